@@ -1,0 +1,1 @@
+"""A linter and a formatter for NVIDIA PTX."""

@@ -1,0 +1,61 @@
+"""How a rule is declared: its name, documentation, examples and check in one piece."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Literal, NamedTuple
+
+from ptxlint.problems import Problem, Severity
+
+# What a check is called with:
+#   module    a `Module`, once
+#   function  each `Function` that has a body and one of the rule's triggers
+#   asm       each asm statement of a host file
+Subject = Literal["module", "function", "asm"]
+Check = Callable[[Any], Iterable[Problem]]
+
+
+class Rule(NamedTuple):
+    name: str
+    severity: Severity
+    explanation: str  # Its first paragraph is the summary.
+    bad: str  # Without `.version` it is a kernel's body; see `checks.examples`.
+    good: str
+    # No check: the problem comes from parsing, matching or declaring, under this rule's name.
+    check: Check | None = None
+    subject: Subject = "module"
+    triggers: frozenset[str] = frozenset()  # Effects or opcodes; none means every function.
+    handwritten_only: bool = False  # Compilers do this on purpose.
+    suffix: str = ".ptx"  # Of the examples.
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self.explanation.strip().split("\n\n")[0].split())
+
+
+def rule(
+    name: str,
+    severity: Severity,
+    subject: Subject,
+    *,
+    bad: str,
+    good: str,
+    triggers: Iterable[str] = (),
+    handwritten_only: bool = False,
+    suffix: str = ".ptx",
+) -> Callable[[Check], Rule]:
+    """Turn a check into a rule; its docstring is the explanation."""
+
+    def declare(check: Check) -> Rule:
+        return Rule(
+            name,
+            severity,
+            check.__doc__ or "",
+            bad,
+            good,
+            check,
+            subject,
+            frozenset(triggers),
+            handwritten_only,
+            suffix,
+        )
+
+    return declare

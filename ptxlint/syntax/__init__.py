@@ -1,0 +1,1 @@
+"""Parsing: from bytes to statements, and syntax errors in plain words."""

@@ -1,0 +1,1 @@
+"""Tree-sitter queries. Installed as `ptxlint.queries`."""

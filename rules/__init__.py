@@ -1,0 +1,1 @@
+"""What the ISA allows, as data. Installed as `ptxlint.rules`."""
