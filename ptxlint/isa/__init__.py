@@ -1,0 +1,1 @@
+"""The ISA tables of `rules/`, and the matching of instructions against them."""

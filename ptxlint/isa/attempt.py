@@ -1,0 +1,52 @@
+"""An instruction's operands tried against one reading and one layout."""
+
+from collections.abc import Mapping
+
+from ptxlint.isa.addresses import fit_address
+from ptxlint.isa.conditions import TableRule
+from ptxlint.isa.descriptions import Spec
+from ptxlint.isa.layout import Layout
+from ptxlint.isa.misfit import Misfit
+from ptxlint.isa.operands import fit_operand
+from ptxlint.isa.reading import Reading
+from ptxlint.isa.symbols import Symbol
+from ptxlint.syntax.nodes import Operand
+
+
+class Attempt:
+    __slots__ = ("broken", "context", "layout", "misfits", "reading", "rules", "specs")
+
+    def __init__(
+        self,
+        reading: Reading,
+        layout: Layout,
+        operands: Mapping[str, Operand],
+        symbols: Mapping[str, Symbol],
+    ) -> None:
+        self.reading = reading
+        self.layout = layout
+        self.context = context = reading.context(operands, symbols)
+        self.rules: list[TableRule] = []  # Those about operands whose condition holds.
+        self.broken: list[TableRule] = []
+        descriptions = reading.descriptions
+        if reading.operand_rules:
+            self.rules = [rule for rule in reading.operand_rules if rule.condition.holds(context)]
+            self.broken = [rule for rule in self.rules if rule.is_broken(context)]
+            if any(rule.verb == "makes" for rule in self.rules):
+                descriptions = reading.descriptions_with(self.rules)
+        self.specs: dict[str, Spec] = {}
+        self.misfits: dict[str, Misfit] = {}
+        for name, operand in operands.items():
+            spec = self.specs[name] = reading.spec(descriptions[name], context)
+            fit = fit_address if self.is_address(name) else fit_operand
+            if misfit := fit(spec, operand, context):
+                self.misfits[name] = misfit
+
+    @property
+    def fits(self) -> bool:
+        return not (self.misfits or self.broken or self.reading.broken)
+
+    def is_address(self, name: str) -> bool:
+        spec = self.specs[name]
+        is_listed = "address" in spec.flags or (spec.spaces and "variable" not in spec.flags)
+        return bool(is_listed) or name in self.layout.addresses

@@ -1,0 +1,1 @@
+"""Why an instruction does not match. Imported only when one does not."""

@@ -1,0 +1,128 @@
+"""Matching an instruction to a form."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from ptxlint.isa.attempt import Attempt
+from ptxlint.isa.forms import Form
+from ptxlint.isa.needs import Need
+from ptxlint.isa.reading import Reading, effects_of
+from ptxlint.isa.symbols import Facts, Names, Symbol
+from ptxlint.problems import Problem
+from ptxlint.syntax.nodes import Instruction, Operand
+
+
+class Binding(NamedTuple):
+    """A written operand and what the form does with it."""
+
+    name: str
+    operand: Operand
+    role: str  # read, write or update; empty for an address whose memory is not touched
+    is_address: bool
+    type: str
+    space: str  # Empty for a generic address.
+    bytes: int | None
+
+
+class Match:
+    """The verdict on an instruction, whatever the file's `.version` and `.target` are."""
+
+    __slots__ = (
+        "attempt",
+        "bindings",
+        "depends_on_values",
+        "effects",
+        "form",
+        "modifiers",
+        "name",
+        "needs",
+        "opcode",
+        "problems",
+        "written",
+    )
+
+    def __init__(self, instruction: Instruction, attempt: Attempt | None) -> None:
+        self.opcode = instruction.opcode.text
+        self.attempt = attempt
+        self.problems: tuple[Problem, ...] = ()
+        # Whether other numbers of the same class could change any of this.
+        self.depends_on_values = attempt is None
+        if attempt is None:
+            self.form: Form | None = None
+            self.name = self.opcode
+            self.modifiers: dict[str, str] = {}
+            self.written = frozenset(modifier.text for modifier in instruction.modifiers)
+            self.effects: frozenset[str] = frozenset()
+            self.bindings: tuple[Binding, ...] = ()
+            self.needs: tuple[Need, ...] = ()
+            return
+        reading, context = attempt.reading, attempt.context
+        self.form = reading.form
+        self.name = reading.name
+        self.modifiers = reading.modifiers
+        self.written = reading.written
+        self.effects = reading.effects
+        self.bindings = tuple([_bind(attempt, name) for name in context.operands])
+        self.needs = (*reading.needs, *context.needs)
+        if attempt.rules:
+            self.effects |= effects_of(attempt.rules)
+            self.needs += tuple(reading.needs_of(attempt.rules, context))
+
+    def holds(self, condition: str) -> bool:
+        """Whether a condition, in the language of the tables' rules, holds here."""
+        attempt = self.attempt
+        return attempt is not None and attempt.reading.form.condition(condition).holds(attempt.context)
+
+
+def _bind(attempt: Attempt, name: str) -> Binding:
+    spec = attempt.specs[name]
+    is_address = attempt.is_address(name)
+    return Binding(
+        name,
+        attempt.context.operands[name],
+        spec.role or ("" if is_address else "read"),
+        is_address,
+        spec.types[0].name if spec.types else "",
+        spec.spaces[0] if spec.spaces and spec.spaces[0] != "generic" else "",
+        spec.bytes,
+    )
+
+
+def resolve_names(
+    operands: Iterable[Operand], names: Names, symbols: dict[str, Symbol], undeclared: list[Operand]
+) -> None:
+    """Look up each name once. One that is not declared gets a symbol that fits anywhere."""
+    for operand in operands:
+        if (operand.kind == "name" or operand.kind == "element") and operand.name not in symbols:
+            symbol = names.resolve(operand.name)
+            if symbol is None:
+                undeclared.append(operand)
+                symbol = Symbol(operand.name, Facts("unknown"), operand.span)
+            symbols[operand.name] = symbol
+        if operand.items:
+            resolve_names(operand.items, names, symbols, undeclared)
+
+
+def first_fit(
+    instruction: Instruction, readings: list[Reading], symbols: Mapping[str, Symbol]
+) -> Match:
+    read_values = False
+    for reading in readings:
+        for layout in () if reading.broken else reading.form.layouts:
+            operands = layout.name_operands(instruction.operands)
+            if operands is None:
+                continue
+            attempt = Attempt(reading, layout, operands, symbols)
+            read_values |= attempt.context.read_values
+            if attempt.fits:
+                match = Match(instruction, attempt)
+                match.depends_on_values = read_values
+                return match
+    return Match(instruction, None)
+
+
+def is_predicate(guard: Operand, symbols: Mapping[str, Symbol]) -> bool:
+    if guard.kind != "name":
+        return False
+    facts = symbols[guard.name].facts
+    return facts.kind == "unknown" or (facts.type == "pred" and not guard.suffix)

@@ -1,0 +1,140 @@
+"""A mnemonic read as one form: all that is known before looking at the operands."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+from ptxlint.isa.conditions import OneOf, TableRule, Term
+from ptxlint.isa.context import Context
+from ptxlint.isa.descriptions import Spec
+from ptxlint.isa.forms import Form
+from ptxlint.isa.needs import Need
+from ptxlint.isa.notation import TableError, as_list
+from ptxlint.isa.spelling import Words
+from ptxlint.isa.symbols import Symbol
+from ptxlint.syntax.nodes import Operand
+
+
+class Reading:
+    def __init__(self, form: Form, words: Words, filled: list[int]) -> None:
+        self.form = form
+        self.words = words
+        self.written = frozenset(words)
+        parts = form.spelling.parts
+        placed = [(word, index) for word, index in zip(words, filled, strict=True) if index >= 0]
+        self.modifiers = {parts[index].slot: word for word, index in placed if parts[index].slot}
+        self._literals = [word for word, index in placed if not parts[index].slot]
+        in_name = [word for word, index in placed if index < form.spelling.name_length]
+        self.name = ".".join([form.opcode, *in_name])
+        self.bare = self.context({}, {})
+
+        # Rules that hold whatever the operands are, and those that must wait for them.
+        self.rules: list[TableRule] = []
+        self.operand_rules: list[TableRule] = []
+        for rule in form.rules:
+            if rule.names.isdisjoint(form.operand_names):
+                if rule.condition.holds(self.bare):
+                    self.rules.append(rule)
+            elif not rule.condition.names.isdisjoint(form.operand_names) or rule.condition.holds(self.bare):
+                self.operand_rules.append(rule)
+        self.broken = [rule for rule in self.rules if rule.is_broken(self.bare)]
+        self._specs: dict[str, Spec] = {}
+
+    @property
+    def mnemonic(self) -> str:
+        return ".".join([self.form.opcode, *self.words])
+
+    def context(self, operands: Mapping[str, Operand], symbols: Mapping[str, Symbol]) -> Context:
+        return Context(self.form.common, self.modifiers, self.written, operands, symbols)
+
+    @cached_property
+    def effects(self) -> frozenset[str]:
+        return self.form.effects | (self.written & {"aligned"}) | effects_of(self.rules)
+
+    @cached_property
+    def needs(self) -> tuple[Need, ...]:
+        form = self.form
+        needs = [
+            Need(form.common.terms(text), f"`{self.mnemonic if depth else form.table}`")
+            for depth, layer in enumerate(form.layers)
+            for text in as_list(layer.get("needs", ()))
+        ]
+        return (*needs, *self.needs_of(self.rules, self.bare))
+
+    def needs_of(self, rules: list[TableRule], context: Context) -> list[Need]:
+        return [self._need(rule, context) for rule in rules if rule.verb == "needs"]
+
+    def _need(self, rule: TableRule, context: Context) -> Need:
+        terms = [term for term in rule.condition.witness(context) or () if not term.negated]
+        words = written_words(terms, context)
+        features = [f"`.{word}`" for word in words if word not in self.name.split(".")]
+        operands = [(term, name) for term in terms for name in term.names if name in context.operands]
+        features += [_operand_feature(term, name, context) for term, name in operands]
+        subject = f"{' with '.join(features)} on `{self.name}`" if features else f"`{self.mnemonic}`"
+        word = next(context.operands[operands[0][1]].leaves()).word if operands else -1
+        modifier = words[0] if words else ""
+        return Need(self.form.common.terms(rule.consequence), subject, modifier, word, rule.help)
+
+    @cached_property
+    def descriptions(self) -> dict[str, str]:
+        return self.descriptions_with([])
+
+    def descriptions_with(self, operand_rules: list[TableRule]) -> dict[str, str]:
+        """Each operand's description, after the `makes` rules that hold."""
+        descriptions = dict(self.form.operands)
+        for rule in self.form.rules:
+            if rule.verb == "makes" and (rule in self.rules or rule in operand_rules):
+                names, _, text = rule.consequence.partition(":")
+                descriptions.update(dict.fromkeys(names.replace(",", " ").split(), text.strip()))
+        if not self.form.operand_names <= descriptions.keys():
+            raise TableError(f"an operand of `{self.form.syntax}` has no description")
+        return descriptions
+
+    def spec(self, text: str, context: Context) -> Spec:
+        spec = self._specs.get(text)
+        if spec is None:
+            description = self.form.description(text)
+            spec = Spec(description, context, self.form.slot_values, self._literals)
+            if description.names.isdisjoint(self.form.operand_names):
+                self._specs[text] = spec
+        return spec
+
+
+def read_as(forms: list[Form], words: Words, joined: int) -> list[Reading]:
+    """The forms that these modifiers spell, whether or not they keep the forms' rules."""
+    ignored = ignored_words(forms, words)
+    return [
+        Reading(form, words, filled)
+        for form in forms
+        if (filled := form.spelling.assign(words, joined, ignored)) is not None
+    ]
+
+
+def ignored_words(forms: list[Form], words: Words) -> Words:
+    classes = forms[0].common.ignored if forms else {}
+    return tuple(
+        word
+        for word in words
+        if word in classes
+        and all(form.spelling.places.keys().isdisjoint(classes[word]) for form in forms)
+    )
+
+
+def effects_of(rules: list[TableRule]) -> frozenset[str]:
+    effects = " ".join(rule.consequence for rule in rules if rule.verb == "does")
+    return frozenset(effects.replace(",", " ").split())
+
+
+def written_words(terms: list[Term], context: Context) -> list[str]:
+    """The written modifiers that these terms look at."""
+    names = [name for term in terms for name in term.names]
+    slots = ["shape" if name in ("m", "n", "k") else name for name in names]
+    words = [context.modifiers.get(slot, slot[1:] if slot[0] == "." else "") for slot in slots]
+    return [word for word in dict.fromkeys(words) if word in context.written]
+
+
+def _operand_feature(term: Term, name: str, context: Context) -> str:
+    if not isinstance(term, OneOf):
+        return f"operand `{name}`"
+    traits = context.traits(name)
+    trait = next((value for value in term.values if value in traits), None)
+    return f"{trait} operand `{name}`" if trait else f"this value of `{name}`"

@@ -1,0 +1,106 @@
+"""The modifiers of a form's syntax, and which written word fills which of them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+Words = tuple[str, ...]
+NOWHERE = -1  # In place of a part's index: the word is a repeat, or one that ptxas ignores.
+
+
+class Part:
+    """A slot, or a word that stands for itself."""
+
+    __slots__ = ("braces", "slot", "tolerated", "values")
+
+    def __init__(
+        self, slot: str, values: Words, braces: tuple[int, ...], tolerated: bool = False
+    ) -> None:
+        self.slot = slot
+        self.values = values
+        self.braces = braces  # The optional groups around it, outermost first.
+        self.tolerated = tolerated
+
+
+def split_parts(text: str) -> list[tuple[str, tuple[int, ...]]]:
+    """The words of `.a{.b.c}`, each with a number for every pair of braces around it."""
+    pieces = text.replace("{", " { ").replace("}", " } ").replace(".", " ").split()
+    braces: tuple[int, ...] = ()
+    words = []
+    for position, piece in enumerate(pieces):
+        if piece == "{":
+            braces = (*braces, position)
+        elif piece == "}":
+            braces = braces[:-1]
+        else:
+            words.append((piece, braces))
+    return words
+
+
+class Spelling:
+    def __init__(
+        self,
+        parts: list[Part],
+        name_length: int,
+        repeatable: Iterable[str],
+        ordered_class: Mapping[str, str],
+    ) -> None:
+        self.parts = parts
+        self.name_length = name_length  # So many of the first parts belong to the name.
+        self.repeatable = frozenset(repeatable)
+        self.ordered_class = ordered_class
+        self.places: dict[str, list[int]] = {}  # For each word, the parts that take it.
+        for index, part in enumerate(parts):
+            for value in part.values:
+                self.places.setdefault(value, []).append(index)
+
+    def assign(self, words: Words, joined: int, ignored: Words) -> list[int] | None:
+        """The part that each word fills, if the words spell this form."""
+        for word in words:
+            if word not in self.places and word not in ignored:
+                return None
+        return self._extend(words, joined, [])
+
+    def missing(self, filled: Sequence[int]) -> list[int]:
+        """The parts that must be written beside those that are."""
+        opened = {brace for index in filled if index >= 0 for brace in self.parts[index].braces}
+        return [
+            index
+            for index, part in enumerate(self.parts)
+            if (not part.braces or part.braces[-1] in opened) and index not in filled
+        ]
+
+    def is_free(self, index: int, words: Words, filled: Sequence[int]) -> bool:
+        """Whether the next word may fill that part; a slot that stands twice has one value."""
+        if index in filled:
+            return False
+        slot, word = self.parts[index].slot, words[len(filled)]
+        return not slot or all(
+            other < 0 or self.parts[other].slot != slot or earlier == word
+            for earlier, other in zip(words, filled, strict=False)
+        )
+
+    def keeps_class_order(self, index: int, words: Words, filled: Sequence[int]) -> bool:
+        ordered_class = self.ordered_class.get(words[len(filled)])
+        return ordered_class is None or not any(
+            other > index
+            and self.ordered_class.get(earlier) == ordered_class
+            and not self.parts[other].tolerated
+            for earlier, other in zip(words, filled, strict=False)
+        )
+
+    def _extend(self, words: Words, joined: int, filled: list[int]) -> list[int] | None:
+        position = len(filled)
+        if position == len(words):
+            return None if self.missing(filled) else filled
+        word = words[position]
+        for index in self.places.get(word, ()):
+            if index < self.name_length:
+                in_order = position < joined and (not filled or 0 <= filled[-1] < index)
+            else:
+                in_order = self.keeps_class_order(index, words, filled)
+            if in_order and self.is_free(index, words, filled):
+                complete = self._extend(words, joined, [*filled, index])
+                if complete is not None:
+                    return complete
+        if word not in self.places or (word in self.repeatable and word in words[:position]):
+            return self._extend(words, joined, [*filled, NOWHERE])
+        return None

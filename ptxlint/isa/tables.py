@@ -1,0 +1,80 @@
+"""Finding and reading the files of `rules/instructions/`."""
+
+import os
+
+from ptxlint.isa.common import Common
+from ptxlint.isa.forms import Form, Layer
+from ptxlint.isa.notation import TableError, as_list, as_words
+from ptxlint.resources import load_table, resource_path
+
+_FOLDER = "instructions"
+_SUFFIX = ".toml"
+
+
+class Tables:
+    """A table's name is its opcode, or `opcode.word` for a file in the opcode's folder."""
+
+    def __init__(self, common: Common) -> None:
+        self._common = common
+        self._entries = frozenset(os.listdir(resource_path("rules", _FOLDER)))
+        self._names: dict[str, list[str]] = {}
+        self._forms: dict[str, list[Form]] = {}
+
+    def opcodes(self) -> list[str]:
+        stems = {entry.removesuffix(_SUFFIX) for entry in self._entries}
+        return sorted(stem for stem in stems if self.names(stem))
+
+    def names(self, opcode: str) -> list[str]:
+        """The tables of an opcode."""
+        if opcode not in self._names:
+            names = [opcode] if opcode + _SUFFIX in self._entries else []
+            if opcode in self._entries and "." not in opcode:
+                files = sorted(os.listdir(resource_path("rules", _FOLDER, opcode)))
+                stems = [file.removesuffix(_SUFFIX) for file in files if file.endswith(_SUFFIX)]
+                names += [f"{opcode}.{stem}" for stem in stems]
+            self._names[opcode] = names
+        return self._names[opcode]
+
+    def names_for(self, opcode: str, first_modifier: str) -> list[str]:
+        """The tables that may hold an instruction which starts so."""
+        wanted = (f"{opcode}.{first_modifier.partition('::')[0]}", opcode)
+        return [name for name in wanted if name in self.names(opcode)]
+
+    def forms(self, name: str) -> list[Form]:
+        if name not in self._forms:
+            self._forms[name] = self._load(name)
+        return self._forms[name]
+
+    def _load(self, name: str) -> list[Form]:
+        top = _read(name)
+        original = top.get("like", name).replace("/", ".")
+        if original != name:
+            top = _overlay(_read(original), top)
+        forms = []
+        for own in top["form"]:
+            layers = [top, *_families(top, own), own]
+            for syntax in as_list(own["syntax"]):
+                forms.append(Form(self._common, name, syntax.replace(original, name, 1), layers))
+        return forms
+
+
+def _read(name: str) -> Layer:
+    return load_table(_FOLDER, *(name.replace(".", "/") + _SUFFIX).split("/"))
+
+
+def _overlay(base: Layer, own: Layer) -> Layer:
+    merged = {**base, **own}
+    for key in ("modifiers", "operands", "hints", "family"):
+        merged[key] = {**base.get(key, {}), **own.get(key, {})}
+    return merged
+
+
+def _families(top: Layer, layer: Layer) -> list[Layer]:
+    """The families that a form names, each after those that it names itself."""
+    found: list[Layer] = []
+    for name in as_words(layer.get("family", ())):
+        family = top.get("family", {}).get(name)
+        if family is None:
+            raise TableError(f"there is no family `{name}`")
+        found += [it for it in (*_families(top, family), family) if it not in found]
+    return found

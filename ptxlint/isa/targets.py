@@ -1,0 +1,111 @@
+"""The targets and ISA versions of `rules/targets.toml`."""
+
+from typing import Any, NamedTuple
+
+from ptxlint.resources import load_table
+
+Version = tuple[int, int]
+
+
+def parse_version(text: str) -> Version:
+    """Raises ValueError unless the text is like `8.7`."""
+    major, minor = text.split(".")
+    return int(major), int(minor)
+
+
+def format_version(version: Version) -> str:
+    return f"{version[0]}.{version[1]}"
+
+
+def split_target(name: str) -> tuple[int, str]:
+    """`sm_90a` is 90 and `a`."""
+    digits = name.removeprefix("sm_").rstrip("af")
+    return int(digits), name.removeprefix(f"sm_{digits}")
+
+
+class Target:
+    def __init__(self, name: str, version: Version, table: dict[str, Any]) -> None:
+        self.name = name
+        self.number, self.suffix = split_target(name)
+        self.version = version  # The least `.version` that may name it.
+        self._table = table
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Target) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @property
+    def family(self) -> list[int]:
+        families = (family for family in self._table["families"] if self.number in family)
+        return next(families, [self.number])
+
+    @property
+    def shared_limit(self) -> int:
+        """The bytes of static shared memory that ptxas allows a kernel."""
+        for limit, names in self._table["shared"].items():
+            if self.name in names.split():
+                return int(limit)
+        return int(self._table["shared_limit"])
+
+    @property
+    def has_narrow_addresses(self) -> bool:
+        return bool(self.number < self._table["wide_addresses"])
+
+    def runs_on(self, arch: "Target") -> bool:
+        """Whether ptxas takes a file with this `.target` for `-arch=arch`."""
+        if self.suffix == "a":
+            renamed = self._table["renamed"].get(str(self.number))
+            return arch.suffix == "a" and arch.number in (self.number, renamed)
+        if self.suffix == "f" and arch.number not in self.family:
+            return False
+        return arch.number >= self.number
+
+
+class Platform(NamedTuple):
+    """What a file's header says. What is unknown is None, and meets every need."""
+
+    version: Version | None = None
+    target: Target | None = None
+    options: frozenset[str] = frozenset()
+    address_size: int = 64
+
+
+class Targets:
+    def __init__(self) -> None:
+        table = load_table("targets.toml")
+        self._cuda: dict[Version, str] = {}
+        self._by_name: dict[str, Target] = {}
+        for text, entry in table["versions"].items():
+            version = parse_version(text)
+            self._cuda[version], *names = entry.split()
+            self._by_name.update({name: Target(name, version, table) for name in names})
+        self.versions = tuple(self._cuda)
+        self.newest_version = self.versions[-1]
+
+    @property
+    def all(self) -> tuple[Target, ...]:
+        """From the oldest to the newest."""
+        return tuple(sorted(self._by_name.values(), key=lambda it: (it.number, it.suffix)))
+
+    def get(self, name: str) -> Target | None:
+        return self._by_name.get(name.replace("compute_", "sm_", 1))
+
+    def cuda_for_version(self, version: Version) -> str | None:
+        """The first CUDA release that takes this `.version`."""
+        return self._cuda.get(version)
+
+    def version_for_cuda(self, release: str) -> Version | None:
+        """The newest `.version` of a CUDA release such as `12.4` or `12.4.1`, if it is known."""
+        try:
+            wanted = parse_version(".".join(release.split(".")[:2]))
+        except ValueError:
+            return None
+        releases = {version: parse_version(cuda) for version, cuda in self._cuda.items()}
+        if wanted > releases[self.newest_version]:
+            return None
+        return max((version for version, cuda in releases.items() if cuda <= wanted), default=None)

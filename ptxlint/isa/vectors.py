@@ -1,0 +1,158 @@
+"""Whether `{a, b}` or a vector register may stand for an operand.
+
+ptxas gives a vector one element type and checks only that: the type of its elements if they all
+have the same, or else the `.bN` of their width.
+"""
+
+from itertools import pairwise
+
+from ptxlint.isa.context import Context
+from ptxlint.isa.descriptions import Spec
+from ptxlint.isa.misfit import Misfit
+from ptxlint.isa.scalars import fit_number, fit_suffix, float_bits, holds, need_special
+from ptxlint.isa.types import INTEGER_KINDS, Type
+from ptxlint.syntax.nodes import Operand
+
+PACK_LENGTHS = (1, 2, 4)
+_NUMBERS = ("integer", "float")
+_NUMBER_KINDS = {"unsigned": "integer", "signed": "integer"}
+
+
+def vector_length(operand: Operand, context: Context) -> int:
+    """0 for a scalar."""
+    if operand.kind == "vector":
+        return len(operand.items)
+    if operand.kind != "name" or operand.suffix:
+        return 0
+    facts = context.symbols[operand.name].facts
+    return facts.vector if facts.kind in ("register", "special") else 0
+
+
+def fit_vector(spec: Spec, operand: Operand, length: int, context: Context) -> Misfit | None:
+    is_packed = length not in spec.lengths
+    if is_packed and not ("pack" in spec.flags and length in PACK_LENGTHS):
+        return Misfit("length", operand)
+    if operand.kind == "vector":
+        items = [item for item in operand.items if item.kind != "sink" or not _takes_sinks(spec)]
+        misfit = _fit_elements(spec, operand, items, context)
+    else:
+        items = [operand]
+        misfit = _fit_vector_register(spec, operand, context)
+    if misfit:
+        return misfit
+    types = [_type_of(item, context) for item in items if item.kind not in _NUMBERS]
+    registers = [held for held in types if held]
+    if len(registers) < len(types):
+        return None  # A name that we know nothing of.
+    if not registers:
+        return _fit_numbers(spec, operand, is_packed, context)
+    if operand.kind == "vector" and (misfit := _find_clash(items, context)):
+        return misfit
+    held = _element_type(registers, len(items), context)
+    if is_packed:
+        fits = any(held.bits * length == wanted.bits for wanted in spec.types)
+        return None if fits else Misfit("pack", operand)
+    if holds(spec, held) or _holds_as_bits(spec, held):
+        return None
+    return Misfit("type", next(item for item in items if item.kind not in _NUMBERS))
+
+
+def _takes_sinks(spec: Spec) -> bool:
+    return "sinks" in spec.flags
+
+
+def _fit_vector_register(spec: Spec, operand: Operand, context: Context) -> Misfit | None:
+    if operand.sign or operand.has_offset or "immediate" in spec.flags:
+        return Misfit("kind", operand)
+    if context.symbols[operand.name].facts.kind == "special":
+        if spec.is_result or "special" not in spec.flags:
+            return Misfit("special", operand)
+        need_special(operand, context)
+    return None
+
+
+def _fit_elements(
+    spec: Spec, vector: Operand, items: list[Operand], context: Context
+) -> Misfit | None:
+    if not items:
+        return None if "sink" in spec.flags else Misfit("only-sinks", vector)
+    for item in items:
+        if item.kind in _NUMBERS:
+            if spec.is_result or "register" in spec.flags:
+                return Misfit("element", item)
+        elif item.kind == "name":
+            if misfit := _fit_named_element(spec, item, context):
+                return misfit
+        elif item.kind != "invalid":
+            return Misfit("element", item)
+    return None
+
+
+def _fit_named_element(spec: Spec, item: Operand, context: Context) -> Misfit | None:
+    facts = context.symbols[item.name].facts
+    if facts.kind == "unknown":
+        return None
+    is_value = facts.kind in ("register", "special", "variable") and not facts.dimensions
+    if not is_value or item.sign or item.has_offset or "immediate" in spec.flags:
+        return Misfit("element", item)
+    if facts.vector and not item.suffix:
+        return Misfit("element", item)
+    if facts.kind == "special":
+        need_special(item, context)
+    return fit_suffix(spec, item, facts) if item.suffix else None
+
+
+def _type_of(item: Operand, context: Context) -> Type | None:
+    if item.kind != "name":
+        return None
+    return context.common.types.get(context.symbols[item.name].facts.type)
+
+
+def _fit_numbers(spec: Spec, vector: Operand, is_packed: bool, context: Context) -> Misfit | None:
+    if misfit := _find_clash(list(vector.items), context):
+        return misfit
+    for item in vector.items:
+        if item.kind not in _NUMBERS:
+            continue
+        if not is_packed:
+            misfit = fit_number(spec, item, context)
+        elif item.kind == "float":
+            bits = float_bits(item) * len(vector.items)
+            misfit = None if any(it.bits == bits for it in spec.types) else Misfit("pack", vector)
+        if misfit:
+            return misfit
+    return None
+
+
+def _find_clash(items: list[Operand], context: Context) -> Misfit | None:
+    """Registers must have one width, and neighbours one kind unless either is `.bN`."""
+    types = [_type_of(item, context) for item in items]
+    registers = [(item, _bits(held)) for item, held in zip(items, types, strict=True) if held]
+    for item, bits in registers:
+        if bits != registers[0][1]:
+            return Misfit("mixed", item, registers[0][0])
+    kinds = [
+        _NUMBER_KINDS.get(held.kind, held.kind) if held else item.kind
+        for item, held in zip(items, types, strict=True)
+    ]
+    for (before, before_kind), (item, kind) in pairwise(zip(items, kinds, strict=True)):
+        if kind != before_kind and {kind, before_kind}.isdisjoint(("bits", "invalid")):
+            return Misfit("mixed", item, before)
+    return None
+
+
+def _bits(held: Type) -> int:
+    return 32 if held.kind == "pred" else held.bits
+
+
+def _element_type(registers: list[Type], count: int, context: Context) -> Type:
+    if registers.count(registers[0]) == count:
+        return registers[0]
+    return context.common.types[f"b{_bits(registers[0])}"]
+
+
+def _holds_as_bits(spec: Spec, held: Type) -> bool:
+    """In a vector, integer registers also serve for floats."""
+    if held.kind not in INTEGER_KINDS or "strict" in spec.flags:
+        return False
+    return any(wanted.kind == "float" and wanted.bits == held.bits for wanted in spec.types)
