@@ -40,7 +40,9 @@ def fit_address(spec: Spec, operand: Operand, context: Context) -> Misfit | None
         return None if held.bits == 32 else Misfit("narrow-base", base)
     if held and spec.types:
         return None if holds(spec, held) else Misfit("type", base)
-    is_narrow = held and held.bits == 32 and facts.kind == "register"
+    is_narrow = (
+        held and held.bits == 32 and facts.kind == "register" and "any-width" not in spec.flags
+    )
     if is_narrow and spaces[0] in context.common.wide_spaces:
         need_narrow_address(base, context)
     return None

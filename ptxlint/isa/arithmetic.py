@@ -26,9 +26,13 @@ class Expression:
         self._root = parser.parse()
         self.names = parser.names
 
-    def evaluate(self, context: Context) -> int | None:
-        """The value, rounded up; None if it rests on an operand that is no immediate."""
-        value = _evaluate(self._root, context)
+    def evaluate(self, context: Context) -> float | None:
+        """The exact value; None if it rests on an operand that is no immediate."""
+        return _evaluate(self._root, context)
+
+    def whole(self, context: Context) -> int | None:
+        """The value, rounded up."""
+        value = self.evaluate(context)
         return None if value is None else int(-(-value // 1))
 
 

@@ -37,7 +37,7 @@ class Attempt:
         self.specs: dict[str, Spec] = {}
         self.misfits: dict[str, Misfit] = {}
         for name, operand in operands.items():
-            spec = self.specs[name] = reading.spec(descriptions[name], context)
+            spec = self.specs[name] = reading.spec(descriptions.get(name, ""), context)
             fit = fit_address if self.is_address(name) else fit_operand
             if misfit := fit(spec, operand, context):
                 self.misfits[name] = misfit

@@ -113,4 +113,6 @@ def _is_same_array(actual: Facts, held: Type, formal: Facts, wanted: Type) -> bo
     if None in formal.dimensions:
         return True
     least = held.bits // 8
-    return actual.dimensions == formal.dimensions and (actual.align or least) == (formal.align or least)
+    return actual.dimensions == formal.dimensions and (actual.align or least) == (
+        formal.align or least
+    )

@@ -14,6 +14,7 @@ class Common:
         self.types = load_types()
         self.sets: dict[str, str] = table["sets"]
         self.repeatable: list[str] = table["repeatable"].split()
+        self.loose_vectors: list[str] = table["loose_vectors"].split()
         self.ignored = {word: words.split() for words in table["ignored"] for word in words.split()}
         self.generic_spaces: list[str] = table["addresses"]["generic"].split()
         self.absolute_spaces: list[str] = table["addresses"]["absolute"].split()

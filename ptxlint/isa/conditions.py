@@ -147,6 +147,25 @@ class TableRule:
         self.other = Condition(self.consequence, expand) if is_constraint else None
         self.names = self.condition.names | (self.other.names if self.other else set())
 
+    @property
+    def terms(self) -> list[Term]:
+        rows = [*self.condition.alternatives, *(self.other.alternatives if self.other else ())]
+        return [term for terms in rows for term in terms]
+
+    @property
+    def made(self) -> list[str]:
+        """The operands that a `makes` rule describes."""
+        names = self.consequence.partition(":")[0] if self.verb == "makes" else ""
+        return names.replace(",", " ").split()
+
+    @property
+    def description(self) -> str:
+        return self.consequence.partition(":")[2].strip()
+
+    @property
+    def effects(self) -> list[str]:
+        return self.consequence.replace(",", " ").split() if self.verb == "does" else []
+
     def is_broken(self, context: Context) -> bool:
         """For a rule whose condition holds."""
         return self.other is not None and self.other.holds(context) == (self.verb == "excludes")

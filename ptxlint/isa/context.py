@@ -9,6 +9,12 @@ from ptxlint.isa.symbols import Symbol
 from ptxlint.syntax.nodes import Operand
 
 SHAPE_LETTERS = ("m", "n", "k")
+# With the names of types and state spaces, and widths such as `32-bit`, what `traits` can hold.
+TRAITS = {
+    *("immediate", "integer", "float", "register", "special", "variable", "function", "label"),
+    *("vector", "sink", "sinks", "negated", "selected", "suffixed", "offset"),
+    *("kernel-input", "input", "result"),
+}
 _KIND_TRAITS = {"integer": "immediate", "float": "immediate", "element": "variable"}
 _SYMBOL_TRAITS = {"func": "function", "entry": "function"}
 
@@ -43,12 +49,15 @@ class Context:
         self.read_values = True
         return (int(operand.value) + 2**63) % 2**64 - 2**63
 
-    def number(self, name: str) -> int | None:
+    def number(self, name: str) -> float | None:
         """What a name counts as in arithmetic; None for an operand that has no number."""
         if name in self.operands:
             operand = self.operands[name]
             if operand.kind == "vector":
                 return len(operand.items)
+            if operand.kind == "float":
+                self.read_values = True
+                return operand.value
             return self.value_of(operand) if operand.kind == "integer" else None
         word = self.modifiers.get(name)
         if word is None:

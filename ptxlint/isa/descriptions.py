@@ -12,7 +12,7 @@ CALL_PARTS = frozenset({"callee", "results", "arguments", "prototype"})
 FLAGS = CALL_PARTS | {
     *("strict", "wider", "register", "immediate", "power-of-two", "pack", "sink", "sinks"),
     *("special", "variable", "function", "not", "minus", "label", "branch-targets"),
-    *("address", "absolute"),
+    *("address", "absolute", "any-width", "fixed", "indexed"),
 }
 _NUMBER_SEPARATORS = {"range": "..", "values": "|", "multiple": "|", "vector": "|", "bytes": "|"}
 _WORD_KEYS = ("selector", "space", "handle")
@@ -79,19 +79,21 @@ class Spec:
         self.flags = description.flags
         self.types = [held for text in description.types if (held := _type(text, context))]
         # ptxas is more lenient with these than with an operand whose type never changes.
-        self.is_typed_by_instruction = any(
+        self.is_typed_by_instruction = "fixed" not in self.flags and any(
             type_name(text) in context.modifiers or text in own_types for text in description.types
         )
         self.lengths = [_length(it, context) for it in description.numbers.get("vector", ())] or [0]
         self.limits = {
-            key: [number for it in row if (number := it.evaluate(context)) is not None]
+            key: [number for it in row if (number := it.whole(context)) is not None]
             for key, row in description.numbers.items()
             if key != "vector"
         }
         self.bytes = next(iter(self.limits.pop("bytes", ())), None)
         words = description.words
         self.handles = words.get("handle", [])
-        self.selectors = [it for word in words.get("selector", ()) for it in slot_values(word) or [word]]
+        self.selectors = [
+            it for word in words.get("selector", ()) for it in slot_values(word) or [word]
+        ]
         self.spaces = [
             context.modifiers.get(word, "generic" if slot_values(word) else word)
             for word in words.get("space", ())
@@ -114,4 +116,4 @@ def _length(expression: Expression, context: Context) -> int:
     is_bare_name = expression.names == [expression.text]
     if is_bare_name and not context.has(expression.text) and expression.text not in SHAPE_LETTERS:
         return 0
-    return expression.evaluate(context) or 0
+    return expression.whole(context) or 0

@@ -50,6 +50,10 @@ class Form:
         return self._merged("hints")
 
     @property
+    def titles(self) -> dict[str, str]:
+        return self._merged("titles")
+
+    @property
     def needs(self) -> list[str]:
         return [text for layer in self.layers for text in as_list(layer.get("needs", ()))]
 

@@ -71,7 +71,9 @@ class Match:
     def holds(self, condition: str) -> bool:
         """Whether a condition, in the language of the tables' rules, holds here."""
         attempt = self.attempt
-        return attempt is not None and attempt.reading.form.condition(condition).holds(attempt.context)
+        return attempt is not None and attempt.reading.form.condition(condition).holds(
+            attempt.context
+        )
 
 
 def _bind(attempt: Attempt, name: str) -> Binding:

@@ -1,12 +1,30 @@
-"""Why an operand does not fit. `explain.operands` puts it into words."""
+"""Why an operand does not fit. The modules in `explain` put it into words."""
+
+from typing import Literal
 
 from ptxlint.syntax.nodes import Operand
+
+Cause = Literal[
+    "kind", "type", "number-type", "range", "sign", "special", "component", "selector",
+    "length", "element", "only-sinks", "mixed", "pack",
+    "address-type", "space", "not-array", "index", "absolute", "base", "narrow-base",
+    "writes-input", "reads-result",
+    "call-count", "call-item", "no-results", "no-arguments", "no-prototype", "direct-prototype",
+]  # fmt: skip
+CALL_CAUSES = (
+    "call-count",
+    "call-item",
+    "no-results",
+    "no-arguments",
+    "no-prototype",
+    "direct-prototype",
+)
 
 
 class Misfit:
     __slots__ = ("cause", "operand", "other")
 
-    def __init__(self, cause: str, operand: Operand, other: Operand | None = None) -> None:
+    def __init__(self, cause: Cause, operand: Operand, other: Operand | None = None) -> None:
         self.cause = cause
         self.operand = operand  # The part at fault, such as one element of a vector.
         self.other = other  # What it clashes with.

@@ -1,14 +1,14 @@
 """A mnemonic read as one form: all that is known before looking at the operands."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from ptxlint.isa.conditions import OneOf, TableRule, Term
-from ptxlint.isa.context import Context
+from ptxlint.isa.context import SHAPE_LETTERS, Context
 from ptxlint.isa.descriptions import Spec
 from ptxlint.isa.forms import Form
 from ptxlint.isa.needs import Need
-from ptxlint.isa.notation import TableError, as_list
+from ptxlint.isa.notation import as_list
 from ptxlint.isa.spelling import Words
 from ptxlint.isa.symbols import Symbol
 from ptxlint.syntax.nodes import Operand
@@ -34,7 +34,9 @@ class Reading:
             if rule.names.isdisjoint(form.operand_names):
                 if rule.condition.holds(self.bare):
                     self.rules.append(rule)
-            elif not rule.condition.names.isdisjoint(form.operand_names) or rule.condition.holds(self.bare):
+            elif not rule.condition.names.isdisjoint(form.operand_names) or rule.condition.holds(
+                self.bare
+            ):
                 self.operand_rules.append(rule)
         self.broken = [rule for rule in self.rules if rule.is_broken(self.bare)]
         self._specs: dict[str, Spec] = {}
@@ -54,8 +56,8 @@ class Reading:
     def needs(self) -> tuple[Need, ...]:
         form = self.form
         needs = [
-            Need(form.common.terms(text), f"`{self.mnemonic if depth else form.table}`")
-            for depth, layer in enumerate(form.layers)
+            Need(form.common.terms(text), f"`{form.table if 'form' in layer else self.mnemonic}`")
+            for layer in form.layers
             for text in as_list(layer.get("needs", ()))
         ]
         return (*needs, *self.needs_of(self.rules, self.bare))
@@ -65,11 +67,15 @@ class Reading:
 
     def _need(self, rule: TableRule, context: Context) -> Need:
         terms = [term for term in rule.condition.witness(context) or () if not term.negated]
-        words = written_words(terms, context)
+        words = written_words([name for term in terms for name in term.names], context)
         features = [f"`.{word}`" for word in words if word not in self.name.split(".")]
-        operands = [(term, name) for term in terms for name in term.names if name in context.operands]
+        operands = [
+            (term, name) for term in terms for name in term.names if name in context.operands
+        ]
         features += [_operand_feature(term, name, context) for term, name in operands]
-        subject = f"{' with '.join(features)} on `{self.name}`" if features else f"`{self.mnemonic}`"
+        subject = (
+            f"{' with '.join(features)} on `{self.name}`" if features else f"`{self.mnemonic}`"
+        )
         word = next(context.operands[operands[0][1]].leaves()).word if operands else -1
         modifier = words[0] if words else ""
         return Need(self.form.common.terms(rule.consequence), subject, modifier, word, rule.help)
@@ -83,10 +89,7 @@ class Reading:
         descriptions = dict(self.form.operands)
         for rule in self.form.rules:
             if rule.verb == "makes" and (rule in self.rules or rule in operand_rules):
-                names, _, text = rule.consequence.partition(":")
-                descriptions.update(dict.fromkeys(names.replace(",", " ").split(), text.strip()))
-        if not self.form.operand_names <= descriptions.keys():
-            raise TableError(f"an operand of `{self.form.syntax}` has no description")
+                descriptions.update(dict.fromkeys(rule.made, rule.description))
         return descriptions
 
     def spec(self, text: str, context: Context) -> Spec:
@@ -120,14 +123,12 @@ def ignored_words(forms: list[Form], words: Words) -> Words:
 
 
 def effects_of(rules: list[TableRule]) -> frozenset[str]:
-    effects = " ".join(rule.consequence for rule in rules if rule.verb == "does")
-    return frozenset(effects.replace(",", " ").split())
+    return frozenset(effect for rule in rules for effect in rule.effects)
 
 
-def written_words(terms: list[Term], context: Context) -> list[str]:
-    """The written modifiers that these terms look at."""
-    names = [name for term in terms for name in term.names]
-    slots = ["shape" if name in ("m", "n", "k") else name for name in names]
+def written_words(names: Iterable[str], context: Context) -> list[str]:
+    """The written modifiers that these slots and `.modifiers` stand for."""
+    slots = ["shape" if name in SHAPE_LETTERS else name for name in names]
     words = [context.modifiers.get(slot, slot[1:] if slot[0] == "." else "") for slot in slots]
     return [word for word in dict.fromkeys(words) if word in context.written]
 

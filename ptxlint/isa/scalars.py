@@ -50,9 +50,15 @@ def fit_number(spec: Spec, operand: Operand, context: Context) -> Misfit | None:
     if not takes_number(spec, operand):
         return Misfit("number-type", operand)
     is_limited = spec.limits or "power-of-two" in spec.flags
-    if is_limited and operand.kind == "integer" and not is_within(spec, context.value_of(operand)):
-        return Misfit("range", operand)
-    return None
+    if not is_limited or operand.kind != "integer":
+        return None
+    value = context.value_of(operand)
+    if spec.types and spec.types[0].bits == 32:
+        # ptxas cuts the number to the operand's width first.
+        fits = is_within(spec, value % 2**32) or is_within(spec, value % 2**32 - 2**32)
+    else:
+        fits = is_within(spec, value)
+    return None if fits else Misfit("range", operand)
 
 
 def is_within(spec: Spec, value: int) -> bool:

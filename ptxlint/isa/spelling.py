@@ -1,8 +1,9 @@
 """The modifiers of a form's syntax, and which written word fills which of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 Words = tuple[str, ...]
+MOST_MODIFIERS = 24
 NOWHERE = -1  # In place of a part's index: the word is a repeat, or one that ptxas ignores.
 
 
@@ -54,10 +55,24 @@ class Spelling:
 
     def assign(self, words: Words, joined: int, ignored: Words) -> list[int] | None:
         """The part that each word fills, if the words spell this form."""
+        for filled in self.beginnings(words, joined, ignored):
+            if not self.missing(filled):
+                return filled
+        return None
+
+    def beginnings(self, words: Words, joined: int, ignored: Words) -> Iterable[list[int]]:
+        """Each way for the words to fill parts, though other parts may still be missing."""
         for word in words:
             if word not in self.places and word not in ignored:
-                return None
-        return self._extend(words, joined, [])
+                return ()
+        return self._extend(words, joined, []) if len(words) <= MOST_MODIFIERS else ()
+
+    def can_finish(self, words: Words, filled: list[int]) -> bool:
+        """Whether each missing part could still be written after these words."""
+        return all(
+            self._may_fill(index, (*words, self.parts[index].values[0]), len(words) + 1, filled)
+            for index in self.missing(filled)
+        )
 
     def missing(self, filled: Sequence[int]) -> list[int]:
         """The parts that must be written beside those that are."""
@@ -87,20 +102,20 @@ class Spelling:
             for earlier, other in zip(words, filled, strict=False)
         )
 
-    def _extend(self, words: Words, joined: int, filled: list[int]) -> list[int] | None:
-        position = len(filled)
-        if position == len(words):
-            return None if self.missing(filled) else filled
-        word = words[position]
+    def _may_fill(self, index: int, words: Words, joined: int, filled: list[int]) -> bool:
+        if index < self.name_length:
+            in_order = len(filled) < joined and (not filled or 0 <= filled[-1] < index)
+        else:
+            in_order = self.keeps_class_order(index, words, filled)
+        return in_order and self.is_free(index, words, filled)
+
+    def _extend(self, words: Words, joined: int, filled: list[int]) -> Iterator[list[int]]:
+        if len(filled) == len(words):
+            yield filled
+            return
+        word = words[len(filled)]
         for index in self.places.get(word, ()):
-            if index < self.name_length:
-                in_order = position < joined and (not filled or 0 <= filled[-1] < index)
-            else:
-                in_order = self.keeps_class_order(index, words, filled)
-            if in_order and self.is_free(index, words, filled):
-                complete = self._extend(words, joined, [*filled, index])
-                if complete is not None:
-                    return complete
-        if word not in self.places or (word in self.repeatable and word in words[:position]):
-            return self._extend(words, joined, [*filled, NOWHERE])
-        return None
+            if self._may_fill(index, words, joined, filled):
+                yield from self._extend(words, joined, [*filled, index])
+        if word not in self.places or (word in self.repeatable and word in words[: len(filled)]):
+            yield from self._extend(words, joined, [*filled, NOWHERE])

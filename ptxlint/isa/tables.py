@@ -1,6 +1,7 @@
 """Finding and reading the files of `rules/instructions/`."""
 
 import os
+from collections.abc import Iterator
 
 from ptxlint.isa.common import Common
 from ptxlint.isa.forms import Form, Layer
@@ -19,6 +20,7 @@ class Tables:
         self._entries = frozenset(os.listdir(resource_path("rules", _FOLDER)))
         self._names: dict[str, list[str]] = {}
         self._forms: dict[str, list[Form]] = {}
+        self._shared: dict[str, Layer] = {}
 
     def opcodes(self) -> list[str]:
         stems = {entry.removesuffix(_SUFFIX) for entry in self._entries}
@@ -45,36 +47,58 @@ class Tables:
             self._forms[name] = self._load(name)
         return self._forms[name]
 
+    def mentioning(self, word: str) -> Iterator[Form]:
+        """The forms that may have this modifier, found without parsing every table."""
+        for opcode in self.opcodes():
+            for name in self.names(opcode):
+                with open(resource_path("rules", *_path(name)), encoding="utf-8") as file:
+                    text = file.read()
+                if word in text or "<" in text or "famil" in text:
+                    yield from self.forms(name)
+
     def _load(self, name: str) -> list[Form]:
         top = _read(name)
         original = top.get("like", name).replace("/", ".")
         if original != name:
             top = _overlay(_read(original), top)
         forms = []
+        shared = self._families(top, top.get("families", ()))
         for own in top["form"]:
-            layers = [top, *_families(top, own), own]
+            layers = [*shared, top]
+            layers += [it for it in self._families(top, own.get("family", ())) if it not in shared]
+            layers.append(own)
             for syntax in as_list(own["syntax"]):
                 forms.append(Form(self._common, name, syntax.replace(original, name, 1), layers))
         return forms
 
+    def _families(self, top: Layer, names: str | list[str]) -> list[Layer]:
+        """These families, each after those that it names itself."""
+        found: list[Layer] = []
+        for name in as_words(names):
+            family = top.get("family", {}).get(name) or self._shared_family(name)
+            inherited = self._families(top, family.get("family", ()))
+            found += [it for it in (*inherited, family) if it not in found]
+        return found
+
+    def _shared_family(self, name: str) -> Layer:
+        if name not in self._shared:
+            try:
+                self._shared[name] = load_table("families", name + _SUFFIX)
+            except FileNotFoundError as error:
+                raise TableError(f"there is no family `{name}`") from error
+        return self._shared[name]
+
+
+def _path(name: str) -> list[str]:
+    return [_FOLDER, *(name.replace(".", "/") + _SUFFIX).split("/")]
+
 
 def _read(name: str) -> Layer:
-    return load_table(_FOLDER, *(name.replace(".", "/") + _SUFFIX).split("/"))
+    return load_table(*_path(name))
 
 
 def _overlay(base: Layer, own: Layer) -> Layer:
     merged = {**base, **own}
-    for key in ("modifiers", "operands", "hints", "family"):
+    for key in ("modifiers", "operands", "hints", "titles", "family"):
         merged[key] = {**base.get(key, {}), **own.get(key, {})}
     return merged
-
-
-def _families(top: Layer, layer: Layer) -> list[Layer]:
-    """The families that a form names, each after those that it names itself."""
-    found: list[Layer] = []
-    for name in as_words(layer.get("family", ())):
-        family = top.get("family", {}).get(name)
-        if family is None:
-            raise TableError(f"there is no family `{name}`")
-        found += [it for it in (*_families(top, family), family) if it not in found]
-    return found

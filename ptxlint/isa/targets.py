@@ -1,6 +1,6 @@
 """The targets and ISA versions of `rules/targets.toml`."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ptxlint.resources import load_table
 
@@ -24,11 +24,12 @@ def split_target(name: str) -> tuple[int, str]:
 
 
 class Target:
-    def __init__(self, name: str, version: Version, table: dict[str, Any]) -> None:
+    def __init__(self, name: str, version: Version, catalog: "Targets") -> None:
         self.name = name
         self.number, self.suffix = split_target(name)
         self.version = version  # The least `.version` that may name it.
-        self._table = table
+        self.catalog = catalog
+        self._table = catalog.table
 
     def __repr__(self) -> str:
         return self.name
@@ -77,13 +78,13 @@ class Platform(NamedTuple):
 
 class Targets:
     def __init__(self) -> None:
-        table = load_table("targets.toml")
+        self.table = table = load_table("targets.toml")
         self._cuda: dict[Version, str] = {}
         self._by_name: dict[str, Target] = {}
         for text, entry in table["versions"].items():
             version = parse_version(text)
             self._cuda[version], *names = entry.split()
-            self._by_name.update({name: Target(name, version, table) for name in names})
+            self._by_name.update({name: Target(name, version, self) for name in names})
         self.versions = tuple(self._cuda)
         self.newest_version = self.versions[-1]
 

@@ -33,13 +33,18 @@ def fit_vector(spec: Spec, operand: Operand, length: int, context: Context) -> M
     if is_packed and not ("pack" in spec.flags and length in PACK_LENGTHS):
         return Misfit("length", operand)
     if operand.kind == "vector":
-        items = [item for item in operand.items if item.kind != "sink" or not _takes_sinks(spec)]
+        items = [item for item in operand.items if item.kind != "sink" or "sinks" not in spec.flags]
         misfit = _fit_elements(spec, operand, items, context)
     else:
         items = [operand]
         misfit = _fit_vector_register(spec, operand, context)
     if misfit:
         return misfit
+    if "indexed" in spec.flags and operand.kind == "vector":
+        index, *items = items
+        if index.kind == "float" or not _is_index(_type_of(index, context)):
+            return Misfit("index", index)
+        operand = operand._replace(items=tuple(items))
     types = [_type_of(item, context) for item in items if item.kind not in _NUMBERS]
     registers = [held for held in types if held]
     if len(registers) < len(types):
@@ -52,13 +57,13 @@ def fit_vector(spec: Spec, operand: Operand, length: int, context: Context) -> M
     if is_packed:
         fits = any(held.bits * length == wanted.bits for wanted in spec.types)
         return None if fits else Misfit("pack", operand)
-    if holds(spec, held) or _holds_as_bits(spec, held):
+    if holds(spec, held) or _holds_as_bits(spec, held, context):
         return None
     return Misfit("type", next(item for item in items if item.kind not in _NUMBERS))
 
 
-def _takes_sinks(spec: Spec) -> bool:
-    return "sinks" in spec.flags
+def _is_index(held: Type | None) -> bool:
+    return held is None or (held.kind in INTEGER_KINDS and held.bits == 32)
 
 
 def _fit_vector_register(spec: Spec, operand: Operand, context: Context) -> Misfit | None:
@@ -115,13 +120,25 @@ def _fit_numbers(spec: Spec, vector: Operand, is_packed: bool, context: Context)
         if item.kind not in _NUMBERS:
             continue
         if not is_packed:
-            misfit = fit_number(spec, item, context)
+            misfit = fit_number(spec, item, context) or _fit_literal_width(spec, item, context)
         elif item.kind == "float":
             bits = float_bits(item) * len(vector.items)
             misfit = None if any(it.bits == bits for it in spec.types) else Misfit("pack", vector)
         if misfit:
             return misfit
     return None
+
+
+def _fit_literal_width(spec: Spec, item: Operand, context: Context) -> Misfit | None:
+    """A vector of integer literals counts as 64-bit, which a narrower `.bN` does not take."""
+    are_bits = spec.types and all(it.kind == "bits" and it.bits < 64 for it in spec.types)
+    if item.kind == "integer" and are_bits and not _is_loose(spec, context):
+        return Misfit("number-type", item)
+    return None
+
+
+def _is_loose(spec: Spec, context: Context) -> bool:
+    return "wider" in spec.flags or not context.written.isdisjoint(context.common.loose_vectors)
 
 
 def _find_clash(items: list[Operand], context: Context) -> Misfit | None:
@@ -151,8 +168,9 @@ def _element_type(registers: list[Type], count: int, context: Context) -> Type:
     return context.common.types[f"b{_bits(registers[0])}"]
 
 
-def _holds_as_bits(spec: Spec, held: Type) -> bool:
-    """In a vector, integer registers also serve for floats."""
-    if held.kind not in INTEGER_KINDS or "strict" in spec.flags:
+def _holds_as_bits(spec: Spec, held: Type, context: Context) -> bool:
+    """In a loose vector, and in any of 64-bit elements, integer registers serve for floats."""
+    is_loose = held.bits == 64 or _is_loose(spec, context)
+    if not is_loose or held.kind not in INTEGER_KINDS or "strict" in spec.flags:
         return False
     return any(wanted.kind == "float" and wanted.bits == held.bits for wanted in spec.types)

@@ -1,3 +1,89 @@
+"""Messages for a `.version` or `.target` that lacks a feature."""
+
+from ptxlint.isa.explain.wording import listing
+from ptxlint.isa.needs import Choice, Need, Removal
+from ptxlint.isa.targets import Platform, Target, Version, format_version
 from ptxlint.problems import Problem, Span
-def explain_needs(failed, platform, place):
-    return Problem(place if isinstance(place, Span) else place.span, failed[0].subject, rule="wrong-target")
+from ptxlint.syntax.nodes import Instruction
+
+
+def explain_needs(failed: list[Need], platform: Platform, place: Instruction | Span) -> Problem:
+    """Report the most demanding need, since meeting it often meets the others."""
+    target = platform.target
+    newest = max(failed, key=lambda need: need.least_version(target))
+    version = newest.least_version(target)
+    is_too_old = platform.version is not None and platform.version < version
+    if target and (elsewhere := [need for need in failed if not need.allows(target)]):
+        need = min(elsewhere, key=lambda it: sum(map(it.allows, target.catalog.all)))
+        message, help = _wrong_target(need, target)
+        if is_too_old:
+            help = f"{help} It also needs {_version(version, target)}.".strip()
+        rule = "wrong-target"
+    elif is_too_old and platform.version:
+        need, help, rule = newest, "", "version-too-old"
+        has = format_version(platform.version)
+        message = f"{need.subject} needs {_version(version, target)}; this file has {has}"
+    else:
+        need, rule = failed[0], "wrong-target"
+        message, help = _other_failure(need, platform)
+    return Problem(_span(need, place), message, need.help or help or None, rule=rule)
+
+
+def _span(need: Need, place: Instruction | Span) -> Span:
+    if isinstance(place, Span):
+        return place
+    spans = [modifier.span for modifier in place.modifiers if modifier.text == need.modifier]
+    if need.word >= 0:
+        operands = (place.guard, *place.operands) if place.guard else place.operands
+        spans += [leaf.span for it in operands for leaf in it.leaves() if leaf.word == need.word]
+    return spans[0] if spans else place.mnemonic_span
+
+
+def _version(version: Version, target: Target | None) -> str:
+    cuda = target.catalog.cuda_for_version(version) if target else None
+    return f"`.version {format_version(version)}`" + (f" (CUDA {cuda})" if cuda else "")
+
+
+def _wrong_target(need: Need, target: Target) -> tuple[str, str]:
+    unmet = [row for row in need.terms.choices if not any(it.covers(target) for it in row)]
+    choices = max(unmet, key=lambda row: (all(it.suffix for it in row), row[0].number))
+    message = f"{need.subject} needs {_targets(choices)}; this file has `{target.name}`"
+    siblings = [it for it in target.catalog.all if it.number == target.number and need.allows(it)]
+    if siblings:
+        names = listing(f"`.target {it.name}`" for it in siblings)
+        return message, f"The same GPU has it under {names}, which later GPUs may not run."
+    if any(choice.suffix == "f" for choice in choices):
+        return message, "An `f` target also stands for the later `a` and `f` targets of its family."
+    return message, ""
+
+
+def _targets(choices: list[Choice]) -> str:
+    phrases = [f"`{it.name}`" if it.suffix else f"`{it.name}` or later" for it in choices]
+    return "`.target " + listing(phrases)[1:]
+
+
+def _other_failure(need: Need, platform: Platform) -> tuple[str, str]:
+    for removal in need.terms.removals:
+        if removal.applies(platform):
+            return f"{need.subject} {_removed(removal, platform)}", ""
+    if options := [option for option in need.terms.options if option not in platform.options]:
+        return f"{need.subject} needs `{options[0]}` in the `.target` line", ""
+    name = platform.target.name if platform.target else ""
+    message = (
+        f"{need.subject} is not allowed here: on `{name}`, generic and global addresses are 64 bits"
+    )
+    return (
+        message,
+        "Keep the address in a 64-bit register; only offsets into shared, local, constant or parameter memory fit in 32 bits.",
+    )
+
+
+def _removed(removal: Removal, platform: Platform) -> str:
+    scope, has = [], []
+    if removal.version and platform.version:
+        scope.append(f"from `.version {format_version(removal.version)}` on")
+        has.append(format_version(platform.version))
+    if removal.target and platform.target:
+        scope.append(f"for {_targets([removal.target])}")
+        has.append(f"`{platform.target.name}`")
+    return f"is not allowed {' '.join(scope)}; this file has {' and '.join(has)}"

@@ -1,0 +1,50 @@
+"""Small helpers for writing messages."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from ptxlint.isa.spelling import Words
+from ptxlint.problems import Edit, Fix
+from ptxlint.syntax.nodes import Instruction
+
+MOST_LISTED = 14
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
+
+
+def listing(phrases: Iterable[str], conjunction: str = "or") -> str:
+    """`a, b or c`. A long list keeps its two ends."""
+    items = list(dict.fromkeys(phrases))
+    if len(items) > MOST_LISTED:
+        items = [*items[: MOST_LISTED // 2], "...", *items[-2:]]
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def dotted(words: Iterable[str], conjunction: str = "or") -> str:
+    return listing((f"`.{word}`" for word in words), conjunction)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def ordinal(index: int) -> str:
+    return _ORDINALS[index] if index < len(_ORDINALS) else f"{index + 1}th"
+
+
+def mnemonic(opcode: str, words: Iterable[str]) -> str:
+    return ".".join([opcode, *words])
+
+
+def similar(word: str, candidates: Iterable[str]) -> list[str]:
+    """The candidates that the word may be a slip for, the closest first."""
+    by_lower_case = {candidate.lower(): candidate for candidate in candidates}
+    found = get_close_matches(word.lower(), by_lower_case, n=5, cutoff=0.65)
+    swapped = [it for it in by_lower_case if sorted(it) == sorted(word.lower())]
+    return [by_lower_case[it] for it in dict.fromkeys([*swapped, *found])]
+
+
+def respell(instruction: Instruction, words: Words, safe: bool = False) -> Fix:
+    text = mnemonic(instruction.opcode.text, words)
+    return Fix(f"Write `{text}`", (Edit(instruction.mnemonic_span, text),), safe)
