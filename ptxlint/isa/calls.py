@@ -3,10 +3,12 @@
 from ptxlint.isa.context import Context
 from ptxlint.isa.descriptions import Spec
 from ptxlint.isa.misfit import Misfit
-from ptxlint.isa.scalars import float_bits, is_integer_register
+from ptxlint.isa.scalars import is_integer_register
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.types import Type
 from ptxlint.syntax.nodes import Operand
+
+_TABLE_TYPES = ("u8", "u32", "u64")  # Of an array that holds the addresses of functions.
 
 
 def fit_call_part(spec: Spec, operand: Operand, context: Context) -> Misfit | None:
@@ -16,6 +18,10 @@ def fit_call_part(spec: Spec, operand: Operand, context: Context) -> Misfit | No
         return _fit_prototype(operand, context)
     if operand.kind != "list":
         return Misfit("kind", operand)
+    for item in operand.items:
+        facts = context.symbols[item.name].facts if item.kind == "name" else None
+        if facts and facts.space == "param" and facts.role in ("input", "result"):
+            return Misfit("passes-formal", item)
     declared = declared_for(spec, context)
     if declared is None:
         return None
@@ -55,9 +61,14 @@ def _kind_of(operand: Operand, context: Context) -> str:
     return context.symbols[operand.name].facts.kind if is_plain else ""
 
 
+def _holds_address(register: Operand, context: Context) -> bool:
+    held = context.common.types.get(context.symbols[register.name].facts.type)
+    return is_integer_register(register, context) and (held is None or held.bits >= 32)
+
+
 def _fit_callee(operand: Operand, context: Context) -> Misfit | None:
     kind = _kind_of(operand, context)
-    if kind == "register" and is_integer_register(operand, context):
+    if kind == "register" and _holds_address(operand, context):
         if "prototype" not in context.operands:
             return Misfit("no-prototype", operand)
     elif kind not in ("func", "unknown"):
@@ -68,51 +79,57 @@ def _fit_callee(operand: Operand, context: Context) -> Misfit | None:
         return None
     if signature.results and "results" not in context.operands:
         return Misfit("no-results", operand)
-    if "arguments" not in context.operands and not _count_fits(0, signature.parameters):
+    if "arguments" not in context.operands and signature.parameters:
         return Misfit("no-arguments", operand)
     return None
 
 
 def _fit_prototype(operand: Operand, context: Context) -> Misfit | None:
-    if _kind_of(operand, context) not in ("callprototype", "calltargets", "variable", "unknown"):
+    kind = _kind_of(operand, context)
+    facts = context.symbols[operand.name].facts if kind == "variable" else None
+    is_table = facts and facts.dimensions and facts.type in _TABLE_TYPES
+    if not is_table and kind not in ("callprototype", "calltargets", "unknown"):
         return Misfit("kind", operand)
     is_direct = _kind_of(context.operands["callee"], context) == "func"
     return Misfit("direct-prototype", operand) if is_direct else None
 
 
 def _passes(spec: Spec, item: Operand, formal: Facts, context: Context) -> bool:
-    wanted = context.common.types.get(formal.type)
+    types = context.common.types
+    wanted = types.get(formal.type)
     if wanted is None or item.kind == "invalid":
         return True
     if item.kind == "sink":
         return spec.is_result
     if item.kind in ("integer", "float"):
-        return not spec.is_result and not formal.dimensions and _takes_number(wanted, item)
-    if item.kind != "name":
-        return False
+        return not spec.is_result and not formal.dimensions and _kinds_agree(item.kind, wanted.kind)
+    kind = _kind_of(item, context)
+    if kind not in ("register", "variable"):
+        return kind == "unknown"
     actual = context.symbols[item.name].facts
-    held = context.common.types.get(actual.type)
+    held = types.get(actual.type)
     if held is None:
-        return actual.kind in ("unknown", "register", "variable")
-    if actual.kind == "variable" and actual.space != "param":
-        return False
-    if formal.dimensions or actual.dimensions:
-        return _is_same_array(actual, held, formal, wanted)
-    vector = 0 if item.suffix else actual.vector
-    return vector == formal.vector and held.bits == wanted.bits and held.kind in wanted.registers
-
-
-def _takes_number(wanted: Type, item: Operand) -> bool:
-    is_exact = "exact" in wanted.immediates and wanted.bits == float_bits(item)
-    return item.kind in wanted.immediates or is_exact
-
-
-def _is_same_array(actual: Facts, held: Type, formal: Facts, wanted: Type) -> bool:
-    if not actual.dimensions or not formal.dimensions or held.bits != wanted.bits:
-        return False
-    if None in formal.dimensions:
         return True
-    least = held.bits // 8
-    return actual.dimensions == formal.dimensions and (actual.align or least) == (
-        formal.align or least
-    )
+    if actual.space not in ("reg", "param") or bool(actual.dimensions) != bool(formal.dimensions):
+        return False
+    if not formal.dimensions:
+        return _bits(actual, held) == _bits(formal, wanted) and _kinds_agree(held.kind, wanted.kind)
+    is_same_size = None in formal.dimensions or _bits(actual, held) == _bits(formal, wanted)
+    return is_same_size and _alignment(actual, held) == _alignment(formal, wanted)
+
+
+def _kinds_agree(first: str, second: str) -> bool:
+    """Only an integer and a float clash."""
+    kinds = {first, second}
+    return "float" not in kinds or kinds.isdisjoint(("integer", "unsigned", "signed"))
+
+
+def _bits(facts: Facts, held: Type) -> int:
+    bits = held.bits * (facts.vector or 1)
+    for size in facts.dimensions:
+        bits *= size or 1
+    return bits
+
+
+def _alignment(facts: Facts, held: Type) -> int:
+    return facts.align or held.bits * (facts.vector or 1) // 8

@@ -8,17 +8,9 @@ Cause = Literal[
     "kind", "type", "number-type", "range", "sign", "special", "component", "selector",
     "length", "element", "only-sinks", "mixed", "pack",
     "address-type", "space", "not-array", "index", "absolute", "base", "narrow-base",
-    "writes-input", "reads-result",
+    "writes-input", "reads-result", "call-parameter", "passes-formal",
     "call-count", "call-item", "no-results", "no-arguments", "no-prototype", "direct-prototype",
 ]  # fmt: skip
-CALL_CAUSES = (
-    "call-count",
-    "call-item",
-    "no-results",
-    "no-arguments",
-    "no-prototype",
-    "direct-prototype",
-)
 
 
 class Misfit:

@@ -126,7 +126,12 @@ class Need:
             return True
         if terms.narrow_address and address_size != 32 and not target.has_narrow_addresses:
             return False
-        return self.allows(target) and options.issuperset(terms.options)
+        return self.allows(target) and all(has_option(options, it) for it in terms.options)
+
+
+def has_option(options: frozenset[str], option: str) -> bool:
+    is_default = option == "texmode_unified" and "texmode_independent" not in options
+    return is_default or option in options
 
 
 def unmet(needs: Iterable[Need], platform: Platform, place: Instruction | Span) -> Problem | None:

@@ -18,6 +18,7 @@ class Reading:
     def __init__(self, form: Form, words: Words, filled: list[int]) -> None:
         self.form = form
         self.words = words
+        self.filled = filled  # The part that each word fills.
         self.written = frozenset(words)
         parts = form.spelling.parts
         placed = [(word, index) for word, index in zip(words, filled, strict=True) if index >= 0]
@@ -135,7 +136,7 @@ def written_words(names: Iterable[str], context: Context) -> list[str]:
 
 def _operand_feature(term: Term, name: str, context: Context) -> str:
     if not isinstance(term, OneOf):
-        return f"operand `{name}`"
+        return f"the operand `{name}`"
     traits = context.traits(name)
     trait = next((value for value in term.values if value in traits), None)
-    return f"{trait} operand `{name}`" if trait else f"this value of `{name}`"
+    return f"the {trait} operand `{name}`" if trait else f"this value of `{name}`"

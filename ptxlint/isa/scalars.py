@@ -8,6 +8,7 @@ from ptxlint.isa.symbols import Facts
 from ptxlint.isa.types import INTEGER_KINDS, Type
 from ptxlint.syntax.nodes import Operand
 
+_FOREIGN_ROLES = {"param::func": "kernel-input", "param::entry": ""}  # What each cannot reach.
 COMPONENTS = frozenset("xyzwrgba")
 
 
@@ -24,9 +25,9 @@ def holds(spec: Spec, held: Type, any_width: bool = False) -> bool:
         if held.bits == wanted.bits or any_width:
             return True
         # A wider float register would need a conversion, not just a cut.
-        if "wider" in spec.flags and held.bits > wanted.bits:
-            if held.kind == "bits" or wanted.kind in INTEGER_KINDS:
-                return True
+        can_cut = held.kind == "bits" or wanted.kind in INTEGER_KINDS
+        if "wider" in spec.flags and held.bits > wanted.bits and can_cut:
+            return True
     return not spec.types
 
 
@@ -53,12 +54,10 @@ def fit_number(spec: Spec, operand: Operand, context: Context) -> Misfit | None:
     if not is_limited or operand.kind != "integer":
         return None
     value = context.value_of(operand)
-    if spec.types and spec.types[0].bits == 32:
-        # ptxas cuts the number to the operand's width first.
-        fits = is_within(spec, value % 2**32) or is_within(spec, value % 2**32 - 2**32)
-    else:
-        fits = is_within(spec, value)
-    return None if fits else Misfit("range", operand)
+    # For a 32-bit operand, ptxas may look only at the number's low half.
+    is_cut = spec.types and spec.types[0].bits == 32
+    readings = (value, value % 2**32, value % 2**32 - 2**32) if is_cut else (value,)
+    return None if any(is_within(spec, it) for it in readings) else Misfit("range", operand)
 
 
 def is_within(spec: Spec, value: int) -> bool:
@@ -97,7 +96,7 @@ def _takes_function(spec: Spec) -> bool:
 def _fit_register(spec: Spec, operand: Operand, facts: Facts, context: Context) -> Misfit | None:
     if "immediate" in spec.flags or (spec.is_result and (operand.has_offset or operand.sign)):
         return Misfit("kind", operand)
-    if spec.handles and not spec.types:
+    if (spec.handles and not spec.types) or (operand.suffix and operand.has_offset):
         return Misfit("kind", operand)
     if (operand.suffix or facts.vector) and (misfit := fit_suffix(spec, operand, facts)):
         return misfit
@@ -153,7 +152,7 @@ def need_special(operand: Operand, context: Context) -> None:
 
 def need_narrow_address(operand: Operand, context: Context) -> None:
     terms = context.common.terms(NARROW_ADDRESS)
-    context.needs.append(Need(terms, "a 32-bit address", word=operand.word))
+    context.needs.append(Need(terms, f"the 32-bit address `{operand.name}`", word=operand.word))
 
 
 def _fit_variable(spec: Spec, operand: Operand, facts: Facts, context: Context) -> Misfit | None:
@@ -163,6 +162,8 @@ def _fit_variable(spec: Spec, operand: Operand, facts: Facts, context: Context) 
     is_sum = operand.has_offset and spec.flags.isdisjoint(("register", "immediate"))
     if "variable" not in spec.flags and not is_sum:
         return Misfit("kind", operand)
+    if facts.space == "param" and not facts.role:
+        return Misfit("call-parameter", operand)
     widths = [wanted.bits for wanted in spec.types if wanted.kind in INTEGER_KINDS]
     if spec.types and not widths:
         return Misfit("address-type", operand)
@@ -178,16 +179,12 @@ def _fit_variable(spec: Spec, operand: Operand, facts: Facts, context: Context) 
 
 def reaches(spaces: list[str], variable: Facts, context: Context) -> bool:
     """Whether an address in one of these state spaces can be that variable's."""
-    for space in spaces:
-        if space == "generic":
-            if variable.space in context.common.generic_spaces:
-                return True
-        elif space == "param::func":
-            if variable.space == "param" and variable.role != "kernel-input":
-                return True
-        elif space.partition("::")[0] == variable.space:
-            return True
-    return False
+    if "generic" in spaces and variable.space in context.common.generic_spaces:
+        return True
+    return any(
+        space.partition("::")[0] == variable.space and _FOREIGN_ROLES.get(space) != variable.role
+        for space in spaces
+    )
 
 
 def fit_index(element: Operand, array: Facts, context: Context) -> Misfit | None:

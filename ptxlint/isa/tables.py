@@ -1,7 +1,7 @@
 """Finding and reading the files of `rules/instructions/`."""
 
 import os
-from collections.abc import Iterator
+from functools import cached_property
 
 from ptxlint.isa.common import Common
 from ptxlint.isa.forms import Form, Layer
@@ -47,14 +47,31 @@ class Tables:
             self._forms[name] = self._load(name)
         return self._forms[name]
 
-    def mentioning(self, word: str) -> Iterator[Form]:
-        """The forms that may have this modifier, found without parsing every table."""
-        for opcode in self.opcodes():
-            for name in self.names(opcode):
-                with open(resource_path("rules", *_path(name)), encoding="utf-8") as file:
-                    text = file.read()
-                if word in text or "<" in text or "famil" in text:
-                    yield from self.forms(name)
+    def has_modifier(self, word: str) -> bool:
+        """Whether any instruction has it. A search of the text spares parsing most tables."""
+        common = self._common
+        if word in common.ordered_class or word in common.ignored:
+            return True
+        if any(word in values.split() for values in common.sets.values()):
+            return True
+        return any(
+            word in form.spelling.places
+            for name, text in self._texts.items()
+            if word in text
+            for form in self.forms(name)
+        ) or any(word in family for family in self._family_words)
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        names = [name for opcode in self.opcodes() for name in self.names(opcode)]
+        return {name: _read_text(*_path(name)) for name in names}
+
+    @cached_property
+    def _family_words(self) -> list[list[str]]:
+        files = os.listdir(resource_path("rules", "families"))
+        names = [file.removesuffix(_SUFFIX) for file in files if file.endswith(_SUFFIX)]
+        slots = [self._shared_family(name).get("modifiers", {}) for name in names]
+        return [values.split() for modifiers in slots for values in modifiers.values()]
 
     def _load(self, name: str) -> list[Form]:
         top = _read(name)
@@ -91,6 +108,11 @@ class Tables:
 
 def _path(name: str) -> list[str]:
     return [_FOLDER, *(name.replace(".", "/") + _SUFFIX).split("/")]
+
+
+def _read_text(*parts: str) -> str:
+    with open(resource_path("rules", *parts), encoding="utf-8") as file:
+        return file.read()
 
 
 def _read(name: str) -> Layer:

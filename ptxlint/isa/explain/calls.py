@@ -1,50 +1,61 @@
 """Messages for a `call` that does not agree with what it calls."""
 
-from ptxlint.isa.attempt import Attempt
 from ptxlint.isa.calls import declared_for, signature_source
-from ptxlint.isa.explain.case import Case
+from ptxlint.isa.explain.site import Site
 from ptxlint.isa.explain.wording import counted
-from ptxlint.isa.symbols import Facts
+from ptxlint.isa.symbols import Facts, Signature
 from ptxlint.problems import Problem, Related
 
 
-def explain_call(case: Case, attempt: Attempt, name: str) -> Problem:
-    misfit, spec, context = attempt.misfits[name], attempt.specs[name], attempt.context
-    operand = misfit.operand
-    if misfit.cause == "no-prototype":
-        message = (
-            f"a call through the register `{operand.name}` needs a prototype as its last operand"
-        )
-        help = "Name a `.callprototype` or a `.calltargets` list after the arguments."
-        return Problem(operand.span, message, help, rule="call-mismatch")
-    if misfit.cause == "direct-prototype":
-        return Problem(
-            operand.span, "a call to a function by name takes no prototype", rule="call-mismatch"
-        )
-    source = signature_source(context)
-    assert source is not None and source.facts.signature is not None
-    signature = source.facts.signature
-    related: tuple[Related, ...] = (Related(source.span, f"`{source.name}` is declared here"),)
-    is_result = "results" in spec.flags or misfit.cause == "no-results"
-    noun = "result" if is_result else "argument"
-    if misfit.cause == "call-item":
-        index = context.operands[name].items.index(operand)
-        formal = (declared_for(spec, context) or ())[index]
-        message = f"{noun} {index + 1} is {_actual(case, attempt, name)}; `{source.name}` declares `{_declaration(formal)}`"
-        related += case.declaration(operand)
+def no_prototype(site: Site) -> Problem:
+    message = f"a call through {site.noun} needs a prototype as its last operand"
+    help = "Name a `.callprototype` or a `.calltargets` list after the arguments."
+    return site.problem("call-mismatch", message, help)
+
+
+def needless_prototype(site: Site) -> Problem:
+    return site.problem("call-mismatch", "a call to a function by name takes no prototype")
+
+
+def passes_formal(site: Site) -> Problem:
+    message = f"`{site.operand.name}` is this function's own `.param`, so a call cannot name it"
+    help = "Go through a register, or a `.param` variable declared for the call."
+    return site.problem("parameter-access", message, help)
+
+
+def wrong_count(site: Site) -> Problem:
+    name, signature, related = _callee(site)
+    if "results" in site.spec.flags or site.misfit.cause == "no-results":
+        wanted = f"returns {counted(len(signature.results), 'result')}"
     else:
-        wanted = len(signature.results if is_result else signature.parameters)
-        has = f"{'returns' if is_result else 'takes'} {counted(wanted, noun)}"
-        message = f"`{source.name}` {has}; this call has {len(operand.items) or 'none'}"
-    return Problem(operand.span, message, None, None, related, "call-mismatch")
+        wanted = f"takes {counted(len(signature.parameters), 'argument')}"
+    message = f"`{name}` {wanted}; this call has {len(site.operand.items) or 'none'}"
+    return site.problem("call-mismatch", message)._replace(related=related)
 
 
-def _actual(case: Case, attempt: Attempt, name: str) -> str:
-    operand = attempt.misfits[name].operand
-    facts = case.symbols[operand.name].facts if operand.kind == "name" else None
-    if facts is None or facts.space not in ("reg", "param"):
-        return f"{case.noun(operand)}"
-    return f"`{operand.name}`, declared `{_declaration(facts)}`"
+def wrong_item(site: Site) -> Problem:
+    name, _, related = _callee(site)
+    index = site.whole.items.index(site.operand)
+    formal = (declared_for(site.spec, site.attempt.context) or ())[index]
+    subject = f"{'result' if site.spec.is_result else 'argument'} {index + 1}"
+    facts, operand = site.facts, site.operand
+    is_passable = facts.kind != "special" and facts.space in ("reg", "param")
+    if is_passable and not (operand.has_offset or operand.suffix or operand.items):
+        found = f"`{operand.name}`, declared `{_declaration(facts)}`"
+        message = f"{subject} is {found}; `{name}` declares `{_declaration(formal)}`"
+    elif operand.kind in ("integer", "float") and not site.spec.is_result:
+        message = f"{subject} is {site.noun}; `{name}` declares `{_declaration(formal)}`"
+    else:
+        message = f"{subject} must be a register or a `.param` variable; found {site.noun}"
+    related += site.case.declaration(operand)
+    return site.problem("call-mismatch", message)._replace(related=related)
+
+
+def _callee(site: Site) -> tuple[str, Signature, tuple[Related, ...]]:
+    source = signature_source(site.attempt.context)
+    assert source is not None and source.facts.signature is not None
+    related = Related(source.span, f"`{source.name}` is declared here")
+    return source.name, source.facts.signature, (related,)
 
 
 def _declaration(facts: Facts) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ptxlint.isa.forms import Form
 from ptxlint.isa.match import first_fit
 from ptxlint.isa.reading import Reading
 from ptxlint.isa.spelling import Words
@@ -10,6 +11,7 @@ from ptxlint.isa.symbols import Names, Symbol
 from ptxlint.problems import Related, Span
 from ptxlint.syntax.nodes import Instruction, Operand
 
+_LONGEST_MNEMONIC = 36
 _SYMBOL_NOUNS = {
     "special": "special register",
     "func": "function",
@@ -57,6 +59,16 @@ class Case(NamedTuple):
         """Which operand, from 1, is or holds this one."""
         starts = [it.span.start for it in self.instruction.operands]
         return sum(start <= operand.span.start for start in starts)
+
+    def short_mnemonic(self, reading: Reading) -> str:
+        """The mnemonic, or only its name if the rest would drown the message."""
+        mnemonic = self.instruction.mnemonic
+        return mnemonic if len(mnemonic) <= _LONGEST_MNEMONIC else reading.name
+
+    def place_of(self, operand: Operand, form: Form, name: str) -> str:
+        """As in "operand 2 (fragment A)". A name as short as `a` would add nothing."""
+        title = form.titles.get(name) or (f"`{name}`" if len(name) > 2 else "")
+        return f"operand {self.number_of(operand)}" + (f" ({title})" if title else "")
 
     def noun(self, operand: Operand) -> str:
         """What an operand is, as in "the `.global` variable `table`"."""

@@ -6,10 +6,13 @@ from ptxlint.isa.explain.case import Case
 from ptxlint.isa.explain.shapes import wrong_shapes
 from ptxlint.isa.layout import Layout
 from ptxlint.isa.reading import Reading
+from ptxlint.problems import Span
+from ptxlint.syntax.nodes import Operand
 
 # The wrong sort of operand says more against a form than a wrong width or value does.
 _SLIGHT_CAUSES = ("type", "number-type", "range", "mixed", "space", "call-item", "call-count")
-_SLIGHT, _GRAVE, _WRONG_SHAPE, _WRONG_COUNT, _UNDOCUMENTED = 4, 6, 7, 100, 1
+_SLIGHT, _GRAVE, _WRONG_SHAPE, _WRONG_COUNT, _UNDOCUMENTED = 4, 6, 7, 1000, 1
+_ANY_OPERAND = Operand("invalid", Span(0, 0))
 
 
 class Choice:
@@ -18,34 +21,32 @@ class Choice:
     def __init__(self, case: Case, reading: Reading, layout: Layout) -> None:
         self.reading = reading
         self.layout = layout
-        self.attempt: Attempt | None = None
+        self.is_possible = _is_possible(reading, layout)
         operands = case.instruction.operands
-        self.has_right_count = len(operands) == len(layout.places)
+        named = layout.name_operands(operands)
+        self.attempt = None if named is None else Attempt(reading, layout, named, case.symbols)
         self.distance = _UNDOCUMENTED * reading.form.undocumented
-        if (named := layout.name_operands(operands)) is not None:
-            self.attempt = Attempt(reading, layout, named, case.symbols)
+        if self.attempt and (self.is_possible or not self.attempt.misfits):
             causes = [misfit.cause for misfit in self.attempt.misfits.values()]
             self.distance += sum(_SLIGHT if it in _SLIGHT_CAUSES else _GRAVE for it in causes)
             self.distance += _GRAVE * len(self.attempt.broken)
-        elif self.has_right_count:
+        elif self.is_possible and len(operands) == len(layout.places):
             self.distance += _WRONG_SHAPE * len(wrong_shapes(layout.places, operands)) + _SLIGHT
         else:
             self.distance += _WRONG_COUNT
 
+    @property
+    def has_right_count(self) -> bool:
+        return self.distance < _WRONG_COUNT
 
-def is_possible(reading: Reading, layout: Layout) -> bool:
+
+def _is_possible(reading: Reading, layout: Layout) -> bool:
     """Whether the rules allow this choice of optional operands with these modifiers."""
-    context = reading.context(dict.fromkeys(layout.names), {})  # type: ignore[arg-type]
-    return not any(
-        _is_about_presence(rule, reading)
-        and rule.condition.holds(context)
-        and rule.is_broken(context)
-        for rule in reading.operand_rules
-    )
+    context = reading.context(dict.fromkeys(layout.names, _ANY_OPERAND), {})
+    rules = [rule for rule in reading.operand_rules if _is_about_presence(rule, reading)]
+    return not any(rule.condition.holds(context) and rule.is_broken(context) for rule in rules)
 
 
 def _is_about_presence(rule: TableRule, reading: Reading) -> bool:
-    return all(
-        isinstance(term, Presence) or reading.form.operand_names.isdisjoint(term.names)
-        for term in rule.terms
-    )
+    operands = reading.form.operand_names
+    return all(isinstance(it, Presence) or operands.isdisjoint(it.names) for it in rule.terms)

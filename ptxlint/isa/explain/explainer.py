@@ -1,27 +1,30 @@
 """From an instruction that does not match to the problems that say why."""
 
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from ptxlint.isa.attempt import Attempt
-from ptxlint.isa.explain.calls import explain_call
+from ptxlint.isa.conditions import TableRule
+from ptxlint.isa.context import Context
+from ptxlint.isa.explain import neighbours
 from ptxlint.isa.explain.case import Case
-from ptxlint.isa.explain.choice import Choice, is_possible
-from ptxlint.isa.explain.modifiers import Misspelling
-from ptxlint.isa.explain.operands import WrongOperand
+from ptxlint.isa.explain.choice import Choice
+from ptxlint.isa.explain.misspelling import Misspelling
+from ptxlint.isa.explain.modifiers import explain_misspelling
+from ptxlint.isa.explain.operands import MESSAGES
 from ptxlint.isa.explain.repairs import Repair, find_repairs
 from ptxlint.isa.explain.rules import BrokenRule
 from ptxlint.isa.explain.shapes import explain_count, explain_shape
-from ptxlint.isa.explain.wording import respell, similar
+from ptxlint.isa.explain.site import Site
+from ptxlint.isa.explain.terms import TermWords
+from ptxlint.isa.explain.wording import respell, rewrite, similar
 from ptxlint.isa.forms import Form
 from ptxlint.isa.match import Match, is_predicate
-from ptxlint.isa.misfit import CALL_CAUSES
 from ptxlint.isa.operands import NAMED_PLACES
 from ptxlint.isa.reading import Reading, ignored_words
 from ptxlint.isa.spelling import MOST_MODIFIERS, Words
 from ptxlint.isa.symbols import Names, Symbol
-from ptxlint.problems import Edit, Fix, Problem, Span
+from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Instruction, Operand
 
 if TYPE_CHECKING:
@@ -32,6 +35,7 @@ class Explainer:
     def __init__(self, isa: "Isa") -> None:
         self._isa = isa
         self._repairs: dict[tuple[str, Words], list[Repair]] = {}
+        self._similar_opcodes: dict[str, list[str]] = {}
 
     def explain(
         self,
@@ -49,45 +53,47 @@ class Explainer:
             return (*problems, self._unknown_opcode(case))
         if match.form is None:
             problems.append(self._mismatch(case))
-        return (*problems, *(self._undeclared(case, match, operand) for operand in undeclared))
-
-    def _undeclared(self, case: Case, match: Match, operand: Operand) -> Problem:
-        start = operand.span.start + len(operand.sign)
-        span = Span(start, start + len(operand.name.encode()))
-        attempt = match.attempt
-        specs = (
-            [attempt.specs[it.name] for it in match.bindings if it.operand is operand]
-            if attempt
-            else []
-        )
-        if any(not spec.flags.isdisjoint(NAMED_PLACES) for spec in specs):
-            return Problem(
-                span, f"there is no label `{operand.name}` in scope here", rule="undefined-label"
-            )
-        return Problem(span, f"`{operand.name}` is not declared", rule="undeclared-name")
+        return (*problems, *(_undeclared(match, operand) for operand in undeclared))
 
     def _unknown_opcode(self, case: Case) -> Problem:
-        word, words = case.instruction.opcode, case.words
-        guesses = similar(word.text, self._isa.opcodes())
-        guesses.sort(key=lambda guess: not self._fitting(case, guess, words))
-        message = f"unknown instruction `{word.text}`"
+        text, span = case.instruction.opcode
+        if text not in self._similar_opcodes:
+            self._similar_opcodes[text] = similar(text, self._isa.opcodes())
+        guesses = self._similar_opcodes[text]
+        message = f"unknown instruction `{text}`"
         if not guesses:
-            return Problem(word.span, message, rule="unknown-opcode")
-        fix = Fix(f"Write `{guesses[0]}`", (Edit(word.span, guesses[0]),), safe=False)
-        return Problem(
-            word.span, f"{message}; did you mean `{guesses[0]}`?", fix=fix, rule="unknown-opcode"
-        )
+            return Problem(span, message, rule="unknown-opcode")
+        guess = next((it for it in guesses if self._fits(case, it, case.words)), guesses[0])
+        message += f"; did you mean `{guess}`?"
+        return Problem(span, message, fix=rewrite(span, guess), rule="unknown-opcode")
 
-    def _fitting(self, case: Case, opcode: str, words: Words) -> bool:
+    def _fits(self, case: Case, opcode: str, words: Words) -> bool:
         return any(map(case.fits, self._isa.readings(opcode, words, len(words))))
 
     def _mismatch(self, case: Case) -> Problem:
         if len(case.words) > MOST_MODIFIERS:
-            message = f"`{case.opcode}` has {len(case.words)} modifiers; no instruction takes more than {MOST_MODIFIERS}"
+            message = f"`{case.opcode}` has {len(case.words)} modifiers, far more than it takes"
             return Problem(case.instruction.opcode.span, message, rule="illegal-modifier")
         readings = self._isa.readings(case.opcode, case.words, case.instruction.joined)
-        if not readings:
-            return self._misspelt(case)
+        return self._wrong_use(case, readings) if readings else self._misspelt(case)
+
+    def _misspelt(self, case: Case) -> Problem:
+        forms = self._forms_for(case)
+        key = (case.opcode, case.words)
+        if key not in self._repairs:
+            self._repairs[key] = find_repairs(forms, case.words, ignored_words(forms, case.words))
+        fault = Misspelling(case, forms, self._repairs[key])
+        return explain_misspelling(fault, self._isa.tables.has_modifier)
+
+    def _forms_for(self, case: Case) -> list[Form]:
+        """The forms of the opcode, or of its second word if that has a table."""
+        names = self._isa.tables.names_for(case.opcode, case.words[0]) if case.words else []
+        if names and names[0] != case.opcode:
+            return self._isa.tables.forms(names[0])
+        return self._isa.forms(case.opcode)
+
+    def _wrong_use(self, case: Case, readings: list[Reading]) -> Problem:
+        """The mnemonic spells a form, but breaks its rules or has the wrong operands."""
         fewest = min(len(reading.broken) for reading in readings)
         choices = [
             Choice(case, reading, layout)
@@ -97,69 +103,53 @@ class Explainer:
         ]
         best = min(choices, key=lambda choice: choice.distance)
         if fewest:
-            return BrokenRule(
-                case, best.reading, best.reading.bare, best.reading.broken[0]
-            ).explain()
-        if best.attempt:
-            return self._wrong_operand(case, best.attempt)
-        if best.has_right_count:
-            return explain_shape(case, best.layout)
-        layouts = [(it.reading, it.layout) for it in choices]
-        possible = [it for it in layouts if is_possible(*it)] or layouts
-        return explain_count(
-            case, [it for it in possible if not it[0].form.undocumented] or possible
-        )
-
-    def _misspelt(self, case: Case) -> Problem:
-        forms = self._forms_for(case)
-        key = (case.opcode, case.words)
-        if key not in self._repairs:
-            self._repairs[key] = find_repairs(forms, case.words, ignored_words(forms, case.words))
-        return Misspelling(case, forms, self._repairs[key], self._is_known).explain()
-
-    def _forms_for(self, case: Case) -> list[Form]:
-        """The forms of the opcode, or of its second word if that has a table."""
-        tables = self._isa.tables
-        for word in case.words[:1]:
-            names = tables.names_for(case.opcode, word)
-            if names and names[0] != case.opcode:
-                return tables.forms(names[0])
-        return self._isa.forms(case.opcode)
-
-    def _is_known(self, word: str) -> bool:
-        """Whether any instruction has this modifier. Reads only the tables that mention it."""
-        common = self._isa.common
-        if word in common.ordered_class or word in common.ignored or word in self._set_words:
-            return True
-        return any(word in form.spelling.places for form in self._isa.tables.mentioning(word))
-
-    @cached_property
-    def _set_words(self) -> set[str]:
-        return {word for words in self._isa.common.sets.values() for word in words.split()}
+            reading, rule = best.reading, best.reading.broken[0]
+            problem = self._broken_rule(case, reading, reading.bare, rule)
+            return self._suggest(case, problem, neighbours.for_rule(reading, rule), if_only=True)
+        if not best.has_right_count:
+            possible = [it for it in choices if it.is_possible] or choices
+            listed = [it for it in possible if not it.reading.form.undocumented] or possible
+            return explain_count(case, [(it.reading, it.layout) for it in listed])
+        if best.attempt is None:
+            return explain_shape(case, best.reading, best.layout)
+        return self._wrong_operand(case, best.attempt)
 
     def _wrong_operand(self, case: Case, attempt: Attempt) -> Problem:
         if attempt.broken:
-            return BrokenRule(case, attempt.reading, attempt.context, attempt.broken[0]).explain()
-        name, misfit = next(iter(attempt.misfits.items()))
-        if misfit.cause in CALL_CAUSES:
-            return explain_call(case, attempt, name)
-        problem = WrongOperand(case, attempt, name).explain()
-        if misfit.cause == "type" and len(attempt.misfits) > 1:
-            # Several operands are wrong, so the fault is more likely the instruction's type.
-            for words in self._with_other_types(attempt.reading):
-                if self._fitting(case, case.opcode, words):
-                    fix = respell(case.instruction, words)
-                    return problem._replace(
-                        help=f"These operands suit `{fix.edits[0].text}`.", fix=fix
-                    )
-        return problem
+            return self._broken_rule(case, attempt.reading, attempt.context, attempt.broken[0])
+        site = Site(case, attempt, next(iter(attempt.misfits)))
+        return self._suggest(case, MESSAGES[site.misfit.cause](site), neighbours.for_misfit(site))
 
-    def _with_other_types(self, reading: Reading) -> Iterator[Words]:
-        types, words = self._isa.types, reading.words
-        for written in dict.fromkeys(word for word in words if word in types):
-            others = [it for it in types.values() if it.declarable and it.name != written]
-            for other in sorted(others, key=lambda it: it.kind != types[written].kind):
-                yield tuple(other.name if word == written else word for word in words)
+    def _broken_rule(
+        self, case: Case, reading: Reading, context: Context, rule: TableRule
+    ) -> Problem:
+        vocabulary = {word for form in self._forms_for(case) for word in form.spelling.places}
+        return BrokenRule(TermWords(case, reading, context, vocabulary), rule).explain()
+
+    def _suggest(
+        self, case: Case, problem: Problem, candidates: Iterable[Words], if_only: bool = False
+    ) -> Problem:
+        """Add the first of these spellings that suits the operands."""
+        fitting = (words for words in candidates if self._fits(case, case.opcode, words))
+        words = next(fitting, None)
+        if words is None or (if_only and next(fitting, None)):
+            return problem
+        fix = respell(case.instruction, words)
+        help = f"These operands suit `{fix.edits[0].text}`."
+        return problem._replace(
+            help=f"{problem.help or ''} {help}".strip() if if_only else help, fix=fix
+        )
+
+
+def _undeclared(match: Match, operand: Operand) -> Problem:
+    start = operand.span.start + len(operand.sign)
+    span = Span(start, start + len(operand.name.encode()))
+    for binding in match.bindings:
+        flags = match.attempt.specs[binding.name].flags if match.attempt else set()
+        if binding.operand is operand and not flags.isdisjoint(NAMED_PLACES):
+            message = f"there is no label `{operand.name}` in scope here"
+            return Problem(span, message, rule="undefined-label")
+    return Problem(span, f"`{operand.name}` is not declared", rule="undeclared-name")
 
 
 def _bad_guard(case: Case, guard: Operand) -> Problem:

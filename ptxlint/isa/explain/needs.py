@@ -1,7 +1,7 @@
 """Messages for a `.version` or `.target` that lacks a feature."""
 
 from ptxlint.isa.explain.wording import listing
-from ptxlint.isa.needs import Choice, Need, Removal
+from ptxlint.isa.needs import Choice, Need, Removal, has_option
 from ptxlint.isa.targets import Platform, Target, Version, format_version
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Instruction
@@ -66,16 +66,16 @@ def _other_failure(need: Need, platform: Platform) -> tuple[str, str]:
     for removal in need.terms.removals:
         if removal.applies(platform):
             return f"{need.subject} {_removed(removal, platform)}", ""
-    if options := [option for option in need.terms.options if option not in platform.options]:
-        return f"{need.subject} needs `{options[0]}` in the `.target` line", ""
-    name = platform.target.name if platform.target else ""
-    message = (
-        f"{need.subject} is not allowed here: on `{name}`, generic and global addresses are 64 bits"
+    if options := [
+        option for option in need.terms.options if not has_option(platform.options, option)
+    ]:
+        return f"{need.subject} needs the `.target` option `{options[0]}`", ""
+    message = f"{need.subject} is not allowed on `{platform.target}`, where addresses have 64 bits"
+    help = (
+        "Keep a generic or global address in a 64-bit register. "
+        "Only a shared, local, constant or parameter address fits in 32 bits."
     )
-    return (
-        message,
-        "Keep the address in a 64-bit register; only offsets into shared, local, constant or parameter memory fit in 32 bits.",
-    )
+    return message, help
 
 
 def _removed(removal: Removal, platform: Platform) -> str:

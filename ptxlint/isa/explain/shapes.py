@@ -1,10 +1,10 @@
 """Messages for too many or too few operands, and for wrong punctuation."""
 
 from ptxlint.isa.explain.case import Case, text_of
-from ptxlint.isa.explain.wording import counted, listing
+from ptxlint.isa.explain.wording import counted, listing, rewrite
 from ptxlint.isa.layout import Layout, Place
 from ptxlint.isa.reading import Reading
-from ptxlint.problems import Edit, Fix, Problem, Span
+from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Operand
 
 
@@ -13,17 +13,21 @@ def explain_count(case: Case, choices: list[tuple[Reading, Layout]]) -> Problem:
     operands, found = instruction.operands, len(instruction.operands)
     counts = sorted({len(layout.places) for _, layout in choices})
     wanted = listing([*map(str, counts[:-1]), counted(counts[-1], "operand")])
-    message = f"`{instruction.mnemonic}` takes {'no operands' if counts == [0] else wanted}"
-    span = (
-        Span(operands[0].span.start, operands[-1].span.end)
-        if operands
-        else instruction.mnemonic_span
-    )
-    if found > counts[-1]:
-        span = Span(operands[counts[-1]].span.start, span.end)
     reading, layout = min(choices, key=lambda choice: abs(len(choice[1].places) - found))
-    help = f"Write `{reading.mnemonic} {layout}`." if layout.places else None
-    return Problem(span, f"{message}; found {found or 'none'}", help, rule="operand-count")
+    name = case.short_mnemonic(reading)
+    takes = "takes" if name == instruction.mnemonic else "with these modifiers takes"
+    message = f"`{name}` {takes} {wanted if counts[-1] else 'no operands'}; found {found or 'none'}"
+    span = instruction.mnemonic_span
+    if operands:
+        first = operands[counts[-1] if found > counts[-1] else 0]
+        span = Span(first.span.start, operands[-1].span.end)
+    return Problem(span, message, _operands_help(layout), rule="operand-count")
+
+
+def _operands_help(layout: Layout) -> str | None:
+    if not layout.places:
+        return None
+    return f"Its {'operands are' if len(layout.places) > 1 else 'operand is'} `{layout}`."
 
 
 def wrong_shapes(places: list[Place], operands: tuple[Operand, ...]) -> list[tuple[Place, Operand]]:
@@ -36,30 +40,32 @@ def wrong_shapes(places: list[Place], operands: tuple[Operand, ...]) -> list[tup
     return wrong
 
 
-def explain_shape(case: Case, layout: Layout) -> Problem:
+def explain_shape(case: Case, reading: Reading, layout: Layout) -> Problem:
     place, operand = wrong_shapes(layout.places, case.instruction.operands)[0]
-    name = case.instruction.mnemonic
-    subject = f"operand {case.number_of(operand)} of `{name}`"
-    help, fix, rule = f"Write `{name} {layout}`.", None, "operand-kind"
+    subject = f"operand {case.number_of(operand)} of `{case.short_mnemonic(reading)}`"
+    help, fix, rule = _operands_help(layout), None, "operand-kind"
     is_bracketed = place.shape in ("address", "list")
-    if is_bracketed and operand.kind == "address" and operand.suffix != place.suffix:
+    if is_bracketed and operand.kind == "address" and operand.suffix not in ("", place.suffix):
         message = f"{subject} does not take `.{operand.suffix}`"
-        if place.suffix:
-            message = f"{subject} needs `.{place.suffix}` after its brackets"
     elif operand.kind == ("address" if is_bracketed else place.shape):
         wanted = counted(len(place.inner) or 1, "item")
         message = f"{subject} must have {wanted}, as in `{place}`; found {len(operand.items)}"
-        rule = "operand-count" if is_bracketed else "vector-size"
+        help, rule = None, "operand-count" if is_bracketed else "vector-size"
+        if place.suffix != operand.suffix and len(operand.items) == (len(place.inner) or 1):
+            message = f"{subject} needs `.{place.suffix}` after its brackets"
     elif place.shape == "plain":
-        message = f"{subject} takes no second result after `|`"
+        message = f"{subject} takes no second part after `|`"
     elif place.shape == "address":
         message = f"{subject} must be an address in brackets; found {case.noun(operand)}"
-        if operand.kind == "name":
-            text = f"[{text_of(operand)}]"
-            help, fix = (
-                f"Write `{text}`.",
-                Fix(f"Write `{text}`", (Edit(operand.span, text),), False),
-            )
+        if operand.kind == "name" and not _is_swapped(case, layout):
+            fix = rewrite(operand.span, f"[{text_of(operand)}]")
+            help = f"{fix.title}."
     else:
         message = f"{subject} must be written as `{place}`; found {case.noun(operand)}"
     return Problem(operand.span, message, help, fix, rule=rule)
+
+
+def _is_swapped(case: Case, layout: Layout) -> bool:
+    """Whether the addresses are all there, but in other places, as in `st.u32 %r1, [%rd1]`."""
+    written = sum(operand.kind == "address" for operand in case.instruction.operands)
+    return written >= sum(place.shape in ("address", "list") for place in layout.places)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from ptxlint.isa.spelling import Words
-from ptxlint.problems import Edit, Fix
+from ptxlint.problems import Edit, Fix, Span
 from ptxlint.syntax.nodes import Instruction
 
 MOST_LISTED = 14
@@ -45,6 +45,16 @@ def similar(word: str, candidates: Iterable[str]) -> list[str]:
     return [by_lower_case[it] for it in dict.fromkeys([*swapped, *found])]
 
 
+def sentence(text: str) -> str:
+    """A hint from a table, with a capital letter and a full stop."""
+    text = text.strip()
+    is_name = text[1:2] in (" ", ",") and text[0] != "a"  # As in "m is 64".
+    return (text if is_name else text[0].upper() + text[1:]).rstrip(".") + "."
+
+
+def rewrite(span: Span, text: str, safe: bool = False) -> Fix:
+    return Fix(f"Write `{text}`", (Edit(span, text),), safe)
+
+
 def respell(instruction: Instruction, words: Words, safe: bool = False) -> Fix:
-    text = mnemonic(instruction.opcode.text, words)
-    return Fix(f"Write `{text}`", (Edit(instruction.mnemonic_span, text),), safe)
+    return rewrite(instruction.mnemonic_span, mnemonic(instruction.opcode.text, words), safe)

@@ -1,0 +1,63 @@
+"""Messages for a mnemonic that lacks modifiers."""
+
+from ptxlint.isa.explain.misspelling import Misspelling, StandIns
+from ptxlint.isa.explain.repairs import Repair
+from ptxlint.isa.explain.wording import dotted, listing, respell, sentence
+from ptxlint.problems import Problem
+
+
+def explain_missing(fault: Misspelling, best: Repair) -> Problem:
+    instruction, types = fault.case.instruction, fault.types
+    peers = [
+        repair
+        for repair in fault.repairs
+        if repair.cost == best.cost
+        and not repair.alignment.dropped
+        and [word in types for word in repair.added] == [word in types for word in best.added]
+    ]
+    gaps: list[StandIns] = [{} for _ in best.added]
+    for repair in peers:
+        for gap, word in zip(gaps, repair.added, strict=True):
+            gap.setdefault(word, []).append(repair)
+    message = f"`{instruction.mnemonic}` needs {_wanted(fault, [list(gap) for gap in gaps])}"
+
+    form = best.alignment.form
+    hints = [form.hints.get(form.spelling.parts[index].slot) for index in best.alignment.missing]
+    help = " ".join(sentence(hint) for hint in hints if hint)
+    if best.reading.broken:
+        return Problem(instruction.mnemonic_span, message, help or None, rule="missing-modifier")
+    if all(len(gap) == 1 for gap in gaps):
+        fix = respell(instruction, best.reading.words, _is_certain(fault, best))
+        return Problem(
+            instruction.mnemonic_span, message, f"{fix.title}.", fix, (), "missing-modifier"
+        )
+    if not help or len(gaps[0]) > 4:
+        example = None if help else f"For example, `{best.reading.mnemonic}`."
+        advice = fault.advice(gaps[0]) if len(gaps) == 1 else None
+        help = f"{help} {advice or example or ''}".strip()
+    return Problem(instruction.mnemonic_span, message, help, rule="missing-modifier")
+
+
+def _wanted(fault: Misspelling, gaps: list[list[str]]) -> str:
+    phrases = [dotted(words) for words in gaps if words[0] not in fault.types]
+    type_gaps = [words for words in gaps if words[0] in fault.types]
+    written = sum(word in fault.types for word in fault.words)
+    if len(type_gaps) == 1 and not written:
+        article = "the type" if len(type_gaps[0]) == 1 else "a type:"
+        phrases.append(f"{article} {dotted(type_gaps[0])}")
+    elif type_gaps:
+        phrases.append(f"{written + len(type_gaps)} types (it has {written or 'none'})")
+    if all(len(words) == 1 for words in gaps):
+        return listing(phrases, "and")
+    return ", and also ".join(phrases)
+
+
+def _is_certain(fault: Misspelling, repair: Repair) -> bool:
+    """Whether the writer can only have meant this. Dropping a word might serve as well."""
+    chooses_instruction = any(
+        word in repair.reading.name.split(".") and word not in form.spelling.places
+        for word in repair.added
+        for form in fault.forms
+    )
+    could_drop = any(fault.is_legal(fault.without(at)) for at in range(len(fault.words)))
+    return fault.case.fits(repair.reading) and not could_drop and not chooses_instruction

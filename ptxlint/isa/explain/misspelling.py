@@ -1,0 +1,88 @@
+"""A mnemonic that spells no form, and what could be done about it."""
+
+from ptxlint.isa.explain.case import Case
+from ptxlint.isa.explain.repairs import Repair, could_replace
+from ptxlint.isa.explain.wording import dotted, mnemonic
+from ptxlint.isa.forms import Form
+from ptxlint.isa.reading import read_as
+from ptxlint.isa.spelling import Words
+from ptxlint.problems import Edit, Fix, Span
+
+StandIns = dict[str, list[Repair]]  # Each word that would be right, and the repairs that use it.
+
+
+class Misspelling:
+    def __init__(self, case: Case, forms: list[Form], repairs: list[Repair]) -> None:
+        self.case = case
+        self.words = case.words
+        self.forms = forms
+        self.repairs = repairs
+        self.types = forms[0].common.types
+        close = [it for it in repairs if it.cost <= repairs[0].cost + 1]
+        # Of the cheapest repairs, one that suits the operands.
+        self.best = next((it for it in close if case.fits(it.reading)), next(iter(close), None))
+
+    def name(self, *leaving_out: str) -> str:
+        """The instruction's name, as far as it is written."""
+        kept = []
+        for word in self.best.reading.name.split(".")[1:] if self.best else ():
+            if word not in self.words or word in leaving_out:
+                break
+            kept.append(word)
+        return mnemonic(self.case.opcode, kept)
+
+    def has_form_with(self, *words: str) -> bool:
+        return any(form.spelling.places.keys() >= set(words) for form in self.forms)
+
+    def is_legal(self, words: Words) -> bool:
+        return any(not reading.broken for reading in read_as(self.forms, words, len(words)))
+
+    def without(self, position: int) -> Words:
+        return self.words[:position] + self.words[position + 1 :]
+
+    def replaced(self, position: int, word: str) -> Words:
+        return (*self.words[:position], word, *self.words[position + 1 :])
+
+    def span(self, position: int) -> Span:
+        return self.case.instruction.modifiers[position].span
+
+    def removal(self, position: int, safe: bool = False) -> Fix:
+        return Fix(f"Remove `.{self.words[position]}`", (Edit(self.span(position), ""),), safe)
+
+    def replacement(self, position: int, word: str) -> Fix:
+        return Fix(f"Write `.{word}`", (Edit(self.span(position), f".{word}"),), safe=False)
+
+    def stand_ins(self, position: int) -> StandIns:
+        """The words that would be right in the place of the one at that position."""
+        found: StandIns = {}
+        least = None
+        for repair in self.repairs:
+            form, filled, dropped, missing, _ = repair.alignment
+            if position not in dropped or (least is not None and repair.cost > least):
+                continue
+            for part, word in zip(missing, repair.added, strict=True):
+                if could_replace(form.spelling, self.words, filled, position, part):
+                    found.setdefault(word, []).append(repair)
+                    least = repair.cost
+                    break
+        return found
+
+    def fitting(self, options: StandIns) -> list[str]:
+        """Those of the options that the operands suit."""
+        fits = self.case.fits
+        return [word for word, row in options.items() if any(fits(it.reading) for it in row)]
+
+    def advice(self, options: StandIns) -> str | None:
+        """What the operands say about the options, if they narrow them down."""
+        fitting = self.fitting(options)
+        return (
+            f"These operands suit {dotted(fitting)}." if 0 < len(fitting) < len(options) else None
+        )
+
+    def closest(self) -> str | None:
+        """Help that names the best repair."""
+        if self.best is None or self.best.reading.broken:
+            return None
+        if len(self.best.alignment.dropped) == 1 and not self.best.added:
+            return f"Remove `.{self.words[self.best.alignment.dropped[0]]}`."
+        return f"The closest legal spelling is `{self.best.reading.mnemonic}`."

@@ -1,0 +1,50 @@
+"""Mnemonics one step from the written one, for when the operands show what was meant."""
+
+from collections.abc import Iterable, Iterator
+
+from ptxlint.isa.conditions import TableRule
+from ptxlint.isa.explain.site import Site
+from ptxlint.isa.reading import Reading
+from ptxlint.isa.spelling import Words
+from ptxlint.isa.vectors import vector_length
+
+
+def for_misfit(site: Site) -> Iterator[Words]:
+    reading, cause = site.attempt.reading, site.misfit.cause
+    if cause == "type" and len(site.attempt.misfits) > 1:
+        # With several operands wrong, the fault is more likely in the instruction's type.
+        yield from _with_other_types(reading)
+    elif cause == "space":
+        yield from _with(reading, [site.facts.space])
+    elif cause == "length":
+        yield from _with(reading, [f"v{vector_length(site.operand, site.attempt.context)}"])
+
+
+def for_rule(reading: Reading, rule: TableRule) -> Iterator[Words]:
+    """With one of the modifiers that the rule is about added or changed."""
+    parts = [part for part in reading.form.spelling.parts if not part.tolerated]
+    yield from _with(
+        reading,
+        [it for part in parts for it in part.values if {part.slot, f".{it}"} & rule.names],
+    )
+
+
+def _with(reading: Reading, values: Iterable[str]) -> Iterator[Words]:
+    """With each value in its slot, in place of what is there."""
+    places, words = reading.form.spelling.places, reading.words
+    for value in dict.fromkeys(values):
+        for part in places.get(value, ()) if value not in words else ():
+            if part in reading.filled:
+                start = reading.filled.index(part)
+                yield (*words[:start], value, *words[start + 1 :])
+            else:
+                start = next((at for at, it in enumerate(reading.filled) if it > part), len(words))
+                yield (*words[:start], value, *words[start:])
+
+
+def _with_other_types(reading: Reading) -> Iterator[Words]:
+    types, words = reading.form.common.types, reading.words
+    for written in dict.fromkeys(word for word in words if word in types):
+        others = [it for it in types.values() if it.declarable and it.name != written]
+        for other in sorted(others, key=lambda it: it.kind != types[written].kind):
+            yield tuple(other.name if word == written else word for word in words)

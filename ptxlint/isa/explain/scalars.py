@@ -1,0 +1,150 @@
+"""Messages for a name or a number that does not fit."""
+
+from ptxlint.isa.descriptions import Spec
+from ptxlint.isa.explain.case import text_of
+from ptxlint.isa.explain.site import Site, describe_limits
+from ptxlint.isa.explain.vectors import describe_lengths
+from ptxlint.isa.explain.wording import dotted, listing, rewrite
+from ptxlint.isa.scalars import holds, is_within, takes_number
+from ptxlint.problems import Problem
+
+_SOLE_NOUNS = {
+    "label": "a label",
+    "branch-targets": "a `.branchtargets` list",
+    "results": "a list of results in parentheses",
+    "arguments": "a list of arguments in parentheses",
+    "callee": "a `.func`, or a 32- or 64-bit register that holds the address of one",
+    "prototype": "a `.callprototype`, a `.calltargets` list or an array of functions",
+}
+_EXTRA_NOUNS = {"variable": "a variable", "function": "a function", "sink": "`_`"}
+
+
+def wrong_kind(site: Site) -> Problem:
+    spec = site.spec
+    if nouns := [noun for flag, noun in _SOLE_NOUNS.items() if flag in spec.flags]:
+        message = f"{site.subject} must be {listing(nouns)}; found {site.noun}"
+        return site.problem("operand-kind", message)
+    role = "is a result, so it " if spec.is_result else ""
+    message = f"{site.subject} {role}must be {_expected(spec)}; found {site.noun}"
+    return site.problem("operand-kind", message, _kind_help(site))
+
+
+def _expected(spec: Spec) -> str:
+    if "immediate" in spec.flags:
+        return f"an immediate ({describe_limits(spec)})" if spec.limits else "an immediate"
+    if 0 not in spec.lengths:
+        return f"{describe_lengths(spec)} in braces"
+    nouns = [f"a `.{handle}` variable" for handle in spec.handles]
+    sizes = {"`.pred`" if it.kind == "pred" else f"{it.bits}-bit" for it in spec.types}
+    if len(sizes) == 1 and "wider" not in spec.flags:
+        nouns.append(f"a {sizes.pop()} register".replace("a 8", "an 8"))
+    elif spec.types or not nouns:
+        nouns.append("a register")
+    takes_numbers = any(it.immediates for it in spec.types) and "register" not in spec.flags
+    if takes_numbers and not spec.is_result:
+        nouns.append("an immediate")
+    return listing(nouns + [noun for flag, noun in _EXTRA_NOUNS.items() if flag in spec.flags])
+
+
+def _kind_help(site: Site) -> str:
+    facts, kind, spec = site.facts, site.operand.kind, site.spec
+    if "immediate" in spec.flags or spec.handles:
+        return ""
+    if kind == "address" and not site.attempt.layout.addresses:
+        return "Only memory instructions take an address; use `ld` or `st` for the access."
+    if facts.kind == "variable" and spec.is_result:
+        return f"Write the result to a register, then store it with `st.{facts.space}`."
+    if facts.kind == "variable":
+        return f"Load its value with `ld.{facts.space}`, or take its address with `mov`."
+    if kind in ("integer", "float") and not spec.is_result:
+        return "Move the number into a register first."
+    return ""
+
+
+def wrong_type(site: Site) -> Problem:
+    spec, types = site.spec, site.attempt.context.common.types
+    held = types[site.facts.type]
+    start = f"{site.is_or_holds} {site.declared}; {site.mnemonic}"
+    widths = sorted({it.bits for it in spec.types if it.kind != "pred"})
+    is_wider = "wider" in spec.flags and held.bits > min(widths, default=0)
+    if widths and held.kind != "pred" and held.bits not in widths and not is_wider:
+        verb = "writes" if spec.is_result and not site.attempt.is_address(site.name) else "reads"
+        amount = f"{'at least ' * ('wider' in spec.flags)}{listing(map(str, widths))} bits"
+        where = "" if spec.is_typed_by_instruction else " there"
+        where = " for each element" if site.whole.kind == "vector" else where
+        return site.problem("operand-type", f"{start} {verb} {amount}{where}")
+    # The kinds that ptxas only tolerates are not worth suggesting.
+    kinds = {kind for wanted in spec.types for kind in wanted.registers}
+    names = [
+        it.name
+        for it in types.values()
+        if it.declarable and it.kind in kinds and it.bits in (*widths, 1) and holds(spec, it)
+    ]
+    help = ""
+    if held.bits in widths and not spec.is_result:
+        help = f"`cvt` converts a value; `mov.b{held.bits}` copies its bits as they are."
+    return site.problem("operand-type", f"{start} needs a {dotted(names)} register there", help)
+
+
+def wrong_number(site: Site) -> Problem:
+    operand, spec = site.operand, site.spec
+    start = f"{site.is_or_holds} {site.noun}; {site.mnemonic} needs"
+    kinds = {kind for wanted in spec.types for kind in wanted.immediates}
+    if spec.types and not kinds:
+        wanted = spec.types[0]
+        help = (
+            f"There are no `.{wanted.name}` immediates. "
+            f"Put the value's bits into a register with `mov.b{max(wanted.bits, 16)}`."
+        )
+        return site.problem("operand-type", f"{start} a register there", help)
+    if operand.kind == "integer" and "float" in kinds:
+        text = f"{operand.value}.0"
+        help = f"Write `{text}`, or the float's bits after `0f` or `0d`."
+        return site.problem(
+            "operand-type", f"{start} a float there", help, rewrite(operand.span, text)
+        )
+    if operand.kind == "integer":
+        return site.problem("operand-type", f"{start} registers there")
+    prefixes = [it for it in ("0f", "0d") if takes_number(spec, operand._replace(name=it))]
+    literals = listing(["an integer", *(f"a `{prefix}` literal" for prefix in prefixes)])
+    return site.problem("operand-type", f"{start} {literals} there")
+
+
+def out_of_range(site: Site) -> Problem:
+    spec, value = site.spec, int(site.operand.value)
+    message = f"{site.subject} must be {describe_limits(spec)}; found {text_of(site.operand)}"
+    step = max(spec.limits.get("multiple", [1]))
+    below = value - value % step
+    near = [str(it) for it in (below, below + step) if step > 1 and is_within(spec, it)]
+    return site.problem("immediate-range", message, f"The nearest is {listing(near)}." * bool(near))
+
+
+def wrong_sign(site: Site) -> Problem:
+    if site.operand.sign == "!":
+        found = site.case.declared(site.operand._replace(sign=""))
+        help = "`not` inverts the bits of a register."
+        return site.problem("operand-kind", f"`!` negates only a predicate; found {found}", help)
+    message = f"{site.subject} cannot be negated with `-`"
+    return site.problem("operand-kind", message, "Negate the value with `neg` first.")
+
+
+def misused_special(site: Site) -> Problem:
+    if site.spec.is_result:
+        message = f"{site.place} is a result, but {site.noun} is read-only"
+        return site.problem("operand-kind", message)
+    help = f"Copy it into a register with `mov.{site.facts.type}` first."
+    return site.problem("operand-kind", f"{site.mnemonic} cannot read {site.noun} directly", help)
+
+
+def wrong_component(site: Site) -> Problem:
+    message = f"`{site.operand.name}` has no component `.{site.operand.suffix}`"
+    help = "A vector's components are `.x`, `.y`, `.z` and `.w`, one at a time."
+    return site.problem("operand-kind", message, help)
+
+
+def wrong_selector(site: Site) -> Problem:
+    name, suffix, selectors = site.operand.name, site.operand.suffix, site.spec.selectors
+    message = f"`{name}` is not a vector, and {site.subject} takes no selector such as `.{suffix}`"
+    if selectors:
+        message = f"{site.subject} cannot select `.{suffix}`; it takes {dotted(selectors)}"
+    return site.problem("operand-kind", message)

@@ -1,0 +1,62 @@
+"""An operand that does not fit, and the words that all messages about it share."""
+
+from ptxlint.isa.attempt import Attempt
+from ptxlint.isa.descriptions import Spec
+from ptxlint.isa.explain.case import Case
+from ptxlint.isa.explain.wording import listing, sentence
+from ptxlint.isa.symbols import Facts
+from ptxlint.problems import Fix, Problem
+
+_ABOUT_DECLARATIONS = ("operand-type", "state-space-mismatch", "parameter-access")
+
+
+class Site:
+    def __init__(self, case: Case, attempt: Attempt, name: str) -> None:
+        self.case = case
+        self.attempt = attempt
+        self.name = name
+        self.spec = attempt.specs[name]
+        self.misfit = attempt.misfits[name]
+        self.operand = self.misfit.operand  # The part at fault.
+        self.whole = attempt.context.operands[name]
+        self.mnemonic = f"`{case.short_mnemonic(attempt.reading)}`"
+        self.place = case.place_of(self.whole, attempt.reading.form, name)
+        self.subject = f"{self.place} of {self.mnemonic}"
+
+    @property
+    def facts(self) -> Facts:
+        is_named = self.operand.kind in ("name", "element")
+        return self.case.symbols[self.operand.name].facts if is_named else Facts("unknown")
+
+    @property
+    def noun(self) -> str:
+        return self.case.noun(self.operand)
+
+    @property
+    def declared(self) -> str:
+        return self.case.declared(self.operand)
+
+    @property
+    def is_or_holds(self) -> str:
+        return f"{self.place} {'is' if self.operand is self.whole else 'holds'}"
+
+    def problem(self, rule: str, message: str, help: str = "", fix: Fix | None = None) -> Problem:
+        hint = self.attempt.reading.form.hints.get(self.name)
+        help = sentence(hint) if hint and not fix else help
+        related = self.case.declaration(self.operand) if rule in _ABOUT_DECLARATIONS else ()
+        return Problem(self.operand.span, message, help or None, fix, related, rule)
+
+
+def describe_limits(spec: Spec) -> str:
+    limits = spec.limits
+    if "values" in limits:
+        return listing(map(str, limits["values"]))
+    phrases = [f"a multiple of {step}" for step in limits.get("multiple", ())]
+    if "power-of-two" in spec.flags:
+        phrases.append("a power of two")
+    if len(limits.get("range", ())) == 2:
+        least, most = limits["range"]
+        if most <= least + 1:
+            return listing(map(str, (least, most)))
+        phrases.append(f"at least {least}" if most >= 2**31 - 64 else f"from {least} to {most}")
+    return " ".join(phrases).replace(" at least", " that is at least")
