@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from functools import cached_property
 
 from ptxlint.isa.arithmetic import Expression
 from ptxlint.isa.context import Context
@@ -134,18 +135,24 @@ class Condition:
 class TableRule:
     """`CONDITION VERB CONSEQUENCE -- HELP`"""
 
-    __slots__ = ("condition", "consequence", "help", "names", "other", "text", "verb")
-
     def __init__(self, text: str, expand: Expand) -> None:
         self.text, _, self.help = " ".join(text.split()).partition(" -- ")
-        self.verb = next((word for word in self.text.split() if word in VERBS), "")
+        self.verb = next((verb for verb in VERBS if f" {verb} " in self.text), "")
         condition, _, self.consequence = self.text.partition(f" {self.verb} ")
-        if not self.verb or not self.consequence:
+        if not self.verb:
             raise TableError(f"the rule `{text}` is not CONDITION {'|'.join(VERBS)} ...")
         self.condition = Condition(condition, expand)
+        self._expand = expand
+
+    @cached_property
+    def other(self) -> Condition | None:
+        """What a `requires` rule requires, or an `excludes` rule excludes."""
         is_constraint = self.verb in ("requires", "excludes")
-        self.other = Condition(self.consequence, expand) if is_constraint else None
-        self.names = self.condition.names | (self.other.names if self.other else set())
+        return Condition(self.consequence, self._expand) if is_constraint else None
+
+    @property
+    def names(self) -> set[str]:
+        return self.condition.names | self.other.names if self.other else self.condition.names
 
     @property
     def terms(self) -> list[Term]:

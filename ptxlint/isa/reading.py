@@ -32,13 +32,11 @@ class Reading:
         self.rules: list[TableRule] = []
         self.operand_rules: list[TableRule] = []
         for rule in form.rules:
-            if rule.names.isdisjoint(form.operand_names):
-                if rule.condition.holds(self.bare):
-                    self.rules.append(rule)
-            elif not rule.condition.names.isdisjoint(form.operand_names) or rule.condition.holds(
-                self.bare
-            ):
+            if not rule.condition.names.isdisjoint(form.operand_names):
                 self.operand_rules.append(rule)
+            elif rule.condition.holds(self.bare):
+                is_settled = rule.names.isdisjoint(form.operand_names)
+                (self.rules if is_settled else self.operand_rules).append(rule)
         self.broken = [rule for rule in self.rules if rule.is_broken(self.bare)]
         self._specs: dict[str, Spec] = {}
 

@@ -14,6 +14,7 @@ from ptxlint.isa.forms import Form, Layer
 from ptxlint.isa.layout import Layout
 from ptxlint.isa.notation import TableError, as_list
 from ptxlint.isa.reading import Reading, read_as
+from ptxlint.isa.targets import Targets
 
 KEYS = {
     *("summary", "syntax", "modifiers", "operands", "needs", "rules", "effects", "tolerates"),
@@ -36,7 +37,7 @@ def check_tables(isa: Isa, opcodes: list[str] | None = None) -> list[str]:
             try:
                 forms = isa.tables.forms(table)
                 for form in forms:
-                    _compile(form)
+                    _compile(form, isa.targets)
             except (TableError, tomllib.TOMLDecodeError) as error:
                 faults.append(f"{table}: {error}")
                 continue
@@ -51,7 +52,7 @@ def check_tables(isa: Isa, opcodes: list[str] | None = None) -> list[str]:
     return list(dict.fromkeys(wanted))
 
 
-def _compile(form: Form) -> None:
+def _compile(form: Form, targets: Targets) -> None:
     """Raises TableError for whatever breaks the notation."""
     if form.name_syntax.replace("{", ".").split(".")[0] != form.opcode:
         raise TableError(f"`{form.syntax}` is not a form of `{form.opcode}`")
@@ -59,9 +60,12 @@ def _compile(form: Form) -> None:
         raise TableError(f"a slot of `{form.syntax}` has no values")
     needs = [rule.consequence for rule in form.rules if rule.verb == "needs"]
     for text in (*form.needs, *needs):
-        terms = form.common.terms(text)
-        if any(not row for row in terms.choices):
-            raise TableError(f"`{text}` names no target")
+        for choice in (it for row in form.common.terms(text).choices for it in row):
+            if not targets.get(choice.name):
+                raise TableError(f"`{text}` names an unknown target")
+    for rule in form.rules:
+        if rule.verb in ("requires", "excludes"):
+            form.condition(rule.consequence)
     described = _descriptions(form)
     if missing := form.operand_names - {name for name, _ in described}:
         raise TableError(f"`{form.syntax}` does not describe {', '.join(sorted(missing))}")

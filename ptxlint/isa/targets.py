@@ -107,6 +107,6 @@ class Targets:
         except ValueError:
             return None
         releases = {version: parse_version(cuda) for version, cuda in self._cuda.items()}
-        if wanted > releases[self.newest_version]:
+        if not any(wanted[0] == cuda[0] and wanted <= cuda for cuda in releases.values()):
             return None
         return max((version for version, cuda in releases.items() if cuda <= wanted), default=None)
