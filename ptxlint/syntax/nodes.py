@@ -16,7 +16,7 @@ OperandKind = Literal[
     "vector",  # {a, b}, and a braced list in an initializer
     "address",  # [a+4], [a, {x, y}]
     "element",  # table[2]: `name` is the array and `items` holds the index
-    "pair",  # d|p
+    "pair",  # d|p, a-b in debug data, and width=4 in an initializer
     "list",  # (a, b) in a call
     "applied",  # generic(a)+4 or 0xFF(a) in an initializer: `name` is `generic` or the mask
     "integers",  # a stretch of `value` plain decimal integers in an initializer
@@ -108,14 +108,8 @@ class FunctionHeader(NamedTuple):
     results: tuple[Declaration, ...]
     parameters: tuple[Declaration, ...]
     directives: tuple[Directive, ...]  # `.attribute` and those after the parameters
-    has_body: bool
+    has_results: bool  # `.func () f` has an empty list of them.
+    has_semicolon: bool
 
 
-class HashLine(NamedTuple):
-    """A line marker, or a line meant for the C preprocessor."""
-
-    span: Span
-    text: str
-
-
-Statement = Instruction | Label | Directive | Declaration | FunctionHeader | HashLine
+Statement = Instruction | Label | Directive | Declaration | FunctionHeader

@@ -1,0 +1,140 @@
+"""A file as nested blocks of pieces. Unbalanced braces are reported and repaired here."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tree_sitter import Tree
+
+from ptxlint.problems import Problem, Related, Span
+from ptxlint.syntax.source import MAX_NESTING, Source, too_deep
+
+TRIVIA = ("comment", "hash_line")
+
+
+class Piece(NamedTuple):
+    """A node of the outline grammar.
+
+    `kind` is run, data_run, label, header, directive, statement, comment or hash_line.
+    """
+
+    kind: str
+    start: int
+    end: int
+
+
+class Block:
+    """`{ ... }`, and the header before it if it is the body of a function or a section."""
+
+    __slots__ = ("end", "header", "items", "start")
+    kind = "block"
+
+    def __init__(self, start: int, header: Piece | None) -> None:
+        self.start = start  # Of the `{`.
+        self.end = start  # After the `}`.
+        self.header = header  # It is also an item of the enclosing block.
+        self.items: list[Piece | Block] = []
+
+    def pieces(self) -> Iterator[Piece]:
+        for item in self.items:
+            if isinstance(item, Block):
+                yield from item.pieces()
+            else:
+                yield item
+
+
+class Outline:
+    def __init__(self, source: Source, tree: Tree) -> None:
+        self.source = source
+        self.tree = tree
+        self.problems: list[Problem] = []
+        self.root = Block(0, None)
+        self.root.end = len(source.text)
+        self._open = [self.root]
+        self._searched = 0  # Items before this have no part in a later repair.
+        self._read()
+
+    def _read(self) -> None:
+        items = self.root.items
+        for node in self.tree.root_node.children:
+            kind = node.type
+            start, end = node.byte_range
+            if kind == "{":
+                items = self._open_block(start)
+            elif kind == "}":
+                items = self._close_block(Span(start, end))
+            elif kind == "open_comment":
+                self._report(Span(start, start + 2), "expected `*/` to close this comment")
+                self._close_all(start, report=False)
+            else:
+                items.append(Piece(kind, start, end))
+        self._close_all(self.root.end, report=True)
+
+    def _open_block(self, start: int) -> list[Piece | Block]:
+        items = self._open[-1].items
+        index = len(items) - 1
+        while index > 0 and items[index].kind in TRIVIA:
+            index -= 1
+        last = items[index] if items else None
+        header = last if isinstance(last, Piece) and last.kind == "header" else None
+        if header and len(self._open) > 1:
+            if self.source.text[header.end - 1] == ";":
+                header = None
+            else:
+                # Functions do not nest, so the one before lacks its `}`.
+                self.root.items += items[index:]
+                del items[index:]
+                self._close_all(header.start, report=True)
+        if len(self._open) > MAX_NESTING:
+            raise too_deep()
+        block = Block(start, header)
+        self._open[-1].items.append(block)
+        self._open.append(block)
+        return block.items
+
+    def _close_block(self, brace: Span) -> list[Piece | Block]:
+        if len(self._open) > 1:
+            self._open.pop().end = brace.end
+        else:
+            self._repair_stray(brace)
+        return self._open[-1].items
+
+    def _repair_stray(self, brace: Span) -> None:
+        """Give what stands before a stray `}` back to the function that it belongs to."""
+        items = self.root.items
+        index = len(items) - 1
+        while index >= self._searched and not _is_function_part(items[index]):
+            index -= 1
+        owner = items[index] if index >= self._searched else None
+        if isinstance(owner, Piece):
+            end = self.source.text.rfind(")", owner.start, owner.end) + 1 or self._code_end(owner)
+            self._report(Span(end - 1, end), "expected `{` after this")
+            owner = Block(owner.end, owner)
+            index += 1
+            items.insert(index, owner)
+        else:
+            self._report(brace, "this `}` closes nothing; expected a `{` for it")
+        if owner:
+            owner.items += items[index + 1 :]
+            owner.end = brace.end
+            del items[index + 1 :]
+        else:
+            self._searched = len(items)
+
+    def _code_end(self, stretch: Piece | Span) -> int:
+        return stretch.start + len(self.source.data[stretch.start : stretch.end].rstrip())
+
+    def _close_all(self, end: int, *, report: bool) -> None:
+        if report and len(self._open) > 1:
+            opening = self._open[1].start
+            last = self._code_end(Span(opening, end))
+            cause = Related(Span(opening, opening + 1), "this `{` is never closed")
+            self._report(Span(last - 1, last), "expected `}` after this", cause)
+        while len(self._open) > 1:
+            self._open.pop().end = end
+
+    def _report(self, span: Span, message: str, *related: Related) -> None:
+        self.problems.append(Problem(span, message, related=related, rule="syntax-error"))
+
+
+def _is_function_part(item: Piece | Block) -> bool:
+    return item.header is not None if isinstance(item, Block) else item.kind == "header"
