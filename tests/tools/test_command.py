@@ -1,0 +1,38 @@
+import os
+
+import pytest
+from click.testing import CliRunner
+
+from tools.differential.__main__ import main
+
+
+def run(*arguments, **variables):
+    return CliRunner().invoke(main, ["--seed", "1", *arguments], env=variables)
+
+
+@pytest.mark.skipif("PTXAS" not in os.environ, reason="set PTXAS to compare with ptxas")
+def test_a_seeded_sample_agrees_with_ptxas():
+    # A sample this small is too noisy for the share that a full run must reach.
+    result = run("--cases", "3000", "--share", "0.995", "--jobs", "2", PTXAS_OLD=None)
+    assert result.exit_code == 0, result.output
+
+
+@pytest.mark.parametrize(("share", "status"), [("0.998", 1), ("0.2", 0)])
+def test_the_status_follows_the_share(fake_ptxas, share, status):
+    arguments = ["--only", "popc", "--cases", "12", "--share", share]
+    result = run(*arguments, PTXAS=str(fake_ptxas), PTXAS_OLD=None)
+    assert result.exit_code == status
+    assert "Cases: 12, of which ptxas accepts 12 " in result.output
+    assert "false alarm [" in result.output
+
+
+def test_an_unknown_opcode_is_named():
+    result = run("--only", "add,ladd")
+    assert result.exit_code == 2
+    assert "no table for ladd" in result.output
+
+
+def test_a_missing_ptxas_is_named(tmp_path):
+    result = run(PTXAS=str(tmp_path / "absent"))
+    assert result.exit_code == 2
+    assert "absent" in result.output

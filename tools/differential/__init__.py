@@ -1,0 +1,1 @@
+"""The differential test: ptxlint against ptxas, on statements generated from the tables."""
