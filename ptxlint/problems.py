@@ -1,5 +1,6 @@
 """What a check reports. Places are byte offsets into the checked source."""
 
+from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning", "note"]
@@ -9,6 +10,9 @@ SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 class Span(NamedTuple):
     start: int
     end: int
+
+    def shifted(self, distance: int) -> "Span":
+        return Span(self.start + distance, self.end + distance)
 
 
 class Edit(NamedTuple):
@@ -36,6 +40,18 @@ class Problem(NamedTuple):
     fix: Fix | None = None
     related: tuple[Related, ...] = ()
     rule: str = ""  # A rule's own check leaves this for the engine to fill in.
+
+    def moved(self, place: Callable[[Span], Span]) -> "Problem":
+        """The same problem with each of its spans passed through `place`."""
+        fix = self.fix
+        if fix:
+            edits = tuple(Edit(place(edit.span), edit.text) for edit in fix.edits)
+            fix = fix._replace(edits=edits)
+        related = tuple(Related(place(other.span), other.message) for other in self.related)
+        return self._replace(span=place(self.span), fix=fix, related=related)
+
+    def shifted(self, distance: int) -> "Problem":
+        return self.moved(lambda span: span.shifted(distance)) if distance else self
 
 
 class InputError(Exception):

@@ -27,8 +27,6 @@ module.exports = grammar({
   name: "ptx",
 
   extras: ($) => [/\s/, $.comment, $.hash_line],
-  // Keywords are dotted words, so that `.regs` is not `.reg` and `s`.
-  word: ($) => $.modifier,
   inline: ($) => [$._statement, $._operand, $._element, $._qualifier, $._value],
 
   rules: {

@@ -24,6 +24,7 @@ class Rule(NamedTuple):
     subject: Subject = "module"
     triggers: frozenset[str] = frozenset()  # Effects or opcodes; none means every function.
     handwritten_only: bool = False  # Compilers do this on purpose.
+    in_fragments: bool = False  # It holds for part of a function too, such as an asm template.
     suffix: str = ".ptx"  # Of the examples.
 
     @property
@@ -40,6 +41,7 @@ def rule(
     good: str,
     triggers: Iterable[str] = (),
     handwritten_only: bool = False,
+    in_fragments: bool = False,
     suffix: str = ".ptx",
 ) -> Callable[[Check], Rule]:
     """Turn a check into a rule; its docstring is the explanation."""
@@ -55,6 +57,7 @@ def rule(
             subject,
             frozenset(triggers),
             handwritten_only,
+            in_fragments,
             suffix,
         )
 

@@ -98,7 +98,12 @@ _TESTS: _Operations = {
 }
 _LOGIC: _Operations = {"&&": operator.and_, "||": operator.or_}
 _SHIFTS: _Operations = {"<<": operator.lshift, ">>": operator.rshift}
-_UNSIGNED: _Operations = {"&": operator.and_, "|": operator.or_, "^": operator.xor, "%": operator.mod}
+_UNSIGNED: _Operations = {
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "%": operator.mod,
+}
 
 
 def binary(symbol: str, left: Constant, right: Constant) -> Constant:

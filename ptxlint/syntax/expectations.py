@@ -113,13 +113,13 @@ def _expectation(before: str, stop: Stop) -> str:
         return "an operand or `;`" if ";" in expected else "an operand"
     if "parameter" in expected:
         return "a parameter such as `.param .u32 n`"
-    if "declarator" in expected:
+    if ".align" in expected and "identifier" in expected and "@" not in expected:
         return "a name"
     if "function_directive" in expected:
         return "`{` or `;`"
-    if "space" in expected and "instruction" not in expected:
+    if ".global" in expected and "@" not in expected:
         return "a state space such as `.global`"
-    if "align" in expected and "modifier" in expected:
+    if ".align" in expected and "@" not in expected:
         return "a type such as `.u32`"
     return _listing(expected, closer)
 

@@ -24,6 +24,7 @@ _STATEMENT_START = re.compile(
 _SURE_START = re.compile(r"[@.]|\w+\.\w|(ret|exit)\s*;")
 _LINE_BREAK = re.compile(r"(?<=[\w$)\]}\";:>.])[ \t\r]*\n\s*")
 _HEADER = re.compile(r"(\.\w+\s*)?\.(entry|func|callprototype)\b")
+_DOTTED_WORD = re.compile(r"\.\w+")
 _STEP = re.compile(r"process version:\d+, version_count:\d+, state:(\d+), row:(\d+), col:(\d+)")
 # An unfinished statement is followed for this many lines, so that the cost stays linear.
 _MOST_LINES = 8
@@ -52,6 +53,9 @@ class Recovery:
         if self._accept_repaired(code, base):
             return True
         stop = _first_stop(self._parser, code)
+        if (word := _DOTTED_WORD.match(code)) and stop.offset < word.end():
+            # The lexer took `.regs` for `.reg` and a name.
+            stop = _first_stop(self._parser, ".")
         if stop.offset >= len(code) and may_go_on:
             return False
         before, after = code[: stop.offset].rstrip(_SPACE), code[stop.offset :]

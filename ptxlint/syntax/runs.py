@@ -36,8 +36,16 @@ class Run:
         self.labels = [cut[1] for cut in cuts]
         self.code = " ".join([*self._stretches, tail])
 
+    def text_of(self, span: Span) -> str:
+        return self._text[span.start : span.end]
+
     def tokens(self) -> list[str]:
-        return tokens_of(self.code)
+        """Names, numbers, mnemonics and every mark but the comma."""
+        code = self.code.replace(",", " ")
+        for mark in _MARKS:
+            if mark in code:
+                code = code.replace(mark, f" {mark} ")
+        return code.split()
 
     @cached_property
     def statements(self) -> list[str]:
@@ -75,15 +83,6 @@ class Run:
     @property
     def label_spans(self) -> dict[str, list[Span]]:
         return self._places[1]
-
-
-def tokens_of(code: str) -> list[str]:
-    """Names, numbers, mnemonics and every mark but the comma."""
-    code = code.replace(",", " ")
-    for mark in _MARKS:
-        if mark in code:
-            code = code.replace(mark, f" {mark} ")
-    return code.split()
 
 
 def words_of(statement: str) -> list[str]:

@@ -1,0 +1,3 @@
+"""What ptxas rejects."""
+
+SEVERITY = "error"

@@ -1,0 +1,43 @@
+"""Finds the rules. A group's files are imported only when one of its rules may run."""
+
+import os
+from importlib import import_module
+
+from ptxlint.checks.rule import Rule
+from ptxlint.problems import SEVERITIES, Severity
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._folder = os.path.dirname(__file__)
+        self._rules: dict[str, list[Rule]] = {}
+        self.groups = sorted(
+            name for name in os.listdir(self._folder) if "." not in name and name[0] != "_"
+        )
+
+    def gravest(self, group: str) -> Severity:
+        """The `SEVERITY` of a group's package: none of its rules is graver."""
+        severity: Severity = import_module(f"{__package__}.{group}").SEVERITY
+        return severity
+
+    def is_for_hosts(self, group: str) -> bool:
+        """Whether a group's rules concern only asm statements in other languages."""
+        return hasattr(import_module(f"{__package__}.{group}"), "FOR_HOSTS")
+
+    def in_group(self, group: str) -> list[Rule]:
+        if group not in self._rules:
+            files = sorted(os.listdir(os.path.join(self._folder, group)))
+            names = [file[:-3] for file in files if file.endswith(".py") and file[0] != "_"]
+            modules = [import_module(f"{__package__}.{group}.{name}") for name in names]
+            found = [
+                it for module in modules for it in vars(module).values() if isinstance(it, Rule)
+            ]
+            self._rules[group] = list({rule.name: rule for rule in found}.values())
+        return self._rules[group]
+
+    def all(self) -> dict[str, Rule]:
+        return {rule.name: rule for group in self.groups for rule in self.in_group(group)}
+
+
+def reaches(severity: Severity, least: Severity) -> bool:
+    return SEVERITIES.index(severity) <= SEVERITIES.index(least)

@@ -1,0 +1,85 @@
+"""Runs the chosen rules over a module."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ptxlint.checks.rule import Rule, Subject
+from ptxlint.model.module import Function, Module
+from ptxlint.problems import Problem
+
+# After one of these, all else would be noise.
+_FATAL = ("needs-preprocessor", "empty-file")
+# A newer ISA may well have what the tables lack.
+_UNKNOWN_TO_TABLES = (
+    "unknown-opcode",
+    "unknown-modifier",
+    "unknown-special-register",
+    "unknown-directive",
+    "unknown-target",
+)
+
+
+class Engine:
+    """`rules` are those to run, by name. `handwritten` overrides what a file's banner says."""
+
+    def __init__(self, rules: Mapping[str, Rule], handwritten: bool | None = None) -> None:
+        self.rules = rules
+        self._handwritten = handwritten
+
+    def check(self, module: Module) -> list[Problem]:
+        problems = self.check_module(module)
+        if not is_fatal(problems):
+            for function in module.functions:
+                problems += self.check_function(function)
+        return in_order(problems)
+
+    def check_module(self, module: Module) -> list[Problem]:
+        """What is wrong outside the bodies of functions."""
+        problems = list(module.problems)
+        for rule in self.applicable("module", module):
+            problems += run(rule, module)
+        fatal = [problem for problem in problems if problem.rule in _FATAL]
+        return self._wanted(fatal[:1] or problems, module)
+
+    def check_function(self, function: Function) -> list[Problem]:
+        """What is wrong in one body. This depends on no other body."""
+        module = function.module
+        problems = list(function.body.problems)
+        # Analyses would draw wrong conclusions from code that does not assemble.
+        is_broken = bool(module.outline.problems) or any(
+            problem.rule not in ("version-too-old", "wrong-target") for problem in problems
+        )
+        for rule in self.applicable("function", module):
+            if is_broken and rule.severity != "error":
+                continue
+            if not rule.triggers or not rule.triggers.isdisjoint(function.triggers):
+                problems += run(rule, function)
+        return self._wanted(problems, module)
+
+    def applicable(self, subject: Subject, module: Module) -> Iterator[Rule]:
+        handwritten = not module.is_compiled if self._handwritten is None else self._handwritten
+        for rule in self.rules.values():
+            if (
+                rule.check
+                and rule.subject == subject
+                and (handwritten or not rule.handwritten_only)
+            ):
+                if rule.in_fragments or not module.is_fragment:
+                    yield rule
+
+    def _wanted(self, problems: list[Problem], module: Module) -> list[Problem]:
+        dropped = _UNKNOWN_TO_TABLES if module.is_too_new else ()
+        return [it for it in problems if it.rule in self.rules and it.rule not in dropped]
+
+
+def run(rule: Rule, subject: Any) -> list[Problem]:
+    assert rule.check is not None
+    return [it if it.rule else it._replace(rule=rule.name) for it in rule.check(subject)]
+
+
+def is_fatal(problems: list[Problem]) -> bool:
+    return bool(problems) and problems[0].rule in _FATAL
+
+
+def in_order(problems: Iterable[Problem]) -> list[Problem]:
+    return sorted(problems, key=lambda problem: (problem.span, problem.rule, problem.message))

@@ -1,0 +1,1 @@
+"""What a file means: its functions, scopes, symbols and matched instructions."""

@@ -1,0 +1,162 @@
+"""An instruction in its function, with the roles of its operands.
+
+Names here are unique in their function: one that an inner block declares ends in `@` and the
+block's number. `Function.symbol` says what such a name is.
+"""
+
+from ptxlint.isa.match import Binding, Match
+from ptxlint.model.scopes import Scope
+from ptxlint.model.shapes import Shape
+from ptxlint.problems import Span
+from ptxlint.syntax import nodes
+from ptxlint.syntax.constants import float_literal
+from ptxlint.syntax.nodes import Operand
+from ptxlint.syntax.parser import Parser
+from ptxlint.syntax.runs import Run
+
+
+def unique_name(scope: Scope, name: str, at: int) -> str:
+    owner = scope.owner(name, at) if scope.number else None
+    return f"{name}@{owner.number}" if owner and owner.number else name
+
+
+class Segment:
+    """Instructions that follow each other and see the same names."""
+
+    __slots__ = ("first", "parser", "run", "scope", "shapes", "start")
+
+    def __init__(
+        self, scope: Scope, first: int, shapes: list[Shape], run: Run | None, parser: Parser
+    ) -> None:
+        self.scope = scope
+        self.first = first  # The index of its first instruction.
+        self.shapes = shapes
+        self.run = run  # None for one instruction that was parsed by itself.
+        self.start = run.start if run else shapes[0].statement.span.start
+        self.parser = parser
+
+    def instructions(self) -> list["Instruction"]:
+        shapes = self.shapes
+        lines = self.run.words() if self.run else [[]]
+        indices = range(self.first, self.first + len(shapes))
+        return list(map(Instruction, indices, shapes, lines, [self] * len(shapes)))
+
+
+class Instruction:
+    __slots__ = ("_words", "index", "match", "segment", "shape")
+
+    def __init__(self, index: int, shape: Shape, words: list[str], segment: Segment) -> None:
+        self.index = index  # In its function.
+        self.shape = shape
+        self.match: Match = shape.match
+        self.segment = segment
+        self._words = words
+
+    def __repr__(self) -> str:
+        return f"<{self.index}: {self.mnemonic}>"
+
+    @property
+    def mnemonic(self) -> str:
+        return self.shape.statement.mnemonic
+
+    @property
+    def guard(self) -> Operand | None:
+        guard = self.shape.statement.guard
+        return self._own(guard) if guard else None
+
+    @property
+    def bindings(self) -> list[Binding]:
+        return [it._replace(operand=self._own(it.operand)) for it in self.match.bindings]
+
+    def operand(self, name: str) -> Operand | None:
+        """The operand that the table calls `name`. For its place, use `locate`."""
+        for binding in self.match.bindings:
+            if binding.name == name:
+                return self._own(binding.operand)
+        return None
+
+    @property
+    def reads(self) -> list[str]:
+        """The registers that it reads, its guard and addresses included."""
+        return [self._name(leaf) for leaf in self._registers()[0]]
+
+    @property
+    def writes(self) -> list[str]:
+        return [self._name(leaf) for leaf in self._registers()[1]]
+
+    @property
+    def span(self) -> Span:
+        run = self.segment.run
+        if run is None:
+            return self.shape.statement.span
+        return run.instruction_spans[self.index - self.segment.first]
+
+    @property
+    def syntax(self) -> nodes.Instruction:
+        """Its own parse, with true spans and names as written. Slow: use it for findings."""
+        run = self.segment.run
+        if run is None or self.shape.words is None:
+            return self.shape.statement
+        span = self.span
+        statements, _ = self.segment.parser.parse_statements(run.text_of(span), span.start)
+        assert isinstance(statements[0], nodes.Instruction)
+        return statements[0]
+
+    def locate(self, operand: Operand) -> Span:
+        """Where one of its operands, or a part of one, is written."""
+        words = [leaf.word for leaf in operand.leaves()]
+        syntax = self.syntax
+        pending = [*syntax.operands, *([syntax.guard] if syntax.guard else [])]
+        while pending:
+            written = pending.pop()
+            if written.kind == operand.kind and [it.word for it in written.leaves()] == words:
+                return written.span
+            pending += written.items
+        return syntax.mnemonic_span
+
+    def _registers(self) -> tuple[tuple[Operand, ...], tuple[Operand, ...]]:
+        shape = self.shape
+        if shape.registers is None:
+            guard = shape.statement.guard
+            read, written = [guard] if guard else [], []
+            for binding in self.match.bindings:
+                is_result = binding.role in ("write", "update") and not binding.is_address
+                leaves = list(binding.operand.leaves())
+                written += leaves if is_result else []
+                read += leaves if not is_result or binding.role == "update" else []
+            shape.registers = (self._only_registers(read), self._only_registers(written))
+        return shape.registers
+
+    def _only_registers(self, leaves: list[Operand]) -> tuple[Operand, ...]:
+        scope, at = self.segment.scope, self.segment.start
+        named = [leaf for leaf in leaves if leaf.kind == "name"]
+        symbols = [scope.lookup(self._written(leaf), at, placed=False) for leaf in named]
+        pairs = zip(named, symbols, strict=True)
+        return tuple(leaf for leaf, symbol in pairs if symbol and symbol.facts.kind == "register")
+
+    def _written(self, leaf: Operand) -> str:
+        if self.shape.words is None:
+            return leaf.name
+        word = self._words[leaf.word]
+        return word.partition(".")[0] if leaf.suffix else word
+
+    def _name(self, leaf: Operand) -> str:
+        return unique_name(self.segment.scope, self._written(leaf), self.segment.start)
+
+    def _own(self, operand: Operand) -> Operand:
+        """An operand of the shape, with this instruction's names and numbers."""
+        if operand.items:
+            operand = operand._replace(items=tuple([self._own(it) for it in operand.items]))
+        if operand.kind == "name" or operand.kind == "element":
+            offset = self._number(operand.word + 1, operand.value) if operand.has_offset else 0
+            return operand._replace(name=self._name(operand), value=offset)
+        if operand.kind == "integer" or operand.kind == "float":
+            name = operand.name if self.shape.words is None else self._words[operand.word]
+            return operand._replace(name=name, value=self._number(operand.word, operand.value))
+        return operand
+
+    def _number(self, word: int, shapes_value: int | float) -> int | float:
+        if self.shape.words is None or self._words[word] == self.shape.words[word]:
+            return shapes_value
+        text = self._words[word]
+        return float_literal(text).value if isinstance(shapes_value, float) else int(text, 0)

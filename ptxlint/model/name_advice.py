@@ -1,0 +1,115 @@
+"""Words for what is wrong with names. Only a body that has problems needs this module."""
+
+from difflib import get_close_matches
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from ptxlint.isa.symbols import Symbol
+from ptxlint.model.scopes import UNKNOWN, Scope, split_index
+from ptxlint.problems import Edit, Fix, Problem, Related, Span
+
+if TYPE_CHECKING:
+    from ptxlint.model.body import Body
+    from ptxlint.model.module import Module
+
+_UNDECLARED = ("undeclared-name", "undefined-label")
+# Advice compares names with each other, so these keep its cost linear.
+_MOST_ADVISED = 50
+_MOST_CANDIDATES = 500
+
+
+def advise(module: "Module", body: "Body", clashes: list[tuple[Symbol, Symbol]]) -> list[Problem]:
+    """The body's problems: each missing name once and with advice, and each repeated name."""
+    problems = [duplicate(module, *clash) for clash in clashes]
+    reported: set[str] = set()
+    for problem in body.problems:
+        if problem.rule in _UNDECLARED:
+            name = module.source.text[problem.span.start : problem.span.end]
+            if name in reported:
+                continue
+            reported.add(name)
+            if len(reported) <= _MOST_ADVISED:
+                problem = _with_advice(problem, name, module, body.scopes)
+        problems.append(problem)
+    return problems
+
+
+def duplicate(module: "Module", one: Symbol, other: Symbol) -> Problem:
+    first, second = sorted((one, other), key=lambda symbol: symbol.span)
+    name = second.name if second.size is None else f"{second.name}<{second.size}>"
+    line = module.line_of(first.span.start)
+    are_labels = first.facts.kind == second.facts.kind == "label"
+    if are_labels:
+        message = f"the label `{name}` is already defined on line {line}"
+    elif first.size is not None and second.size is None:
+        message = f"`{name}` is already declared by `{first.name}<{first.size}>` on line {line}"
+    else:
+        message = f"`{name}` is already declared on line {line}"
+    return Problem(
+        second.span,
+        message,
+        "rename one of them, or put each in a block `{ ... }` of its own",
+        related=(Related(first.span, "first here"),),
+        rule="duplicate-name",
+    )
+
+
+def _with_advice(problem: Problem, name: str, module: "Module", scopes: list[Scope]) -> Problem:
+    at = problem.span.start
+    scope = next(it for it in reversed(scopes) if it.span.start <= at <= it.span.end)
+    return (
+        _past_range(problem, name, module, scope)
+        or _out_of_sight(problem, name, module, scope, scopes)
+        or _misspelt(problem, name, scope)
+    )
+
+
+def _past_range(problem: Problem, name: str, module: "Module", scope: Scope) -> Problem | None:
+    stem, index = split_index(name)
+    declared = next((it.ranges[stem] for it in scope.chain() if stem in it.ranges), None)
+    if declared is None or not declared.size or declared.span.start > problem.span.start:
+        return None
+    extent = f"`{stem}<{declared.size}>` declares `{stem}0` to `{stem}{declared.size - 1}`"
+    problem = problem._replace(
+        message=f"`{name}` is not declared: {extent}",
+        related=(Related(declared.span, "declared here"),),
+    )
+    if index is None:
+        return problem
+    end = module.source.text.index(">", declared.span.end) + 1
+    wider = f"{stem}<{index + 1}>"
+    fix = Fix(f"declare `{wider}`", (Edit(Span(declared.span.start, end), wider),), safe=False)
+    return problem._replace(help=f"declare `{wider}`", fix=fix)
+
+
+def _out_of_sight(
+    problem: Problem, name: str, module: "Module", scope: Scope, scopes: list[Scope]
+) -> Problem | None:
+    visible = list(scope.chain())
+    for other in (*visible, *scopes):
+        symbol = other.own(name, len(module.source.text))
+        if symbol and symbol.facts != UNKNOWN:
+            line = module.line_of(symbol.span.start)
+            if other in visible:
+                advice = f"it is declared on line {line}; move that before this use"
+            else:
+                advice = f"the `{name}` on line {line} is known only inside its block"
+            return problem._replace(help=advice, related=(Related(symbol.span, "declared here"),))
+    return None
+
+
+def _misspelt(problem: Problem, name: str, scope: Scope) -> Problem:
+    _, index = split_index(name)
+    candidates: list[str] = []
+    for outer in scope.chain():
+        if problem.rule == "undefined-label":
+            candidates += islice(outer.labels, _MOST_CANDIDATES)
+            continue
+        candidates += islice(outer.names, _MOST_CANDIDATES)
+        ranges = islice(outer.ranges.values(), _MOST_CANDIDATES if index is not None else 0)
+        candidates += [f"{it.name}{index}" for it in ranges if (index or 0) < (it.size or 0)]
+    close = get_close_matches(name, candidates, n=1, cutoff=0.7)
+    if problem.help or not close:
+        return problem
+    fix = Fix(f"write `{close[0]}`", (Edit(problem.span, close[0]),), safe=False)
+    return problem._replace(help=f"did you mean `{close[0]}`?", fix=fix)

@@ -1,0 +1,35 @@
+"""Parses the pieces of one file, and each declaration or directive only once."""
+
+from ptxlint.problems import Problem
+from ptxlint.syntax.nodes import Statement
+from ptxlint.syntax.outline import Piece
+from ptxlint.syntax.parser import Parser
+from ptxlint.syntax.source import Source
+
+
+class PieceReader:
+    def __init__(self, parser: Parser, source: Source) -> None:
+        self._parser = parser
+        self._text = source.text
+        self._seen: dict[str, tuple[int, list[Statement]]] = {}
+        # By check, then by the offset of the statement that was parsed.
+        self.verdicts: dict[object, dict[int, list[Problem]]] = {}
+
+    def text_of(self, piece: Piece) -> str:
+        return self._text[piece.start : piece.end]
+
+    def parse(self, piece: Piece) -> tuple[list[Statement], list[Problem]]:
+        return self._parser.parse_statements(self.text_of(piece), piece.start)
+
+    def parse_shared(self, piece: Piece) -> tuple[list[Statement], list[Problem], int]:
+        """Like `parse`, but the statements may be those of an equal piece.
+
+        The number is how far this piece stands from that one.
+        """
+        text = self._text[piece.start : piece.end]
+        if seen := self._seen.get(text):
+            return seen[1], [], piece.start - seen[0]
+        statements, problems = self._parser.parse_statements(text, piece.start)
+        if not problems and piece.kind != "header" and text[0] == ".":
+            self._seen[text] = piece.start, statements
+        return statements, problems, 0

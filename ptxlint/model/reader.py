@@ -1,0 +1,166 @@
+"""Reads what stands outside functions. Bodies wait until a check asks for them."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+from tree_sitter import Tree
+
+from ptxlint.isa.needs import TARGET_OPTIONS
+from ptxlint.isa.symbols import Symbol
+from ptxlint.isa.targets import Platform, parse_version
+from ptxlint.model.declarations import declared_symbols, function_facts, names_in
+from ptxlint.model.module import Build, Function, Module
+from ptxlint.model.scopes import UNKNOWN, Scope
+from ptxlint.model.shapes import Session
+from ptxlint.problems import Problem, Span
+from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Instruction, Label
+from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
+from ptxlint.syntax.source import Source
+
+_NOWHERE = Span(-1, -1)
+
+
+def read_module(session: Session, source: Source, build: Build, tree: Tree | None = None) -> Module:
+    """Read a file. `tree` is its outline, if that is at hand."""
+    outline = Outline(source, tree or session.parser.outline_tree(source.data))
+    if _is_fragment(outline):
+        return _new_fragment(session, outline, build)
+    module = _new_module(session, outline, build)
+    _TopLevelReader(module).read()
+    module.platform = _platform(module)
+    return module
+
+
+def read_fragment(
+    session: Session, source: Source, given: Iterable[Symbol], platform: Platform
+) -> Module:
+    """Read the inside of a function, such as an asm template.
+
+    It knows the `given` symbols, whose spans start before 0. Any other name fits anywhere.
+    """
+    outline = Outline(source, session.parser.outline_tree(source.data))
+    module = _new_fragment(session, outline, Build())
+    module.platform = platform
+    for symbol in given:
+        module.scope.add(symbol)
+    return module
+
+
+def _new_module(session: Session, outline: Outline, build: Build) -> Module:
+    def undeclared(name: str) -> Symbol | None:
+        if special := session.isa.special_register(name):
+            return special
+        is_elsewhere = any(fnmatchcase(name, pattern) for pattern in build.declared_elsewhere)
+        return Symbol(name, UNKNOWN, _NOWHERE) if is_elsewhere else None
+
+    module = Module(session, outline, Scope(Span(0, outline.root.end), None, undeclared), build)
+    module.problems += outline.problems
+    return module
+
+
+def _is_fragment(outline: Outline) -> bool:
+    items, text = outline.root.items, outline.source.text
+    if any(item.kind == "header" or text.startswith(".version", item.start) for item in items):
+        return False
+    return any(item.kind not in TRIVIA and text[item.start] != "." for item in items)
+
+
+def _new_fragment(session: Session, outline: Outline, build: Build) -> Module:
+    module = _new_module(session, outline, build._replace(declared_elsewhere=("*",)))
+    module.is_fragment = True
+    module.functions.append(Function(module, None, module.outline.root))
+    return module
+
+
+class _TopLevelReader:
+    def __init__(self, module: Module) -> None:
+        self._module = module
+        self._header: FunctionHeader | Directive | None = None  # What a `{` here would follow.
+        self._is_astray = False  # What came last is already reported.
+
+    def read(self) -> None:
+        for item in self._module.outline.root.items:
+            if isinstance(item, Block):
+                self._read_block(item)
+                self._header, self._is_astray = None, False
+            elif item.kind == "run":
+                self._stray_code(Span(item.start, item.start + 1))
+            elif item.kind not in TRIVIA:
+                self._read_piece(item)
+
+    def _read_piece(self, piece: Piece) -> None:
+        module = self._module
+        statements, problems = module.pieces.parse(piece)
+        module.problems += problems
+        self._header = None
+        for statement in statements:
+            if isinstance(statement, Instruction | Label):
+                if not problems and piece.kind != "header":
+                    self._stray_code(statement.span)
+                continue
+            module.statements.append(statement)
+            if isinstance(statement, Declaration):
+                for symbol in declared_symbols(statement):
+                    self._declare(symbol)
+                continue
+            self._header = statement
+            if isinstance(statement, FunctionHeader):
+                name = statement.name
+                module.scope.add(Symbol(name.text, function_facts(statement), name.span))
+        if any(problem.rule == "syntax-error" for problem in problems):
+            span = Span(piece.start, piece.end)
+            module.scope.excuse(names_in(module.pieces.text_of(piece)), span)
+            self._is_astray = True
+
+    def _declare(self, symbol: Symbol) -> None:
+        declared = self._module.isa.types.get(symbol.facts.type)
+        is_sound = declared and declared.declarable
+        self._module.scope.add(symbol if is_sound else symbol._replace(facts=UNKNOWN))
+
+    def _read_block(self, block: Block) -> None:
+        module, header = self._module, self._header
+        if isinstance(header, Directive) and header.name.text == "section":
+            module.sections.append(block)
+        elif isinstance(header, FunctionHeader):
+            module.functions.append(Function(module, header, block))
+        elif block.header and module.source.text.startswith(".section", block.header.start):
+            module.sections.append(block)
+        elif block.header:
+            module.functions.append(Function(module, None, block))
+        elif not self._is_astray:
+            message = "expected a function's header, such as `.entry name()`, before this `{`"
+            self._report(Span(block.start, block.start + 1), message)
+
+    def _stray_code(self, span: Span) -> None:
+        if not self._is_astray:
+            line = self._module.source.line_span(self._module.line_of(span.start))
+            self._report(
+                Span(span.start, line.end),
+                "instructions and labels must stand inside a function",
+                "look for a `}` too many, or a `{` too few, before this",
+            )
+        self._is_astray = True
+
+    def _report(self, span: Span, message: str, advice: str | None = None) -> None:
+        self._module.problems.append(Problem(span, message, advice, rule="syntax-error"))
+
+
+def _platform(module: Module) -> Platform:
+    """What the header says. What it says wrongly is left unknown, for a check to report."""
+    targets = module.isa.targets
+    version = target = None
+    options: set[str] = set()
+    address_size = 0
+    for directive in module.directives:
+        name = directive.name.text
+        words = [argument.name for argument in directive.arguments]
+        if name == "version" and version is None and words[0].replace(".", "0", 1).isdigit():
+            written = parse_version(words[0]) if words[0].strip(".") == words[0] else None
+            if written and (written in targets.versions or written > targets.newest_version):
+                version = written
+        elif name == "target":
+            options.update(word for word in words if word in TARGET_OPTIONS)
+            target = next(filter(None, map(targets.get, reversed(words))), target)
+        elif name == "address_size":
+            address_size = int(directive.arguments[0].value)
+    return Platform(version, target, frozenset(options), address_size or 64)

@@ -1,0 +1,89 @@
+"""Which declaration a name refers to."""
+
+from collections.abc import Callable, Iterator
+
+from ptxlint.isa.symbols import Facts, Symbol
+from ptxlint.problems import Span
+from ptxlint.syntax.runs import Run
+
+LABEL = Facts("label")
+UNKNOWN = Facts("unknown")
+_DIGITS = "0123456789"
+_MOST_INDEX_DIGITS = 20
+
+
+def split_index(name: str) -> tuple[str, int | None]:
+    """`%r12` is `%r` and 12."""
+    stem = name.rstrip(_DIGITS)
+    digits = name[len(stem) :]
+    return stem, int(digits) if 0 < len(digits) <= _MOST_INDEX_DIGITS else None
+
+
+class Scope:
+    """The names of a module, a function or a block.
+
+    A name is known from its declaration on; a label is known in all of its block.
+    """
+
+    __slots__ = ("fallback", "labels", "names", "number", "parent", "ranges", "span")
+
+    def __init__(
+        self,
+        span: Span,
+        parent: "Scope | None",
+        fallback: Callable[[str], Symbol | None],
+        number: int = 0,
+    ) -> None:
+        self.span = span
+        self.parent = parent
+        self.fallback = fallback  # For names that nothing declares, such as special registers.
+        self.number = number  # Among the blocks of its function, whose own is 0.
+        self.names: dict[str, Symbol] = {}
+        self.ranges: dict[str, Symbol] = {}  # `%r<8>` is under `%r`.
+        self.labels: dict[str, Run | Span] = {}
+
+    def chain(self) -> Iterator["Scope"]:
+        scope: Scope | None = self
+        while scope:
+            yield scope
+            scope = scope.parent
+
+    def owner(self, name: str, at: int) -> "Scope | None":
+        """The scope that declares what `name` means at offset `at`."""
+        return next((scope for scope in self.chain() if scope.own(name, at, placed=False)), None)
+
+    def lookup(self, name: str, at: int, *, placed: bool = True) -> Symbol | None:
+        """What `name` means at offset `at`. Without `placed`, a label's span is only rough."""
+        scope: Scope | None = self
+        while scope:
+            if symbol := scope.own(name, at, placed=placed):
+                return symbol
+            scope = scope.parent
+        return self.fallback(name)
+
+    def own(self, name: str, at: int, *, placed: bool = True) -> Symbol | None:
+        symbol = self.names.get(name)
+        if symbol and symbol.span.start < at:
+            return symbol
+        if name in self.labels:
+            return Symbol(name, LABEL, self.label_span(name) if placed else self.span)
+        if self.ranges:
+            stem, index = split_index(name)
+            symbol = self.ranges.get(stem)
+            if symbol and index is not None and index < (symbol.size or 0):
+                return symbol if symbol.span.start < at else None
+        return None
+
+    def label_span(self, name: str) -> Span:
+        place = self.labels[name]
+        return place.label_spans[name][0] if isinstance(place, Run) else place
+
+    def add(self, symbol: Symbol) -> None:
+        """Declare a name. The first declaration of one stays."""
+        (self.names if symbol.size is None else self.ranges).setdefault(symbol.name, symbol)
+
+    def excuse(self, names: list[str], span: Span) -> None:
+        """Let these names fit anywhere: a broken statement may have declared them."""
+        for name in names:
+            self.add(Symbol(name, UNKNOWN, span))
+            self.add(Symbol(name, UNKNOWN, span, size=10**_MOST_INDEX_DIGITS))
