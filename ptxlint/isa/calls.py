@@ -19,18 +19,30 @@ def fit_call_part(spec: Spec, operand: Operand, context: Context) -> Misfit | No
     if operand.kind != "list":
         return Misfit("kind", operand)
     for item in operand.items:
-        facts = context.symbols[item.name].facts if item.kind == "name" else None
-        if facts and facts.space == "param" and facts.role in ("input", "result"):
-            return Misfit("passes-formal", item)
+        if misfit := _fit_item_kind(spec, item, context):
+            return misfit
     declared = declared_for(spec, context)
     if declared is None:
         return None
     if not _count_fits(len(operand.items), declared):
         return Misfit("call-count", operand)
     for item, formal in zip(operand.items, declared, strict=False):
-        if not _passes(spec, item, formal, context):
+        if not _passes(item, formal, context):
             return Misfit("call-item", item)
     return None
+
+
+def _fit_item_kind(spec: Spec, item: Operand, context: Context) -> Misfit | None:
+    """What an argument or a result may be, whatever the signature is."""
+    kind = _kind_of(item, context)
+    if kind == "variable":
+        facts = context.symbols[item.name].facts
+        if facts.space == "param" and facts.role in ("input", "result"):
+            return Misfit("passes-formal", item)
+        return None if facts.space == "param" else Misfit("call-kind", item)
+    others = ("sink",) if spec.is_result else ("integer", "float")
+    fits = kind in ("register", "unknown") or item.kind in ("invalid", *others)
+    return None if fits else Misfit("call-kind", item)
 
 
 def signature_source(context: Context) -> Symbol | None:
@@ -94,23 +106,18 @@ def _fit_prototype(operand: Operand, context: Context) -> Misfit | None:
     return Misfit("direct-prototype", operand) if is_direct else None
 
 
-def _passes(spec: Spec, item: Operand, formal: Facts, context: Context) -> bool:
+def _passes(item: Operand, formal: Facts, context: Context) -> bool:
     types = context.common.types
     wanted = types.get(formal.type)
-    if wanted is None or item.kind == "invalid":
+    if wanted is None or item.kind in ("invalid", "sink"):
         return True
-    if item.kind == "sink":
-        return spec.is_result
     if item.kind in ("integer", "float"):
-        return not spec.is_result and not formal.dimensions and _kinds_agree(item.kind, wanted.kind)
-    kind = _kind_of(item, context)
-    if kind not in ("register", "variable"):
-        return kind == "unknown"
+        return not formal.dimensions and _kinds_agree(item.kind, wanted.kind)
     actual = context.symbols[item.name].facts
     held = types.get(actual.type)
     if held is None:
         return True
-    if actual.space not in ("reg", "param") or bool(actual.dimensions) != bool(formal.dimensions):
+    if bool(actual.dimensions) != bool(formal.dimensions):
         return False
     if not formal.dimensions:
         return _bits(actual, held) == _bits(formal, wanted) and _kinds_agree(held.kind, wanted.kind)

@@ -1,20 +1,21 @@
 """The tables in a person's words: for `--explain OPCODE`, hover and completion."""
 
+import re
 from collections.abc import Iterator
-from textwrap import fill
+from textwrap import fill, wrap
 
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.conditions import Comparison, TableRule
-from ptxlint.isa.explain.wording import counted, listing
+from ptxlint.isa.explain.wording import counted
 from ptxlint.isa.forms import Form
 from ptxlint.isa.match import Binding, Match
-from ptxlint.isa.needs import OLDEST, Terms
+from ptxlint.isa.prose import ROLE_VERBS, describe_needs, describe_operand, describe_rule
 from ptxlint.isa.reading import Reading
 from ptxlint.isa.spelling import Words
-from ptxlint.isa.targets import Platform, format_version
+from ptxlint.isa.targets import Platform
 
 _WIDTH = 88
-_ROLE_VERBS = {"read": "read", "write": "written", "update": "read and written"}
+_MOST_VALUES = 24
 
 
 def describe_opcode(isa: Isa, opcode: str) -> str:
@@ -38,82 +39,46 @@ def syntax_of(form: Form) -> str:
 
 
 def _form_lines(form: Form) -> Iterator[str]:
-    yield fill(syntax_of(form), _WIDTH, initial_indent="  ", subsequent_indent="      ")
-    rows = [
-        (f".{slot}", _values(form.slot_values(slot) or ()))
-        for slot in dict.fromkeys(part.slot for part in form.spelling.parts if part.slot)
-    ]
-    names = [name for name in form.layouts[0].names if name in form.operands]
-    rows += [(name, form.operands[name]) for name in names]
-    if needs := _requirements([form.common.terms(text) for text in form.needs]):
-        rows.append(("needs", needs))
-    rows += [("rule", text) for text in _rules(form)]
+    # A long syntax may break before a modifier, but not inside one.
+    pieces = re.split(r"(?<!\{)(?=\{?\.)|(?<!\{)(?=\{?, )", syntax_of(form))
+    line = "  "
+    for piece in pieces:
+        if len(line + piece) > _WIDTH:
+            yield line
+            line = "    "
+        line += piece
+    yield line
+    rows = list(_rows(form))
     width = max((len(label) for label, _ in rows), default=0)
     for label, text in rows:
         start = f"      {label:{width}}  "
-        yield fill(
+        yield from wrap(
             text,
             _WIDTH,
             initial_indent=start,
-            subsequent_indent=" " * len(start),
+            subsequent_indent=" " * (len(start) + 2 * text.startswith("- ")),
             break_on_hyphens=False,
+            break_long_words=False,
         )
 
 
-def _values(values: tuple[str, ...]) -> str:
-    shown = [f".{value}" for value in values]
-    return " ".join(shown if len(shown) <= 24 else [*shown[:3], "...", shown[-1]])
-
-
-def _rules(form: Form) -> Iterator[str]:
-    """The rules that can apply to this form."""
-    present = {
-        name
-        for part in form.spelling.parts
-        for name in (part.slot, *(f".{it}" for it in part.values))
-    }
-    present |= form.operand_names | ({"m", "n", "k"} if "shape" in present else set())
-    for rule in form.rules:
-        can_hold = any(
-            all(
-                term.negated or not term.names or not present.isdisjoint(term.names)
-                for term in terms
-            )
-            for terms in rule.condition.alternatives
+def _rows(form: Form) -> Iterator[tuple[str, str]]:
+    for slot in dict.fromkeys(part.slot for part in form.spelling.parts if part.slot):
+        values = [f".{value}" for value in form.slot_values(slot) or ()]
+        yield (
+            f".{slot}",
+            " ".join(values if len(values) <= _MOST_VALUES else [*values[:3], "...", values[-1]]),
         )
-        if not can_hold or rule.verb == "does":
-            continue
-        if rule.verb == "needs":
-            yield f"{rule.condition.text} needs {_requirements([form.common.terms(rule.consequence)])}"
-        else:
-            yield rule.text + (f" ({rule.help})" if rule.help else "")
-
-
-def _requirements(needs: list[Terms]) -> str:
-    version = max((terms.version for terms in needs), default=OLDEST)
-    phrases = [f"PTX {format_version(version)}"] if version > OLDEST else []
-    rows = [row for terms in needs for row in terms.choices]
-    plain = [row for row in rows if len(row) == 1 and not row[0].suffix]
-    strictest = [row for row in rows if row not in plain] or sorted(
-        plain, key=lambda row: row[0].number
-    )[-1:]
-    for row in strictest:
-        phrases.append(
-            listing(
-                it.name
-                + ("" if it.suffix else " or later")
-                + (f" (PTX {format_version(it.version)})" if it.version > version else "")
-                for it in row
-            )
-        )
-    for terms in needs:
-        phrases += terms.options
-        phrases += ["a target with 32-bit addresses"] * terms.narrow_address
-        for removal in terms.removals:
-            before = [f"PTX before {format_version(removal.version)}"] if removal.version else []
-            before += [f"a target before {removal.target.name}"] if removal.target else []
-            phrases.append(" or ".join(before))
-    return ", ".join(dict.fromkeys(phrases))
+    layout = form.layouts[0]
+    for name in layout.names:
+        description = form.description(form.operands.get(name, ""))
+        text = describe_operand(form, description, name in layout.addresses)
+        yield name, "; ".join(filter(None, (form.titles.get(name), text))) or "as the rules say"
+    if needs := describe_needs([form.common.terms(text) for text in form.needs]):
+        yield "needs", needs
+    rules = filter(None, (describe_rule(form, rule) for rule in form.rules))
+    for index, text in enumerate(dict.fromkeys(rules)):
+        yield "" if index else "rules", f"- {text}"
 
 
 def describe_match(match: Match) -> str:
@@ -123,7 +88,7 @@ def describe_match(match: Match) -> str:
     titles = match.form.titles
     paragraphs = [f"```ptx\n{syntax_of(match.form)}\n```", match.form.summary]
     paragraphs.append("\n".join(_binding_line(it, titles.get(it.name)) for it in match.bindings))
-    if needs := _requirements([need.terms for need in match.needs]):
+    if needs := describe_needs([need.terms for need in match.needs]):
         paragraphs.append(f"Needs {needs}.")
     return "\n\n".join(filter(None, paragraphs))
 
@@ -134,11 +99,11 @@ def _binding_line(binding: Binding, title: str | None) -> str:
         facts.append(f"a `.{binding.space}` address" if binding.space else "a generic address")
         if binding.role:
             amount = counted(binding.bytes, "byte") if binding.bytes else "memory"
-            facts.append(f"{amount} {_ROLE_VERBS[binding.role]}")
+            facts.append(f"{amount} {ROLE_VERBS[binding.role]}")
     else:
         count = f"{len(binding.operand.items)} x " if binding.operand.kind == "vector" else ""
         facts += [f"{count}`.{binding.type}`"] if binding.type else []
-        facts.append(_ROLE_VERBS[binding.role])
+        facts.append(ROLE_VERBS[binding.role])
     return f"- `{binding.name}`: {', '.join(facts)}"
 
 

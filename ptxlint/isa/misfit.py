@@ -9,7 +9,8 @@ Cause = Literal[
     "length", "element", "only-sinks", "mixed", "pack",
     "address-type", "space", "not-array", "index", "absolute", "base", "narrow-base",
     "writes-input", "reads-result", "call-parameter", "passes-formal",
-    "call-count", "call-item", "no-results", "no-arguments", "no-prototype", "direct-prototype",
+    "call-kind", "call-count", "call-item", "no-results", "no-arguments",
+    "no-prototype", "direct-prototype",
 ]  # fmt: skip
 
 

@@ -33,9 +33,12 @@ class Choice:
 class Removal:
     """`until ptx 6.4 on sm_70`: the version and the targets from which a feature is gone."""
 
-    __slots__ = ("target", "version")
+    __slots__ = ("lacking", "target", "version")
 
-    def __init__(self, words: list[str]) -> None:
+    def __init__(self, text: str) -> None:
+        text, _, lacking = text.partition(" without ")
+        self.lacking = lacking.replace("|", " ").replace(".", "").split()  # Now it needs one.
+        words = text.split()
         self.version = parse_version(words[1]) if words[0] == "ptx" else None
         self.target = Choice(words[-1]) if words[-1].startswith("sm_") else None
 
@@ -65,7 +68,7 @@ class Terms:
             elif first.startswith("sm_"):
                 self.choices.append([Choice(choice) for choice in term.split("|")])
             elif first == "until":
-                self.removals.append(Removal(rest))
+                self.removals.append(Removal(" ".join(rest)))
             elif first == NARROW_ADDRESS:
                 self.narrow_address = True
             elif first in TARGET_OPTIONS:

@@ -72,12 +72,13 @@ class Reading:
             (term, name) for term in terms for name in term.names if name in context.operands
         ]
         features += [_operand_feature(term, name, context) for term, name in operands]
-        subject = (
-            f"{' with '.join(features)} on `{self.name}`" if features else f"`{self.mnemonic}`"
-        )
+        needed = self.form.common.terms(rule.consequence)
+        subject = f"{' with '.join(features)} on `{self.name}`"
+        if not features or any(removal.lacking for removal in needed.removals):
+            subject, words = f"`{self.mnemonic}`", []
         word = next(context.operands[operands[0][1]].leaves()).word if operands else -1
         modifier = words[0] if words else ""
-        return Need(self.form.common.terms(rule.consequence), subject, modifier, word, rule.help)
+        return Need(needed, subject, modifier, word, rule.help)
 
     @cached_property
     def descriptions(self) -> dict[str, str]:

@@ -33,22 +33,27 @@ def wrong_count(site: Site) -> Problem:
     return site.problem("call-mismatch", message)._replace(related=related)
 
 
+def wrong_item_kind(site: Site) -> Problem:
+    other = "`_`" if site.spec.is_result else "an immediate"
+    wanted = f"a register, a `.param` variable or {other}"
+    return site.problem("call-mismatch", f"{_item(site)} must be {wanted}; found {site.noun}")
+
+
 def wrong_item(site: Site) -> Problem:
     name, _, related = _callee(site)
-    index = site.whole.items.index(site.operand)
-    formal = (declared_for(site.spec, site.attempt.context) or ())[index]
-    subject = f"{'result' if site.spec.is_result else 'argument'} {index + 1}"
-    facts, operand = site.facts, site.operand
-    is_passable = facts.kind != "special" and facts.space in ("reg", "param")
-    if is_passable and not (operand.has_offset or operand.suffix or operand.items):
-        found = f"`{operand.name}`, declared `{_declaration(facts)}`"
-        message = f"{subject} is {found}; `{name}` declares `{_declaration(formal)}`"
-    elif operand.kind in ("integer", "float") and not site.spec.is_result:
-        message = f"{subject} is {site.noun}; `{name}` declares `{_declaration(formal)}`"
-    else:
-        message = f"{subject} must be a register or a `.param` variable; found {site.noun}"
+    operand = site.operand
+    formal = (declared_for(site.spec, site.attempt.context) or ())[site.whole.items.index(operand)]
+    found = site.noun
+    if operand.kind == "name":
+        found = f"`{operand.name}`, declared `{_declaration(site.facts)}`"
+    message = f"{_item(site)} is {found}; `{name}` declares `{_declaration(formal)}`"
     related += site.case.declaration(operand)
     return site.problem("call-mismatch", message)._replace(related=related)
+
+
+def _item(site: Site) -> str:
+    number = site.whole.items.index(site.operand) + 1
+    return f"{'result' if site.spec.is_result else 'argument'} {number}"
 
 
 def _callee(site: Site) -> tuple[str, Signature, tuple[Related, ...]]:

@@ -10,7 +10,17 @@ from ptxlint.problems import Span
 from ptxlint.syntax.nodes import Operand
 
 # The wrong sort of operand says more against a form than a wrong width or value does.
-_SLIGHT_CAUSES = ("type", "number-type", "range", "mixed", "space", "call-item", "call-count")
+_SLIGHT_CAUSES = (
+    "type",
+    "number-type",
+    "range",
+    "mixed",
+    "space",
+    "call-item",
+    "call-kind",
+    "direct-prototype",
+    "call-count",
+)
 _SLIGHT, _GRAVE, _WRONG_SHAPE, _WRONG_COUNT, _UNDOCUMENTED = 4, 6, 7, 1000, 1
 _ANY_OPERAND = Operand("invalid", Span(0, 0))
 

@@ -2,8 +2,10 @@
 
 from ptxlint.isa.explain.misspelling import Misspelling, StandIns
 from ptxlint.isa.explain.repairs import Repair
-from ptxlint.isa.explain.wording import dotted, listing, respell, sentence
+from ptxlint.isa.explain.wording import dotted, listing, respell
 from ptxlint.problems import Problem
+
+_FEW_OPTIONS = 4  # With no more than these, a hint that explains each is help enough.
 
 
 def explain_missing(fault: Misspelling, best: Repair) -> Problem:
@@ -20,22 +22,15 @@ def explain_missing(fault: Misspelling, best: Repair) -> Problem:
         for gap, word in zip(gaps, repair.added, strict=True):
             gap.setdefault(word, []).append(repair)
     message = f"`{instruction.mnemonic}` needs {_wanted(fault, [list(gap) for gap in gaps])}"
-
-    form = best.alignment.form
-    hints = [form.hints.get(form.spelling.parts[index].slot) for index in best.alignment.missing]
-    help = " ".join(sentence(hint) for hint in hints if hint)
-    if best.reading.broken:
-        return Problem(instruction.mnemonic_span, message, help or None, rule="missing-modifier")
-    if all(len(gap) == 1 for gap in gaps):
+    help, fix = " ".join(filter(None, map(fault.hint, gaps))), None
+    if all(len(gap) == 1 for gap in gaps) and not best.reading.broken:
         fix = respell(instruction, best.reading.words, _is_certain(fault, best))
-        return Problem(
-            instruction.mnemonic_span, message, f"{fix.title}.", fix, (), "missing-modifier"
-        )
-    if not help or len(gaps[0]) > 4:
-        example = None if help else f"For example, `{best.reading.mnemonic}`."
-        advice = fault.advice(gaps[0]) if len(gaps) == 1 else None
-        help = f"{help} {advice or example or ''}".strip()
-    return Problem(instruction.mnemonic_span, message, help, rule="missing-modifier")
+        help = f"{fix.title}."
+    elif len(gaps) == 1 and (not help or len(gaps[0]) > _FEW_OPTIONS):
+        help = fault.advice(gaps[0]) or ""
+    if not help and not best.reading.broken:
+        help = f"For example, `{best.reading.mnemonic}`."
+    return Problem(instruction.mnemonic_span, message, help or None, fix, rule="missing-modifier")
 
 
 def _wanted(fault: Misspelling, gaps: list[list[str]]) -> str:

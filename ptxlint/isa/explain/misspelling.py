@@ -1,8 +1,10 @@
 """A mnemonic that spells no form, and what could be done about it."""
 
+from functools import cached_property
+
 from ptxlint.isa.explain.case import Case
 from ptxlint.isa.explain.repairs import Repair, could_replace
-from ptxlint.isa.explain.wording import dotted, mnemonic
+from ptxlint.isa.explain.wording import dotted, mnemonic, sentence
 from ptxlint.isa.forms import Form
 from ptxlint.isa.reading import read_as
 from ptxlint.isa.spelling import Words
@@ -21,6 +23,15 @@ class Misspelling:
         close = [it for it in repairs if it.cost <= repairs[0].cost + 1]
         # Of the cheapest repairs, one that suits the operands.
         self.best = next((it for it in close if case.fits(it.reading)), next(iter(close), None))
+
+    @cached_property
+    def unwritten(self) -> list[str]:
+        """The instruction's documented modifiers that are not there."""
+        parts = [
+            part for form in self.forms if not form.undocumented for part in form.spelling.parts
+        ]
+        values = [value for part in parts if not part.tolerated for value in part.values]
+        return [value for value in dict.fromkeys(values) if value not in self.words]
 
     def name(self, *leaving_out: str) -> str:
         """The instruction's name, as far as it is written."""
@@ -73,11 +84,19 @@ class Misspelling:
         return [word for word, row in options.items() if any(fits(it.reading) for it in row)]
 
     def advice(self, options: StandIns) -> str | None:
-        """What the operands say about the options, if they narrow them down."""
+        """The table's hint, and what the operands say if they narrow the options down."""
         fitting = self.fitting(options)
-        return (
-            f"These operands suit {dotted(fitting)}." if 0 < len(fitting) < len(options) else None
-        )
+        narrowed = f"These operands suit {dotted(fitting)}." * (0 < len(fitting) < len(options))
+        return f"{self.hint(options)} {narrowed}".strip() or None
+
+    def hint(self, options: StandIns) -> str:
+        """What the table says about the slot that these options are for."""
+        for word, (repair, *_) in options.items():
+            form = repair.alignment.form
+            part = repair.alignment.missing[repair.added.index(word)]
+            if hint := form.hints.get(form.spelling.parts[part].slot):
+                return sentence(hint)
+        return ""
 
     def closest(self) -> str | None:
         """Help that names the best repair."""

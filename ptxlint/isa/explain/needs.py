@@ -1,6 +1,6 @@
 """Messages for a `.version` or `.target` that lacks a feature."""
 
-from ptxlint.isa.explain.wording import listing
+from ptxlint.isa.explain.wording import dotted, listing, sentence
 from ptxlint.isa.needs import Choice, Need, Removal, has_option
 from ptxlint.isa.targets import Platform, Target, Version, format_version
 from ptxlint.problems import Problem, Span
@@ -23,10 +23,14 @@ def explain_needs(failed: list[Need], platform: Platform, place: Instruction | S
         need, help, rule = newest, "", "version-too-old"
         has = format_version(platform.version)
         message = f"{need.subject} needs {_version(version, target)}; this file has {has}"
+    elif removals := [it for it in failed[0].terms.removals if it.applies(platform)]:
+        need, rule = failed[0], "missing-modifier" if removals[0].lacking else "wrong-target"
+        message, help = _removed(need, removals[0], platform), ""
     else:
         need, rule = failed[0], "wrong-target"
         message, help = _other_failure(need, platform)
-    return Problem(_span(need, place), message, need.help or help or None, rule=rule)
+    help = sentence(need.help) if need.help else help
+    return Problem(_span(need, place), message, help or None, rule=rule)
 
 
 def _span(need: Need, place: Instruction | Span) -> Span:
@@ -63,9 +67,6 @@ def _targets(choices: list[Choice]) -> str:
 
 
 def _other_failure(need: Need, platform: Platform) -> tuple[str, str]:
-    for removal in need.terms.removals:
-        if removal.applies(platform):
-            return f"{need.subject} {_removed(removal, platform)}", ""
     if options := [
         option for option in need.terms.options if not has_option(platform.options, option)
     ]:
@@ -78,7 +79,7 @@ def _other_failure(need: Need, platform: Platform) -> tuple[str, str]:
     return message, help
 
 
-def _removed(removal: Removal, platform: Platform) -> str:
+def _removed(need: Need, removal: Removal, platform: Platform) -> str:
     scope, has = [], []
     if removal.version and platform.version:
         scope.append(f"from `.version {format_version(removal.version)}` on")
@@ -86,4 +87,5 @@ def _removed(removal: Removal, platform: Platform) -> str:
     if removal.target and platform.target:
         scope.append(f"for {_targets([removal.target])}")
         has.append(f"`{platform.target.name}`")
-    return f"is not allowed {' '.join(scope)}; this file has {' and '.join(has)}"
+    verdict = f"needs {dotted(removal.lacking)}" if removal.lacking else "is not allowed"
+    return f"{need.subject} {verdict} {' '.join(scope)}; this file has {' and '.join(has)}"

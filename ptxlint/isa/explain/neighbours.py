@@ -21,8 +21,11 @@ def for_misfit(site: Site) -> Iterator[Words]:
 
 
 def for_rule(reading: Reading, rule: TableRule) -> Iterator[Words]:
-    """With one of the modifiers that the rule is about added or changed."""
-    parts = [part for part in reading.form.spelling.parts if not part.tolerated]
+    """With one of the rule's modifiers added or changed. The types are taken to be meant."""
+    types = reading.form.common.types
+    parts = [
+        it for it in reading.form.spelling.parts if not it.tolerated and it.values[0] not in types
+    ]
     yield from _with(
         reading,
         [it for part in parts for it in part.values if {part.slot, f".{it}"} & rule.names],

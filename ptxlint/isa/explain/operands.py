@@ -35,6 +35,7 @@ MESSAGES: dict[Cause, Callable[[Site], Problem]] = {
     "call-count": calls.wrong_count,
     "no-results": calls.wrong_count,
     "no-arguments": calls.wrong_count,
+    "call-kind": calls.wrong_item_kind,
     "call-item": calls.wrong_item,
     "no-prototype": calls.no_prototype,
     "direct-prototype": calls.needless_prototype,

@@ -9,7 +9,26 @@ from ptxlint.problems import Problem
 
 def find_reordering(fault: Misspelling) -> Reading | None:
     readings = [it for form in fault.forms if (it := reorder(form, fault.words)) and not it.broken]
-    return next((it for it in readings if fault.case.fits(it)), next(iter(readings), None))
+    reading = next((it for it in readings if fault.case.fits(it)), next(iter(readings), None))
+    if reading is None or not _changes_meaning(fault, reading):
+        return reading
+    is_doubtful = fault.best and not fault.case.fits(reading)
+    return None if is_doubtful or _has_simple_repair(fault) else reading
+
+
+def _changes_meaning(fault: Misspelling, reading: Reading) -> bool:
+    """As it would to turn `cvt.rn.s32.f32` into `cvt.rn.f32.s32`."""
+    written, wanted = (
+        [word for word in words if word in fault.types] for words in (fault.words, reading.words)
+    )
+    return written != wanted
+
+
+def _has_simple_repair(fault: Misspelling) -> bool:
+    best = fault.best
+    if best is None or len(best.alignment.dropped) > 1 or best.reading.broken:
+        return False
+    return sorted(best.reading.words) != sorted(fault.words) and fault.case.fits(best.reading)
 
 
 def explain_order(fault: Misspelling, reading: Reading) -> Problem:

@@ -140,10 +140,22 @@ def _fill(alignment: Alignment, words: Words) -> Iterator[Repair]:
     form = alignment.form
     parts = form.spelling.parts
     kept = {index: word for index, word in zip(alignment.filled, words, strict=True) if index >= 0}
-    fillings = product(*(parts[index].values for index in alignment.missing))
-    for added in islice(fillings, _MOST_FILLINGS):
+    gaps = [parts[index].values for index in alignment.missing]
+    if len(gaps) == len(alignment.dropped) > 1:
+        gaps = [
+            _of_same_width(form, gap, words[at])
+            for gap, at in zip(gaps, alignment.dropped, strict=True)
+        ]
+    for added in islice(product(*gaps), _MOST_FILLINGS):
         reading = _read(form, kept | dict(zip(alignment.missing, added, strict=True)))
         yield Repair(alignment, added, reading, alignment.cost + _BROKEN_RULE * len(reading.broken))
+
+
+def _of_same_width(form: Form, values: Words, written: str) -> Words:
+    """With several wrong types there are too many ways; the widths, at least, are likely meant."""
+    types = form.common.types
+    bits = types[written].bits if written in types else None
+    return tuple(it for it in values if it in types and types[it].bits == bits) or values
 
 
 def _read(form: Form, by_part: dict[int, str]) -> Reading:

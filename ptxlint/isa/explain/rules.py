@@ -40,6 +40,8 @@ class BrokenRule:
         )
         message = f"`{self.name}` does not take {first or second or 'these modifiers together'}"
         if first and second:
+            if all(word in say.types for word in say.modifiers(self.cause) or [""]):
+                first, second = second, first
             message = f"{first} cannot be used with {second} on `{self.name}`"
         both = [*self.cause, *terms]
         are_types = [word in say.types for word in say.modifiers(both)]

@@ -6,6 +6,7 @@ from ptxlint.isa.explain.site import Site, describe_limits
 from ptxlint.isa.explain.vectors import describe_lengths
 from ptxlint.isa.explain.wording import dotted, listing, rewrite
 from ptxlint.isa.scalars import holds, is_within, takes_number
+from ptxlint.isa.types import INTEGER_KINDS
 from ptxlint.problems import Problem
 
 _SOLE_NOUNS = {
@@ -16,7 +17,6 @@ _SOLE_NOUNS = {
     "callee": "a `.func`, or a 32- or 64-bit register that holds the address of one",
     "prototype": "a `.callprototype`, a `.calltargets` list or an array of functions",
 }
-_EXTRA_NOUNS = {"variable": "a variable", "function": "a function", "sink": "`_`"}
 
 
 def wrong_kind(site: Site) -> Problem:
@@ -43,7 +43,9 @@ def _expected(spec: Spec) -> str:
     takes_numbers = any(it.immediates for it in spec.types) and "register" not in spec.flags
     if takes_numbers and not spec.is_result:
         nouns.append("an immediate")
-    return listing(nouns + [noun for flag, noun in _EXTRA_NOUNS.items() if flag in spec.flags])
+    if any(it.kind in INTEGER_KINDS for it in spec.types):
+        nouns += [f"a {flag}" for flag in ("variable", "function") if flag in spec.flags]
+    return listing(nouns + ["`_`"] * ("sink" in spec.flags))
 
 
 def _kind_help(site: Site) -> str:

@@ -13,7 +13,9 @@ def explain_count(case: Case, choices: list[tuple[Reading, Layout]]) -> Problem:
     operands, found = instruction.operands, len(instruction.operands)
     counts = sorted({len(layout.places) for _, layout in choices})
     wanted = listing([*map(str, counts[:-1]), counted(counts[-1], "operand")])
-    reading, layout = min(choices, key=lambda choice: abs(len(choice[1].places) - found))
+    reading, layout = min(
+        choices, key=lambda it: (abs(len(it[1].places) - found), len(it[1].names))
+    )
     name = case.short_mnemonic(reading)
     takes = "takes" if name == instruction.mnemonic else "with these modifiers takes"
     message = f"`{name}` {takes} {wanted if counts[-1] else 'no operands'}; found {found or 'none'}"

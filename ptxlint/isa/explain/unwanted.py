@@ -1,58 +1,77 @@
 """Messages for a modifier that is unknown, or does not belong beside the others."""
 
-from ptxlint.isa.explain.misspelling import Misspelling
+import re
+
+from ptxlint.isa.explain.misspelling import Misspelling, StandIns
 from ptxlint.isa.explain.repairs import Repair
 from ptxlint.isa.explain.wording import counted, dotted, mnemonic, ordinal, sentence, similar
-from ptxlint.problems import Fix, Problem, Related
+from ptxlint.problems import Problem, Related
 
 
 def explain_unknown(fault: Misspelling, position: int) -> Problem:
     """A word that no instruction has."""
     message = f"unknown modifier `.{fault.words[position]}` on `{fault.name()}`"
-    guesses = _guesses(fault, position)
-    legal = [it for it in guesses if fault.is_legal(fault.replaced(position, it))]
-    if guess := next(iter(legal or guesses), None):
+    if guess := _guess(fault, position, must_be_legal=False):
         message, fix = f"{message}; did you mean `.{guess}`?", fault.replacement(position, guess)
         return Problem(fault.span(position), message, fix=fix, rule="unknown-modifier")
     needed = _needed(fault, position)
-    help = f"It needs {dotted(needed)}." if needed else fault.closest()
+    help = f"It needs {dotted(needed)}." if needed else _instead(fault, position)
     return Problem(fault.span(position), message, help, rule="unknown-modifier")
 
 
 def explain_foreign(fault: Misspelling, position: int) -> Problem:
     """A word that only other instructions have."""
-    word = fault.words[position]
+    word, span = fault.words[position], fault.span(position)
     if word in fault.types:
         return _wrong_type(fault, position)
     message = f"`{fault.name()}` does not take `.{word}`"
-    needed = _needed(fault, position)
-    legal = [it for it in _guesses(fault, position) if fault.is_legal(fault.replaced(position, it))]
-    if needed:
+    guess = _guess(fault, position, must_be_legal=True)
+    if needed := _needed(fault, position):
         message += f"; it needs {dotted(needed)}"
-    fix: Fix | None
-    if legal or len(needed) == 1:
-        fix = fault.replacement(position, (legal or needed)[0])
-        help = None if needed else f"Did you mean `.{legal[0]}`?"
+        help, guess = fault.advice(needed), next(iter(needed)) if len(needed) == 1 else guess
     else:
-        fix, help = (None, None) if needed else (fault.removal(position), fault.closest())
-    return Problem(fault.span(position), message, help, fix, rule="illegal-modifier")
+        help = f"Did you mean `.{guess}`?" if guess else _instead(fault, position)
+    fix = fault.replacement(position, guess) if guess else None
+    if not (guess or needed or _kin(fault, word)):
+        fix = fault.removal(position)
+    return Problem(span, message, help, fix, rule="illegal-modifier")
 
 
-def _needed(fault: Misspelling, position: int) -> list[str]:
+def _needed(fault: Misspelling, position: int) -> StandIns:
     """The words of which one must stand in that word's place."""
-    return [] if fault.is_legal(fault.without(position)) else list(fault.stand_ins(position))
+    return {} if fault.is_legal(fault.without(position)) else fault.stand_ins(position)
 
 
-def _guesses(fault: Misspelling, position: int) -> list[str]:
-    own = [
-        value
-        for form in fault.forms
-        for part in ([] if form.undocumented else form.spelling.parts)
-        for value in part.values
-        if not part.tolerated and value not in fault.words
+def _instead(fault: Misspelling, position: int) -> str | None:
+    kin = _kin(fault, fault.words[position])
+    legal = [word for word in kin if fault.is_legal(fault.replaced(position, word))]
+    return f"In its place it takes {dotted(legal)}." if legal else fault.closest()
+
+
+def _kin(fault: Misspelling, word: str) -> list[str]:
+    """The instruction's modifiers of the same class as the word, or with other digits."""
+    classes = fault.forms[0].common.ordered_class
+    return [
+        other
+        for other in fault.unwritten
+        if _without_digits(other) == _without_digits(word)
+        or (word in classes and classes.get(other) == classes[word])
     ]
-    word = fault.words[position]
-    return similar(word, fault.stand_ins(position)) or similar(word, own)
+
+
+def _without_digits(word: str) -> str:
+    return re.sub(r"\d+", "0", word)
+
+
+def _guess(fault: Misspelling, position: int, must_be_legal: bool) -> str | None:
+    word, options = fault.words[position], fault.stand_ins(position)
+    if kin := _kin(fault, word):
+        # Spelling says nothing about which number or which space was meant; the operands may.
+        fitting = fault.fitting({it: options[it] for it in kin if it in options})
+        return fitting[0] if len(fitting) == 1 else None
+    guesses = similar(word, options) or similar(word, fault.unwritten)
+    legal = [it for it in guesses if fault.is_legal(fault.replaced(position, it))]
+    return next(iter(legal if must_be_legal else legal or guesses), None)
 
 
 def explain_unwanted(fault: Misspelling, best: Repair) -> Problem:
@@ -61,12 +80,13 @@ def explain_unwanted(fault: Misspelling, best: Repair) -> Problem:
     position = dropped[0]
     word = fault.words[position]
     is_type = word in fault.types
-    if fault.words.count(word) > 1 and not (is_type and fault.stand_ins(position)):
+    has_stand_in = word in form.common.ordered_class and best.added and fault.stand_ins(position)
+    if fault.words.count(word) > 1 and not has_stand_in:
         return _repeated(fault, best)
     if is_type:
         return _wrong_type(fault, position)
     rivals = [at for at, part in enumerate(filled) if part in form.spelling.places.get(word, ())]
-    if not rivals:
+    if not rivals or has_stand_in:
         return _clash(fault, best, position)
     first, second = sorted((position, rivals[0]))
     pair = (fault.words[first], fault.words[second])
@@ -108,6 +128,16 @@ def _wrong_type(fault: Misspelling, position: int) -> Problem:
         elif not wanted:
             message = f"`{name}` takes no type; found `.{word}`"
         return Problem(span, message, fault.closest(), rule="wrong-type")
+    if fault.best and len(wrong := _wrong_types(fault, fault.best)) > 1:
+        message = f"`{name}` does not take {dotted(wrong, 'and')} as its types"
+        closest = fault.closest() if fault.case.fits(fault.best.reading) else None
+        help = f"{fault.hint(options)} {closest or ''}".strip()
+        return Problem(
+            span,
+            message,
+            help or None,
+            rule="wrong-type",
+        )
     if len(places) == 1:
         subject = mnemonic(fault.case.opcode, fault.without(position))
         message = f"`{subject}` does not take `.{word}`; its type must be {dotted(options)}"
@@ -119,6 +149,22 @@ def _wrong_type(fault: Misspelling, position: int) -> Problem:
     return Problem(span, message, fault.advice(options), fix, rule="wrong-type")
 
 
+def _wrong_types(fault: Misspelling, repair: Repair) -> list[str]:
+    return [fault.words[at] for at in repair.alignment.dropped if fault.words[at] in fault.types]
+
+
+def _wrong_value(fault: Misspelling, position: int, options: StandIns) -> Problem:
+    subject = mnemonic(fault.case.opcode, fault.without(position))
+    message = f"`{subject}` needs {dotted(options)}, not `.{fault.words[position]}`"
+    guesses = similar(fault.words[position], options) if len(options) > 1 else []
+    fitting = fault.fitting(options)
+    choice = fitting if len(fitting) == 1 else [it for it in guesses if it in fitting]
+    fix = fault.replacement(position, choice[0]) if choice else None
+    return Problem(
+        fault.span(position), message, fault.advice(options), fix, (), "illegal-modifier"
+    )
+
+
 def _clash(fault: Misspelling, best: Repair, position: int) -> Problem:
     word, span, name = fault.words[position], fault.span(position), fault.name()
     others = [it for it in fault.words if it != word and fault.has_form_with(it)]
@@ -126,7 +172,7 @@ def _clash(fault: Misspelling, best: Repair, position: int) -> Problem:
     options = fault.stand_ins(position) if best.added else {}
     help = fault.closest()
     if options:
-        help = f"In its place, write {dotted(fault.fitting(options) or options)}."
+        return _wrong_value(fault, position, options)
     fix = None if best.added else fault.removal(position)
     if not clashing or any(other in name.split(".") for other in clashing):
         subject = name if clashing else mnemonic(fault.case.opcode, fault.without(position))
