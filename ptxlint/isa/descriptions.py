@@ -82,7 +82,8 @@ class Spec:
         self.is_typed_by_instruction = "fixed" not in self.flags and any(
             type_name(text) in context.modifiers or text in own_types for text in description.types
         )
-        self.lengths = [_length(it, context) for it in description.numbers.get("vector", ())] or [0]
+        lengths = description.numbers.get("vector", ())
+        self.lengths = [length for it in lengths for length in _lengths(it, context)] or [0]
         self.limits = {
             key: [number for it in row if (number := it.whole(context)) is not None]
             for key, row in description.numbers.items()
@@ -111,9 +112,9 @@ def _type(text: str, context: Context) -> Type | None:
     return types.get(f"{held.name[0]}{bits}") or types.get(f"b{bits}")
 
 
-def _length(expression: Expression, context: Context) -> int:
-    """A vector's length, or 0 for a scalar."""
-    is_bare_name = expression.names == [expression.text]
-    if is_bare_name and not context.has(expression.text) and expression.text not in SHAPE_LETTERS:
-        return 0
-    return expression.whole(context) or 0
+def _lengths(expression: Expression, context: Context) -> tuple[int, ...]:
+    """A vector's lengths; 0 is a scalar."""
+    is_slot = expression.names == [expression.text] and expression.text not in SHAPE_LETTERS
+    if is_slot and not context.has(expression.text):
+        return (0, 1)
+    return (expression.whole(context) or 0,)
