@@ -31,6 +31,8 @@ def fit_address(spec: Spec, operand: Operand, context: Context) -> Misfit | None
         return misfit
     if facts.kind == "variable":
         return _fit_variable(spec, base, facts, spaces, context)
+    if "any-register" in spec.flags:
+        return None if facts.kind == "register" else Misfit("base", base)
     if not is_integer_register(base, context) or (spec.handles and not spec.types):
         return Misfit("base", base)
     if facts.kind == "special":

@@ -73,7 +73,10 @@ class Form:
 
     @cached_property
     def layouts(self) -> list[Layout]:
-        return parse_layouts(self.operand_syntax)
+        layouts = parse_layouts(self.operand_syntax)
+        for place in (place for layout in layouts for place in layout.places):
+            place.is_bare = "bare" in self.operands.get(place.name, "").split()
+        return layouts
 
     @cached_property
     def operand_names(self) -> frozenset[str]:

@@ -14,11 +14,12 @@ class Place:
     `list` for `[map, coords]` and `vector` for `{x, y}`.
     """
 
-    __slots__ = ("inner", "name", "shape", "suffix")
+    __slots__ = ("inner", "is_bare", "name", "shape", "suffix")
 
     def __init__(self, text: str) -> None:
         self.shape, self.name, self.suffix = "plain", "", ""
         self.inner: list[Place] = []
+        self.is_bare = False  # Whether an address may go without its brackets.
         if text[0] == "[":
             text, _, self.suffix = text[1:].replace("].", "]").partition("]")
             self.shape = "list" if "," in text else "address"
@@ -49,8 +50,8 @@ class Place:
         """Whether the operand has this punctuation, whatever is inside it."""
         if self.shape == "plain":
             return operand.kind != "pair"
-        if self.shape == "address" and operand.kind == "element":
-            return not self.suffix
+        if self.shape == "address" and operand.kind in ("element", "name"):
+            return not self.suffix and (self.is_bare or operand.kind == "element")
         kind = "address" if self.shape == "list" else self.shape
         count = len(self.inner) or 1
         return (operand.kind, operand.suffix, len(operand.items)) == (kind, self.suffix, count)

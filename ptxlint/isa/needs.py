@@ -121,6 +121,8 @@ class Need:
     def met(self, platform: Platform) -> bool:
         version, target, options, address_size = platform
         terms = self.terms
+        if version and target:
+            version = target.catalog.counts_as.get(version, version)
         if version and version < self.least_version(target):
             return False
         if any(removal.applies(platform) for removal in terms.removals):

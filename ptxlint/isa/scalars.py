@@ -16,6 +16,8 @@ def holds(spec: Spec, held: Type, any_width: bool = False) -> bool:
     """Whether a register of that type suits the operand."""
     if "strict" in spec.flags:
         return held in spec.types
+    if held.kind == "pred" and "untyped" in spec.flags:
+        return True
     for wanted in spec.types:
         if held.kind not in wanted.registers:
             if not (spec.is_typed_by_instruction and held.kind in wanted.tolerated):
@@ -36,6 +38,8 @@ def float_bits(operand: Operand) -> int:
 
 
 def takes_number(spec: Spec, operand: Operand) -> bool:
+    if operand.kind == "integer" and "untyped" in spec.flags:
+        return False
     if not spec.types:
         return operand.kind == "integer"
     return any(

@@ -85,6 +85,8 @@ class Targets:
             version = parse_version(text)
             self._cuda[version], *names = entry.split()
             self._by_name.update({name: Target(name, version, self) for name in names})
+        aliases = table["counts_as"].items()
+        self.counts_as = {parse_version(first): parse_version(second) for first, second in aliases}
         self.versions = tuple(self._cuda)
         self.newest_version = self.versions[-1]
 

@@ -29,7 +29,7 @@ def vector_length(operand: Operand, context: Context) -> int:
 
 
 def fit_vector(spec: Spec, operand: Operand, length: int, context: Context) -> Misfit | None:
-    is_packed = length not in spec.lengths
+    is_packed = length not in spec.lengths and "any-length" not in spec.flags
     if is_packed and not ("pack" in spec.flags and length in PACK_LENGTHS):
         return Misfit("length", operand)
     if operand.kind == "vector":
@@ -110,7 +110,11 @@ def _fit_named_element(spec: Spec, item: Operand, context: Context) -> Misfit | 
 def _type_of(item: Operand, context: Context) -> Type | None:
     if item.kind != "name":
         return None
-    return context.common.types.get(context.symbols[item.name].facts.type)
+    facts = context.symbols[item.name].facts
+    held = context.common.types.get(facts.type)
+    if held and facts.kind == "special" and held.kind != "pred":
+        return context.common.types[f"b{held.bits}"]
+    return held
 
 
 def _fit_numbers(spec: Spec, vector: Operand, is_packed: bool, context: Context) -> Misfit | None:

@@ -71,6 +71,7 @@ def test_shared_limit(target, limit):
         ("ptx 7.8, sm_80", platform((7, 8), "sm_90a"), True),
         ("ptx 7.8, sm_80", platform((7, 7), "sm_90a"), False),
         ("ptx 7.8, sm_80", Platform(), True),
+        ("ptx 6.0", platform((5, 1), "sm_70"), True),
         ("sm_90a", platform((9, 0), "sm_100a"), False),
         ("sm_100f", platform((9, 0), "sm_103a"), True),
         ("sm_100f", platform((9, 0), "sm_103"), False),

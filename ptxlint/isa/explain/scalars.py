@@ -106,7 +106,8 @@ def wrong_number(site: Site) -> Problem:
             "operand-type", f"{start} a float there", help, rewrite(operand.span, text)
         )
     if operand.kind == "integer":
-        return site.problem("operand-type", f"{start} registers there")
+        wanted_kind = "a register" if operand is site.whole else "registers"
+        return site.problem("operand-type", f"{start} {wanted_kind} there")
     prefixes = [it for it in ("0f", "0d") if takes_number(spec, operand._replace(name=it))]
     literals = listing(["an integer", *(f"a `{prefix}` literal" for prefix in prefixes)])
     return site.problem("operand-type", f"{start} {literals} there")
