@@ -115,9 +115,15 @@ def _fit_register(spec: Spec, operand: Operand, facts: Facts, context: Context) 
         need_special(operand, context)
         if _is_legacy_read(spec, operand, held, context):
             return None
+        held = as_bits(held, context) if operand.has_offset else held
     # ptxas takes `%r1+4` as a source, and then does not look at the width.
     any_width = operand.has_offset and spec.is_typed_by_instruction
     return None if holds(spec, held, any_width) else Misfit("type", operand)
+
+
+def as_bits(held: Type, context: Context) -> Type:
+    """What a special register counts as, in a sum or in a vector."""
+    return held if held.kind == "pred" else context.common.types[f"b{held.bits}"]
 
 
 def _takes_sign(spec: Spec, sign: str, held: Type) -> bool:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from ptxlint.isa.context import Context
 from ptxlint.isa.descriptions import Spec
 from ptxlint.isa.misfit import Misfit
-from ptxlint.isa.scalars import fit_number, fit_suffix, float_bits, holds, need_special
+from ptxlint.isa.scalars import as_bits, fit_number, fit_suffix, float_bits, holds, need_special
 from ptxlint.isa.types import INTEGER_KINDS, Type
 from ptxlint.syntax.nodes import Operand
 
@@ -112,9 +112,7 @@ def _type_of(item: Operand, context: Context) -> Type | None:
         return None
     facts = context.symbols[item.name].facts
     held = context.common.types.get(facts.type)
-    if held and facts.kind == "special" and held.kind != "pred":
-        return context.common.types[f"b{held.bits}"]
-    return held
+    return as_bits(held, context) if held and facts.kind == "special" else held
 
 
 def _fit_numbers(spec: Spec, vector: Operand, is_packed: bool, context: Context) -> Misfit | None:

@@ -265,8 +265,8 @@ WRONG_TARGET = Rule(
     """The file's `.target` does not have a feature that it uses.
 
     Most features stay in all later targets. Those of an `a` target such as `sm_90a` exist only
-    there, and those of an `f` target only in its family. A few are gone from newer targets, such
-    as `shfl` without `.sync` and 32-bit global addresses.
+    there, and those of an `f` target only in its family. Targets from `sm_75` on take no 32-bit
+    generic or global address.
     """,
     bad=_HEADER.format("8.0", "sm_75", "redux.sync.add.u32 %r, 1, 0xffffffff;"),
     good=_HEADER.format("8.0", "sm_80", "redux.sync.add.u32 %r, 1, 0xffffffff;"),
