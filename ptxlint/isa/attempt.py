@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from ptxlint.isa.addresses import fit_address
-from ptxlint.isa.conditions import TableRule
+from ptxlint.isa.conditions import Presence, TableRule
 from ptxlint.isa.descriptions import Spec
 from ptxlint.isa.layout import Layout
 from ptxlint.isa.misfit import Misfit
@@ -31,7 +31,7 @@ class Attempt:
         descriptions = reading.descriptions
         if reading.operand_rules:
             self.rules = [rule for rule in reading.operand_rules if rule.condition.holds(context)]
-            self.broken = [rule for rule in self.rules if rule.is_broken(context)]
+            self.broken = [rule for rule in self.rules if self._is_broken(rule)]
             if any(rule.verb == "makes" for rule in self.rules):
                 descriptions = reading.descriptions_with(self.rules)
         self.specs: dict[str, Spec] = {}
@@ -41,6 +41,15 @@ class Attempt:
             fit = fit_address if self.is_address(name) else fit_operand
             if misfit := fit(spec, operand, context):
                 self.misfits[name] = misfit
+
+    def _is_broken(self, rule: TableRule) -> bool:
+        """An operand that we know nothing of may be whatever the rule asks for."""
+        return rule.is_broken(self.context) and not any(
+            self.context.is_unknown(name)
+            for term in rule.terms
+            if not isinstance(term, Presence)
+            for name in term.names
+        )
 
     @property
     def fits(self) -> bool:

@@ -44,6 +44,15 @@ class Context:
             return name[1:] in self.written
         return name in self.modifiers or name in self.operands
 
+    def is_unknown(self, name: str) -> bool:
+        """Whether that operand holds a name that we know nothing of, or a faulty constant."""
+        leaves = self.operands[name].leaves() if name in self.operands else ()
+        return any(
+            leaf.kind == "invalid"
+            or (leaf.kind == "name" and self.symbols[leaf.name].facts.kind == "unknown")
+            for leaf in leaves
+        )
+
     def value_of(self, operand: Operand) -> int:
         """An integer immediate, as the signed 64-bit number that ptxas sees."""
         self.read_values = True

@@ -12,17 +12,8 @@ CALL_PARTS = frozenset({"callee", "results", "arguments", "prototype"})
 FLAGS = CALL_PARTS | {
     *("strict", "wider", "register", "immediate", "power-of-two", "pack", "sink", "sinks"),
     *("special", "variable", "function", "not", "minus", "label", "branch-targets"),
-    *(
-        "address",
-        "absolute",
-        "any-width",
-        "fixed",
-        "indexed",
-        "untyped",
-        "any-length",
-        "any-register",
-        "bare",
-    ),
+    *("fixed", "indexed", "address", "absolute"),
+    *("untyped", "any-length", "any-width", "any-register", "bare"),
 }
 _NUMBER_SEPARATORS = {"range": "..", "values": "|", "multiple": "|", "vector": "|", "bytes": "|"}
 _WORD_KEYS = ("selector", "space", "handle")

@@ -1,6 +1,7 @@
 """One form of an instruction. Each piece of it is compiled when it is first needed."""
 
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from ptxlint.isa.common import Common
@@ -21,9 +22,9 @@ class Form:
         self.layers = layers  # The top of the file, the families, then the form's own keys.
         self.slots = self._merged("modifiers")
         self.name_syntax, *rest = syntax.split()
-        count = next((i for i, it in enumerate(rest) if it.lstrip("{")[:1] != "."), len(rest))
-        self.modifier_syntax = "".join(rest[:count])
-        self.operand_syntax = " ".join(rest[count:])
+        modifiers = list(takewhile(lambda piece: piece.lstrip("{").startswith("."), rest))
+        self.modifier_syntax = "".join(modifiers)
+        self.operand_syntax = " ".join(rest[len(modifiers) :])
         self.opcode = table.partition(".")[0]
         self._descriptions: dict[str, Description] = {}
         self._conditions: dict[str, Condition] = {}
@@ -59,7 +60,7 @@ class Form:
 
     @cached_property
     def effects(self) -> frozenset[str]:
-        return frozenset(word.rstrip(",") for word in self._words("effects"))
+        return frozenset(self._words("effects"))
 
     @cached_property
     def operands(self) -> dict[str, str]:

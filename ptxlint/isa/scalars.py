@@ -162,7 +162,7 @@ def need_special(operand: Operand, context: Context) -> None:
 
 def need_narrow_address(operand: Operand, context: Context) -> None:
     terms = context.common.terms(NARROW_ADDRESS)
-    context.needs.append(Need(terms, f"the 32-bit address `{operand.name}`", word=operand.word))
+    context.needs.append(Need(terms, "a 32-bit address", word=operand.word))
 
 
 def _fit_variable(spec: Spec, operand: Operand, facts: Facts, context: Context) -> Misfit | None:

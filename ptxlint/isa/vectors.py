@@ -32,34 +32,49 @@ def fit_vector(spec: Spec, operand: Operand, length: int, context: Context) -> M
     is_packed = length not in spec.lengths and "any-length" not in spec.flags
     if is_packed and not ("pack" in spec.flags and length in PACK_LENGTHS):
         return Misfit("length", operand)
-    if operand.kind == "vector":
-        items = [item for item in operand.items if item.kind != "sink" or "sinks" not in spec.flags]
-        misfit = _fit_elements(spec, operand, items, context)
-    else:
-        items = [operand]
+    if operand.kind != "vector":
         misfit = _fit_vector_register(spec, operand, context)
-    if misfit:
+        return misfit or _fit_types(spec, operand, [operand], is_packed, context)
+    items = [item for item in operand.items if item.kind != "sink" or "sinks" not in spec.flags]
+    if misfit := _fit_elements(spec, operand, items, context):
         return misfit
-    if "indexed" in spec.flags and operand.kind == "vector":
-        index, *items = items
+    if "indexed" in spec.flags:
+        index, items = operand.items[0], items[1:]
         if index.kind == "float" or not _is_index(_type_of(index, context)):
             return Misfit("index", index)
-        operand = operand._replace(items=tuple(items))
-    types = [_type_of(item, context) for item in items if item.kind not in _NUMBERS]
-    registers = [held for held in types if held]
-    if len(registers) < len(types):
+    return _fit_types(spec, operand, items, is_packed, context)
+
+
+def _fit_types(
+    spec: Spec, vector: Operand, items: list[Operand], is_packed: bool, context: Context
+) -> Misfit | None:
+    named = [item for item in items if item.kind not in _NUMBERS]
+    registers = [held for item in named if (held := _type_of(item, context))]
+    if len(registers) < len(named):
         return None  # A name that we know nothing of.
-    if not registers:
-        return _fit_numbers(spec, operand, is_packed, context)
-    if operand.kind == "vector" and (misfit := _find_clash(items, context)):
+    if misfit := _find_clash(items, context):
         return misfit
-    held = _element_type(registers, len(items), context)
     if is_packed:
-        fits = any(held.bits * length == wanted.bits for wanted in spec.types)
-        return None if fits else Misfit("pack", operand)
-    if holds(spec, held) or _holds_as_bits(spec, held, context):
-        return None
-    return Misfit("type", next(item for item in items if item.kind not in _NUMBERS))
+        return _fit_pack(spec, vector, registers, context)
+    if not registers:
+        return next(filter(None, (_fit_literal(spec, item, context) for item in items)), None)
+    held = _element_type(registers, len(items), context)
+    fits = holds(spec, held) or _holds_as_bits(spec, held, context)
+    return None if fits else Misfit("type", named[0])
+
+
+def _fit_pack(
+    spec: Spec, vector: Operand, registers: list[Type], context: Context
+) -> Misfit | None:
+    floats = [float_bits(item) for item in vector.items if item.kind == "float"]
+    if registers:
+        bits = _element_type(registers, len(vector.items) or 1, context).bits
+    elif floats:
+        bits = floats[0]
+    else:
+        return None  # Integers are cut to fit.
+    total = bits * vector_length(vector, context)
+    return None if any(wanted.bits == total for wanted in spec.types) else Misfit("pack", vector)
 
 
 def _is_index(held: Type | None) -> bool:
@@ -115,28 +130,12 @@ def _type_of(item: Operand, context: Context) -> Type | None:
     return as_bits(held, context) if held and facts.kind == "special" else held
 
 
-def _fit_numbers(spec: Spec, vector: Operand, is_packed: bool, context: Context) -> Misfit | None:
-    if misfit := _find_clash(list(vector.items), context):
-        return misfit
-    for item in vector.items:
-        if item.kind not in _NUMBERS:
-            continue
-        if not is_packed:
-            misfit = fit_number(spec, item, context) or _fit_literal_width(spec, item, context)
-        elif item.kind == "float":
-            bits = float_bits(item) * len(vector.items)
-            misfit = None if any(it.bits == bits for it in spec.types) else Misfit("pack", vector)
-        if misfit:
-            return misfit
-    return None
-
-
-def _fit_literal_width(spec: Spec, item: Operand, context: Context) -> Misfit | None:
+def _fit_literal(spec: Spec, item: Operand, context: Context) -> Misfit | None:
     """A vector of integer literals counts as 64-bit, which a narrower `.bN` does not take."""
     are_bits = spec.types and all(it.kind == "bits" and it.bits < 64 for it in spec.types)
     if item.kind == "integer" and are_bits and not _is_loose(spec, context):
         return Misfit("number-type", item)
-    return None
+    return fit_number(spec, item, context)
 
 
 def _is_loose(spec: Spec, context: Context) -> bool:
@@ -155,7 +154,7 @@ def _find_clash(items: list[Operand], context: Context) -> Misfit | None:
         for item, held in zip(items, types, strict=True)
     ]
     for (before, before_kind), (item, kind) in pairwise(zip(items, kinds, strict=True)):
-        if kind != before_kind and {kind, before_kind}.isdisjoint(("bits", "invalid")):
+        if kind != before_kind and "bits" not in (kind, before_kind):
             return Misfit("mixed", item, before)
     return None
 

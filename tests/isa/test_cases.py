@@ -20,7 +20,7 @@ from typing import NamedTuple
 
 import pytest
 
-from ptxlint.api import lint_string
+from ptxlint.api import Linter
 
 FILES = sorted((Path(__file__).parent / "cases").glob("*.ptx"))
 OLDEST_TARGET_OF_PTXAS = 75
@@ -44,7 +44,7 @@ MODULE = """\
     .reg .s32 %s<8>;
     .reg .f32 %f<260>;
     .reg .f64 %fd<16>;
-    .reg .f16x2 %hx<16>;
+    {half_pairs}
     .local .align 16 .b8 lbuf[64];
 {statements}
 L0:
@@ -81,7 +81,11 @@ def module(header, cases):
     version, target, declarations = header
     statements = "\n".join(case.statement for case in cases)
     source = MODULE.format(
-        version=version, target=target, declarations=declarations, statements=statements
+        version=version,
+        target=target,
+        declarations=declarations,
+        half_pairs=".reg .f16x2 %hx<16>;" if "%hx" in statements else "",  # Old targets lack them.
+        statements=statements,
     )
     return source, MODULE[: MODULE.index("{statements}")].count("\n") + 1
 
@@ -95,10 +99,10 @@ def agrees(case, findings):
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
 def test_cases(path):
-    wrong = []
+    linter, wrong = Linter(), []
     for header, cases in read_groups(path).items():
         source, first = module(header, cases)
-        errors = [finding for finding in lint_string(source) if finding.severity == "error"]
+        errors = [it for it in linter.lint_string(source) if it.severity == "error"]
         wrong += [f"{header}: {it.message}" for it in errors if it.line < first]
         for line, case in enumerate(cases, first):
             found = [finding for finding in errors if finding.line == line]
@@ -113,7 +117,7 @@ def ptxas_accepts(header, cases, folder):
     path.write_text(module(header, cases)[0])
     arch = re.search(r"sm_\w+", header[1])[0]
     command = [os.environ["PTXAS"], f"-arch={arch}", "-c", path, "-o", folder / "case.o"]
-    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+    return subprocess.run(command, capture_output=True, timeout=60).returncode == 0
 
 
 @pytest.mark.skipif("PTXAS" not in os.environ, reason="set PTXAS to compare with ptxas")
