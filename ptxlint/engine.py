@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ptxlint.checks.rule import Rule, Subject
-from ptxlint.model.module import Function, Module
+from ptxlint.isa.needs import unmet
+from ptxlint.model.module import Function, Module, Site
 from ptxlint.problems import Problem
+from ptxlint.syntax.nodes import Statement
 
 # After one of these, all else would be noise.
 _FATAL = ("needs-preprocessor", "empty-file")
@@ -36,6 +38,8 @@ class Engine:
     def check_module(self, module: Module) -> list[Problem]:
         """What is wrong outside the bodies of functions."""
         problems = list(module.problems)
+        problems += self._check_statements(((it, 0) for it in module.statements), "module", module)
+        problems += self._check_statements(module.section_statements, "section", module)
         for rule in self.applicable("module", module):
             problems += run(rule, module)
         fatal = [problem for problem in problems if problem.rule in _FATAL]
@@ -44,7 +48,8 @@ class Engine:
     def check_function(self, function: Function) -> list[Problem]:
         """What is wrong in one body. This depends on no other body."""
         module = function.module
-        problems = list(function.body.problems)
+        body = function.body
+        problems = body.problems + self._check_statements(body.statements, "body", module)
         # Analyses would draw wrong conclusions from code that does not assemble.
         is_broken = bool(module.outline.problems) or any(
             problem.rule not in ("version-too-old", "wrong-target") for problem in problems
@@ -59,17 +64,42 @@ class Engine:
     def applicable(self, subject: Subject, module: Module) -> Iterator[Rule]:
         handwritten = not module.is_compiled if self._handwritten is None else self._handwritten
         for rule in self.rules.values():
-            if (
-                rule.check
-                and rule.subject == subject
-                and (handwritten or not rule.handwritten_only)
-            ):
-                if rule.in_fragments or not module.is_fragment:
-                    yield rule
+            is_chosen = rule.subject == subject and (handwritten or not rule.handwritten_only)
+            if is_chosen and rule.check and (rule.in_fragments or not module.is_fragment):
+                yield rule
+
+    def _check_statements(
+        self, statements: Iterable[tuple[Statement, int]], place: str, module: Module
+    ) -> list[Problem]:
+        """Statements of equal text share one parse, and so one verdict."""
+        verdicts = module.once(_verdicts).setdefault(place, {})
+        rules = list(self.applicable("statement", module))
+        problems = []
+        for statement, shift in statements:
+            found = verdicts.get(statement.span.start)
+            if found is None:
+                site = Site(statement, place, module)
+                found = [it for rule in rules for it in run(rule, site)] or _unmet_needs(site)
+                verdicts[statement.span.start] = found
+            if found:
+                problems += [problem.shifted(shift) for problem in found]
+        return problems
 
     def _wanted(self, problems: list[Problem], module: Module) -> list[Problem]:
         dropped = _UNKNOWN_TO_TABLES if module.is_too_new else ()
         return [it for it in problems if it.rule in self.rules and it.rule not in dropped]
+
+
+def _verdicts(_module: Module) -> dict[str, dict[int, list[Problem]]]:
+    return {}
+
+
+def _unmet_needs(site: Site) -> list[Problem]:
+    """The first need that the platform does not meet: one change mends them all."""
+    for need, span in site.table.needs(site.statement):
+        if problem := unmet([need], site.module.platform, span):
+            return [problem]
+    return []
 
 
 def run(rule: Rule, subject: Any) -> list[Problem]:

@@ -40,7 +40,7 @@ const operand = choice(
 );
 const plainInstruction = seq(
   optional(seq(/@!?/, word, someSpaces)),
-  /[a-z]\w*(\.\w+(::\w+)*)*/,
+  /[a-z]\w*(\.\w+(::\w+(:\d+)?)*)*/,
   optional(seq(someSpaces, list(operand))),
   spaces,
   ";",

@@ -21,7 +21,7 @@ const BINARY_OPERATORS = [
   ["*", "/", "%"],
 ];
 const UNARY = BINARY_OPERATORS.length + 1;
-const SPACES = [".reg", ".sreg", ".const", ".global", ".local", ".param", ".shared", ".tex"];
+const SPACES = [".reg", ".const", ".global", ".local", ".param", ".shared", ".tex"];
 
 module.exports = grammar({
   name: "ptx",
@@ -61,7 +61,7 @@ module.exports = grammar({
     version: ($) => seq(".version", $.float),
     target: ($) => seq(".target", commaList($.identifier)),
     address_size: ($) => seq(".address_size", $.integer),
-    file: ($) => seq(".file", $.integer, $.string, repeat(seq(",", $.integer))),
+    file: ($) => seq(".file", $.integer, $.string, optional(seq(",", $.integer, optional(seq(",", $.integer))))),
     loc: ($) =>
       seq(
         ".loc",
@@ -83,7 +83,7 @@ module.exports = grammar({
     data: ($) =>
       seq(
         choice(...tokens.dataTypes),
-        commaList(choice($.integer, $.negative_integer, $._data_symbol, $.difference)),
+        choice(commaList(choice($.integer, $.negative_integer)), $._data_symbol, $.difference),
       ),
     negative_integer: ($) => seq("-", $.integer),
     _data_symbol: ($) => choice($.identifier, $.section_name, alias($._data_offset, $.offset)),
@@ -106,8 +106,7 @@ module.exports = grammar({
     declarator: ($) =>
       seq(
         field("name", $.identifier),
-        choice($.range, repeat($.dimension)),
-        optional(seq("=", field("value", $._value))),
+        choice($.range, seq(repeat($.dimension), optional(seq("=", field("value", $._value))))),
       ),
     range: ($) => seq("<", $._count, ">"),
     dimension: ($) => seq("[", optional($._count), "]"),
@@ -158,7 +157,7 @@ module.exports = grammar({
       ),
     parameter_list: ($) => seq("(", optional(commaList($.parameter)), ")"),
     parameter: ($) => seq($._storage, alias($._parameter_name, $.declarator)),
-    _parameter_name: ($) => seq(field("name", choice($.identifier, $.sink)), repeat($.dimension)),
+    _parameter_name: ($) => seq(field("name", choice($.identifier, $.sink)), optional($.dimension)),
     function_directive: ($) => seq($.modifier, optional(commaList(choice($._count, $.string)))),
 
     // Instructions
@@ -230,7 +229,7 @@ module.exports = grammar({
     sink: (_) => "_",
     identifier: (_) => tokens.identifier,
     // It holds a letter, so that `.5` stays a number and `.2d` does not.
-    modifier: (_) => /\.[0-9]*[a-zA-Z_$][a-zA-Z0-9_$]*(::[a-zA-Z0-9_]+)*/,
+    modifier: (_) => /\.[0-9]*[a-zA-Z_$][a-zA-Z0-9_$]*(::[a-zA-Z0-9_]+(:[0-9]+)?)*/,
     string: (_) => tokens.string,
     comment: (_) => token(choice(tokens.lineComment, tokens.blockComment)),
     hash_line: (_) => tokens.hashLine,

@@ -1,15 +1,16 @@
 """How a rule is declared: its name, documentation, examples and check in one piece."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from ptxlint.problems import Problem, Severity
 
 # What a check is called with:
 #   module    a `Module`, once
+#   statement a `Site`, for each declaration, directive and function header
 #   function  each `Function` that has a body and one of the rule's triggers
 #   asm       each asm statement of a host file
-Subject = Literal["module", "function", "asm"]
+Subject = Literal["module", "statement", "function", "asm"]
 Check = Callable[[Any], Iterable[Problem]]
 
 
@@ -26,6 +27,7 @@ class Rule(NamedTuple):
     handwritten_only: bool = False  # Compilers do this on purpose.
     in_fragments: bool = False  # It holds for part of a function too, such as an asm template.
     suffix: str = ".ptx"  # Of the examples.
+    options: Mapping[str, Any] = {}  # Settings that the examples are checked with.
 
     @property
     def summary(self) -> str:
@@ -43,6 +45,7 @@ def rule(
     handwritten_only: bool = False,
     in_fragments: bool = False,
     suffix: str = ".ptx",
+    options: Mapping[str, Any] = {},
 ) -> Callable[[Check], Rule]:
     """Turn a check into a rule; its docstring is the explanation."""
 
@@ -59,6 +62,7 @@ def rule(
             handwritten_only,
             in_fragments,
             suffix,
+            options,
         )
 
     return declare

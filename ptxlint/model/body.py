@@ -216,7 +216,7 @@ class BodyReader:
 
     def _declare(self, scope: Scope, symbol: Symbol) -> None:
         if symbol.size is not None:
-            earlier = scope.ranges.get(symbol.name)
+            earlier = scope.ranges.get(symbol.name) or scope.first_within(symbol)
         else:
             earlier = scope.own(symbol.name, symbol.span.start)
         if earlier and earlier.facts != UNKNOWN and symbol.name != "_":

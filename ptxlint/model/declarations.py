@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from ptxlint.isa.symbols import Facts, Signature, Symbol, SymbolKind
-from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader
+from ptxlint.syntax.nodes import Declaration, Declarator, Directive, FunctionHeader, Operand
 from ptxlint.syntax.trivia import blank_comments
 
 Role = Literal["", "kernel-input", "input", "result"]
@@ -43,12 +43,22 @@ def element_facts(declaration: Declaration, role: Role = "") -> Facts:
     return Facts(kind, space, type_word.name.text if type_word else "", vector, (), align, role)
 
 
+def element_count(value: Operand) -> int:
+    """How many elements a braced initializer lists."""
+    return sum(int(item.value) if item.kind == "integers" else 1 for item in value.items)
+
+
+def _dimensions(declarator: Declarator) -> tuple[int | None, ...]:
+    sizes, value = declarator.dimensions, declarator.initializer
+    return (element_count(value), *sizes[1:]) if value and not sizes[0] else sizes
+
+
 def declared_symbols(declaration: Declaration, role: Role = "") -> list[Symbol]:
     facts = element_facts(declaration, role)
     return [
         Symbol(
             declarator.name.text,
-            facts._replace(dimensions=declarator.dimensions) if declarator.dimensions else facts,
+            facts._replace(dimensions=_dimensions(declarator)) if declarator.dimensions else facts,
             declarator.name.span,
             declarator.size,
         )

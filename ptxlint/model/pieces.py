@@ -12,8 +12,6 @@ class PieceReader:
         self._parser = parser
         self._text = source.text
         self._seen: dict[str, tuple[int, list[Statement]]] = {}
-        # By check, then by the offset of the statement that was parsed.
-        self.verdicts: dict[object, dict[int, list[Problem]]] = {}
 
     def text_of(self, piece: Piece) -> str:
         return self._text[piece.start : piece.end]

@@ -8,12 +8,13 @@ from tree_sitter import Tree
 from ptxlint.isa.needs import TARGET_OPTIONS
 from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.targets import Platform, parse_version
+from ptxlint.model.body import Placed
 from ptxlint.model.declarations import declared_symbols, function_facts, names_in
 from ptxlint.model.module import Build, Function, Module
 from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Session
 from ptxlint.problems import Problem, Span
-from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Instruction, Label
+from ptxlint.syntax.nodes import Declaration, FunctionHeader, Instruction, Label
 from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
 from ptxlint.syntax.source import Source
 
@@ -75,7 +76,7 @@ def _new_fragment(session: Session, outline: Outline, build: Build) -> Module:
 class _TopLevelReader:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self._header: FunctionHeader | Directive | None = None  # What a `{` here would follow.
+        self._header: FunctionHeader | None = None  # What a `{` here would follow.
         self._is_astray = False  # What came last is already reported.
 
     def read(self) -> None:
@@ -102,14 +103,14 @@ class _TopLevelReader:
             if isinstance(statement, Declaration):
                 for symbol in declared_symbols(statement):
                     self._declare(symbol)
-                continue
-            self._header = statement
-            if isinstance(statement, FunctionHeader):
+            elif isinstance(statement, FunctionHeader):
+                self._header = statement
                 name = statement.name
                 module.scope.add(Symbol(name.text, function_facts(statement), name.span))
         if any(problem.rule == "syntax-error" for problem in problems):
             span = Span(piece.start, piece.end)
             module.scope.excuse(names_in(module.pieces.text_of(piece)), span)
+            module.broken_pieces.append(piece)
             self._is_astray = True
 
     def _declare(self, symbol: Symbol) -> None:
@@ -119,17 +120,24 @@ class _TopLevelReader:
 
     def _read_block(self, block: Block) -> None:
         module, header = self._module, self._header
-        if isinstance(header, Directive) and header.name.text == "section":
-            module.sections.append(block)
-        elif isinstance(header, FunctionHeader):
+        if isinstance(header, FunctionHeader):
             module.functions.append(Function(module, header, block))
         elif block.header and module.source.text.startswith(".section", block.header.start):
-            module.sections.append(block)
+            self._read_section(block)
         elif block.header:
             module.functions.append(Function(module, None, block))
         elif not self._is_astray:
             message = "expected a function's header, such as `.entry name()`, before this `{`"
             self._report(Span(block.start, block.start + 1), message)
+
+    def _read_section(self, block: Block) -> None:
+        module = self._module
+        module.sections.append(block)
+        for piece in block.pieces():
+            if piece.kind != "data_run" and piece.kind not in TRIVIA:
+                statements, problems, shift = module.pieces.parse_shared(piece)
+                module.problems += problems
+                module.section_statements += [Placed(it, shift) for it in statements]
 
     def _stray_code(self, span: Span) -> None:
         if not self._is_astray:

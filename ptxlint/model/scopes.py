@@ -1,6 +1,7 @@
 """Which declaration a name refers to."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.problems import Span
@@ -10,6 +11,7 @@ LABEL = Facts("label")
 UNKNOWN = Facts("unknown")
 _DIGITS = "0123456789"
 _MOST_INDEX_DIGITS = 20
+_MOST_COMPARED = 64  # Keeps the cost of many declarations linear.
 
 
 def split_index(name: str) -> tuple[str, int | None]:
@@ -77,6 +79,14 @@ class Scope:
     def label_span(self, name: str) -> Span:
         place = self.labels[name]
         return place.label_spans[name][0] if isinstance(place, Run) else place
+
+    def first_within(self, numbered: Symbol) -> Symbol | None:
+        """A single name, declared already, that `%r<N>` would declare again."""
+        for name in islice(self.names, _MOST_COMPARED):
+            stem, index = split_index(name)
+            if stem == numbered.name and index is not None and index < (numbered.size or 0):
+                return self.names[name]
+        return None
 
     def add(self, symbol: Symbol) -> None:
         """Declare a name. The first declaration of one stays."""

@@ -11,6 +11,7 @@ from ptxlint.isa.catalog import Isa
 from ptxlint.isa.match import Match
 from ptxlint.isa.symbols import Facts, Names
 from ptxlint.isa.targets import Platform
+from ptxlint.model.directives import Directives
 from ptxlint.model.scopes import LABEL, Scope
 from ptxlint.syntax import nodes
 from ptxlint.syntax.parser import Parser
@@ -47,6 +48,10 @@ class Session:
         self._codes: dict[Facts, str] = {}
         self._shapes: dict[str, Shape | None] = {}
         self._legal: dict[Platform, dict[str, Shape]] = {}
+
+    @cached_property
+    def directives(self) -> Directives:
+        return Directives(self.isa)
 
     @cached_property
     def opcodes(self) -> frozenset[str]:

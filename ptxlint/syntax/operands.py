@@ -142,6 +142,8 @@ class OperandReader:
         if kind == "conditional":
             return constants.conditional(*terms)
         if kind == "binary":
+            if children[1].type == "%" and self.text[children[1].end_byte].isalnum():
+                raise ConstantError("`%2` is a name; for a remainder, put a space after `%`")
             return constants.binary(children[1].type, *terms)
         return constants.unary(children[0].type, *terms)
 

@@ -1,0 +1,148 @@
+"""A function's header, and what must hold across its body."""
+
+from collections.abc import Iterator
+
+from ptxlint.checks.rule import rule
+from ptxlint.model.declarations import parameter_symbols
+from ptxlint.model.module import Function, Module
+from ptxlint.model.shapes import Shape
+from ptxlint.problems import Problem, Related
+from ptxlint.syntax.nodes import FunctionHeader, Operand
+
+_HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
+_TCGEN05 = ".version 8.6\n.target sm_100a\n.address_size 64\n"
+_RELINQUISH = "tcgen05.relinquish_alloc_permit.cta_group::{}.sync.aligned;\n"
+
+
+@rule(
+    "invalid-signature",
+    "error",
+    "module",
+    bad=_HEADER + ".func f(.param .u8 flag) { ret; }",
+    good=_HEADER + ".func f(.param .u32 flag) { ret; }",
+)
+def invalid_signature(module: Module) -> Iterator[Problem]:
+    """A function has results or parameters that the calling convention cannot pass.
+
+    A kernel has no result, and a `.func` at most one. Only the last input of a `.func` may be an
+    array without a size.
+    """
+    for header in module.headers:
+        yield from _shape_faults(module, header)
+    for function in module.functions:
+        if function.header and not function.is_kernel:
+            yield from _passing_faults(module, function.header)
+
+
+def _shape_faults(module: Module, header: FunctionHeader) -> Iterator[Problem]:
+    is_kernel = header.kind.text == "entry"
+    if header.linkage and header.linkage.text == "common":
+        yield Problem(header.linkage.span, "a function cannot be `.common`; write `.weak`")
+    if is_kernel and header.has_results:
+        yield Problem(header.name.span, "a kernel has no results; store them through a pointer")
+    elif len(header.results) > 1 and module.session.directives.has_abi(module.platform):
+        message = "a function has at most one result; return several in a `.param` array"
+        yield Problem(header.results[1].span, message)
+    for parameter in (*header.results, *header.parameters):
+        declarator = parameter.declarators[0]
+        is_last = bool(header.parameters) and parameter is header.parameters[-1]
+        if declarator.dimensions in ((None,), (0,)) and (is_kernel or not is_last):
+            advice = "only the last input of a `.func` goes without"
+            yield Problem(declarator.span, f"`{declarator.name.text}` needs a size", advice)
+        if declarator.name.text == "_":
+            yield Problem(declarator.span, "only a `.callprototype` has parameters named `_`")
+
+
+def _passing_faults(module: Module, header: FunctionHeader) -> Iterator[Problem]:
+    table = module.session.directives
+    most = table.limits["parameter_alignment"]
+    narrow = table.words("narrow_parameters") if table.has_abi(module.platform) else []
+    for name, facts, span, _ in parameter_symbols(header):
+        if facts.align > most:
+            yield Problem(span, f"a parameter of a `.func` is aligned to at most {most} bytes")
+        elif facts.type in narrow and not facts.dimensions and not facts.vector:
+            message = f"`{name}` is `.{facts.type}`, which a call cannot pass"
+            yield Problem(span, message, "widen it to 32 bits")
+
+
+@rule(
+    "mixed-cta-group",
+    "error",
+    "function",
+    bad=_TCGEN05 + ".entry k()\n{\n" + _RELINQUISH.format(1) + _RELINQUISH.format(2) + "}",
+    good=_TCGEN05 + ".entry k()\n{\n" + _RELINQUISH.format(2) + "}",
+    triggers=["tcgen05"],
+)
+def mixed_cta_group(function: Function) -> Iterator[Problem]:
+    """The `tcgen05` instructions of one function use both `.cta_group::1` and `.cta_group::2`."""
+    groups = set(function.module.session.directives.words("uniform_modifiers"))
+    users = function.instructions_where(
+        lambda shape: (
+            shape.match.opcode in mixed_cta_group.triggers and shape.match.written & groups
+        )
+    )
+    used = [min(instruction.match.written & groups) for instruction in users]
+    for instruction, group in zip(users, used, strict=True):
+        if group != used[0]:
+            first = users[0].span
+            line = function.module.line_of(first.start)
+            yield Problem(
+                instruction.syntax.mnemonic_span,
+                f"this has `.{group}`, but line {line} of the same function has `.{used[0]}`",
+                related=(Related(first, f"`.{used[0]}` here"),),
+            )
+            return
+
+
+@rule(
+    "guarded-argument",
+    "error",
+    "function",
+    bad=".param .b32 argument;\n@%p1 st.param.b32 [argument], %r1;",
+    good=".param .b32 argument;\nst.param.b32 [argument], %r1;",
+    in_fragments=True,
+)
+def guarded_argument(function: Function) -> Iterator[Problem]:
+    """A load or store of a call's argument or result has a guard.
+
+    Guard the `call`, or branch around the whole sequence.
+    """
+    for instruction in function.instructions_where(_is_guarded_parameter_access):
+        for binding in instruction.bindings:
+            name = next(binding.operand.leaves()).name
+            symbol = function.symbol(name) if binding.is_address else None
+            if symbol and symbol.facts.space == "param" and not symbol.facts.role:
+                yield Problem(
+                    instruction.span,
+                    f"`{symbol.name}` belongs to a call, so an access to it cannot have a guard",
+                    "guard only the `call`, or branch around the whole sequence",
+                )
+
+
+def _is_guarded_parameter_access(shape: Shape) -> bool:
+    bindings = shape.match.bindings if shape.statement.guard else ()
+    return any(it.is_address and it.space.startswith("param") for it in bindings)
+
+
+@rule(
+    "missing-directive",
+    "error",
+    "function",
+    bad=".version 9.4\n.target sm_90\n.entry k()\n{ .reg .u64 a; mov.u64 a, %perctamemoryoffset; }",
+    good=".version 9.4\n.target sm_90\n.entry k() .minperctamemory 2048\n"
+    "{ .reg .u64 a; mov.u64 a, %perctamemoryoffset; }",
+)
+def missing_directive(function: Function) -> Iterator[Problem]:
+    """A kernel reads a special register that only a directive in its header provides."""
+    gated = function.module.session.directives.gated if function.is_kernel else {}
+
+    def ungated(operand: Operand) -> bool:
+        return operand.name in gated and not function.directive(gated[operand.name])
+
+    readers = function.instructions_where(
+        lambda shape: shape.match.needs and any(map(ungated, shape.statement.operands))
+    )
+    for instruction in readers[:1]:
+        special = next(filter(ungated, instruction.syntax.operands))
+        message = f"`{special.name}` needs `.{gated[special.name]}` in this kernel's header"
+        yield Problem(special.span, message)

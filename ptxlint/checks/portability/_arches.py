@@ -1,0 +1,85 @@
+"""What stands between a module and `ptxas -arch`."""
+
+from collections.abc import Iterator
+
+from ptxlint.checks.legality.limits import shared_memory_faults
+from ptxlint.isa.needs import OLDEST, unmet
+from ptxlint.isa.targets import Target, format_version
+from ptxlint.model.module import Module
+from ptxlint.portability import Use, obstacles, retargeted
+from ptxlint.problems import Problem, Span
+from ptxlint.wording import listing, more_uses
+
+
+def arch_problems(module: Module) -> Iterator[Problem]:
+    arches = [it for it in map(module.isa.targets.get, dict.fromkeys(module.build.arches)) if it]
+    own = module.platform.target
+    blocked: dict[Use, list[Target]] = {}
+    movable = []
+    for arch in arches:
+        if own and own.runs_on(arch):
+            continue
+        found = obstacles(module, retargeted(module, arch))
+        for use in found:
+            blocked.setdefault(use, []).append(arch)
+        if own and not found:
+            movable.append(arch)
+    if own and movable:
+        yield _retarget(module, own, movable)
+    for use, lacking in blocked.items():
+        yield _blocked(module, use, lacking)
+    yield from _memory(module, arches)
+
+
+def _word_span(module: Module, directive: str) -> Span:
+    lines = [it for it in module.directives if it.name.text == directive]
+    return lines[-1].arguments[0].span
+
+
+def _retarget(module: Module, own: Target, arches: list[Target]) -> Problem:
+    names = listing((arch.name for arch in arches), "and")
+    return Problem(
+        _word_span(module, "target"),
+        f"ptxas does not build `.target {own.name}` for {names}",
+        f"no instruction stands in the way; {_enough(module, arches)}",
+    )
+
+
+def _enough(module: Module, arches: list[Target]) -> str:
+    """The header that serves all the architectures, or one for each."""
+    fitting = [
+        target
+        for target in module.isa.targets.all
+        if all(map(target.runs_on, arches)) and not obstacles(module, retargeted(module, target))
+    ]
+    shared = [it for it in fitting if it in arches][:1] or fitting[-1:]
+    lines = []
+    for target in shared or arches:
+        least = retargeted(module, target).version or OLDEST
+        is_newer = least > (module.platform.version or least)
+        version = f" with `.version {format_version(least)}`" if is_newer else ""
+        lines.append(f"`.target {target.name}`{version}")
+    return f"{lines[0]} is enough" if shared else f"each needs its own line: {', '.join(lines)}"
+
+
+def _blocked(module: Module, use: Use, arches: list[Target]) -> Problem:
+    reason = unmet([use.need], retargeted(module, arches[0]), use.span)
+    assert reason is not None
+    names = listing((arch.name for arch in arches), "and")
+    return Problem(
+        use.span,
+        f"{use.need.subject} is not available on {names}{more_uses(use.times)}",
+        reason.message.partition("; this file")[0],
+    )
+
+
+def _memory(module: Module, arches: list[Target]) -> Iterator[Problem]:
+    own = module.platform.target
+    narrow = [it.name for it in arches if not it.has_narrow_addresses]
+    if narrow and module.platform.address_size == 32 and own and own.has_narrow_addresses:
+        message = f"ptxas has no 32-bit addressing for {listing(narrow, 'and')}"
+        yield Problem(_word_span(module, "address_size"), message)
+    tightest = min(arches, key=lambda arch: arch.shared_limit)
+    if own and tightest.shared_limit < own.shared_limit:
+        reported = {problem.span for problem in shared_memory_faults(module, own)}
+        yield from (it for it in shared_memory_faults(module, tightest) if it.span not in reported)
