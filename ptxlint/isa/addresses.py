@@ -38,8 +38,8 @@ def fit_address(spec: Spec, operand: Operand, context: Context) -> Misfit | None
     if facts.kind == "special":
         need_special(base, context)
     held = context.common.types.get(facts.type)
-    if held and spaces[0] in context.common.narrow_spaces:
-        return None if held.bits == 32 else Misfit("narrow-base", base)
+    if held and held.bits != 32 and spaces[0] in context.common.narrow_spaces:
+        return Misfit("narrow-base", base)
     if held and spec.types:
         return None if holds(spec, held) else Misfit("type", base)
     is_narrow = (

@@ -99,5 +99,5 @@ def test_the_most_demanding_need_is_reported():
     needs = [ISA.need("ptx 7.0, sm_80", "this"), ISA.need("ptx 8.0, sm_90a", "that")]
     problem = unmet(needs, platform((6, 5), "sm_75"), Span(3, 7))
     assert problem.message == "that needs `.target sm_90a`; this file has `sm_75`"
-    assert problem.help == "It also needs `.version 8.0` (CUDA 12.0)."
+    assert problem.help == "it also needs `.version 8.0` (CUDA 12.0)"
     assert (problem.rule, problem.span) == ("wrong-target", Span(3, 7))

@@ -14,8 +14,8 @@ def wrong_address_type(site: Site) -> Problem:
         f"which does not fit {dotted(it.name for it in types)}"
     )
     if any(it.kind in INTEGER_KINDS for it in types):
-        return site.problem("operand-type", message, "Use `.u64`.")
-    help = "An address is an integer. To get the variable's value, use `ld`."
+        return site.problem("operand-type", message, "use `.u64`")
+    help = "an address is an integer; to get the variable's value, use `ld`"
     return site.problem("operand-type", message, help)
 
 
@@ -31,7 +31,7 @@ def wrong_space(site: Site) -> Problem:
 
 def not_an_array(site: Site) -> Problem:
     name = site.operand.name
-    help = f"For an offset in bytes, write `[{name}+4]`."
+    help = f"for an offset in bytes, write `[{name}+4]`"
     return site.problem("operand-kind", f"`{name}` is not an array, so it takes no index", help)
 
 
@@ -47,7 +47,7 @@ def bare_number(site: Site) -> Problem:
         f"{site.subject} is the bare number `{text_of(site.operand)}`; "
         f"only a {spaces} address may be one"
     )
-    return site.problem("operand-kind", message, "Move the address into a register first.")
+    return site.problem("operand-kind", message, "move the address into a register first")
 
 
 def wrong_base(site: Site) -> Problem:
@@ -70,18 +70,16 @@ def wide_base(site: Site) -> Problem:
 
 def writes_input(site: Site) -> Problem:
     message = f"`{site.operand.name}` is an input parameter, so {site.mnemonic} cannot write it"
-    return site.problem(
-        "parameter-access", message, "Load it into a register, and change the copy."
-    )
+    return site.problem("parameter-access", message, "load it into a register, and change the copy")
 
 
 def reads_result(site: Site) -> Problem:
     message = f"`{site.operand.name}` is this function's result, so {site.mnemonic} cannot read it"
-    help = "Keep the value in a register until it is stored."
+    help = "keep the value in a register until it is stored"
     return site.problem("parameter-access", message, help)
 
 
 def call_parameter(site: Site) -> Problem:
     message = f"`{site.operand.name}` is a parameter for a call, so it has no address to take"
-    help = "Write it with `st.param` before the call, or read it with `ld.param` afterwards."
+    help = "write it with `st.param` before the call, or read it with `ld.param` afterwards"
     return site.problem("parameter-access", message, help)

@@ -9,7 +9,7 @@ from ptxlint.problems import Problem, Related
 
 def no_prototype(site: Site) -> Problem:
     message = f"a call through {site.noun} needs a prototype as its last operand"
-    help = "Name a `.callprototype` or a `.calltargets` list after the arguments."
+    help = "name a `.callprototype` or a `.calltargets` list after the arguments"
     return site.problem("call-mismatch", message, help)
 
 
@@ -19,7 +19,7 @@ def needless_prototype(site: Site) -> Problem:
 
 def passes_formal(site: Site) -> Problem:
     message = f"`{site.operand.name}` is this function's own `.param`, so a call cannot name it"
-    help = "Go through a register, or a `.param` variable declared for the call."
+    help = "go through a register, or a `.param` variable declared for the call"
     return site.problem("parameter-access", message, help)
 
 

@@ -17,7 +17,7 @@ from ptxlint.isa.explain.rules import BrokenRule
 from ptxlint.isa.explain.shapes import explain_count, explain_shape
 from ptxlint.isa.explain.site import Site
 from ptxlint.isa.explain.terms import TermWords
-from ptxlint.isa.explain.wording import respell, rewrite, similar
+from ptxlint.isa.explain.wording import clauses, respell, rewrite, similar
 from ptxlint.isa.forms import Form
 from ptxlint.isa.match import Match, is_predicate
 from ptxlint.isa.operands import NAMED_PLACES
@@ -135,10 +135,8 @@ class Explainer:
         if words is None or (if_only and next(fitting, None)):
             return problem
         fix = respell(case.instruction, words)
-        help = f"These operands suit `{fix.edits[0].text}`."
-        return problem._replace(
-            help=f"{problem.help or ''} {help}".strip() if if_only else help, fix=fix
-        )
+        help = f"these operands suit `{fix.edits[0].text}`"
+        return problem._replace(help=clauses(problem.help if if_only else None, help), fix=fix)
 
 
 def _undeclared(match: Match, operand: Operand) -> Problem:
@@ -154,5 +152,5 @@ def _undeclared(match: Match, operand: Operand) -> Problem:
 
 def _bad_guard(case: Case, guard: Operand) -> Problem:
     message = f"a guard must be a `.pred` register; found {case.declared(guard._replace(sign=''))}"
-    help = "Compare the value with `setp` to get a predicate."
+    help = "compare the value with `setp` to get a predicate"
     return Problem(guard.span, message, help, None, case.declaration(guard), "operand-type")

@@ -2,7 +2,7 @@
 
 from ptxlint.isa.explain.misspelling import Misspelling, StandIns
 from ptxlint.isa.explain.repairs import Repair
-from ptxlint.isa.explain.wording import dotted, listing, respell
+from ptxlint.isa.explain.wording import clauses, dotted, listing, respell
 from ptxlint.problems import Problem
 
 _FEW_OPTIONS = 4  # With no more than these, a hint that explains each is help enough.
@@ -22,14 +22,14 @@ def explain_missing(fault: Misspelling, best: Repair) -> Problem:
         for gap, word in zip(gaps, repair.added, strict=True):
             gap.setdefault(word, []).append(repair)
     message = f"`{instruction.mnemonic}` needs {_wanted(fault, [list(gap) for gap in gaps])}"
-    help, fix = " ".join(filter(None, map(fault.hint, gaps))), None
+    help, fix = clauses(*map(fault.hint, gaps)), None
     if all(len(gap) == 1 for gap in gaps) and not best.reading.broken:
         fix = respell(instruction, best.reading.words, _is_certain(fault, best))
-        help = f"{fix.title}."
+        help = fix.title
     elif len(gaps) == 1 and (not help or len(gaps[0]) > _FEW_OPTIONS):
         help = fault.advice(gaps[0]) or ""
     if not help and not best.reading.broken:
-        help = f"For example, `{best.reading.mnemonic}`."
+        help = f"for example, `{best.reading.mnemonic}`"
     return Problem(instruction.mnemonic_span, message, help or None, fix, rule="missing-modifier")
 
 

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from ptxlint.isa.explain.case import Case
 from ptxlint.isa.explain.repairs import Repair, could_replace
-from ptxlint.isa.explain.wording import dotted, mnemonic, sentence
+from ptxlint.isa.explain.wording import clause, clauses, dotted, mnemonic
 from ptxlint.isa.forms import Form
 from ptxlint.isa.reading import read_as
 from ptxlint.isa.spelling import Words
@@ -58,10 +58,10 @@ class Misspelling:
         return self.case.instruction.modifiers[position].span
 
     def removal(self, position: int, safe: bool = False) -> Fix:
-        return Fix(f"Remove `.{self.words[position]}`", (Edit(self.span(position), ""),), safe)
+        return Fix(f"remove `.{self.words[position]}`", (Edit(self.span(position), ""),), safe)
 
     def replacement(self, position: int, word: str) -> Fix:
-        return Fix(f"Write `.{word}`", (Edit(self.span(position), f".{word}"),), safe=False)
+        return Fix(f"write `.{word}`", (Edit(self.span(position), f".{word}"),), safe=False)
 
     def stand_ins(self, position: int) -> StandIns:
         """The words that would be right in the place of the one at that position."""
@@ -86,8 +86,8 @@ class Misspelling:
     def advice(self, options: StandIns) -> str | None:
         """The table's hint, and what the operands say if they narrow the options down."""
         fitting = self.fitting(options)
-        narrowed = f"These operands suit {dotted(fitting)}." * (0 < len(fitting) < len(options))
-        return f"{self.hint(options)} {narrowed}".strip() or None
+        narrowed = f"these operands suit {dotted(fitting)}" * (0 < len(fitting) < len(options))
+        return clauses(self.hint(options), narrowed) or None
 
     def hint(self, options: StandIns) -> str:
         """What the table says about the slot that these options are for."""
@@ -95,7 +95,7 @@ class Misspelling:
             form = repair.alignment.form
             part = repair.alignment.missing[repair.added.index(word)]
             if hint := form.hints.get(form.spelling.parts[part].slot):
-                return sentence(hint)
+                return clause(hint)
         return ""
 
     def closest(self) -> str | None:
@@ -103,5 +103,5 @@ class Misspelling:
         if self.best is None or self.best.reading.broken:
             return None
         if len(self.best.alignment.dropped) == 1 and not self.best.added:
-            return f"Remove `.{self.words[self.best.alignment.dropped[0]]}`."
-        return f"The closest legal spelling is `{self.best.reading.mnemonic}`."
+            return f"remove `.{self.words[self.best.alignment.dropped[0]]}`"
+        return f"the closest legal spelling is `{self.best.reading.mnemonic}`"

@@ -22,7 +22,7 @@ def explain_misspelling(fault: Misspelling, is_known: Callable[[str], bool]) -> 
     if best is None:
         opcode, span = fault.case.opcode, fault.case.instruction.mnemonic_span
         message = f"most of these modifiers cannot stand together on `{opcode}`"
-        help = f"`ptxlint --explain {opcode}` lists its forms."
+        help = f"`ptxlint --explain {opcode}` lists its forms"
         return Problem(span, message, help, rule="conflicting-modifiers")
     if best.alignment.dropped:
         return explain_unwanted(fault, best)

@@ -1,6 +1,6 @@
 """Messages for a `.version` or `.target` that lacks a feature."""
 
-from ptxlint.isa.explain.wording import dotted, listing, sentence
+from ptxlint.isa.explain.wording import clause, clauses, dotted, listing
 from ptxlint.isa.needs import Choice, Need, Removal, has_option
 from ptxlint.isa.targets import Platform, Target, Version, format_version
 from ptxlint.problems import Problem, Span
@@ -17,7 +17,7 @@ def explain_needs(failed: list[Need], platform: Platform, place: Instruction | S
         need = min(elsewhere, key=lambda it: sum(map(it.allows, target.catalog.all)))
         message, help = _wrong_target(need, target)
         if is_too_old:
-            help = f"{help} It also needs {_version(version, target)}.".strip()
+            help = clauses(help, f"it also needs {_version(version, target)}")
         rule = "wrong-target"
     elif is_too_old and platform.version:
         need, help, rule = newest, "", "version-too-old"
@@ -29,7 +29,7 @@ def explain_needs(failed: list[Need], platform: Platform, place: Instruction | S
     else:
         need, rule = failed[0], "wrong-target"
         message, help = _other_failure(need, platform)
-    help = sentence(need.help) if need.help else help
+    help = clause(need.help) if need.help else help
     return Problem(_span(need, place), message, help or None, rule=rule)
 
 
@@ -55,9 +55,9 @@ def _wrong_target(need: Need, target: Target) -> tuple[str, str]:
     siblings = [it for it in target.catalog.all if it.number == target.number and need.allows(it)]
     if siblings:
         names = listing(f"`.target {it.name}`" for it in siblings)
-        return message, f"The same GPU has it under {names}, which later GPUs may not run."
+        return message, f"the same GPU has it under {names}, which later GPUs may not run"
     if any(choice.suffix == "f" for choice in choices):
-        return message, "An `f` target also stands for the later `a` and `f` targets of its family."
+        return message, "an `f` target also stands for the later `a` and `f` targets of its family"
     return message, ""
 
 
@@ -73,8 +73,8 @@ def _other_failure(need: Need, platform: Platform) -> tuple[str, str]:
         return f"{need.subject} needs the `.target` option `{options[0]}`", ""
     message = f"{need.subject} is not allowed on `{platform.target}`, where addresses have 64 bits"
     help = (
-        "Keep a generic or global address in a 64-bit register. "
-        "Only a shared, local, constant or parameter address fits in 32 bits."
+        "keep a generic or global address in a 64-bit register; "
+        "only a shared, local, constant or parameter address fits in 32 bits"
     )
     return message, help
 

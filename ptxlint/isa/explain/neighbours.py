@@ -21,15 +21,13 @@ def for_misfit(site: Site) -> Iterator[Words]:
 
 
 def for_rule(reading: Reading, rule: TableRule) -> Iterator[Words]:
-    """With one of the rule's modifiers added or changed. The types are taken to be meant."""
-    types = reading.form.common.types
-    parts = [
-        it for it in reading.form.spelling.parts if not it.tolerated and it.values[0] not in types
-    ]
-    yield from _with(
-        reading,
-        [it for part in parts for it in part.values if {part.slot, f".{it}"} & rule.names],
-    )
+    """With one of the rule's modifiers added, or changed to meet it. Types are taken as meant."""
+    values = []
+    for index, part in enumerate(reading.form.spelling.parts):
+        names = rule.names - rule.condition.names if index in reading.filled else rule.names
+        if not part.tolerated and part.values[0] not in reading.form.common.types:
+            values += [value for value in part.values if {part.slot, f".{value}"} & names]
+    yield from _with(reading, values)
 
 
 def _with(reading: Reading, values: Iterable[str]) -> Iterator[Words]:

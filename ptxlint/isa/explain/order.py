@@ -48,7 +48,7 @@ def _broken_name(fault: Misspelling, reading: Reading, position: int) -> Problem
     message = f"`.{word}` must follow `{mnemonic(opcode, name[:position])}` {how}"
     is_enough = fault.is_legal((*name, *rest))
     words = (*name, *rest) if is_enough else reading.words
-    help = f"ptxas reads `{reading.name}` as one word: write `{mnemonic(opcode, words)}`."
+    help = f"ptxas reads `{reading.name}` as one word: write `{mnemonic(opcode, words)}`"
     fix = respell(fault.case.instruction, words, safe=is_enough)
     return Problem(fault.case.span_of(word), message, help, fix, rule="misplaced-modifier")
 
@@ -64,4 +64,4 @@ def _wrong_order(fault: Misspelling, reading: Reading) -> Problem:
             break
     message = f"`{reading.name}` takes these modifiers in the order `.{'.'.join(order)}`"
     fix = respell(fault.case.instruction, reading.words)
-    return Problem(span, message, f"Write `{reading.mnemonic}`.", fix, rule="misplaced-modifier")
+    return Problem(span, message, f"write `{reading.mnemonic}`", fix, rule="misplaced-modifier")

@@ -124,9 +124,11 @@ def could_replace(
 ) -> bool:
     """Whether a value of that part would be a natural stand-in for the word at that position."""
     classes = spelling.ordered_class
-    wanted, written = classes.get(spelling.parts[part].values[0]), classes.get(words[position])
-    if wanted is None:
-        return written is None
+    written = classes.get(words[position])
+    kinds = {classes.get(value) for value in spelling.parts[part].values}
+    if None in kinds:
+        return written is None or written in kinds
+    wanted = classes[spelling.parts[part].values[0]]
     peers = [
         (other < position, index < part)
         for other, index in enumerate(filled)

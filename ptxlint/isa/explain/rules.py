@@ -2,7 +2,7 @@
 
 from ptxlint.isa.conditions import Comparison, OneOf, Presence, TableRule, Term
 from ptxlint.isa.explain.terms import TermWords
-from ptxlint.isa.explain.wording import dotted, listing, sentence
+from ptxlint.isa.explain.wording import clause, dotted, listing
 from ptxlint.problems import Problem, Span
 
 _SHORT_MNEMONIC = 4  # Modifiers. So few read better as written than as "`add` with `.f32`".
@@ -116,4 +116,4 @@ class BrokenRule:
 
     def _problem(self, span: Span, message: str, rule: str, hint: str = "") -> Problem:
         help = self.rule.help or hint
-        return Problem(span, message, sentence(help) if help else None, rule=rule)
+        return Problem(span, message, clause(help) if help else None, rule=rule)

@@ -53,13 +53,13 @@ def _kind_help(site: Site) -> str:
     if "immediate" in spec.flags or spec.handles:
         return ""
     if kind == "address" and not site.attempt.layout.addresses:
-        return "Only memory instructions take an address; use `ld` or `st` for the access."
+        return "only memory instructions take an address; use `ld` or `st` for the access"
     if facts.kind == "variable" and spec.is_result:
-        return f"Write the result to a register, then store it with `st.{facts.space}`."
+        return f"write the result to a register, then store it with `st.{facts.space}`"
     if facts.kind == "variable":
-        return f"Load its value with `ld.{facts.space}`, or take its address with `mov`."
+        return f"load its value with `ld.{facts.space}`, or take its address with `mov`"
     if kind in ("integer", "float") and not spec.is_result:
-        return "Move the number into a register first."
+        return "move the number into a register first"
     return ""
 
 
@@ -84,7 +84,7 @@ def wrong_type(site: Site) -> Problem:
     ]
     help = ""
     if held.bits in widths and not spec.is_result:
-        help = f"`cvt` converts a value; `mov.b{held.bits}` copies its bits as they are."
+        help = f"`cvt` converts a value; `mov.b{held.bits}` copies its bits as they are"
     return site.problem("operand-type", f"{start} needs a {dotted(names)} register there", help)
 
 
@@ -95,13 +95,13 @@ def wrong_number(site: Site) -> Problem:
     if spec.types and not kinds:
         wanted = spec.types[0]
         help = (
-            f"There are no `.{wanted.name}` immediates. "
-            f"Put the value's bits into a register with `mov.b{max(wanted.bits, 16)}`."
+            f"there are no `.{wanted.name}` immediates; "
+            f"put the value's bits into a register with `mov.b{max(wanted.bits, 16)}`"
         )
         return site.problem("operand-type", f"{start} a register there", help)
     if operand.kind == "integer" and "float" in kinds:
         text = f"{operand.value}.0"
-        help = f"Write `{text}`, or the float's bits after `0f` or `0d`."
+        help = f"write `{text}`, or the float's bits after `0f` or `0d`"
         return site.problem(
             "operand-type", f"{start} a float there", help, rewrite(operand.span, text)
         )
@@ -119,29 +119,29 @@ def out_of_range(site: Site) -> Problem:
     step = max(spec.limits.get("multiple", [1]))
     below = value - value % step
     near = [str(it) for it in (below, below + step) if step > 1 and is_within(spec, it)]
-    return site.problem("immediate-range", message, f"The nearest is {listing(near)}." * bool(near))
+    return site.problem("immediate-range", message, f"the nearest is {listing(near)}" * bool(near))
 
 
 def wrong_sign(site: Site) -> Problem:
     if site.operand.sign == "!":
         found = site.case.declared(site.operand._replace(sign=""))
-        help = "`not` inverts the bits of a register."
+        help = "`not` inverts the bits of a register"
         return site.problem("operand-kind", f"`!` negates only a predicate; found {found}", help)
     message = f"{site.subject} cannot be negated with `-`"
-    return site.problem("operand-kind", message, "Negate the value with `neg` first.")
+    return site.problem("operand-kind", message, "negate the value with `neg` first")
 
 
 def misused_special(site: Site) -> Problem:
     if site.spec.is_result:
         message = f"{site.place} is a result, but {site.noun} is read-only"
         return site.problem("operand-kind", message)
-    help = f"Copy it into a register with `mov.{site.facts.type}` first."
+    help = f"copy it into a register with `mov.{site.facts.type}` first"
     return site.problem("operand-kind", f"{site.mnemonic} cannot read {site.noun} directly", help)
 
 
 def wrong_component(site: Site) -> Problem:
     message = f"`{site.operand.name}` has no component `.{site.operand.suffix}`"
-    help = "A vector's components are `.x`, `.y`, `.z` and `.w`, one at a time."
+    help = "a vector's components are `.x`, `.y`, `.z` and `.w`, one at a time"
     return site.problem("operand-kind", message, help)
 
 

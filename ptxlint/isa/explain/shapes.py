@@ -29,7 +29,7 @@ def explain_count(case: Case, choices: list[tuple[Reading, Layout]]) -> Problem:
 def _operands_help(layout: Layout) -> str | None:
     if not layout.places:
         return None
-    return f"Its {'operands are' if len(layout.places) > 1 else 'operand is'} `{layout}`."
+    return f"its {'operands are' if len(layout.places) > 1 else 'operand is'} `{layout}`"
 
 
 def wrong_shapes(places: list[Place], operands: tuple[Operand, ...]) -> list[tuple[Place, Operand]]:
@@ -61,7 +61,7 @@ def explain_shape(case: Case, reading: Reading, layout: Layout) -> Problem:
         message = f"{subject} must be an address in brackets; found {case.noun(operand)}"
         if operand.kind == "name" and not _is_swapped(case, layout):
             fix = rewrite(operand.span, f"[{text_of(operand)}]")
-            help = f"{fix.title}."
+            help = fix.title
     else:
         message = f"{subject} must be written as `{place}`; found {case.noun(operand)}"
     return Problem(operand.span, message, help, fix, rule=rule)

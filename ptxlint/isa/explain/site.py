@@ -3,7 +3,7 @@
 from ptxlint.isa.attempt import Attempt
 from ptxlint.isa.descriptions import Spec
 from ptxlint.isa.explain.case import Case
-from ptxlint.isa.explain.wording import listing, sentence
+from ptxlint.isa.explain.wording import clause, listing
 from ptxlint.isa.symbols import Facts
 from ptxlint.problems import Fix, Problem
 
@@ -42,7 +42,7 @@ class Site:
 
     def problem(self, rule: str, message: str, help: str = "", fix: Fix | None = None) -> Problem:
         hint = self.attempt.reading.form.hints.get(self.name)
-        help = sentence(hint) if hint and not fix else help
+        help = clause(hint) if hint and not fix else help
         related = self.case.declaration(self.operand) if rule in _ABOUT_DECLARATIONS else ()
         return Problem(self.operand.span, message, help or None, fix, related, rule)
 

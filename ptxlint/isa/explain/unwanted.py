@@ -4,7 +4,7 @@ import re
 
 from ptxlint.isa.explain.misspelling import Misspelling, StandIns
 from ptxlint.isa.explain.repairs import Repair
-from ptxlint.isa.explain.wording import counted, dotted, mnemonic, ordinal, sentence, similar
+from ptxlint.isa.explain.wording import clause, clauses, counted, dotted, mnemonic, ordinal, similar
 from ptxlint.problems import Problem, Related
 
 
@@ -15,7 +15,7 @@ def explain_unknown(fault: Misspelling, position: int) -> Problem:
         message, fix = f"{message}; did you mean `.{guess}`?", fault.replacement(position, guess)
         return Problem(fault.span(position), message, fix=fix, rule="unknown-modifier")
     needed = _needed(fault, position)
-    help = f"It needs {dotted(needed)}." if needed else _instead(fault, position)
+    help = f"it needs {dotted(needed)}" if needed else _instead(fault, position)
     return Problem(fault.span(position), message, help, rule="unknown-modifier")
 
 
@@ -30,7 +30,7 @@ def explain_foreign(fault: Misspelling, position: int) -> Problem:
         message += f"; it needs {dotted(needed)}"
         help, guess = fault.advice(needed), next(iter(needed)) if len(needed) == 1 else guess
     else:
-        help = f"Did you mean `.{guess}`?" if guess else _instead(fault, position)
+        help = f"did you mean `.{guess}`?" if guess else _instead(fault, position)
     fix = fault.replacement(position, guess) if guess else None
     if not (guess or needed or _kin(fault, word)):
         fix = fault.removal(position)
@@ -45,7 +45,7 @@ def _needed(fault: Misspelling, position: int) -> StandIns:
 def _instead(fault: Misspelling, position: int) -> str | None:
     kin = _kin(fault, fault.words[position])
     legal = [word for word in kin if fault.is_legal(fault.replaced(position, word))]
-    return f"In its place it takes {dotted(legal)}." if legal else fault.closest()
+    return f"in its place it takes {dotted(legal)}" if legal else fault.closest()
 
 
 def _kin(fault: Misspelling, word: str) -> list[str]:
@@ -93,7 +93,7 @@ def explain_unwanted(fault: Misspelling, best: Repair) -> Problem:
     message = f"`{fault.name(*pair)}` takes only one of {dotted(pair, 'and')}"
     related = (Related(fault.span(first), f"`.{pair[0]}` is here"),)
     hint = form.hints.get(form.spelling.parts[filled[rivals[0]]].slot)
-    help = sentence(hint) if hint else None
+    help = clause(hint) if hint else None
     return Problem(fault.span(second), message, help, None, related, "conflicting-modifiers")
 
 
@@ -131,7 +131,7 @@ def _wrong_type(fault: Misspelling, position: int) -> Problem:
     if fault.best and len(wrong := _wrong_types(fault, fault.best)) > 1:
         message = f"`{name}` does not take {dotted(wrong, 'and')} as its types"
         closest = fault.closest() if fault.case.fits(fault.best.reading) else None
-        help = f"{fault.hint(options)} {closest or ''}".strip()
+        help = clauses(fault.hint(options), closest)
         return Problem(
             span,
             message,
@@ -181,7 +181,7 @@ def _clash(fault: Misspelling, best: Repair, position: int) -> Problem:
         )
     other = clashing[0]
     if partners := fault.stand_ins(fault.words.index(other)):
-        help = f"`.{word}` goes with {dotted(partners)}. {help or ''}".strip()
+        help = clauses(f"`.{word}` goes with {dotted(partners)}", help)
     message = f"`.{word}` cannot be used with `.{other}` on `{fault.name(other)}`"
     rule = "illegal-modifier" if other in fault.types else "conflicting-modifiers"
     return Problem(span, message, help, fix, rule=rule)

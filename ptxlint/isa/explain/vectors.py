@@ -23,7 +23,7 @@ def wrong_length(site: Site) -> Problem:
         message = f"{site.subject} must be one value; found "
         if operand.kind == "vector":
             return site.problem("vector-size", f"{message}a vector of {length}")
-        help = f"Pick a component, as in `{operand.name}.x`."
+        help = f"pick a component, as in `{operand.name}.x`"
         return site.problem("vector-size", message + site.declared, help)
     because = dotted(_deciding_words(site), "and")
     subject = f"{site.place} of `{reading.name}` with {because}" if because else site.subject
@@ -64,7 +64,7 @@ def only_sinks(site: Site) -> Problem:
 def mixed_elements(site: Site) -> Problem:
     first = site.case.declared(site.misfit.other or site.operand)
     message = f"{site.place} mixes {first}{',' * (',' in first)} with {site.declared}"
-    help = "The elements of a vector have one width, and are all integers or all floats."
+    help = "the elements of a vector have one width, and are all integers or all floats"
     return site.problem("operand-type", message, help)
 
 

@@ -1,5 +1,6 @@
 """Small helpers for writing messages."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -45,15 +46,19 @@ def similar(word: str, candidates: Iterable[str]) -> list[str]:
     return [by_lower_case[it] for it in dict.fromkeys([*swapped, *found])]
 
 
-def sentence(text: str) -> str:
-    """A hint from a table, with a capital letter and a full stop."""
-    text = text.strip()
-    is_name = text[1:2] in (" ", ",") and text[0] != "a"  # As in "m is 64".
-    return (text if is_name else text[0].upper() + text[1:]).rstrip(".") + "."
+def clause(hint: str) -> str:
+    """A sentence from a table as help: no capital unless it is a name's, and no full stop."""
+    text = hint.strip().removesuffix(".")
+    starts_with_word = re.match(r"[A-Z][a-z]+\b|A (?!(is|and|has) )", text)
+    return text[0].lower() + text[1:] if starts_with_word else text
+
+
+def clauses(*texts: str | None) -> str:
+    return "; ".join(filter(None, texts))
 
 
 def rewrite(span: Span, text: str, safe: bool = False) -> Fix:
-    return Fix(f"Write `{text}`", (Edit(span, text),), safe)
+    return Fix(f"write `{text}`", (Edit(span, text),), safe)
 
 
 def respell(instruction: Instruction, words: Words, safe: bool = False) -> Fix:
