@@ -20,7 +20,9 @@ class Misspelling:
         self.forms = forms
         self.repairs = repairs
         self.types = forms[0].common.types
-        close = [it for it in repairs if it.cost <= repairs[0].cost + 1]
+        # Changing a word is about as likely as dropping it, but less so than a forgotten word.
+        slack = 1 if repairs and repairs[0].alignment.dropped else 0
+        close = [it for it in repairs if it.cost <= repairs[0].cost + slack]
         # Of the cheapest repairs, one that suits the operands.
         self.best = next((it for it in close if case.fits(it.reading)), next(iter(close), None))
 
@@ -44,6 +46,19 @@ class Misspelling:
 
     def has_form_with(self, *words: str) -> bool:
         return any(form.spelling.places.keys() >= set(words) for form in self.forms)
+
+    def are_rivals(self, first: str, second: str) -> bool:
+        """Whether both are values of a slot of one name, though perhaps in different forms."""
+        first_slots, second_slots = (
+            {
+                part.slot
+                for form in self.forms
+                for part in form.spelling.parts
+                if word in part.values
+            }
+            for word in (first, second)
+        )
+        return bool(first_slots & second_slots - {""})
 
     def is_legal(self, words: Words) -> bool:
         return any(not reading.broken for reading in read_as(self.forms, words, len(words)))

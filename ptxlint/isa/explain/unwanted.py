@@ -86,6 +86,12 @@ def explain_unwanted(fault: Misspelling, best: Repair) -> Problem:
     if is_type:
         return _wrong_type(fault, position)
     rivals = [at for at, part in enumerate(filled) if part in form.spelling.places.get(word, ())]
+    if not rivals and not best.added:
+        rivals = [
+            at
+            for at, it in enumerate(fault.words)
+            if filled[at] >= 0 and fault.are_rivals(word, it)
+        ]
     if not rivals or has_stand_in:
         return _clash(fault, best, position)
     first, second = sorted((position, rivals[0]))
