@@ -21,7 +21,7 @@ def test_every_documented_form_gives_a_statement_that_ptxlint_accepts(isa):
     cases = {form: source.legal_case(form) for form in forms if not form.undocumented}
     assert [form for form, case in cases.items() if case is None] == []
     errors = {str(case): first_error(linter, case) for case in cases.values()}
-    assert {case: error for case, error in errors.items() if error} == {}
+    assert [f"{case} {error}" for case, error in errors.items() if error] == []
 
 
 def test_a_seed_gives_the_same_cases_and_another_seed_others(isa):

@@ -1,21 +1,23 @@
 """Cases from the tables: a legal statement of each form in turn, and near misses of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from random import Random
 
 from ptxlint.isa.attempt import Attempt
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.forms import Form
 from ptxlint.isa.needs import Need
-from ptxlint.isa.targets import Target, Version
+from ptxlint.isa.targets import Platform, Target, Version
 from tools.differential.mnemonics import random_reading
 from tools.differential.mutations import Mutator
 from tools.differential.operands import Operands, arrange
 from tools.differential.platforms import Platforms
-from tools.differential.statements import Case, Statement
+from tools.differential.statements import DECLARED, Case, Statement
 
 _NEAR_MISSES = 3  # For each legal statement.
 _TRIES = 200
+_PLATFORM_TRIES = 12  # The modifiers of one statement may need targets that exclude each other.
 _GUARDS = ("",) * 18 + ("@%p0", "@!%p0")
 
 
@@ -45,22 +47,34 @@ class Generator:
         return cases[:count]
 
     def legal_case(self, form: Form) -> Case | None:
+        """A form that no platform has any more still gives a case, which both should reject."""
+        statement = None
+        for attempt in islice(self._attempts(form), _PLATFORM_TRIES):
+            operands = arrange(attempt.layout.places, attempt)
+            guard = self._rng.choice(_GUARDS)
+            statement = Statement(form.opcode, attempt.reading.words, operands, guard)
+            if platform := self._platforms.meeting(self._needs(attempt)):
+                return Case("form", statement, platform)
+        if statement is None:
+            return None
+        return Case("target", statement, self._platforms.other_target(Platform()))
+
+    def _attempts(self, form: Form) -> Iterator[Attempt]:
         for _ in range(_TRIES):
             reading = random_reading(form, self._rng)
             if reading is None:
                 continue
             for layout in self._rng.sample(form.layouts, len(form.layouts)):
                 if attempt := self._operands.fill(reading, layout):
-                    operands = arrange(layout.places, attempt)
-                    guard = self._rng.choice(_GUARDS)
-                    statement = Statement(form.opcode, reading.words, operands, guard)
-                    return Case("form", statement, self._platforms.meeting(self._needs(attempt)))
-        return None
+                    yield attempt
+                    break
 
     def _needs(self, attempt: Attempt) -> list[Need]:
         reading, context, types = attempt.reading, attempt.context, self._isa.types
         declared = [symbol.facts.type for symbol in context.symbols.values()]
+        variables = [DECLARED[name] for name in context.symbols if name in DECLARED]
         return [
+            *(self._isa.need(it.needs, it.text) for it in variables if it.needs),
             *reading.needs,
             *context.needs,
             *reading.needs_of(attempt.rules, context),

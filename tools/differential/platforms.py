@@ -13,8 +13,8 @@ class Platforms:
         self._versions = versions
         self._rng = rng
 
-    def meeting(self, needs: Sequence[Need]) -> Platform:
-        """One that meets the needs, most often barely; any other if there is none."""
+    def meeting(self, needs: Sequence[Need]) -> Platform | None:
+        """One that meets the needs, most often barely."""
         options = frozenset(option for need in needs for option in need.terms.options)
         targets = [it for it in self._versions if all(need.allows(it) for need in needs)]
         if self._rng.random() < 0.7:
@@ -24,7 +24,7 @@ class Platforms:
             met = [it for it in platforms if all(need.met(it) for need in needs)]
             if met:
                 return self._rng.choices((met[0], met[-1], self._rng.choice(met)), (6, 3, 1))[0]
-        return self.other_target(Platform(options=options))
+        return None
 
     def other_target(self, platform: Platform) -> Platform:
         """Any target, or the one just before, with a version that does not stand in the way."""

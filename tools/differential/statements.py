@@ -40,6 +40,7 @@ class Declared(NamedTuple):
     text: str
     facts: Facts
     in_kernel: bool = False
+    needs: str = ""
 
 
 def _buffer(space: str) -> Declared:
@@ -47,8 +48,8 @@ def _buffer(space: str) -> Declared:
     return Declared(text, Facts("variable", space, "b8", 0, _BUFFER, 128), space == "local")
 
 
-def _handle(kind: str) -> Declared:
-    return Declared(f".global .{kind} a_{kind};", Facts("variable", "global", kind))
+def _handle(kind: str, needs: str = "") -> Declared:
+    return Declared(f".global .{kind} a_{kind};", Facts("variable", "global", kind), needs=needs)
 
 
 def _callees(suffix: str, result: str, parameter: str) -> dict[str, Declared]:
@@ -63,7 +64,9 @@ def _callees(suffix: str, result: str, parameter: str) -> dict[str, Declared]:
 
 DECLARED = {
     **{f"{space}_data": _buffer(space) for space in ("global", "shared", "const", "local")},
-    **{f"a_{kind}": _handle(kind) for kind in ("texref", "samplerref", "surfref")},
+    "a_texref": _handle("texref"),
+    "a_surfref": _handle("surfref"),
+    "a_samplerref": _handle("samplerref", "texmode_independent"),
     **_callees("", "", ""),
     **_callees("_in", "", ".param .b32 x"),
     **_callees("_out", "(.param .b32 y)", ""),
