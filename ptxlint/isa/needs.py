@@ -43,7 +43,8 @@ class Removal:
         self.target = Choice(words[-1]) if words[-1].startswith("sm_") else None
 
     def applies(self, platform: Platform) -> bool:
-        if self.version and not (platform.version and platform.version >= self.version):
+        """Code with no `.version`, such as inline asm, is taken to be of today."""
+        if self.version and platform.version and platform.version < self.version:
             return False
         return not self.target or bool(platform.target and self.target.covers(platform.target))
 

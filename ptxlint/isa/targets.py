@@ -68,7 +68,7 @@ class Target:
 
 
 class Platform(NamedTuple):
-    """What a file's header says. What is unknown is None, and meets every need."""
+    """What a file's header says. What is unknown is None, and is not too old for anything."""
 
     version: Version | None = None
     target: Target | None = None

@@ -82,6 +82,7 @@ def test_shared_limit(target, limit):
         ("until ptx 6.4 on sm_70", platform((6, 4), "sm_60"), True),
         ("until ptx 6.4 on sm_70", platform((6, 4), "sm_70"), False),
         ("until ptx 6.4 on sm_70", Platform(), True),
+        ("until ptx 1.4", Platform(), False),
         ("texmode_unified", platform((8, 0), "sm_80"), True),
         ("texmode_unified", platform((8, 0), "sm_80", "texmode_independent"), False),
         ("texmode_independent", platform((8, 0), "sm_80"), False),

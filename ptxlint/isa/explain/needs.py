@@ -81,11 +81,13 @@ def _other_failure(need: Need, platform: Platform) -> tuple[str, str]:
 
 def _removed(need: Need, removal: Removal, platform: Platform) -> str:
     scope, has = [], []
-    if removal.version and platform.version:
+    if removal.version:
         scope.append(f"from `.version {format_version(removal.version)}` on")
+    if removal.version and platform.version:
         has.append(format_version(platform.version))
     if removal.target and platform.target:
         scope.append(f"for {_targets([removal.target])}")
         has.append(f"`{platform.target.name}`")
     verdict = f"needs {dotted(removal.lacking)}" if removal.lacking else "is not allowed"
-    return f"{need.subject} {verdict} {' '.join(scope)}; this file has {' and '.join(has)}"
+    header = f"this file has {' and '.join(has)}" if has else None
+    return clauses(f"{need.subject} {verdict} {' '.join(scope)}", header)
