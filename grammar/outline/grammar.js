@@ -56,7 +56,7 @@ const markers = (most) => (most ? optional(seq(marker, markers(most - 1))) : bla
 const byte = /[0-9]|[1-9][0-9]|1[0-9][0-9]|2[0-4][0-9]|25[0-5]/;
 const dataName = seq(choice(identifier, /\.[a-z]\w*/), optional(seq("+", decimal)));
 const plainData = choice(
-  seq(/\.b8[ \t]+/, separated(/,[ \t]*/, byte)),
+  seq(/\.b8[ \t]+/, separated(seq(",", spaces), byte)),
   seq(/\.b(32|64)[ \t]+/, choice(decimal, dataName)),
 );
 const plainDataLines = repeat1(seq(plainData, /[ \t\r]*\n[ \t]*/));
@@ -85,7 +85,7 @@ const initializer = seq(
 );
 const pragma = seq(".pragma", gap, separated(seq(gap, ",", gap), string), gap, ";");
 // A function's declaration needs no `;`, so it also ends at a word that starts another statement.
-const STARTS = "alia comm cons entr exte file func glob loca sect shar targ visi weak".split(" ");
+const STARTS = "alia comm cons entr exte file func glob loca reg sect shar targ visi weak".split(" ");
 const openList = seq("(", repeat(choice(/[^;{}/()]/, closedComment)));
 const signature = choice(
   /[^;{}/".(]/,

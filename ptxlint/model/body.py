@@ -20,6 +20,7 @@ from ptxlint.syntax import nodes
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Label, Statement, Word
 from ptxlint.syntax.outline import TRIVIA, Block, Piece
 from ptxlint.syntax.runs import Run
+from ptxlint.syntax.trivia import blank_comments
 
 if TYPE_CHECKING:
     from ptxlint.model.module import Function
@@ -249,7 +250,7 @@ class BodyReader:
         at = statement.span.start
         names = Names(lambda name: scope.lookup(name, at), self._module.line_of)
         match = self._session.isa.match(statement, names)
-        if match.problems and (end := self._unterminated_end(statement)):
+        if match.problems and (end := self._unterminated_end(statement, scope)):
             from ptxlint.syntax.expectations import missing_semicolon
 
             self._problems.append(missing_semicolon(end))
@@ -259,9 +260,15 @@ class BodyReader:
             self._problems.append(problem)
         return Shape(statement, match, None)
 
-    def _unterminated_end(self, statement: nodes.Instruction) -> int | None:
-        """`ret` with `exit;` on the next line parses as one instruction."""
-        end = statement.mnemonic_span.end
-        if len(statement.operands) == 1 and statement.operands[0].name in self._session.opcodes:
-            return end if "\n" in self._text[end : statement.operands[0].span.start] else None
-        return None
+    def _unterminated_end(self, statement: nodes.Instruction, scope: Scope) -> int | None:
+        """`ret` without its `;` parses as one instruction with the statement on the next line."""
+        end = (statement.opcode, *statement.modifiers)[statement.joined].span.end
+        rest = self._text[end : statement.span.end]
+        if not blank_comments(rest).lstrip(" \t\r").startswith("\n"):
+            return None
+        following, _ = self._session.parser.parse_strictly(rest, end) or ([], [])
+        if following and isinstance(following[0], Declaration):
+            scope.excuse(names_in(rest), statement.span)
+            return end
+        is_instruction = following and isinstance(following[0], nodes.Instruction)
+        return end if is_instruction and names_in(rest)[0] in self._session.opcodes else None

@@ -68,6 +68,11 @@ class Module(Analysable):
         return [it for it in self.statements if isinstance(it, FunctionHeader)]
 
     @cached_property
+    def defined(self) -> set[Span]:
+        """The spans of the headers that have a body."""
+        return {function.header.span for function in self.functions if function.header}
+
+    @cached_property
     def directives(self) -> list[Directive]:
         return [it for it in self.statements if isinstance(it, Directive)]
 

@@ -13,7 +13,7 @@ from ptxlint.model.declarations import declared_symbols, function_facts, names_i
 from ptxlint.model.module import Build, Function, Module
 from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Session
-from ptxlint.problems import Problem, Span
+from ptxlint.problems import Edit, Fix, Problem, Span
 from ptxlint.syntax.nodes import Declaration, FunctionHeader, Instruction, Label
 from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
 from ptxlint.syntax.source import Source
@@ -122,6 +122,11 @@ class _TopLevelReader:
         module, header = self._module, self._header
         if isinstance(header, FunctionHeader):
             module.functions.append(Function(module, header, block))
+            if header.has_semicolon:
+                end = Span(header.span.end - 1, header.span.end)
+                fix = Fix("remove `;`", (Edit(end, ""),), safe=True)
+                message = "expected `{`, found `;`: a header with a body takes none"
+                module.problems.append(Problem(end, message, fix=fix, rule="syntax-error"))
         elif block.header and module.source.text.startswith(".section", block.header.start):
             self._read_section(block)
         elif block.header:

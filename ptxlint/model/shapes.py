@@ -20,6 +20,7 @@ from ptxlint.syntax.runs import Run, words_of
 _NUMBER = re.compile(
     r"(-?(?:0|[1-9]\d{0,17}|0[xX][\da-fA-F]{1,16}))|(0[fF][\da-fA-F]{8})|0[dD][\da-fA-F]{16}"
 )
+_NAME = re.compile(r"(?!WARP_SZ\b)([a-zA-Z]|[_$%][\w$])[\w$]*(\.[\w.:]+)?")
 _NUMBER_CODES = {1: "1", 2: "0f", None: "0d"}
 _NUMBER_STARTS = "-.0123456789"
 # Here words and operands are not one to one: a negated name, or arithmetic on numbers.
@@ -134,7 +135,7 @@ class Codes(dict[str, str]):
             number = _NUMBER.fullmatch(token)
             code = _NUMBER_CODES[number.lastindex] if number else token
         else:
-            code = self._name_code(token)
+            code = self._name_code(token) if _NAME.fullmatch(token) else token
         self[token] = code
         return code
 

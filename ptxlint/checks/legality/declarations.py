@@ -145,6 +145,8 @@ def _shapes(site: Site, declaration: Declaration, facts: Facts) -> Iterator[Prob
     is_extern = declaration.linkage is not None and declaration.linkage.text == "extern"
     for declarator in declaration.declarators:
         name, span, sizes = declarator.name.text, declarator.span, declarator.dimensions
+        if name in site.table.words("reserved"):
+            yield Problem(declarator.name.span, f"`{name}` is a reserved word")
         if (declarator.size or 0) > _LARGEST_RANGE:
             yield Problem(span, f"`{name}<N>` declares at most {_LARGEST_RANGE} names")
         if sizes and facts.space == "reg":

@@ -60,9 +60,14 @@ def misplaced_statement(site: Site) -> Iterator[Problem]:
             yield Problem(kind.span, f"`.{kind.text}` cannot stand {PLACES[site.place]}")
     for directive, place in _directives(site):
         allowed = site.table.entries.get(directive.name.text, {}).get("in", place).split()
-        if place not in allowed:
+        if place not in allowed and not _ends_declaration(site, directive):
             message = f"`.{directive.name.text}` cannot stand {PLACES[place]}"
             yield Problem(directive.name.span, message, f"it belongs {places(allowed)}")
+
+
+def _ends_declaration(site: Site, directive: Directive) -> bool:
+    """A `.func` declaration needs no `;`, so a `.pragma` after one is the module's."""
+    return directive.name.text == "pragma" and site.statement.span not in site.module.defined
 
 
 @rule(

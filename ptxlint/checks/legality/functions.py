@@ -6,7 +6,7 @@ from ptxlint.checks.rule import rule
 from ptxlint.model.declarations import parameter_symbols
 from ptxlint.model.module import Function, Module
 from ptxlint.model.shapes import Shape
-from ptxlint.problems import Problem, Related
+from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import FunctionHeader, Operand
 
 _HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
@@ -29,6 +29,16 @@ def invalid_signature(module: Module) -> Iterator[Problem]:
     """
     for header in module.headers:
         yield from _shape_faults(module, header)
+        is_declaration = header.kind.text == "entry" and header.span not in module.defined
+        if (
+            is_declaration
+            and (header.directives or not header.has_semicolon)
+            and not module.problems
+        ):
+            last = Span(header.span.end - 1, header.span.end)
+            yield Problem(
+                last, "expected the kernel's body, or a `;` straight after its parameters"
+            )
     for function in module.functions:
         if function.header and not function.is_kernel:
             yield from _passing_faults(module, function.header)

@@ -39,7 +39,7 @@ def missing_header(module: Module) -> Iterator[Problem]:
         yield Problem(
             Span(first.start, line.end),
             f"the file has no {' and no '.join(missing)}",
-            "a module starts with lines such as `.version 8.0`, `.target sm_80`, `.address_size 64`",
+            "a module starts like this: `.version 8.0`, `.target sm_80`, `.address_size 64`",
         )
 
 

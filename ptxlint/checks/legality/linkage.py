@@ -16,11 +16,6 @@ def _linkage(statement: Declaration | FunctionHeader) -> str:
     return statement.linkage.text if statement.linkage else ""
 
 
-def _defined(module: Module) -> set[Span]:
-    """The spans of the headers that have a body."""
-    return {function.header.span for function in module.functions if function.header}
-
-
 @rule(
     "conflicting-declaration",
     "error",
@@ -80,7 +75,7 @@ def _function_conflict(
     module: Module, earlier: FunctionHeader, later: FunctionHeader
 ) -> str | None:
     before, now = _linkage(earlier), _linkage(later)
-    if earlier.span in module.once(_defined):
+    if earlier.span in module.defined:
         return ", with a body"
     if earlier.kind.text != later.kind.text:
         return f", as `.{earlier.kind.text}`"
@@ -122,14 +117,15 @@ def missing_definition(module: Module) -> Iterator[Problem]:
     """A function is neither defined in the file nor `.extern`, or is both."""
     known = {function.name for function in module.functions}
     known.update(alias.arguments[0].name for alias in _aliases(module))
+    known.update(header.name.text for header in module.headers if _linkage(header) == "extern")
     # A header that does not parse, or an `.alias` in a body, may be what defines it.
     is_sure = not module.problems and module.source.text.count(".alias") == len(_aliases(module))
     for header in module.headers:
-        name, has_body = header.name, header.span in module.once(_defined)
+        name, has_body = header.name, header.span in module.defined
         if has_body and header.linkage and _linkage(header) == "extern":
             message = f"`{name.text}` has a body, so it is not `.extern`"
             yield Problem(header.linkage.span, message, "write `.visible` to export it")
-        elif _linkage(header) != "extern" and name.text not in known and is_sure:
+        elif name.text not in known and is_sure:
             known.add(name.text)
             advice = "give it a body, or write `.extern` if another file has one"
             yield Problem(name.span, f"`{name.text}` is declared but never defined", advice)
