@@ -5,7 +5,8 @@ block's number. `Function.symbol` says what such a name is.
 """
 
 from ptxlint.isa.match import Binding, Match
-from ptxlint.model.scopes import Scope
+from ptxlint.isa.symbols import Facts
+from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Span
 from ptxlint.syntax import nodes
@@ -18,6 +19,39 @@ from ptxlint.syntax.runs import Run
 def unique_name(scope: Scope, name: str, at: int) -> str:
     owner = scope.owner(name, at) if scope.number else None
     return f"{name}@{owner.number}" if owner and owner.number else name
+
+
+def facts_of(shape: Shape, leaf: Operand) -> Facts:
+    """What a name in a shape's operands stands for, in each instruction of that shape."""
+    attempt = shape.match.attempt
+    symbol = attempt.context.symbols.get(leaf.name) if attempt else None
+    return symbol.facts if symbol else UNKNOWN
+
+
+def registers_of(shape: Shape) -> tuple[tuple[Operand, ...], tuple[Operand, ...]]:
+    """The registers among a shape's operands: those read, and those written."""
+    if shape.registers is None:
+        guard = shape.statement.guard
+        read, written = [guard] if guard else [], []
+        for binding in shape.match.bindings:
+            is_result = binding.role in ("write", "update") and not binding.is_address
+            leaves = [
+                leaf
+                for leaf in binding.operand.leaves()
+                if leaf.kind == "name" and facts_of(shape, leaf).kind == "register"
+            ]
+            written += leaves if is_result else []
+            read += leaves if not is_result or binding.role == "update" else []
+        shape.registers = (tuple(read), tuple(written))
+    return shape.registers
+
+
+def number_at(shape: Shape, words: list[str], place: int, shapes_value: int | float) -> int | float:
+    """The number that an instruction has at the place where its shape has `shapes_value`."""
+    if shape.words is None or words[place] == shape.words[place]:
+        return shapes_value
+    text = words[place]
+    return float_literal(text).value if isinstance(shapes_value, float) else int(text, 0)
 
 
 class Segment:
@@ -35,9 +69,17 @@ class Segment:
         self.start = run.start if run else shapes[0].statement.span.start
         self.parser = parser
 
+    def words(self) -> list[list[str]]:
+        """Each instruction's words as written; see `Operand.word`."""
+        if self.run:
+            return self.run.words()
+        statement = self.shapes[0].statement
+        operands = [*statement.operands, *([statement.guard] if statement.guard else [])]
+        names = {leaf.word: leaf.name for operand in operands for leaf in operand.leaves()}
+        return [[names.get(place, "") for place in range(max(names, default=0) + 1)]]
+
     def instructions(self) -> list["Instruction"]:
-        shapes = self.shapes
-        lines = self.run.words() if self.run else [[]]
+        shapes, lines = self.shapes, self.words()
         indices = range(self.first, self.first + len(shapes))
         return list(map(Instruction, indices, shapes, lines, [self] * len(shapes)))
 
@@ -78,11 +120,11 @@ class Instruction:
     @property
     def reads(self) -> list[str]:
         """The registers that it reads, its guard and addresses included."""
-        return [self._name(leaf) for leaf in self._registers()[0]]
+        return [self._name(leaf) for leaf in registers_of(self.shape)[0]]
 
     @property
     def writes(self) -> list[str]:
-        return [self._name(leaf) for leaf in self._registers()[1]]
+        return [self._name(leaf) for leaf in registers_of(self.shape)[1]]
 
     @property
     def span(self) -> Span:
@@ -114,26 +156,6 @@ class Instruction:
             pending += written.items
         return syntax.mnemonic_span
 
-    def _registers(self) -> tuple[tuple[Operand, ...], tuple[Operand, ...]]:
-        shape = self.shape
-        if shape.registers is None:
-            guard = shape.statement.guard
-            read, written = [guard] if guard else [], []
-            for binding in self.match.bindings:
-                is_result = binding.role in ("write", "update") and not binding.is_address
-                leaves = list(binding.operand.leaves())
-                written += leaves if is_result else []
-                read += leaves if not is_result or binding.role == "update" else []
-            shape.registers = (self._only_registers(read), self._only_registers(written))
-        return shape.registers
-
-    def _only_registers(self, leaves: list[Operand]) -> tuple[Operand, ...]:
-        scope, at = self.segment.scope, self.segment.start
-        named = [leaf for leaf in leaves if leaf.kind == "name"]
-        symbols = [scope.lookup(self._written(leaf), at, placed=False) for leaf in named]
-        pairs = zip(named, symbols, strict=True)
-        return tuple(leaf for leaf, symbol in pairs if symbol and symbol.facts.kind == "register")
-
     def _written(self, leaf: Operand) -> str:
         if self.shape.words is None:
             return leaf.name
@@ -156,7 +178,4 @@ class Instruction:
         return operand
 
     def _number(self, word: int, shapes_value: int | float) -> int | float:
-        if self.shape.words is None or self._words[word] == self.shape.words[word]:
-            return shapes_value
-        text = self._words[word]
-        return float_literal(text).value if isinstance(shapes_value, float) else int(text, 0)
+        return number_at(self.shape, self._words, word, shapes_value)

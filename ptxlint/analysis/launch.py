@@ -1,0 +1,67 @@
+"""The block of threads for which per-thread values are worked out."""
+
+from math import prod
+
+from ptxlint.model.module import Function
+
+WARP = 32
+_MOST_THREADS = 1024
+# With no directive, a common block that has as many dimensions as the code asks about.
+_TYPICAL = {"x": (256, 1, 1), "y": (32, 8, 1), "z": (32, 4, 2)}
+_LANE_MASKS = {
+    "%lanemask_eq": (1, 0),
+    "%lanemask_lt": (1, -1),
+    "%lanemask_le": (2, -1),
+    "%lanemask_gt": (-2, 0),
+    "%lanemask_ge": (-1, 0),
+}
+
+
+class Launch:
+    """Threads are numbered as the hardware packs them into warps. A set of them is a bit mask."""
+
+    def __init__(self, function: Function) -> None:
+        required, most = _extents(function, "reqntid"), _extents(function, "maxntid")
+        axis = _last_axis(function)
+        if most and axis != "x" and most[0] == prod(most):
+            most = None  # `.maxntid` bounds only the product of the extents.
+        self.extents = required or most or _TYPICAL[axis]
+        self.is_required = required is not None  # Otherwise it is one plausible launch.
+        self.is_declared = bool(required or most)
+        self.size = prod(self.extents)
+        self.everyone = (1 << self.size) - 1
+
+    @property
+    def warps(self) -> list[int]:
+        return [(2**WARP - 1 << first) & self.everyone for first in range(0, self.size, WARP)]
+
+    def special(self, name: str) -> list[int] | None:
+        """What a special register holds in each thread, or in all, if the launch decides it."""
+        register, _, axis = name.partition(".")
+        threads = range(self.size)
+        if register in ("%tid", "%ntid") and axis in ("x", "y", "z"):
+            position = "xyz".index(axis)
+            extent, inner = self.extents[position], prod(self.extents[:position])
+            return [it // inner % extent for it in threads] if register == "%tid" else [extent]
+        if register == "%laneid":
+            return [thread % WARP for thread in threads]
+        if register in _LANE_MASKS:
+            bit, offset = _LANE_MASKS[register]
+            return [(bit << thread % WARP) + offset for thread in threads]
+        return None
+
+
+def members(threads: int) -> list[int]:
+    return [thread for thread, bit in enumerate(reversed(f"{threads:b}")) if bit == "1"]
+
+
+def _extents(function: Function, name: str) -> tuple[int, ...] | None:
+    directive = function.directive(name)
+    extents = [int(argument.value) for argument in directive.arguments] if directive else [0]
+    return (*extents, 1, 1, 1)[:3] if 0 < prod(extents) <= _MOST_THREADS else None
+
+
+def _last_axis(function: Function) -> str:
+    operands = [it for shape in function.distinct_shapes for it in shape.statement.operands]
+    axes = {it.suffix for it in operands if it.name == "%tid"}
+    return max(axes & _TYPICAL.keys(), default="x")
