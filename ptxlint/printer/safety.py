@@ -1,0 +1,28 @@
+"""Checks that two texts hold the same tokens and comments. It trusts nothing in the printer."""
+
+import re
+
+from ptxlint.printer.comments import COMMENT, HASH_LINE
+from ptxlint.printer.errors import UnsafeResultError
+
+_PROSE = rf'("[^"\n]*")|({COMMENT}|{HASH_LINE}|@@DWARF[^\r\n]*)'
+_TOKEN = r"[,;]|\d+\.?\d*[eE][-+]\d+|\d+\.\w*|[\w$%.][\w$]*|::|<<|>>|[<>=!]=|&&|\|\||\S"
+
+
+def check_same_content(before: bytes, after: bytes) -> None:
+    if _content(before) != _content(after):
+        raise UnsafeResultError(
+            "formatting would change more than white space; this is a bug in ptxfmt"
+        )
+
+
+def _content(data: bytes) -> tuple[str, list[list[bytes]]]:
+    """The tokens, with a NUL in place of each string and comment, and the words of those."""
+    prose: list[list[bytes]] = []
+
+    def set_aside(found: re.Match[bytes]) -> bytes:
+        prose.append([found[1]] if found[1] else found[2].split())
+        return b"\0"
+
+    code = re.sub(_PROSE.encode(), set_aside, data).decode("latin-1")
+    return " ".join(re.findall(_TOKEN, code, re.ASCII)), prose

@@ -1,0 +1,95 @@
+"""Lays out statements. Those that differ only in names and numbers are parsed once."""
+
+import re
+from collections.abc import Callable
+
+from tree_sitter import Node
+
+from ptxlint.printer.document import HOLE, INDENT, Group
+from ptxlint.printer.statements import DocumentBuilder
+from ptxlint.printer.wrapping import one_line, wrapped
+from ptxlint.syntax.parser import Parser
+
+_WORD = re.compile(r"([\w$%](?<![\w$%.:].)[\w$%]*)", re.ASCII)
+_KINDS = re.compile(
+    r"(?!(?:WARP_SZ|function_name|inlined_at)\Z)(?:"
+    r"([a-zA-Z][\w$]*|[_$%][\w$]+)|(0|[1-9]\d*|0[xX][\da-fA-F]+)|(0[fF][\da-fA-F]{8}))"
+)
+_STAND_INS = ("_name", "0x0", "0f00000000")  # One for each group of `_KINDS`.
+# Comments, strings and initializers make a statement unlike any other.
+_UNIQUE = re.compile(r'[/#"=]|@@')
+
+
+class Memo(dict[str, str]):
+    """A dict that computes what it lacks, so that `map` can look things up at C speed."""
+
+    def __init__(self, compute: Callable[[str], str]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: str) -> str:
+        value = self[key] = self._compute(key)
+        return value
+
+
+class NotOneStatement(Exception):
+    """The text has a syntax error, or holds more than a statement."""
+
+
+class StatementPrinter:
+    def __init__(self, parser: Parser, line_length: int) -> None:
+        self._parser = parser
+        self._line_length = line_length
+        self._stand_ins = Memo(_stand_in)
+        self._shapes: dict[str, tuple[Group, str] | None] = {}
+
+    def lay_out(self, text: str, depth: int) -> str:
+        indent = depth * INDENT
+        if not _UNIQUE.search(text) and (lines := self._from_shape(text, indent)):
+            return lines
+        statement = DocumentBuilder(text).statement(self._parse(text))
+        limit = self._line_length
+        return one_line(statement.flat, indent, limit) or wrapped(statement, indent, limit)
+
+    def _from_shape(self, text: str, indent: int) -> str | None:
+        cut = _WORD.split(text)
+        words = cut[1::2]
+        stand_ins = cut[1::2] = [self._stand_ins[word] for word in words]
+        key = "".join(cut)
+        if key not in self._shapes:
+            self._shapes[key] = self._shape(key, sum(word in _STAND_INS for word in stand_ins))
+        if not (shape := self._shapes[key]):
+            return None
+        statement, template = shape
+        words = [word for word, kind in zip(words, stand_ins, strict=True) if kind in _STAND_INS]
+        line = one_line(template % tuple(words), indent, self._line_length)
+        return line or wrapped(statement.filled(iter(words)), indent, self._line_length)
+
+    def _shape(self, key: str, holes: int) -> tuple[Group, str] | None:
+        """`None` unless the grammar agrees that each stand-in is a whole token."""
+        try:
+            statement = DocumentBuilder(key, _STAND_INS).statement(self._parse(key))
+        except NotOneStatement:
+            return None
+        if statement.flat.count(HOLE) != holes:
+            return None
+        return statement, statement.flat.replace("%", "%%").replace(HOLE, "%s")
+
+    def _parse(self, text: str) -> list[Node]:
+        root = self._parser.tree(text).root_node
+        nodes = root.children
+        if root.has_error or not is_one_statement(nodes):
+            raise NotOneStatement
+        return nodes
+
+
+def is_one_statement(nodes: list[Node]) -> bool:
+    if len(nodes) == 2:
+        return nodes[0].type == "label" and nodes[1].type in ("prototype", "target_list")
+    if len(nodes) != 1 or nodes[0].is_extra or nodes[0].type == "block":
+        return False
+    return not nodes[0].child_by_field_name("body")
+
+
+def _stand_in(word: str) -> str:
+    kind = _KINDS.fullmatch(word)
+    return _STAND_INS[kind.lastindex - 1] if kind and kind.lastindex else word

@@ -1,0 +1,115 @@
+"""Chooses where the lines of one statement end."""
+
+from ptxlint.printer.comments import tidy
+from ptxlint.printer.document import PADDING, Gap, Group, Numbers, Part, Remark
+
+MNEMONIC_WIDTH = 20
+
+
+def one_line(flat: str, indent: int, line_length: int) -> str | None:
+    """A statement's flat text as a line, if it may stand on one."""
+    head, padding, operands = flat.partition(PADDING)
+    if padding:
+        flat = head.ljust(MNEMONIC_WIDTH - 1) + " " + operands
+    return None if indent + len(flat) > line_length or "\n" in flat else " " * indent + flat
+
+
+def wrapped(statement: Group, indent: int, line_length: int) -> str:
+    """A statement that may not stand on one line."""
+    writer = _Writer(indent, line_length)
+    writer.write_broken(statement, 0)
+    return writer.text()
+
+
+class _Writer:
+    """`tail` is the width of what follows a group and has to stay on its last line."""
+
+    def __init__(self, indent: int, line_length: int) -> None:
+        self._limit = line_length
+        self._lines: list[str] = []
+        self._indent = indent
+        self._line = " " * indent
+
+    def text(self) -> str:
+        return "\n".join([*self._lines, self._line])
+
+    def write_broken(self, group: Group, tail: int) -> None:
+        parts, outer = group.parts, self._indent
+        inner = len(self._line) if group.indent is None else outer + group.indent
+        for after, part in enumerate(parts, 1):
+            if isinstance(part, str):
+                self._line += part
+            elif isinstance(part, Gap):
+                indent = outer if part.breaks == "out" else inner
+                self._write_gap(part, indent, _reach(parts, after, tail))
+            elif isinstance(part, Group):
+                self._write_group(part, _reach(parts, after, tail))
+            elif isinstance(part, Numbers):
+                self._write_numbers(part.flat, inner)
+            else:
+                self._write_remark(part, inner)
+
+    def _write_group(self, group: Group, tail: int) -> None:
+        if len(self._line) + len(group.flat) + tail > self._limit or "\n" in group.flat:
+            self.write_broken(group, tail)
+        else:
+            self._line += group.flat
+
+    def _write_gap(self, gap: Gap, indent: int, reach: int) -> None:
+        column = len(self._line)
+        text = gap.flat
+        if gap.breaks == "if no room":
+            text = " " * (self._indent + MNEMONIC_WIDTH - column)
+            breaks = not text
+        elif gap.breaks == "if full":
+            breaks = column + reach >= self._limit
+        elif gap.breaks == "if it helps":
+            breaks = column + reach >= self._limit >= indent + reach
+        else:
+            breaks = True
+        if breaks:
+            self._start_line(indent)
+        else:
+            self._line += text
+
+    def _write_numbers(self, numbers: str, indent: int) -> None:
+        start = 0
+        while (limit := start + self._limit - len(self._line)) < len(numbers):
+            cut = numbers.rfind(" ", start, max(start, limit + 1))
+            if cut < 0 and (cut := numbers.find(" ", start)) < 0:
+                break
+            self._line += numbers[start:cut]
+            self._start_line(indent)
+            start = cut + 1
+        self._line += numbers[start:]
+
+    def _write_remark(self, remark: Remark, indent: int) -> None:
+        if remark.trails:
+            self._line += tidy(remark.text, None)
+        else:
+            self._lines.append(self._line)
+            self._line = tidy(remark.text, indent)
+
+    def _start_line(self, indent: int) -> None:
+        self._lines.append(self._line)
+        self._indent = indent
+        self._line = " " * indent
+
+
+def _reach(parts: list[Part], start: int, tail: int) -> int:
+    """The width from `start` up to the next place where a line may end."""
+    width = 0
+    for index in range(start, len(parts)):
+        part = parts[index]
+        if isinstance(part, str):
+            width += len(part)
+        elif isinstance(part, Numbers):
+            return width + part.flat.index(" ")
+        elif isinstance(part, Group):
+            first_line, line_end, _ = part.flat.partition("\n")
+            width += len(first_line)
+            if line_end:
+                return width
+        else:
+            return width
+    return width + tail
