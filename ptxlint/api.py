@@ -2,7 +2,8 @@
 
 from ptxlint.checks.registry import Registry
 from ptxlint.engine import Engine
-from ptxlint.findings import Finding, locate
+from ptxlint.findings import Finding
+from ptxlint.locating import Locator
 from ptxlint.model.module import Build
 from ptxlint.model.reader import read_module
 from ptxlint.model.shapes import Session
@@ -17,7 +18,10 @@ class Linter:
     def lint_string(self, text: str | bytes, path: str = "<string>") -> list[Finding]:
         source = Source(text.encode() if isinstance(text, str) else text)
         problems = self._engine.check(read_module(self._session, source, Build(("_optix_*",))))
-        return [locate(it, self._engine.rules[it.rule].severity, path, source) for it in problems]
+        return [
+            Locator(path, source).finding(it, self._engine.rules[it.rule].severity)
+            for it in problems
+        ]
 
 
 def lint_string(text: str | bytes, path: str = "<string>") -> list[Finding]:

@@ -1,9 +1,52 @@
-"""A problem as users get it: in a file, at a line and a column."""
+"""A problem as users get it. Lines and columns count from 1, in characters; ends are exclusive."""
 
 from typing import NamedTuple
 
-from ptxlint.problems import Problem, Severity
-from ptxlint.syntax.source import Source
+from ptxlint.problems import Severity
+
+
+class Snippet(NamedTuple):
+    """The line on which a place starts, cut if it is very long. `text[start:end]` is the place."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Replacement(NamedTuple):
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    text: str
+
+
+class Repair(NamedTuple):
+    title: str
+    safe: bool  # It is the single right answer, not a guess at intent.
+    edits: tuple[Replacement, ...]
+
+
+class Place(NamedTuple):
+    """Another place in the same file that explains a finding."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    message: str
+    snippet: Snippet
+
+
+class Origin(NamedTuple):
+    """What `.loc` says that the code was compiled from. A column of 0 is unknown."""
+
+    path: str
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" + (f":{self.column}" if self.column else "")
 
 
 class Finding(NamedTuple):
@@ -15,10 +58,22 @@ class Finding(NamedTuple):
     rule: str
     severity: Severity
     message: str
-    help: str | None
-    fix: None
+    help: str | None = None
+    fix: Repair | None = None
+    related: tuple[Place, ...] = ()
+    origin: Origin | None = None
+    snippet: Snippet | None = None
 
+    def __str__(self) -> str:
+        text = f"{self.path}:{self.line}:{self.column}: {self.severity}[{self.rule}]: "
+        return text + self.message + (f" (from {self.origin})" if self.origin else "")
 
-def locate(problem: Problem, severity: Severity, path: str, source: Source) -> Finding:
-    start, end = source.position(problem.span.start), source.position(problem.span.end)
-    return Finding(path, *start, *end, problem.rule, severity, problem.message, problem.help, None)
+    @property
+    def details(self) -> list[str]:
+        """All that follows the message, for a format that has no field for it."""
+        lines = [f"line {place.line}: {place.message}" for place in self.related]
+        if self.origin:
+            lines.append(f"compiled from {self.origin}")
+        if self.help:
+            lines.append(f"help: {self.help}")
+        return lines

@@ -1,0 +1,164 @@
+"""The options that say what to read, and the run over those files. Both commands share them."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Generic, TypeVar
+
+import click
+
+from ptxlint import __version__
+from ptxlint.cli.process import Sweeper
+from ptxlint.cli.terminal import Progress, complain, reason
+from ptxlint.discovery import Discovery, File
+from ptxlint.reading import read_file, read_stream
+from ptxlint.report import FORMATS
+from ptxlint.settings import Settings, SettingsFinder
+from ptxlint.workers import ordered_map, workers_for
+
+R = TypeVar("R")
+STDIN = "-"
+
+
+def shared_parameters() -> list[click.Parameter]:
+    """For `click.command(params=...)`. The callback gets them in its `**options`."""
+    option, file = click.Option, click.Path(readable=False)
+    return [
+        click.Argument(["paths"], nargs=-1, type=file),
+        option(["--output-format"], type=click.Choice(FORMATS), help="How findings are written."),
+        option(["-o", "--output-file"], type=file, help="Write the findings to this file."),
+        option(["--config"], type=file, help="Use this settings file for all files."),
+        option(["--isolated"], is_flag=True, help="Use no settings file."),
+        option(["--exclude"], multiple=True, metavar="PATTERN", help="Replace that setting."),
+        option(["--extend-exclude"], multiple=True, metavar="PATTERN", help="Exclude this too."),
+        option(["--force-exclude"], is_flag=True, help="Exclude even files that are named."),
+        option(
+            ["--respect-gitignore/--no-respect-gitignore"],
+            default=None,
+            help="In folders, skip what git ignores (the default).",
+        ),
+        option(["--stdin-filename"], type=file, help="The name of what `-` reads."),
+        option(["-j", "--jobs"], type=click.IntRange(1), help="The number of processes."),
+        option(["-q", "--quiet"], is_flag=True, help="Print no summary and no progress."),
+        option(
+            ["-V", "--version"],
+            is_flag=True,
+            is_eager=True,
+            expose_value=False,
+            callback=_show_version,
+            help="Show the version and exit.",
+        ),
+    ]
+
+
+def _show_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not context.resilient_parsing:
+        click.echo(f"{context.command.name} {__version__}")
+        context.exit()
+
+
+def settings_finder(options: Mapping[str, Any], flags: Mapping[str, Any]) -> SettingsFinder:
+    """`flags` are the command's own overrides of settings."""
+    fixed = Settings() if options["isolated"] else None
+    if path := options["config"]:
+        from ptxlint.settings_file import read_settings
+
+        if fixed:
+            raise click.UsageError("--config and --isolated contradict each other")
+        fixed = read_settings(path, os.curdir)
+        if fixed is None:
+            raise click.UsageError(f"--config: {path!r} has no [tool.ptxlint] table")
+    return SettingsFinder({**flags, "respect_gitignore": options["respect_gitignore"]}, fixed)
+
+
+class Inputs:
+    """The files of one run, and the `failures` so far, each a path and a reason."""
+
+    def __init__(
+        self, options: Mapping[str, Any], flags: Mapping[str, Any], suffixes: Iterable[str]
+    ) -> None:
+        self._options = options
+        self._discovery = discovery = Discovery(
+            settings_finder(options, flags),
+            suffixes,
+            force_exclude=options["force_exclude"],
+            exclude=options["exclude"],
+            extend_exclude=options["extend_exclude"],
+        )
+        name = options["stdin_filename"]
+        self._paths: Sequence[str] = options["paths"] or [STDIN if name else os.curdir]
+        self.stdin: bytes | None = None  # If it is read, `files` is it alone, or empty if excluded.
+        if STDIN in self._paths or name:
+            self.files = self._read_stdin(name)
+        else:
+            self.files = discovery.search(self._paths)
+        self.failures = [(path, reason(error)) for path, error in discovery.errors]
+        if not (self.files or self.failures or (options["force_exclude"] and discovery.left_out)):
+            self._found_nothing()
+
+    def _read_stdin(self, name: str | None) -> list[File]:
+        if list(self._paths) != [STDIN]:
+            raise click.UsageError("standard input cannot be read together with other paths")
+        if sys.stdin is None:
+            raise click.UsageError("standard input is closed")
+        self.stdin = read_stream(sys.stdin.buffer)
+        if name and self._discovery.refuses(name):
+            self._discovery.left_out += 1
+            return []
+        path = name or "<stdin>"
+        return [File(path, self._discovery.finder.for_file(path), len(self.stdin))]
+
+    def _found_nothing(self) -> None:
+        message = "no PTX files were found"
+        if self._discovery.left_out:
+            message += (
+                "; .gitignore or `exclude` left something out, "
+                "so name the files or try --no-respect-gitignore"
+            )
+        self.failures += [(path, message) for path in self._paths]
+
+    def map(
+        self, work: Callable[[File, bytes], R], weight: Callable[[File], int] = lambda it: it.size
+    ) -> list[tuple[File, R]]:
+        """Apply `work`, which can be pickled, to each file. What it raises joins `failures`."""
+        total = sum(map(weight, self.files))
+        with Progress(len(self.files), total, quiet=self._options["quiet"]) as progress:
+            results = ordered_map(
+                _Guarded(work, self.stdin),
+                self.files,
+                workers_for(total, self._options["jobs"]),
+                weight=weight,
+                on_done=lambda file: progress.advance(weight(file)),
+                on_death=lambda _, error: _Failure(str(error)),
+            )
+        done = []
+        for file, result in zip(self.files, results, strict=True):
+            if isinstance(result, _Failure):
+                self.failures.append((file.path, result.reason))
+            else:
+                done.append((file, result))
+        return done
+
+    def show_failures(self) -> None:
+        for path, message in self.failures:
+            complain(message, path)
+
+
+class _Failure:
+    def __init__(self, reason: str) -> None:
+        self.reason = reason
+
+
+class _Guarded(Generic[R]):
+    """One bad file must not hide the findings of the others."""
+
+    def __init__(self, work: Callable[[File, bytes], R], stdin: bytes | None) -> None:
+        self._work, self._stdin = work, stdin
+        self._sweeper = Sweeper()
+
+    def __call__(self, file: File) -> R | _Failure:
+        self._sweeper.before(file.size)
+        try:
+            return self._work(file, read_file(file.path) if self._stdin is None else self._stdin)
+        except Exception as error:
+            return _Failure(reason(error))

@@ -1,0 +1,120 @@
+"""What a command writes: reports on standard output, and messages on standard error."""
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import islice
+from time import monotonic
+from typing import Self, TextIO
+
+from ptxlint.problems import InputError
+from ptxlint.report import Report
+from ptxlint.text import printable
+from ptxlint.workers import WorkerError
+
+_PARTS_PER_WRITE = 500
+
+
+def wants_color(stream: TextIO) -> bool:
+    if os.environ.get("FORCE_COLOR"):
+        return True
+    return not os.environ.get("NO_COLOR") and _is_terminal(stream)
+
+
+def _is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def say(message: str) -> None:
+    """A line on standard error, after all that has gone to standard output."""
+    sys.stdout.flush()
+    print(printable(message), file=sys.stderr)
+
+
+def complain(message: str, path: str | None = None) -> None:
+    with suppress(OSError):
+        sys.stdout.flush()
+    with suppress(OSError):
+        print(
+            printable(f"error: {path}: {message}" if path else f"error: {message}"), file=sys.stderr
+        )
+
+
+def reason(error: Exception) -> str:
+    """Why a file could not be handled, in one line."""
+    if isinstance(error, InputError | WorkerError):
+        return str(error)
+    if isinstance(error, OSError):
+        return error.strerror or str(error)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory"
+    if os.environ.get("PTXLINT_TRACEBACK"):
+        import traceback
+
+        traceback.print_exception(error)
+    return (
+        f"internal error ({type(error).__name__}: {error}); please report it, "
+        "with what PTXLINT_TRACEBACK=1 prints"
+    )
+
+
+def write_report(report: Report, output_format: str, output_file: str | None = None) -> None:
+    """To the file, whose folder is made if need be, or else to standard output."""
+    if output_file is None:
+        report.color = wants_color(sys.stdout)
+        _write(report.render(output_format), sys.stdout)
+        return
+    os.makedirs(os.path.dirname(output_file) or os.curdir, exist_ok=True)
+    with open(output_file, "w", encoding="utf-8", errors="backslashreplace") as file:
+        _write(report.render(output_format), file)
+
+
+def _write(parts: Iterable[str], stream: TextIO) -> None:
+    remaining = iter(parts)
+    while batch := list(islice(remaining, _PARTS_PER_WRITE)):
+        stream.write("".join(batch))
+    stream.flush()
+
+
+def write_code(data: bytes) -> None:
+    """A diff or a file on standard output: byte for byte, except that a terminal gets text."""
+    sys.stdout.flush()
+    if sys.stdout.isatty():
+        lines = data.decode("utf-8", "replace").replace("\r\n", "\n").split("\n")
+        sys.stdout.write("\n".join(printable(line.expandtabs()) for line in lines))
+    else:
+        sys.stdout.buffer.write(data)
+
+
+class Progress:
+    """A bar on a terminal's standard error, which shows only once a run has proved long."""
+
+    DELAY, INTERVAL, WIDTH = 0.5, 0.1, 30
+
+    def __init__(self, files: int, size: int, *, quiet: bool = False) -> None:
+        self._files, self._size = files, max(size, 1)
+        self._files_done = self._size_done = 0
+        self._is_wanted = not quiet and _is_terminal(sys.stderr)
+        self._due = monotonic() + self.DELAY
+        self._shown = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._shown:
+            self._draw(" " * len(self._shown) + "\r")
+
+    def advance(self, size: int) -> None:
+        """Count one finished file."""
+        self._files_done += 1
+        self._size_done += size
+        if self._is_wanted and monotonic() >= self._due and self._files_done < self._files:
+            self._due = monotonic() + self.INTERVAL
+            bar = "#" * (self.WIDTH * self._size_done // self._size)
+            self._draw(f"[{bar:-<{self.WIDTH}}] {self._files_done}/{self._files} files")
+
+    def _draw(self, text: str) -> None:
+        self._shown = text
+        print(f"\r{text}", end="", file=sys.stderr, flush=True)

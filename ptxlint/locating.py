@@ -1,0 +1,106 @@
+"""Turns problems, which know byte offsets, into findings."""
+
+import re
+from bisect import bisect_right
+
+from ptxlint.findings import Finding, Origin, Place, Repair, Replacement, Snippet
+from ptxlint.model.module import Module
+from ptxlint.problems import Fix, Problem, Severity, Span
+from ptxlint.syntax.source import Source
+from ptxlint.syntax.trivia import blank_comments
+
+_REACH = 120  # The bytes of a long line that a snippet shows on each side of a place's start.
+_LONGEST_MESSAGE = 1000
+
+
+class Locator:
+    """`module` is the file's model, if the file is PTX."""
+
+    def __init__(self, path: str, source: Source, module: Module | None = None) -> None:
+        self._path = path
+        self._source = source
+        self._origins = _Origins(module) if module and ".loc" in source.text else None
+
+    def finding(self, problem: Problem, severity: Severity) -> Finding:
+        related = [
+            Place(*self._region(span), _shortened(message), self._snippet(span))
+            for span, message in problem.related
+        ]
+        return Finding(
+            self._path,
+            *self._region(problem.span),
+            problem.rule,
+            severity,
+            _shortened(problem.message),
+            problem.help and _shortened(problem.help),
+            problem.fix and self._repair(problem.fix),
+            tuple(related),
+            self._origins.at(problem.span.start) if self._origins else None,
+            self._snippet(problem.span),
+        )
+
+    def _region(self, span: Span) -> tuple[int, int, int, int]:
+        return self._source.position(span.start) + self._source.position(span.end)
+
+    def _repair(self, fix: Fix) -> Repair:
+        edits = [Replacement(*self._region(span), _decoded(text)) for span, text in fix.edits]
+        return Repair(_shortened(fix.title), fix.safe, tuple(edits))
+
+    def _snippet(self, span: Span) -> Snippet:
+        source = self._source
+        line = source.line_span(source.line_of(span.start))
+        start = min(max(span.start, line.start), line.end)
+        first, last = max(line.start, start - _REACH), min(line.end, start + _REACH)
+        end = max(start, min(span.end, last))
+        before = ("..." if first > line.start else "") + _decoded(source.text[first:start])
+        marked = before + _decoded(source.text[start:end])
+        after = _decoded(source.text[end:last]) + ("..." if last < line.end else "")
+        return Snippet(marked + after, len(before), len(marked))
+
+
+def _decoded(text: str) -> str:
+    """From a character for each byte, as in `Source.text`, to what a person wrote."""
+    return text if text.isascii() else text.encode("latin-1").decode("utf-8", "replace")
+
+
+def _shortened(text: str) -> str:
+    half = _LONGEST_MESSAGE // 2
+    return text if len(text) <= _LONGEST_MESSAGE else f"{text[:half]}...{text[-half:]}"
+
+
+class _Origins:
+    """The `.loc` in force at each place. It holds until the next one or its function's end."""
+
+    def __init__(self, module: Module) -> None:
+        self._text = module.source.text
+        self._bodies = [function.block for function in module.functions]
+        self._starts = [body.start for body in self._bodies]
+        self._marks: dict[int, tuple[list[int], list[re.Match[str]]]] = {}
+        self._files = {
+            int(directive.arguments[0].value): module.source.excerpt(directive.arguments[1].span)
+            for directive in module.directives
+            if directive.name.text == "file" and len(directive.arguments) > 1
+        }
+
+    def at(self, offset: int) -> Origin | None:
+        index = bisect_right(self._starts, offset) - 1
+        if index < 0 or offset >= self._bodies[index].end:
+            return None
+        starts, marks = self._marks_of(index)
+        count = bisect_right(starts, offset - self._starts[index])
+        if not count:
+            return None
+        file, line, column = map(int, marks[count - 1].groups())
+        if file not in self._files or not line:
+            return None
+        path = self._files[file].strip('"').replace("\\\\", "\\")
+        return Origin(_shortened(path), line, column)
+
+    def _marks_of(self, index: int) -> tuple[list[int], list[re.Match[str]]]:
+        # Checks pass over `.loc` lines, so the model keeps none.
+        if index not in self._marks:
+            body = self._bodies[index]
+            code = blank_comments(self._text[body.start : body.end])
+            marks = list(re.finditer(r"\.loc\s+(\d{1,10})\s+(\d{1,10})\s+(\d{1,10})\b", code))
+            self._marks[index] = [mark.start() for mark in marks], marks
+        return self._marks[index]

@@ -1,0 +1,26 @@
+"""Patterns as in .gitignore, which `exclude` and `per-file-ignores` use too."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+
+
+class Patterns:
+    """They are relative to `root`. All paths are absolute."""
+
+    def __init__(self, root: str, lines: Iterable[str]) -> None:
+        from pathspec import GitIgnoreSpec
+
+        self._prefix = os.path.join(root, "")
+        self._spec = GitIgnoreSpec([])
+        for line in lines:
+            with suppress(ValueError):  # For git, a malformed pattern matches nothing.
+                self._spec += GitIgnoreSpec.from_lines([line])
+
+    def match(self, path: str, is_folder: bool = False) -> bool | None:
+        """True if a pattern names the path, False if a `!` pattern does, else None."""
+        is_inside = os.path.join(path, "").startswith(self._prefix)
+        relative = path[len(self._prefix) :] if is_inside else os.path.basename(path)
+        if not relative:
+            return None
+        return self._spec.check_file(relative + "/" if is_folder else relative).include

@@ -1,0 +1,178 @@
+"""The processes behind `workers.ordered_map`.
+
+On Linux they are plain forks, since importing `multiprocessing` takes as long as checking a
+large file.
+"""
+
+import gc
+import os
+import pickle
+import select
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any, Protocol
+
+from ptxlint.workers import WorkerError
+
+Work = Callable[[Any], Any]
+
+
+class _Connection(Protocol):
+    def send(self, obj: Any, /) -> None: ...
+    def recv(self) -> Any: ...
+    def close(self) -> None: ...
+
+
+def _serve(connection: _Connection, work: Work, items: Sequence[Any]) -> None:
+    """Answer each index with its result, until the parent hangs up."""
+    # The parent answers Ctrl-C by terminating us; unwinding then removes a half-written file.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(EOFError, OSError, KeyboardInterrupt):
+        while (index := connection.recv()) is not None:
+            try:
+                answer = work(items[index]), None
+            except Exception as error:
+                answer = None, error  # type: ignore[assignment]
+            connection.send(answer)
+
+
+class _Pipes:
+    def __init__(self, incoming: int, outgoing: int) -> None:
+        self._incoming = os.fdopen(incoming, "rb")
+        self._outgoing = os.fdopen(outgoing, "wb")
+
+    def fileno(self) -> int:
+        return self._incoming.fileno()
+
+    def send(self, message: object) -> None:
+        self._outgoing.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+        self._outgoing.flush()
+
+    def recv(self) -> Any:
+        return pickle.load(self._incoming)
+
+    def close(self) -> None:
+        self._incoming.close()
+        with suppress(OSError):
+            self._outgoing.close()
+
+
+class _Forked:
+    def __init__(self, work: Work, items: Sequence[Any]) -> None:
+        (task_in, task_out), (result_in, result_out) = os.pipe(), os.pipe()
+        ours, theirs = _Pipes(result_in, task_out), _Pipes(task_in, result_out)
+        self._pid = os.fork()
+        if self._pid == 0:
+            try:
+                gc.freeze()  # A collection would touch, and so copy, all that is inherited.
+                ours.close()
+                _serve(theirs, work, items)
+            finally:
+                os._exit(0)
+        theirs.close()
+        self.connection: _Connection = ours
+
+    @staticmethod
+    def ready(connections: list[Any]) -> list[Any]:
+        poll = select.poll()
+        by_number = {connection.fileno(): connection for connection in connections}
+        for number in by_number:
+            poll.register(number, select.POLLIN)
+        return [by_number[number] for number, _ in poll.poll()]
+
+    def terminate(self) -> None:
+        os.kill(self._pid, signal.SIGTERM)
+
+    def join(self) -> int | None:
+        return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+
+
+class _Spawned:
+    def __init__(self, work: Work, items: Sequence[Any]) -> None:
+        import multiprocessing
+
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, work, items))
+        self._process.start()
+        theirs.close()
+        self.connection: _Connection = ours
+
+    @staticmethod
+    def ready(connections: list[Any]) -> list[Any]:
+        from multiprocessing.connection import wait
+
+        return wait(connections)
+
+    def terminate(self) -> None:
+        self._process.terminate()
+
+    def join(self) -> int | None:
+        self._process.join()
+        return self._process.exitcode
+
+
+def can_fork() -> bool:
+    """Not where it is unsafe, nor if the program has chosen another start method."""
+    multiprocessing = sys.modules.get("multiprocessing")
+    chosen = multiprocessing and multiprocessing.get_start_method(allow_none=True)
+    return sys.platform == "linux" and chosen in (None, "fork")
+
+
+class Pool:
+    def __init__(self, work: Work, items: Sequence[Any]) -> None:
+        self._work, self._items = work, items
+        self._kind = _Forked if can_fork() else _Spawned
+        self._workers: dict[_Connection, _Forked | _Spawned] = {}
+        self._busy: dict[_Connection, int] = {}
+
+    def run(self, order: list[int], workers: int, keep: Callable[[int, Any], None]) -> None:
+        """Call `keep` with each index and its result, or the `WorkerError` in its place."""
+        pending = order[::-1]
+        try:
+            while pending or self._busy:
+                while pending and len(self._busy) < workers:
+                    self._assign(self._start(), pending)
+                for connection in self._kind.ready(list(self._busy)):
+                    index = self._busy.pop(connection)
+                    keep(index, self._collect(connection, pending))
+        finally:
+            self._stop()
+
+    def _start(self) -> _Connection:
+        worker = self._kind(self._work, self._items)
+        self._workers[worker.connection] = worker
+        return worker.connection
+
+    def _assign(self, connection: _Connection, pending: list[int]) -> None:
+        if pending:
+            self._busy[connection] = pending.pop()
+        with suppress(OSError):  # Its death shows when its answer is read.
+            connection.send(self._busy.get(connection))
+
+    def _collect(self, connection: _Connection, pending: list[int]) -> Any:
+        try:
+            result, error = connection.recv()
+        except (EOFError, OSError, pickle.UnpicklingError):
+            connection.close()
+            return WorkerError(_cause_of_death(self._workers.pop(connection).join()))
+        self._assign(connection, pending)
+        if error:
+            raise error
+        return result
+
+    def _stop(self) -> None:
+        for connection, worker in self._workers.items():
+            worker.terminate()
+            connection.close()
+        for worker in self._workers.values():
+            worker.join()
+
+
+def _cause_of_death(status: int | None) -> str:
+    if status is not None and status < 0:
+        return f"its worker process was killed by signal {-status}, perhaps for lack of memory"
+    return "its worker process ended before it was done"

@@ -1,0 +1,40 @@
+"""The output formats. Each file here is one, with a `render(report)` that yields its text."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from ptxlint.findings import Finding
+
+FORMATS = sorted(name[:-3] for name in os.listdir(__path__[0]) if name[0] not in "._")
+LINE_FORMATS = ("full", "concise", "github")  # These print nothing for a clean run.
+
+
+class Report:
+    """`paths` are all the files that were checked, and `failures` why some could not be.
+
+    `explanations` has the text of each rule that occurs; its first paragraph is the summary.
+    """
+
+    def __init__(
+        self,
+        findings: Sequence["Finding"],
+        paths: Sequence[str] = (),
+        failures: Sequence[tuple[str, str]] = (),
+        explanations: Mapping[str, str] | None = None,
+        *,
+        tool: str = "ptxlint",
+        color: bool = False,
+    ) -> None:
+        self.findings = findings
+        self.paths = paths
+        self.failures = failures
+        self.explanations = explanations or {}
+        self.tool = tool
+        self.color = color
+
+    def render(self, output_format: str) -> Iterator[str]:
+        if self.findings or output_format not in LINE_FORMATS:
+            yield from import_module(f"{__name__}.{output_format}").render(self)

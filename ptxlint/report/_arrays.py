@@ -1,0 +1,14 @@
+"""A JSON array that is written as it is made."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+
+def array(entries: Iterable[object]) -> Iterator[str]:
+    """An entry a line. All that is not ASCII is escaped, so any terminal or encoding will do."""
+    separator = "\n"
+    yield "["
+    for entry in entries:
+        yield separator + json.dumps(entry)
+        separator = ",\n"
+    yield "]" if separator == "\n" else "\n]"

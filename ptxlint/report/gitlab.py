@@ -1,0 +1,31 @@
+"""A GitLab Code Quality report."""
+
+from collections.abc import Iterator
+
+from ptxlint.fingerprints import fingerprints
+from ptxlint.report import Report
+from ptxlint.report._arrays import array
+from ptxlint.repository import RepositoryPaths
+from ptxlint.text import printable
+
+_SEVERITIES = {"error": "critical", "warning": "major", "note": "info"}
+
+
+def render(report: Report) -> Iterator[str]:
+    paths = RepositoryPaths()
+    yield from array(
+        {
+            "description": printable(finding.message),
+            "check_name": finding.rule,
+            "fingerprint": fingerprint,
+            "severity": _SEVERITIES[finding.severity],
+            "location": {
+                "path": paths[finding.path].encode(errors="replace").decode(),
+                "lines": {"begin": finding.line, "end": finding.end_line},
+            },
+        }
+        for finding, fingerprint in zip(
+            report.findings, fingerprints(report.findings, paths), strict=True
+        )
+    )
+    yield "\n"

@@ -1,0 +1,116 @@
+"""SARIF 2.1.0, as GitHub code scanning reads it."""
+
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from ptxlint import __version__
+from ptxlint.findings import Finding, Place, Repair, Replacement
+from ptxlint.fingerprints import fingerprints
+from ptxlint.report import Report
+from ptxlint.repository import RepositoryPaths
+from ptxlint.text import printable
+
+_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
+_LONGEST_DESCRIPTION = 1024
+# In a message, brackets would start a link and braces a placeholder.
+_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
+
+_Json = dict[str, Any]
+
+
+def render(report: Report) -> Iterator[str]:
+    paths = RepositoryPaths()
+    named = {it.path for it in report.findings} | {path for path, _ in report.failures}
+    artifacts = {path: {"uri": _uri(paths[path])} for path in named}
+    levels = {finding.rule: finding.severity for finding in report.findings}
+    rules = [_rule(name, level, report.explanations.get(name)) for name, level in levels.items()]
+    indices = {name: index for index, name in enumerate(levels)}
+    digests = fingerprints(report.findings, paths)
+    notifications = [
+        {
+            "level": "error",
+            "message": _message(reason),
+            "locations": [{"physicalLocation": {"artifactLocation": artifacts[path]}}],
+        }
+        for path, reason in report.failures
+    ]
+    run = {
+        "tool": {"driver": {"name": report.tool, "version": __version__, "rules": rules}},
+        "invocations": [
+            {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
+        ],
+        "columnKind": "unicodeCodePoints",
+        "results": [
+            _result(finding, artifacts[finding.path], indices[finding.rule], digest)
+            for finding, digest in zip(report.findings, digests, strict=True)
+        ],
+    }
+    yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
+
+
+def _uri(path: str) -> str:
+    return Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
+
+
+def _message(*lines: str) -> _Json:
+    return {"text": "\n".join(map(printable, lines)).translate(_ESCAPES)}
+
+
+def _rule(name: str, level: str, explanation: str | None) -> _Json:
+    text = explanation or name
+    prose = [" ".join(part.split()) for part in text.partition("```")[0].split("\n\n")]
+    return {
+        "id": name,
+        "shortDescription": {"text": prose[0][:_LONGEST_DESCRIPTION]},
+        "fullDescription": {"text": " ".join(prose[:2])[:_LONGEST_DESCRIPTION]},
+        "help": {"text": text, "markdown": text},
+        "defaultConfiguration": {"level": level},
+    }
+
+
+def _result(finding: Finding, artifact: _Json, rule_index: int, digest: str) -> _Json:
+    result: _Json = {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": finding.severity,
+        "message": _message(finding.message, *finding.details),
+        "locations": [_location(finding, artifact)],
+        "partialFingerprints": {"primaryLocationLineHash": digest},
+    }
+    if finding.related:
+        result["relatedLocations"] = [
+            {"id": index, "message": _message(place.message), **_location(place, artifact)}
+            for index, place in enumerate(finding.related)
+        ]
+    if finding.fix:
+        result["fixes"] = [_fix(finding.fix, artifact)]
+    return result
+
+
+def _location(place: Finding | Place, artifact: _Json) -> _Json:
+    return {"physicalLocation": {"artifactLocation": artifact, "region": _region(place)}}
+
+
+def _region(place: Finding | Place | Replacement) -> _Json:
+    return {
+        "startLine": place.line,
+        "startColumn": place.column,
+        "endLine": place.end_line,
+        "endColumn": place.end_column,
+    }
+
+
+def _fix(fix: Repair, artifact: _Json) -> _Json:
+    replacements = [
+        {"deletedRegion": _region(edit), "insertedContent": {"text": edit.text}}
+        for edit in fix.edits
+    ]
+    return {
+        "description": _message(fix.title),
+        "artifactChanges": [{"artifactLocation": artifact, "replacements": replacements}],
+        "properties": {"safe": fix.safe},
+    }

@@ -1,0 +1,113 @@
+"""What a team chooses once, and which settings file applies where."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ptxlint.printer import DEFAULT_LINE_LENGTH
+from ptxlint.problems import Severity
+
+SETTINGS_FILES = (".ptxlint.toml", "ptxlint.toml", "pyproject.toml")
+LINE_LENGTHS = range(20, 1001)
+
+
+class SettingsError(Exception):
+    """A setting or a flag is wrong; the message says which, and what would be right."""
+
+
+class Settings:
+    """Each argument is the key of the same name in docs/settings.md.
+
+    Patterns are relative to `root`. `origin` is the file that the settings came from.
+    """
+
+    def __init__(
+        self,
+        *,
+        select: Iterable[str] | None = None,
+        extend_select: Iterable[str] = (),
+        ignore: Iterable[str] = (),
+        severity: Severity | None = None,
+        per_file_ignores: Mapping[str, Iterable[str]] | None = None,
+        exclude: Iterable[str] = (),
+        respect_gitignore: bool = True,
+        arch: Iterable[str] = (),
+        cuda: str | None = None,
+        declared_elsewhere: Iterable[str] = (),
+        handwritten: bool | None = None,
+        baseline: str | None = None,
+        line_length: int = DEFAULT_LINE_LENGTH,
+        root: str = ".",
+        origin: str | None = None,
+    ) -> None:
+        self.select = None if select is None else _words(select)
+        self.extend_select = _words(extend_select)
+        self.ignore = _words(ignore)
+        self.severity = severity
+        self.per_file_ignores = {
+            pattern: _words(names) for pattern, names in (per_file_ignores or {}).items()
+        }
+        self.exclude = _words(exclude)
+        self.respect_gitignore = respect_gitignore
+        self.arch = _words(arch)
+        self.cuda = cuda
+        self.declared_elsewhere = _words(declared_elsewhere)
+        self.handwritten = handwritten
+        self.baseline = baseline
+        self.line_length = line_length
+        self.root = os.path.abspath(root)
+        self.origin = origin
+
+    def __repr__(self) -> str:
+        return f"Settings({', '.join(f'{key}={value!r}' for key, value in vars(self).items())})"
+
+    def overridden(self, flags: Mapping[str, Any]) -> "Settings":
+        """These settings with some replaced, as flags do. A flag that is `None` is not given."""
+        given = {key: value for key, value in flags.items() if value is not None}
+        values = dict(vars(self))
+        if "select" in given:
+            values.update(extend_select=(), ignore=())
+        wanted = given.get("extend_select", ())
+        values["ignore"] = [name for name in values["ignore"] if name not in wanted]
+        for key in "extend_select", "ignore", "declared_elsewhere":
+            given[key] = (*values[key], *given.get(key, ()))
+        return Settings(**values | given)
+
+
+def _words(given: Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
+class SettingsFinder:
+    """Gives each file the nearest settings, or the `fixed` ones, with `flags` laid over them."""
+
+    def __init__(self, flags: Mapping[str, Any] | None = None, fixed: Settings | None = None):
+        self._flags = flags or {}
+        self._is_fixed = fixed is not None
+        self._fallback = (fixed or Settings()).overridden(self._flags)
+        self._by_folder: dict[str, Settings] = {}
+
+    def for_file(self, path: str) -> Settings:
+        return self.for_folder(os.path.dirname(os.path.abspath(path)))
+
+    def for_folder(self, folder: str) -> Settings:
+        """`folder` is absolute. Raises `SettingsError`."""
+        if self._is_fixed:
+            return self._fallback
+        if folder not in self._by_folder:
+            self._by_folder[folder] = self._own(folder) or self._inherited(folder)
+        return self._by_folder[folder]
+
+    def _inherited(self, folder: str) -> Settings:
+        parent = os.path.dirname(folder)
+        return self._fallback if parent == folder else self.for_folder(parent)
+
+    def _own(self, folder: str) -> Settings | None:
+        for name in SETTINGS_FILES:
+            path = os.path.join(folder, name)
+            if os.path.isfile(path):
+                from ptxlint.settings_file import read_settings
+
+                if settings := read_settings(path, folder):
+                    return settings.overridden(self._flags)
+        return None

@@ -1,0 +1,66 @@
+"""An ordered map over several processes."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+MOST_WORKERS = 60  # Windows cannot wait for many more at once.
+BYTES_PER_WORKER = 150_000  # Less PTX than this is checked sooner than a worker is ready.
+
+
+class WorkerError(Exception):
+    """A worker process died; the message says how."""
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def workers_for(size: int, jobs: int | None = None) -> int:
+    """How many processes to use on `size` bytes: `jobs` if it is given, else as many as pay."""
+    return jobs or max(1, min(usable_cores(), size // BYTES_PER_WORKER))
+
+
+def ordered_map(
+    work: Callable[[T], R],
+    items: Sequence[T],
+    workers: int,
+    *,
+    weight: Callable[[T], int] | None = None,
+    on_done: Callable[[T], object] | None = None,
+    on_death: Callable[[T, WorkerError], R] | None = None,
+) -> list[R]:
+    """`[work(item) for item in items]`, on up to `workers` processes, the heaviest items first.
+
+    Forked workers inherit `work` and `items`; spawned ones get them pickled, once. Results and
+    exceptions are pickled back. If a worker dies, `on_death` stands in for its item's result and
+    the other items go on; without it, `WorkerError` is raised.
+    """
+    workers = min(workers, len(items), MOST_WORKERS)
+    results: dict[int, R] = {}
+
+    def keep(index: int, result: R | WorkerError) -> None:
+        if isinstance(result, WorkerError):
+            if on_death is None:
+                raise result
+            result = on_death(items[index], result)
+        results[index] = result
+        if on_done:
+            on_done(items[index])
+
+    order = list(range(len(items)))
+    if workers > 1:
+        from ptxlint.pool import Pool
+
+        if weight:
+            order.sort(key=lambda index: -weight(items[index]))
+        Pool(work, items).run(order, workers, keep)
+    else:
+        for index in order:
+            keep(index, work(items[index]))
+    return [results[index] for index in range(len(items))]
