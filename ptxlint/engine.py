@@ -36,9 +36,10 @@ class Engine:
         return in_order(problems)
 
     def check_module(self, module: Module) -> list[Problem]:
-        """What is wrong outside the bodies of functions."""
+        """What is wrong outside the functions that it defines."""
         problems = list(module.problems)
-        problems += self._check_statements(((it, 0) for it in module.statements), "module", module)
+        loose = [(it, 0) for it in module.statements if it.span not in module.defined]
+        problems += self._check_statements(loose, "module", module)
         problems += self._check_statements(module.section_statements, "section", module)
         for rule in self.applicable("module", module):
             problems += run(rule, module)
@@ -46,10 +47,12 @@ class Engine:
         return self._wanted(fatal[:1] or problems, module)
 
     def check_function(self, function: Function) -> list[Problem]:
-        """What is wrong in one body. This depends on no other body."""
+        """What is wrong in one function. This depends on no other body."""
         module = function.module
         body = function.body
         problems = body.problems + self._check_statements(body.statements, "body", module)
+        if function.header:
+            problems += self._check_statements([(function.header, 0)], "module", module)
         # Analyses would draw wrong conclusions from code that does not assemble.
         is_broken = bool(module.outline.problems) or any(
             problem.rule not in ("version-too-old", "wrong-target") for problem in problems

@@ -46,8 +46,10 @@ const plainInstruction = seq(
   ";",
 );
 const plainLoc = seq(".loc", /[ \t]+/, decimal, /[ \t]+/, decimal, /[ \t]+/, decimal);
-const between = seq(someSpaces, repeat(seq(tokens.lineComment, "\n", spaces)));
-const marker = seq(choice(seq(identifier, ":"), plainLoc), between);
+const between = seq(spaces, repeat(seq(tokens.lineComment, "\n", spaces)));
+// Compilers put this pragma in every loop.
+const plainPragma = '.pragma "nounroll";';
+const marker = seq(choice(seq(identifier, ":"), plainLoc, plainPragma), /[ \t\r\n]/, between);
 // A run ends with an instruction; a bound on what leads up to one keeps the look-ahead linear.
 const MOST_MARKERS = 4;
 const markers = (most) => (most ? optional(seq(marker, markers(most - 1))) : blank());

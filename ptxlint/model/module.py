@@ -6,11 +6,13 @@ from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.targets import Platform
-from ptxlint.model.body import Body, BodyReader, Placed
+from ptxlint.model.body import Body, BodyReader
+from ptxlint.model.declarations import declared_symbols
 from ptxlint.model.instructions import Instruction, unique_name
 from ptxlint.model.pieces import PieceReader
-from ptxlint.model.scopes import Scope
+from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Session, Shape
+from ptxlint.model.steps import Placed
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Statement
 from ptxlint.syntax.outline import Block, Outline, Piece
@@ -58,6 +60,23 @@ class Module(Analysable):
         self.section_statements: list[Placed] = []  # All but their plain data.
         self.broken_pieces: list[Piece] = []  # Those outside functions that do not parse.
         self.problems: list[Problem] = []  # Found while reading; bodies have their own.
+        self._symbols: dict[int, list[Symbol]] = {}
+
+    def vetted(self, symbol: Symbol) -> Symbol:
+        """A symbol whose type is wrong fits anywhere: its declaration gets the one finding."""
+        declared = self.isa.types.get(symbol.facts.type)
+        return symbol if declared and declared.declarable else symbol._replace(facts=UNKNOWN)
+
+    def symbols_of(self, declaration: Declaration) -> list[Symbol]:
+        start = declaration.span.start
+        if start not in self._symbols:
+            self._symbols[start] = list(map(self.vetted, declared_symbols(declaration)))
+        return self._symbols[start]
+
+    @cached_property
+    def hides_opcode(self) -> bool:
+        """Whether a name outside functions is also an opcode."""
+        return not self.session.opcodes.isdisjoint(self.scope.names)
 
     @cached_property
     def declarations(self) -> list[Declaration]:

@@ -10,11 +10,11 @@ from ptxlint.syntax.source import Source
 class PieceReader:
     def __init__(self, parser: Parser, source: Source) -> None:
         self._parser = parser
-        self._text = source.text
+        self.text = source.text
         self._seen: dict[str, tuple[int, list[Statement]]] = {}
 
     def text_of(self, piece: Piece) -> str:
-        return self._text[piece.start : piece.end]
+        return self.text[piece.start : piece.end]
 
     def parse(self, piece: Piece) -> tuple[list[Statement], list[Problem]]:
         return self._parser.parse_statements(self.text_of(piece), piece.start)
@@ -24,7 +24,7 @@ class PieceReader:
 
         The number is how far this piece stands from that one.
         """
-        text = self._text[piece.start : piece.end]
+        text = self.text[piece.start : piece.end]
         if seen := self._seen.get(text):
             return seen[1], [], piece.start - seen[0]
         statements, problems = self._parser.parse_statements(text, piece.start)

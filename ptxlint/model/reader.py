@@ -8,11 +8,11 @@ from tree_sitter import Tree
 from ptxlint.isa.needs import TARGET_OPTIONS
 from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.targets import Platform, parse_version
-from ptxlint.model.body import Placed
-from ptxlint.model.declarations import declared_symbols, function_facts, names_in
+from ptxlint.model.declarations import function_facts, names_in
 from ptxlint.model.module import Build, Function, Module
 from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Session
+from ptxlint.model.steps import Placed
 from ptxlint.problems import Edit, Fix, Problem, Span
 from ptxlint.syntax.nodes import Declaration, FunctionHeader, Instruction, Label
 from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
@@ -101,8 +101,8 @@ class _TopLevelReader:
                 continue
             module.statements.append(statement)
             if isinstance(statement, Declaration):
-                for symbol in declared_symbols(statement):
-                    self._declare(symbol)
+                for symbol in module.symbols_of(statement):
+                    module.scope.add(symbol)
             elif isinstance(statement, FunctionHeader):
                 self._header = statement
                 name = statement.name
@@ -112,11 +112,6 @@ class _TopLevelReader:
             module.scope.excuse(names_in(module.pieces.text_of(piece)), span)
             module.broken_pieces.append(piece)
             self._is_astray = True
-
-    def _declare(self, symbol: Symbol) -> None:
-        declared = self._module.isa.types.get(symbol.facts.type)
-        is_sound = declared and declared.declarable
-        self._module.scope.add(symbol if is_sound else symbol._replace(facts=UNKNOWN))
 
     def _read_block(self, block: Block) -> None:
         module, header = self._module, self._header

@@ -8,14 +8,18 @@ parses one instruction of each shape.
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import repeat
 
 from ptxlint.problems import Span
 
 _COMMENT = re.compile(r"//.*")
 _LOC = re.compile(r"\.loc[ \t]+\d+[ \t]+\d+[ \t]+\d+")
 _LABEL_END = re.compile(r":\s")
-_ITEM = rf"{_COMMENT.pattern}|{_LOC.pattern}|([\w$%]+):\s|([@a-z][^;]*;)"
+_PRAGMA = '.pragma "nounroll";'
+_ITEM = rf"{_COMMENT.pattern}|{_LOC.pattern}|{_PRAGMA}|([\w$%]+):\s|([@a-z][^;]*;)"
 _MARKS = ";[]{}()+|!@"
+_SPACED_MARKS = [(mark, f" {mark} ") for mark in _MARKS]
+_PORTION = 20_000
 _BLANK_MARKS = str.maketrans(_MARKS + ",", ";" + " " * len(_MARKS))
 
 
@@ -25,32 +29,34 @@ class Run:
     def __init__(self, text: str, spans: list[tuple[int, int]]) -> None:
         self._text = text
         self._spans = spans
-        self.start, self.end = spans[0][0], spans[-1][1]
-        code = "".join([text[start:end] for start, end in spans])
+        self.start = spans[-1][0]  # Of its last part, where all that it names is declared.
+        code = " ".join([text[start:end] for start, end in spans])
         if "/" in code:
             code = _COMMENT.sub("", code)
-        *labelled, tail = _LABEL_END.split(_LOC.sub("", code))
-        # Each of these ends with a label's name.
-        cuts = [("; " + stretch).rsplit(None, 1) for stretch in labelled]
-        self._stretches = [cut[0][1:] for cut in cuts]
-        self.labels = [cut[1] for cut in cuts]
-        self.code = " ".join([*self._stretches, tail])
+        if ".loc" in code:
+            code = _LOC.sub("", code)
+        if '"' in code:
+            code = code.replace(_PRAGMA, "")
+        self.labels: list[str] = []
+        self._stretches: list[str] = []  # What stands before each label.
+        if ":" in code:
+            *labelled, tail = _LABEL_END.split(code)
+            cuts = list(map(str.rpartition, labelled, repeat(";")))
+            self._stretches = [cut[0] + cut[1] for cut in cuts]
+            self.labels = [cut[2].strip() for cut in cuts]
+            code = "".join([*self._stretches, tail])
+        self.code = code
 
     def text_of(self, span: Span) -> str:
         return self._text[span.start : span.end]
 
-    def tokens(self) -> list[str]:
-        """Names, numbers, mnemonics and every mark but the comma."""
-        code = self.code.replace(",", " ")
-        for mark in _MARKS:
-            if mark in code:
-                code = code.replace(mark, f" {mark} ")
-        return code.split()
-
-    @cached_property
-    def statements(self) -> list[str]:
-        """The text of each instruction, without its `;`."""
-        return self.code.split(";")[:-1]
+    def portions(self) -> list[str]:
+        """The code, cut after a `;` into lengths whose tokens fit in the processor's cache."""
+        code, start, portions = self.code, 0, []
+        while end := code.find(";", start + _PORTION) + 1:
+            portions.append(code[start:end])
+            start = end
+        return [*portions, code[start:]]
 
     def words(self) -> list[list[str]]:
         """The guard, mnemonic, names and numbers of each instruction; see `Operand.word`."""
@@ -83,6 +89,15 @@ class Run:
     @property
     def label_spans(self) -> dict[str, list[Span]]:
         return self._places[1]
+
+
+def tokens_of(code: str) -> list[str]:
+    """Names, numbers, mnemonics and every mark but the comma."""
+    code = code.replace(",", " ")
+    for mark, spaced in _SPACED_MARKS:
+        if mark in code:
+            code = code.replace(mark, spaced)
+    return code.split()
 
 
 def words_of(statement: str) -> list[str]:

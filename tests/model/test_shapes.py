@@ -10,7 +10,8 @@ from ptxlint.model.shapes import Session
 MNEMONICS = (
     "add.s32 mov.u32 mov.b64 ld.global.u32 bra setp.eq.u32 bar.sync add ret vadd.u32.u32.u32"
 )
-OPERANDS = """%r1 %r7 %r8 %rd1 %f1 %p1 !%p1 -%r1 -%f1 %r1+4 %r2.b0 %r2.b9 %tid.x %tid.q add mov g L _ 0 1 15 16
+OPERANDS = """%r1 %r7 %r8 %rd1 %f1 %p1 !%p1 -%r1 -%f1
+    %r1+4 %r2.b0 %r2.b9 %tid.x %tid.q add mov g L _ 0 1 15 16
     -1 0x20 010 08 1+2 1|2 !1 (3) 1.5 1e+3 0f3F800000 -0f3F800000 WARP_SZ [%rd1] [%rd2+-8] [g+4] [4]
     {%r1,%r2} {%r1,_} %p1|%p2"""
 instructions = st.builds(

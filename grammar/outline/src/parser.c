@@ -229,52 +229,52 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
   eof = lexer->eof(lexer);
   switch (state) {
     case 0:
-      if (eof) ADVANCE(911);
+      if (eof) ADVANCE(978);
       ADVANCE_MAP(
-        '#', 1422,
-        '.', 962,
-        '/', 960,
-        ';', 956,
-        '@', 958,
-        '{', 912,
-        '}', 913,
-        '$', 963,
-        '%', 963,
-        '_', 963,
+        '#', 1489,
+        '.', 1029,
+        '/', 1027,
+        ';', 1023,
+        '@', 1025,
+        '{', 979,
+        '}', 980,
+        '$', 1030,
+        '%', 1030,
+        '_', 1030,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(0);
-      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(961);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(959);
-      if (lookahead != 0) ADVANCE(957);
+      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(1028);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(1026);
+      if (lookahead != 0) ADVANCE(1024);
       END_STATE();
     case 1:
-      if (lookahead == '\n') ADVANCE(688);
+      if (lookahead == '\n') ADVANCE(700);
       if (lookahead != 0) ADVANCE(1);
       END_STATE();
     case 2:
-      if (lookahead == '\n') ADVANCE(684);
+      if (lookahead == '\n') ADVANCE(981);
       if (lookahead != 0) ADVANCE(2);
       END_STATE();
     case 3:
-      if (lookahead == '\n') ADVANCE(914);
+      if (lookahead == '\n') ADVANCE(698);
       if (lookahead != 0) ADVANCE(3);
       END_STATE();
     case 4:
-      if (lookahead == '\n') ADVANCE(698);
+      if (lookahead == '\n') ADVANCE(710);
       if (lookahead != 0) ADVANCE(4);
       END_STATE();
     case 5:
-      if (lookahead == '\n') ADVANCE(701);
+      if (lookahead == '\n') ADVANCE(713);
       if (lookahead != 0) ADVANCE(5);
       END_STATE();
     case 6:
-      if (lookahead == '\n') ADVANCE(682);
+      if (lookahead == '\n') ADVANCE(694);
       if (lookahead != 0) ADVANCE(6);
       END_STATE();
     case 7:
-      if (lookahead == '\n') ADVANCE(915);
-      if (lookahead == '+') ADVANCE(719);
+      if (lookahead == '\n') ADVANCE(982);
+      if (lookahead == '+') ADVANCE(732);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
           lookahead == ' ') ADVANCE(15);
@@ -284,8 +284,8 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('a' <= lookahead && lookahead <= 'z')) ADVANCE(7);
       END_STATE();
     case 8:
-      if (lookahead == '\n') ADVANCE(915);
-      if (lookahead == '+') ADVANCE(719);
+      if (lookahead == '\n') ADVANCE(982);
+      if (lookahead == '+') ADVANCE(732);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
           lookahead == ' ') ADVANCE(15);
@@ -296,8 +296,8 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('a' <= lookahead && lookahead <= 'z')) ADVANCE(8);
       END_STATE();
     case 9:
-      if (lookahead == '\n') ADVANCE(915);
-      if (lookahead == ',') ADVANCE(718);
+      if (lookahead == '\n') ADVANCE(982);
+      if (lookahead == ',') ADVANCE(731);
       if (lookahead == '5') ADVANCE(11);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
@@ -306,260 +306,260 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (('0' <= lookahead && lookahead <= '4')) ADVANCE(12);
       END_STATE();
     case 10:
-      if (lookahead == '\n') ADVANCE(915);
-      if (lookahead == ',') ADVANCE(718);
+      if (lookahead == '\n') ADVANCE(982);
+      if (lookahead == ',') ADVANCE(731);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
           lookahead == ' ') ADVANCE(15);
       END_STATE();
     case 11:
-      if (lookahead == '\n') ADVANCE(915);
-      if (lookahead == ',') ADVANCE(718);
+      if (lookahead == '\n') ADVANCE(982);
+      if (lookahead == ',') ADVANCE(731);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
           lookahead == ' ') ADVANCE(15);
       if (('0' <= lookahead && lookahead <= '5')) ADVANCE(10);
       END_STATE();
     case 12:
-      if (lookahead == '\n') ADVANCE(915);
-      if (lookahead == ',') ADVANCE(718);
+      if (lookahead == '\n') ADVANCE(982);
+      if (lookahead == ',') ADVANCE(731);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
           lookahead == ' ') ADVANCE(15);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(10);
       END_STATE();
     case 13:
-      if (lookahead == '\n') ADVANCE(915);
-      if (lookahead == ',') ADVANCE(718);
+      if (lookahead == '\n') ADVANCE(982);
+      if (lookahead == ',') ADVANCE(731);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
           lookahead == ' ') ADVANCE(15);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(12);
       END_STATE();
     case 14:
-      if (lookahead == '\n') ADVANCE(915);
-      if (lookahead == '/') ADVANCE(595);
+      if (lookahead == '\n') ADVANCE(982);
+      if (lookahead == '/') ADVANCE(607);
       if (lookahead == 0x0b ||
-          lookahead == '\f') ADVANCE(703);
+          lookahead == '\f') ADVANCE(715);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(14);
-      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(698);
+      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(710);
       END_STATE();
     case 15:
-      if (lookahead == '\n') ADVANCE(915);
+      if (lookahead == '\n') ADVANCE(982);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
           lookahead == ' ') ADVANCE(15);
       END_STATE();
     case 16:
-      if (lookahead == '\n') ADVANCE(915);
+      if (lookahead == '\n') ADVANCE(982);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
           lookahead == ' ') ADVANCE(15);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(16);
       END_STATE();
     case 17:
-      if (lookahead == '\n') ADVANCE(703);
+      if (lookahead == '\n') ADVANCE(715);
       if (lookahead != 0) ADVANCE(17);
       END_STATE();
     case 18:
-      if (lookahead == '\n') ADVANCE(313);
+      if (lookahead == '\n') ADVANCE(317);
       if (lookahead != 0) ADVANCE(18);
       END_STATE();
     case 19:
-      if (lookahead == '\n') ADVANCE(677);
+      if (lookahead == '\n') ADVANCE(689);
       if (lookahead != 0) ADVANCE(19);
       END_STATE();
     case 20:
-      if (lookahead == '\n') ADVANCE(671);
+      if (lookahead == '\n') ADVANCE(683);
       if (lookahead != 0) ADVANCE(20);
       END_STATE();
     case 21:
-      if (lookahead == '\n') ADVANCE(705);
+      if (lookahead == '\n') ADVANCE(717);
       if (lookahead != 0) ADVANCE(21);
       END_STATE();
     case 22:
-      if (lookahead == '\n') ADVANCE(702);
+      if (lookahead == '\n') ADVANCE(714);
       if (lookahead != 0) ADVANCE(22);
       END_STATE();
     case 23:
-      if (lookahead == '\n') ADVANCE(926);
-      if (lookahead == '"') ADVANCE(920);
-      if (lookahead == ';') ADVANCE(317);
+      if (lookahead == '\n') ADVANCE(993);
+      if (lookahead == '"') ADVANCE(987);
+      if (lookahead == ';') ADVANCE(322);
       if (lookahead != 0) ADVANCE(23);
       END_STATE();
     case 24:
-      if (lookahead == '\n') ADVANCE(926);
+      if (lookahead == '\n') ADVANCE(993);
       if (lookahead != 0) ADVANCE(24);
       END_STATE();
     case 25:
-      if (lookahead == '\n') ADVANCE(928);
+      if (lookahead == '\n') ADVANCE(995);
       if (lookahead != 0) ADVANCE(25);
       END_STATE();
     case 26:
-      if (lookahead == '\n') ADVANCE(330);
+      if (lookahead == '\n') ADVANCE(342);
       if (lookahead != 0) ADVANCE(26);
       END_STATE();
     case 27:
-      if (lookahead == '\n') ADVANCE(927);
+      if (lookahead == '\n') ADVANCE(994);
       if (lookahead != 0) ADVANCE(27);
       END_STATE();
     case 28:
-      if (lookahead == '\n') ADVANCE(920);
+      if (lookahead == '\n') ADVANCE(987);
       if (lookahead != 0) ADVANCE(28);
       END_STATE();
     case 29:
-      if (lookahead == '\n') ADVANCE(674);
+      if (lookahead == '\n') ADVANCE(686);
       if (lookahead != 0) ADVANCE(29);
       END_STATE();
     case 30:
-      if (lookahead == '\n') ADVANCE(675);
+      if (lookahead == '\n') ADVANCE(687);
       if (lookahead != 0) ADVANCE(30);
       END_STATE();
     case 31:
-      if (lookahead == '\n') ADVANCE(658);
+      if (lookahead == '\n') ADVANCE(670);
       if (lookahead != 0) ADVANCE(31);
       END_STATE();
     case 32:
-      if (lookahead == '\n') ADVANCE(1341);
+      if (lookahead == '\n') ADVANCE(1408);
       if (lookahead == '*') ADVANCE(145);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead != 0) ADVANCE(34);
       END_STATE();
     case 33:
-      if (lookahead == '\n') ADVANCE(1341);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1041);
+      if (lookahead == '\n') ADVANCE(1408);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1108);
       if (lookahead != 0) ADVANCE(34);
       END_STATE();
     case 34:
-      if (lookahead == '\n') ADVANCE(1341);
+      if (lookahead == '\n') ADVANCE(1408);
       if (lookahead != 0) ADVANCE(34);
       END_STATE();
     case 35:
-      if (lookahead == '\n') ADVANCE(983);
-      if (lookahead == '"') ADVANCE(1011);
+      if (lookahead == '\n') ADVANCE(1050);
+      if (lookahead == '"') ADVANCE(1078);
       if (lookahead == '*') ADVANCE(301);
       if (lookahead == '/') ADVANCE(42);
-      if (lookahead == ';') ADVANCE(320);
-      if (lookahead != 0) ADVANCE(969);
+      if (lookahead == ';') ADVANCE(325);
+      if (lookahead != 0) ADVANCE(1036);
       END_STATE();
     case 36:
-      if (lookahead == '\n') ADVANCE(983);
-      if (lookahead == '"') ADVANCE(1011);
+      if (lookahead == '\n') ADVANCE(1050);
+      if (lookahead == '"') ADVANCE(1078);
       if (lookahead == '*') ADVANCE(305);
       if (lookahead == '/') ADVANCE(42);
-      if (lookahead == ';') ADVANCE(320);
-      if (lookahead != 0) ADVANCE(969);
+      if (lookahead == ';') ADVANCE(325);
+      if (lookahead != 0) ADVANCE(1036);
       END_STATE();
     case 37:
-      if (lookahead == '\n') ADVANCE(714);
+      if (lookahead == '\n') ADVANCE(726);
       if (lookahead == '*') ADVANCE(147);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead != 0) ADVANCE(39);
       END_STATE();
     case 38:
-      if (lookahead == '\n') ADVANCE(714);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(999);
+      if (lookahead == '\n') ADVANCE(726);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1066);
       if (lookahead != 0) ADVANCE(39);
       END_STATE();
     case 39:
-      if (lookahead == '\n') ADVANCE(714);
+      if (lookahead == '\n') ADVANCE(726);
       if (lookahead != 0) ADVANCE(39);
       END_STATE();
     case 40:
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '"') ADVANCE(1016);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '"') ADVANCE(1083);
       if (lookahead == '*') ADVANCE(209);
       if (lookahead == '/') ADVANCE(42);
       if (lookahead != 0) ADVANCE(42);
       END_STATE();
     case 41:
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '"') ADVANCE(1016);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(973);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '"') ADVANCE(1083);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1040);
       if (lookahead != 0) ADVANCE(42);
       END_STATE();
     case 42:
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '"') ADVANCE(1016);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '"') ADVANCE(1083);
       if (lookahead != 0) ADVANCE(42);
       END_STATE();
     case 43:
-      if (lookahead == '\n') ADVANCE(1415);
+      if (lookahead == '\n') ADVANCE(1482);
       if (lookahead == '*') ADVANCE(180);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead != 0) ADVANCE(48);
       END_STATE();
     case 44:
-      if (lookahead == '\n') ADVANCE(1415);
+      if (lookahead == '\n') ADVANCE(1482);
       if (lookahead == '*') ADVANCE(212);
       if (lookahead == '/') ADVANCE(48);
       if (lookahead != 0) ADVANCE(48);
       END_STATE();
     case 45:
-      if (lookahead == '\n') ADVANCE(1415);
+      if (lookahead == '\n') ADVANCE(1482);
       if (lookahead == '*') ADVANCE(245);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead != 0) ADVANCE(48);
       END_STATE();
     case 46:
-      if (lookahead == '\n') ADVANCE(1415);
+      if (lookahead == '\n') ADVANCE(1482);
       if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(46);
       if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1016);
+          lookahead == ']') ADVANCE(1083);
       if (lookahead != 0) ADVANCE(48);
       END_STATE();
     case 47:
-      if (lookahead == '\n') ADVANCE(1415);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(985);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1052);
       if (lookahead != 0) ADVANCE(48);
       END_STATE();
     case 48:
-      if (lookahead == '\n') ADVANCE(1415);
+      if (lookahead == '\n') ADVANCE(1482);
       if (lookahead != 0) ADVANCE(48);
       END_STATE();
     case 49:
-      if (lookahead == '\n') ADVANCE(1344);
+      if (lookahead == '\n') ADVANCE(1411);
       if (lookahead == '*') ADVANCE(153);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead != 0) ADVANCE(51);
       END_STATE();
     case 50:
-      if (lookahead == '\n') ADVANCE(1344);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1061);
+      if (lookahead == '\n') ADVANCE(1411);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1128);
       if (lookahead != 0) ADVANCE(51);
       END_STATE();
     case 51:
-      if (lookahead == '\n') ADVANCE(1344);
+      if (lookahead == '\n') ADVANCE(1411);
       if (lookahead != 0) ADVANCE(51);
       END_STATE();
     case 52:
-      if (lookahead == '\n') ADVANCE(1002);
+      if (lookahead == '\n') ADVANCE(1069);
       if (lookahead == '*') ADVANCE(79);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead == ';') ADVANCE(39);
-      if (lookahead != 0) ADVANCE(999);
+      if (lookahead != 0) ADVANCE(1066);
       END_STATE();
     case 53:
-      if (lookahead == '\n') ADVANCE(1002);
+      if (lookahead == '\n') ADVANCE(1069);
       if (lookahead == '*') ADVANCE(177);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead == ';') ADVANCE(39);
-      if (lookahead != 0) ADVANCE(999);
+      if (lookahead != 0) ADVANCE(1066);
       END_STATE();
     case 54:
-      if (lookahead == '\n') ADVANCE(1416);
+      if (lookahead == '\n') ADVANCE(1483);
       if (lookahead == '*') ADVANCE(160);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead != 0) ADVANCE(61);
       END_STATE();
     case 55:
       ADVANCE_MAP(
-        '\n', 1416,
-        ',', 1049,
+        '\n', 1483,
+        ',', 1116,
         '/', 43,
-        '}', 1016,
+        '}', 1083,
         '\t', 56,
         ' ', 56,
         '"', 48,
@@ -578,10 +578,10 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 56:
       ADVANCE_MAP(
-        '\n', 1416,
-        ',', 1049,
+        '\n', 1483,
+        ',', 1116,
         '/', 43,
-        '}', 1016,
+        '}', 1083,
         '\t', 56,
         ' ', 56,
         '"', 48,
@@ -594,9 +594,9 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 57:
       ADVANCE_MAP(
-        '\n', 1416,
+        '\n', 1483,
         '/', 43,
-        '}', 1016,
+        '}', 1083,
         '\t', 57,
         ' ', 57,
         '"', 48,
@@ -614,21 +614,21 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(59);
       END_STATE();
     case 58:
-      if (lookahead == '\n') ADVANCE(1416);
+      if (lookahead == '\n') ADVANCE(1483);
       if (lookahead == '/') ADVANCE(43);
-      if (lookahead == '}') ADVANCE(1016);
+      if (lookahead == '}') ADVANCE(1083);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
           lookahead == ';' ||
           lookahead == '{') ADVANCE(48);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1004);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1071);
       if (lookahead != 0) ADVANCE(59);
       END_STATE();
     case 59:
-      if (lookahead == '\n') ADVANCE(1416);
+      if (lookahead == '\n') ADVANCE(1483);
       if (lookahead == '/') ADVANCE(43);
-      if (lookahead == '}') ADVANCE(1016);
+      if (lookahead == '}') ADVANCE(1083);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
@@ -637,270 +637,270 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(59);
       END_STATE();
     case 60:
-      if (lookahead == '\n') ADVANCE(1416);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1000);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1067);
       if (lookahead != 0) ADVANCE(61);
       END_STATE();
     case 61:
-      if (lookahead == '\n') ADVANCE(1416);
+      if (lookahead == '\n') ADVANCE(1483);
       if (lookahead != 0) ADVANCE(61);
       END_STATE();
     case 62:
-      if (lookahead == '\n') ADVANCE(1011);
+      if (lookahead == '\n') ADVANCE(1078);
       if (lookahead == '*') ADVANCE(75);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead == ';') ADVANCE(34);
-      if (lookahead != 0) ADVANCE(1041);
+      if (lookahead != 0) ADVANCE(1108);
       END_STATE();
     case 63:
-      if (lookahead == '\n') ADVANCE(1011);
+      if (lookahead == '\n') ADVANCE(1078);
       if (lookahead == '*') ADVANCE(175);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead == ';') ADVANCE(34);
-      if (lookahead != 0) ADVANCE(1041);
+      if (lookahead != 0) ADVANCE(1108);
       END_STATE();
     case 64:
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '"') ADVANCE(1016);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '"') ADVANCE(1083);
       if (lookahead == '*') ADVANCE(162);
       if (lookahead == '/') ADVANCE(66);
       if (lookahead == ';') ADVANCE(42);
       if (lookahead != 0) ADVANCE(66);
       END_STATE();
     case 65:
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '"') ADVANCE(1016);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '"') ADVANCE(1083);
       if (lookahead == ';') ADVANCE(42);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1020);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1087);
       if (lookahead != 0) ADVANCE(66);
       END_STATE();
     case 66:
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '"') ADVANCE(1016);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '"') ADVANCE(1083);
       if (lookahead == ';') ADVANCE(42);
       if (lookahead != 0) ADVANCE(66);
       END_STATE();
     case 67:
-      if (lookahead == '\n') ADVANCE(1320);
+      if (lookahead == '\n') ADVANCE(1387);
       if (lookahead == '*') ADVANCE(150);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead == ';' ||
           lookahead == '{' ||
           lookahead == '}') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1016);
+      if (lookahead != 0) ADVANCE(1083);
       END_STATE();
     case 68:
-      if (lookahead == '\n') ADVANCE(1320);
+      if (lookahead == '\n') ADVANCE(1387);
       if (lookahead == '*') ADVANCE(164);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead != 0) ADVANCE(73);
       END_STATE();
     case 69:
-      if (lookahead == '\n') ADVANCE(1320);
+      if (lookahead == '\n') ADVANCE(1387);
       if (lookahead == '*') ADVANCE(218);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead == ';' ||
           lookahead == '{' ||
           lookahead == '}') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1016);
+      if (lookahead != 0) ADVANCE(1083);
       END_STATE();
     case 70:
-      if (lookahead == '\n') ADVANCE(1320);
+      if (lookahead == '\n') ADVANCE(1387);
       if (lookahead == '*') ADVANCE(251);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead == ';' ||
           lookahead == '{' ||
           lookahead == '}') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1016);
+      if (lookahead != 0) ADVANCE(1083);
       END_STATE();
     case 71:
-      if (lookahead == '\n') ADVANCE(1320);
+      if (lookahead == '\n') ADVANCE(1387);
       if (lookahead == '*') ADVANCE(263);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead == ';' ||
           lookahead == '{' ||
           lookahead == '}') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1016);
+      if (lookahead != 0) ADVANCE(1083);
       END_STATE();
     case 72:
-      if (lookahead == '\n') ADVANCE(1320);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1042);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1109);
       if (lookahead != 0) ADVANCE(73);
       END_STATE();
     case 73:
-      if (lookahead == '\n') ADVANCE(1320);
+      if (lookahead == '\n') ADVANCE(1387);
       if (lookahead != 0) ADVANCE(73);
       END_STATE();
     case 74:
-      if (lookahead == '\n') ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(1394);
       if (lookahead == '*') ADVANCE(74);
-      if (lookahead == '/') ADVANCE(1041);
+      if (lookahead == '/') ADVANCE(1108);
       if (lookahead != 0) ADVANCE(75);
       END_STATE();
     case 75:
-      if (lookahead == '\n') ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(1394);
       if (lookahead == '*') ADVANCE(74);
       if (lookahead != 0) ADVANCE(75);
       END_STATE();
     case 76:
-      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1113);
       if (lookahead == '*') ADVANCE(99);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead == ';') ADVANCE(51);
-      if (lookahead != 0) ADVANCE(1061);
+      if (lookahead != 0) ADVANCE(1128);
       END_STATE();
     case 77:
-      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1113);
       if (lookahead == '*') ADVANCE(183);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead == ';') ADVANCE(51);
-      if (lookahead != 0) ADVANCE(1061);
+      if (lookahead != 0) ADVANCE(1128);
       END_STATE();
     case 78:
-      if (lookahead == '\n') ADVANCE(347);
+      if (lookahead == '\n') ADVANCE(359);
       if (lookahead == '*') ADVANCE(78);
-      if (lookahead == '/') ADVANCE(999);
+      if (lookahead == '/') ADVANCE(1066);
       if (lookahead != 0) ADVANCE(79);
       END_STATE();
     case 79:
-      if (lookahead == '\n') ADVANCE(347);
+      if (lookahead == '\n') ADVANCE(359);
       if (lookahead == '*') ADVANCE(78);
       if (lookahead != 0) ADVANCE(79);
       END_STATE();
     case 80:
-      if (lookahead == '\n') ADVANCE(1322);
+      if (lookahead == '\n') ADVANCE(1389);
       if (lookahead == '*') ADVANCE(168);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead != 0) ADVANCE(82);
       END_STATE();
     case 81:
-      if (lookahead == '\n') ADVANCE(1322);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1062);
+      if (lookahead == '\n') ADVANCE(1389);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1129);
       if (lookahead != 0) ADVANCE(82);
       END_STATE();
     case 82:
-      if (lookahead == '\n') ADVANCE(1322);
+      if (lookahead == '\n') ADVANCE(1389);
       if (lookahead != 0) ADVANCE(82);
       END_STATE();
     case 83:
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '"') ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '"') ADVANCE(1174);
       if (lookahead == '*') ADVANCE(83);
-      if (lookahead == '/') ADVANCE(973);
+      if (lookahead == '/') ADVANCE(1040);
       if (lookahead != 0) ADVANCE(84);
       END_STATE();
     case 84:
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '"') ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '"') ADVANCE(1174);
       if (lookahead == '*') ADVANCE(83);
       if (lookahead != 0) ADVANCE(84);
       END_STATE();
     case 85:
-      if (lookahead == '\n') ADVANCE(1376);
+      if (lookahead == '\n') ADVANCE(1443);
       if (lookahead == '*') ADVANCE(85);
-      if (lookahead == '/') ADVANCE(985);
+      if (lookahead == '/') ADVANCE(1052);
       if (lookahead != 0) ADVANCE(89);
       END_STATE();
     case 86:
-      if (lookahead == '\n') ADVANCE(1376);
+      if (lookahead == '\n') ADVANCE(1443);
       if (lookahead == '*') ADVANCE(85);
-      if (lookahead == '/') ADVANCE(1073);
+      if (lookahead == '/') ADVANCE(1140);
       if (lookahead != 0) ADVANCE(89);
       END_STATE();
     case 87:
-      if (lookahead == '\n') ADVANCE(1376);
+      if (lookahead == '\n') ADVANCE(1443);
       if (lookahead == '*') ADVANCE(85);
       if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(87);
       if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1107);
+          lookahead == ']') ADVANCE(1174);
       if (lookahead != 0) ADVANCE(89);
       END_STATE();
     case 88:
-      if (lookahead == '\n') ADVANCE(1376);
+      if (lookahead == '\n') ADVANCE(1443);
       if (lookahead == '*') ADVANCE(85);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1073);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1140);
       if (lookahead != 0) ADVANCE(89);
       END_STATE();
     case 89:
-      if (lookahead == '\n') ADVANCE(1376);
+      if (lookahead == '\n') ADVANCE(1443);
       if (lookahead == '*') ADVANCE(85);
       if (lookahead != 0) ADVANCE(89);
       END_STATE();
     case 90:
-      if (lookahead == '\n') ADVANCE(1376);
+      if (lookahead == '\n') ADVANCE(1443);
       if (lookahead == '*') ADVANCE(225);
       if (lookahead == '/') ADVANCE(106);
       if (lookahead != 0) ADVANCE(89);
       END_STATE();
     case 91:
-      if (lookahead == '\n') ADVANCE(1376);
+      if (lookahead == '\n') ADVANCE(1443);
       if (lookahead == '*') ADVANCE(271);
       if (lookahead == '/') ADVANCE(89);
       if (lookahead != 0) ADVANCE(89);
       END_STATE();
     case 92:
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '"') ADVANCE(1025);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '"') ADVANCE(1092);
       if (lookahead == '*') ADVANCE(84);
       if (lookahead == '/') ADVANCE(42);
       if (lookahead == ';') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(973);
+      if (lookahead != 0) ADVANCE(1040);
       END_STATE();
     case 93:
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '"') ADVANCE(1025);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '"') ADVANCE(1092);
       if (lookahead == '*') ADVANCE(267);
       if (lookahead == '/') ADVANCE(42);
       if (lookahead == ';') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(973);
+      if (lookahead != 0) ADVANCE(1040);
       END_STATE();
     case 94:
-      if (lookahead == '\n') ADVANCE(979);
+      if (lookahead == '\n') ADVANCE(1046);
       if (lookahead == '*') ADVANCE(89);
       if (lookahead == '/') ADVANCE(48);
       if (lookahead == ';') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(985);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 95:
-      if (lookahead == '\n') ADVANCE(979);
+      if (lookahead == '\n') ADVANCE(1046);
       if (lookahead == '*') ADVANCE(228);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead == ';') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(985);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 96:
-      if (lookahead == '\n') ADVANCE(979);
+      if (lookahead == '\n') ADVANCE(1046);
       if (lookahead == '*') ADVANCE(274);
       if (lookahead == '/') ADVANCE(48);
       if (lookahead == ';') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(985);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 97:
-      if (lookahead == '\n') ADVANCE(979);
+      if (lookahead == '\n') ADVANCE(1046);
       if (lookahead == '*') ADVANCE(291);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead == ';') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(985);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 98:
-      if (lookahead == '\n') ADVANCE(1331);
+      if (lookahead == '\n') ADVANCE(1398);
       if (lookahead == '*') ADVANCE(98);
-      if (lookahead == '/') ADVANCE(1061);
+      if (lookahead == '/') ADVANCE(1128);
       if (lookahead != 0) ADVANCE(99);
       END_STATE();
     case 99:
-      if (lookahead == '\n') ADVANCE(1331);
+      if (lookahead == '\n') ADVANCE(1398);
       if (lookahead == '*') ADVANCE(98);
       if (lookahead != 0) ADVANCE(99);
       END_STATE();
     case 100:
       ADVANCE_MAP(
-        '\n', 1377,
+        '\n', 1444,
         '*', 102,
-        ',', 1145,
+        ',', 1212,
         '/', 90,
-        '}', 1107,
+        '}', 1174,
         '\t', 101,
         ' ', 101,
         '"', 89,
@@ -919,11 +919,11 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 101:
       ADVANCE_MAP(
-        '\n', 1377,
+        '\n', 1444,
         '*', 102,
-        ',', 1145,
+        ',', 1212,
         '/', 90,
-        '}', 1107,
+        '}', 1174,
         '\t', 101,
         ' ', 101,
         '"', 89,
@@ -935,10 +935,10 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(104);
       END_STATE();
     case 102:
-      if (lookahead == '\n') ADVANCE(1377);
+      if (lookahead == '\n') ADVANCE(1444);
       if (lookahead == '*') ADVANCE(102);
-      if (lookahead == '/') ADVANCE(978);
-      if (lookahead == '}') ADVANCE(1107);
+      if (lookahead == '/') ADVANCE(1045);
+      if (lookahead == '}') ADVANCE(1174);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
@@ -948,10 +948,10 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 103:
       ADVANCE_MAP(
-        '\n', 1377,
+        '\n', 1444,
         '*', 102,
         '/', 90,
-        '}', 1107,
+        '}', 1174,
         '\t', 103,
         ' ', 103,
         '"', 89,
@@ -969,10 +969,10 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(104);
       END_STATE();
     case 104:
-      if (lookahead == '\n') ADVANCE(1377);
+      if (lookahead == '\n') ADVANCE(1444);
       if (lookahead == '*') ADVANCE(102);
       if (lookahead == '/') ADVANCE(90);
-      if (lookahead == '}') ADVANCE(1107);
+      if (lookahead == '}') ADVANCE(1174);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
@@ -981,345 +981,345 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(104);
       END_STATE();
     case 105:
-      if (lookahead == '\n') ADVANCE(1377);
+      if (lookahead == '\n') ADVANCE(1444);
       if (lookahead == '*') ADVANCE(105);
-      if (lookahead == '/') ADVANCE(1000);
+      if (lookahead == '/') ADVANCE(1067);
       if (lookahead != 0) ADVANCE(106);
       END_STATE();
     case 106:
-      if (lookahead == '\n') ADVANCE(1377);
+      if (lookahead == '\n') ADVANCE(1444);
       if (lookahead == '*') ADVANCE(105);
       if (lookahead != 0) ADVANCE(106);
       END_STATE();
     case 107:
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1174);
       if (lookahead == '*') ADVANCE(107);
-      if (lookahead == '/') ADVANCE(1020);
+      if (lookahead == '/') ADVANCE(1087);
       if (lookahead == ';') ADVANCE(84);
       if (lookahead != 0) ADVANCE(110);
       END_STATE();
     case 108:
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1174);
       if (lookahead == '*') ADVANCE(107);
-      if (lookahead == '/') ADVANCE(1115);
+      if (lookahead == '/') ADVANCE(1182);
       if (lookahead == ';') ADVANCE(84);
       if (lookahead != 0) ADVANCE(110);
       END_STATE();
     case 109:
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1174);
       if (lookahead == '*') ADVANCE(107);
       if (lookahead == ';') ADVANCE(84);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1115);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1182);
       if (lookahead != 0) ADVANCE(110);
       END_STATE();
     case 110:
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1174);
       if (lookahead == '*') ADVANCE(107);
       if (lookahead == ';') ADVANCE(84);
       if (lookahead != 0) ADVANCE(110);
       END_STATE();
     case 111:
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1174);
       if (lookahead == '*') ADVANCE(194);
       if (lookahead == '/') ADVANCE(110);
       if (lookahead == ';') ADVANCE(84);
       if (lookahead != 0) ADVANCE(110);
       END_STATE();
     case 112:
-      if (lookahead == '\n') ADVANCE(1334);
+      if (lookahead == '\n') ADVANCE(1401);
       if (lookahead == '*') ADVANCE(112);
-      if (lookahead == '/') ADVANCE(1042);
+      if (lookahead == '/') ADVANCE(1109);
       if (lookahead != 0) ADVANCE(113);
       END_STATE();
     case 113:
-      if (lookahead == '\n') ADVANCE(1334);
+      if (lookahead == '\n') ADVANCE(1401);
       if (lookahead == '*') ADVANCE(112);
       if (lookahead != 0) ADVANCE(113);
       END_STATE();
     case 114:
-      if (lookahead == '\n') ADVANCE(1334);
+      if (lookahead == '\n') ADVANCE(1401);
       if (lookahead == '*') ADVANCE(235);
       if (lookahead == '/') ADVANCE(113);
       if (lookahead == ';' ||
           lookahead == '{' ||
           lookahead == '}') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(1107);
+      if (lookahead != 0) ADVANCE(1174);
       END_STATE();
     case 115:
-      if (lookahead == '\n') ADVANCE(1334);
+      if (lookahead == '\n') ADVANCE(1401);
       if (lookahead == '*') ADVANCE(255);
       if (lookahead == '/') ADVANCE(128);
       if (lookahead == ';' ||
           lookahead == '{' ||
           lookahead == '}') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(1107);
+      if (lookahead != 0) ADVANCE(1174);
       END_STATE();
     case 116:
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '"') ADVANCE(1025);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '"') ADVANCE(1092);
       if (lookahead == '*') ADVANCE(110);
       if (lookahead == '/') ADVANCE(66);
       if (lookahead == ';') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(1020);
+      if (lookahead != 0) ADVANCE(1087);
       END_STATE();
     case 117:
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '"') ADVANCE(1025);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '"') ADVANCE(1092);
       if (lookahead == '*') ADVANCE(196);
       if (lookahead == '/') ADVANCE(66);
       if (lookahead == ';') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(1020);
+      if (lookahead != 0) ADVANCE(1087);
       END_STATE();
     case 118:
-      if (lookahead == '\n') ADVANCE(1009);
+      if (lookahead == '\n') ADVANCE(1076);
       if (lookahead == '*') ADVANCE(113);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead == ';') ADVANCE(73);
-      if (lookahead != 0) ADVANCE(1042);
+      if (lookahead != 0) ADVANCE(1109);
       END_STATE();
     case 119:
-      if (lookahead == '\n') ADVANCE(1009);
+      if (lookahead == '\n') ADVANCE(1076);
       if (lookahead == '*') ADVANCE(198);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead == ';') ADVANCE(73);
-      if (lookahead != 0) ADVANCE(1042);
+      if (lookahead != 0) ADVANCE(1109);
       END_STATE();
     case 120:
-      if (lookahead == '\n') ADVANCE(1009);
+      if (lookahead == '\n') ADVANCE(1076);
       if (lookahead == '*') ADVANCE(238);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead == ';') ADVANCE(48);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
-      if (lookahead != 0) ADVANCE(1025);
+          lookahead == '}') ADVANCE(1052);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 121:
-      if (lookahead == '\n') ADVANCE(1009);
+      if (lookahead == '\n') ADVANCE(1076);
       if (lookahead == '*') ADVANCE(258);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead == ';') ADVANCE(48);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
-      if (lookahead != 0) ADVANCE(1025);
+          lookahead == '}') ADVANCE(1052);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 122:
-      if (lookahead == '\n') ADVANCE(1009);
+      if (lookahead == '\n') ADVANCE(1076);
       if (lookahead == '*') ADVANCE(283);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead == ';') ADVANCE(48);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
-      if (lookahead != 0) ADVANCE(1025);
+          lookahead == '}') ADVANCE(1052);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 123:
-      if (lookahead == '\n') ADVANCE(1009);
+      if (lookahead == '\n') ADVANCE(1076);
       if (lookahead == '*') ADVANCE(299);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead == ';') ADVANCE(48);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
-      if (lookahead != 0) ADVANCE(1025);
+          lookahead == '}') ADVANCE(1052);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 124:
       ADVANCE_MAP(
-        '\n', 992,
+        '\n', 1059,
         '*', 104,
         '/', 43,
         ';', 48,
-        '}', 1025,
-        '"', 985,
-        '#', 985,
-        ':', 985,
-        '{', 985,
+        '}', 1092,
+        '"', 1052,
+        '#', 1052,
+        ':', 1052,
+        '{', 1052,
       );
-      if (lookahead != 0) ADVANCE(1004);
+      if (lookahead != 0) ADVANCE(1071);
       END_STATE();
     case 125:
-      if (lookahead == '\n') ADVANCE(992);
+      if (lookahead == '\n') ADVANCE(1059);
       if (lookahead == '*') ADVANCE(106);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead == ';') ADVANCE(61);
-      if (lookahead != 0) ADVANCE(1000);
+      if (lookahead != 0) ADVANCE(1067);
       END_STATE();
     case 126:
-      if (lookahead == '\n') ADVANCE(992);
+      if (lookahead == '\n') ADVANCE(1059);
       if (lookahead == '*') ADVANCE(185);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead == ';') ADVANCE(61);
-      if (lookahead != 0) ADVANCE(1000);
+      if (lookahead != 0) ADVANCE(1067);
       END_STATE();
     case 127:
-      if (lookahead == '\n') ADVANCE(1336);
+      if (lookahead == '\n') ADVANCE(1403);
       if (lookahead == '*') ADVANCE(127);
-      if (lookahead == '/') ADVANCE(1062);
+      if (lookahead == '/') ADVANCE(1129);
       if (lookahead != 0) ADVANCE(128);
       END_STATE();
     case 128:
-      if (lookahead == '\n') ADVANCE(1336);
+      if (lookahead == '\n') ADVANCE(1403);
       if (lookahead == '*') ADVANCE(127);
       if (lookahead != 0) ADVANCE(128);
       END_STATE();
     case 129:
-      if (lookahead == '\n') ADVANCE(1065);
+      if (lookahead == '\n') ADVANCE(1132);
       if (lookahead == '*') ADVANCE(86);
       if (lookahead == '/') ADVANCE(89);
       if (lookahead == ';') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(1073);
+      if (lookahead != 0) ADVANCE(1140);
       END_STATE();
     case 130:
-      if (lookahead == '\n') ADVANCE(1065);
+      if (lookahead == '\n') ADVANCE(1132);
       if (lookahead == '*') ADVANCE(226);
       if (lookahead == '/') ADVANCE(106);
       if (lookahead == ';') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(1073);
+      if (lookahead != 0) ADVANCE(1140);
       END_STATE();
     case 131:
-      if (lookahead == '\n') ADVANCE(1065);
+      if (lookahead == '\n') ADVANCE(1132);
       if (lookahead == '*') ADVANCE(272);
       if (lookahead == '/') ADVANCE(89);
       if (lookahead == ';') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(1073);
+      if (lookahead != 0) ADVANCE(1140);
       END_STATE();
     case 132:
-      if (lookahead == '\n') ADVANCE(1044);
+      if (lookahead == '\n') ADVANCE(1111);
       if (lookahead == '*') ADVANCE(128);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead == ';') ADVANCE(82);
-      if (lookahead != 0) ADVANCE(1062);
+      if (lookahead != 0) ADVANCE(1129);
       END_STATE();
     case 133:
-      if (lookahead == '\n') ADVANCE(1044);
+      if (lookahead == '\n') ADVANCE(1111);
       if (lookahead == '*') ADVANCE(202);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead == ';') ADVANCE(82);
-      if (lookahead != 0) ADVANCE(1062);
+      if (lookahead != 0) ADVANCE(1129);
       END_STATE();
     case 134:
-      if (lookahead == '\n') ADVANCE(1100);
-      if (lookahead == '"') ADVANCE(1111);
+      if (lookahead == '\n') ADVANCE(1167);
+      if (lookahead == '"') ADVANCE(1178);
       if (lookahead == '*') ADVANCE(108);
       if (lookahead == '/') ADVANCE(110);
       if (lookahead == ';') ADVANCE(84);
-      if (lookahead != 0) ADVANCE(1115);
+      if (lookahead != 0) ADVANCE(1182);
       END_STATE();
     case 135:
-      if (lookahead == '\n') ADVANCE(1100);
-      if (lookahead == '"') ADVANCE(1111);
+      if (lookahead == '\n') ADVANCE(1167);
+      if (lookahead == '"') ADVANCE(1178);
       if (lookahead == '*') ADVANCE(195);
       if (lookahead == '/') ADVANCE(110);
       if (lookahead == ';') ADVANCE(84);
-      if (lookahead != 0) ADVANCE(1115);
+      if (lookahead != 0) ADVANCE(1182);
       END_STATE();
     case 136:
-      if (lookahead == '\n') ADVANCE(1100);
+      if (lookahead == '\n') ADVANCE(1167);
       if (lookahead == '*') ADVANCE(236);
       if (lookahead == '/') ADVANCE(113);
       if (lookahead == ';') ADVANCE(89);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1073);
-      if (lookahead != 0) ADVANCE(1111);
+          lookahead == '}') ADVANCE(1140);
+      if (lookahead != 0) ADVANCE(1178);
       END_STATE();
     case 137:
-      if (lookahead == '\n') ADVANCE(1100);
+      if (lookahead == '\n') ADVANCE(1167);
       if (lookahead == '*') ADVANCE(256);
       if (lookahead == '/') ADVANCE(128);
       if (lookahead == ';') ADVANCE(89);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1073);
-      if (lookahead != 0) ADVANCE(1111);
+          lookahead == '}') ADVANCE(1140);
+      if (lookahead != 0) ADVANCE(1178);
       END_STATE();
     case 138:
-      if (lookahead == '\n') ADVANCE(706);
+      if (lookahead == '\n') ADVANCE(718);
       if (lookahead != 0) ADVANCE(138);
       END_STATE();
     case 139:
-      if (lookahead == '\n') ADVANCE(709);
+      if (lookahead == '\n') ADVANCE(721);
       if (lookahead != 0) ADVANCE(139);
       END_STATE();
     case 140:
-      if (lookahead == '\n') ADVANCE(666);
+      if (lookahead == '\n') ADVANCE(678);
       if (lookahead != 0) ADVANCE(140);
       END_STATE();
     case 141:
-      if (lookahead == '\n') ADVANCE(707);
+      if (lookahead == '\n') ADVANCE(719);
       if (lookahead != 0) ADVANCE(141);
       END_STATE();
     case 142:
-      if (lookahead == '\n') ADVANCE(710);
+      if (lookahead == '\n') ADVANCE(722);
       if (lookahead != 0) ADVANCE(142);
       END_STATE();
     case 143:
-      if (lookahead == '\n') ADVANCE(711);
+      if (lookahead == '\n') ADVANCE(723);
       if (lookahead != 0) ADVANCE(143);
       END_STATE();
     case 144:
-      if (lookahead == '\n') ADVANCE(1350);
+      if (lookahead == '\n') ADVANCE(1417);
       if (lookahead == '*') ADVANCE(144);
-      if (lookahead == '/') ADVANCE(1037);
+      if (lookahead == '/') ADVANCE(1104);
       if (lookahead != 0) ADVANCE(145);
       END_STATE();
     case 145:
-      if (lookahead == '\n') ADVANCE(1350);
+      if (lookahead == '\n') ADVANCE(1417);
       if (lookahead == '*') ADVANCE(144);
       if (lookahead != 0) ADVANCE(145);
       END_STATE();
     case 146:
-      if (lookahead == '\n') ADVANCE(355);
+      if (lookahead == '\n') ADVANCE(367);
       if (lookahead == '*') ADVANCE(146);
-      if (lookahead == '/') ADVANCE(995);
+      if (lookahead == '/') ADVANCE(1062);
       if (lookahead != 0) ADVANCE(147);
       END_STATE();
     case 147:
-      if (lookahead == '\n') ADVANCE(355);
+      if (lookahead == '\n') ADVANCE(367);
       if (lookahead == '*') ADVANCE(146);
       if (lookahead != 0) ADVANCE(147);
       END_STATE();
     case 148:
-      if (lookahead == '\n') ADVANCE(1379);
+      if (lookahead == '\n') ADVANCE(1446);
       if (lookahead == '*') ADVANCE(148);
-      if (lookahead == '/') ADVANCE(1016);
+      if (lookahead == '/') ADVANCE(1083);
       if (lookahead != 0) ADVANCE(150);
       END_STATE();
     case 149:
-      if (lookahead == '\n') ADVANCE(1379);
+      if (lookahead == '\n') ADVANCE(1446);
       if (lookahead == '*') ADVANCE(148);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1162);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1229);
       if (lookahead != 0) ADVANCE(150);
       END_STATE();
     case 150:
-      if (lookahead == '\n') ADVANCE(1379);
+      if (lookahead == '\n') ADVANCE(1446);
       if (lookahead == '*') ADVANCE(148);
       if (lookahead != 0) ADVANCE(150);
       END_STATE();
     case 151:
-      if (lookahead == '\n') ADVANCE(1379);
+      if (lookahead == '\n') ADVANCE(1446);
       if (lookahead == '*') ADVANCE(250);
       if (lookahead == '/') ADVANCE(150);
       if (lookahead != 0) ADVANCE(150);
       END_STATE();
     case 152:
-      if (lookahead == '\n') ADVANCE(1354);
+      if (lookahead == '\n') ADVANCE(1421);
       if (lookahead == '*') ADVANCE(152);
-      if (lookahead == '/') ADVANCE(1057);
+      if (lookahead == '/') ADVANCE(1124);
       if (lookahead != 0) ADVANCE(153);
       END_STATE();
     case 153:
-      if (lookahead == '\n') ADVANCE(1354);
+      if (lookahead == '\n') ADVANCE(1421);
       if (lookahead == '*') ADVANCE(152);
       if (lookahead != 0) ADVANCE(153);
       END_STATE();
     case 154:
       ADVANCE_MAP(
-        '\n', 1378,
+        '\n', 1445,
         '*', 156,
-        ',', 1200,
+        ',', 1267,
         '/', 213,
-        '}', 1189,
+        '}', 1256,
         '\t', 155,
         ' ', 155,
         '"', 212,
@@ -1338,11 +1338,11 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 155:
       ADVANCE_MAP(
-        '\n', 1378,
+        '\n', 1445,
         '*', 156,
-        ',', 1200,
+        ',', 1267,
         '/', 213,
-        '}', 1189,
+        '}', 1256,
         '\t', 155,
         ' ', 155,
         '"', 212,
@@ -1354,10 +1354,10 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(158);
       END_STATE();
     case 156:
-      if (lookahead == '\n') ADVANCE(1378);
+      if (lookahead == '\n') ADVANCE(1445);
       if (lookahead == '*') ADVANCE(156);
-      if (lookahead == '/') ADVANCE(976);
-      if (lookahead == '}') ADVANCE(1189);
+      if (lookahead == '/') ADVANCE(1043);
+      if (lookahead == '}') ADVANCE(1256);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
@@ -1367,10 +1367,10 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 157:
       ADVANCE_MAP(
-        '\n', 1378,
+        '\n', 1445,
         '*', 156,
         '/', 213,
-        '}', 1189,
+        '}', 1256,
         '\t', 157,
         ' ', 157,
         '"', 212,
@@ -1388,10 +1388,10 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(158);
       END_STATE();
     case 158:
-      if (lookahead == '\n') ADVANCE(1378);
+      if (lookahead == '\n') ADVANCE(1445);
       if (lookahead == '*') ADVANCE(156);
       if (lookahead == '/') ADVANCE(213);
-      if (lookahead == '}') ADVANCE(1189);
+      if (lookahead == '}') ADVANCE(1256);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
@@ -1400,185 +1400,185 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(158);
       END_STATE();
     case 159:
-      if (lookahead == '\n') ADVANCE(1378);
+      if (lookahead == '\n') ADVANCE(1445);
       if (lookahead == '*') ADVANCE(159);
-      if (lookahead == '/') ADVANCE(997);
+      if (lookahead == '/') ADVANCE(1064);
       if (lookahead != 0) ADVANCE(160);
       END_STATE();
     case 160:
-      if (lookahead == '\n') ADVANCE(1378);
+      if (lookahead == '\n') ADVANCE(1445);
       if (lookahead == '*') ADVANCE(159);
       if (lookahead != 0) ADVANCE(160);
       END_STATE();
     case 161:
-      if (lookahead == '\n') ADVANCE(1356);
-      if (lookahead == '"') ADVANCE(1189);
+      if (lookahead == '\n') ADVANCE(1423);
+      if (lookahead == '"') ADVANCE(1256);
       if (lookahead == '*') ADVANCE(161);
-      if (lookahead == '/') ADVANCE(1018);
+      if (lookahead == '/') ADVANCE(1085);
       if (lookahead == ';') ADVANCE(209);
       if (lookahead != 0) ADVANCE(162);
       END_STATE();
     case 162:
-      if (lookahead == '\n') ADVANCE(1356);
-      if (lookahead == '"') ADVANCE(1189);
+      if (lookahead == '\n') ADVANCE(1423);
+      if (lookahead == '"') ADVANCE(1256);
       if (lookahead == '*') ADVANCE(161);
       if (lookahead == ';') ADVANCE(209);
       if (lookahead != 0) ADVANCE(162);
       END_STATE();
     case 163:
-      if (lookahead == '\n') ADVANCE(1356);
+      if (lookahead == '\n') ADVANCE(1423);
       if (lookahead == '*') ADVANCE(163);
-      if (lookahead == '/') ADVANCE(1039);
+      if (lookahead == '/') ADVANCE(1106);
       if (lookahead != 0) ADVANCE(164);
       END_STATE();
     case 164:
-      if (lookahead == '\n') ADVANCE(1356);
+      if (lookahead == '\n') ADVANCE(1423);
       if (lookahead == '*') ADVANCE(163);
       if (lookahead != 0) ADVANCE(164);
       END_STATE();
     case 165:
-      if (lookahead == '\n') ADVANCE(1356);
+      if (lookahead == '\n') ADVANCE(1423);
       if (lookahead == '*') ADVANCE(249);
       if (lookahead == '/') ADVANCE(164);
       if (lookahead == ';' ||
           lookahead == '{' ||
           lookahead == '}') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(1189);
+      if (lookahead != 0) ADVANCE(1256);
       END_STATE();
     case 166:
-      if (lookahead == '\n') ADVANCE(1356);
+      if (lookahead == '\n') ADVANCE(1423);
       if (lookahead == '*') ADVANCE(262);
       if (lookahead == '/') ADVANCE(168);
       if (lookahead == ';' ||
           lookahead == '{' ||
           lookahead == '}') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(1189);
+      if (lookahead != 0) ADVANCE(1256);
       END_STATE();
     case 167:
-      if (lookahead == '\n') ADVANCE(1358);
+      if (lookahead == '\n') ADVANCE(1425);
       if (lookahead == '*') ADVANCE(167);
-      if (lookahead == '/') ADVANCE(1059);
+      if (lookahead == '/') ADVANCE(1126);
       if (lookahead != 0) ADVANCE(168);
       END_STATE();
     case 168:
-      if (lookahead == '\n') ADVANCE(1358);
+      if (lookahead == '\n') ADVANCE(1425);
       if (lookahead == '*') ADVANCE(167);
       if (lookahead != 0) ADVANCE(168);
       END_STATE();
     case 169:
-      if (lookahead == '\n') ADVANCE(1156);
+      if (lookahead == '\n') ADVANCE(1223);
       if (lookahead == '*') ADVANCE(232);
       if (lookahead == '/') ADVANCE(150);
       if (lookahead == ';') ADVANCE(150);
-      if (lookahead != 0) ADVANCE(1162);
+      if (lookahead != 0) ADVANCE(1229);
       END_STATE();
     case 170:
-      if (lookahead == '\n') ADVANCE(1156);
+      if (lookahead == '\n') ADVANCE(1223);
       if (lookahead == '*') ADVANCE(280);
       if (lookahead == '/') ADVANCE(150);
       if (lookahead == ';') ADVANCE(150);
-      if (lookahead != 0) ADVANCE(1162);
+      if (lookahead != 0) ADVANCE(1229);
       END_STATE();
     case 171:
-      if (lookahead == '\n') ADVANCE(1181);
-      if (lookahead == '"') ADVANCE(1176);
+      if (lookahead == '\n') ADVANCE(1248);
+      if (lookahead == '"') ADVANCE(1243);
       if (lookahead == '*') ADVANCE(191);
       if (lookahead == '/') ADVANCE(162);
       if (lookahead == ';') ADVANCE(209);
-      if (lookahead != 0) ADVANCE(1178);
+      if (lookahead != 0) ADVANCE(1245);
       END_STATE();
     case 172:
-      if (lookahead == '\n') ADVANCE(1181);
+      if (lookahead == '\n') ADVANCE(1248);
       if (lookahead == '*') ADVANCE(281);
       if (lookahead == '/') ADVANCE(164);
       if (lookahead == ';') ADVANCE(212);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1254);
-      if (lookahead != 0) ADVANCE(1176);
+          lookahead == '}') ADVANCE(1321);
+      if (lookahead != 0) ADVANCE(1243);
       END_STATE();
     case 173:
-      if (lookahead == '\n') ADVANCE(1181);
+      if (lookahead == '\n') ADVANCE(1248);
       if (lookahead == '*') ADVANCE(297);
       if (lookahead == '/') ADVANCE(168);
       if (lookahead == ';') ADVANCE(212);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1254);
-      if (lookahead != 0) ADVANCE(1176);
+          lookahead == '}') ADVANCE(1321);
+      if (lookahead != 0) ADVANCE(1243);
       END_STATE();
     case 174:
-      if (lookahead == '\n') ADVANCE(1364);
+      if (lookahead == '\n') ADVANCE(1431);
       if (lookahead == '*') ADVANCE(174);
-      if (lookahead == '/') ADVANCE(1038);
+      if (lookahead == '/') ADVANCE(1105);
       if (lookahead != 0) ADVANCE(175);
       END_STATE();
     case 175:
-      if (lookahead == '\n') ADVANCE(1364);
+      if (lookahead == '\n') ADVANCE(1431);
       if (lookahead == '*') ADVANCE(174);
       if (lookahead != 0) ADVANCE(175);
       END_STATE();
     case 176:
-      if (lookahead == '\n') ADVANCE(365);
+      if (lookahead == '\n') ADVANCE(377);
       if (lookahead == '*') ADVANCE(176);
-      if (lookahead == '/') ADVANCE(996);
+      if (lookahead == '/') ADVANCE(1063);
       if (lookahead != 0) ADVANCE(177);
       END_STATE();
     case 177:
-      if (lookahead == '\n') ADVANCE(365);
+      if (lookahead == '\n') ADVANCE(377);
       if (lookahead == '*') ADVANCE(176);
       if (lookahead != 0) ADVANCE(177);
       END_STATE();
     case 178:
-      if (lookahead == '\n') ADVANCE(1380);
+      if (lookahead == '\n') ADVANCE(1447);
       if (lookahead == '*') ADVANCE(178);
       if (lookahead == '/') ADVANCE(59);
       if (lookahead != 0) ADVANCE(180);
       END_STATE();
     case 179:
-      if (lookahead == '\n') ADVANCE(1380);
+      if (lookahead == '\n') ADVANCE(1447);
       if (lookahead == '*') ADVANCE(178);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1209);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1276);
       if (lookahead != 0) ADVANCE(180);
       END_STATE();
     case 180:
-      if (lookahead == '\n') ADVANCE(1380);
+      if (lookahead == '\n') ADVANCE(1447);
       if (lookahead == '*') ADVANCE(178);
       if (lookahead != 0) ADVANCE(180);
       END_STATE();
     case 181:
-      if (lookahead == '\n') ADVANCE(1380);
+      if (lookahead == '\n') ADVANCE(1447);
       if (lookahead == '*') ADVANCE(243);
       if (lookahead == '/') ADVANCE(180);
       if (lookahead != 0) ADVANCE(180);
       END_STATE();
     case 182:
-      if (lookahead == '\n') ADVANCE(1368);
+      if (lookahead == '\n') ADVANCE(1435);
       if (lookahead == '*') ADVANCE(182);
-      if (lookahead == '/') ADVANCE(1058);
+      if (lookahead == '/') ADVANCE(1125);
       if (lookahead != 0) ADVANCE(183);
       END_STATE();
     case 183:
-      if (lookahead == '\n') ADVANCE(1368);
+      if (lookahead == '\n') ADVANCE(1435);
       if (lookahead == '*') ADVANCE(182);
       if (lookahead != 0) ADVANCE(183);
       END_STATE();
     case 184:
-      if (lookahead == '\n') ADVANCE(1382);
+      if (lookahead == '\n') ADVANCE(1449);
       if (lookahead == '*') ADVANCE(184);
-      if (lookahead == '/') ADVANCE(998);
+      if (lookahead == '/') ADVANCE(1065);
       if (lookahead != 0) ADVANCE(185);
       END_STATE();
     case 185:
-      if (lookahead == '\n') ADVANCE(1382);
+      if (lookahead == '\n') ADVANCE(1449);
       if (lookahead == '*') ADVANCE(184);
       if (lookahead != 0) ADVANCE(185);
       END_STATE();
     case 186:
       ADVANCE_MAP(
-        '\n', 1382,
+        '\n', 1449,
         '*', 188,
-        ',', 1244,
+        ',', 1311,
         '/', 275,
-        '}', 1235,
+        '}', 1302,
         '\t', 187,
         ' ', 187,
         '"', 274,
@@ -1597,11 +1597,11 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 187:
       ADVANCE_MAP(
-        '\n', 1382,
+        '\n', 1449,
         '*', 188,
-        ',', 1244,
+        ',', 1311,
         '/', 275,
-        '}', 1235,
+        '}', 1302,
         '\t', 187,
         ' ', 187,
         '"', 274,
@@ -1613,10 +1613,10 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(190);
       END_STATE();
     case 188:
-      if (lookahead == '\n') ADVANCE(1382);
+      if (lookahead == '\n') ADVANCE(1449);
       if (lookahead == '*') ADVANCE(188);
-      if (lookahead == '/') ADVANCE(977);
-      if (lookahead == '}') ADVANCE(1235);
+      if (lookahead == '/') ADVANCE(1044);
+      if (lookahead == '}') ADVANCE(1302);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
@@ -1626,10 +1626,10 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 189:
       ADVANCE_MAP(
-        '\n', 1382,
+        '\n', 1449,
         '*', 188,
         '/', 275,
-        '}', 1235,
+        '}', 1302,
         '\t', 189,
         ' ', 189,
         '"', 274,
@@ -1647,10 +1647,10 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(190);
       END_STATE();
     case 190:
-      if (lookahead == '\n') ADVANCE(1382);
+      if (lookahead == '\n') ADVANCE(1449);
       if (lookahead == '*') ADVANCE(188);
       if (lookahead == '/') ADVANCE(275);
-      if (lookahead == '}') ADVANCE(1235);
+      if (lookahead == '}') ADVANCE(1302);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
@@ -1659,741 +1659,753 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(190);
       END_STATE();
     case 191:
-      if (lookahead == '\n') ADVANCE(1370);
-      if (lookahead == '"') ADVANCE(1235);
+      if (lookahead == '\n') ADVANCE(1437);
+      if (lookahead == '"') ADVANCE(1302);
       if (lookahead == '*') ADVANCE(192);
-      if (lookahead == '/') ADVANCE(1113);
+      if (lookahead == '/') ADVANCE(1180);
       if (lookahead == ';') ADVANCE(267);
       if (lookahead != 0) ADVANCE(196);
       END_STATE();
     case 192:
-      if (lookahead == '\n') ADVANCE(1370);
-      if (lookahead == '"') ADVANCE(1235);
+      if (lookahead == '\n') ADVANCE(1437);
+      if (lookahead == '"') ADVANCE(1302);
       if (lookahead == '*') ADVANCE(192);
-      if (lookahead == '/') ADVANCE(1019);
+      if (lookahead == '/') ADVANCE(1086);
       if (lookahead == ';') ADVANCE(267);
       if (lookahead != 0) ADVANCE(196);
       END_STATE();
     case 193:
-      if (lookahead == '\n') ADVANCE(1370);
-      if (lookahead == '"') ADVANCE(1235);
+      if (lookahead == '\n') ADVANCE(1437);
+      if (lookahead == '"') ADVANCE(1302);
       if (lookahead == '*') ADVANCE(192);
-      if (lookahead == '/') ADVANCE(1114);
+      if (lookahead == '/') ADVANCE(1181);
       if (lookahead == ';') ADVANCE(267);
       if (lookahead != 0) ADVANCE(196);
       END_STATE();
     case 194:
-      if (lookahead == '\n') ADVANCE(1370);
-      if (lookahead == '"') ADVANCE(1235);
+      if (lookahead == '\n') ADVANCE(1437);
+      if (lookahead == '"') ADVANCE(1302);
       if (lookahead == '*') ADVANCE(192);
-      if (lookahead == '/') ADVANCE(1178);
+      if (lookahead == '/') ADVANCE(1245);
       if (lookahead == ';') ADVANCE(267);
       if (lookahead != 0) ADVANCE(196);
       END_STATE();
     case 195:
-      if (lookahead == '\n') ADVANCE(1370);
-      if (lookahead == '"') ADVANCE(1235);
+      if (lookahead == '\n') ADVANCE(1437);
+      if (lookahead == '"') ADVANCE(1302);
       if (lookahead == '*') ADVANCE(192);
-      if (lookahead == '/') ADVANCE(1224);
+      if (lookahead == '/') ADVANCE(1291);
       if (lookahead == ';') ADVANCE(267);
       if (lookahead != 0) ADVANCE(196);
       END_STATE();
     case 196:
-      if (lookahead == '\n') ADVANCE(1370);
-      if (lookahead == '"') ADVANCE(1235);
+      if (lookahead == '\n') ADVANCE(1437);
+      if (lookahead == '"') ADVANCE(1302);
       if (lookahead == '*') ADVANCE(192);
       if (lookahead == ';') ADVANCE(267);
       if (lookahead != 0) ADVANCE(196);
       END_STATE();
     case 197:
-      if (lookahead == '\n') ADVANCE(1370);
+      if (lookahead == '\n') ADVANCE(1437);
       if (lookahead == '*') ADVANCE(197);
-      if (lookahead == '/') ADVANCE(1040);
+      if (lookahead == '/') ADVANCE(1107);
       if (lookahead != 0) ADVANCE(198);
       END_STATE();
     case 198:
-      if (lookahead == '\n') ADVANCE(1370);
+      if (lookahead == '\n') ADVANCE(1437);
       if (lookahead == '*') ADVANCE(197);
       if (lookahead != 0) ADVANCE(198);
       END_STATE();
     case 199:
-      if (lookahead == '\n') ADVANCE(1370);
+      if (lookahead == '\n') ADVANCE(1437);
       if (lookahead == '*') ADVANCE(277);
       if (lookahead == '/') ADVANCE(198);
       if (lookahead == ';' ||
           lookahead == '{' ||
           lookahead == '}') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(1235);
+      if (lookahead != 0) ADVANCE(1302);
       END_STATE();
     case 200:
-      if (lookahead == '\n') ADVANCE(1370);
+      if (lookahead == '\n') ADVANCE(1437);
       if (lookahead == '*') ADVANCE(296);
       if (lookahead == '/') ADVANCE(202);
       if (lookahead == ';' ||
           lookahead == '{' ||
           lookahead == '}') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(1235);
+      if (lookahead != 0) ADVANCE(1302);
       END_STATE();
     case 201:
-      if (lookahead == '\n') ADVANCE(1372);
+      if (lookahead == '\n') ADVANCE(1439);
       if (lookahead == '*') ADVANCE(201);
-      if (lookahead == '/') ADVANCE(1060);
+      if (lookahead == '/') ADVANCE(1127);
       if (lookahead != 0) ADVANCE(202);
       END_STATE();
     case 202:
-      if (lookahead == '\n') ADVANCE(1372);
+      if (lookahead == '\n') ADVANCE(1439);
       if (lookahead == '*') ADVANCE(201);
       if (lookahead != 0) ADVANCE(202);
       END_STATE();
     case 203:
-      if (lookahead == '\n') ADVANCE(1202);
+      if (lookahead == '\n') ADVANCE(1269);
       if (lookahead == '*') ADVANCE(222);
       if (lookahead == '/') ADVANCE(180);
       if (lookahead == ';') ADVANCE(180);
-      if (lookahead != 0) ADVANCE(1209);
+      if (lookahead != 0) ADVANCE(1276);
       END_STATE();
     case 204:
-      if (lookahead == '\n') ADVANCE(1202);
+      if (lookahead == '\n') ADVANCE(1269);
       if (lookahead == '*') ADVANCE(286);
       if (lookahead == '/') ADVANCE(180);
       if (lookahead == ';') ADVANCE(180);
-      if (lookahead != 0) ADVANCE(1209);
+      if (lookahead != 0) ADVANCE(1276);
       END_STATE();
     case 205:
-      if (lookahead == '\n') ADVANCE(1227);
-      if (lookahead == '"') ADVANCE(1222);
+      if (lookahead == '\n') ADVANCE(1294);
+      if (lookahead == '"') ADVANCE(1289);
       if (lookahead == '*') ADVANCE(193);
       if (lookahead == '/') ADVANCE(196);
       if (lookahead == ';') ADVANCE(267);
-      if (lookahead != 0) ADVANCE(1224);
+      if (lookahead != 0) ADVANCE(1291);
       END_STATE();
     case 206:
-      if (lookahead == '\n') ADVANCE(1227);
+      if (lookahead == '\n') ADVANCE(1294);
       if (lookahead == '*') ADVANCE(282);
       if (lookahead == '/') ADVANCE(198);
       if (lookahead == ';') ADVANCE(274);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1303);
-      if (lookahead != 0) ADVANCE(1222);
+          lookahead == '}') ADVANCE(1370);
+      if (lookahead != 0) ADVANCE(1289);
       END_STATE();
     case 207:
-      if (lookahead == '\n') ADVANCE(1227);
+      if (lookahead == '\n') ADVANCE(1294);
       if (lookahead == '*') ADVANCE(298);
       if (lookahead == '/') ADVANCE(202);
       if (lookahead == ';') ADVANCE(274);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1303);
-      if (lookahead != 0) ADVANCE(1222);
+          lookahead == '}') ADVANCE(1370);
+      if (lookahead != 0) ADVANCE(1289);
       END_STATE();
     case 208:
-      if (lookahead == '\n') ADVANCE(1381);
-      if (lookahead == '"') ADVANCE(1189);
+      if (lookahead == '\n') ADVANCE(1448);
+      if (lookahead == '"') ADVANCE(1256);
       if (lookahead == '*') ADVANCE(208);
-      if (lookahead == '/') ADVANCE(971);
+      if (lookahead == '/') ADVANCE(1038);
       if (lookahead != 0) ADVANCE(209);
       END_STATE();
     case 209:
-      if (lookahead == '\n') ADVANCE(1381);
-      if (lookahead == '"') ADVANCE(1189);
+      if (lookahead == '\n') ADVANCE(1448);
+      if (lookahead == '"') ADVANCE(1256);
       if (lookahead == '*') ADVANCE(208);
       if (lookahead != 0) ADVANCE(209);
       END_STATE();
     case 210:
-      if (lookahead == '\n') ADVANCE(1381);
+      if (lookahead == '\n') ADVANCE(1448);
       if (lookahead == '*') ADVANCE(210);
-      if (lookahead == '/') ADVANCE(980);
+      if (lookahead == '/') ADVANCE(1047);
       if (lookahead != 0) ADVANCE(212);
       END_STATE();
     case 211:
-      if (lookahead == '\n') ADVANCE(1381);
+      if (lookahead == '\n') ADVANCE(1448);
       if (lookahead == '*') ADVANCE(210);
       if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(211);
       if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1189);
+          lookahead == ']') ADVANCE(1256);
       if (lookahead != 0) ADVANCE(212);
       END_STATE();
     case 212:
-      if (lookahead == '\n') ADVANCE(1381);
+      if (lookahead == '\n') ADVANCE(1448);
       if (lookahead == '*') ADVANCE(210);
       if (lookahead != 0) ADVANCE(212);
       END_STATE();
     case 213:
-      if (lookahead == '\n') ADVANCE(1381);
+      if (lookahead == '\n') ADVANCE(1448);
       if (lookahead == '*') ADVANCE(244);
       if (lookahead == '/') ADVANCE(160);
       if (lookahead != 0) ADVANCE(212);
       END_STATE();
     case 214:
-      if (lookahead == '\n') ADVANCE(1256);
+      if (lookahead == '\n') ADVANCE(1323);
       if (lookahead == '*') ADVANCE(252);
       if (lookahead == '/') ADVANCE(218);
       if (lookahead == ';') ADVANCE(218);
-      if (lookahead != 0) ADVANCE(1262);
+      if (lookahead != 0) ADVANCE(1329);
       END_STATE();
     case 215:
-      if (lookahead == '\n') ADVANCE(1256);
+      if (lookahead == '\n') ADVANCE(1323);
       if (lookahead == '*') ADVANCE(295);
       if (lookahead == '/') ADVANCE(218);
       if (lookahead == ';') ADVANCE(218);
-      if (lookahead != 0) ADVANCE(1262);
+      if (lookahead != 0) ADVANCE(1329);
       END_STATE();
     case 216:
-      if (lookahead == '\n') ADVANCE(1383);
+      if (lookahead == '\n') ADVANCE(1450);
       if (lookahead == '*') ADVANCE(216);
-      if (lookahead == '/') ADVANCE(1049);
+      if (lookahead == '/') ADVANCE(1116);
       if (lookahead != 0) ADVANCE(218);
       END_STATE();
     case 217:
-      if (lookahead == '\n') ADVANCE(1383);
+      if (lookahead == '\n') ADVANCE(1450);
       if (lookahead == '*') ADVANCE(216);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1262);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1329);
       if (lookahead != 0) ADVANCE(218);
       END_STATE();
     case 218:
-      if (lookahead == '\n') ADVANCE(1383);
+      if (lookahead == '\n') ADVANCE(1450);
       if (lookahead == '*') ADVANCE(216);
       if (lookahead != 0) ADVANCE(218);
       END_STATE();
     case 219:
-      if (lookahead == '\n') ADVANCE(1383);
+      if (lookahead == '\n') ADVANCE(1450);
       if (lookahead == '*') ADVANCE(261);
       if (lookahead == '/') ADVANCE(218);
       if (lookahead != 0) ADVANCE(218);
       END_STATE();
     case 220:
-      if (lookahead == '\n') ADVANCE(1247);
+      if (lookahead == '\n') ADVANCE(1314);
       if (lookahead == '*') ADVANCE(269);
       if (lookahead == '/') ADVANCE(212);
       if (lookahead == ';') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(1254);
+      if (lookahead != 0) ADVANCE(1321);
       END_STATE();
     case 221:
-      if (lookahead == '\n') ADVANCE(1247);
+      if (lookahead == '\n') ADVANCE(1314);
       if (lookahead == '*') ADVANCE(289);
       if (lookahead == '/') ADVANCE(160);
       if (lookahead == ';') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(1254);
+      if (lookahead != 0) ADVANCE(1321);
       END_STATE();
     case 222:
-      if (lookahead == '\n') ADVANCE(1384);
+      if (lookahead == '\n') ADVANCE(1451);
       if (lookahead == '*') ADVANCE(223);
       if (lookahead == '/') ADVANCE(104);
       if (lookahead != 0) ADVANCE(228);
       END_STATE();
     case 223:
-      if (lookahead == '\n') ADVANCE(1384);
+      if (lookahead == '\n') ADVANCE(1451);
       if (lookahead == '*') ADVANCE(223);
-      if (lookahead == '/') ADVANCE(1004);
+      if (lookahead == '/') ADVANCE(1071);
       if (lookahead != 0) ADVANCE(228);
       END_STATE();
     case 224:
-      if (lookahead == '\n') ADVANCE(1384);
+      if (lookahead == '\n') ADVANCE(1451);
       if (lookahead == '*') ADVANCE(223);
-      if (lookahead == '/') ADVANCE(1094);
+      if (lookahead == '/') ADVANCE(1161);
       if (lookahead != 0) ADVANCE(228);
       END_STATE();
     case 225:
-      if (lookahead == '\n') ADVANCE(1384);
+      if (lookahead == '\n') ADVANCE(1451);
       if (lookahead == '*') ADVANCE(223);
-      if (lookahead == '/') ADVANCE(1209);
+      if (lookahead == '/') ADVANCE(1276);
       if (lookahead != 0) ADVANCE(228);
       END_STATE();
     case 226:
-      if (lookahead == '\n') ADVANCE(1384);
+      if (lookahead == '\n') ADVANCE(1451);
       if (lookahead == '*') ADVANCE(223);
-      if (lookahead == '/') ADVANCE(1270);
+      if (lookahead == '/') ADVANCE(1337);
       if (lookahead != 0) ADVANCE(228);
       END_STATE();
     case 227:
-      if (lookahead == '\n') ADVANCE(1384);
+      if (lookahead == '\n') ADVANCE(1451);
       if (lookahead == '*') ADVANCE(223);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1270);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1337);
       if (lookahead != 0) ADVANCE(228);
       END_STATE();
     case 228:
-      if (lookahead == '\n') ADVANCE(1384);
+      if (lookahead == '\n') ADVANCE(1451);
       if (lookahead == '*') ADVANCE(223);
       if (lookahead != 0) ADVANCE(228);
       END_STATE();
     case 229:
-      if (lookahead == '\n') ADVANCE(1384);
+      if (lookahead == '\n') ADVANCE(1451);
       if (lookahead == '*') ADVANCE(285);
       if (lookahead == '/') ADVANCE(228);
       if (lookahead != 0) ADVANCE(228);
       END_STATE();
     case 230:
-      if (lookahead == '\n') ADVANCE(1263);
+      if (lookahead == '\n') ADVANCE(1330);
       if (lookahead == '*') ADVANCE(224);
       if (lookahead == '/') ADVANCE(228);
       if (lookahead == ';') ADVANCE(228);
-      if (lookahead != 0) ADVANCE(1270);
+      if (lookahead != 0) ADVANCE(1337);
       END_STATE();
     case 231:
-      if (lookahead == '\n') ADVANCE(1263);
+      if (lookahead == '\n') ADVANCE(1330);
       if (lookahead == '*') ADVANCE(287);
       if (lookahead == '/') ADVANCE(228);
       if (lookahead == ';') ADVANCE(228);
-      if (lookahead != 0) ADVANCE(1270);
+      if (lookahead != 0) ADVANCE(1337);
       END_STATE();
     case 232:
-      if (lookahead == '\n') ADVANCE(1386);
+      if (lookahead == '\n') ADVANCE(1453);
       if (lookahead == '*') ADVANCE(233);
-      if (lookahead == '/') ADVANCE(1107);
+      if (lookahead == '/') ADVANCE(1174);
       if (lookahead != 0) ADVANCE(238);
       END_STATE();
     case 233:
-      if (lookahead == '\n') ADVANCE(1386);
+      if (lookahead == '\n') ADVANCE(1453);
       if (lookahead == '*') ADVANCE(233);
-      if (lookahead == '/') ADVANCE(1025);
+      if (lookahead == '/') ADVANCE(1092);
       if (lookahead != 0) ADVANCE(238);
       END_STATE();
     case 234:
-      if (lookahead == '\n') ADVANCE(1386);
+      if (lookahead == '\n') ADVANCE(1453);
       if (lookahead == '*') ADVANCE(233);
-      if (lookahead == '/') ADVANCE(1111);
+      if (lookahead == '/') ADVANCE(1178);
       if (lookahead != 0) ADVANCE(238);
       END_STATE();
     case 235:
-      if (lookahead == '\n') ADVANCE(1386);
+      if (lookahead == '\n') ADVANCE(1453);
       if (lookahead == '*') ADVANCE(233);
-      if (lookahead == '/') ADVANCE(1162);
+      if (lookahead == '/') ADVANCE(1229);
       if (lookahead != 0) ADVANCE(238);
       END_STATE();
     case 236:
-      if (lookahead == '\n') ADVANCE(1386);
+      if (lookahead == '\n') ADVANCE(1453);
       if (lookahead == '*') ADVANCE(233);
-      if (lookahead == '/') ADVANCE(1278);
+      if (lookahead == '/') ADVANCE(1345);
       if (lookahead != 0) ADVANCE(238);
       END_STATE();
     case 237:
-      if (lookahead == '\n') ADVANCE(1386);
+      if (lookahead == '\n') ADVANCE(1453);
       if (lookahead == '*') ADVANCE(233);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1278);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1345);
       if (lookahead != 0) ADVANCE(238);
       END_STATE();
     case 238:
-      if (lookahead == '\n') ADVANCE(1386);
+      if (lookahead == '\n') ADVANCE(1453);
       if (lookahead == '*') ADVANCE(233);
       if (lookahead != 0) ADVANCE(238);
       END_STATE();
     case 239:
-      if (lookahead == '\n') ADVANCE(1386);
+      if (lookahead == '\n') ADVANCE(1453);
       if (lookahead == '*') ADVANCE(278);
       if (lookahead == '/') ADVANCE(238);
       if (lookahead != 0) ADVANCE(238);
       END_STATE();
     case 240:
-      if (lookahead == '\n') ADVANCE(1271);
+      if (lookahead == '\n') ADVANCE(1338);
       if (lookahead == '*') ADVANCE(234);
       if (lookahead == '/') ADVANCE(238);
       if (lookahead == ';') ADVANCE(238);
-      if (lookahead != 0) ADVANCE(1278);
+      if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 241:
-      if (lookahead == '\n') ADVANCE(1271);
+      if (lookahead == '\n') ADVANCE(1338);
       if (lookahead == '*') ADVANCE(279);
       if (lookahead == '/') ADVANCE(238);
       if (lookahead == ';') ADVANCE(238);
-      if (lookahead != 0) ADVANCE(1278);
+      if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 242:
-      if (lookahead == '\n') ADVANCE(1385);
+      if (lookahead == '\n') ADVANCE(1452);
       if (lookahead == '*') ADVANCE(242);
-      if (lookahead == '/') ADVANCE(993);
+      if (lookahead == '/') ADVANCE(1060);
       if (lookahead != 0) ADVANCE(245);
       END_STATE();
     case 243:
-      if (lookahead == '\n') ADVANCE(1385);
+      if (lookahead == '\n') ADVANCE(1452);
       if (lookahead == '*') ADVANCE(242);
       if (lookahead == '/') ADVANCE(158);
       if (lookahead != 0) ADVANCE(245);
       END_STATE();
     case 244:
-      if (lookahead == '\n') ADVANCE(1385);
+      if (lookahead == '\n') ADVANCE(1452);
       if (lookahead == '*') ADVANCE(242);
-      if (lookahead == '/') ADVANCE(1206);
+      if (lookahead == '/') ADVANCE(1273);
       if (lookahead != 0) ADVANCE(245);
       END_STATE();
     case 245:
-      if (lookahead == '\n') ADVANCE(1385);
+      if (lookahead == '\n') ADVANCE(1452);
       if (lookahead == '*') ADVANCE(242);
       if (lookahead != 0) ADVANCE(245);
       END_STATE();
     case 246:
-      if (lookahead == '\n') ADVANCE(1285);
+      if (lookahead == '\n') ADVANCE(1352);
       if (lookahead == '*') ADVANCE(254);
       if (lookahead == '/') ADVANCE(258);
       if (lookahead == ';') ADVANCE(258);
-      if (lookahead != 0) ADVANCE(1292);
+      if (lookahead != 0) ADVANCE(1359);
       END_STATE();
     case 247:
-      if (lookahead == '\n') ADVANCE(1285);
+      if (lookahead == '\n') ADVANCE(1352);
       if (lookahead == '*') ADVANCE(294);
       if (lookahead == '/') ADVANCE(258);
       if (lookahead == ';') ADVANCE(258);
-      if (lookahead != 0) ADVANCE(1292);
+      if (lookahead != 0) ADVANCE(1359);
       END_STATE();
     case 248:
-      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '\n') ADVANCE(1454);
       if (lookahead == '*') ADVANCE(248);
-      if (lookahead == '/') ADVANCE(1021);
+      if (lookahead == '/') ADVANCE(1088);
       if (lookahead != 0) ADVANCE(251);
       END_STATE();
     case 249:
-      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '\n') ADVANCE(1454);
       if (lookahead == '*') ADVANCE(248);
-      if (lookahead == '/') ADVANCE(1159);
+      if (lookahead == '/') ADVANCE(1226);
       if (lookahead != 0) ADVANCE(251);
       END_STATE();
     case 250:
-      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '\n') ADVANCE(1454);
       if (lookahead == '*') ADVANCE(248);
-      if (lookahead == '/') ADVANCE(1189);
+      if (lookahead == '/') ADVANCE(1256);
       if (lookahead != 0) ADVANCE(251);
       END_STATE();
     case 251:
-      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '\n') ADVANCE(1454);
       if (lookahead == '*') ADVANCE(248);
       if (lookahead != 0) ADVANCE(251);
       END_STATE();
     case 252:
-      if (lookahead == '\n') ADVANCE(1388);
+      if (lookahead == '\n') ADVANCE(1455);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead == '/') ADVANCE(1145);
+      if (lookahead == '/') ADVANCE(1212);
       if (lookahead != 0) ADVANCE(258);
       END_STATE();
     case 253:
-      if (lookahead == '\n') ADVANCE(1388);
+      if (lookahead == '\n') ADVANCE(1455);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead == '/') ADVANCE(1055);
+      if (lookahead == '/') ADVANCE(1122);
       if (lookahead != 0) ADVANCE(258);
       END_STATE();
     case 254:
-      if (lookahead == '\n') ADVANCE(1388);
+      if (lookahead == '\n') ADVANCE(1455);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead == '/') ADVANCE(1149);
+      if (lookahead == '/') ADVANCE(1216);
       if (lookahead != 0) ADVANCE(258);
       END_STATE();
     case 255:
-      if (lookahead == '\n') ADVANCE(1388);
+      if (lookahead == '\n') ADVANCE(1455);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead == '/') ADVANCE(1262);
+      if (lookahead == '/') ADVANCE(1329);
       if (lookahead != 0) ADVANCE(258);
       END_STATE();
     case 256:
-      if (lookahead == '\n') ADVANCE(1388);
+      if (lookahead == '\n') ADVANCE(1455);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead == '/') ADVANCE(1292);
+      if (lookahead == '/') ADVANCE(1359);
       if (lookahead != 0) ADVANCE(258);
       END_STATE();
     case 257:
-      if (lookahead == '\n') ADVANCE(1388);
+      if (lookahead == '\n') ADVANCE(1455);
       if (lookahead == '*') ADVANCE(253);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1292);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1359);
       if (lookahead != 0) ADVANCE(258);
       END_STATE();
     case 258:
-      if (lookahead == '\n') ADVANCE(1388);
+      if (lookahead == '\n') ADVANCE(1455);
       if (lookahead == '*') ADVANCE(253);
       if (lookahead != 0) ADVANCE(258);
       END_STATE();
     case 259:
-      if (lookahead == '\n') ADVANCE(1388);
+      if (lookahead == '\n') ADVANCE(1455);
       if (lookahead == '*') ADVANCE(293);
       if (lookahead == '/') ADVANCE(258);
       if (lookahead != 0) ADVANCE(258);
       END_STATE();
     case 260:
-      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead == '\n') ADVANCE(1456);
       if (lookahead == '*') ADVANCE(260);
-      if (lookahead == '/') ADVANCE(1051);
+      if (lookahead == '/') ADVANCE(1118);
       if (lookahead != 0) ADVANCE(263);
       END_STATE();
     case 261:
-      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead == '\n') ADVANCE(1456);
       if (lookahead == '*') ADVANCE(260);
-      if (lookahead == '/') ADVANCE(1200);
+      if (lookahead == '/') ADVANCE(1267);
       if (lookahead != 0) ADVANCE(263);
       END_STATE();
     case 262:
-      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead == '\n') ADVANCE(1456);
       if (lookahead == '*') ADVANCE(260);
-      if (lookahead == '/') ADVANCE(1259);
+      if (lookahead == '/') ADVANCE(1326);
       if (lookahead != 0) ADVANCE(263);
       END_STATE();
     case 263:
-      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead == '\n') ADVANCE(1456);
       if (lookahead == '*') ADVANCE(260);
       if (lookahead != 0) ADVANCE(263);
       END_STATE();
     case 264:
-      if (lookahead == '\n') ADVANCE(1297);
+      if (lookahead == '\n') ADVANCE(1364);
       if (lookahead == '*') ADVANCE(270);
       if (lookahead == '/') ADVANCE(274);
       if (lookahead == ';') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(1303);
+      if (lookahead != 0) ADVANCE(1370);
       END_STATE();
     case 265:
-      if (lookahead == '\n') ADVANCE(1297);
+      if (lookahead == '\n') ADVANCE(1364);
       if (lookahead == '*') ADVANCE(290);
       if (lookahead == '/') ADVANCE(185);
       if (lookahead == ';') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(1303);
+      if (lookahead != 0) ADVANCE(1370);
       END_STATE();
     case 266:
-      if (lookahead == '\n') ADVANCE(1390);
-      if (lookahead == '"') ADVANCE(1235);
+      if (lookahead == '\n') ADVANCE(1457);
+      if (lookahead == '"') ADVANCE(1302);
       if (lookahead == '*') ADVANCE(266);
-      if (lookahead == '/') ADVANCE(972);
+      if (lookahead == '/') ADVANCE(1039);
       if (lookahead != 0) ADVANCE(267);
       END_STATE();
     case 267:
-      if (lookahead == '\n') ADVANCE(1390);
-      if (lookahead == '"') ADVANCE(1235);
+      if (lookahead == '\n') ADVANCE(1457);
+      if (lookahead == '"') ADVANCE(1302);
       if (lookahead == '*') ADVANCE(266);
       if (lookahead != 0) ADVANCE(267);
       END_STATE();
     case 268:
-      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '\n') ADVANCE(1457);
       if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '/') ADVANCE(981);
+      if (lookahead == '/') ADVANCE(1048);
       if (lookahead != 0) ADVANCE(274);
       END_STATE();
     case 269:
-      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '\n') ADVANCE(1457);
       if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '/') ADVANCE(1071);
+      if (lookahead == '/') ADVANCE(1138);
       if (lookahead != 0) ADVANCE(274);
       END_STATE();
     case 270:
-      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '\n') ADVANCE(1457);
       if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '/') ADVANCE(1070);
+      if (lookahead == '/') ADVANCE(1137);
       if (lookahead != 0) ADVANCE(274);
       END_STATE();
     case 271:
-      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '\n') ADVANCE(1457);
       if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '/') ADVANCE(1254);
+      if (lookahead == '/') ADVANCE(1321);
       if (lookahead != 0) ADVANCE(274);
       END_STATE();
     case 272:
-      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '\n') ADVANCE(1457);
       if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '/') ADVANCE(1303);
+      if (lookahead == '/') ADVANCE(1370);
       if (lookahead != 0) ADVANCE(274);
       END_STATE();
     case 273:
-      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '\n') ADVANCE(1457);
       if (lookahead == '*') ADVANCE(268);
       if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(273);
       if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1235);
+          lookahead == ']') ADVANCE(1302);
       if (lookahead != 0) ADVANCE(274);
       END_STATE();
     case 274:
-      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '\n') ADVANCE(1457);
       if (lookahead == '*') ADVANCE(268);
       if (lookahead != 0) ADVANCE(274);
       END_STATE();
     case 275:
-      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '\n') ADVANCE(1457);
       if (lookahead == '*') ADVANCE(288);
       if (lookahead == '/') ADVANCE(185);
       if (lookahead != 0) ADVANCE(274);
       END_STATE();
     case 276:
-      if (lookahead == '\n') ADVANCE(1396);
+      if (lookahead == '\n') ADVANCE(1463);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1023);
+      if (lookahead == '/') ADVANCE(1090);
       if (lookahead != 0) ADVANCE(283);
       END_STATE();
     case 277:
-      if (lookahead == '\n') ADVANCE(1396);
+      if (lookahead == '\n') ADVANCE(1463);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1160);
+      if (lookahead == '/') ADVANCE(1227);
       if (lookahead != 0) ADVANCE(283);
       END_STATE();
     case 278:
-      if (lookahead == '\n') ADVANCE(1396);
+      if (lookahead == '\n') ADVANCE(1463);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1176);
+      if (lookahead == '/') ADVANCE(1243);
       if (lookahead != 0) ADVANCE(283);
       END_STATE();
     case 279:
-      if (lookahead == '\n') ADVANCE(1396);
+      if (lookahead == '\n') ADVANCE(1463);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1222);
+      if (lookahead == '/') ADVANCE(1289);
       if (lookahead != 0) ADVANCE(283);
       END_STATE();
     case 280:
-      if (lookahead == '\n') ADVANCE(1396);
+      if (lookahead == '\n') ADVANCE(1463);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1235);
+      if (lookahead == '/') ADVANCE(1302);
       if (lookahead != 0) ADVANCE(283);
       END_STATE();
     case 281:
-      if (lookahead == '\n') ADVANCE(1396);
+      if (lookahead == '\n') ADVANCE(1463);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1275);
+      if (lookahead == '/') ADVANCE(1342);
       if (lookahead != 0) ADVANCE(283);
       END_STATE();
     case 282:
-      if (lookahead == '\n') ADVANCE(1396);
+      if (lookahead == '\n') ADVANCE(1463);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1276);
+      if (lookahead == '/') ADVANCE(1343);
       if (lookahead != 0) ADVANCE(283);
       END_STATE();
     case 283:
-      if (lookahead == '\n') ADVANCE(1396);
+      if (lookahead == '\n') ADVANCE(1463);
       if (lookahead == '*') ADVANCE(276);
       if (lookahead != 0) ADVANCE(283);
       END_STATE();
     case 284:
-      if (lookahead == '\n') ADVANCE(1399);
+      if (lookahead == '\n') ADVANCE(1466);
       if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(994);
+      if (lookahead == '/') ADVANCE(1061);
       if (lookahead != 0) ADVANCE(291);
       END_STATE();
     case 285:
-      if (lookahead == '\n') ADVANCE(1399);
+      if (lookahead == '\n') ADVANCE(1466);
       if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1173);
+      if (lookahead == '/') ADVANCE(1240);
       if (lookahead != 0) ADVANCE(291);
       END_STATE();
     case 286:
-      if (lookahead == '\n') ADVANCE(1399);
+      if (lookahead == '\n') ADVANCE(1466);
       if (lookahead == '*') ADVANCE(284);
       if (lookahead == '/') ADVANCE(190);
       if (lookahead != 0) ADVANCE(291);
       END_STATE();
     case 287:
-      if (lookahead == '\n') ADVANCE(1399);
+      if (lookahead == '\n') ADVANCE(1466);
       if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1219);
+      if (lookahead == '/') ADVANCE(1286);
       if (lookahead != 0) ADVANCE(291);
       END_STATE();
     case 288:
-      if (lookahead == '\n') ADVANCE(1399);
+      if (lookahead == '\n') ADVANCE(1466);
       if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1207);
+      if (lookahead == '/') ADVANCE(1274);
       if (lookahead != 0) ADVANCE(291);
       END_STATE();
     case 289:
-      if (lookahead == '\n') ADVANCE(1399);
+      if (lookahead == '\n') ADVANCE(1466);
       if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1267);
+      if (lookahead == '/') ADVANCE(1334);
       if (lookahead != 0) ADVANCE(291);
       END_STATE();
     case 290:
-      if (lookahead == '\n') ADVANCE(1399);
+      if (lookahead == '\n') ADVANCE(1466);
       if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1268);
+      if (lookahead == '/') ADVANCE(1335);
       if (lookahead != 0) ADVANCE(291);
       END_STATE();
     case 291:
-      if (lookahead == '\n') ADVANCE(1399);
+      if (lookahead == '\n') ADVANCE(1466);
       if (lookahead == '*') ADVANCE(284);
       if (lookahead != 0) ADVANCE(291);
       END_STATE();
     case 292:
-      if (lookahead == '\n') ADVANCE(1402);
+      if (lookahead == '\n') ADVANCE(1469);
       if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1053);
+      if (lookahead == '/') ADVANCE(1120);
       if (lookahead != 0) ADVANCE(299);
       END_STATE();
     case 293:
-      if (lookahead == '\n') ADVANCE(1402);
-      if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1193);
-      if (lookahead != 0) ADVANCE(299);
-      END_STATE();
-    case 294:
-      if (lookahead == '\n') ADVANCE(1402);
-      if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1239);
-      if (lookahead != 0) ADVANCE(299);
-      END_STATE();
-    case 295:
-      if (lookahead == '\n') ADVANCE(1402);
-      if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1244);
-      if (lookahead != 0) ADVANCE(299);
-      END_STATE();
-    case 296:
-      if (lookahead == '\n') ADVANCE(1402);
+      if (lookahead == '\n') ADVANCE(1469);
       if (lookahead == '*') ADVANCE(292);
       if (lookahead == '/') ADVANCE(1260);
       if (lookahead != 0) ADVANCE(299);
       END_STATE();
-    case 297:
-      if (lookahead == '\n') ADVANCE(1402);
+    case 294:
+      if (lookahead == '\n') ADVANCE(1469);
       if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1289);
+      if (lookahead == '/') ADVANCE(1306);
+      if (lookahead != 0) ADVANCE(299);
+      END_STATE();
+    case 295:
+      if (lookahead == '\n') ADVANCE(1469);
+      if (lookahead == '*') ADVANCE(292);
+      if (lookahead == '/') ADVANCE(1311);
+      if (lookahead != 0) ADVANCE(299);
+      END_STATE();
+    case 296:
+      if (lookahead == '\n') ADVANCE(1469);
+      if (lookahead == '*') ADVANCE(292);
+      if (lookahead == '/') ADVANCE(1327);
+      if (lookahead != 0) ADVANCE(299);
+      END_STATE();
+    case 297:
+      if (lookahead == '\n') ADVANCE(1469);
+      if (lookahead == '*') ADVANCE(292);
+      if (lookahead == '/') ADVANCE(1356);
       if (lookahead != 0) ADVANCE(299);
       END_STATE();
     case 298:
-      if (lookahead == '\n') ADVANCE(1402);
+      if (lookahead == '\n') ADVANCE(1469);
       if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1290);
+      if (lookahead == '/') ADVANCE(1357);
       if (lookahead != 0) ADVANCE(299);
       END_STATE();
     case 299:
-      if (lookahead == '\n') ADVANCE(1402);
+      if (lookahead == '\n') ADVANCE(1469);
       if (lookahead == '*') ADVANCE(292);
       if (lookahead != 0) ADVANCE(299);
       END_STATE();
     case 300:
-      if (lookahead == '\n') ADVANCE(421);
-      if (lookahead == '"') ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(433);
+      if (lookahead == '"') ADVANCE(1394);
       if (lookahead == '*') ADVANCE(300);
-      if (lookahead == '/') ADVANCE(969);
+      if (lookahead == '/') ADVANCE(1036);
       if (lookahead != 0) ADVANCE(301);
       END_STATE();
     case 301:
-      if (lookahead == '\n') ADVANCE(421);
-      if (lookahead == '"') ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(433);
+      if (lookahead == '"') ADVANCE(1394);
       if (lookahead == '*') ADVANCE(300);
       if (lookahead != 0) ADVANCE(301);
       END_STATE();
     case 302:
-      if (lookahead == '\n') ADVANCE(429);
-      if (lookahead == '"') ADVANCE(1350);
+      if (lookahead == '\n') ADVANCE(441);
+      if (lookahead == '"') ADVANCE(1417);
       if (lookahead == '*') ADVANCE(302);
-      if (lookahead == '/') ADVANCE(967);
+      if (lookahead == '/') ADVANCE(1034);
       if (lookahead != 0) ADVANCE(303);
       END_STATE();
     case 303:
-      if (lookahead == '\n') ADVANCE(429);
-      if (lookahead == '"') ADVANCE(1350);
+      if (lookahead == '\n') ADVANCE(441);
+      if (lookahead == '"') ADVANCE(1417);
       if (lookahead == '*') ADVANCE(302);
       if (lookahead != 0) ADVANCE(303);
       END_STATE();
     case 304:
-      if (lookahead == '\n') ADVANCE(490);
-      if (lookahead == '"') ADVANCE(1364);
+      if (lookahead == '\n') ADVANCE(502);
+      if (lookahead == '"') ADVANCE(1431);
       if (lookahead == '*') ADVANCE(304);
-      if (lookahead == '/') ADVANCE(968);
+      if (lookahead == '/') ADVANCE(1035);
       if (lookahead != 0) ADVANCE(305);
       END_STATE();
     case 305:
-      if (lookahead == '\n') ADVANCE(490);
-      if (lookahead == '"') ADVANCE(1364);
+      if (lookahead == '\n') ADVANCE(502);
+      if (lookahead == '"') ADVANCE(1431);
       if (lookahead == '*') ADVANCE(304);
       if (lookahead != 0) ADVANCE(305);
       END_STATE();
     case 306:
-      if (lookahead == '\n') ADVANCE(685);
+      if (lookahead == '\n') ADVANCE(696);
       if (lookahead != 0) ADVANCE(306);
       END_STATE();
     case 307:
-      if (lookahead == '\n') ADVANCE(686);
+      if (lookahead == '\n') ADVANCE(697);
       if (lookahead != 0) ADVANCE(307);
       END_STATE();
     case 308:
-      if (lookahead == '!') ADVANCE(909);
+      if (lookahead == ' ') ADVANCE(327);
+      END_STATE();
+    case 309:
+      if (lookahead == ' ') ADVANCE(330);
+      END_STATE();
+    case 310:
+      if (lookahead == ' ') ADVANCE(331);
+      END_STATE();
+    case 311:
+      if (lookahead == ' ') ADVANCE(332);
+      END_STATE();
+    case 312:
+      if (lookahead == '!') ADVANCE(976);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -2401,42 +2413,42 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(874);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(942);
       END_STATE();
-    case 309:
+    case 313:
       ADVANCE_MAP(
-        '!', 910,
-        '(', 328,
-        '/', 331,
-        ':', 916,
-        ';', 877,
-        '[', 849,
-        '{', 880,
-        0x0b, 688,
-        '\f', 688,
-        '\t', 309,
-        '\n', 309,
-        '\r', 309,
-        ' ', 309,
+        '!', 977,
+        '(', 340,
+        '/', 343,
+        ':', 983,
+        ';', 981,
+        '[', 917,
+        '{', 947,
+        0x0b, 700,
+        '\f', 700,
+        '\t', 313,
+        '\n', 313,
+        '\r', 313,
+        ' ', 313,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(656);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(668);
       END_STATE();
-    case 310:
+    case 314:
       ADVANCE_MAP(
-        '!', 910,
-        '(', 328,
-        ';', 877,
-        '[', 849,
-        '{', 880,
-        '\t', 310,
-        '\n', 310,
-        '\r', 310,
-        ' ', 310,
+        '!', 977,
+        '(', 340,
+        ';', 981,
+        '[', 917,
+        '{', 947,
+        '\t', 314,
+        '\n', 314,
+        '\r', 314,
+        ' ', 314,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
@@ -2445,17 +2457,17 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(656);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(668);
       END_STATE();
-    case 311:
-      if (lookahead == '!') ADVANCE(910);
-      if (lookahead == '(') ADVANCE(328);
-      if (lookahead == '[') ADVANCE(849);
-      if (lookahead == '{') ADVANCE(880);
+    case 315:
+      if (lookahead == '!') ADVANCE(977);
+      if (lookahead == '(') ADVANCE(340);
+      if (lookahead == '[') ADVANCE(917);
+      if (lookahead == '{') ADVANCE(947);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(311);
+          lookahead == ' ') ADVANCE(315);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -2463,154 +2475,178 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(656);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(668);
       END_STATE();
-    case 312:
-      if (lookahead == '"') ADVANCE(315);
-      if (lookahead == '/') ADVANCE(597);
+    case 316:
+      if (lookahead == '"') ADVANCE(319);
+      if (lookahead == '/') ADVANCE(609);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(313);
+          lookahead == ' ') ADVANCE(317);
       END_STATE();
-    case 313:
-      if (lookahead == '"') ADVANCE(315);
-      if (lookahead == '/') ADVANCE(597);
+    case 317:
+      if (lookahead == '"') ADVANCE(319);
+      if (lookahead == '/') ADVANCE(609);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(313);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(314);
+          lookahead == ' ') ADVANCE(317);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(318);
       END_STATE();
-    case 314:
-      if (lookahead == '"') ADVANCE(315);
-      if (lookahead == '/') ADVANCE(597);
+    case 318:
+      if (lookahead == '"') ADVANCE(319);
+      if (lookahead == '/') ADVANCE(609);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(313);
+          lookahead == ' ') ADVANCE(317);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(314);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(318);
       END_STATE();
-    case 315:
-      if (lookahead == '"') ADVANCE(940);
+    case 319:
+      if (lookahead == '"') ADVANCE(1007);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(315);
+          lookahead != '\n') ADVANCE(319);
       END_STATE();
-    case 316:
-      if (lookahead == '"') ADVANCE(926);
+    case 320:
+      if (lookahead == '"') ADVANCE(757);
+      END_STATE();
+    case 321:
+      if (lookahead == '"') ADVANCE(993);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(316);
+          lookahead != '\n') ADVANCE(321);
       END_STATE();
-    case 317:
-      if (lookahead == '"') ADVANCE(920);
+    case 322:
+      if (lookahead == '"') ADVANCE(987);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(317);
+          lookahead != '\n') ADVANCE(322);
       END_STATE();
-    case 318:
-      if (lookahead == '"') ADVANCE(1341);
+    case 323:
+      if (lookahead == '"') ADVANCE(1408);
       if (lookahead == '*') ADVANCE(303);
       if (lookahead == '/') ADVANCE(42);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(320);
+          lookahead != '\n') ADVANCE(325);
       END_STATE();
-    case 319:
-      if (lookahead == '"') ADVANCE(1341);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(969);
+    case 324:
+      if (lookahead == '"') ADVANCE(1408);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1036);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(320);
+          lookahead != '\n') ADVANCE(325);
       END_STATE();
-    case 320:
-      if (lookahead == '"') ADVANCE(1341);
+    case 325:
+      if (lookahead == '"') ADVANCE(1408);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(320);
+          lookahead != '\n') ADVANCE(325);
       END_STATE();
-    case 321:
+    case 326:
+      if (lookahead == '"') ADVANCE(758);
+      END_STATE();
+    case 327:
+      if (lookahead == '"') ADVANCE(856);
+      END_STATE();
+    case 328:
+      if (lookahead == '"') ADVANCE(762);
+      END_STATE();
+    case 329:
+      if (lookahead == '"') ADVANCE(763);
+      END_STATE();
+    case 330:
+      if (lookahead == '"') ADVANCE(859);
+      END_STATE();
+    case 331:
+      if (lookahead == '"') ADVANCE(861);
+      END_STATE();
+    case 332:
+      if (lookahead == '"') ADVANCE(863);
+      END_STATE();
+    case 333:
       ADVANCE_MAP(
-        '$', 687,
-        '.', 902,
-        '/', 331,
-        ':', 917,
-        ';', 877,
-        0x0b, 688,
-        '\f', 688,
-        '\t', 309,
-        '\n', 309,
-        '\r', 309,
-        ' ', 309,
+        '$', 699,
+        '.', 969,
+        '/', 343,
+        ':', 984,
+        ';', 981,
+        0x0b, 700,
+        '\f', 700,
+        '\t', 313,
+        '\n', 313,
+        '\r', 313,
+        ' ', 313,
       );
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(321);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(333);
       END_STATE();
-    case 322:
-      if (lookahead == '$') ADVANCE(739);
-      if (lookahead == '.') ADVANCE(902);
-      if (lookahead == ':') ADVANCE(887);
-      if (lookahead == ';') ADVANCE(877);
+    case 334:
+      if (lookahead == '$') ADVANCE(751);
+      if (lookahead == '.') ADVANCE(969);
+      if (lookahead == ':') ADVANCE(943);
+      if (lookahead == ';') ADVANCE(981);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(310);
+          lookahead == ' ') ADVANCE(314);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(322);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(334);
       END_STATE();
-    case 323:
-      if (lookahead == '$') ADVANCE(740);
-      if (lookahead == '.') ADVANCE(902);
-      if (lookahead == ':') ADVANCE(878);
-      if (lookahead == ';') ADVANCE(877);
+    case 335:
+      if (lookahead == '$') ADVANCE(752);
+      if (lookahead == '.') ADVANCE(969);
+      if (lookahead == ':') ADVANCE(945);
+      if (lookahead == ';') ADVANCE(981);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(310);
+          lookahead == ' ') ADVANCE(314);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(323);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(335);
       END_STATE();
-    case 324:
-      if (lookahead == '$') ADVANCE(743);
-      if (lookahead == '.') ADVANCE(902);
-      if (lookahead == ':') ADVANCE(885);
-      if (lookahead == ';') ADVANCE(877);
+    case 336:
+      if (lookahead == '$') ADVANCE(755);
+      if (lookahead == '.') ADVANCE(969);
+      if (lookahead == ':') ADVANCE(952);
+      if (lookahead == ';') ADVANCE(981);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(310);
+          lookahead == ' ') ADVANCE(314);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(324);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(336);
       END_STATE();
-    case 325:
-      if (lookahead == '$') ADVANCE(744);
-      if (lookahead == '.') ADVANCE(902);
-      if (lookahead == ':') ADVANCE(875);
-      if (lookahead == ';') ADVANCE(877);
+    case 337:
+      if (lookahead == '$') ADVANCE(756);
+      if (lookahead == '.') ADVANCE(969);
+      if (lookahead == ':') ADVANCE(954);
+      if (lookahead == ';') ADVANCE(981);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(310);
+          lookahead == ' ') ADVANCE(314);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(325);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(337);
       END_STATE();
-    case 326:
-      if (lookahead == ')') ADVANCE(664);
-      if (lookahead == ',') ADVANCE(883);
+    case 338:
+      if (lookahead == ')') ADVANCE(676);
+      if (lookahead == ',') ADVANCE(950);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(326);
+          lookahead == ' ') ADVANCE(338);
       END_STATE();
-    case 327:
-      if (lookahead == ')') ADVANCE(664);
-      if (lookahead == ',') ADVANCE(883);
+    case 339:
+      if (lookahead == ')') ADVANCE(676);
+      if (lookahead == ',') ADVANCE(950);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(326);
+          lookahead == ' ') ADVANCE(338);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -2618,14 +2654,14 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(327);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
       END_STATE();
-    case 328:
-      if (lookahead == ')') ADVANCE(664);
+    case 340:
+      if (lookahead == ')') ADVANCE(676);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(328);
+          lookahead == ' ') ADVANCE(340);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -2633,192 +2669,59 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(327);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
       END_STATE();
-    case 329:
-      if (lookahead == ')') ADVANCE(926);
+    case 341:
+      if (lookahead == ')') ADVANCE(993);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(329);
+          lookahead == ' ') ADVANCE(341);
       END_STATE();
-    case 330:
-      if (lookahead == ')') ADVANCE(329);
-      if (lookahead == '/') ADVANCE(608);
+    case 342:
+      if (lookahead == ')') ADVANCE(341);
+      if (lookahead == '/') ADVANCE(620);
       if (lookahead != 0 &&
           lookahead != '(' &&
           lookahead != ')' &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(330);
-      END_STATE();
-    case 331:
-      if (lookahead == '*') ADVANCE(333);
-      if (lookahead == '/') ADVANCE(1);
-      END_STATE();
-    case 332:
-      if (lookahead == '*') ADVANCE(332);
-      if (lookahead == '/') ADVANCE(688);
-      if (lookahead != 0) ADVANCE(333);
-      END_STATE();
-    case 333:
-      if (lookahead == '*') ADVANCE(332);
-      if (lookahead != 0) ADVANCE(333);
-      END_STATE();
-    case 334:
-      if (lookahead == '*') ADVANCE(341);
-      if (lookahead == '/') ADVANCE(66);
-      if (lookahead == ';') ADVANCE(320);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(1008);
-      END_STATE();
-    case 335:
-      if (lookahead == '*') ADVANCE(347);
-      if (lookahead == '/') ADVANCE(43);
-      if (lookahead == '}') ADVANCE(1011);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(983);
-      if (lookahead != 0 &&
-          lookahead != ':' &&
-          lookahead != ';') ADVANCE(1002);
-      END_STATE();
-    case 336:
-      if (lookahead == '*') ADVANCE(336);
-      if (lookahead == '/') ADVANCE(698);
-      if (lookahead != 0) ADVANCE(337);
-      END_STATE();
-    case 337:
-      if (lookahead == '*') ADVANCE(336);
-      if (lookahead != 0) ADVANCE(337);
-      END_STATE();
-    case 338:
-      if (lookahead == '*') ADVANCE(338);
-      if (lookahead == '/') ADVANCE(1008);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1327);
-      if (lookahead != 0) ADVANCE(341);
-      END_STATE();
-    case 339:
-      if (lookahead == '*') ADVANCE(338);
-      if (lookahead == '/') ADVANCE(1098);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1327);
-      if (lookahead != 0) ADVANCE(341);
-      END_STATE();
-    case 340:
-      if (lookahead == '*') ADVANCE(338);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1327);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1098);
-      if (lookahead != 0) ADVANCE(341);
-      END_STATE();
-    case 341:
-      if (lookahead == '*') ADVANCE(338);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1327);
-      if (lookahead != 0) ADVANCE(341);
-      END_STATE();
-    case 342:
-      ADVANCE_MAP(
-        '*', 344,
-        ',', 1331,
-        '/', 463,
-        '}', 1327,
-        '\t', 343,
-        ' ', 343,
-        '"', 421,
-        '#', 421,
-        ':', 421,
-        ';', 421,
-        '{', 421,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(342);
-      if (lookahead != 0) ADVANCE(347);
+          lookahead != '}') ADVANCE(342);
       END_STATE();
     case 343:
-      ADVANCE_MAP(
-        '*', 344,
-        ',', 1331,
-        '/', 463,
-        '}', 1327,
-        '\t', 343,
-        ' ', 343,
-        '"', 421,
-        '#', 421,
-        ':', 421,
-        ';', 421,
-        '{', 421,
-      );
-      if (lookahead != 0) ADVANCE(347);
+      if (lookahead == '*') ADVANCE(345);
+      if (lookahead == '/') ADVANCE(1);
       END_STATE();
     case 344:
       if (lookahead == '*') ADVANCE(344);
-      if (lookahead == '/') ADVANCE(975);
-      if (lookahead == '}') ADVANCE(1327);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(421);
-      if (lookahead != 0) ADVANCE(347);
+      if (lookahead == '/') ADVANCE(700);
+      if (lookahead != 0) ADVANCE(345);
       END_STATE();
     case 345:
-      ADVANCE_MAP(
-        '*', 344,
-        '/', 463,
-        '}', 1327,
-        '\t', 345,
-        ' ', 345,
-        '"', 421,
-        '#', 421,
-        ':', 421,
-        ';', 421,
-        '{', 421,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(342);
-      if (lookahead != 0) ADVANCE(347);
+      if (lookahead == '*') ADVANCE(344);
+      if (lookahead != 0) ADVANCE(345);
       END_STATE();
     case 346:
-      if (lookahead == '*') ADVANCE(344);
-      if (lookahead == '/') ADVANCE(463);
-      if (lookahead == '}') ADVANCE(1327);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(421);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(347);
+      if (lookahead == '*') ADVANCE(353);
+      if (lookahead == '/') ADVANCE(66);
+      if (lookahead == ';') ADVANCE(325);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1075);
       END_STATE();
     case 347:
-      if (lookahead == '*') ADVANCE(344);
-      if (lookahead == '/') ADVANCE(463);
-      if (lookahead == '}') ADVANCE(1327);
+      if (lookahead == '*') ADVANCE(359);
+      if (lookahead == '/') ADVANCE(43);
+      if (lookahead == '}') ADVANCE(1078);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(421);
-      if (lookahead != 0) ADVANCE(347);
+          lookahead == '{') ADVANCE(1050);
+      if (lookahead != 0 &&
+          lookahead != ':' &&
+          lookahead != ';') ADVANCE(1069);
       END_STATE();
     case 348:
       if (lookahead == '*') ADVANCE(348);
-      if (lookahead == '/') ADVANCE(701);
+      if (lookahead == '/') ADVANCE(710);
       if (lookahead != 0) ADVANCE(349);
       END_STATE();
     case 349:
@@ -2826,378 +2729,450 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(349);
       END_STATE();
     case 350:
-      ADVANCE_MAP(
-        '*', 352,
-        ',', 1354,
-        '/', 516,
-        '}', 1350,
-        '\t', 351,
-        ' ', 351,
-        '"', 429,
-        '#', 429,
-        ':', 429,
-        ';', 429,
-        '{', 429,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(350);
-      if (lookahead != 0) ADVANCE(355);
+      if (lookahead == '*') ADVANCE(350);
+      if (lookahead == '/') ADVANCE(1075);
+      if (lookahead == ';') ADVANCE(301);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1394);
+      if (lookahead != 0) ADVANCE(353);
       END_STATE();
     case 351:
-      ADVANCE_MAP(
-        '*', 352,
-        ',', 1354,
-        '/', 516,
-        '}', 1350,
-        '\t', 351,
-        ' ', 351,
-        '"', 429,
-        '#', 429,
-        ':', 429,
-        ';', 429,
-        '{', 429,
-      );
-      if (lookahead != 0) ADVANCE(355);
+      if (lookahead == '*') ADVANCE(350);
+      if (lookahead == '/') ADVANCE(1165);
+      if (lookahead == ';') ADVANCE(301);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1394);
+      if (lookahead != 0) ADVANCE(353);
       END_STATE();
     case 352:
-      if (lookahead == '*') ADVANCE(352);
-      if (lookahead == '/') ADVANCE(1410);
-      if (lookahead == '}') ADVANCE(1350);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(355);
+      if (lookahead == '*') ADVANCE(350);
+      if (lookahead == ';') ADVANCE(301);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1394);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1165);
+      if (lookahead != 0) ADVANCE(353);
       END_STATE();
     case 353:
+      if (lookahead == '*') ADVANCE(350);
+      if (lookahead == ';') ADVANCE(301);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1394);
+      if (lookahead != 0) ADVANCE(353);
+      END_STATE();
+    case 354:
       ADVANCE_MAP(
-        '*', 352,
-        '/', 516,
-        '}', 1350,
-        '\t', 353,
-        ' ', 353,
-        '"', 429,
-        '#', 429,
-        ':', 429,
-        ';', 429,
-        '{', 429,
+        '*', 356,
+        ',', 1398,
+        '/', 475,
+        '}', 1394,
+        '\t', 355,
+        ' ', 355,
+        '"', 433,
+        '#', 433,
+        ':', 433,
+        ';', 433,
+        '{', 433,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(350);
-      if (lookahead != 0) ADVANCE(355);
-      END_STATE();
-    case 354:
-      if (lookahead == '*') ADVANCE(352);
-      if (lookahead == '/') ADVANCE(516);
-      if (lookahead == '}') ADVANCE(1350);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(429);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1168);
-      if (lookahead != 0) ADVANCE(355);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(354);
+      if (lookahead != 0) ADVANCE(359);
       END_STATE();
     case 355:
-      if (lookahead == '*') ADVANCE(352);
-      if (lookahead == '/') ADVANCE(516);
-      if (lookahead == '}') ADVANCE(1350);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(355);
+      ADVANCE_MAP(
+        '*', 356,
+        ',', 1398,
+        '/', 475,
+        '}', 1394,
+        '\t', 355,
+        ' ', 355,
+        '"', 433,
+        '#', 433,
+        ':', 433,
+        ';', 433,
+        '{', 433,
+      );
+      if (lookahead != 0) ADVANCE(359);
       END_STATE();
     case 356:
       if (lookahead == '*') ADVANCE(356);
-      if (lookahead == '/') ADVANCE(703);
-      if (lookahead != 0) ADVANCE(357);
+      if (lookahead == '/') ADVANCE(1042);
+      if (lookahead == '}') ADVANCE(1394);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(433);
+      if (lookahead != 0) ADVANCE(359);
       END_STATE();
     case 357:
-      if (lookahead == '*') ADVANCE(356);
-      if (lookahead != 0) ADVANCE(357);
+      ADVANCE_MAP(
+        '*', 356,
+        '/', 475,
+        '}', 1394,
+        '\t', 357,
+        ' ', 357,
+        '"', 433,
+        '#', 433,
+        ':', 433,
+        ';', 433,
+        '{', 433,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(354);
+      if (lookahead != 0) ADVANCE(359);
       END_STATE();
     case 358:
-      if (lookahead == '*') ADVANCE(358);
-      if (lookahead == '/') ADVANCE(1007);
-      if (lookahead == ';') ADVANCE(303);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1350);
+      if (lookahead == '*') ADVANCE(356);
+      if (lookahead == '/') ADVANCE(475);
+      if (lookahead == '}') ADVANCE(1394);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(433);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1157);
       if (lookahead != 0) ADVANCE(359);
       END_STATE();
     case 359:
-      if (lookahead == '*') ADVANCE(358);
-      if (lookahead == ';') ADVANCE(303);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1350);
+      if (lookahead == '*') ADVANCE(356);
+      if (lookahead == '/') ADVANCE(475);
+      if (lookahead == '}') ADVANCE(1394);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(433);
       if (lookahead != 0) ADVANCE(359);
       END_STATE();
     case 360:
+      if (lookahead == '*') ADVANCE(360);
+      if (lookahead == '/') ADVANCE(713);
+      if (lookahead != 0) ADVANCE(361);
+      END_STATE();
+    case 361:
+      if (lookahead == '*') ADVANCE(360);
+      if (lookahead != 0) ADVANCE(361);
+      END_STATE();
+    case 362:
       ADVANCE_MAP(
-        '*', 362,
-        ',', 1368,
-        '/', 574,
-        '}', 1364,
-        '\t', 361,
-        ' ', 361,
-        '"', 490,
-        '#', 490,
-        ':', 490,
-        ';', 490,
-        '{', 490,
+        '*', 364,
+        ',', 1421,
+        '/', 528,
+        '}', 1417,
+        '\t', 363,
+        ' ', 363,
+        '"', 441,
+        '#', 441,
+        ':', 441,
+        ';', 441,
+        '{', 441,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(360);
-      if (lookahead != 0) ADVANCE(365);
-      END_STATE();
-    case 361:
-      ADVANCE_MAP(
-        '*', 362,
-        ',', 1368,
-        '/', 574,
-        '}', 1364,
-        '\t', 361,
-        ' ', 361,
-        '"', 490,
-        '#', 490,
-        ':', 490,
-        ';', 490,
-        '{', 490,
-      );
-      if (lookahead != 0) ADVANCE(365);
-      END_STATE();
-    case 362:
-      if (lookahead == '*') ADVANCE(362);
-      if (lookahead == '/') ADVANCE(974);
-      if (lookahead == '}') ADVANCE(1364);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(365);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(362);
+      if (lookahead != 0) ADVANCE(367);
       END_STATE();
     case 363:
       ADVANCE_MAP(
-        '*', 362,
-        '/', 574,
-        '}', 1364,
+        '*', 364,
+        ',', 1421,
+        '/', 528,
+        '}', 1417,
         '\t', 363,
         ' ', 363,
-        '"', 490,
-        '#', 490,
-        ':', 490,
-        ';', 490,
-        '{', 490,
+        '"', 441,
+        '#', 441,
+        ':', 441,
+        ';', 441,
+        '{', 441,
+      );
+      if (lookahead != 0) ADVANCE(367);
+      END_STATE();
+    case 364:
+      if (lookahead == '*') ADVANCE(364);
+      if (lookahead == '/') ADVANCE(1477);
+      if (lookahead == '}') ADVANCE(1417);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(441);
+      if (lookahead != 0) ADVANCE(367);
+      END_STATE();
+    case 365:
+      ADVANCE_MAP(
+        '*', 364,
+        '/', 528,
+        '}', 1417,
+        '\t', 365,
+        ' ', 365,
+        '"', 441,
+        '#', 441,
+        ':', 441,
+        ';', 441,
+        '{', 441,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(360);
-      if (lookahead != 0) ADVANCE(365);
-      END_STATE();
-    case 364:
-      if (lookahead == '*') ADVANCE(362);
-      if (lookahead == '/') ADVANCE(574);
-      if (lookahead == '}') ADVANCE(1364);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(490);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1214);
-      if (lookahead != 0) ADVANCE(365);
-      END_STATE();
-    case 365:
-      if (lookahead == '*') ADVANCE(362);
-      if (lookahead == '/') ADVANCE(574);
-      if (lookahead == '}') ADVANCE(1364);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(365);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(362);
+      if (lookahead != 0) ADVANCE(367);
       END_STATE();
     case 366:
-      if (lookahead == '*') ADVANCE(366);
-      if (lookahead == '/') ADVANCE(313);
+      if (lookahead == '*') ADVANCE(364);
+      if (lookahead == '/') ADVANCE(528);
+      if (lookahead == '}') ADVANCE(1417);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(441);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1235);
       if (lookahead != 0) ADVANCE(367);
       END_STATE();
     case 367:
-      if (lookahead == '*') ADVANCE(366);
+      if (lookahead == '*') ADVANCE(364);
+      if (lookahead == '/') ADVANCE(528);
+      if (lookahead == '}') ADVANCE(1417);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(441);
       if (lookahead != 0) ADVANCE(367);
       END_STATE();
     case 368:
-      if (lookahead == '*') ADVANCE(339);
-      if (lookahead == '/') ADVANCE(110);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1102);
-      if (lookahead != 0) ADVANCE(1098);
+      if (lookahead == '*') ADVANCE(368);
+      if (lookahead == '/') ADVANCE(715);
+      if (lookahead != 0) ADVANCE(369);
       END_STATE();
     case 369:
-      if (lookahead == '*') ADVANCE(369);
-      if (lookahead == '/') ADVANCE(682);
-      if (lookahead != 0) ADVANCE(370);
+      if (lookahead == '*') ADVANCE(368);
+      if (lookahead != 0) ADVANCE(369);
       END_STATE();
     case 370:
-      if (lookahead == '*') ADVANCE(369);
-      if (lookahead != 0) ADVANCE(370);
-      END_STATE();
-    case 371:
-      if (lookahead == '*') ADVANCE(371);
-      if (lookahead == '/') ADVANCE(677);
-      if (lookahead != 0) ADVANCE(372);
-      END_STATE();
-    case 372:
-      if (lookahead == '*') ADVANCE(371);
-      if (lookahead != 0) ADVANCE(372);
-      END_STATE();
-    case 373:
-      if (lookahead == '*') ADVANCE(376);
-      if (lookahead == '/') ADVANCE(162);
+      if (lookahead == '*') ADVANCE(370);
+      if (lookahead == '/') ADVANCE(1074);
       if (lookahead == ';') ADVANCE(303);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1184);
-      if (lookahead != 0) ADVANCE(1180);
+          lookahead == '"') ADVANCE(1417);
+      if (lookahead != 0) ADVANCE(371);
+      END_STATE();
+    case 371:
+      if (lookahead == '*') ADVANCE(370);
+      if (lookahead == ';') ADVANCE(303);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1417);
+      if (lookahead != 0) ADVANCE(371);
+      END_STATE();
+    case 372:
+      ADVANCE_MAP(
+        '*', 374,
+        ',', 1435,
+        '/', 586,
+        '}', 1431,
+        '\t', 373,
+        ' ', 373,
+        '"', 502,
+        '#', 502,
+        ':', 502,
+        ';', 502,
+        '{', 502,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(372);
+      if (lookahead != 0) ADVANCE(377);
+      END_STATE();
+    case 373:
+      ADVANCE_MAP(
+        '*', 374,
+        ',', 1435,
+        '/', 586,
+        '}', 1431,
+        '\t', 373,
+        ' ', 373,
+        '"', 502,
+        '#', 502,
+        ':', 502,
+        ';', 502,
+        '{', 502,
+      );
+      if (lookahead != 0) ADVANCE(377);
       END_STATE();
     case 374:
       if (lookahead == '*') ADVANCE(374);
-      if (lookahead == '/') ADVANCE(671);
-      if (lookahead != 0) ADVANCE(375);
+      if (lookahead == '/') ADVANCE(1041);
+      if (lookahead == '}') ADVANCE(1431);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(502);
+      if (lookahead != 0) ADVANCE(377);
       END_STATE();
     case 375:
-      if (lookahead == '*') ADVANCE(374);
-      if (lookahead != 0) ADVANCE(375);
+      ADVANCE_MAP(
+        '*', 374,
+        '/', 586,
+        '}', 1431,
+        '\t', 375,
+        ' ', 375,
+        '"', 502,
+        '#', 502,
+        ':', 502,
+        ';', 502,
+        '{', 502,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(372);
+      if (lookahead != 0) ADVANCE(377);
       END_STATE();
     case 376:
-      if (lookahead == '*') ADVANCE(377);
-      if (lookahead == '/') ADVANCE(1097);
-      if (lookahead == ';') ADVANCE(305);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1364);
-      if (lookahead != 0) ADVANCE(381);
+      if (lookahead == '*') ADVANCE(374);
+      if (lookahead == '/') ADVANCE(586);
+      if (lookahead == '}') ADVANCE(1431);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(502);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1281);
+      if (lookahead != 0) ADVANCE(377);
       END_STATE();
     case 377:
-      if (lookahead == '*') ADVANCE(377);
-      if (lookahead == '/') ADVANCE(1006);
-      if (lookahead == ';') ADVANCE(305);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1364);
-      if (lookahead != 0) ADVANCE(381);
+      if (lookahead == '*') ADVANCE(374);
+      if (lookahead == '/') ADVANCE(586);
+      if (lookahead == '}') ADVANCE(1431);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(502);
+      if (lookahead != 0) ADVANCE(377);
       END_STATE();
     case 378:
-      if (lookahead == '*') ADVANCE(377);
-      if (lookahead == '/') ADVANCE(1096);
-      if (lookahead == ';') ADVANCE(305);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1364);
-      if (lookahead != 0) ADVANCE(381);
+      if (lookahead == '*') ADVANCE(378);
+      if (lookahead == '/') ADVANCE(317);
+      if (lookahead != 0) ADVANCE(379);
       END_STATE();
     case 379:
-      if (lookahead == '*') ADVANCE(377);
-      if (lookahead == '/') ADVANCE(1180);
-      if (lookahead == ';') ADVANCE(305);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1364);
-      if (lookahead != 0) ADVANCE(381);
+      if (lookahead == '*') ADVANCE(378);
+      if (lookahead != 0) ADVANCE(379);
       END_STATE();
     case 380:
-      if (lookahead == '*') ADVANCE(377);
-      if (lookahead == '/') ADVANCE(1226);
-      if (lookahead == ';') ADVANCE(305);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1364);
-      if (lookahead != 0) ADVANCE(381);
-      END_STATE();
-    case 381:
-      if (lookahead == '*') ADVANCE(377);
-      if (lookahead == ';') ADVANCE(305);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1364);
-      if (lookahead != 0) ADVANCE(381);
-      END_STATE();
-    case 382:
-      if (lookahead == '*') ADVANCE(382);
-      if (lookahead == '/') ADVANCE(705);
-      if (lookahead != 0) ADVANCE(383);
-      END_STATE();
-    case 383:
-      if (lookahead == '*') ADVANCE(382);
-      if (lookahead != 0) ADVANCE(383);
-      END_STATE();
-    case 384:
-      if (lookahead == '*') ADVANCE(384);
-      if (lookahead == '/') ADVANCE(706);
-      if (lookahead != 0) ADVANCE(385);
-      END_STATE();
-    case 385:
-      if (lookahead == '*') ADVANCE(384);
-      if (lookahead != 0) ADVANCE(385);
-      END_STATE();
-    case 386:
-      if (lookahead == '*') ADVANCE(379);
+      if (lookahead == '*') ADVANCE(351);
       if (lookahead == '/') ADVANCE(110);
       if (lookahead == ';') ADVANCE(301);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1327);
-      if (lookahead != 0) ADVANCE(341);
+          lookahead == '"') ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(1165);
+      END_STATE();
+    case 381:
+      if (lookahead == '*') ADVANCE(381);
+      if (lookahead == '/') ADVANCE(694);
+      if (lookahead != 0) ADVANCE(382);
+      END_STATE();
+    case 382:
+      if (lookahead == '*') ADVANCE(381);
+      if (lookahead != 0) ADVANCE(382);
+      END_STATE();
+    case 383:
+      if (lookahead == '*') ADVANCE(383);
+      if (lookahead == '/') ADVANCE(689);
+      if (lookahead != 0) ADVANCE(384);
+      END_STATE();
+    case 384:
+      if (lookahead == '*') ADVANCE(383);
+      if (lookahead != 0) ADVANCE(384);
+      END_STATE();
+    case 385:
+      if (lookahead == '*') ADVANCE(388);
+      if (lookahead == '/') ADVANCE(162);
+      if (lookahead == ';') ADVANCE(303);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1251);
+      if (lookahead != 0) ADVANCE(1247);
+      END_STATE();
+    case 386:
+      if (lookahead == '*') ADVANCE(386);
+      if (lookahead == '/') ADVANCE(683);
+      if (lookahead != 0) ADVANCE(387);
       END_STATE();
     case 387:
-      if (lookahead == '*') ADVANCE(387);
-      if (lookahead == '/') ADVANCE(707);
-      if (lookahead != 0) ADVANCE(388);
+      if (lookahead == '*') ADVANCE(386);
+      if (lookahead != 0) ADVANCE(387);
       END_STATE();
     case 388:
-      if (lookahead == '*') ADVANCE(387);
-      if (lookahead != 0) ADVANCE(388);
-      END_STATE();
-    case 389:
-      if (lookahead == '*') ADVANCE(378);
-      if (lookahead == '/') ADVANCE(196);
+      if (lookahead == '*') ADVANCE(389);
+      if (lookahead == '/') ADVANCE(1164);
       if (lookahead == ';') ADVANCE(305);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1230);
-      if (lookahead != 0) ADVANCE(1226);
+          lookahead == '"') ADVANCE(1431);
+      if (lookahead != 0) ADVANCE(393);
+      END_STATE();
+    case 389:
+      if (lookahead == '*') ADVANCE(389);
+      if (lookahead == '/') ADVANCE(1073);
+      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1431);
+      if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 390:
-      if (lookahead == '*') ADVANCE(390);
-      if (lookahead == '/') ADVANCE(709);
-      if (lookahead != 0) ADVANCE(391);
+      if (lookahead == '*') ADVANCE(389);
+      if (lookahead == '/') ADVANCE(1163);
+      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1431);
+      if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 391:
-      if (lookahead == '*') ADVANCE(390);
-      if (lookahead != 0) ADVANCE(391);
+      if (lookahead == '*') ADVANCE(389);
+      if (lookahead == '/') ADVANCE(1247);
+      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1431);
+      if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 392:
-      if (lookahead == '*') ADVANCE(392);
-      if (lookahead == '/') ADVANCE(666);
+      if (lookahead == '*') ADVANCE(389);
+      if (lookahead == '/') ADVANCE(1293);
+      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1431);
       if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 393:
-      if (lookahead == '*') ADVANCE(392);
+      if (lookahead == '*') ADVANCE(389);
+      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1431);
       if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 394:
       if (lookahead == '*') ADVANCE(394);
-      if (lookahead == '/') ADVANCE(926);
+      if (lookahead == '/') ADVANCE(717);
       if (lookahead != 0) ADVANCE(395);
       END_STATE();
     case 395:
@@ -3206,7 +3181,7 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 396:
       if (lookahead == '*') ADVANCE(396);
-      if (lookahead == '/') ADVANCE(928);
+      if (lookahead == '/') ADVANCE(718);
       if (lookahead != 0) ADVANCE(397);
       END_STATE();
     case 397:
@@ -3214,26 +3189,33 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(397);
       END_STATE();
     case 398:
-      if (lookahead == '*') ADVANCE(398);
-      if (lookahead == '/') ADVANCE(330);
-      if (lookahead != 0) ADVANCE(399);
+      if (lookahead == '*') ADVANCE(391);
+      if (lookahead == '/') ADVANCE(110);
+      if (lookahead == ';') ADVANCE(301);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1394);
+      if (lookahead != 0) ADVANCE(353);
       END_STATE();
     case 399:
-      if (lookahead == '*') ADVANCE(398);
-      if (lookahead != 0) ADVANCE(399);
+      if (lookahead == '*') ADVANCE(399);
+      if (lookahead == '/') ADVANCE(719);
+      if (lookahead != 0) ADVANCE(400);
       END_STATE();
     case 400:
-      if (lookahead == '*') ADVANCE(400);
-      if (lookahead == '/') ADVANCE(927);
-      if (lookahead != 0) ADVANCE(401);
+      if (lookahead == '*') ADVANCE(399);
+      if (lookahead != 0) ADVANCE(400);
       END_STATE();
     case 401:
-      if (lookahead == '*') ADVANCE(400);
-      if (lookahead != 0) ADVANCE(401);
+      if (lookahead == '*') ADVANCE(390);
+      if (lookahead == '/') ADVANCE(196);
+      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1297);
+      if (lookahead != 0) ADVANCE(1293);
       END_STATE();
     case 402:
       if (lookahead == '*') ADVANCE(402);
-      if (lookahead == '/') ADVANCE(920);
+      if (lookahead == '/') ADVANCE(721);
       if (lookahead != 0) ADVANCE(403);
       END_STATE();
     case 403:
@@ -3242,7 +3224,7 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 404:
       if (lookahead == '*') ADVANCE(404);
-      if (lookahead == '/') ADVANCE(674);
+      if (lookahead == '/') ADVANCE(678);
       if (lookahead != 0) ADVANCE(405);
       END_STATE();
     case 405:
@@ -3251,7 +3233,7 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 406:
       if (lookahead == '*') ADVANCE(406);
-      if (lookahead == '/') ADVANCE(710);
+      if (lookahead == '/') ADVANCE(993);
       if (lookahead != 0) ADVANCE(407);
       END_STATE();
     case 407:
@@ -3260,7 +3242,7 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 408:
       if (lookahead == '*') ADVANCE(408);
-      if (lookahead == '/') ADVANCE(675);
+      if (lookahead == '/') ADVANCE(995);
       if (lookahead != 0) ADVANCE(409);
       END_STATE();
     case 409:
@@ -3269,7 +3251,7 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 410:
       if (lookahead == '*') ADVANCE(410);
-      if (lookahead == '/') ADVANCE(658);
+      if (lookahead == '/') ADVANCE(342);
       if (lookahead != 0) ADVANCE(411);
       END_STATE();
     case 411:
@@ -3278,7 +3260,7 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 412:
       if (lookahead == '*') ADVANCE(412);
-      if (lookahead == '/') ADVANCE(711);
+      if (lookahead == '/') ADVANCE(994);
       if (lookahead != 0) ADVANCE(413);
       END_STATE();
     case 413:
@@ -3287,1533 +3269,1440 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 414:
       if (lookahead == '*') ADVANCE(414);
-      if (lookahead == '/') ADVANCE(1341);
-      if (lookahead != 0) ADVANCE(416);
+      if (lookahead == '/') ADVANCE(987);
+      if (lookahead != 0) ADVANCE(415);
       END_STATE();
     case 415:
       if (lookahead == '*') ADVANCE(414);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1158);
-      if (lookahead != 0) ADVANCE(416);
+      if (lookahead != 0) ADVANCE(415);
       END_STATE();
     case 416:
-      if (lookahead == '*') ADVANCE(414);
-      if (lookahead != 0) ADVANCE(416);
+      if (lookahead == '*') ADVANCE(416);
+      if (lookahead == '/') ADVANCE(686);
+      if (lookahead != 0) ADVANCE(417);
       END_STATE();
     case 417:
-      if (lookahead == '*') ADVANCE(417);
-      if (lookahead == '/') ADVANCE(983);
-      if (lookahead != 0) ADVANCE(421);
+      if (lookahead == '*') ADVANCE(416);
+      if (lookahead != 0) ADVANCE(417);
       END_STATE();
     case 418:
-      if (lookahead == '*') ADVANCE(417);
-      if (lookahead == '/') ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(421);
+      if (lookahead == '*') ADVANCE(418);
+      if (lookahead == '/') ADVANCE(722);
+      if (lookahead != 0) ADVANCE(419);
       END_STATE();
     case 419:
-      if (lookahead == '*') ADVANCE(417);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(419);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1327);
-      if (lookahead != 0) ADVANCE(421);
+      if (lookahead == '*') ADVANCE(418);
+      if (lookahead != 0) ADVANCE(419);
       END_STATE();
     case 420:
-      if (lookahead == '*') ADVANCE(417);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1067);
+      if (lookahead == '*') ADVANCE(420);
+      if (lookahead == '/') ADVANCE(687);
       if (lookahead != 0) ADVANCE(421);
       END_STATE();
     case 421:
-      if (lookahead == '*') ADVANCE(417);
+      if (lookahead == '*') ADVANCE(420);
       if (lookahead != 0) ADVANCE(421);
       END_STATE();
     case 422:
       if (lookahead == '*') ADVANCE(422);
-      if (lookahead == '/') ADVANCE(714);
-      if (lookahead != 0) ADVANCE(424);
+      if (lookahead == '/') ADVANCE(670);
+      if (lookahead != 0) ADVANCE(423);
       END_STATE();
     case 423:
       if (lookahead == '*') ADVANCE(422);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1204);
-      if (lookahead != 0) ADVANCE(424);
+      if (lookahead != 0) ADVANCE(423);
       END_STATE();
     case 424:
-      if (lookahead == '*') ADVANCE(422);
-      if (lookahead != 0) ADVANCE(424);
+      if (lookahead == '*') ADVANCE(424);
+      if (lookahead == '/') ADVANCE(723);
+      if (lookahead != 0) ADVANCE(425);
       END_STATE();
     case 425:
-      if (lookahead == '*') ADVANCE(425);
-      if (lookahead == '/') ADVANCE(1415);
-      if (lookahead != 0) ADVANCE(429);
+      if (lookahead == '*') ADVANCE(424);
+      if (lookahead != 0) ADVANCE(425);
       END_STATE();
     case 426:
-      if (lookahead == '*') ADVANCE(425);
-      if (lookahead == '/') ADVANCE(1381);
-      if (lookahead != 0) ADVANCE(429);
+      if (lookahead == '*') ADVANCE(426);
+      if (lookahead == '/') ADVANCE(1408);
+      if (lookahead != 0) ADVANCE(428);
       END_STATE();
     case 427:
-      if (lookahead == '*') ADVANCE(425);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(427);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1350);
-      if (lookahead != 0) ADVANCE(429);
+      if (lookahead == '*') ADVANCE(426);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1225);
+      if (lookahead != 0) ADVANCE(428);
       END_STATE();
     case 428:
-      if (lookahead == '*') ADVANCE(425);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1250);
-      if (lookahead != 0) ADVANCE(429);
+      if (lookahead == '*') ADVANCE(426);
+      if (lookahead != 0) ADVANCE(428);
       END_STATE();
     case 429:
-      if (lookahead == '*') ADVANCE(425);
-      if (lookahead != 0) ADVANCE(429);
+      if (lookahead == '*') ADVANCE(429);
+      if (lookahead == '/') ADVANCE(1050);
+      if (lookahead != 0) ADVANCE(433);
       END_STATE();
     case 430:
-      if (lookahead == '*') ADVANCE(430);
-      if (lookahead == '/') ADVANCE(1344);
-      if (lookahead != 0) ADVANCE(432);
+      if (lookahead == '*') ADVANCE(429);
+      if (lookahead == '/') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(433);
       END_STATE();
     case 431:
-      if (lookahead == '*') ADVANCE(430);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1258);
-      if (lookahead != 0) ADVANCE(432);
+      if (lookahead == '*') ADVANCE(429);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(431);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1394);
+      if (lookahead != 0) ADVANCE(433);
       END_STATE();
     case 432:
-      if (lookahead == '*') ADVANCE(430);
-      if (lookahead != 0) ADVANCE(432);
+      if (lookahead == '*') ADVANCE(429);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(433);
       END_STATE();
     case 433:
-      if (lookahead == '*') ADVANCE(433);
-      if (lookahead == '/') ADVANCE(1002);
-      if (lookahead != 0) ADVANCE(439);
+      if (lookahead == '*') ADVANCE(429);
+      if (lookahead != 0) ADVANCE(433);
       END_STATE();
     case 434:
-      if (lookahead == '*') ADVANCE(433);
-      if (lookahead == '/') ADVANCE(347);
-      if (lookahead != 0) ADVANCE(439);
+      if (lookahead == '*') ADVANCE(434);
+      if (lookahead == '/') ADVANCE(726);
+      if (lookahead != 0) ADVANCE(436);
       END_STATE();
     case 435:
-      if (lookahead == '*') ADVANCE(433);
-      if (lookahead == '/') ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(439);
+      if (lookahead == '*') ADVANCE(434);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1271);
+      if (lookahead != 0) ADVANCE(436);
       END_STATE();
     case 436:
-      if (lookahead == '*') ADVANCE(433);
-      if (lookahead == '/') ADVANCE(1204);
-      if (lookahead != 0) ADVANCE(439);
+      if (lookahead == '*') ADVANCE(434);
+      if (lookahead != 0) ADVANCE(436);
       END_STATE();
     case 437:
-      if (lookahead == '*') ADVANCE(433);
-      if (lookahead == '/') ADVANCE(1265);
-      if (lookahead != 0) ADVANCE(439);
+      if (lookahead == '*') ADVANCE(437);
+      if (lookahead == '/') ADVANCE(1482);
+      if (lookahead != 0) ADVANCE(441);
       END_STATE();
     case 438:
-      if (lookahead == '*') ADVANCE(433);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1265);
-      if (lookahead != 0) ADVANCE(439);
+      if (lookahead == '*') ADVANCE(437);
+      if (lookahead == '/') ADVANCE(1448);
+      if (lookahead != 0) ADVANCE(441);
       END_STATE();
     case 439:
-      if (lookahead == '*') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(439);
+      if (lookahead == '*') ADVANCE(437);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(439);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1417);
+      if (lookahead != 0) ADVANCE(441);
       END_STATE();
     case 440:
-      if (lookahead == '*') ADVANCE(440);
-      if (lookahead == '/') ADVANCE(1416);
-      if (lookahead != 0) ADVANCE(446);
+      if (lookahead == '*') ADVANCE(437);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1317);
+      if (lookahead != 0) ADVANCE(441);
       END_STATE();
     case 441:
-      if (lookahead == '*') ADVANCE(440);
-      if (lookahead == '/') ADVANCE(355);
-      if (lookahead != 0) ADVANCE(446);
+      if (lookahead == '*') ADVANCE(437);
+      if (lookahead != 0) ADVANCE(441);
       END_STATE();
     case 442:
-      if (lookahead == '*') ADVANCE(440);
-      if (lookahead == '/') ADVANCE(1378);
-      if (lookahead != 0) ADVANCE(446);
+      if (lookahead == '*') ADVANCE(442);
+      if (lookahead == '/') ADVANCE(1411);
+      if (lookahead != 0) ADVANCE(444);
       END_STATE();
     case 443:
-      if (lookahead == '*') ADVANCE(440);
-      if (lookahead == '/') ADVANCE(1380);
-      if (lookahead != 0) ADVANCE(446);
+      if (lookahead == '*') ADVANCE(442);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1325);
+      if (lookahead != 0) ADVANCE(444);
       END_STATE();
     case 444:
-      if (lookahead == '*') ADVANCE(440);
-      if (lookahead == '/') ADVANCE(1385);
-      if (lookahead != 0) ADVANCE(446);
+      if (lookahead == '*') ADVANCE(442);
+      if (lookahead != 0) ADVANCE(444);
       END_STATE();
     case 445:
-      if (lookahead == '*') ADVANCE(440);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1281);
-      if (lookahead != 0) ADVANCE(446);
+      if (lookahead == '*') ADVANCE(445);
+      if (lookahead == '/') ADVANCE(1069);
+      if (lookahead != 0) ADVANCE(451);
       END_STATE();
     case 446:
-      if (lookahead == '*') ADVANCE(440);
-      if (lookahead != 0) ADVANCE(446);
+      if (lookahead == '*') ADVANCE(445);
+      if (lookahead == '/') ADVANCE(359);
+      if (lookahead != 0) ADVANCE(451);
       END_STATE();
     case 447:
-      if (lookahead == '*') ADVANCE(447);
-      if (lookahead == '/') ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(453);
+      if (lookahead == '*') ADVANCE(445);
+      if (lookahead == '/') ADVANCE(1157);
+      if (lookahead != 0) ADVANCE(451);
       END_STATE();
     case 448:
-      if (lookahead == '*') ADVANCE(447);
-      if (lookahead == '/') ADVANCE(1327);
-      if (lookahead != 0) ADVANCE(453);
+      if (lookahead == '*') ADVANCE(445);
+      if (lookahead == '/') ADVANCE(1271);
+      if (lookahead != 0) ADVANCE(451);
       END_STATE();
     case 449:
-      if (lookahead == '*') ADVANCE(447);
-      if (lookahead == '/') ADVANCE(1102);
-      if (lookahead != 0) ADVANCE(453);
+      if (lookahead == '*') ADVANCE(445);
+      if (lookahead == '/') ADVANCE(1332);
+      if (lookahead != 0) ADVANCE(451);
       END_STATE();
     case 450:
-      if (lookahead == '*') ADVANCE(447);
-      if (lookahead == '/') ADVANCE(1158);
-      if (lookahead != 0) ADVANCE(453);
+      if (lookahead == '*') ADVANCE(445);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1332);
+      if (lookahead != 0) ADVANCE(451);
       END_STATE();
     case 451:
-      if (lookahead == '*') ADVANCE(447);
-      if (lookahead == '/') ADVANCE(1273);
-      if (lookahead != 0) ADVANCE(453);
+      if (lookahead == '*') ADVANCE(445);
+      if (lookahead != 0) ADVANCE(451);
       END_STATE();
     case 452:
-      if (lookahead == '*') ADVANCE(447);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1273);
-      if (lookahead != 0) ADVANCE(453);
+      if (lookahead == '*') ADVANCE(452);
+      if (lookahead == '/') ADVANCE(1483);
+      if (lookahead != 0) ADVANCE(458);
       END_STATE();
     case 453:
-      if (lookahead == '*') ADVANCE(447);
-      if (lookahead != 0) ADVANCE(453);
+      if (lookahead == '*') ADVANCE(452);
+      if (lookahead == '/') ADVANCE(367);
+      if (lookahead != 0) ADVANCE(458);
       END_STATE();
     case 454:
-      if (lookahead == '*') ADVANCE(454);
-      if (lookahead == '/') ADVANCE(1320);
-      if (lookahead != 0) ADVANCE(460);
+      if (lookahead == '*') ADVANCE(452);
+      if (lookahead == '/') ADVANCE(1445);
+      if (lookahead != 0) ADVANCE(458);
       END_STATE();
     case 455:
-      if (lookahead == '*') ADVANCE(454);
-      if (lookahead == '/') ADVANCE(1350);
-      if (lookahead != 0) ADVANCE(460);
+      if (lookahead == '*') ADVANCE(452);
+      if (lookahead == '/') ADVANCE(1447);
+      if (lookahead != 0) ADVANCE(458);
       END_STATE();
     case 456:
-      if (lookahead == '*') ADVANCE(454);
-      if (lookahead == '/') ADVANCE(1379);
-      if (lookahead != 0) ADVANCE(460);
+      if (lookahead == '*') ADVANCE(452);
+      if (lookahead == '/') ADVANCE(1452);
+      if (lookahead != 0) ADVANCE(458);
       END_STATE();
     case 457:
-      if (lookahead == '*') ADVANCE(454);
-      if (lookahead == '/') ADVANCE(1356);
-      if (lookahead != 0) ADVANCE(460);
+      if (lookahead == '*') ADVANCE(452);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1348);
+      if (lookahead != 0) ADVANCE(458);
       END_STATE();
     case 458:
-      if (lookahead == '*') ADVANCE(454);
-      if (lookahead == '/') ADVANCE(1387);
-      if (lookahead != 0) ADVANCE(460);
+      if (lookahead == '*') ADVANCE(452);
+      if (lookahead != 0) ADVANCE(458);
       END_STATE();
     case 459:
-      if (lookahead == '*') ADVANCE(454);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1284);
-      if (lookahead != 0) ADVANCE(460);
+      if (lookahead == '*') ADVANCE(459);
+      if (lookahead == '/') ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(465);
       END_STATE();
     case 460:
-      if (lookahead == '*') ADVANCE(454);
-      if (lookahead != 0) ADVANCE(460);
+      if (lookahead == '*') ADVANCE(459);
+      if (lookahead == '/') ADVANCE(1394);
+      if (lookahead != 0) ADVANCE(465);
       END_STATE();
     case 461:
-      if (lookahead == '*') ADVANCE(450);
+      if (lookahead == '*') ADVANCE(459);
+      if (lookahead == '/') ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(465);
+      END_STATE();
+    case 462:
+      if (lookahead == '*') ADVANCE(459);
+      if (lookahead == '/') ADVANCE(1225);
+      if (lookahead != 0) ADVANCE(465);
+      END_STATE();
+    case 463:
+      if (lookahead == '*') ADVANCE(459);
+      if (lookahead == '/') ADVANCE(1340);
+      if (lookahead != 0) ADVANCE(465);
+      END_STATE();
+    case 464:
+      if (lookahead == '*') ADVANCE(459);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1340);
+      if (lookahead != 0) ADVANCE(465);
+      END_STATE();
+    case 465:
+      if (lookahead == '*') ADVANCE(459);
+      if (lookahead != 0) ADVANCE(465);
+      END_STATE();
+    case 466:
+      if (lookahead == '*') ADVANCE(466);
+      if (lookahead == '/') ADVANCE(1387);
+      if (lookahead != 0) ADVANCE(472);
+      END_STATE();
+    case 467:
+      if (lookahead == '*') ADVANCE(466);
+      if (lookahead == '/') ADVANCE(1417);
+      if (lookahead != 0) ADVANCE(472);
+      END_STATE();
+    case 468:
+      if (lookahead == '*') ADVANCE(466);
+      if (lookahead == '/') ADVANCE(1446);
+      if (lookahead != 0) ADVANCE(472);
+      END_STATE();
+    case 469:
+      if (lookahead == '*') ADVANCE(466);
+      if (lookahead == '/') ADVANCE(1423);
+      if (lookahead != 0) ADVANCE(472);
+      END_STATE();
+    case 470:
+      if (lookahead == '*') ADVANCE(466);
+      if (lookahead == '/') ADVANCE(1454);
+      if (lookahead != 0) ADVANCE(472);
+      END_STATE();
+    case 471:
+      if (lookahead == '*') ADVANCE(466);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1351);
+      if (lookahead != 0) ADVANCE(472);
+      END_STATE();
+    case 472:
+      if (lookahead == '*') ADVANCE(466);
+      if (lookahead != 0) ADVANCE(472);
+      END_STATE();
+    case 473:
+      if (lookahead == '*') ADVANCE(462);
       if (lookahead == '/') ADVANCE(75);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(421);
-      if (lookahead != 0) ADVANCE(1327);
-      END_STATE();
-    case 462:
-      if (lookahead == '*') ADVANCE(418);
-      if (lookahead == '/') ADVANCE(89);
-      if (lookahead == ';') ADVANCE(421);
-      if (lookahead != 0) ADVANCE(1067);
-      END_STATE();
-    case 463:
-      if (lookahead == '*') ADVANCE(436);
-      if (lookahead == '/') ADVANCE(79);
-      if (lookahead != 0) ADVANCE(421);
-      END_STATE();
-    case 464:
-      if (lookahead == '*') ADVANCE(464);
-      if (lookahead == '/') ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(470);
-      END_STATE();
-    case 465:
-      if (lookahead == '*') ADVANCE(464);
-      if (lookahead == '/') ADVANCE(1331);
-      if (lookahead != 0) ADVANCE(470);
-      END_STATE();
-    case 466:
-      if (lookahead == '*') ADVANCE(464);
-      if (lookahead == '/') ADVANCE(1142);
-      if (lookahead != 0) ADVANCE(470);
-      END_STATE();
-    case 467:
-      if (lookahead == '*') ADVANCE(464);
-      if (lookahead == '/') ADVANCE(1258);
-      if (lookahead != 0) ADVANCE(470);
-      END_STATE();
-    case 468:
-      if (lookahead == '*') ADVANCE(464);
-      if (lookahead == '/') ADVANCE(1287);
-      if (lookahead != 0) ADVANCE(470);
-      END_STATE();
-    case 469:
-      if (lookahead == '*') ADVANCE(464);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1287);
-      if (lookahead != 0) ADVANCE(470);
-      END_STATE();
-    case 470:
-      if (lookahead == '*') ADVANCE(464);
-      if (lookahead != 0) ADVANCE(470);
-      END_STATE();
-    case 471:
-      if (lookahead == '*') ADVANCE(483);
-      if (lookahead == '/') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(421);
-      END_STATE();
-    case 472:
-      if (lookahead == '*') ADVANCE(472);
-      if (lookahead == '/') ADVANCE(1322);
-      if (lookahead != 0) ADVANCE(478);
-      END_STATE();
-    case 473:
-      if (lookahead == '*') ADVANCE(472);
-      if (lookahead == '/') ADVANCE(1354);
-      if (lookahead != 0) ADVANCE(478);
+          lookahead == '}') ADVANCE(433);
+      if (lookahead != 0) ADVANCE(1394);
       END_STATE();
     case 474:
-      if (lookahead == '*') ADVANCE(472);
-      if (lookahead == '/') ADVANCE(1358);
-      if (lookahead != 0) ADVANCE(478);
+      if (lookahead == '*') ADVANCE(430);
+      if (lookahead == '/') ADVANCE(89);
+      if (lookahead == ';') ADVANCE(433);
+      if (lookahead != 0) ADVANCE(1134);
       END_STATE();
     case 475:
-      if (lookahead == '*') ADVANCE(472);
-      if (lookahead == '/') ADVANCE(1383);
-      if (lookahead != 0) ADVANCE(478);
+      if (lookahead == '*') ADVANCE(448);
+      if (lookahead == '/') ADVANCE(79);
+      if (lookahead != 0) ADVANCE(433);
       END_STATE();
     case 476:
-      if (lookahead == '*') ADVANCE(472);
-      if (lookahead == '/') ADVANCE(1389);
-      if (lookahead != 0) ADVANCE(478);
+      if (lookahead == '*') ADVANCE(476);
+      if (lookahead == '/') ADVANCE(1113);
+      if (lookahead != 0) ADVANCE(482);
       END_STATE();
     case 477:
-      if (lookahead == '*') ADVANCE(472);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1295);
-      if (lookahead != 0) ADVANCE(478);
+      if (lookahead == '*') ADVANCE(476);
+      if (lookahead == '/') ADVANCE(1398);
+      if (lookahead != 0) ADVANCE(482);
       END_STATE();
     case 478:
-      if (lookahead == '*') ADVANCE(472);
-      if (lookahead != 0) ADVANCE(478);
+      if (lookahead == '*') ADVANCE(476);
+      if (lookahead == '/') ADVANCE(1209);
+      if (lookahead != 0) ADVANCE(482);
       END_STATE();
     case 479:
-      if (lookahead == '*') ADVANCE(448);
-      if (lookahead == '/') ADVANCE(150);
-      if (lookahead == ';') ADVANCE(416);
-      if (lookahead != 0) ADVANCE(1158);
+      if (lookahead == '*') ADVANCE(476);
+      if (lookahead == '/') ADVANCE(1325);
+      if (lookahead != 0) ADVANCE(482);
       END_STATE();
     case 480:
-      if (lookahead == '*') ADVANCE(481);
-      if (lookahead == '/') ADVANCE(1376);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '*') ADVANCE(476);
+      if (lookahead == '/') ADVANCE(1354);
+      if (lookahead != 0) ADVANCE(482);
       END_STATE();
     case 481:
-      if (lookahead == '*') ADVANCE(481);
-      if (lookahead == '/') ADVANCE(979);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '*') ADVANCE(476);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1354);
+      if (lookahead != 0) ADVANCE(482);
       END_STATE();
     case 482:
-      if (lookahead == '*') ADVANCE(481);
-      if (lookahead == '/') ADVANCE(1065);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '*') ADVANCE(476);
+      if (lookahead != 0) ADVANCE(482);
       END_STATE();
     case 483:
-      if (lookahead == '*') ADVANCE(481);
-      if (lookahead == '/') ADVANCE(1250);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '*') ADVANCE(495);
+      if (lookahead == '/') ADVANCE(89);
+      if (lookahead != 0) ADVANCE(433);
       END_STATE();
     case 484:
-      if (lookahead == '*') ADVANCE(481);
-      if (lookahead == '/') ADVANCE(1247);
+      if (lookahead == '*') ADVANCE(484);
+      if (lookahead == '/') ADVANCE(1389);
       if (lookahead != 0) ADVANCE(490);
       END_STATE();
     case 485:
-      if (lookahead == '*') ADVANCE(481);
-      if (lookahead == '/') ADVANCE(1297);
+      if (lookahead == '*') ADVANCE(484);
+      if (lookahead == '/') ADVANCE(1421);
       if (lookahead != 0) ADVANCE(490);
       END_STATE();
     case 486:
-      if (lookahead == '*') ADVANCE(481);
-      if (lookahead == '/') ADVANCE(1300);
+      if (lookahead == '*') ADVANCE(484);
+      if (lookahead == '/') ADVANCE(1425);
       if (lookahead != 0) ADVANCE(490);
       END_STATE();
     case 487:
-      if (lookahead == '*') ADVANCE(481);
-      if (lookahead == '/') ADVANCE(1390);
+      if (lookahead == '*') ADVANCE(484);
+      if (lookahead == '/') ADVANCE(1450);
       if (lookahead != 0) ADVANCE(490);
       END_STATE();
     case 488:
-      if (lookahead == '*') ADVANCE(481);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(488);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1364);
+      if (lookahead == '*') ADVANCE(484);
+      if (lookahead == '/') ADVANCE(1456);
       if (lookahead != 0) ADVANCE(490);
       END_STATE();
     case 489:
-      if (lookahead == '*') ADVANCE(481);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1300);
+      if (lookahead == '*') ADVANCE(484);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1362);
       if (lookahead != 0) ADVANCE(490);
       END_STATE();
     case 490:
-      if (lookahead == '*') ADVANCE(481);
+      if (lookahead == '*') ADVANCE(484);
       if (lookahead != 0) ADVANCE(490);
       END_STATE();
     case 491:
-      if (lookahead == '*') ADVANCE(455);
+      if (lookahead == '*') ADVANCE(460);
       if (lookahead == '/') ADVANCE(150);
-      if (lookahead != 0) ADVANCE(416);
+      if (lookahead == ';') ADVANCE(428);
+      if (lookahead != 0) ADVANCE(1225);
       END_STATE();
     case 492:
-      if (lookahead == '*') ADVANCE(434);
-      if (lookahead == '/') ADVANCE(180);
-      if (lookahead == ';') ADVANCE(424);
-      if (lookahead != 0) ADVANCE(1204);
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead == '/') ADVANCE(1443);
+      if (lookahead != 0) ADVANCE(502);
       END_STATE();
     case 493:
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead == '/') ADVANCE(1046);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 494:
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead == '/') ADVANCE(1132);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 495:
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead == '/') ADVANCE(1317);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 496:
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead == '/') ADVANCE(1314);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 497:
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead == '/') ADVANCE(1364);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 498:
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead == '/') ADVANCE(1367);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 499:
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead == '/') ADVANCE(1457);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 500:
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(500);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1431);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 501:
+      if (lookahead == '*') ADVANCE(493);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1367);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 502:
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 503:
       if (lookahead == '*') ADVANCE(467);
+      if (lookahead == '/') ADVANCE(150);
+      if (lookahead != 0) ADVANCE(428);
+      END_STATE();
+    case 504:
+      if (lookahead == '*') ADVANCE(446);
+      if (lookahead == '/') ADVANCE(180);
+      if (lookahead == ';') ADVANCE(436);
+      if (lookahead != 0) ADVANCE(1271);
+      END_STATE();
+    case 505:
+      if (lookahead == '*') ADVANCE(479);
       if (lookahead == '/') ADVANCE(99);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(421);
-      if (lookahead != 0) ADVANCE(1327);
+          lookahead == '}') ADVANCE(433);
+      if (lookahead != 0) ADVANCE(1394);
       END_STATE();
-    case 494:
-      if (lookahead == '*') ADVANCE(441);
+    case 506:
+      if (lookahead == '*') ADVANCE(453);
       if (lookahead == '/') ADVANCE(180);
-      if (lookahead != 0) ADVANCE(424);
+      if (lookahead != 0) ADVANCE(436);
       END_STATE();
-    case 495:
-      if (lookahead == '*') ADVANCE(480);
+    case 507:
+      if (lookahead == '*') ADVANCE(492);
       if (lookahead == '/') ADVANCE(212);
-      if (lookahead == ';') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(1250);
+      if (lookahead == ';') ADVANCE(441);
+      if (lookahead != 0) ADVANCE(1317);
       END_STATE();
-    case 496:
-      if (lookahead == '*') ADVANCE(426);
+    case 508:
+      if (lookahead == '*') ADVANCE(438);
       if (lookahead == '/') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(429);
+      if (lookahead != 0) ADVANCE(441);
       END_STATE();
-    case 497:
-      if (lookahead == '*') ADVANCE(456);
+    case 509:
+      if (lookahead == '*') ADVANCE(468);
       if (lookahead == '/') ADVANCE(145);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(1350);
-      END_STATE();
-    case 498:
-      if (lookahead == '*') ADVANCE(465);
-      if (lookahead == '/') ADVANCE(218);
-      if (lookahead == ';') ADVANCE(432);
-      if (lookahead != 0) ADVANCE(1258);
-      END_STATE();
-    case 499:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1377);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 500:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(992);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 501:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1165);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 502:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1087);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 503:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1168);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 504:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(365);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 505:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1214);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 506:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1382);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 507:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1202);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 508:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1384);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 509:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1263);
-      if (lookahead != 0) ADVANCE(515);
+          lookahead == '}') ADVANCE(441);
+      if (lookahead != 0) ADVANCE(1417);
       END_STATE();
     case 510:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1281);
-      if (lookahead != 0) ADVANCE(515);
+      if (lookahead == '*') ADVANCE(477);
+      if (lookahead == '/') ADVANCE(218);
+      if (lookahead == ';') ADVANCE(444);
+      if (lookahead != 0) ADVANCE(1325);
       END_STATE();
     case 511:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1279);
-      if (lookahead != 0) ADVANCE(515);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1444);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 512:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1309);
-      if (lookahead != 0) ADVANCE(515);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1059);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 513:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead == '/') ADVANCE(1399);
-      if (lookahead != 0) ADVANCE(515);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1232);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 514:
-      if (lookahead == '*') ADVANCE(500);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1309);
-      if (lookahead != 0) ADVANCE(515);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1154);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 515:
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead != 0) ADVANCE(515);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1235);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 516:
-      if (lookahead == '*') ADVANCE(443);
-      if (lookahead == '/') ADVANCE(147);
-      if (lookahead != 0) ADVANCE(429);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(377);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 517:
-      if (lookahead == '*') ADVANCE(473);
-      if (lookahead == '/') ADVANCE(218);
-      if (lookahead != 0) ADVANCE(432);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1281);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 518:
-      if (lookahead == '*') ADVANCE(435);
-      if (lookahead == '/') ADVANCE(228);
-      if (lookahead == ';') ADVANCE(439);
-      if (lookahead != 0) ADVANCE(1265);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1449);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 519:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1334);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1269);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 520:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1451);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 521:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1100);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1330);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 522:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1184);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1348);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 523:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1156);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1346);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 524:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1181);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1376);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 525:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1364);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(1466);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 526:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1230);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(512);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1376);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 527:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1370);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 528:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1227);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(455);
+      if (lookahead == '/') ADVANCE(147);
+      if (lookahead != 0) ADVANCE(441);
       END_STATE();
     case 529:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1386);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(485);
+      if (lookahead == '/') ADVANCE(218);
+      if (lookahead != 0) ADVANCE(444);
       END_STATE();
     case 530:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1271);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(447);
+      if (lookahead == '/') ADVANCE(228);
+      if (lookahead == ';') ADVANCE(451);
+      if (lookahead != 0) ADVANCE(1332);
       END_STATE();
     case 531:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1284);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1401);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 532:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1282);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 533:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1307);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1167);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 534:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1396);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1251);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 535:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(1305);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1223);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 536:
-      if (lookahead == '*') ADVANCE(520);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1307);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1248);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 537:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1431);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 538:
-      if (lookahead == '*') ADVANCE(503);
-      if (lookahead == '/') ADVANCE(228);
-      if (lookahead != 0) ADVANCE(439);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1297);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 539:
-      if (lookahead == '*') ADVANCE(499);
-      if (lookahead == '/') ADVANCE(245);
-      if (lookahead == ';') ADVANCE(446);
-      if (lookahead != 0) ADVANCE(1281);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1437);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 540:
-      if (lookahead == '*') ADVANCE(449);
-      if (lookahead == '/') ADVANCE(238);
-      if (lookahead == ';') ADVANCE(453);
-      if (lookahead != 0) ADVANCE(1273);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1294);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 541:
-      if (lookahead == '*') ADVANCE(522);
-      if (lookahead == '/') ADVANCE(238);
-      if (lookahead != 0) ADVANCE(453);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1453);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 542:
-      if (lookahead == '*') ADVANCE(442);
-      if (lookahead == '/') ADVANCE(245);
-      if (lookahead != 0) ADVANCE(446);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1338);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 543:
-      if (lookahead == '*') ADVANCE(519);
-      if (lookahead == '/') ADVANCE(251);
-      if (lookahead == ';') ADVANCE(460);
-      if (lookahead != 0) ADVANCE(1284);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1351);
+      if (lookahead != 0) ADVANCE(549);
       END_STATE();
     case 544:
-      if (lookahead == '*') ADVANCE(475);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1349);
+      if (lookahead != 0) ADVANCE(549);
+      END_STATE();
+    case 545:
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1374);
+      if (lookahead != 0) ADVANCE(549);
+      END_STATE();
+    case 546:
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1463);
+      if (lookahead != 0) ADVANCE(549);
+      END_STATE();
+    case 547:
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(1372);
+      if (lookahead != 0) ADVANCE(549);
+      END_STATE();
+    case 548:
+      if (lookahead == '*') ADVANCE(532);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1374);
+      if (lookahead != 0) ADVANCE(549);
+      END_STATE();
+    case 549:
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead != 0) ADVANCE(549);
+      END_STATE();
+    case 550:
+      if (lookahead == '*') ADVANCE(515);
+      if (lookahead == '/') ADVANCE(228);
+      if (lookahead != 0) ADVANCE(451);
+      END_STATE();
+    case 551:
+      if (lookahead == '*') ADVANCE(511);
+      if (lookahead == '/') ADVANCE(245);
+      if (lookahead == ';') ADVANCE(458);
+      if (lookahead != 0) ADVANCE(1348);
+      END_STATE();
+    case 552:
+      if (lookahead == '*') ADVANCE(461);
+      if (lookahead == '/') ADVANCE(238);
+      if (lookahead == ';') ADVANCE(465);
+      if (lookahead != 0) ADVANCE(1340);
+      END_STATE();
+    case 553:
+      if (lookahead == '*') ADVANCE(534);
+      if (lookahead == '/') ADVANCE(238);
+      if (lookahead != 0) ADVANCE(465);
+      END_STATE();
+    case 554:
+      if (lookahead == '*') ADVANCE(454);
+      if (lookahead == '/') ADVANCE(245);
+      if (lookahead != 0) ADVANCE(458);
+      END_STATE();
+    case 555:
+      if (lookahead == '*') ADVANCE(531);
+      if (lookahead == '/') ADVANCE(251);
+      if (lookahead == ';') ADVANCE(472);
+      if (lookahead != 0) ADVANCE(1351);
+      END_STATE();
+    case 556:
+      if (lookahead == '*') ADVANCE(487);
       if (lookahead == '/') ADVANCE(153);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(1350);
-      END_STATE();
-    case 545:
-      if (lookahead == '*') ADVANCE(457);
-      if (lookahead == '/') ADVANCE(251);
-      if (lookahead != 0) ADVANCE(460);
-      END_STATE();
-    case 546:
-      if (lookahead == '*') ADVANCE(508);
-      if (lookahead == '/') ADVANCE(160);
-      if (lookahead == ';') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(1250);
-      END_STATE();
-    case 547:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1336);
-      if (lookahead != 0) ADVANCE(563);
-      END_STATE();
-    case 548:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1044);
-      if (lookahead != 0) ADVANCE(563);
-      END_STATE();
-    case 549:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1194);
-      if (lookahead != 0) ADVANCE(563);
-      END_STATE();
-    case 550:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1140);
-      if (lookahead != 0) ADVANCE(563);
-      END_STATE();
-    case 551:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1197);
-      if (lookahead != 0) ADVANCE(563);
-      END_STATE();
-    case 552:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1368);
-      if (lookahead != 0) ADVANCE(563);
-      END_STATE();
-    case 553:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1241);
-      if (lookahead != 0) ADVANCE(563);
-      END_STATE();
-    case 554:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1372);
-      if (lookahead != 0) ADVANCE(563);
-      END_STATE();
-    case 555:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1256);
-      if (lookahead != 0) ADVANCE(563);
-      END_STATE();
-    case 556:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1285);
-      if (lookahead != 0) ADVANCE(563);
+          lookahead == '}') ADVANCE(441);
+      if (lookahead != 0) ADVANCE(1417);
       END_STATE();
     case 557:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1388);
-      if (lookahead != 0) ADVANCE(563);
+      if (lookahead == '*') ADVANCE(469);
+      if (lookahead == '/') ADVANCE(251);
+      if (lookahead != 0) ADVANCE(472);
       END_STATE();
     case 558:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1295);
-      if (lookahead != 0) ADVANCE(563);
+      if (lookahead == '*') ADVANCE(520);
+      if (lookahead == '/') ADVANCE(160);
+      if (lookahead == ';') ADVANCE(441);
+      if (lookahead != 0) ADVANCE(1317);
       END_STATE();
     case 559:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1293);
-      if (lookahead != 0) ADVANCE(563);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1403);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 560:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1311);
-      if (lookahead != 0) ADVANCE(563);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1111);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 561:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(1402);
-      if (lookahead != 0) ADVANCE(563);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1261);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 562:
-      if (lookahead == '*') ADVANCE(548);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1311);
-      if (lookahead != 0) ADVANCE(563);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1207);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 563:
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead != 0) ADVANCE(563);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1264);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 564:
-      if (lookahead == '*') ADVANCE(529);
-      if (lookahead == '/') ADVANCE(164);
-      if (lookahead == ';') ADVANCE(429);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1250);
-      if (lookahead != 0) ADVANCE(1184);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1435);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 565:
-      if (lookahead == '*') ADVANCE(466);
-      if (lookahead == '/') ADVANCE(258);
-      if (lookahead == ';') ADVANCE(470);
-      if (lookahead != 0) ADVANCE(1287);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1308);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 566:
-      if (lookahead == '*') ADVANCE(551);
-      if (lookahead == '/') ADVANCE(258);
-      if (lookahead != 0) ADVANCE(470);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1439);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 567:
-      if (lookahead == '*') ADVANCE(547);
-      if (lookahead == '/') ADVANCE(263);
-      if (lookahead == ';') ADVANCE(478);
-      if (lookahead != 0) ADVANCE(1295);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1323);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 568:
-      if (lookahead == '*') ADVANCE(525);
-      if (lookahead == '/') ADVANCE(150);
-      if (lookahead == ';') ADVANCE(416);
-      if (lookahead != 0) ADVANCE(1158);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1352);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 569:
-      if (lookahead == '*') ADVANCE(474);
-      if (lookahead == '/') ADVANCE(263);
-      if (lookahead != 0) ADVANCE(478);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1455);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 570:
-      if (lookahead == '*') ADVANCE(482);
-      if (lookahead == '/') ADVANCE(274);
-      if (lookahead == ';') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(1300);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1362);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 571:
-      if (lookahead == '*') ADVANCE(504);
-      if (lookahead == '/') ADVANCE(180);
-      if (lookahead == ';') ADVANCE(424);
-      if (lookahead != 0) ADVANCE(1204);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1360);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 572:
-      if (lookahead == '*') ADVANCE(523);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1378);
+      if (lookahead != 0) ADVANCE(575);
+      END_STATE();
+    case 573:
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(1469);
+      if (lookahead != 0) ADVANCE(575);
+      END_STATE();
+    case 574:
+      if (lookahead == '*') ADVANCE(560);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1378);
+      if (lookahead != 0) ADVANCE(575);
+      END_STATE();
+    case 575:
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead != 0) ADVANCE(575);
+      END_STATE();
+    case 576:
+      if (lookahead == '*') ADVANCE(541);
+      if (lookahead == '/') ADVANCE(164);
+      if (lookahead == ';') ADVANCE(441);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1317);
+      if (lookahead != 0) ADVANCE(1251);
+      END_STATE();
+    case 577:
+      if (lookahead == '*') ADVANCE(478);
+      if (lookahead == '/') ADVANCE(258);
+      if (lookahead == ';') ADVANCE(482);
+      if (lookahead != 0) ADVANCE(1354);
+      END_STATE();
+    case 578:
+      if (lookahead == '*') ADVANCE(563);
+      if (lookahead == '/') ADVANCE(258);
+      if (lookahead != 0) ADVANCE(482);
+      END_STATE();
+    case 579:
+      if (lookahead == '*') ADVANCE(559);
+      if (lookahead == '/') ADVANCE(263);
+      if (lookahead == ';') ADVANCE(490);
+      if (lookahead != 0) ADVANCE(1362);
+      END_STATE();
+    case 580:
+      if (lookahead == '*') ADVANCE(537);
+      if (lookahead == '/') ADVANCE(150);
+      if (lookahead == ';') ADVANCE(428);
+      if (lookahead != 0) ADVANCE(1225);
+      END_STATE();
+    case 581:
+      if (lookahead == '*') ADVANCE(486);
+      if (lookahead == '/') ADVANCE(263);
+      if (lookahead != 0) ADVANCE(490);
+      END_STATE();
+    case 582:
+      if (lookahead == '*') ADVANCE(494);
+      if (lookahead == '/') ADVANCE(274);
+      if (lookahead == ';') ADVANCE(502);
+      if (lookahead != 0) ADVANCE(1367);
+      END_STATE();
+    case 583:
+      if (lookahead == '*') ADVANCE(516);
+      if (lookahead == '/') ADVANCE(180);
+      if (lookahead == ';') ADVANCE(436);
+      if (lookahead != 0) ADVANCE(1271);
+      END_STATE();
+    case 584:
+      if (lookahead == '*') ADVANCE(535);
       if (lookahead == '/') ADVANCE(175);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(1364);
+          lookahead == '}') ADVANCE(502);
+      if (lookahead != 0) ADVANCE(1431);
       END_STATE();
-    case 573:
-      if (lookahead == '*') ADVANCE(557);
+    case 585:
+      if (lookahead == '*') ADVANCE(569);
       if (lookahead == '/') ADVANCE(168);
-      if (lookahead == ';') ADVANCE(429);
+      if (lookahead == ';') ADVANCE(441);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1250);
-      if (lookahead != 0) ADVANCE(1184);
+          lookahead == '}') ADVANCE(1317);
+      if (lookahead != 0) ADVANCE(1251);
       END_STATE();
-    case 574:
-      if (lookahead == '*') ADVANCE(507);
+    case 586:
+      if (lookahead == '*') ADVANCE(519);
       if (lookahead == '/') ADVANCE(177);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead != 0) ADVANCE(502);
       END_STATE();
-    case 575:
-      if (lookahead == '*') ADVANCE(552);
+    case 587:
+      if (lookahead == '*') ADVANCE(564);
       if (lookahead == '/') ADVANCE(218);
-      if (lookahead == ';') ADVANCE(432);
-      if (lookahead != 0) ADVANCE(1258);
+      if (lookahead == ';') ADVANCE(444);
+      if (lookahead != 0) ADVANCE(1325);
       END_STATE();
-    case 576:
-      if (lookahead == '*') ADVANCE(555);
+    case 588:
+      if (lookahead == '*') ADVANCE(567);
       if (lookahead == '/') ADVANCE(183);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(1364);
-      END_STATE();
-    case 577:
-      if (lookahead == '*') ADVANCE(521);
-      if (lookahead == '/') ADVANCE(283);
-      if (lookahead == ';') ADVANCE(537);
-      if (lookahead != 0) ADVANCE(1307);
-      END_STATE();
-    case 578:
-      if (lookahead == '*') ADVANCE(501);
-      if (lookahead == '/') ADVANCE(291);
-      if (lookahead != 0) ADVANCE(515);
-      END_STATE();
-    case 579:
-      if (lookahead == '*') ADVANCE(502);
-      if (lookahead == '/') ADVANCE(291);
-      if (lookahead == ';') ADVANCE(515);
-      if (lookahead != 0) ADVANCE(1309);
-      END_STATE();
-    case 580:
-      if (lookahead == '*') ADVANCE(549);
-      if (lookahead == '/') ADVANCE(299);
-      if (lookahead != 0) ADVANCE(563);
-      END_STATE();
-    case 581:
-      if (lookahead == '*') ADVANCE(550);
-      if (lookahead == '/') ADVANCE(299);
-      if (lookahead == ';') ADVANCE(563);
-      if (lookahead != 0) ADVANCE(1311);
-      END_STATE();
-    case 582:
-      if (lookahead == '*') ADVANCE(337);
-      if (lookahead == '/') ADVANCE(4);
-      END_STATE();
-    case 583:
-      if (lookahead == '*') ADVANCE(359);
-      if (lookahead == '/') ADVANCE(66);
-      if (lookahead == ';') ADVANCE(320);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1341);
-      if (lookahead != 0) ADVANCE(747);
-      END_STATE();
-    case 584:
-      if (lookahead == '*') ADVANCE(510);
-      if (lookahead == '/') ADVANCE(106);
-      if (lookahead != 0) ADVANCE(421);
-      END_STATE();
-    case 585:
-      if (lookahead == '*') ADVANCE(487);
-      if (lookahead == '/') ADVANCE(212);
-      if (lookahead == ';') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(1250);
-      END_STATE();
-    case 586:
-      if (lookahead == '*') ADVANCE(506);
-      if (lookahead == '/') ADVANCE(245);
-      if (lookahead == ';') ADVANCE(446);
-      if (lookahead != 0) ADVANCE(1281);
-      END_STATE();
-    case 587:
-      if (lookahead == '*') ADVANCE(527);
-      if (lookahead == '/') ADVANCE(251);
-      if (lookahead == ';') ADVANCE(460);
-      if (lookahead != 0) ADVANCE(1284);
-      END_STATE();
-    case 588:
-      if (lookahead == '*') ADVANCE(554);
-      if (lookahead == '/') ADVANCE(263);
-      if (lookahead == ';') ADVANCE(478);
-      if (lookahead != 0) ADVANCE(1295);
+          lookahead == '}') ADVANCE(502);
+      if (lookahead != 0) ADVANCE(1431);
       END_STATE();
     case 589:
-      if (lookahead == '*') ADVANCE(484);
-      if (lookahead == '/') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '*') ADVANCE(533);
+      if (lookahead == '/') ADVANCE(283);
+      if (lookahead == ';') ADVANCE(549);
+      if (lookahead != 0) ADVANCE(1374);
       END_STATE();
     case 590:
-      if (lookahead == '*') ADVANCE(524);
-      if (lookahead == '/') ADVANCE(283);
-      if (lookahead != 0) ADVANCE(537);
+      if (lookahead == '*') ADVANCE(513);
+      if (lookahead == '/') ADVANCE(291);
+      if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 591:
-      if (lookahead == '*') ADVANCE(349);
-      if (lookahead == '/') ADVANCE(5);
+      if (lookahead == '*') ADVANCE(514);
+      if (lookahead == '/') ADVANCE(291);
+      if (lookahead == ';') ADVANCE(527);
+      if (lookahead != 0) ADVANCE(1376);
       END_STATE();
     case 592:
-      if (lookahead == '*') ADVANCE(381);
-      if (lookahead == '/') ADVANCE(66);
-      if (lookahead == ';') ADVANCE(320);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(1008);
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '/') ADVANCE(299);
+      if (lookahead != 0) ADVANCE(575);
       END_STATE();
     case 593:
-      if (lookahead == '*') ADVANCE(531);
+      if (lookahead == '*') ADVANCE(562);
+      if (lookahead == '/') ADVANCE(299);
+      if (lookahead == ';') ADVANCE(575);
+      if (lookahead != 0) ADVANCE(1378);
+      END_STATE();
+    case 594:
+      if (lookahead == '*') ADVANCE(349);
+      if (lookahead == '/') ADVANCE(4);
+      END_STATE();
+    case 595:
+      if (lookahead == '*') ADVANCE(371);
+      if (lookahead == '/') ADVANCE(66);
+      if (lookahead == ';') ADVANCE(325);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1408);
+      if (lookahead != 0) ADVANCE(761);
+      END_STATE();
+    case 596:
+      if (lookahead == '*') ADVANCE(522);
+      if (lookahead == '/') ADVANCE(106);
+      if (lookahead != 0) ADVANCE(433);
+      END_STATE();
+    case 597:
+      if (lookahead == '*') ADVANCE(499);
+      if (lookahead == '/') ADVANCE(212);
+      if (lookahead == ';') ADVANCE(441);
+      if (lookahead != 0) ADVANCE(1317);
+      END_STATE();
+    case 598:
+      if (lookahead == '*') ADVANCE(518);
+      if (lookahead == '/') ADVANCE(245);
+      if (lookahead == ';') ADVANCE(458);
+      if (lookahead != 0) ADVANCE(1348);
+      END_STATE();
+    case 599:
+      if (lookahead == '*') ADVANCE(539);
+      if (lookahead == '/') ADVANCE(251);
+      if (lookahead == ';') ADVANCE(472);
+      if (lookahead != 0) ADVANCE(1351);
+      END_STATE();
+    case 600:
+      if (lookahead == '*') ADVANCE(566);
+      if (lookahead == '/') ADVANCE(263);
+      if (lookahead == ';') ADVANCE(490);
+      if (lookahead != 0) ADVANCE(1362);
+      END_STATE();
+    case 601:
+      if (lookahead == '*') ADVANCE(496);
+      if (lookahead == '/') ADVANCE(274);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 602:
+      if (lookahead == '*') ADVANCE(536);
+      if (lookahead == '/') ADVANCE(283);
+      if (lookahead != 0) ADVANCE(549);
+      END_STATE();
+    case 603:
+      if (lookahead == '*') ADVANCE(361);
+      if (lookahead == '/') ADVANCE(5);
+      END_STATE();
+    case 604:
+      if (lookahead == '*') ADVANCE(393);
+      if (lookahead == '/') ADVANCE(66);
+      if (lookahead == ';') ADVANCE(325);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1075);
+      END_STATE();
+    case 605:
+      if (lookahead == '*') ADVANCE(543);
       if (lookahead == '/') ADVANCE(113);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(421);
-      if (lookahead != 0) ADVANCE(1327);
+          lookahead == '}') ADVANCE(433);
+      if (lookahead != 0) ADVANCE(1394);
       END_STATE();
-    case 594:
-      if (lookahead == '*') ADVANCE(528);
+    case 606:
+      if (lookahead == '*') ADVANCE(540);
       if (lookahead == '/') ADVANCE(283);
-      if (lookahead == ';') ADVANCE(537);
-      if (lookahead != 0) ADVANCE(1307);
+      if (lookahead == ';') ADVANCE(549);
+      if (lookahead != 0) ADVANCE(1374);
       END_STATE();
-    case 595:
-      if (lookahead == '*') ADVANCE(357);
+    case 607:
+      if (lookahead == '*') ADVANCE(369);
       if (lookahead == '/') ADVANCE(17);
       END_STATE();
-    case 596:
-      if (lookahead == '*') ADVANCE(558);
+    case 608:
+      if (lookahead == '*') ADVANCE(570);
       if (lookahead == '/') ADVANCE(128);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(421);
-      if (lookahead != 0) ADVANCE(1327);
+          lookahead == '}') ADVANCE(433);
+      if (lookahead != 0) ADVANCE(1394);
       END_STATE();
-    case 597:
-      if (lookahead == '*') ADVANCE(367);
+    case 609:
+      if (lookahead == '*') ADVANCE(379);
       if (lookahead == '/') ADVANCE(18);
       END_STATE();
-    case 598:
-      if (lookahead == '*') ADVANCE(370);
+    case 610:
+      if (lookahead == '*') ADVANCE(382);
       if (lookahead == '/') ADVANCE(6);
       END_STATE();
-    case 599:
-      if (lookahead == '*') ADVANCE(372);
+    case 611:
+      if (lookahead == '*') ADVANCE(384);
       if (lookahead == '/') ADVANCE(19);
       END_STATE();
-    case 600:
-      if (lookahead == '*') ADVANCE(375);
+    case 612:
+      if (lookahead == '*') ADVANCE(387);
       if (lookahead == '/') ADVANCE(20);
       END_STATE();
-    case 601:
-      if (lookahead == '*') ADVANCE(383);
+    case 613:
+      if (lookahead == '*') ADVANCE(395);
       if (lookahead == '/') ADVANCE(21);
       END_STATE();
-    case 602:
-      if (lookahead == '*') ADVANCE(385);
+    case 614:
+      if (lookahead == '*') ADVANCE(397);
       if (lookahead == '/') ADVANCE(138);
       END_STATE();
-    case 603:
-      if (lookahead == '*') ADVANCE(388);
+    case 615:
+      if (lookahead == '*') ADVANCE(400);
       if (lookahead == '/') ADVANCE(141);
       END_STATE();
-    case 604:
-      if (lookahead == '*') ADVANCE(391);
+    case 616:
+      if (lookahead == '*') ADVANCE(403);
       if (lookahead == '/') ADVANCE(139);
       END_STATE();
-    case 605:
-      if (lookahead == '*') ADVANCE(393);
+    case 617:
+      if (lookahead == '*') ADVANCE(405);
       if (lookahead == '/') ADVANCE(140);
       END_STATE();
-    case 606:
-      if (lookahead == '*') ADVANCE(395);
+    case 618:
+      if (lookahead == '*') ADVANCE(407);
       if (lookahead == '/') ADVANCE(24);
       if (lookahead != 0 &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 607:
-      if (lookahead == '*') ADVANCE(397);
+    case 619:
+      if (lookahead == '*') ADVANCE(409);
       if (lookahead == '/') ADVANCE(25);
       END_STATE();
-    case 608:
-      if (lookahead == '*') ADVANCE(399);
+    case 620:
+      if (lookahead == '*') ADVANCE(411);
       if (lookahead == '/') ADVANCE(26);
       END_STATE();
-    case 609:
-      if (lookahead == '*') ADVANCE(401);
+    case 621:
+      if (lookahead == '*') ADVANCE(413);
       if (lookahead == '/') ADVANCE(27);
       if (lookahead != 0 &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 610:
-      if (lookahead == '*') ADVANCE(403);
+    case 622:
+      if (lookahead == '*') ADVANCE(415);
       if (lookahead == '/') ADVANCE(28);
       if (lookahead != 0 &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 611:
-      if (lookahead == '*') ADVANCE(405);
+    case 623:
+      if (lookahead == '*') ADVANCE(417);
       if (lookahead == '/') ADVANCE(29);
       END_STATE();
-    case 612:
-      if (lookahead == '*') ADVANCE(407);
+    case 624:
+      if (lookahead == '*') ADVANCE(419);
       if (lookahead == '/') ADVANCE(142);
       END_STATE();
-    case 613:
-      if (lookahead == '*') ADVANCE(409);
+    case 625:
+      if (lookahead == '*') ADVANCE(421);
       if (lookahead == '/') ADVANCE(30);
       END_STATE();
-    case 614:
-      if (lookahead == '*') ADVANCE(411);
+    case 626:
+      if (lookahead == '*') ADVANCE(423);
       if (lookahead == '/') ADVANCE(31);
       END_STATE();
-    case 615:
-      if (lookahead == '*') ADVANCE(413);
+    case 627:
+      if (lookahead == '*') ADVANCE(425);
       if (lookahead == '/') ADVANCE(143);
       END_STATE();
-    case 616:
-      if (lookahead == '*') ADVANCE(416);
+    case 628:
+      if (lookahead == '*') ADVANCE(428);
       if (lookahead == '/') ADVANCE(34);
       if (lookahead != 0 &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(1341);
+          lookahead != '}') ADVANCE(1408);
       END_STATE();
-    case 617:
-      if (lookahead == '*') ADVANCE(421);
+    case 629:
+      if (lookahead == '*') ADVANCE(433);
       if (lookahead == '/') ADVANCE(48);
       if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(983);
+          lookahead != ';') ADVANCE(1050);
       END_STATE();
-    case 618:
-      if (lookahead == '*') ADVANCE(424);
+    case 630:
+      if (lookahead == '*') ADVANCE(436);
       if (lookahead == '/') ADVANCE(39);
       END_STATE();
-    case 619:
-      if (lookahead == '*') ADVANCE(429);
+    case 631:
+      if (lookahead == '*') ADVANCE(441);
       if (lookahead == '/') ADVANCE(48);
       END_STATE();
-    case 620:
-      if (lookahead == '*') ADVANCE(432);
+    case 632:
+      if (lookahead == '*') ADVANCE(444);
       if (lookahead == '/') ADVANCE(51);
       if (lookahead != 0 &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(1341);
+          lookahead != '}') ADVANCE(1408);
       END_STATE();
-    case 621:
-      if (lookahead == '*') ADVANCE(439);
+    case 633:
+      if (lookahead == '*') ADVANCE(451);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(983);
+          lookahead != ';') ADVANCE(1050);
       END_STATE();
-    case 622:
-      if (lookahead == '*') ADVANCE(446);
+    case 634:
+      if (lookahead == '*') ADVANCE(458);
       if (lookahead == '/') ADVANCE(61);
       END_STATE();
-    case 623:
-      if (lookahead == '*') ADVANCE(453);
+    case 635:
+      if (lookahead == '*') ADVANCE(465);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
+          lookahead == '}') ADVANCE(1050);
       if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1011);
+          lookahead != ';') ADVANCE(1078);
       END_STATE();
-    case 624:
-      if (lookahead == '*') ADVANCE(460);
+    case 636:
+      if (lookahead == '*') ADVANCE(472);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead != 0 &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(1341);
+          lookahead != '}') ADVANCE(1408);
       END_STATE();
-    case 625:
-      if (lookahead == '*') ADVANCE(470);
+    case 637:
+      if (lookahead == '*') ADVANCE(482);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
+          lookahead == '}') ADVANCE(1050);
       if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1011);
+          lookahead != ';') ADVANCE(1078);
       END_STATE();
-    case 626:
-      if (lookahead == '*') ADVANCE(478);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead != 0 &&
-          lookahead != ';' &&
-          lookahead != '{' &&
-          lookahead != '}') ADVANCE(1341);
-      END_STATE();
-    case 627:
+    case 638:
       if (lookahead == '*') ADVANCE(490);
+      if (lookahead == '/') ADVANCE(82);
+      if (lookahead != 0 &&
+          lookahead != ';' &&
+          lookahead != '{' &&
+          lookahead != '}') ADVANCE(1408);
+      END_STATE();
+    case 639:
+      if (lookahead == '*') ADVANCE(502);
       if (lookahead == '/') ADVANCE(48);
       if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(983);
+          lookahead != ';') ADVANCE(1050);
       END_STATE();
-    case 628:
-      if (lookahead == '*') ADVANCE(515);
+    case 640:
+      if (lookahead == '*') ADVANCE(527);
       if (lookahead == '/') ADVANCE(61);
       if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(983);
+          lookahead != ';') ADVANCE(1050);
       END_STATE();
-    case 629:
-      if (lookahead == '*') ADVANCE(537);
+    case 641:
+      if (lookahead == '*') ADVANCE(549);
       if (lookahead == '/') ADVANCE(73);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
+          lookahead == '}') ADVANCE(1050);
       if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1011);
+          lookahead != ';') ADVANCE(1078);
       END_STATE();
-    case 630:
-      if (lookahead == '*') ADVANCE(563);
+    case 642:
+      if (lookahead == '*') ADVANCE(575);
       if (lookahead == '/') ADVANCE(82);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
+          lookahead == '}') ADVANCE(1050);
       if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1011);
+          lookahead != ';') ADVANCE(1078);
       END_STATE();
-    case 631:
-      if (lookahead == '*') ADVANCE(380);
+    case 643:
+      if (lookahead == '*') ADVANCE(392);
       if (lookahead == '/') ADVANCE(110);
       if (lookahead == ';') ADVANCE(301);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1102);
-      if (lookahead != 0) ADVANCE(1098);
-      END_STATE();
-    case 632:
-      if (lookahead == '*') ADVANCE(451);
-      if (lookahead == '/') ADVANCE(113);
-      if (lookahead == ';') ADVANCE(421);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(1102);
-      END_STATE();
-    case 633:
-      if (lookahead == '*') ADVANCE(437);
-      if (lookahead == '/') ADVANCE(106);
-      if (lookahead == ';') ADVANCE(421);
-      if (lookahead != 0) ADVANCE(1067);
-      END_STATE();
-    case 634:
-      if (lookahead == '*') ADVANCE(486);
-      if (lookahead == '/') ADVANCE(89);
-      if (lookahead == ';') ADVANCE(421);
-      if (lookahead != 0) ADVANCE(1067);
-      END_STATE();
-    case 635:
-      if (lookahead == '*') ADVANCE(468);
-      if (lookahead == '/') ADVANCE(128);
-      if (lookahead == ';') ADVANCE(421);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(1102);
-      END_STATE();
-    case 636:
-      if (lookahead == '*') ADVANCE(458);
-      if (lookahead == '/') ADVANCE(164);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(1350);
-      END_STATE();
-    case 637:
-      if (lookahead == '*') ADVANCE(444);
-      if (lookahead == '/') ADVANCE(160);
-      if (lookahead != 0) ADVANCE(429);
-      END_STATE();
-    case 638:
-      if (lookahead == '*') ADVANCE(505);
-      if (lookahead == '/') ADVANCE(228);
-      if (lookahead == ';') ADVANCE(439);
-      if (lookahead != 0) ADVANCE(1265);
-      END_STATE();
-    case 639:
-      if (lookahead == '*') ADVANCE(526);
-      if (lookahead == '/') ADVANCE(238);
-      if (lookahead == ';') ADVANCE(453);
-      if (lookahead != 0) ADVANCE(1273);
-      END_STATE();
-    case 640:
-      if (lookahead == '*') ADVANCE(476);
-      if (lookahead == '/') ADVANCE(168);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(1350);
-      END_STATE();
-    case 641:
-      if (lookahead == '*') ADVANCE(513);
-      if (lookahead == '/') ADVANCE(160);
-      if (lookahead == ';') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(1250);
-      END_STATE();
-    case 642:
-      if (lookahead == '*') ADVANCE(534);
-      if (lookahead == '/') ADVANCE(164);
-      if (lookahead == ';') ADVANCE(429);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1250);
-      if (lookahead != 0) ADVANCE(1184);
-      END_STATE();
-    case 643:
-      if (lookahead == '*') ADVANCE(553);
-      if (lookahead == '/') ADVANCE(258);
-      if (lookahead == ';') ADVANCE(470);
-      if (lookahead != 0) ADVANCE(1287);
+          lookahead == '"') ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 644:
-      if (lookahead == '*') ADVANCE(530);
-      if (lookahead == '/') ADVANCE(198);
-      if (lookahead == ';') ADVANCE(490);
+      if (lookahead == '*') ADVANCE(463);
+      if (lookahead == '/') ADVANCE(113);
+      if (lookahead == ';') ADVANCE(433);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1300);
-      if (lookahead != 0) ADVANCE(1230);
+          lookahead == '}') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 645:
-      if (lookahead == '*') ADVANCE(561);
-      if (lookahead == '/') ADVANCE(168);
-      if (lookahead == ';') ADVANCE(429);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1250);
-      if (lookahead != 0) ADVANCE(1184);
+      if (lookahead == '*') ADVANCE(449);
+      if (lookahead == '/') ADVANCE(106);
+      if (lookahead == ';') ADVANCE(433);
+      if (lookahead != 0) ADVANCE(1134);
       END_STATE();
     case 646:
-      if (lookahead == '*') ADVANCE(509);
-      if (lookahead == '/') ADVANCE(185);
-      if (lookahead == ';') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(1300);
+      if (lookahead == '*') ADVANCE(498);
+      if (lookahead == '/') ADVANCE(89);
+      if (lookahead == ';') ADVANCE(433);
+      if (lookahead != 0) ADVANCE(1134);
       END_STATE();
     case 647:
-      if (lookahead == '*') ADVANCE(556);
-      if (lookahead == '/') ADVANCE(202);
-      if (lookahead == ';') ADVANCE(490);
+      if (lookahead == '*') ADVANCE(480);
+      if (lookahead == '/') ADVANCE(128);
+      if (lookahead == ';') ADVANCE(433);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1300);
-      if (lookahead != 0) ADVANCE(1230);
+          lookahead == '}') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 648:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(106);
-      if (lookahead == ';') ADVANCE(421);
-      if (lookahead != 0) ADVANCE(1067);
+      if (lookahead == '*') ADVANCE(470);
+      if (lookahead == '/') ADVANCE(164);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(441);
+      if (lookahead != 0) ADVANCE(1417);
       END_STATE();
     case 649:
-      if (lookahead == '*') ADVANCE(485);
-      if (lookahead == '/') ADVANCE(274);
-      if (lookahead == ';') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(1300);
+      if (lookahead == '*') ADVANCE(456);
+      if (lookahead == '/') ADVANCE(160);
+      if (lookahead != 0) ADVANCE(441);
       END_STATE();
     case 650:
-      if (lookahead == '*') ADVANCE(533);
-      if (lookahead == '/') ADVANCE(113);
-      if (lookahead == ';') ADVANCE(421);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(1102);
+      if (lookahead == '*') ADVANCE(517);
+      if (lookahead == '/') ADVANCE(228);
+      if (lookahead == ';') ADVANCE(451);
+      if (lookahead != 0) ADVANCE(1332);
       END_STATE();
     case 651:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(128);
-      if (lookahead == ';') ADVANCE(421);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(1102);
+      if (lookahead == '*') ADVANCE(538);
+      if (lookahead == '/') ADVANCE(238);
+      if (lookahead == ';') ADVANCE(465);
+      if (lookahead != 0) ADVANCE(1340);
       END_STATE();
     case 652:
-      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '*') ADVANCE(488);
+      if (lookahead == '/') ADVANCE(168);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(441);
+      if (lookahead != 0) ADVANCE(1417);
+      END_STATE();
+    case 653:
+      if (lookahead == '*') ADVANCE(525);
+      if (lookahead == '/') ADVANCE(160);
+      if (lookahead == ';') ADVANCE(441);
+      if (lookahead != 0) ADVANCE(1317);
+      END_STATE();
+    case 654:
+      if (lookahead == '*') ADVANCE(546);
+      if (lookahead == '/') ADVANCE(164);
+      if (lookahead == ';') ADVANCE(441);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1317);
+      if (lookahead != 0) ADVANCE(1251);
+      END_STATE();
+    case 655:
+      if (lookahead == '*') ADVANCE(565);
+      if (lookahead == '/') ADVANCE(258);
+      if (lookahead == ';') ADVANCE(482);
+      if (lookahead != 0) ADVANCE(1354);
+      END_STATE();
+    case 656:
+      if (lookahead == '*') ADVANCE(542);
+      if (lookahead == '/') ADVANCE(198);
+      if (lookahead == ';') ADVANCE(502);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1367);
+      if (lookahead != 0) ADVANCE(1297);
+      END_STATE();
+    case 657:
+      if (lookahead == '*') ADVANCE(573);
+      if (lookahead == '/') ADVANCE(168);
+      if (lookahead == ';') ADVANCE(441);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1317);
+      if (lookahead != 0) ADVANCE(1251);
+      END_STATE();
+    case 658:
+      if (lookahead == '*') ADVANCE(521);
+      if (lookahead == '/') ADVANCE(185);
+      if (lookahead == ';') ADVANCE(502);
+      if (lookahead != 0) ADVANCE(1367);
+      END_STATE();
+    case 659:
+      if (lookahead == '*') ADVANCE(568);
+      if (lookahead == '/') ADVANCE(202);
+      if (lookahead == ';') ADVANCE(502);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1367);
+      if (lookahead != 0) ADVANCE(1297);
+      END_STATE();
+    case 660:
+      if (lookahead == '*') ADVANCE(524);
+      if (lookahead == '/') ADVANCE(106);
+      if (lookahead == ';') ADVANCE(433);
+      if (lookahead != 0) ADVANCE(1134);
+      END_STATE();
+    case 661:
+      if (lookahead == '*') ADVANCE(497);
+      if (lookahead == '/') ADVANCE(274);
+      if (lookahead == ';') ADVANCE(502);
+      if (lookahead != 0) ADVANCE(1367);
+      END_STATE();
+    case 662:
+      if (lookahead == '*') ADVANCE(545);
+      if (lookahead == '/') ADVANCE(113);
+      if (lookahead == ';') ADVANCE(433);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1169);
+      END_STATE();
+    case 663:
+      if (lookahead == '*') ADVANCE(572);
+      if (lookahead == '/') ADVANCE(128);
+      if (lookahead == ';') ADVANCE(433);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1169);
+      END_STATE();
+    case 664:
+      if (lookahead == '*') ADVANCE(544);
       if (lookahead == '/') ADVANCE(198);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(1364);
+          lookahead == '}') ADVANCE(502);
+      if (lookahead != 0) ADVANCE(1431);
       END_STATE();
-    case 653:
-      if (lookahead == '*') ADVANCE(511);
+    case 665:
+      if (lookahead == '*') ADVANCE(523);
       if (lookahead == '/') ADVANCE(185);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead != 0) ADVANCE(502);
       END_STATE();
-    case 654:
-      if (lookahead == '*') ADVANCE(559);
+    case 666:
+      if (lookahead == '*') ADVANCE(571);
       if (lookahead == '/') ADVANCE(202);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(1364);
-      END_STATE();
-    case 655:
-      if (lookahead == '*') ADVANCE(535);
-      if (lookahead == '/') ADVANCE(198);
-      if (lookahead == ';') ADVANCE(490);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1300);
-      if (lookahead != 0) ADVANCE(1230);
-      END_STATE();
-    case 656:
-      if (lookahead == '+') ADVANCE(882);
-      if (lookahead == ',') ADVANCE(311);
-      if (lookahead == ';') ADVANCE(877);
-      if (lookahead == '|') ADVANCE(910);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(657);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(656);
-      END_STATE();
-    case 657:
-      if (lookahead == '+') ADVANCE(882);
-      if (lookahead == ',') ADVANCE(311);
-      if (lookahead == ';') ADVANCE(877);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(657);
-      END_STATE();
-    case 658:
-      if (lookahead == '+') ADVANCE(711);
-      if (lookahead == ',') ADVANCE(710);
-      if (lookahead == '/') ADVANCE(614);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(658);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(953);
-      END_STATE();
-    case 659:
-      if (lookahead == '+') ADVANCE(884);
-      if (lookahead == ',') ADVANCE(849);
-      if (lookahead == ']') ADVANCE(664);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(659);
-      END_STATE();
-    case 660:
-      if (lookahead == '+') ADVANCE(884);
-      if (lookahead == ',') ADVANCE(849);
-      if (lookahead == ']') ADVANCE(664);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(659);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(660);
-      END_STATE();
-    case 661:
-      if (lookahead == ',') ADVANCE(849);
-      if (lookahead == ']') ADVANCE(664);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(661);
-      END_STATE();
-    case 662:
-      if (lookahead == ',') ADVANCE(849);
-      if (lookahead == ']') ADVANCE(664);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(661);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(662);
-      END_STATE();
-    case 663:
-      if (lookahead == ',') ADVANCE(311);
-      if (lookahead == ';') ADVANCE(877);
-      if (lookahead == '|') ADVANCE(910);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(664);
-      END_STATE();
-    case 664:
-      if (lookahead == ',') ADVANCE(311);
-      if (lookahead == ';') ADVANCE(877);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(664);
-      END_STATE();
-    case 665:
-      if (lookahead == ',') ADVANCE(311);
-      if (lookahead == ';') ADVANCE(877);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(664);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(665);
-      END_STATE();
-    case 666:
-      if (lookahead == ',') ADVANCE(705);
-      if (lookahead == '/') ADVANCE(605);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(666);
+          lookahead == '}') ADVANCE(502);
+      if (lookahead != 0) ADVANCE(1431);
       END_STATE();
     case 667:
-      if (lookahead == ',') ADVANCE(1344);
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == '}') ADVANCE(1341);
+      if (lookahead == '*') ADVANCE(547);
+      if (lookahead == '/') ADVANCE(198);
+      if (lookahead == ';') ADVANCE(502);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1367);
+      if (lookahead != 0) ADVANCE(1297);
+      END_STATE();
+    case 668:
+      if (lookahead == '+') ADVANCE(949);
+      if (lookahead == ',') ADVANCE(315);
+      if (lookahead == ';') ADVANCE(981);
+      if (lookahead == '|') ADVANCE(977);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(668);
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(669);
       if (lookahead == '$' ||
           lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(667);
-      if (lookahead != 0 &&
-          (lookahead < '"' || '%' < lookahead) &&
-          (lookahead < '/' || ';' < lookahead) &&
-          (lookahead < 'a' || '{' < lookahead)) ADVANCE(714);
-      END_STATE();
-    case 668:
-      if (lookahead == ',') ADVANCE(1344);
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == '}') ADVANCE(1341);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(668);
-      if (lookahead != 0 &&
-          lookahead != '"' &&
-          lookahead != '#' &&
-          lookahead != ':' &&
-          lookahead != ';' &&
-          lookahead != '{') ADVANCE(714);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(668);
       END_STATE();
     case 669:
-      if (lookahead == ',') ADVANCE(880);
-      if (lookahead == '}') ADVANCE(663);
+      if (lookahead == '+') ADVANCE(949);
+      if (lookahead == ',') ADVANCE(315);
+      if (lookahead == ';') ADVANCE(981);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
           lookahead == ' ') ADVANCE(669);
       END_STATE();
     case 670:
-      if (lookahead == ',') ADVANCE(880);
-      if (lookahead == '}') ADVANCE(663);
+      if (lookahead == '+') ADVANCE(723);
+      if (lookahead == ',') ADVANCE(722);
+      if (lookahead == '/') ADVANCE(626);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(670);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1020);
+      END_STATE();
+    case 671:
+      if (lookahead == '+') ADVANCE(951);
+      if (lookahead == ',') ADVANCE(917);
+      if (lookahead == ']') ADVANCE(676);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(669);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(670);
-      END_STATE();
-    case 671:
-      if (lookahead == ',') ADVANCE(706);
-      if (lookahead == '/') ADVANCE(600);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(671);
       END_STATE();
     case 672:
-      if (lookahead == ',') ADVANCE(881);
-      if (lookahead == '}') ADVANCE(661);
+      if (lookahead == '+') ADVANCE(951);
+      if (lookahead == ',') ADVANCE(917);
+      if (lookahead == ']') ADVANCE(676);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(672);
-      END_STATE();
-    case 673:
-      if (lookahead == ',') ADVANCE(881);
-      if (lookahead == '}') ADVANCE(661);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(672);
+          lookahead == ' ') ADVANCE(671);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -4821,363 +4710,417 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(673);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 673:
+      if (lookahead == ',') ADVANCE(917);
+      if (lookahead == ']') ADVANCE(676);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(673);
       END_STATE();
     case 674:
-      if (lookahead == ',') ADVANCE(710);
-      if (lookahead == '/') ADVANCE(611);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(674);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(953);
+      if (lookahead == ',') ADVANCE(917);
+      if (lookahead == ']') ADVANCE(676);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(673);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(674);
       END_STATE();
     case 675:
-      if (lookahead == ',') ADVANCE(710);
-      if (lookahead == '/') ADVANCE(613);
+      if (lookahead == ',') ADVANCE(315);
+      if (lookahead == ';') ADVANCE(981);
+      if (lookahead == '|') ADVANCE(977);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(676);
+      END_STATE();
+    case 676:
+      if (lookahead == ',') ADVANCE(315);
+      if (lookahead == ';') ADVANCE(981);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(676);
+      END_STATE();
+    case 677:
+      if (lookahead == ',') ADVANCE(315);
+      if (lookahead == ';') ADVANCE(981);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(676);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(677);
+      END_STATE();
+    case 678:
+      if (lookahead == ',') ADVANCE(717);
+      if (lookahead == '/') ADVANCE(617);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(675);
+          lookahead == ' ') ADVANCE(678);
+      END_STATE();
+    case 679:
+      if (lookahead == ',') ADVANCE(1411);
+      if (lookahead == '/') ADVANCE(630);
+      if (lookahead == '}') ADVANCE(1408);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(680);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(679);
+      if (lookahead != 0 &&
+          (lookahead < '"' || '%' < lookahead) &&
+          (lookahead < '/' || ';' < lookahead) &&
+          (lookahead < 'a' || '{' < lookahead)) ADVANCE(726);
+      END_STATE();
+    case 680:
+      if (lookahead == ',') ADVANCE(1411);
+      if (lookahead == '/') ADVANCE(630);
+      if (lookahead == '}') ADVANCE(1408);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(680);
+      if (lookahead != 0 &&
+          lookahead != '"' &&
+          lookahead != '#' &&
+          lookahead != ':' &&
+          lookahead != ';' &&
+          lookahead != '{') ADVANCE(726);
+      END_STATE();
+    case 681:
+      if (lookahead == ',') ADVANCE(947);
+      if (lookahead == '}') ADVANCE(675);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(681);
+      END_STATE();
+    case 682:
+      if (lookahead == ',') ADVANCE(947);
+      if (lookahead == '}') ADVANCE(675);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(681);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(682);
+      END_STATE();
+    case 683:
+      if (lookahead == ',') ADVANCE(718);
+      if (lookahead == '/') ADVANCE(612);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(683);
+      END_STATE();
+    case 684:
+      if (lookahead == ',') ADVANCE(948);
+      if (lookahead == '}') ADVANCE(673);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(684);
+      END_STATE();
+    case 685:
+      if (lookahead == ',') ADVANCE(948);
+      if (lookahead == '}') ADVANCE(673);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(684);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(685);
+      END_STATE();
+    case 686:
+      if (lookahead == ',') ADVANCE(722);
+      if (lookahead == '/') ADVANCE(623);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(686);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1020);
+      END_STATE();
+    case 687:
+      if (lookahead == ',') ADVANCE(722);
+      if (lookahead == '/') ADVANCE(625);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(687);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(951);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1018);
       END_STATE();
-    case 676:
+    case 688:
       ADVANCE_MAP(
-        '-', 944,
-        '.', 943,
-        '/', 582,
-        '0', 938,
-        '\t', 676,
-        ' ', 676,
-        '$', 942,
-        '%', 942,
-        '_', 942,
+        '-', 1011,
+        '.', 1010,
+        '/', 594,
+        '0', 1005,
+        '\t', 688,
+        ' ', 688,
+        '$', 1009,
+        '%', 1009,
+        '_', 1009,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(698);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(937);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(710);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1004);
       if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(935);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1002);
       END_STATE();
-    case 677:
-      if (lookahead == '-') ADVANCE(945);
-      if (lookahead == '/') ADVANCE(599);
+    case 689:
+      if (lookahead == '-') ADVANCE(1012);
+      if (lookahead == '/') ADVANCE(611);
       if (lookahead == '+' ||
-          lookahead == ',') ADVANCE(698);
+          lookahead == ',') ADVANCE(710);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(677);
+          lookahead == ' ') ADVANCE(689);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
-    case 678:
-      if (lookahead == '.') ADVANCE(902);
-      if (lookahead == ':') ADVANCE(741);
-      if (lookahead == ';') ADVANCE(877);
+    case 690:
+      if (lookahead == '.') ADVANCE(969);
+      if (lookahead == ':') ADVANCE(753);
+      if (lookahead == ';') ADVANCE(981);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(310);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(678);
+          lookahead == ' ') ADVANCE(314);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(690);
       END_STATE();
-    case 679:
-      if (lookahead == '.') ADVANCE(902);
-      if (lookahead == ':') ADVANCE(741);
-      if (lookahead == ';') ADVANCE(877);
+    case 691:
+      if (lookahead == '.') ADVANCE(969);
+      if (lookahead == ':') ADVANCE(753);
+      if (lookahead == ';') ADVANCE(981);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(310);
+          lookahead == ' ') ADVANCE(314);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(679);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(691);
       END_STATE();
-    case 680:
-      if (lookahead == '.') ADVANCE(902);
-      if (lookahead == ':') ADVANCE(742);
-      if (lookahead == ';') ADVANCE(877);
+    case 692:
+      if (lookahead == '.') ADVANCE(969);
+      if (lookahead == ':') ADVANCE(754);
+      if (lookahead == ';') ADVANCE(981);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(310);
+          lookahead == ' ') ADVANCE(314);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(680);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(692);
       END_STATE();
-    case 681:
-      if (lookahead == '.') ADVANCE(902);
-      if (lookahead == ';') ADVANCE(877);
+    case 693:
+      if (lookahead == '.') ADVANCE(969);
+      if (lookahead == ';') ADVANCE(981);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(310);
+          lookahead == ' ') ADVANCE(314);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(681);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(693);
       END_STATE();
-    case 682:
-      if (lookahead == '.') ADVANCE(784);
-      if (lookahead == '/') ADVANCE(598);
+    case 694:
+      if (lookahead == '.') ADVANCE(808);
+      if (lookahead == '/') ADVANCE(610);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(682);
+          lookahead == ' ') ADVANCE(694);
       END_STATE();
-    case 683:
-      if (lookahead == '.') ADVANCE(890);
+    case 695:
+      if (lookahead == '.') ADVANCE(957);
       if (lookahead == '0') ADVANCE(15);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(683);
+          lookahead == ' ') ADVANCE(695);
       if (lookahead == '$' ||
           lookahead == '%' ||
-          lookahead == '_') ADVANCE(905);
+          lookahead == '_') ADVANCE(972);
       if (('1' <= lookahead && lookahead <= '9')) ADVANCE(16);
       if (('A' <= lookahead && lookahead <= 'Z') ||
           ('a' <= lookahead && lookahead <= 'z')) ADVANCE(8);
       END_STATE();
-    case 684:
+    case 696:
       ADVANCE_MAP(
-        '.', 799,
-        '/', 689,
-        '@', 308,
-        '$', 904,
-        '%', 904,
-        '_', 904,
-        '\t', 684,
-        '\n', 684,
-        '\r', 684,
-        ' ', 684,
+        '.', 837,
+        '/', 727,
+        '@', 312,
+        '$', 973,
+        '%', 973,
+        '_', 973,
+        '\t', 696,
+        '\n', 696,
+        '\r', 696,
+        ' ', 696,
       );
-      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(739);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(322);
+      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(752);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(335);
       END_STATE();
-    case 685:
+    case 697:
       ADVANCE_MAP(
-        '.', 802,
-        '/', 715,
-        '@', 308,
-        '$', 906,
-        '%', 906,
-        '_', 906,
-        '\t', 685,
-        '\n', 685,
-        '\r', 685,
-        ' ', 685,
+        '.', 839,
+        '/', 728,
+        '@', 312,
+        '$', 974,
+        '%', 974,
+        '_', 974,
+        '\t', 697,
+        '\n', 697,
+        '\r', 697,
+        ' ', 697,
       );
-      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(740);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(323);
+      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(755);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(336);
       END_STATE();
-    case 686:
+    case 698:
       ADVANCE_MAP(
-        '.', 803,
-        '/', 716,
-        '@', 308,
-        '$', 907,
-        '%', 907,
-        '_', 907,
-        '\t', 686,
-        '\n', 686,
-        '\r', 686,
-        ' ', 686,
+        '.', 840,
+        '/', 702,
+        '@', 312,
+        '$', 975,
+        '%', 975,
+        '_', 975,
+        '\t', 698,
+        '\n', 698,
+        '\r', 698,
+        ' ', 698,
       );
-      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(743);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(324);
+      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(756);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(337);
       END_STATE();
-    case 687:
-      if (lookahead == '/') ADVANCE(331);
-      if (lookahead == ':') ADVANCE(917);
+    case 699:
+      if (lookahead == '/') ADVANCE(343);
+      if (lookahead == ':') ADVANCE(984);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(688);
+          lookahead == ' ') ADVANCE(700);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(687);
-      END_STATE();
-    case 688:
-      if (lookahead == '/') ADVANCE(331);
-      if (lookahead == ':') ADVANCE(916);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(688);
-      END_STATE();
-    case 689:
-      if (lookahead == '/') ADVANCE(2);
-      END_STATE();
-    case 690:
-      if (lookahead == '/') ADVANCE(3);
-      END_STATE();
-    case 691:
-      if (lookahead == '/') ADVANCE(22);
-      END_STATE();
-    case 692:
-      if (lookahead == '/') ADVANCE(582);
-      if (lookahead == '0') ADVANCE(934);
-      if (lookahead == '1') ADVANCE(933);
-      if (lookahead == '2') ADVANCE(930);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(692);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(698);
-      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(932);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
-      END_STATE();
-    case 693:
-      ADVANCE_MAP(
-        '/', 582,
-        '0', 934,
-        '1', 933,
-        '2', 930,
-        0x0b, 698,
-        '\f', 698,
-        '\t', 693,
-        '\n', 693,
-        '\r', 693,
-        ' ', 693,
-      );
-      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(932);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
-      END_STATE();
-    case 694:
-      if (lookahead == '/') ADVANCE(582);
-      if (lookahead == '0') ADVANCE(938);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(698);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(937);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
-      END_STATE();
-    case 695:
-      if (lookahead == '/') ADVANCE(582);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(692);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(698);
-      END_STATE();
-    case 696:
-      if (lookahead == '/') ADVANCE(582);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(676);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(698);
-      END_STATE();
-    case 697:
-      if (lookahead == '/') ADVANCE(582);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(698);
-      END_STATE();
-    case 698:
-      if (lookahead == '/') ADVANCE(582);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(698);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('-' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
-      END_STATE();
-    case 699:
-      if (lookahead == '/') ADVANCE(591);
-      if (lookahead == '0') ADVANCE(949);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(699);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(701);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(948);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(699);
       END_STATE();
     case 700:
-      if (lookahead == '/') ADVANCE(591);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(699);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(701);
+      if (lookahead == '/') ADVANCE(343);
+      if (lookahead == ':') ADVANCE(983);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(700);
       END_STATE();
     case 701:
-      if (lookahead == '/') ADVANCE(591);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(701);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(950);
+      if (lookahead == '/') ADVANCE(2);
       END_STATE();
     case 702:
-      if (lookahead == '/') ADVANCE(691);
-      if (lookahead == '@') ADVANCE(308);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(702);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(681);
+      if (lookahead == '/') ADVANCE(3);
       END_STATE();
     case 703:
-      if (lookahead == '/') ADVANCE(595);
-      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(698);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(703);
+      if (lookahead == '/') ADVANCE(22);
       END_STATE();
     case 704:
-      if (lookahead == '/') ADVANCE(601);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(705);
+      if (lookahead == '/') ADVANCE(594);
+      if (lookahead == '0') ADVANCE(1001);
+      if (lookahead == '1') ADVANCE(1000);
+      if (lookahead == '2') ADVANCE(997);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(704);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(710);
+      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(999);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
     case 705:
-      if (lookahead == '/') ADVANCE(601);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(705);
-      if (('0' <= lookahead && lookahead <= '9') ||
+      ADVANCE_MAP(
+        '/', 594,
+        '0', 1001,
+        '1', 1000,
+        '2', 997,
+        0x0b, 710,
+        '\f', 710,
+        '\t', 705,
+        '\n', 705,
+        '\r', 705,
+        ' ', 705,
+      );
+      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(999);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(939);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
     case 706:
-      if (lookahead == '/') ADVANCE(602);
+      if (lookahead == '/') ADVANCE(594);
+      if (lookahead == '0') ADVANCE(1005);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(706);
+          lookahead == ' ') ADVANCE(710);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1004);
       if (lookahead == '$' ||
           lookahead == '%' ||
-          ('-' <= lookahead && lookahead <= '9') ||
+          lookahead == '-' ||
+          lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(941);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
     case 707:
-      if (lookahead == '/') ADVANCE(603);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(707);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('-' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(929);
+      if (lookahead == '/') ADVANCE(594);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(704);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(710);
       END_STATE();
     case 708:
-      if (lookahead == '/') ADVANCE(604);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(709);
+      if (lookahead == '/') ADVANCE(594);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(688);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(710);
       END_STATE();
     case 709:
-      if (lookahead == '/') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(594);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(709);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(946);
+          lookahead == ' ') ADVANCE(710);
       END_STATE();
     case 710:
-      if (lookahead == '/') ADVANCE(612);
+      if (lookahead == '/') ADVANCE(594);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(710);
       if (lookahead == '$' ||
@@ -5185,894 +5128,934 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(955);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
     case 711:
-      if (lookahead == '/') ADVANCE(615);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
+      if (lookahead == '/') ADVANCE(603);
+      if (lookahead == '0') ADVANCE(1016);
+      if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(711);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(713);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1015);
+      END_STATE();
+    case 712:
+      if (lookahead == '/') ADVANCE(603);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(711);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(713);
+      END_STATE();
+    case 713:
+      if (lookahead == '/') ADVANCE(603);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(713);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1017);
+      END_STATE();
+    case 714:
+      if (lookahead == '/') ADVANCE(703);
+      if (lookahead == '@') ADVANCE(312);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(714);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(693);
+      END_STATE();
+    case 715:
+      if (lookahead == '/') ADVANCE(607);
+      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(710);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(715);
+      END_STATE();
+    case 716:
+      if (lookahead == '/') ADVANCE(613);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(717);
+      END_STATE();
+    case 717:
+      if (lookahead == '/') ADVANCE(613);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(717);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1006);
+      END_STATE();
+    case 718:
+      if (lookahead == '/') ADVANCE(614);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(718);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(954);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1008);
       END_STATE();
-    case 712:
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == '}') ADVANCE(1341);
+    case 719:
+      if (lookahead == '/') ADVANCE(615);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(719);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('-' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(996);
+      END_STATE();
+    case 720:
+      if (lookahead == '/') ADVANCE(616);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(721);
+      END_STATE();
+    case 721:
+      if (lookahead == '/') ADVANCE(616);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(721);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1013);
+      END_STATE();
+    case 722:
+      if (lookahead == '/') ADVANCE(624);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(722);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('-' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1022);
+      END_STATE();
+    case 723:
+      if (lookahead == '/') ADVANCE(627);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(723);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('-' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1021);
+      END_STATE();
+    case 724:
+      if (lookahead == '/') ADVANCE(630);
+      if (lookahead == '}') ADVANCE(1408);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(712);
+          lookahead == ' ') ADVANCE(724);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(667);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(679);
       if (lookahead != 0 &&
           (lookahead < '"' || '%' < lookahead) &&
           (lookahead < '/' || ';' < lookahead) &&
-          (lookahead < 'a' || '{' < lookahead)) ADVANCE(714);
+          (lookahead < 'a' || '{' < lookahead)) ADVANCE(726);
       END_STATE();
-    case 713:
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == '}') ADVANCE(1341);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1002);
+    case 725:
+      if (lookahead == '/') ADVANCE(630);
+      if (lookahead == '}') ADVANCE(1408);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1069);
       if (lookahead != 0 &&
           lookahead != '"' &&
           lookahead != '#' &&
           (lookahead < '/' || ';' < lookahead) &&
-          lookahead != '{') ADVANCE(714);
+          lookahead != '{') ADVANCE(726);
       END_STATE();
-    case 714:
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == '}') ADVANCE(1341);
+    case 726:
+      if (lookahead == '/') ADVANCE(630);
+      if (lookahead == '}') ADVANCE(1408);
       if (lookahead != 0 &&
           lookahead != '"' &&
           lookahead != '#' &&
           lookahead != ':' &&
           lookahead != ';' &&
-          lookahead != '{') ADVANCE(714);
+          lookahead != '{') ADVANCE(726);
       END_STATE();
-    case 715:
+    case 727:
       if (lookahead == '/') ADVANCE(306);
       END_STATE();
-    case 716:
+    case 728:
       if (lookahead == '/') ADVANCE(307);
       END_STATE();
-    case 717:
+    case 729:
+      if (lookahead == '0') ADVANCE(943);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(729);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(944);
+      END_STATE();
+    case 730:
       if (lookahead == '0') ADVANCE(10);
       if (lookahead == '1') ADVANCE(13);
       if (lookahead == '2') ADVANCE(9);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(717);
+          lookahead == ' ') ADVANCE(730);
       if (('3' <= lookahead && lookahead <= '9')) ADVANCE(12);
       END_STATE();
-    case 718:
+    case 731:
       if (lookahead == '0') ADVANCE(10);
       if (lookahead == '1') ADVANCE(13);
       if (lookahead == '2') ADVANCE(9);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(718);
+          lookahead == ' ') ADVANCE(731);
       if (('3' <= lookahead && lookahead <= '9')) ADVANCE(12);
       END_STATE();
-    case 719:
+    case 732:
       if (lookahead == '0') ADVANCE(15);
       if (('1' <= lookahead && lookahead <= '9')) ADVANCE(16);
       END_STATE();
-    case 720:
-      if (lookahead == '0') ADVANCE(887);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(720);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(888);
-      END_STATE();
-    case 721:
-      if (lookahead == '0') ADVANCE(855);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(721);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(856);
-      END_STATE();
-    case 722:
-      if (lookahead == '0') ADVANCE(878);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(722);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(879);
-      END_STATE();
-    case 723:
-      if (lookahead == '0') ADVANCE(857);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(723);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(858);
-      END_STATE();
-    case 724:
-      if (lookahead == '0') ADVANCE(870);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(724);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(871);
-      END_STATE();
-    case 725:
-      if (lookahead == '0') ADVANCE(885);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(725);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(886);
-      END_STATE();
-    case 726:
-      if (lookahead == '0') ADVANCE(863);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(726);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(864);
-      END_STATE();
-    case 727:
-      if (lookahead == '0') ADVANCE(861);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(727);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(862);
-      END_STATE();
-    case 728:
-      if (lookahead == '0') ADVANCE(865);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(728);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(866);
-      END_STATE();
-    case 729:
-      if (lookahead == '0') ADVANCE(875);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(729);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(876);
-      END_STATE();
-    case 730:
-      if (lookahead == '0') ADVANCE(868);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(730);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(869);
-      END_STATE();
-    case 731:
-      if (lookahead == '0') ADVANCE(850);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(731);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(851);
-      END_STATE();
-    case 732:
-      if (lookahead == '1') ADVANCE(738);
-      if (lookahead == '3') ADVANCE(733);
-      if (lookahead == '6') ADVANCE(736);
-      if (lookahead == '8') ADVANCE(695);
-      END_STATE();
     case 733:
-      if (lookahead == '2') ADVANCE(696);
+      if (lookahead == '0') ADVANCE(945);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(733);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(946);
       END_STATE();
     case 734:
-      if (lookahead == '2') ADVANCE(853);
+      if (lookahead == '0') ADVANCE(923);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(734);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(924);
       END_STATE();
     case 735:
-      if (lookahead == '3') ADVANCE(734);
-      if (lookahead == '6') ADVANCE(737);
-      if (lookahead == '8') ADVANCE(852);
+      if (lookahead == '0') ADVANCE(925);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(735);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(926);
       END_STATE();
     case 736:
-      if (lookahead == '4') ADVANCE(696);
+      if (lookahead == '0') ADVANCE(952);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(736);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(953);
       END_STATE();
     case 737:
-      if (lookahead == '4') ADVANCE(853);
+      if (lookahead == '0') ADVANCE(918);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(737);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(919);
       END_STATE();
     case 738:
-      if (lookahead == '6') ADVANCE(697);
+      if (lookahead == '0') ADVANCE(930);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(738);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(931);
       END_STATE();
     case 739:
-      if (lookahead == ':') ADVANCE(887);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(739);
+      if (lookahead == '0') ADVANCE(928);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(739);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(929);
       END_STATE();
     case 740:
-      if (lookahead == ':') ADVANCE(878);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(740);
+      if (lookahead == '0') ADVANCE(933);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(740);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(934);
       END_STATE();
     case 741:
-      if (lookahead == ':') ADVANCE(903);
+      if (lookahead == '0') ADVANCE(954);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(741);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(955);
       END_STATE();
     case 742:
-      if (lookahead == ':') ADVANCE(903);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(678);
+      if (lookahead == '0') ADVANCE(936);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(742);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(937);
       END_STATE();
     case 743:
-      if (lookahead == ':') ADVANCE(885);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(743);
+      if (lookahead == '0') ADVANCE(938);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(743);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(939);
       END_STATE();
     case 744:
-      if (lookahead == ':') ADVANCE(875);
+      if (lookahead == '1') ADVANCE(750);
+      if (lookahead == '3') ADVANCE(745);
+      if (lookahead == '6') ADVANCE(748);
+      if (lookahead == '8') ADVANCE(707);
+      END_STATE();
+    case 745:
+      if (lookahead == '2') ADVANCE(708);
+      END_STATE();
+    case 746:
+      if (lookahead == '2') ADVANCE(921);
+      END_STATE();
+    case 747:
+      if (lookahead == '3') ADVANCE(746);
+      if (lookahead == '6') ADVANCE(749);
+      if (lookahead == '8') ADVANCE(920);
+      END_STATE();
+    case 748:
+      if (lookahead == '4') ADVANCE(708);
+      END_STATE();
+    case 749:
+      if (lookahead == '4') ADVANCE(921);
+      END_STATE();
+    case 750:
+      if (lookahead == '6') ADVANCE(709);
+      END_STATE();
+    case 751:
+      if (lookahead == ':') ADVANCE(943);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(744);
-      END_STATE();
-    case 745:
-      if (lookahead == ';') ADVANCE(316);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(926);
-      if (lookahead != 0) ADVANCE(745);
-      END_STATE();
-    case 746:
-      if (lookahead == ';') ADVANCE(320);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1341);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1008);
-      if (lookahead != 0) ADVANCE(747);
-      END_STATE();
-    case 747:
-      if (lookahead == ';') ADVANCE(320);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1341);
-      if (lookahead != 0) ADVANCE(747);
-      END_STATE();
-    case 748:
-      if (lookahead == 'A') ADVANCE(751);
-      END_STATE();
-    case 749:
-      if (lookahead == 'D') ADVANCE(752);
-      END_STATE();
-    case 750:
-      if (lookahead == 'F') ADVANCE(947);
-      END_STATE();
-    case 751:
-      if (lookahead == 'R') ADVANCE(750);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(751);
       END_STATE();
     case 752:
-      if (lookahead == 'W') ADVANCE(748);
+      if (lookahead == ':') ADVANCE(945);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(752);
       END_STATE();
     case 753:
-      if (lookahead == '_') ADVANCE(838);
+      if (lookahead == ':') ADVANCE(970);
       END_STATE();
     case 754:
-      if (lookahead == 'a') ADVANCE(828);
+      if (lookahead == ':') ADVANCE(970);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(690);
       END_STATE();
     case 755:
-      if (lookahead == 'a') ADVANCE(795);
+      if (lookahead == ':') ADVANCE(952);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(755);
       END_STATE();
     case 756:
+      if (lookahead == ':') ADVANCE(954);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(756);
+      END_STATE();
+    case 757:
+      if (lookahead == ';') ADVANCE(943);
+      END_STATE();
+    case 758:
+      if (lookahead == ';') ADVANCE(945);
+      END_STATE();
+    case 759:
+      if (lookahead == ';') ADVANCE(321);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(993);
+      if (lookahead != 0) ADVANCE(759);
+      END_STATE();
+    case 760:
+      if (lookahead == ';') ADVANCE(325);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1408);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1075);
+      if (lookahead != 0) ADVANCE(761);
+      END_STATE();
+    case 761:
+      if (lookahead == ';') ADVANCE(325);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1408);
+      if (lookahead != 0) ADVANCE(761);
+      END_STATE();
+    case 762:
+      if (lookahead == ';') ADVANCE(952);
+      END_STATE();
+    case 763:
+      if (lookahead == ';') ADVANCE(954);
+      END_STATE();
+    case 764:
+      if (lookahead == 'A') ADVANCE(767);
+      END_STATE();
+    case 765:
+      if (lookahead == 'D') ADVANCE(768);
+      END_STATE();
+    case 766:
+      if (lookahead == 'F') ADVANCE(1014);
+      END_STATE();
+    case 767:
+      if (lookahead == 'R') ADVANCE(766);
+      END_STATE();
+    case 768:
+      if (lookahead == 'W') ADVANCE(764);
+      END_STATE();
+    case 769:
+      if (lookahead == '_') ADVANCE(902);
+      END_STATE();
+    case 770:
+      if (lookahead == 'a') ADVANCE(810);
+      END_STATE();
+    case 771:
+      if (lookahead == 'a') ADVANCE(823);
+      END_STATE();
+    case 772:
+      if (lookahead == 'a') ADVANCE(308);
+      END_STATE();
+    case 773:
       ADVANCE_MAP(
-        'a', 797,
-        'c', 818,
-        'e', 811,
-        'f', 792,
-        'g', 798,
-        'l', 819,
-        'p', 925,
-        'r', 775,
-        's', 780,
-        't', 757,
-        'v', 790,
-        'w', 782,
+        'a', 826,
+        'c', 866,
+        'e', 851,
+        'f', 820,
+        'g', 830,
+        'l', 867,
+        'p', 992,
+        'r', 799,
+        's', 802,
+        't', 774,
+        'v', 818,
+        'w', 806,
       );
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(926);
-      END_STATE();
-    case 757:
-      if (lookahead == 'a') ADVANCE(830);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(926);
-      END_STATE();
-    case 758:
-      if (lookahead == 'a') ADVANCE(898);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(926);
-      END_STATE();
-    case 759:
-      if (lookahead == 'a') ADVANCE(896);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(926);
-      END_STATE();
-    case 760:
-      if (lookahead == 'b') ADVANCE(735);
-      END_STATE();
-    case 761:
-      if (lookahead == 'b') ADVANCE(801);
-      END_STATE();
-    case 762:
-      if (lookahead == 'c') ADVANCE(918);
-      END_STATE();
-    case 763:
-      if (lookahead == 'c') ADVANCE(859);
-      END_STATE();
-    case 764:
-      if (lookahead == 'c') ADVANCE(901);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
-      END_STATE();
-    case 765:
-      if (lookahead == 'c') ADVANCE(900);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
-      END_STATE();
-    case 766:
-      if (lookahead == 'c') ADVANCE(700);
-      END_STATE();
-    case 767:
-      if (lookahead == 'c') ADVANCE(843);
-      END_STATE();
-    case 768:
-      if (lookahead == 'c') ADVANCE(860);
-      END_STATE();
-    case 769:
-      if (lookahead == 'c') ADVANCE(867);
-      END_STATE();
-    case 770:
-      if (lookahead == 'c') ADVANCE(872);
-      END_STATE();
-    case 771:
-      if (lookahead == 'd') ADVANCE(772);
-      END_STATE();
-    case 772:
-      if (lookahead == 'd') ADVANCE(832);
-      END_STATE();
-    case 773:
-      if (lookahead == 'e') ADVANCE(312);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 774:
-      if (lookahead == 'e') ADVANCE(682);
+      if (lookahead == 'a') ADVANCE(885);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 775:
-      if (lookahead == 'e') ADVANCE(894);
+      if (lookahead == 'a') ADVANCE(965);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 776:
-      if (lookahead == 'e') ADVANCE(755);
+      if (lookahead == 'a') ADVANCE(963);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 777:
-      if (lookahead == 'e') ADVANCE(767);
+      if (lookahead == 'a') ADVANCE(888);
       END_STATE();
     case 778:
-      if (lookahead == 'e') ADVANCE(833);
-      if (lookahead == 'i') ADVANCE(834);
+      if (lookahead == 'a') ADVANCE(309);
       END_STATE();
     case 779:
-      if (lookahead == 'e') ADVANCE(837);
+      if (lookahead == 'a') ADVANCE(812);
       END_STATE();
     case 780:
-      if (lookahead == 'e') ADVANCE(765);
-      if (lookahead == 'h') ADVANCE(758);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'a') ADVANCE(310);
       END_STATE();
     case 781:
-      if (lookahead == 'e') ADVANCE(708);
+      if (lookahead == 'a') ADVANCE(813);
       END_STATE();
     case 782:
-      if (lookahead == 'e') ADVANCE(759);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'a') ADVANCE(311);
       END_STATE();
     case 783:
-      if (lookahead == 'e') ADVANCE(842);
+      if (lookahead == 'a') ADVANCE(814);
       END_STATE();
     case 784:
-      if (lookahead == 'e') ADVANCE(808);
-      if (lookahead == 'f') ADVANCE(846);
+      if (lookahead == 'b') ADVANCE(747);
       END_STATE();
     case 785:
-      if (lookahead == 'e') ADVANCE(831);
+      if (lookahead == 'b') ADVANCE(833);
       END_STATE();
     case 786:
-      if (lookahead == 'g') ADVANCE(783);
+      if (lookahead == 'c') ADVANCE(985);
       END_STATE();
     case 787:
-      if (lookahead == 'i') ADVANCE(800);
-      if (lookahead == 'u') ADVANCE(813);
+      if (lookahead == 'c') ADVANCE(927);
       END_STATE();
     case 788:
-      if (lookahead == 'i') ADVANCE(761);
+      if (lookahead == 'c') ADVANCE(968);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 789:
-      if (lookahead == 'i') ADVANCE(848);
+      if (lookahead == 'c') ADVANCE(967);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 790:
-      if (lookahead == 'i') ADVANCE(836);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'c') ADVANCE(712);
       END_STATE();
     case 791:
-      if (lookahead == 'i') ADVANCE(901);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'c') ADVANCE(907);
       END_STATE();
     case 792:
-      if (lookahead == 'i') ADVANCE(796);
-      if (lookahead == 'u') ADVANCE(812);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'c') ADVANCE(932);
       END_STATE();
     case 793:
-      if (lookahead == 'i') ADVANCE(822);
+      if (lookahead == 'c') ADVANCE(935);
       END_STATE();
     case 794:
-      if (lookahead == 'i') ADVANCE(823);
+      if (lookahead == 'c') ADVANCE(940);
       END_STATE();
     case 795:
-      if (lookahead == 'k') ADVANCE(682);
+      if (lookahead == 'd') ADVANCE(796);
       END_STATE();
     case 796:
-      if (lookahead == 'l') ADVANCE(893);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'd') ADVANCE(889);
       END_STATE();
     case 797:
-      if (lookahead == 'l') ADVANCE(791);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'e') ADVANCE(316);
       END_STATE();
     case 798:
-      if (lookahead == 'l') ADVANCE(820);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'e') ADVANCE(694);
       END_STATE();
     case 799:
-      if (lookahead == 'l') ADVANCE(824);
+      if (lookahead == 'e') ADVANCE(961);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 800:
-      if (lookahead == 'l') ADVANCE(773);
+      if (lookahead == 'e') ADVANCE(791);
       END_STATE();
     case 801:
-      if (lookahead == 'l') ADVANCE(774);
+      if (lookahead == 'e') ADVANCE(901);
       END_STATE();
     case 802:
-      if (lookahead == 'l') ADVANCE(825);
+      if (lookahead == 'e') ADVANCE(789);
+      if (lookahead == 'h') ADVANCE(775);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 803:
-      if (lookahead == 'l') ADVANCE(826);
+      if (lookahead == 'e') ADVANCE(891);
+      if (lookahead == 'i') ADVANCE(898);
       END_STATE();
     case 804:
-      if (lookahead == 'l') ADVANCE(827);
+      if (lookahead == 'e') ADVANCE(771);
       END_STATE();
     case 805:
-      if (lookahead == 'm') ADVANCE(897);
-      if (lookahead == 'n') ADVANCE(899);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'e') ADVANCE(720);
       END_STATE();
     case 806:
-      if (lookahead == 'm') ADVANCE(807);
+      if (lookahead == 'e') ADVANCE(776);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 807:
-      if (lookahead == 'm') ADVANCE(821);
+      if (lookahead == 'e') ADVANCE(906);
       END_STATE();
     case 808:
-      if (lookahead == 'n') ADVANCE(845);
+      if (lookahead == 'e') ADVANCE(848);
+      if (lookahead == 'f') ADVANCE(910);
       END_STATE();
     case 809:
-      if (lookahead == 'n') ADVANCE(845);
-      if (lookahead == 'x') ADVANCE(844);
+      if (lookahead == 'e') ADVANCE(887);
       END_STATE();
     case 810:
-      if (lookahead == 'n') ADVANCE(682);
+      if (lookahead == 'g') ADVANCE(844);
       END_STATE();
     case 811:
-      if (lookahead == 'n') ADVANCE(840);
-      if (lookahead == 'x') ADVANCE(841);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'g') ADVANCE(807);
       END_STATE();
     case 812:
-      if (lookahead == 'n') ADVANCE(892);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'g') ADVANCE(845);
       END_STATE();
     case 813:
-      if (lookahead == 'n') ADVANCE(762);
+      if (lookahead == 'g') ADVANCE(846);
       END_STATE();
     case 814:
-      if (lookahead == 'n') ADVANCE(708);
+      if (lookahead == 'g') ADVANCE(847);
       END_STATE();
     case 815:
-      if (lookahead == 'n') ADVANCE(707);
+      if (lookahead == 'i') ADVANCE(831);
+      if (lookahead == 'u') ADVANCE(853);
       END_STATE();
     case 816:
-      if (lookahead == 'o') ADVANCE(806);
+      if (lookahead == 'i') ADVANCE(785);
       END_STATE();
     case 817:
-      if (lookahead == 'o') ADVANCE(766);
+      if (lookahead == 'i') ADVANCE(916);
       END_STATE();
     case 818:
-      if (lookahead == 'o') ADVANCE(805);
+      if (lookahead == 'i') ADVANCE(900);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 819:
-      if (lookahead == 'o') ADVANCE(764);
+      if (lookahead == 'i') ADVANCE(968);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 820:
-      if (lookahead == 'o') ADVANCE(891);
+      if (lookahead == 'i') ADVANCE(824);
+      if (lookahead == 'u') ADVANCE(852);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 821:
-      if (lookahead == 'o') ADVANCE(810);
+      if (lookahead == 'i') ADVANCE(872);
       END_STATE();
     case 822:
-      if (lookahead == 'o') ADVANCE(815);
+      if (lookahead == 'i') ADVANCE(873);
       END_STATE();
     case 823:
-      if (lookahead == 'o') ADVANCE(814);
+      if (lookahead == 'k') ADVANCE(694);
       END_STATE();
     case 824:
-      if (lookahead == 'o') ADVANCE(763);
+      if (lookahead == 'l') ADVANCE(960);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 825:
-      if (lookahead == 'o') ADVANCE(768);
+      if (lookahead == 'l') ADVANCE(320);
       END_STATE();
     case 826:
-      if (lookahead == 'o') ADVANCE(769);
+      if (lookahead == 'l') ADVANCE(819);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 827:
-      if (lookahead == 'o') ADVANCE(770);
+      if (lookahead == 'l') ADVANCE(874);
+      if (lookahead == 'p') ADVANCE(886);
       END_STATE();
     case 828:
-      if (lookahead == 'r') ADVANCE(786);
+      if (lookahead == 'l') ADVANCE(825);
       END_STATE();
     case 829:
-      if (lookahead == 'r') ADVANCE(847);
+      if (lookahead == 'l') ADVANCE(326);
       END_STATE();
     case 830:
-      if (lookahead == 'r') ADVANCE(894);
+      if (lookahead == 'l') ADVANCE(868);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 831:
-      if (lookahead == 'r') ADVANCE(810);
+      if (lookahead == 'l') ADVANCE(797);
       END_STATE();
     case 832:
-      if (lookahead == 'r') ADVANCE(779);
+      if (lookahead == 'l') ADVANCE(829);
       END_STATE();
     case 833:
-      if (lookahead == 'r') ADVANCE(839);
+      if (lookahead == 'l') ADVANCE(798);
       END_STATE();
     case 834:
-      if (lookahead == 's') ADVANCE(788);
+      if (lookahead == 'l') ADVANCE(328);
       END_STATE();
     case 835:
-      if (lookahead == 's') ADVANCE(753);
+      if (lookahead == 'l') ADVANCE(834);
       END_STATE();
     case 836:
-      if (lookahead == 's') ADVANCE(895);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'l') ADVANCE(329);
       END_STATE();
     case 837:
-      if (lookahead == 's') ADVANCE(835);
+      if (lookahead == 'l') ADVANCE(878);
+      if (lookahead == 'p') ADVANCE(895);
       END_STATE();
     case 838:
-      if (lookahead == 's') ADVANCE(789);
+      if (lookahead == 'l') ADVANCE(836);
       END_STATE();
     case 839:
-      if (lookahead == 's') ADVANCE(794);
+      if (lookahead == 'l') ADVANCE(879);
+      if (lookahead == 'p') ADVANCE(896);
       END_STATE();
     case 840:
-      if (lookahead == 't') ADVANCE(898);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+      if (lookahead == 'l') ADVANCE(882);
+      if (lookahead == 'p') ADVANCE(897);
       END_STATE();
     case 841:
-      if (lookahead == 't') ADVANCE(893);
+      if (lookahead == 'm') ADVANCE(964);
+      if (lookahead == 'n') ADVANCE(966);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 842:
-      if (lookahead == 't') ADVANCE(704);
+      if (lookahead == 'm') ADVANCE(843);
       END_STATE();
     case 843:
-      if (lookahead == 't') ADVANCE(793);
+      if (lookahead == 'm') ADVANCE(870);
       END_STATE();
     case 844:
-      if (lookahead == 't') ADVANCE(785);
+      if (lookahead == 'm') ADVANCE(772);
       END_STATE();
     case 845:
-      if (lookahead == 't') ADVANCE(829);
+      if (lookahead == 'm') ADVANCE(778);
       END_STATE();
     case 846:
-      if (lookahead == 'u') ADVANCE(813);
+      if (lookahead == 'm') ADVANCE(780);
       END_STATE();
     case 847:
-      if (lookahead == 'y') ADVANCE(918);
+      if (lookahead == 'm') ADVANCE(782);
       END_STATE();
     case 848:
-      if (lookahead == 'z') ADVANCE(781);
+      if (lookahead == 'n') ADVANCE(909);
       END_STATE();
     case 849:
-      if (lookahead == '{') ADVANCE(881);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(849);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(660);
+      if (lookahead == 'n') ADVANCE(909);
+      if (lookahead == 'x') ADVANCE(908);
       END_STATE();
     case 850:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(721);
+      if (lookahead == 'n') ADVANCE(694);
       END_STATE();
     case 851:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(721);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(851);
+      if (lookahead == 'n') ADVANCE(904);
+      if (lookahead == 'x') ADVANCE(905);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 852:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(717);
+      if (lookahead == 'n') ADVANCE(959);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 853:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(683);
+      if (lookahead == 'n') ADVANCE(786);
       END_STATE();
     case 854:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(854);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1341);
+      if (lookahead == 'n') ADVANCE(720);
       END_STATE();
     case 855:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(729);
+      if (lookahead == 'n') ADVANCE(719);
       END_STATE();
     case 856:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(729);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(856);
+      if (lookahead == 'n') ADVANCE(871);
       END_STATE();
     case 857:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(722);
+      if (lookahead == 'n') ADVANCE(890);
       END_STATE();
     case 858:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(722);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(858);
+      if (lookahead == 'n') ADVANCE(892);
       END_STATE();
     case 859:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(724);
+      if (lookahead == 'n') ADVANCE(877);
       END_STATE();
     case 860:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(727);
+      if (lookahead == 'n') ADVANCE(893);
       END_STATE();
     case 861:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(723);
+      if (lookahead == 'n') ADVANCE(881);
       END_STATE();
     case 862:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(723);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(862);
+      if (lookahead == 'n') ADVANCE(894);
       END_STATE();
     case 863:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(725);
+      if (lookahead == 'n') ADVANCE(883);
       END_STATE();
     case 864:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(725);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(864);
+      if (lookahead == 'o') ADVANCE(842);
       END_STATE();
     case 865:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(726);
+      if (lookahead == 'o') ADVANCE(790);
       END_STATE();
     case 866:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(726);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(866);
+      if (lookahead == 'o') ADVANCE(841);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 867:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(728);
+      if (lookahead == 'o') ADVANCE(788);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 868:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(720);
+      if (lookahead == 'o') ADVANCE(958);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
     case 869:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(720);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(869);
+      if (lookahead == 'o') ADVANCE(828);
       END_STATE();
     case 870:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(730);
+      if (lookahead == 'o') ADVANCE(850);
       END_STATE();
     case 871:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(730);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(871);
+      if (lookahead == 'o') ADVANCE(911);
       END_STATE();
     case 872:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(731);
+      if (lookahead == 'o') ADVANCE(855);
       END_STATE();
     case 873:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(873);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(681);
+      if (lookahead == 'o') ADVANCE(854);
       END_STATE();
     case 874:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(873);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(874);
+      if (lookahead == 'o') ADVANCE(787);
       END_STATE();
     case 875:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(684);
+      if (lookahead == 'o') ADVANCE(832);
       END_STATE();
     case 876:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(684);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(876);
+      if (lookahead == 'o') ADVANCE(835);
       END_STATE();
     case 877:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(914);
+      if (lookahead == 'o') ADVANCE(912);
       END_STATE();
     case 878:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(702);
+      if (lookahead == 'o') ADVANCE(792);
       END_STATE();
     case 879:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(702);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(879);
+      if (lookahead == 'o') ADVANCE(793);
       END_STATE();
     case 880:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(880);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(670);
+      if (lookahead == 'o') ADVANCE(838);
       END_STATE();
     case 881:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(881);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(673);
+      if (lookahead == 'o') ADVANCE(913);
       END_STATE();
     case 882:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(882);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(665);
+      if (lookahead == 'o') ADVANCE(794);
       END_STATE();
     case 883:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(883);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(327);
+      if (lookahead == 'o') ADVANCE(914);
       END_STATE();
     case 884:
+      if (lookahead == 'r') ADVANCE(915);
+      END_STATE();
+    case 885:
+      if (lookahead == 'r') ADVANCE(961);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+      END_STATE();
+    case 886:
+      if (lookahead == 'r') ADVANCE(770);
+      END_STATE();
+    case 887:
+      if (lookahead == 'r') ADVANCE(850);
+      END_STATE();
+    case 888:
+      if (lookahead == 'r') ADVANCE(811);
+      END_STATE();
+    case 889:
+      if (lookahead == 'r') ADVANCE(801);
+      END_STATE();
+    case 890:
+      if (lookahead == 'r') ADVANCE(869);
+      END_STATE();
+    case 891:
+      if (lookahead == 'r') ADVANCE(903);
+      END_STATE();
+    case 892:
+      if (lookahead == 'r') ADVANCE(875);
+      END_STATE();
+    case 893:
+      if (lookahead == 'r') ADVANCE(876);
+      END_STATE();
+    case 894:
+      if (lookahead == 'r') ADVANCE(880);
+      END_STATE();
+    case 895:
+      if (lookahead == 'r') ADVANCE(779);
+      END_STATE();
+    case 896:
+      if (lookahead == 'r') ADVANCE(781);
+      END_STATE();
+    case 897:
+      if (lookahead == 'r') ADVANCE(783);
+      END_STATE();
+    case 898:
+      if (lookahead == 's') ADVANCE(816);
+      END_STATE();
+    case 899:
+      if (lookahead == 's') ADVANCE(769);
+      END_STATE();
+    case 900:
+      if (lookahead == 's') ADVANCE(962);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+      END_STATE();
+    case 901:
+      if (lookahead == 's') ADVANCE(899);
+      END_STATE();
+    case 902:
+      if (lookahead == 's') ADVANCE(817);
+      END_STATE();
+    case 903:
+      if (lookahead == 's') ADVANCE(822);
+      END_STATE();
+    case 904:
+      if (lookahead == 't') ADVANCE(965);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+      END_STATE();
+    case 905:
+      if (lookahead == 't') ADVANCE(960);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+      END_STATE();
+    case 906:
+      if (lookahead == 't') ADVANCE(716);
+      END_STATE();
+    case 907:
+      if (lookahead == 't') ADVANCE(821);
+      END_STATE();
+    case 908:
+      if (lookahead == 't') ADVANCE(809);
+      END_STATE();
+    case 909:
+      if (lookahead == 't') ADVANCE(884);
+      END_STATE();
+    case 910:
+      if (lookahead == 'u') ADVANCE(853);
+      END_STATE();
+    case 911:
+      if (lookahead == 'u') ADVANCE(857);
+      END_STATE();
+    case 912:
+      if (lookahead == 'u') ADVANCE(858);
+      END_STATE();
+    case 913:
+      if (lookahead == 'u') ADVANCE(860);
+      END_STATE();
+    case 914:
+      if (lookahead == 'u') ADVANCE(862);
+      END_STATE();
+    case 915:
+      if (lookahead == 'y') ADVANCE(985);
+      END_STATE();
+    case 916:
+      if (lookahead == 'z') ADVANCE(805);
+      END_STATE();
+    case 917:
+      if (lookahead == '{') ADVANCE(948);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(884);
+          lookahead == ' ') ADVANCE(917);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -6080,175 +6063,384 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(662);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
-    case 885:
+    case 918:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(734);
+      END_STATE();
+    case 919:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(734);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(919);
+      END_STATE();
+    case 920:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(730);
+      END_STATE();
+    case 921:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(695);
+      END_STATE();
+    case 922:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(922);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1408);
+      END_STATE();
+    case 923:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(729);
+      END_STATE();
+    case 924:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(729);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(924);
+      END_STATE();
+    case 925:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(733);
+      END_STATE();
+    case 926:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(733);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(926);
+      END_STATE();
+    case 927:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(737);
+      END_STATE();
+    case 928:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(735);
+      END_STATE();
+    case 929:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(735);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(929);
+      END_STATE();
+    case 930:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(736);
+      END_STATE();
+    case 931:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(736);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(931);
+      END_STATE();
+    case 932:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(739);
+      END_STATE();
+    case 933:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(738);
+      END_STATE();
+    case 934:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(738);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(934);
+      END_STATE();
+    case 935:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(740);
+      END_STATE();
+    case 936:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(741);
+      END_STATE();
+    case 937:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(741);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(937);
+      END_STATE();
+    case 938:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(742);
+      END_STATE();
+    case 939:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(742);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(939);
+      END_STATE();
+    case 940:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(743);
+      END_STATE();
+    case 941:
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(685);
+          lookahead == ' ') ADVANCE(941);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(693);
       END_STATE();
-    case 886:
+    case 942:
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(685);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(886);
+          lookahead == ' ') ADVANCE(941);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(942);
       END_STATE();
-    case 887:
+    case 943:
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(686);
+          lookahead == ' ') ADVANCE(698);
       END_STATE();
-    case 888:
+    case 944:
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(686);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(888);
+          lookahead == ' ') ADVANCE(698);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(944);
       END_STATE();
-    case 889:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(983);
+    case 945:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(714);
       END_STATE();
-    case 890:
+    case 946:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(714);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(946);
+      END_STATE();
+    case 947:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(947);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(682);
+      END_STATE();
+    case 948:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(948);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(685);
+      END_STATE();
+    case 949:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(949);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(677);
+      END_STATE();
+    case 950:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(950);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+      END_STATE();
+    case 951:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(951);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(674);
+      END_STATE();
+    case 952:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(696);
+      END_STATE();
+    case 953:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(696);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(953);
+      END_STATE();
+    case 954:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(697);
+      END_STATE();
+    case 955:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(697);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(955);
+      END_STATE();
+    case 956:
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1050);
+      END_STATE();
+    case 957:
       if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(7);
       END_STATE();
-    case 891:
+    case 958:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           lookahead == 'a' ||
-          ('c' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('c' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 892:
+    case 959:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           lookahead == 'a' ||
           lookahead == 'b' ||
-          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 893:
+    case 960:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'd') ||
-          ('f' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('f' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 894:
+    case 961:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'f') ||
-          ('h' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('h' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 895:
+    case 962:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'h') ||
-          ('j' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('j' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 896:
+    case 963:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'j') ||
-          ('l' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('l' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 897:
+    case 964:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'l') ||
-          ('n' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('n' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 898:
+    case 965:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'q') ||
-          ('s' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('s' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 899:
+    case 966:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'r') ||
-          ('t' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('t' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 900:
+    case 967:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 's') ||
-          ('u' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('u' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 901:
+    case 968:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(926);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(993);
       END_STATE();
-    case 902:
+    case 969:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(679);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(691);
       END_STATE();
-    case 903:
+    case 970:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(680);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(692);
       END_STATE();
-    case 904:
+    case 971:
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(739);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(751);
       END_STATE();
-    case 905:
+    case 972:
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'z')) ADVANCE(8);
       END_STATE();
-    case 906:
+    case 973:
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(740);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(752);
       END_STATE();
-    case 907:
+    case 974:
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(743);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(755);
       END_STATE();
-    case 908:
+    case 975:
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(744);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(756);
       END_STATE();
-    case 909:
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(874);
-      END_STATE();
-    case 910:
+    case 976:
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -6256,168 +6448,178 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(665);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(942);
       END_STATE();
-    case 911:
+    case 977:
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(677);
+      END_STATE();
+    case 978:
       ACCEPT_TOKEN(ts_builtin_sym_end);
       END_STATE();
-    case 912:
+    case 979:
       ACCEPT_TOKEN(anon_sym_LBRACE);
       END_STATE();
-    case 913:
+    case 980:
       ACCEPT_TOKEN(anon_sym_RBRACE);
       END_STATE();
-    case 914:
+    case 981:
       ACCEPT_TOKEN(sym_run);
       ADVANCE_MAP(
-        '.', 804,
-        '/', 690,
-        '@', 308,
-        '$', 908,
-        '%', 908,
-        '_', 908,
-        '\t', 914,
-        '\n', 914,
-        '\r', 914,
-        ' ', 914,
+        '.', 827,
+        '/', 701,
+        '@', 312,
+        '$', 971,
+        '%', 971,
+        '_', 971,
+        '\t', 981,
+        '\n', 981,
+        '\r', 981,
+        ' ', 981,
       );
-      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(744);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(325);
+      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(751);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(334);
       END_STATE();
-    case 915:
+    case 982:
       ACCEPT_TOKEN(sym_data_run);
-      if (lookahead == '.') ADVANCE(760);
-      if (lookahead == '/') ADVANCE(595);
+      if (lookahead == '.') ADVANCE(784);
+      if (lookahead == '/') ADVANCE(607);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(915);
-      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(698);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(703);
+          lookahead == ' ') ADVANCE(982);
+      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(710);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(715);
       END_STATE();
-    case 916:
+    case 983:
       ACCEPT_TOKEN(sym_label);
       END_STATE();
-    case 917:
+    case 984:
       ACCEPT_TOKEN(sym_label);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(684);
+          lookahead == ' ') ADVANCE(698);
       END_STATE();
-    case 918:
+    case 985:
       ACCEPT_TOKEN(sym__function_keyword);
       END_STATE();
-    case 919:
+    case 986:
       ACCEPT_TOKEN(sym__signature);
       END_STATE();
-    case 920:
+    case 987:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(745);
-      if (lookahead == '(') ADVANCE(928);
-      if (lookahead == ',') ADVANCE(927);
-      if (lookahead == '.') ADVANCE(756);
-      if (lookahead == '/') ADVANCE(610);
-      if (lookahead == ';') ADVANCE(926);
+      if (lookahead == '"') ADVANCE(759);
+      if (lookahead == '(') ADVANCE(995);
+      if (lookahead == ',') ADVANCE(994);
+      if (lookahead == '.') ADVANCE(773);
+      if (lookahead == '/') ADVANCE(622);
+      if (lookahead == ';') ADVANCE(993);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(920);
+          lookahead == ' ') ADVANCE(987);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 921:
+    case 988:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(745);
-      if (lookahead == '(') ADVANCE(928);
-      if (lookahead == '.') ADVANCE(756);
-      if (lookahead == '/') ADVANCE(606);
-      if (lookahead == ';') ADVANCE(919);
-      if (lookahead == 'a') ADVANCE(923);
+      if (lookahead == '"') ADVANCE(759);
+      if (lookahead == '(') ADVANCE(995);
+      if (lookahead == '.') ADVANCE(773);
+      if (lookahead == '/') ADVANCE(618);
+      if (lookahead == ';') ADVANCE(986);
+      if (lookahead == 'a') ADVANCE(990);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 922:
+    case 989:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(745);
-      if (lookahead == '(') ADVANCE(928);
-      if (lookahead == '.') ADVANCE(756);
-      if (lookahead == '/') ADVANCE(606);
-      if (lookahead == ';') ADVANCE(919);
-      if (lookahead == 'a') ADVANCE(927);
+      if (lookahead == '"') ADVANCE(759);
+      if (lookahead == '(') ADVANCE(995);
+      if (lookahead == '.') ADVANCE(773);
+      if (lookahead == '/') ADVANCE(618);
+      if (lookahead == ';') ADVANCE(986);
+      if (lookahead == 'a') ADVANCE(994);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 923:
+    case 990:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(745);
-      if (lookahead == '(') ADVANCE(928);
-      if (lookahead == '.') ADVANCE(756);
-      if (lookahead == '/') ADVANCE(606);
-      if (lookahead == ';') ADVANCE(919);
-      if (lookahead == 'g') ADVANCE(924);
+      if (lookahead == '"') ADVANCE(759);
+      if (lookahead == '(') ADVANCE(995);
+      if (lookahead == '.') ADVANCE(773);
+      if (lookahead == '/') ADVANCE(618);
+      if (lookahead == ';') ADVANCE(986);
+      if (lookahead == 'g') ADVANCE(991);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 924:
+    case 991:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(745);
-      if (lookahead == '(') ADVANCE(928);
-      if (lookahead == '.') ADVANCE(756);
-      if (lookahead == '/') ADVANCE(606);
-      if (lookahead == ';') ADVANCE(919);
-      if (lookahead == 'm') ADVANCE(922);
+      if (lookahead == '"') ADVANCE(759);
+      if (lookahead == '(') ADVANCE(995);
+      if (lookahead == '.') ADVANCE(773);
+      if (lookahead == '/') ADVANCE(618);
+      if (lookahead == ';') ADVANCE(986);
+      if (lookahead == 'm') ADVANCE(989);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 925:
+    case 992:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(745);
-      if (lookahead == '(') ADVANCE(928);
-      if (lookahead == '.') ADVANCE(756);
-      if (lookahead == '/') ADVANCE(606);
-      if (lookahead == ';') ADVANCE(919);
-      if (lookahead == 'r') ADVANCE(921);
+      if (lookahead == '"') ADVANCE(759);
+      if (lookahead == '(') ADVANCE(995);
+      if (lookahead == '.') ADVANCE(773);
+      if (lookahead == '/') ADVANCE(618);
+      if (lookahead == ';') ADVANCE(986);
+      if (lookahead == 'r') ADVANCE(988);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 926:
+    case 993:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(745);
-      if (lookahead == '(') ADVANCE(928);
-      if (lookahead == '.') ADVANCE(756);
-      if (lookahead == '/') ADVANCE(606);
-      if (lookahead == ';') ADVANCE(919);
+      if (lookahead == '"') ADVANCE(759);
+      if (lookahead == '(') ADVANCE(995);
+      if (lookahead == '.') ADVANCE(773);
+      if (lookahead == '/') ADVANCE(618);
+      if (lookahead == ';') ADVANCE(986);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 927:
+    case 994:
       ACCEPT_TOKEN(sym__signature);
       if (lookahead == '"') ADVANCE(23);
-      if (lookahead == '(') ADVANCE(928);
-      if (lookahead == '.') ADVANCE(756);
-      if (lookahead == '/') ADVANCE(609);
-      if (lookahead == ';') ADVANCE(919);
+      if (lookahead == '(') ADVANCE(995);
+      if (lookahead == '.') ADVANCE(773);
+      if (lookahead == '/') ADVANCE(621);
+      if (lookahead == ';') ADVANCE(986);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(927);
+          lookahead == ' ') ADVANCE(994);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(926);
+          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 928:
+    case 995:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '(') ADVANCE(330);
-      if (lookahead == ')') ADVANCE(926);
-      if (lookahead == '/') ADVANCE(607);
-      if (lookahead == ';') ADVANCE(919);
+      if (lookahead == '(') ADVANCE(342);
+      if (lookahead == ')') ADVANCE(993);
+      if (lookahead == '/') ADVANCE(619);
+      if (lookahead == ';') ADVANCE(986);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(928);
+          lookahead != '}') ADVANCE(995);
       END_STATE();
-    case 929:
+    case 996:
       ACCEPT_TOKEN(sym__section);
       if (lookahead == '$' ||
           lookahead == '%' ||
@@ -6426,108 +6628,108 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(929);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(996);
       END_STATE();
-    case 930:
+    case 997:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 915,
-        '+', 698,
-        ',', 693,
-        '-', 945,
-        '/', 595,
-        '5', 931,
-        0x0b, 703,
-        '\f', 703,
+        '\n', 982,
+        '+', 710,
+        ',', 705,
+        '-', 1012,
+        '/', 607,
+        '5', 998,
+        0x0b, 715,
+        '\f', 715,
         '\t', 14,
         '\r', 14,
         ' ', 14,
       );
-      if (('6' <= lookahead && lookahead <= '9')) ADVANCE(934);
-      if (('0' <= lookahead && lookahead <= '4')) ADVANCE(932);
+      if (('6' <= lookahead && lookahead <= '9')) ADVANCE(1001);
+      if (('0' <= lookahead && lookahead <= '4')) ADVANCE(999);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
-    case 931:
+    case 998:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 915,
-        '+', 698,
-        ',', 693,
-        '-', 945,
-        '/', 595,
-        0x0b, 703,
-        '\f', 703,
+        '\n', 982,
+        '+', 710,
+        ',', 705,
+        '-', 1012,
+        '/', 607,
+        0x0b, 715,
+        '\f', 715,
         '\t', 14,
         '\r', 14,
         ' ', 14,
       );
-      if (('0' <= lookahead && lookahead <= '5')) ADVANCE(934);
+      if (('0' <= lookahead && lookahead <= '5')) ADVANCE(1001);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
-    case 932:
+    case 999:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 915,
-        '+', 698,
-        ',', 693,
-        '-', 945,
-        '/', 595,
-        0x0b, 703,
-        '\f', 703,
+        '\n', 982,
+        '+', 710,
+        ',', 705,
+        '-', 1012,
+        '/', 607,
+        0x0b, 715,
+        '\f', 715,
         '\t', 14,
         '\r', 14,
         ' ', 14,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(934);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1001);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
-    case 933:
+    case 1000:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 915,
-        '+', 698,
-        ',', 693,
-        '-', 945,
-        '/', 595,
-        0x0b, 703,
-        '\f', 703,
+        '\n', 982,
+        '+', 710,
+        ',', 705,
+        '-', 1012,
+        '/', 607,
+        0x0b, 715,
+        '\f', 715,
         '\t', 14,
         '\r', 14,
         ' ', 14,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(932);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(999);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
-    case 934:
+    case 1001:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 915,
-        '+', 698,
-        ',', 693,
-        '-', 945,
-        '/', 595,
-        0x0b, 703,
-        '\f', 703,
+        '\n', 982,
+        '+', 710,
+        ',', 705,
+        '-', 1012,
+        '/', 607,
+        0x0b, 715,
+        '\f', 715,
         '\t', 14,
         '\r', 14,
         ' ', 14,
@@ -6537,20 +6739,20 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
-    case 935:
+    case 1002:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 915,
-        '+', 694,
-        ',', 698,
-        '-', 945,
-        '/', 595,
-        '%', 944,
-        '.', 944,
-        0x0b, 703,
-        '\f', 703,
+        '\n', 982,
+        '+', 706,
+        ',', 710,
+        '-', 1012,
+        '/', 607,
+        '%', 1011,
+        '.', 1011,
+        0x0b, 715,
+        '\f', 715,
         '\t', 14,
         '\r', 14,
         ' ', 14,
@@ -6559,62 +6761,62 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(935);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1002);
       END_STATE();
-    case 936:
+    case 1003:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 915,
-        '+', 694,
-        ',', 698,
-        '-', 945,
-        '/', 595,
-        0x0b, 703,
-        '\f', 703,
+        '\n', 982,
+        '+', 706,
+        ',', 710,
+        '-', 1012,
+        '/', 607,
+        0x0b, 715,
+        '\f', 715,
         '\t', 14,
         '\r', 14,
         ' ', 14,
-        '$', 944,
-        '%', 944,
-        '.', 944,
+        '$', 1011,
+        '%', 1011,
+        '.', 1011,
       );
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(936);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1003);
       END_STATE();
-    case 937:
+    case 1004:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 915,
-        '-', 945,
-        '/', 595,
-        0x0b, 703,
-        '\f', 703,
-        '+', 698,
-        ',', 698,
+        '\n', 982,
+        '-', 1012,
+        '/', 607,
+        0x0b, 715,
+        '\f', 715,
+        '+', 710,
+        ',', 710,
         '\t', 14,
         '\r', 14,
         ' ', 14,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(937);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1004);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
-    case 938:
+    case 1005:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 915,
-        '-', 945,
-        '/', 595,
-        0x0b, 703,
-        '\f', 703,
-        '+', 698,
-        ',', 698,
+        '\n', 982,
+        '-', 1012,
+        '/', 607,
+        0x0b, 715,
+        '\f', 715,
+        '+', 710,
+        ',', 710,
         '\t', 14,
         '\r', 14,
         ' ', 14,
@@ -6624,207 +6826,207 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
-    case 939:
+    case 1006:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == ',') ADVANCE(705);
-      if (lookahead == '/') ADVANCE(605);
+      if (lookahead == ',') ADVANCE(717);
+      if (lookahead == '/') ADVANCE(617);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(666);
+          lookahead == ' ') ADVANCE(678);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(939);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1006);
       END_STATE();
-    case 940:
+    case 1007:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == ',') ADVANCE(706);
-      if (lookahead == '/') ADVANCE(600);
+      if (lookahead == ',') ADVANCE(718);
+      if (lookahead == '/') ADVANCE(612);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(671);
+          lookahead == ' ') ADVANCE(683);
       END_STATE();
-    case 941:
+    case 1008:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == ',') ADVANCE(706);
-      if (lookahead == '/') ADVANCE(600);
+      if (lookahead == ',') ADVANCE(718);
+      if (lookahead == '/') ADVANCE(612);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(671);
+          lookahead == ' ') ADVANCE(683);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(941);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1008);
       END_STATE();
-    case 942:
+    case 1009:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == '-') ADVANCE(945);
-      if (lookahead == '/') ADVANCE(595);
+      if (lookahead == '-') ADVANCE(1012);
+      if (lookahead == '/') ADVANCE(607);
       if (lookahead == '%' ||
-          lookahead == '.') ADVANCE(944);
+          lookahead == '.') ADVANCE(1011);
       if (lookahead == '+' ||
-          lookahead == ',') ADVANCE(698);
+          lookahead == ',') ADVANCE(710);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(703);
+          lookahead == ' ') ADVANCE(715);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(935);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1002);
       END_STATE();
-    case 943:
+    case 1010:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == '-') ADVANCE(945);
-      if (lookahead == '/') ADVANCE(595);
+      if (lookahead == '-') ADVANCE(1012);
+      if (lookahead == '/') ADVANCE(607);
       if (lookahead == '+' ||
-          lookahead == ',') ADVANCE(698);
+          lookahead == ',') ADVANCE(710);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(703);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(936);
+          lookahead == ' ') ADVANCE(715);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(1003);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_') ADVANCE(944);
+          lookahead == '_') ADVANCE(1011);
       END_STATE();
-    case 944:
+    case 1011:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == '-') ADVANCE(945);
-      if (lookahead == '/') ADVANCE(595);
+      if (lookahead == '-') ADVANCE(1012);
+      if (lookahead == '/') ADVANCE(607);
       if (lookahead == '+' ||
-          lookahead == ',') ADVANCE(698);
+          lookahead == ',') ADVANCE(710);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(703);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('.' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
-      END_STATE();
-    case 945:
-      ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == '-') ADVANCE(945);
-      if (lookahead == '/') ADVANCE(599);
-      if (lookahead == '+' ||
-          lookahead == ',') ADVANCE(698);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(677);
+          lookahead == ' ') ADVANCE(715);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(944);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
       END_STATE();
-    case 946:
+    case 1012:
+      ACCEPT_TOKEN(sym__whole_directive);
+      if (lookahead == '-') ADVANCE(1012);
+      if (lookahead == '/') ADVANCE(611);
+      if (lookahead == '+' ||
+          lookahead == ',') ADVANCE(710);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(689);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('.' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+      END_STATE();
+    case 1013:
       ACCEPT_TOKEN(sym__whole_directive);
       if (lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(946);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1013);
       END_STATE();
-    case 947:
+    case 1014:
       ACCEPT_TOKEN(sym__whole_directive);
       if (lookahead != 0 &&
           lookahead != '\n' &&
-          lookahead != '\r') ADVANCE(947);
+          lookahead != '\r') ADVANCE(1014);
       END_STATE();
-    case 948:
+    case 1015:
       ACCEPT_TOKEN(sym__loc);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(721);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(948);
+          lookahead == ' ') ADVANCE(734);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1015);
       if (('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(950);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1017);
       END_STATE();
-    case 949:
+    case 1016:
       ACCEPT_TOKEN(sym__loc);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(721);
+          lookahead == ' ') ADVANCE(734);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(950);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1017);
       END_STATE();
-    case 950:
+    case 1017:
       ACCEPT_TOKEN(sym__loc);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(950);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1017);
       END_STATE();
-    case 951:
+    case 1018:
       ACCEPT_TOKEN(sym__loc_clauses);
-      if (lookahead == '+') ADVANCE(711);
-      if (lookahead == ',') ADVANCE(710);
-      if (lookahead == '/') ADVANCE(614);
+      if (lookahead == '+') ADVANCE(723);
+      if (lookahead == ',') ADVANCE(722);
+      if (lookahead == '/') ADVANCE(626);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(658);
+          lookahead == ' ') ADVANCE(670);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(951);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1018);
       END_STATE();
-    case 952:
+    case 1019:
       ACCEPT_TOKEN(sym__loc_clauses);
-      if (lookahead == ',') ADVANCE(710);
-      if (lookahead == '/') ADVANCE(611);
+      if (lookahead == ',') ADVANCE(722);
+      if (lookahead == '/') ADVANCE(623);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(674);
+          lookahead == ' ') ADVANCE(686);
       END_STATE();
-    case 953:
+    case 1020:
       ACCEPT_TOKEN(sym__loc_clauses);
-      if (lookahead == ',') ADVANCE(710);
-      if (lookahead == '/') ADVANCE(611);
+      if (lookahead == ',') ADVANCE(722);
+      if (lookahead == '/') ADVANCE(623);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(674);
+          lookahead == ' ') ADVANCE(686);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(953);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1020);
       END_STATE();
-    case 954:
+    case 1021:
       ACCEPT_TOKEN(sym__loc_clauses);
-      if (lookahead == ',') ADVANCE(710);
-      if (lookahead == '/') ADVANCE(611);
+      if (lookahead == ',') ADVANCE(722);
+      if (lookahead == '/') ADVANCE(623);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(674);
+          lookahead == ' ') ADVANCE(686);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(954);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1021);
       END_STATE();
-    case 955:
+    case 1022:
       ACCEPT_TOKEN(sym__loc_clauses);
-      if (lookahead == ',') ADVANCE(710);
-      if (lookahead == '/') ADVANCE(613);
+      if (lookahead == ',') ADVANCE(722);
+      if (lookahead == '/') ADVANCE(625);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(675);
+          lookahead == ' ') ADVANCE(687);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(955);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1022);
       END_STATE();
-    case 956:
+    case 1023:
       ACCEPT_TOKEN(sym__stray_semicolon);
       END_STATE();
-    case 957:
+    case 1024:
       ACCEPT_TOKEN(sym__first_character);
       END_STATE();
-    case 958:
+    case 1025:
       ACCEPT_TOKEN(sym__first_character);
-      if (lookahead == '!') ADVANCE(909);
-      if (lookahead == '@') ADVANCE(749);
+      if (lookahead == '!') ADVANCE(976);
+      if (lookahead == '@') ADVANCE(765);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -6832,6408 +7034,6409 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(874);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(942);
       END_STATE();
-    case 959:
+    case 1026:
       ACCEPT_TOKEN(sym__first_character);
       ADVANCE_MAP(
-        '$', 687,
-        '.', 902,
-        '/', 331,
-        ':', 917,
-        ';', 877,
-        0x0b, 688,
-        '\f', 688,
-        '\t', 309,
-        '\n', 309,
-        '\r', 309,
-        ' ', 309,
+        '$', 699,
+        '.', 969,
+        '/', 343,
+        ':', 984,
+        ';', 981,
+        0x0b, 700,
+        '\f', 700,
+        '\t', 313,
+        '\n', 313,
+        '\r', 313,
+        ' ', 313,
       );
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(321);
-      END_STATE();
-    case 960:
-      ACCEPT_TOKEN(sym__first_character);
-      if (lookahead == '*') ADVANCE(1420);
-      if (lookahead == '/') ADVANCE(1418);
-      END_STATE();
-    case 961:
-      ACCEPT_TOKEN(sym__first_character);
-      if (lookahead == '/') ADVANCE(331);
-      if (lookahead == ':') ADVANCE(917);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(688);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(687);
-      END_STATE();
-    case 962:
-      ACCEPT_TOKEN(sym__first_character);
-      ADVANCE_MAP(
-        'a', 771,
-        'b', 732,
-        'c', 816,
-        'e', 809,
-        'f', 787,
-        'l', 817,
-        's', 777,
-        't', 754,
-        'v', 778,
-        'w', 776,
-      );
-      END_STATE();
-    case 963:
-      ACCEPT_TOKEN(sym__first_character);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(687);
-      END_STATE();
-    case 964:
-      ACCEPT_TOKEN(sym__remainder);
-      END_STATE();
-    case 965:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1341);
-      if (lookahead != 0) ADVANCE(34);
-      END_STATE();
-    case 966:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(714);
-      if (lookahead != 0) ADVANCE(39);
-      END_STATE();
-    case 967:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '"') ADVANCE(1011);
-      if (lookahead == '.') ADVANCE(319);
-      if (lookahead == '/') ADVANCE(318);
-      if (lookahead == ';') ADVANCE(1315);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(967);
-      if (lookahead != 0) ADVANCE(969);
-      END_STATE();
-    case 968:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '"') ADVANCE(1011);
-      if (lookahead == '.') ADVANCE(969);
-      if (lookahead == '/') ADVANCE(36);
-      if (lookahead == ';') ADVANCE(1315);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(968);
-      if (lookahead != 0) ADVANCE(969);
-      END_STATE();
-    case 969:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '"') ADVANCE(1011);
-      if (lookahead == '/') ADVANCE(35);
-      if (lookahead == ';') ADVANCE(1315);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(969);
-      if (lookahead != 0) ADVANCE(969);
-      END_STATE();
-    case 970:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '"') ADVANCE(1016);
-      if (lookahead != 0) ADVANCE(42);
-      END_STATE();
-    case 971:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '"') ADVANCE(1025);
-      if (lookahead == '.') ADVANCE(41);
-      if (lookahead == '/') ADVANCE(40);
-      if (lookahead == ';') ADVANCE(970);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(971);
-      if (lookahead != 0) ADVANCE(973);
-      END_STATE();
-    case 972:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '"') ADVANCE(1025);
-      if (lookahead == '.') ADVANCE(973);
-      if (lookahead == '/') ADVANCE(93);
-      if (lookahead == ';') ADVANCE(970);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(972);
-      if (lookahead != 0) ADVANCE(973);
-      END_STATE();
-    case 973:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '"') ADVANCE(1025);
-      if (lookahead == '/') ADVANCE(92);
-      if (lookahead == ';') ADVANCE(970);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(973);
-      if (lookahead != 0) ADVANCE(973);
-      END_STATE();
-    case 974:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '*') ADVANCE(1204);
-      if (lookahead == '.') ADVANCE(983);
-      if (lookahead == '/') ADVANCE(53);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(979);
-      if (lookahead != 0) ADVANCE(983);
-      END_STATE();
-    case 975:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '*') ADVANCE(1204);
-      if (lookahead == '/') ADVANCE(52);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(983);
-      if (lookahead != 0) ADVANCE(983);
-      END_STATE();
-    case 976:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '*') ADVANCE(1209);
-      if (lookahead == '.') ADVANCE(47);
-      if (lookahead == '/') ADVANCE(54);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(980);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 977:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '*') ADVANCE(1209);
-      if (lookahead == '.') ADVANCE(985);
-      if (lookahead == '/') ADVANCE(126);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(981);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 978:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '*') ADVANCE(1209);
-      if (lookahead == '/') ADVANCE(125);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(985);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 979:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '.') ADVANCE(983);
-      if (lookahead == '/') ADVANCE(627);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(979);
-      if (lookahead != 0) ADVANCE(983);
-      END_STATE();
-    case 980:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '.') ADVANCE(47);
-      if (lookahead == '/') ADVANCE(44);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(980);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 981:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '.') ADVANCE(985);
-      if (lookahead == '/') ADVANCE(96);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(981);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 982:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '/') ADVANCE(617);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(982);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1011);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(983);
-      if (lookahead != 0) ADVANCE(983);
-      END_STATE();
-    case 983:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '/') ADVANCE(617);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(983);
-      if (lookahead != 0) ADVANCE(983);
-      END_STATE();
-    case 984:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '/') ADVANCE(94);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(984);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1025);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(985);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 985:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead == '/') ADVANCE(94);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(985);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 986:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1415);
-      if (lookahead != 0) ADVANCE(48);
-      END_STATE();
-    case 987:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1344);
-      if (lookahead != 0) ADVANCE(51);
-      END_STATE();
-    case 988:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == ',') ADVANCE(1046);
-      if (lookahead == '/') ADVANCE(621);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '}') ADVANCE(1011);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(989);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1002);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(983);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(988);
-      if (lookahead != 0) ADVANCE(1002);
-      END_STATE();
-    case 989:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == ',') ADVANCE(1046);
-      if (lookahead == '/') ADVANCE(621);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '}') ADVANCE(1011);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(989);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1002);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(983);
-      if (lookahead != 0) ADVANCE(1002);
-      END_STATE();
-    case 990:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == ',') ADVANCE(1055);
-      if (lookahead == '/') ADVANCE(95);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '}') ADVANCE(1025);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(991);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1004);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(985);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(990);
-      if (lookahead != 0) ADVANCE(1004);
-      END_STATE();
-    case 991:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == ',') ADVANCE(1055);
-      if (lookahead == '/') ADVANCE(95);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '}') ADVANCE(1025);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(991);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1004);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(985);
-      if (lookahead != 0) ADVANCE(1004);
-      END_STATE();
-    case 992:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1416,
-        '.', 1002,
-        '/', 628,
-        ';', 964,
-        '}', 1011,
-        '"', 983,
-        '#', 983,
-        ':', 983,
-        '{', 983,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(992);
-      if (lookahead != 0) ADVANCE(1002);
-      END_STATE();
-    case 993:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1416,
-        '.', 58,
-        '/', 45,
-        ';', 986,
-        '}', 1025,
-        '"', 985,
-        '#', 985,
-        ':', 985,
-        '{', 985,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(993);
-      if (lookahead != 0) ADVANCE(1004);
-      END_STATE();
-    case 994:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1416,
-        '.', 1004,
-        '/', 97,
-        ';', 986,
-        '}', 1025,
-        '"', 985,
-        '#', 985,
-        ':', 985,
-        '{', 985,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(994);
-      if (lookahead != 0) ADVANCE(1004);
-      END_STATE();
-    case 995:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == '.') ADVANCE(38);
-      if (lookahead == '/') ADVANCE(37);
-      if (lookahead == ';') ADVANCE(966);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(995);
-      if (lookahead != 0) ADVANCE(999);
-      END_STATE();
-    case 996:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == '.') ADVANCE(999);
-      if (lookahead == '/') ADVANCE(53);
-      if (lookahead == ';') ADVANCE(966);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(996);
-      if (lookahead != 0) ADVANCE(999);
-      END_STATE();
-    case 997:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == '.') ADVANCE(60);
-      if (lookahead == '/') ADVANCE(54);
-      if (lookahead == ';') ADVANCE(1005);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(997);
-      if (lookahead != 0) ADVANCE(1000);
-      END_STATE();
-    case 998:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == '.') ADVANCE(1000);
-      if (lookahead == '/') ADVANCE(126);
-      if (lookahead == ';') ADVANCE(1005);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(998);
-      if (lookahead != 0) ADVANCE(1000);
-      END_STATE();
-    case 999:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == '/') ADVANCE(52);
-      if (lookahead == ';') ADVANCE(966);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(999);
-      if (lookahead != 0) ADVANCE(999);
-      END_STATE();
-    case 1000:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == '/') ADVANCE(125);
-      if (lookahead == ';') ADVANCE(1005);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1000);
-      if (lookahead != 0) ADVANCE(1000);
-      END_STATE();
-    case 1001:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == '/') ADVANCE(621);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '}') ADVANCE(1011);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1001);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1002);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(983);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(988);
-      if (lookahead != 0) ADVANCE(1002);
-      END_STATE();
-    case 1002:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == '/') ADVANCE(621);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '}') ADVANCE(1011);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(983);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1002);
-      if (lookahead != 0) ADVANCE(1002);
-      END_STATE();
-    case 1003:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == '/') ADVANCE(95);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '}') ADVANCE(1025);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1003);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1004);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(985);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(990);
-      if (lookahead != 0) ADVANCE(1004);
-      END_STATE();
-    case 1004:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead == '/') ADVANCE(95);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '}') ADVANCE(1025);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(985);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1004);
-      if (lookahead != 0) ADVANCE(1004);
-      END_STATE();
-    case 1005:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1416);
-      if (lookahead != 0) ADVANCE(61);
-      END_STATE();
-    case 1006:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '"') ADVANCE(1011);
-      if (lookahead == '.') ADVANCE(1008);
-      if (lookahead == '/') ADVANCE(592);
-      if (lookahead == ';') ADVANCE(1315);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1006);
-      if (lookahead != 0) ADVANCE(1008);
-      END_STATE();
-    case 1007:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '"') ADVANCE(1011);
-      if (lookahead == '.') ADVANCE(746);
-      if (lookahead == '/') ADVANCE(583);
-      if (lookahead == ';') ADVANCE(1315);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1007);
-      if (lookahead != 0) ADVANCE(1008);
-      END_STATE();
-    case 1008:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '"') ADVANCE(1011);
-      if (lookahead == '/') ADVANCE(334);
-      if (lookahead == ';') ADVANCE(1315);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1008);
-      if (lookahead != 0) ADVANCE(1008);
-      END_STATE();
-    case 1009:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 1008,
-        ',', 1012,
-        '.', 1011,
-        '/', 629,
-        ';', 964,
-        '=', 983,
-        '{', 1002,
-        '}', 982,
-        '\t', 1010,
-        ' ', 1010,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(1011);
-      END_STATE();
-    case 1010:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 1008,
-        ',', 1012,
-        '.', 1011,
-        '/', 629,
-        ';', 964,
-        '=', 983,
-        '{', 1001,
-        '}', 982,
-        '\t', 1010,
-        ' ', 1010,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(1011);
-      END_STATE();
-    case 1011:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 1008,
-        ',', 1012,
-        '/', 623,
-        ';', 964,
-        '=', 983,
-        '{', 1002,
-        '}', 982,
-        '\t', 1012,
-        ' ', 1012,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(1011);
-      END_STATE();
-    case 1012:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 1008,
-        ',', 1012,
-        '/', 623,
-        ';', 964,
-        '=', 983,
-        '{', 1001,
-        '}', 982,
-        '\t', 1012,
-        ' ', 1012,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(1011);
-      END_STATE();
-    case 1013:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 66,
-        ',', 1017,
-        '/', 67,
-        ';', 986,
-        '=', 985,
-        '{', 59,
-        '}', 46,
-        '\t', 1014,
-        ' ', 1014,
-      );
-      if (lookahead != 0) ADVANCE(1016);
-      END_STATE();
-    case 1014:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 66,
-        ',', 1017,
-        '/', 67,
-        ';', 986,
-        '=', 985,
-        '{', 57,
-        '}', 46,
-        '\t', 1014,
-        ' ', 1014,
-      );
-      if (lookahead != 0) ADVANCE(1016);
-      END_STATE();
-    case 1015:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 66,
-        '/', 67,
-        ';', 986,
-        '=', 985,
-        '{', 59,
-        '}', 46,
-        '\t', 1017,
-        ' ', 1017,
-        ',', 1017,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1025);
-      if (lookahead != 0) ADVANCE(1016);
-      END_STATE();
-    case 1016:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 66,
-        '/', 67,
-        ';', 986,
-        '=', 985,
-        '{', 59,
-        '}', 46,
-        '\t', 1017,
-        ' ', 1017,
-        ',', 1017,
-      );
-      if (lookahead != 0) ADVANCE(1016);
-      END_STATE();
-    case 1017:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 66,
-        '/', 67,
-        ';', 986,
-        '=', 985,
-        '{', 57,
-        '}', 46,
-        '\t', 1017,
-        ' ', 1017,
-        ',', 1017,
-      );
-      if (lookahead != 0) ADVANCE(1016);
-      END_STATE();
-    case 1018:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '"') ADVANCE(1025);
-      if (lookahead == '.') ADVANCE(65);
-      if (lookahead == '/') ADVANCE(64);
-      if (lookahead == ';') ADVANCE(970);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1018);
-      if (lookahead != 0) ADVANCE(1020);
-      END_STATE();
-    case 1019:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '"') ADVANCE(1025);
-      if (lookahead == '.') ADVANCE(1020);
-      if (lookahead == '/') ADVANCE(117);
-      if (lookahead == ';') ADVANCE(970);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1019);
-      if (lookahead != 0) ADVANCE(1020);
-      END_STATE();
-    case 1020:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '"') ADVANCE(1025);
-      if (lookahead == '/') ADVANCE(116);
-      if (lookahead == ';') ADVANCE(970);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1020);
-      if (lookahead != 0) ADVANCE(1020);
-      END_STATE();
-    case 1021:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 1020,
-        ',', 1026,
-        '.', 1015,
-        '/', 70,
-        ';', 986,
-        '=', 985,
-        '{', 1004,
-        '}', 984,
-        '\t', 1022,
-        ' ', 1022,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1021);
-      if (lookahead != 0) ADVANCE(1025);
-      END_STATE();
-    case 1022:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 1020,
-        ',', 1026,
-        '.', 1015,
-        '/', 70,
-        ';', 986,
-        '=', 985,
-        '{', 1003,
-        '}', 984,
-        '\t', 1022,
-        ' ', 1022,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1021);
-      if (lookahead != 0) ADVANCE(1025);
-      END_STATE();
-    case 1023:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 1020,
-        ',', 1026,
-        '.', 1025,
-        '/', 122,
-        ';', 986,
-        '=', 985,
-        '{', 1004,
-        '}', 984,
-        '\t', 1024,
-        ' ', 1024,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1023);
-      if (lookahead != 0) ADVANCE(1025);
-      END_STATE();
-    case 1024:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 1020,
-        ',', 1026,
-        '.', 1025,
-        '/', 122,
-        ';', 986,
-        '=', 985,
-        '{', 1003,
-        '}', 984,
-        '\t', 1024,
-        ' ', 1024,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1023);
-      if (lookahead != 0) ADVANCE(1025);
-      END_STATE();
-    case 1025:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 1020,
-        ',', 1026,
-        '/', 120,
-        ';', 986,
-        '=', 985,
-        '{', 1004,
-        '}', 984,
-        '\t', 1026,
-        ' ', 1026,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1025);
-      if (lookahead != 0) ADVANCE(1025);
-      END_STATE();
-    case 1026:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1320,
-        '"', 1020,
-        ',', 1026,
-        '/', 120,
-        ';', 986,
-        '=', 985,
-        '{', 1003,
-        '}', 984,
-        '\t', 1026,
-        ' ', 1026,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1025);
-      if (lookahead != 0) ADVANCE(1025);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(333);
       END_STATE();
     case 1027:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '*') ADVANCE(1158);
-      if (lookahead == '.') ADVANCE(1011);
-      if (lookahead == '/') ADVANCE(63);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(1011);
+      ACCEPT_TOKEN(sym__first_character);
+      if (lookahead == '*') ADVANCE(1487);
+      if (lookahead == '/') ADVANCE(1485);
       END_STATE();
     case 1028:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '*') ADVANCE(1158);
-      if (lookahead == '/') ADVANCE(62);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
+      ACCEPT_TOKEN(sym__first_character);
+      if (lookahead == '/') ADVANCE(343);
+      if (lookahead == ':') ADVANCE(984);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(1011);
+          lookahead == ' ') ADVANCE(700);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(699);
       END_STATE();
     case 1029:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '*') ADVANCE(1162);
-      if (lookahead == '.') ADVANCE(1015);
-      if (lookahead == '/') ADVANCE(68);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1021);
-      if (lookahead != 0) ADVANCE(1025);
+      ACCEPT_TOKEN(sym__first_character);
+      ADVANCE_MAP(
+        'a', 795,
+        'b', 744,
+        'c', 864,
+        'e', 849,
+        'f', 815,
+        'l', 865,
+        'p', 886,
+        's', 800,
+        't', 777,
+        'v', 803,
+        'w', 804,
+      );
       END_STATE();
     case 1030:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '*') ADVANCE(1162);
-      if (lookahead == '.') ADVANCE(1025);
-      if (lookahead == '/') ADVANCE(119);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1023);
-      if (lookahead != 0) ADVANCE(1025);
+      ACCEPT_TOKEN(sym__first_character);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(699);
       END_STATE();
     case 1031:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '*') ADVANCE(1162);
-      if (lookahead == '/') ADVANCE(118);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1025);
-      if (lookahead != 0) ADVANCE(1025);
       END_STATE();
     case 1032:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '*') ADVANCE(1262);
-      if (lookahead == '.') ADVANCE(1015);
-      if (lookahead == '/') ADVANCE(80);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1021);
-      if (lookahead != 0) ADVANCE(1025);
+      if (lookahead == '\n') ADVANCE(1408);
+      if (lookahead != 0) ADVANCE(34);
       END_STATE();
     case 1033:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '*') ADVANCE(1262);
-      if (lookahead == '.') ADVANCE(1025);
-      if (lookahead == '/') ADVANCE(133);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1023);
-      if (lookahead != 0) ADVANCE(1025);
+      if (lookahead == '\n') ADVANCE(726);
+      if (lookahead != 0) ADVANCE(39);
       END_STATE();
     case 1034:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '*') ADVANCE(1262);
-      if (lookahead == '/') ADVANCE(132);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '"') ADVANCE(1078);
+      if (lookahead == '.') ADVANCE(324);
+      if (lookahead == '/') ADVANCE(323);
+      if (lookahead == ';') ADVANCE(1382);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1025);
-      if (lookahead != 0) ADVANCE(1025);
+          lookahead == ' ') ADVANCE(1034);
+      if (lookahead != 0) ADVANCE(1036);
       END_STATE();
     case 1035:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '*') ADVANCE(1258);
-      if (lookahead == '.') ADVANCE(1011);
-      if (lookahead == '/') ADVANCE(77);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '"') ADVANCE(1078);
+      if (lookahead == '.') ADVANCE(1036);
+      if (lookahead == '/') ADVANCE(36);
+      if (lookahead == ';') ADVANCE(1382);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(1011);
+          lookahead == ' ') ADVANCE(1035);
+      if (lookahead != 0) ADVANCE(1036);
       END_STATE();
     case 1036:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '*') ADVANCE(1258);
-      if (lookahead == '/') ADVANCE(76);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '"') ADVANCE(1078);
+      if (lookahead == '/') ADVANCE(35);
+      if (lookahead == ';') ADVANCE(1382);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(1011);
+          lookahead == ' ') ADVANCE(1036);
+      if (lookahead != 0) ADVANCE(1036);
       END_STATE();
     case 1037:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '.') ADVANCE(33);
-      if (lookahead == '/') ADVANCE(32);
-      if (lookahead == ';') ADVANCE(965);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1037);
-      if (lookahead != 0) ADVANCE(1041);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '"') ADVANCE(1083);
+      if (lookahead != 0) ADVANCE(42);
       END_STATE();
     case 1038:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '.') ADVANCE(1041);
-      if (lookahead == '/') ADVANCE(63);
-      if (lookahead == ';') ADVANCE(965);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '"') ADVANCE(1092);
+      if (lookahead == '.') ADVANCE(41);
+      if (lookahead == '/') ADVANCE(40);
+      if (lookahead == ';') ADVANCE(1037);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1038);
-      if (lookahead != 0) ADVANCE(1041);
+      if (lookahead != 0) ADVANCE(1040);
       END_STATE();
     case 1039:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '.') ADVANCE(72);
-      if (lookahead == '/') ADVANCE(68);
-      if (lookahead == ';') ADVANCE(1043);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '"') ADVANCE(1092);
+      if (lookahead == '.') ADVANCE(1040);
+      if (lookahead == '/') ADVANCE(93);
+      if (lookahead == ';') ADVANCE(1037);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1039);
-      if (lookahead != 0) ADVANCE(1042);
+      if (lookahead != 0) ADVANCE(1040);
       END_STATE();
     case 1040:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '.') ADVANCE(1042);
-      if (lookahead == '/') ADVANCE(119);
-      if (lookahead == ';') ADVANCE(1043);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '"') ADVANCE(1092);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead == ';') ADVANCE(1037);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1040);
-      if (lookahead != 0) ADVANCE(1042);
+      if (lookahead != 0) ADVANCE(1040);
       END_STATE();
     case 1041:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '/') ADVANCE(62);
-      if (lookahead == ';') ADVANCE(965);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '*') ADVANCE(1271);
+      if (lookahead == '.') ADVANCE(1050);
+      if (lookahead == '/') ADVANCE(53);
+      if (lookahead == ';') ADVANCE(1031);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1041);
-      if (lookahead != 0) ADVANCE(1041);
+          lookahead == ' ') ADVANCE(1046);
+      if (lookahead != 0) ADVANCE(1050);
       END_STATE();
     case 1042:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead == '/') ADVANCE(118);
-      if (lookahead == ';') ADVANCE(1043);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '*') ADVANCE(1271);
+      if (lookahead == '/') ADVANCE(52);
+      if (lookahead == ';') ADVANCE(1031);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1042);
-      if (lookahead != 0) ADVANCE(1042);
+          lookahead == ' ') ADVANCE(1050);
+      if (lookahead != 0) ADVANCE(1050);
       END_STATE();
     case 1043:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1320);
-      if (lookahead != 0) ADVANCE(73);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '*') ADVANCE(1276);
+      if (lookahead == '.') ADVANCE(47);
+      if (lookahead == '/') ADVANCE(54);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1047);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1044:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 1008,
-        ',', 1047,
-        '.', 1046,
-        '/', 630,
-        ';', 964,
-        '=', 1002,
-        '{', 1002,
-        '}', 1011,
-        '\t', 1045,
-        ' ', 1045,
-        '#', 1011,
-        ':', 1011,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1044);
-      if (lookahead != 0) ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '*') ADVANCE(1276);
+      if (lookahead == '.') ADVANCE(1052);
+      if (lookahead == '/') ADVANCE(126);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1048);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1045:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 1008,
-        ',', 1047,
-        '.', 1046,
-        '/', 630,
-        ';', 964,
-        '=', 1002,
-        '{', 1001,
-        '}', 1011,
-        '\t', 1045,
-        ' ', 1045,
-        '#', 1011,
-        ':', 1011,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1044);
-      if (lookahead != 0) ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '*') ADVANCE(1276);
+      if (lookahead == '/') ADVANCE(125);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1052);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1046:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 1008,
-        ',', 1047,
-        '/', 625,
-        ';', 964,
-        '=', 1002,
-        '{', 1002,
-        '}', 1011,
-        '\t', 1047,
-        ' ', 1047,
-        '#', 1011,
-        ':', 1011,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '.') ADVANCE(1050);
+      if (lookahead == '/') ADVANCE(639);
+      if (lookahead == ';') ADVANCE(1031);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1046);
+      if (lookahead != 0) ADVANCE(1050);
       END_STATE();
     case 1047:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 1008,
-        ',', 1047,
-        '/', 625,
-        ';', 964,
-        '=', 1002,
-        '{', 1001,
-        '}', 1011,
-        '\t', 1047,
-        ' ', 1047,
-        '#', 1011,
-        ':', 1011,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '.') ADVANCE(47);
+      if (lookahead == '/') ADVANCE(44);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1047);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1048:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 66,
-        '/', 69,
-        ';', 986,
-        '=', 1004,
-        '{', 59,
-        '}', 1013,
-        '#', 1016,
-        ':', 1016,
-        '\t', 1050,
-        ' ', 1050,
-        ',', 1050,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1055);
-      if (lookahead != 0) ADVANCE(1049);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '.') ADVANCE(1052);
+      if (lookahead == '/') ADVANCE(96);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1048);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1049:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 66,
-        '/', 69,
-        ';', 986,
-        '=', 1004,
-        '{', 59,
-        '}', 1013,
-        '#', 1016,
-        ':', 1016,
-        '\t', 1050,
-        ' ', 1050,
-        ',', 1050,
-      );
-      if (lookahead != 0) ADVANCE(1049);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '/') ADVANCE(629);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1049);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1078);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1050);
+      if (lookahead != 0) ADVANCE(1050);
       END_STATE();
     case 1050:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 66,
-        '/', 69,
-        ';', 986,
-        '=', 1004,
-        '{', 57,
-        '}', 1013,
-        '#', 1016,
-        ':', 1016,
-        '\t', 1050,
-        ' ', 1050,
-        ',', 1050,
-      );
-      if (lookahead != 0) ADVANCE(1049);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '/') ADVANCE(629);
+      if (lookahead == ';') ADVANCE(1031);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1050);
+      if (lookahead != 0) ADVANCE(1050);
       END_STATE();
     case 1051:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 1020,
-        ',', 1056,
-        '.', 1048,
-        '/', 71,
-        ';', 986,
-        '=', 1004,
-        '{', 1004,
-        '}', 1025,
-        '\t', 1052,
-        ' ', 1052,
-        '#', 1025,
-        ':', 1025,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1051);
-      if (lookahead != 0) ADVANCE(1055);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '/') ADVANCE(94);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1051);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1092);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1052);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1052:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 1020,
-        ',', 1056,
-        '.', 1048,
-        '/', 71,
-        ';', 986,
-        '=', 1004,
-        '{', 1003,
-        '}', 1025,
-        '\t', 1052,
-        ' ', 1052,
-        '#', 1025,
-        ':', 1025,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1051);
-      if (lookahead != 0) ADVANCE(1055);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead == '/') ADVANCE(94);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1052);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1053:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 1020,
-        ',', 1056,
-        '.', 1055,
-        '/', 123,
-        ';', 986,
-        '=', 1004,
-        '{', 1004,
-        '}', 1025,
-        '\t', 1054,
-        ' ', 1054,
-        '#', 1025,
-        ':', 1025,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1053);
-      if (lookahead != 0) ADVANCE(1055);
+      if (lookahead == '\n') ADVANCE(1482);
+      if (lookahead != 0) ADVANCE(48);
       END_STATE();
     case 1054:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 1020,
-        ',', 1056,
-        '.', 1055,
-        '/', 123,
-        ';', 986,
-        '=', 1004,
-        '{', 1003,
-        '}', 1025,
-        '\t', 1054,
-        ' ', 1054,
-        '#', 1025,
-        ':', 1025,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1053);
-      if (lookahead != 0) ADVANCE(1055);
+      if (lookahead == '\n') ADVANCE(1411);
+      if (lookahead != 0) ADVANCE(51);
       END_STATE();
     case 1055:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 1020,
-        ',', 1056,
-        '/', 121,
-        ';', 986,
-        '=', 1004,
-        '{', 1004,
-        '}', 1025,
-        '\t', 1056,
-        ' ', 1056,
-        '#', 1025,
-        ':', 1025,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1055);
-      if (lookahead != 0) ADVANCE(1055);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == ',') ADVANCE(1113);
+      if (lookahead == '/') ADVANCE(633);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '}') ADVANCE(1078);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1056);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1069);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1050);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1055);
+      if (lookahead != 0) ADVANCE(1069);
       END_STATE();
     case 1056:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1322,
-        '"', 1020,
-        ',', 1056,
-        '/', 121,
-        ';', 986,
-        '=', 1004,
-        '{', 1003,
-        '}', 1025,
-        '\t', 1056,
-        ' ', 1056,
-        '#', 1025,
-        ':', 1025,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1055);
-      if (lookahead != 0) ADVANCE(1055);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == ',') ADVANCE(1113);
+      if (lookahead == '/') ADVANCE(633);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '}') ADVANCE(1078);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1056);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1069);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1050);
+      if (lookahead != 0) ADVANCE(1069);
       END_STATE();
     case 1057:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1322);
-      if (lookahead == '.') ADVANCE(50);
-      if (lookahead == '/') ADVANCE(49);
-      if (lookahead == ';') ADVANCE(987);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1057);
-      if (lookahead != 0) ADVANCE(1061);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == ',') ADVANCE(1122);
+      if (lookahead == '/') ADVANCE(95);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '}') ADVANCE(1092);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1058);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1071);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1052);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1057);
+      if (lookahead != 0) ADVANCE(1071);
       END_STATE();
     case 1058:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1322);
-      if (lookahead == '.') ADVANCE(1061);
-      if (lookahead == '/') ADVANCE(77);
-      if (lookahead == ';') ADVANCE(987);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == ',') ADVANCE(1122);
+      if (lookahead == '/') ADVANCE(95);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '}') ADVANCE(1092);
+      if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(1058);
-      if (lookahead != 0) ADVANCE(1061);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1071);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1052);
+      if (lookahead != 0) ADVANCE(1071);
       END_STATE();
     case 1059:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1322);
-      if (lookahead == '.') ADVANCE(81);
-      if (lookahead == '/') ADVANCE(80);
-      if (lookahead == ';') ADVANCE(1063);
+      ADVANCE_MAP(
+        '\n', 1483,
+        '.', 1069,
+        '/', 640,
+        ';', 1031,
+        '}', 1078,
+        '"', 1050,
+        '#', 1050,
+        ':', 1050,
+        '{', 1050,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1059);
-      if (lookahead != 0) ADVANCE(1062);
+      if (lookahead != 0) ADVANCE(1069);
       END_STATE();
     case 1060:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1322);
-      if (lookahead == '.') ADVANCE(1062);
-      if (lookahead == '/') ADVANCE(133);
-      if (lookahead == ';') ADVANCE(1063);
+      ADVANCE_MAP(
+        '\n', 1483,
+        '.', 58,
+        '/', 45,
+        ';', 1053,
+        '}', 1092,
+        '"', 1052,
+        '#', 1052,
+        ':', 1052,
+        '{', 1052,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1060);
-      if (lookahead != 0) ADVANCE(1062);
+      if (lookahead != 0) ADVANCE(1071);
       END_STATE();
     case 1061:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1322);
-      if (lookahead == '/') ADVANCE(76);
-      if (lookahead == ';') ADVANCE(987);
+      ADVANCE_MAP(
+        '\n', 1483,
+        '.', 1071,
+        '/', 97,
+        ';', 1053,
+        '}', 1092,
+        '"', 1052,
+        '#', 1052,
+        ':', 1052,
+        '{', 1052,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1061);
-      if (lookahead != 0) ADVANCE(1061);
+      if (lookahead != 0) ADVANCE(1071);
       END_STATE();
     case 1062:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1322);
-      if (lookahead == '/') ADVANCE(132);
-      if (lookahead == ';') ADVANCE(1063);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == '.') ADVANCE(38);
+      if (lookahead == '/') ADVANCE(37);
+      if (lookahead == ';') ADVANCE(1033);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1062);
-      if (lookahead != 0) ADVANCE(1062);
+      if (lookahead != 0) ADVANCE(1066);
       END_STATE();
     case 1063:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1322);
-      if (lookahead != 0) ADVANCE(82);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == '.') ADVANCE(1066);
+      if (lookahead == '/') ADVANCE(53);
+      if (lookahead == ';') ADVANCE(1033);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1063);
+      if (lookahead != 0) ADVANCE(1066);
       END_STATE();
     case 1064:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '"') ADVANCE(1107);
-      if (lookahead == '*') ADVANCE(83);
-      if (lookahead != 0) ADVANCE(84);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == '.') ADVANCE(60);
+      if (lookahead == '/') ADVANCE(54);
+      if (lookahead == ';') ADVANCE(1072);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1064);
+      if (lookahead != 0) ADVANCE(1067);
       END_STATE();
     case 1065:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '*') ADVANCE(1068);
+      if (lookahead == '\n') ADVANCE(1483);
       if (lookahead == '.') ADVANCE(1067);
-      if (lookahead == '/') ADVANCE(634);
-      if (lookahead == ';') ADVANCE(1392);
+      if (lookahead == '/') ADVANCE(126);
+      if (lookahead == ';') ADVANCE(1072);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1065);
       if (lookahead != 0) ADVANCE(1067);
       END_STATE();
     case 1066:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1376,
-        '*', 1068,
-        '/', 462,
-        ';', 1392,
-        '\t', 1066,
-        ' ', 1066,
-        ',', 1102,
-        ']', 1102,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(1067);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == '/') ADVANCE(52);
+      if (lookahead == ';') ADVANCE(1033);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1066);
+      if (lookahead != 0) ADVANCE(1066);
       END_STATE();
     case 1067:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '*') ADVANCE(1068);
-      if (lookahead == '/') ADVANCE(462);
-      if (lookahead == ';') ADVANCE(1392);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == '/') ADVANCE(125);
+      if (lookahead == ';') ADVANCE(1072);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1067);
       if (lookahead != 0) ADVANCE(1067);
       END_STATE();
     case 1068:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '*') ADVANCE(1068);
-      if (lookahead == '/') ADVANCE(1076);
-      if (lookahead == ';') ADVANCE(1392);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(1067);
-      END_STATE();
-    case 1069:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '*') ADVANCE(85);
-      if (lookahead != 0) ADVANCE(89);
-      END_STATE();
-    case 1070:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '*') ADVANCE(1074);
-      if (lookahead == '.') ADVANCE(1073);
-      if (lookahead == '/') ADVANCE(131);
-      if (lookahead == ';') ADVANCE(1069);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1070);
-      if (lookahead != 0) ADVANCE(1073);
-      END_STATE();
-    case 1071:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '*') ADVANCE(1074);
-      if (lookahead == '.') ADVANCE(88);
-      if (lookahead == '/') ADVANCE(91);
-      if (lookahead == ';') ADVANCE(1069);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1071);
-      if (lookahead != 0) ADVANCE(1073);
-      END_STATE();
-    case 1072:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1376,
-        '*', 1074,
-        '/', 129,
-        ';', 1069,
-        '\t', 1072,
-        ' ', 1072,
-        ',', 1111,
-        ']', 1111,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1073);
-      if (lookahead != 0) ADVANCE(1073);
-      END_STATE();
-    case 1073:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '*') ADVANCE(1074);
-      if (lookahead == '/') ADVANCE(129);
-      if (lookahead == ';') ADVANCE(1069);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1073);
-      if (lookahead != 0) ADVANCE(1073);
-      END_STATE();
-    case 1074:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1376);
-      if (lookahead == '*') ADVANCE(1074);
-      if (lookahead == '/') ADVANCE(1079);
-      if (lookahead == ';') ADVANCE(1069);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1073);
-      if (lookahead != 0) ADVANCE(1073);
-      END_STATE();
-    case 1075:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '*') ADVANCE(1067);
-      if (lookahead == '.') ADVANCE(983);
-      if (lookahead == '/') ADVANCE(96);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(979);
-      if (lookahead != 0) ADVANCE(983);
-      END_STATE();
-    case 1076:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '*') ADVANCE(1067);
-      if (lookahead == '/') ADVANCE(94);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(983);
-      if (lookahead != 0) ADVANCE(983);
-      END_STATE();
-    case 1077:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '*') ADVANCE(1073);
-      if (lookahead == '.') ADVANCE(985);
-      if (lookahead == '/') ADVANCE(44);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(981);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 1078:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '*') ADVANCE(1073);
-      if (lookahead == '.') ADVANCE(985);
-      if (lookahead == '/') ADVANCE(96);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(981);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 1079:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '*') ADVANCE(1073);
-      if (lookahead == '/') ADVANCE(94);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(985);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 1080:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '*') ADVANCE(1265);
-      if (lookahead == '.') ADVANCE(983);
-      if (lookahead == '/') ADVANCE(126);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(979);
-      if (lookahead != 0) ADVANCE(983);
-      END_STATE();
-    case 1081:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '*') ADVANCE(1265);
-      if (lookahead == '/') ADVANCE(125);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(983);
-      if (lookahead != 0) ADVANCE(983);
-      END_STATE();
-    case 1082:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '*') ADVANCE(1270);
-      if (lookahead == '.') ADVANCE(985);
-      if (lookahead == '/') ADVANCE(54);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(981);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 1083:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '*') ADVANCE(1270);
-      if (lookahead == '.') ADVANCE(985);
-      if (lookahead == '/') ADVANCE(126);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(981);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 1084:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(979);
-      if (lookahead == '*') ADVANCE(1270);
-      if (lookahead == '/') ADVANCE(125);
-      if (lookahead == ';') ADVANCE(986);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(985);
-      if (lookahead != 0) ADVANCE(985);
-      END_STATE();
-    case 1085:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1377,
-        '*', 1088,
-        ',', 1142,
-        '/', 633,
-        ';', 1392,
-        '}', 1102,
-        '\t', 1086,
-        ' ', 1086,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1090);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == '/') ADVANCE(633);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '}') ADVANCE(1078);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1068);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1069);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
-          lookahead == '{') ADVANCE(1067);
+          lookahead == '{') ADVANCE(1050);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1085);
-      if (lookahead != 0) ADVANCE(1090);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1055);
+      if (lookahead != 0) ADVANCE(1069);
       END_STATE();
-    case 1086:
+    case 1069:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1377,
-        '*', 1088,
-        ',', 1142,
-        '/', 633,
-        ';', 1392,
-        '}', 1102,
-        '\t', 1086,
-        ' ', 1086,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1090);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == '/') ADVANCE(633);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '}') ADVANCE(1078);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
-          lookahead == '{') ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(1090);
+          lookahead == '{') ADVANCE(1050);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1069);
+      if (lookahead != 0) ADVANCE(1069);
+      END_STATE();
+    case 1070:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == '/') ADVANCE(95);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '}') ADVANCE(1092);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1070);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1071);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1052);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1057);
+      if (lookahead != 0) ADVANCE(1071);
+      END_STATE();
+    case 1071:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead == '/') ADVANCE(95);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '}') ADVANCE(1092);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1052);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1071);
+      if (lookahead != 0) ADVANCE(1071);
+      END_STATE();
+    case 1072:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1483);
+      if (lookahead != 0) ADVANCE(61);
+      END_STATE();
+    case 1073:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '"') ADVANCE(1078);
+      if (lookahead == '.') ADVANCE(1075);
+      if (lookahead == '/') ADVANCE(604);
+      if (lookahead == ';') ADVANCE(1382);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1073);
+      if (lookahead != 0) ADVANCE(1075);
+      END_STATE();
+    case 1074:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '"') ADVANCE(1078);
+      if (lookahead == '.') ADVANCE(760);
+      if (lookahead == '/') ADVANCE(595);
+      if (lookahead == ';') ADVANCE(1382);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1074);
+      if (lookahead != 0) ADVANCE(1075);
+      END_STATE();
+    case 1075:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '"') ADVANCE(1078);
+      if (lookahead == '/') ADVANCE(346);
+      if (lookahead == ';') ADVANCE(1382);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1075);
+      if (lookahead != 0) ADVANCE(1075);
+      END_STATE();
+    case 1076:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 1075,
+        ',', 1079,
+        '.', 1078,
+        '/', 641,
+        ';', 1031,
+        '=', 1050,
+        '{', 1069,
+        '}', 1049,
+        '\t', 1077,
+        ' ', 1077,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(1078);
+      END_STATE();
+    case 1077:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 1075,
+        ',', 1079,
+        '.', 1078,
+        '/', 641,
+        ';', 1031,
+        '=', 1050,
+        '{', 1068,
+        '}', 1049,
+        '\t', 1077,
+        ' ', 1077,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(1078);
+      END_STATE();
+    case 1078:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 1075,
+        ',', 1079,
+        '/', 635,
+        ';', 1031,
+        '=', 1050,
+        '{', 1069,
+        '}', 1049,
+        '\t', 1079,
+        ' ', 1079,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1078);
+      END_STATE();
+    case 1079:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 1075,
+        ',', 1079,
+        '/', 635,
+        ';', 1031,
+        '=', 1050,
+        '{', 1068,
+        '}', 1049,
+        '\t', 1079,
+        ' ', 1079,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1078);
+      END_STATE();
+    case 1080:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 66,
+        ',', 1084,
+        '/', 67,
+        ';', 1053,
+        '=', 1052,
+        '{', 59,
+        '}', 46,
+        '\t', 1081,
+        ' ', 1081,
+      );
+      if (lookahead != 0) ADVANCE(1083);
+      END_STATE();
+    case 1081:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 66,
+        ',', 1084,
+        '/', 67,
+        ';', 1053,
+        '=', 1052,
+        '{', 57,
+        '}', 46,
+        '\t', 1081,
+        ' ', 1081,
+      );
+      if (lookahead != 0) ADVANCE(1083);
+      END_STATE();
+    case 1082:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 66,
+        '/', 67,
+        ';', 1053,
+        '=', 1052,
+        '{', 59,
+        '}', 46,
+        '\t', 1084,
+        ' ', 1084,
+        ',', 1084,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1092);
+      if (lookahead != 0) ADVANCE(1083);
+      END_STATE();
+    case 1083:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 66,
+        '/', 67,
+        ';', 1053,
+        '=', 1052,
+        '{', 59,
+        '}', 46,
+        '\t', 1084,
+        ' ', 1084,
+        ',', 1084,
+      );
+      if (lookahead != 0) ADVANCE(1083);
+      END_STATE();
+    case 1084:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 66,
+        '/', 67,
+        ';', 1053,
+        '=', 1052,
+        '{', 57,
+        '}', 46,
+        '\t', 1084,
+        ' ', 1084,
+        ',', 1084,
+      );
+      if (lookahead != 0) ADVANCE(1083);
+      END_STATE();
+    case 1085:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '"') ADVANCE(1092);
+      if (lookahead == '.') ADVANCE(65);
+      if (lookahead == '/') ADVANCE(64);
+      if (lookahead == ';') ADVANCE(1037);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1085);
+      if (lookahead != 0) ADVANCE(1087);
+      END_STATE();
+    case 1086:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '"') ADVANCE(1092);
+      if (lookahead == '.') ADVANCE(1087);
+      if (lookahead == '/') ADVANCE(117);
+      if (lookahead == ';') ADVANCE(1037);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1086);
+      if (lookahead != 0) ADVANCE(1087);
       END_STATE();
     case 1087:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1377,
-        '*', 1088,
-        '.', 1090,
-        '/', 648,
-        ';', 1392,
-        '}', 1102,
-        '"', 1067,
-        '#', 1067,
-        ':', 1067,
-        '{', 1067,
-      );
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '"') ADVANCE(1092);
+      if (lookahead == '/') ADVANCE(116);
+      if (lookahead == ';') ADVANCE(1037);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1087);
-      if (lookahead != 0) ADVANCE(1090);
+      if (lookahead != 0) ADVANCE(1087);
       END_STATE();
     case 1088:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1377,
-        '*', 1088,
-        '/', 1081,
-        ';', 1392,
-        '}', 1102,
-        '"', 1067,
-        '#', 1067,
-        ':', 1067,
-        '{', 1067,
+        '\n', 1387,
+        '"', 1087,
+        ',', 1093,
+        '.', 1082,
+        '/', 70,
+        ';', 1053,
+        '=', 1052,
+        '{', 1071,
+        '}', 1051,
+        '\t', 1089,
+        ' ', 1089,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(1090);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1088);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1089:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1377);
-      if (lookahead == '*') ADVANCE(1088);
-      if (lookahead == '/') ADVANCE(633);
-      if (lookahead == ';') ADVANCE(1392);
-      if (lookahead == '}') ADVANCE(1102);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1089);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1090);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1067);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1085);
-      if (lookahead != 0) ADVANCE(1090);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 1087,
+        ',', 1093,
+        '.', 1082,
+        '/', 70,
+        ';', 1053,
+        '=', 1052,
+        '{', 1070,
+        '}', 1051,
+        '\t', 1089,
+        ' ', 1089,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1088);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1090:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1377,
-        '*', 1088,
-        '/', 633,
-        ';', 1392,
-        '}', 1102,
-        '"', 1067,
-        '#', 1067,
-        ':', 1067,
-        '{', 1067,
+        '\n', 1387,
+        '"', 1087,
+        ',', 1093,
+        '.', 1092,
+        '/', 122,
+        ';', 1053,
+        '=', 1052,
+        '{', 1071,
+        '}', 1051,
+        '\t', 1091,
+        ' ', 1091,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(1090);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1090);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1091:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1377,
-        '*', 1095,
-        ',', 1149,
-        '/', 130,
-        ';', 1069,
-        '}', 1111,
-        '\t', 1092,
-        ' ', 1092,
+        '\n', 1387,
+        '"', 1087,
+        ',', 1093,
+        '.', 1092,
+        '/', 122,
+        ';', 1053,
+        '=', 1052,
+        '{', 1070,
+        '}', 1051,
+        '\t', 1091,
+        ' ', 1091,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1094);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1073);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1091);
-      if (lookahead != 0) ADVANCE(1094);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1090);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1092:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1377,
-        '*', 1095,
-        ',', 1149,
-        '/', 130,
-        ';', 1069,
-        '}', 1111,
-        '\t', 1092,
-        ' ', 1092,
+        '\n', 1387,
+        '"', 1087,
+        ',', 1093,
+        '/', 120,
+        ';', 1053,
+        '=', 1052,
+        '{', 1071,
+        '}', 1051,
+        '\t', 1093,
+        ' ', 1093,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1094);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1073);
-      if (lookahead != 0) ADVANCE(1094);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1092);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1093:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1377);
-      if (lookahead == '*') ADVANCE(1095);
-      if (lookahead == '/') ADVANCE(130);
-      if (lookahead == ';') ADVANCE(1069);
-      if (lookahead == '}') ADVANCE(1111);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1093);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1094);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1073);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1091);
-      if (lookahead != 0) ADVANCE(1094);
+      ADVANCE_MAP(
+        '\n', 1387,
+        '"', 1087,
+        ',', 1093,
+        '/', 120,
+        ';', 1053,
+        '=', 1052,
+        '{', 1070,
+        '}', 1051,
+        '\t', 1093,
+        ' ', 1093,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1092);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1094:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1377,
-        '*', 1095,
-        '/', 130,
-        ';', 1069,
-        '}', 1111,
-        '"', 1073,
-        '#', 1073,
-        ':', 1073,
-        '{', 1073,
-      );
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '*') ADVANCE(1225);
+      if (lookahead == '.') ADVANCE(1078);
+      if (lookahead == '/') ADVANCE(63);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1094);
-      if (lookahead != 0) ADVANCE(1094);
+          lookahead == ' ') ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1095:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1377,
-        '*', 1095,
-        '/', 1084,
-        ';', 1069,
-        '}', 1111,
-        '"', 1073,
-        '#', 1073,
-        ':', 1073,
-        '{', 1073,
-      );
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '*') ADVANCE(1225);
+      if (lookahead == '/') ADVANCE(62);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1094);
-      if (lookahead != 0) ADVANCE(1094);
+          lookahead == ' ') ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1096:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1102);
-      if (lookahead == '*') ADVANCE(1099);
-      if (lookahead == '.') ADVANCE(1098);
-      if (lookahead == '/') ADVANCE(631);
-      if (lookahead == ';') ADVANCE(1312);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '*') ADVANCE(1229);
+      if (lookahead == '.') ADVANCE(1082);
+      if (lookahead == '/') ADVANCE(68);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1096);
-      if (lookahead != 0) ADVANCE(1098);
+          lookahead == ' ') ADVANCE(1088);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1097:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1102);
-      if (lookahead == '*') ADVANCE(1099);
-      if (lookahead == '.') ADVANCE(340);
-      if (lookahead == '/') ADVANCE(386);
-      if (lookahead == ';') ADVANCE(1312);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '*') ADVANCE(1229);
+      if (lookahead == '.') ADVANCE(1092);
+      if (lookahead == '/') ADVANCE(119);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1097);
-      if (lookahead != 0) ADVANCE(1098);
+          lookahead == ' ') ADVANCE(1090);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1098:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1102);
-      if (lookahead == '*') ADVANCE(1099);
-      if (lookahead == '/') ADVANCE(368);
-      if (lookahead == ';') ADVANCE(1312);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '*') ADVANCE(1229);
+      if (lookahead == '/') ADVANCE(118);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1098);
-      if (lookahead != 0) ADVANCE(1098);
+          lookahead == ' ') ADVANCE(1092);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1099:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1102);
-      if (lookahead == '*') ADVANCE(1099);
-      if (lookahead == '/') ADVANCE(1119);
-      if (lookahead == ';') ADVANCE(1312);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '*') ADVANCE(1329);
+      if (lookahead == '.') ADVANCE(1082);
+      if (lookahead == '/') ADVANCE(80);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1098);
-      if (lookahead != 0) ADVANCE(1098);
+          lookahead == ' ') ADVANCE(1088);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1100:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 1098,
-        '*', 1104,
-        ',', 1103,
-        '.', 1102,
-        '/', 650,
-        ';', 1392,
-        '=', 1067,
-        '{', 1090,
-        '}', 1066,
-        '\t', 1101,
-        ' ', 1101,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1100);
-      if (lookahead != 0) ADVANCE(1102);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '*') ADVANCE(1329);
+      if (lookahead == '.') ADVANCE(1092);
+      if (lookahead == '/') ADVANCE(133);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1090);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1101:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 1098,
-        '*', 1104,
-        ',', 1103,
-        '.', 1102,
-        '/', 650,
-        ';', 1392,
-        '=', 1067,
-        '{', 1089,
-        '}', 1066,
-        '\t', 1101,
-        ' ', 1101,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1100);
-      if (lookahead != 0) ADVANCE(1102);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '*') ADVANCE(1329);
+      if (lookahead == '/') ADVANCE(132);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1092);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1102:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 1098,
-        '*', 1104,
-        ',', 1103,
-        '/', 632,
-        ';', 1392,
-        '=', 1067,
-        '{', 1090,
-        '}', 1066,
-        '\t', 1103,
-        ' ', 1103,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1102);
-      if (lookahead != 0) ADVANCE(1102);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '*') ADVANCE(1325);
+      if (lookahead == '.') ADVANCE(1078);
+      if (lookahead == '/') ADVANCE(77);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1103:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 1098,
-        '*', 1104,
-        ',', 1103,
-        '/', 632,
-        ';', 1392,
-        '=', 1067,
-        '{', 1089,
-        '}', 1066,
-        '\t', 1103,
-        ' ', 1103,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1102);
-      if (lookahead != 0) ADVANCE(1102);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '*') ADVANCE(1325);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1104:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 1098,
-        '*', 1104,
-        ',', 1103,
-        '/', 1131,
-        ';', 1392,
-        '=', 1067,
-        '{', 1090,
-        '}', 1066,
-        '\t', 1103,
-        ' ', 1103,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1102);
-      if (lookahead != 0) ADVANCE(1102);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '.') ADVANCE(33);
+      if (lookahead == '/') ADVANCE(32);
+      if (lookahead == ';') ADVANCE(1032);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1104);
+      if (lookahead != 0) ADVANCE(1108);
       END_STATE();
     case 1105:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 110,
-        '*', 1109,
-        ',', 1108,
-        '/', 114,
-        ';', 1069,
-        '=', 1073,
-        '{', 104,
-        '}', 87,
-        '\t', 1106,
-        ' ', 1106,
-      );
-      if (lookahead != 0) ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '.') ADVANCE(1108);
+      if (lookahead == '/') ADVANCE(63);
+      if (lookahead == ';') ADVANCE(1032);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1105);
+      if (lookahead != 0) ADVANCE(1108);
       END_STATE();
     case 1106:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 110,
-        '*', 1109,
-        ',', 1108,
-        '/', 114,
-        ';', 1069,
-        '=', 1073,
-        '{', 103,
-        '}', 87,
-        '\t', 1106,
-        ' ', 1106,
-      );
-      if (lookahead != 0) ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '.') ADVANCE(72);
+      if (lookahead == '/') ADVANCE(68);
+      if (lookahead == ';') ADVANCE(1110);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1106);
+      if (lookahead != 0) ADVANCE(1109);
       END_STATE();
     case 1107:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 110,
-        '*', 1109,
-        '/', 114,
-        ';', 1069,
-        '=', 1073,
-        '{', 104,
-        '}', 87,
-        '\t', 1108,
-        ' ', 1108,
-        ',', 1108,
-      );
-      if (lookahead != 0) ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '.') ADVANCE(1109);
+      if (lookahead == '/') ADVANCE(119);
+      if (lookahead == ';') ADVANCE(1110);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1107);
+      if (lookahead != 0) ADVANCE(1109);
       END_STATE();
     case 1108:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 110,
-        '*', 1109,
-        '/', 114,
-        ';', 1069,
-        '=', 1073,
-        '{', 103,
-        '}', 87,
-        '\t', 1108,
-        ' ', 1108,
-        ',', 1108,
-      );
-      if (lookahead != 0) ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '/') ADVANCE(62);
+      if (lookahead == ';') ADVANCE(1032);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1108);
+      if (lookahead != 0) ADVANCE(1108);
       END_STATE();
     case 1109:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 110,
-        '*', 1109,
-        '/', 1031,
-        ';', 1069,
-        '=', 1073,
-        '{', 104,
-        '}', 87,
-        '\t', 1108,
-        ' ', 1108,
-        ',', 1108,
-      );
-      if (lookahead != 0) ADVANCE(1107);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead == '/') ADVANCE(118);
+      if (lookahead == ';') ADVANCE(1110);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1109);
+      if (lookahead != 0) ADVANCE(1109);
       END_STATE();
     case 1110:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1334,
-        '"', 1115,
-        '*', 1112,
-        ',', 1110,
-        '/', 136,
-        ';', 1069,
-        '=', 1073,
-        '{', 1093,
-        '}', 1072,
-        '\t', 1110,
-        ' ', 1110,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1111);
-      if (lookahead != 0) ADVANCE(1111);
+      if (lookahead == '\n') ADVANCE(1387);
+      if (lookahead != 0) ADVANCE(73);
       END_STATE();
     case 1111:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1334,
-        '"', 1115,
-        '*', 1112,
-        ',', 1110,
-        '/', 136,
-        ';', 1069,
-        '=', 1073,
-        '{', 1094,
-        '}', 1072,
-        '\t', 1110,
-        ' ', 1110,
+        '\n', 1389,
+        '"', 1075,
+        ',', 1114,
+        '.', 1113,
+        '/', 642,
+        ';', 1031,
+        '=', 1069,
+        '{', 1069,
+        '}', 1078,
+        '\t', 1112,
+        ' ', 1112,
+        '#', 1078,
+        ':', 1078,
       );
       if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1111);
-      if (lookahead != 0) ADVANCE(1111);
+      if (lookahead != 0) ADVANCE(1113);
       END_STATE();
     case 1112:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1334,
-        '"', 1115,
-        '*', 1112,
-        ',', 1110,
-        '/', 1129,
-        ';', 1069,
-        '=', 1073,
-        '{', 1094,
-        '}', 1072,
-        '\t', 1110,
-        ' ', 1110,
+        '\n', 1389,
+        '"', 1075,
+        ',', 1114,
+        '.', 1113,
+        '/', 642,
+        ';', 1031,
+        '=', 1069,
+        '{', 1068,
+        '}', 1078,
+        '\t', 1112,
+        ' ', 1112,
+        '#', 1078,
+        ':', 1078,
       );
       if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1111);
-      if (lookahead != 0) ADVANCE(1111);
+      if (lookahead != 0) ADVANCE(1113);
       END_STATE();
     case 1113:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1111);
-      if (lookahead == '*') ADVANCE(1116);
-      if (lookahead == '.') ADVANCE(109);
-      if (lookahead == '/') ADVANCE(111);
-      if (lookahead == ';') ADVANCE(1064);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1113);
-      if (lookahead != 0) ADVANCE(1115);
+      ADVANCE_MAP(
+        '\n', 1389,
+        '"', 1075,
+        ',', 1114,
+        '/', 637,
+        ';', 1031,
+        '=', 1069,
+        '{', 1069,
+        '}', 1078,
+        '\t', 1114,
+        ' ', 1114,
+        '#', 1078,
+        ':', 1078,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1113);
+      if (lookahead != 0) ADVANCE(1113);
       END_STATE();
     case 1114:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1111);
-      if (lookahead == '*') ADVANCE(1116);
-      if (lookahead == '.') ADVANCE(1115);
-      if (lookahead == '/') ADVANCE(135);
-      if (lookahead == ';') ADVANCE(1064);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1114);
-      if (lookahead != 0) ADVANCE(1115);
+      ADVANCE_MAP(
+        '\n', 1389,
+        '"', 1075,
+        ',', 1114,
+        '/', 637,
+        ';', 1031,
+        '=', 1069,
+        '{', 1068,
+        '}', 1078,
+        '\t', 1114,
+        ' ', 1114,
+        '#', 1078,
+        ':', 1078,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1113);
+      if (lookahead != 0) ADVANCE(1113);
       END_STATE();
     case 1115:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1111);
-      if (lookahead == '*') ADVANCE(1116);
-      if (lookahead == '/') ADVANCE(134);
-      if (lookahead == ';') ADVANCE(1064);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1115);
-      if (lookahead != 0) ADVANCE(1115);
+      ADVANCE_MAP(
+        '\n', 1389,
+        '"', 66,
+        '/', 69,
+        ';', 1053,
+        '=', 1071,
+        '{', 59,
+        '}', 1080,
+        '#', 1083,
+        ':', 1083,
+        '\t', 1117,
+        ' ', 1117,
+        ',', 1117,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1122);
+      if (lookahead != 0) ADVANCE(1116);
       END_STATE();
     case 1116:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1334);
-      if (lookahead == '"') ADVANCE(1111);
-      if (lookahead == '*') ADVANCE(1116);
-      if (lookahead == '/') ADVANCE(1124);
-      if (lookahead == ';') ADVANCE(1064);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1115);
-      if (lookahead != 0) ADVANCE(1115);
+      ADVANCE_MAP(
+        '\n', 1389,
+        '"', 66,
+        '/', 69,
+        ';', 1053,
+        '=', 1071,
+        '{', 59,
+        '}', 1080,
+        '#', 1083,
+        ':', 1083,
+        '\t', 1117,
+        ' ', 1117,
+        ',', 1117,
+      );
+      if (lookahead != 0) ADVANCE(1116);
       END_STATE();
     case 1117:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '"') ADVANCE(1011);
-      if (lookahead == '*') ADVANCE(1098);
-      if (lookahead == '.') ADVANCE(1008);
-      if (lookahead == '/') ADVANCE(64);
-      if (lookahead == ';') ADVANCE(1315);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1006);
-      if (lookahead != 0) ADVANCE(1008);
+      ADVANCE_MAP(
+        '\n', 1389,
+        '"', 66,
+        '/', 69,
+        ';', 1053,
+        '=', 1071,
+        '{', 57,
+        '}', 1080,
+        '#', 1083,
+        ':', 1083,
+        '\t', 1117,
+        ' ', 1117,
+        ',', 1117,
+      );
+      if (lookahead != 0) ADVANCE(1116);
       END_STATE();
     case 1118:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '"') ADVANCE(1011);
-      if (lookahead == '*') ADVANCE(1098);
-      if (lookahead == '.') ADVANCE(1008);
-      if (lookahead == '/') ADVANCE(117);
-      if (lookahead == ';') ADVANCE(1315);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1006);
-      if (lookahead != 0) ADVANCE(1008);
+      ADVANCE_MAP(
+        '\n', 1389,
+        '"', 1087,
+        ',', 1123,
+        '.', 1115,
+        '/', 71,
+        ';', 1053,
+        '=', 1071,
+        '{', 1071,
+        '}', 1092,
+        '\t', 1119,
+        ' ', 1119,
+        '#', 1092,
+        ':', 1092,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1118);
+      if (lookahead != 0) ADVANCE(1122);
       END_STATE();
     case 1119:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '"') ADVANCE(1011);
-      if (lookahead == '*') ADVANCE(1098);
-      if (lookahead == '/') ADVANCE(116);
-      if (lookahead == ';') ADVANCE(1315);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1008);
-      if (lookahead != 0) ADVANCE(1008);
+      ADVANCE_MAP(
+        '\n', 1389,
+        '"', 1087,
+        ',', 1123,
+        '.', 1115,
+        '/', 71,
+        ';', 1053,
+        '=', 1071,
+        '{', 1070,
+        '}', 1092,
+        '\t', 1119,
+        ' ', 1119,
+        '#', 1092,
+        ':', 1092,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1118);
+      if (lookahead != 0) ADVANCE(1122);
       END_STATE();
     case 1120:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1009,
-        '"', 1008,
-        '*', 1102,
-        ',', 1012,
-        '.', 1011,
-        '/', 122,
-        ';', 964,
-        '=', 983,
-        '{', 1002,
-        '}', 982,
-        '\t', 1010,
-        ' ', 1010,
+        '\n', 1389,
+        '"', 1087,
+        ',', 1123,
+        '.', 1122,
+        '/', 123,
+        ';', 1053,
+        '=', 1071,
+        '{', 1071,
+        '}', 1092,
+        '\t', 1121,
+        ' ', 1121,
+        '#', 1092,
+        ':', 1092,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(1011);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1120);
+      if (lookahead != 0) ADVANCE(1122);
       END_STATE();
     case 1121:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1009,
-        '"', 1008,
-        '*', 1102,
-        ',', 1012,
-        '/', 120,
-        ';', 964,
-        '=', 983,
-        '{', 1002,
-        '}', 982,
-        '\t', 1012,
-        ' ', 1012,
+        '\n', 1389,
+        '"', 1087,
+        ',', 1123,
+        '.', 1122,
+        '/', 123,
+        ';', 1053,
+        '=', 1071,
+        '{', 1070,
+        '}', 1092,
+        '\t', 1121,
+        ' ', 1121,
+        '#', 1092,
+        ':', 1092,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(1011);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1120);
+      if (lookahead != 0) ADVANCE(1122);
       END_STATE();
     case 1122:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '"') ADVANCE(1025);
-      if (lookahead == '*') ADVANCE(1115);
-      if (lookahead == '.') ADVANCE(1020);
-      if (lookahead == '/') ADVANCE(64);
-      if (lookahead == ';') ADVANCE(970);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1019);
-      if (lookahead != 0) ADVANCE(1020);
+      ADVANCE_MAP(
+        '\n', 1389,
+        '"', 1087,
+        ',', 1123,
+        '/', 121,
+        ';', 1053,
+        '=', 1071,
+        '{', 1071,
+        '}', 1092,
+        '\t', 1123,
+        ' ', 1123,
+        '#', 1092,
+        ':', 1092,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1122);
+      if (lookahead != 0) ADVANCE(1122);
       END_STATE();
     case 1123:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '"') ADVANCE(1025);
-      if (lookahead == '*') ADVANCE(1115);
-      if (lookahead == '.') ADVANCE(1020);
-      if (lookahead == '/') ADVANCE(117);
-      if (lookahead == ';') ADVANCE(970);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1019);
-      if (lookahead != 0) ADVANCE(1020);
+      ADVANCE_MAP(
+        '\n', 1389,
+        '"', 1087,
+        ',', 1123,
+        '/', 121,
+        ';', 1053,
+        '=', 1071,
+        '{', 1070,
+        '}', 1092,
+        '\t', 1123,
+        ' ', 1123,
+        '#', 1092,
+        ':', 1092,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1122);
+      if (lookahead != 0) ADVANCE(1122);
       END_STATE();
     case 1124:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '"') ADVANCE(1025);
-      if (lookahead == '*') ADVANCE(1115);
-      if (lookahead == '/') ADVANCE(116);
-      if (lookahead == ';') ADVANCE(970);
+      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead == '.') ADVANCE(50);
+      if (lookahead == '/') ADVANCE(49);
+      if (lookahead == ';') ADVANCE(1054);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1020);
-      if (lookahead != 0) ADVANCE(1020);
+          lookahead == ' ') ADVANCE(1124);
+      if (lookahead != 0) ADVANCE(1128);
       END_STATE();
     case 1125:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1009,
-        '"', 1020,
-        '*', 1107,
-        '/', 67,
-        ';', 986,
-        '=', 985,
-        '{', 1004,
-        '}', 984,
-        '\t', 1026,
-        ' ', 1026,
-        ',', 1026,
-      );
-      if (lookahead != 0) ADVANCE(1025);
+      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead == '.') ADVANCE(1128);
+      if (lookahead == '/') ADVANCE(77);
+      if (lookahead == ';') ADVANCE(1054);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1125);
+      if (lookahead != 0) ADVANCE(1128);
       END_STATE();
     case 1126:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1009,
-        '"', 1020,
-        '*', 1111,
-        ',', 1026,
-        '/', 120,
-        ';', 986,
-        '=', 985,
-        '{', 1004,
-        '}', 984,
-        '\t', 1026,
-        ' ', 1026,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1025);
-      if (lookahead != 0) ADVANCE(1025);
+      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead == '.') ADVANCE(81);
+      if (lookahead == '/') ADVANCE(80);
+      if (lookahead == ';') ADVANCE(1130);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1126);
+      if (lookahead != 0) ADVANCE(1129);
       END_STATE();
     case 1127:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '*') ADVANCE(1278);
-      if (lookahead == '.') ADVANCE(1025);
-      if (lookahead == '/') ADVANCE(68);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
+      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead == '.') ADVANCE(1129);
+      if (lookahead == '/') ADVANCE(133);
+      if (lookahead == ';') ADVANCE(1130);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1023);
-      if (lookahead != 0) ADVANCE(1025);
+          lookahead == ' ') ADVANCE(1127);
+      if (lookahead != 0) ADVANCE(1129);
       END_STATE();
     case 1128:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '*') ADVANCE(1278);
-      if (lookahead == '.') ADVANCE(1025);
-      if (lookahead == '/') ADVANCE(119);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
+      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead == ';') ADVANCE(1054);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1023);
-      if (lookahead != 0) ADVANCE(1025);
+          lookahead == ' ') ADVANCE(1128);
+      if (lookahead != 0) ADVANCE(1128);
       END_STATE();
     case 1129:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '*') ADVANCE(1278);
-      if (lookahead == '/') ADVANCE(118);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
+      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead == '/') ADVANCE(132);
+      if (lookahead == ';') ADVANCE(1130);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1025);
-      if (lookahead != 0) ADVANCE(1025);
+          lookahead == ' ') ADVANCE(1129);
+      if (lookahead != 0) ADVANCE(1129);
       END_STATE();
     case 1130:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '*') ADVANCE(1273);
-      if (lookahead == '.') ADVANCE(1011);
-      if (lookahead == '/') ADVANCE(119);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(1011);
+      if (lookahead == '\n') ADVANCE(1389);
+      if (lookahead != 0) ADVANCE(82);
       END_STATE();
     case 1131:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '*') ADVANCE(1273);
-      if (lookahead == '/') ADVANCE(118);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(1011);
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '"') ADVANCE(1174);
+      if (lookahead == '*') ADVANCE(83);
+      if (lookahead != 0) ADVANCE(84);
       END_STATE();
     case 1132:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '*') ADVANCE(1292);
-      if (lookahead == '.') ADVANCE(1025);
-      if (lookahead == '/') ADVANCE(80);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '*') ADVANCE(1135);
+      if (lookahead == '.') ADVANCE(1134);
+      if (lookahead == '/') ADVANCE(646);
+      if (lookahead == ';') ADVANCE(1459);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1023);
-      if (lookahead != 0) ADVANCE(1025);
+          lookahead == ' ') ADVANCE(1132);
+      if (lookahead != 0) ADVANCE(1134);
       END_STATE();
     case 1133:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '*') ADVANCE(1292);
-      if (lookahead == '.') ADVANCE(1025);
-      if (lookahead == '/') ADVANCE(133);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1023);
-      if (lookahead != 0) ADVANCE(1025);
+      ADVANCE_MAP(
+        '\n', 1443,
+        '*', 1135,
+        '/', 474,
+        ';', 1459,
+        '\t', 1133,
+        ' ', 1133,
+        ',', 1169,
+        ']', 1169,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1134);
       END_STATE();
     case 1134:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '*') ADVANCE(1292);
-      if (lookahead == '/') ADVANCE(132);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(985);
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '*') ADVANCE(1135);
+      if (lookahead == '/') ADVANCE(474);
+      if (lookahead == ';') ADVANCE(1459);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1025);
-      if (lookahead != 0) ADVANCE(1025);
+          lookahead == ' ') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1134);
       END_STATE();
     case 1135:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '*') ADVANCE(1287);
-      if (lookahead == '.') ADVANCE(1011);
-      if (lookahead == '/') ADVANCE(133);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '*') ADVANCE(1135);
+      if (lookahead == '/') ADVANCE(1143);
+      if (lookahead == ';') ADVANCE(1459);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(1011);
+          lookahead == ' ') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1134);
       END_STATE();
     case 1136:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1009);
-      if (lookahead == '*') ADVANCE(1287);
-      if (lookahead == '/') ADVANCE(132);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(1011);
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '*') ADVANCE(85);
+      if (lookahead != 0) ADVANCE(89);
       END_STATE();
     case 1137:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 992,
-        '*', 1090,
-        '.', 1002,
-        '/', 97,
-        ';', 964,
-        '}', 1011,
-        '"', 983,
-        '#', 983,
-        ':', 983,
-        '{', 983,
-      );
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '*') ADVANCE(1141);
+      if (lookahead == '.') ADVANCE(1140);
+      if (lookahead == '/') ADVANCE(131);
+      if (lookahead == ';') ADVANCE(1136);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(992);
-      if (lookahead != 0) ADVANCE(1002);
+          lookahead == ' ') ADVANCE(1137);
+      if (lookahead != 0) ADVANCE(1140);
       END_STATE();
     case 1138:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 992,
-        '*', 1090,
-        '/', 95,
-        ';', 964,
-        '}', 1011,
-        '"', 983,
-        '#', 983,
-        ':', 983,
-        '{', 983,
-      );
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '*') ADVANCE(1141);
+      if (lookahead == '.') ADVANCE(88);
+      if (lookahead == '/') ADVANCE(91);
+      if (lookahead == ';') ADVANCE(1136);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1002);
-      if (lookahead != 0) ADVANCE(1002);
+          lookahead == ' ') ADVANCE(1138);
+      if (lookahead != 0) ADVANCE(1140);
       END_STATE();
     case 1139:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 992,
-        '*', 1094,
-        '/', 95,
-        ';', 986,
-        '}', 1025,
-        '"', 985,
-        '#', 985,
-        ':', 985,
-        '{', 985,
+        '\n', 1443,
+        '*', 1141,
+        '/', 129,
+        ';', 1136,
+        '\t', 1139,
+        ' ', 1139,
+        ',', 1178,
+        ']', 1178,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1004);
-      if (lookahead != 0) ADVANCE(1004);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1140);
+      if (lookahead != 0) ADVANCE(1140);
       END_STATE();
     case 1140:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 1098,
-        '*', 1144,
-        ',', 1143,
-        '.', 1142,
-        '/', 651,
-        ';', 1392,
-        '=', 1090,
-        '{', 1090,
-        '}', 1102,
-        '\t', 1141,
-        ' ', 1141,
-        '#', 1102,
-        ':', 1102,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1140);
-      if (lookahead != 0) ADVANCE(1142);
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '*') ADVANCE(1141);
+      if (lookahead == '/') ADVANCE(129);
+      if (lookahead == ';') ADVANCE(1136);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1140);
+      if (lookahead != 0) ADVANCE(1140);
       END_STATE();
     case 1141:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 1098,
-        '*', 1144,
-        ',', 1143,
-        '.', 1142,
-        '/', 651,
-        ';', 1392,
-        '=', 1090,
-        '{', 1089,
-        '}', 1102,
-        '\t', 1141,
-        ' ', 1141,
-        '#', 1102,
-        ':', 1102,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1140);
-      if (lookahead != 0) ADVANCE(1142);
+      if (lookahead == '\n') ADVANCE(1443);
+      if (lookahead == '*') ADVANCE(1141);
+      if (lookahead == '/') ADVANCE(1146);
+      if (lookahead == ';') ADVANCE(1136);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1140);
+      if (lookahead != 0) ADVANCE(1140);
       END_STATE();
     case 1142:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 1098,
-        '*', 1144,
-        ',', 1143,
-        '/', 635,
-        ';', 1392,
-        '=', 1090,
-        '{', 1090,
-        '}', 1102,
-        '\t', 1143,
-        ' ', 1143,
-        '#', 1102,
-        ':', 1102,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1142);
-      if (lookahead != 0) ADVANCE(1142);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '*') ADVANCE(1134);
+      if (lookahead == '.') ADVANCE(1050);
+      if (lookahead == '/') ADVANCE(96);
+      if (lookahead == ';') ADVANCE(1031);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1046);
+      if (lookahead != 0) ADVANCE(1050);
       END_STATE();
     case 1143:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 1098,
-        '*', 1144,
-        ',', 1143,
-        '/', 635,
-        ';', 1392,
-        '=', 1090,
-        '{', 1089,
-        '}', 1102,
-        '\t', 1143,
-        ' ', 1143,
-        '#', 1102,
-        ':', 1102,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1142);
-      if (lookahead != 0) ADVANCE(1142);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '*') ADVANCE(1134);
+      if (lookahead == '/') ADVANCE(94);
+      if (lookahead == ';') ADVANCE(1031);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1050);
+      if (lookahead != 0) ADVANCE(1050);
       END_STATE();
     case 1144:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 1098,
-        '*', 1144,
-        ',', 1143,
-        '/', 1136,
-        ';', 1392,
-        '=', 1090,
-        '{', 1090,
-        '}', 1102,
-        '\t', 1143,
-        ' ', 1143,
-        '#', 1102,
-        ':', 1102,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1142);
-      if (lookahead != 0) ADVANCE(1142);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '*') ADVANCE(1140);
+      if (lookahead == '.') ADVANCE(1052);
+      if (lookahead == '/') ADVANCE(44);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1048);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1145:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 110,
-        '*', 1147,
-        '/', 115,
-        ';', 1069,
-        '=', 1094,
-        '{', 104,
-        '}', 1105,
-        '#', 1107,
-        ':', 1107,
-        '\t', 1146,
-        ' ', 1146,
-        ',', 1146,
-      );
-      if (lookahead != 0) ADVANCE(1145);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '*') ADVANCE(1140);
+      if (lookahead == '.') ADVANCE(1052);
+      if (lookahead == '/') ADVANCE(96);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1048);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1146:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 110,
-        '*', 1147,
-        '/', 115,
-        ';', 1069,
-        '=', 1094,
-        '{', 103,
-        '}', 1105,
-        '#', 1107,
-        ':', 1107,
-        '\t', 1146,
-        ' ', 1146,
-        ',', 1146,
-      );
-      if (lookahead != 0) ADVANCE(1145);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '*') ADVANCE(1140);
+      if (lookahead == '/') ADVANCE(94);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1052);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1147:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 110,
-        '*', 1147,
-        '/', 1034,
-        ';', 1069,
-        '=', 1094,
-        '{', 104,
-        '}', 1105,
-        '#', 1107,
-        ':', 1107,
-        '\t', 1146,
-        ' ', 1146,
-        ',', 1146,
-      );
-      if (lookahead != 0) ADVANCE(1145);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '*') ADVANCE(1332);
+      if (lookahead == '.') ADVANCE(1050);
+      if (lookahead == '/') ADVANCE(126);
+      if (lookahead == ';') ADVANCE(1031);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1046);
+      if (lookahead != 0) ADVANCE(1050);
       END_STATE();
     case 1148:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 1115,
-        '*', 1150,
-        ',', 1148,
-        '/', 137,
-        ';', 1069,
-        '=', 1094,
-        '{', 1093,
-        '}', 1111,
-        '\t', 1148,
-        ' ', 1148,
-        '#', 1111,
-        ':', 1111,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1149);
-      if (lookahead != 0) ADVANCE(1149);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '*') ADVANCE(1332);
+      if (lookahead == '/') ADVANCE(125);
+      if (lookahead == ';') ADVANCE(1031);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1050);
+      if (lookahead != 0) ADVANCE(1050);
       END_STATE();
     case 1149:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 1115,
-        '*', 1150,
-        ',', 1148,
-        '/', 137,
-        ';', 1069,
-        '=', 1094,
-        '{', 1094,
-        '}', 1111,
-        '\t', 1148,
-        ' ', 1148,
-        '#', 1111,
-        ':', 1111,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1149);
-      if (lookahead != 0) ADVANCE(1149);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '*') ADVANCE(1337);
+      if (lookahead == '.') ADVANCE(1052);
+      if (lookahead == '/') ADVANCE(54);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1048);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1150:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1336,
-        '"', 1115,
-        '*', 1150,
-        ',', 1148,
-        '/', 1134,
-        ';', 1069,
-        '=', 1094,
-        '{', 1094,
-        '}', 1111,
-        '\t', 1148,
-        ' ', 1148,
-        '#', 1111,
-        ':', 1111,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1149);
-      if (lookahead != 0) ADVANCE(1149);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '*') ADVANCE(1337);
+      if (lookahead == '.') ADVANCE(1052);
+      if (lookahead == '/') ADVANCE(126);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1048);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1151:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1044,
-        '"', 1008,
-        '*', 1142,
-        ',', 1047,
-        '.', 1046,
-        '/', 123,
-        ';', 964,
-        '=', 1002,
-        '{', 1002,
-        '}', 1011,
-        '\t', 1045,
-        ' ', 1045,
-        '#', 1011,
-        ':', 1011,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1044);
-      if (lookahead != 0) ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1046);
+      if (lookahead == '*') ADVANCE(1337);
+      if (lookahead == '/') ADVANCE(125);
+      if (lookahead == ';') ADVANCE(1053);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1052);
+      if (lookahead != 0) ADVANCE(1052);
       END_STATE();
     case 1152:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1044,
-        '"', 1008,
-        '*', 1142,
-        ',', 1047,
-        '/', 121,
-        ';', 964,
-        '=', 1002,
-        '{', 1002,
-        '}', 1011,
-        '\t', 1047,
-        ' ', 1047,
-        '#', 1011,
-        ':', 1011,
+        '\n', 1444,
+        '*', 1155,
+        ',', 1209,
+        '/', 645,
+        ';', 1459,
+        '}', 1169,
+        '\t', 1153,
+        ' ', 1153,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(1046);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1157);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1134);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1152);
+      if (lookahead != 0) ADVANCE(1157);
       END_STATE();
     case 1153:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1044,
-        '"', 1020,
-        '*', 1145,
-        '/', 69,
-        ';', 986,
-        '=', 1004,
-        '{', 1004,
-        '}', 1025,
-        '#', 1025,
-        ':', 1025,
-        '\t', 1056,
-        ' ', 1056,
-        ',', 1056,
+        '\n', 1444,
+        '*', 1155,
+        ',', 1209,
+        '/', 645,
+        ';', 1459,
+        '}', 1169,
+        '\t', 1153,
+        ' ', 1153,
       );
-      if (lookahead != 0) ADVANCE(1055);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1157);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1157);
       END_STATE();
     case 1154:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1044,
-        '"', 1020,
-        '*', 1149,
-        ',', 1056,
-        '/', 121,
-        ';', 986,
-        '=', 1004,
-        '{', 1004,
-        '}', 1025,
-        '\t', 1056,
-        ' ', 1056,
-        '#', 1025,
-        ':', 1025,
+        '\n', 1444,
+        '*', 1155,
+        '.', 1157,
+        '/', 660,
+        ';', 1459,
+        '}', 1169,
+        '"', 1134,
+        '#', 1134,
+        ':', 1134,
+        '{', 1134,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1055);
-      if (lookahead != 0) ADVANCE(1055);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1154);
+      if (lookahead != 0) ADVANCE(1157);
       END_STATE();
     case 1155:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1379);
-      if (lookahead == '*') ADVANCE(148);
-      if (lookahead != 0) ADVANCE(150);
+      ADVANCE_MAP(
+        '\n', 1444,
+        '*', 1155,
+        '/', 1148,
+        ';', 1459,
+        '}', 1169,
+        '"', 1134,
+        '#', 1134,
+        ':', 1134,
+        '{', 1134,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1157);
+      if (lookahead != 0) ADVANCE(1157);
       END_STATE();
     case 1156:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1379);
-      if (lookahead == '*') ADVANCE(1157);
-      if (lookahead == '.') ADVANCE(1158);
-      if (lookahead == '/') ADVANCE(568);
-      if (lookahead == ';') ADVANCE(1391);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
+      if (lookahead == '\n') ADVANCE(1444);
+      if (lookahead == '*') ADVANCE(1155);
+      if (lookahead == '/') ADVANCE(645);
+      if (lookahead == ';') ADVANCE(1459);
+      if (lookahead == '}') ADVANCE(1169);
+      if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(1156);
-      if (lookahead != 0) ADVANCE(1158);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1157);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1134);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1152);
+      if (lookahead != 0) ADVANCE(1157);
       END_STATE();
     case 1157:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1379);
-      if (lookahead == '*') ADVANCE(1157);
-      if (lookahead == '/') ADVANCE(1316);
-      if (lookahead == ';') ADVANCE(1391);
+      ADVANCE_MAP(
+        '\n', 1444,
+        '*', 1155,
+        '/', 645,
+        ';', 1459,
+        '}', 1169,
+        '"', 1134,
+        '#', 1134,
+        ':', 1134,
+        '{', 1134,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1158);
-      if (lookahead != 0) ADVANCE(1158);
+          lookahead == ' ') ADVANCE(1157);
+      if (lookahead != 0) ADVANCE(1157);
       END_STATE();
     case 1158:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1379);
-      if (lookahead == '*') ADVANCE(1157);
-      if (lookahead == '/') ADVANCE(479);
-      if (lookahead == ';') ADVANCE(1391);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1158);
-      if (lookahead != 0) ADVANCE(1158);
+      ADVANCE_MAP(
+        '\n', 1444,
+        '*', 1162,
+        ',', 1216,
+        '/', 130,
+        ';', 1136,
+        '}', 1178,
+        '\t', 1159,
+        ' ', 1159,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1161);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1140);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1158);
+      if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 1159:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1379);
-      if (lookahead == '*') ADVANCE(1161);
-      if (lookahead == '.') ADVANCE(149);
-      if (lookahead == '/') ADVANCE(151);
-      if (lookahead == ';') ADVANCE(1155);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1159);
-      if (lookahead != 0) ADVANCE(1162);
+      ADVANCE_MAP(
+        '\n', 1444,
+        '*', 1162,
+        ',', 1216,
+        '/', 130,
+        ';', 1136,
+        '}', 1178,
+        '\t', 1159,
+        ' ', 1159,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1161);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1140);
+      if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 1160:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1379);
-      if (lookahead == '*') ADVANCE(1161);
-      if (lookahead == '.') ADVANCE(1162);
-      if (lookahead == '/') ADVANCE(170);
-      if (lookahead == ';') ADVANCE(1155);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
+      if (lookahead == '\n') ADVANCE(1444);
+      if (lookahead == '*') ADVANCE(1162);
+      if (lookahead == '/') ADVANCE(130);
+      if (lookahead == ';') ADVANCE(1136);
+      if (lookahead == '}') ADVANCE(1178);
+      if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(1160);
-      if (lookahead != 0) ADVANCE(1162);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1161);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1140);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1158);
+      if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 1161:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1379);
-      if (lookahead == '*') ADVANCE(1161);
-      if (lookahead == '/') ADVANCE(1125);
-      if (lookahead == ';') ADVANCE(1155);
+      ADVANCE_MAP(
+        '\n', 1444,
+        '*', 1162,
+        '/', 130,
+        ';', 1136,
+        '}', 1178,
+        '"', 1140,
+        '#', 1140,
+        ':', 1140,
+        '{', 1140,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1162);
-      if (lookahead != 0) ADVANCE(1162);
+          lookahead == ' ') ADVANCE(1161);
+      if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 1162:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1379);
-      if (lookahead == '*') ADVANCE(1161);
-      if (lookahead == '/') ADVANCE(169);
-      if (lookahead == ';') ADVANCE(1155);
+      ADVANCE_MAP(
+        '\n', 1444,
+        '*', 1162,
+        '/', 1151,
+        ';', 1136,
+        '}', 1178,
+        '"', 1140,
+        '#', 1140,
+        ':', 1140,
+        '{', 1140,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1162);
-      if (lookahead != 0) ADVANCE(1162);
+          lookahead == ' ') ADVANCE(1161);
+      if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 1163:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1378,
-        '*', 1166,
-        ',', 1197,
-        '/', 546,
-        ';', 1394,
-        '}', 1184,
-        '\t', 1164,
-        ' ', 1164,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1168);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1250);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1163);
-      if (lookahead != 0) ADVANCE(1168);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1169);
+      if (lookahead == '*') ADVANCE(1166);
+      if (lookahead == '.') ADVANCE(1165);
+      if (lookahead == '/') ADVANCE(643);
+      if (lookahead == ';') ADVANCE(1379);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1163);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1164:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1378,
-        '*', 1166,
-        ',', 1197,
-        '/', 546,
-        ';', 1394,
-        '}', 1184,
-        '\t', 1164,
-        ' ', 1164,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1168);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1250);
-      if (lookahead != 0) ADVANCE(1168);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1169);
+      if (lookahead == '*') ADVANCE(1166);
+      if (lookahead == '.') ADVANCE(352);
+      if (lookahead == '/') ADVANCE(398);
+      if (lookahead == ';') ADVANCE(1379);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1164);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1165:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1378,
-        '*', 1166,
-        '.', 1168,
-        '/', 641,
-        ';', 1394,
-        '}', 1184,
-        '"', 1250,
-        '#', 1250,
-        ':', 1250,
-        '{', 1250,
-      );
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1169);
+      if (lookahead == '*') ADVANCE(1166);
+      if (lookahead == '/') ADVANCE(380);
+      if (lookahead == ';') ADVANCE(1379);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1165);
-      if (lookahead != 0) ADVANCE(1168);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1166:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1378,
-        '*', 1166,
-        '/', 1412,
-        ';', 1394,
-        '}', 1184,
-        '"', 1250,
-        '#', 1250,
-        ':', 1250,
-        '{', 1250,
-      );
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1169);
+      if (lookahead == '*') ADVANCE(1166);
+      if (lookahead == '/') ADVANCE(1186);
+      if (lookahead == ';') ADVANCE(1379);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1168);
-      if (lookahead != 0) ADVANCE(1168);
+          lookahead == ' ') ADVANCE(1165);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1167:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1378);
-      if (lookahead == '*') ADVANCE(1166);
-      if (lookahead == '/') ADVANCE(546);
-      if (lookahead == ';') ADVANCE(1394);
-      if (lookahead == '}') ADVANCE(1184);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1167);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1168);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1250);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1163);
-      if (lookahead != 0) ADVANCE(1168);
+      ADVANCE_MAP(
+        '\n', 1401,
+        '"', 1165,
+        '*', 1171,
+        ',', 1170,
+        '.', 1169,
+        '/', 662,
+        ';', 1459,
+        '=', 1134,
+        '{', 1157,
+        '}', 1133,
+        '\t', 1168,
+        ' ', 1168,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1167);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1168:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1378,
-        '*', 1166,
-        '/', 546,
-        ';', 1394,
-        '}', 1184,
-        '"', 1250,
-        '#', 1250,
-        ':', 1250,
-        '{', 1250,
+        '\n', 1401,
+        '"', 1165,
+        '*', 1171,
+        ',', 1170,
+        '.', 1169,
+        '/', 662,
+        ';', 1459,
+        '=', 1134,
+        '{', 1156,
+        '}', 1133,
+        '\t', 1168,
+        ' ', 1168,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1168);
-      if (lookahead != 0) ADVANCE(1168);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1167);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1169:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1378,
+        '\n', 1401,
+        '"', 1165,
         '*', 1171,
-        ',', 1193,
-        '/', 221,
-        ';', 1251,
-        '}', 1176,
+        ',', 1170,
+        '/', 644,
+        ';', 1459,
+        '=', 1134,
+        '{', 1157,
+        '}', 1133,
         '\t', 1170,
         ' ', 1170,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1173);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1254);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1169);
-      if (lookahead != 0) ADVANCE(1173);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1170:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1378,
+        '\n', 1401,
+        '"', 1165,
         '*', 1171,
-        ',', 1193,
-        '/', 221,
-        ';', 1251,
-        '}', 1176,
+        ',', 1170,
+        '/', 644,
+        ';', 1459,
+        '=', 1134,
+        '{', 1156,
+        '}', 1133,
         '\t', 1170,
         ' ', 1170,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1173);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1254);
-      if (lookahead != 0) ADVANCE(1173);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1171:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1378,
+        '\n', 1401,
+        '"', 1165,
         '*', 1171,
-        '/', 1082,
-        ';', 1251,
-        '}', 1176,
-        '"', 1254,
-        '#', 1254,
-        ':', 1254,
-        '{', 1254,
+        ',', 1170,
+        '/', 1198,
+        ';', 1459,
+        '=', 1134,
+        '{', 1157,
+        '}', 1133,
+        '\t', 1170,
+        ' ', 1170,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1173);
-      if (lookahead != 0) ADVANCE(1173);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1172:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1378);
-      if (lookahead == '*') ADVANCE(1171);
-      if (lookahead == '/') ADVANCE(221);
-      if (lookahead == ';') ADVANCE(1251);
-      if (lookahead == '}') ADVANCE(1176);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1172);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1173);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1254);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1169);
-      if (lookahead != 0) ADVANCE(1173);
+      ADVANCE_MAP(
+        '\n', 1401,
+        '"', 110,
+        '*', 1176,
+        ',', 1175,
+        '/', 114,
+        ';', 1136,
+        '=', 1140,
+        '{', 104,
+        '}', 87,
+        '\t', 1173,
+        ' ', 1173,
+      );
+      if (lookahead != 0) ADVANCE(1174);
       END_STATE();
     case 1173:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1378,
-        '*', 1171,
-        '/', 221,
-        ';', 1251,
-        '}', 1176,
-        '"', 1254,
-        '#', 1254,
-        ':', 1254,
-        '{', 1254,
+        '\n', 1401,
+        '"', 110,
+        '*', 1176,
+        ',', 1175,
+        '/', 114,
+        ';', 1136,
+        '=', 1140,
+        '{', 103,
+        '}', 87,
+        '\t', 1173,
+        ' ', 1173,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1173);
-      if (lookahead != 0) ADVANCE(1173);
+      if (lookahead != 0) ADVANCE(1174);
       END_STATE();
     case 1174:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1356,
-        '"', 1178,
-        '*', 1174,
-        ',', 1175,
-        '/', 1127,
-        ';', 1251,
-        '=', 1254,
-        '{', 1173,
-        '}', 1253,
+        '\n', 1401,
+        '"', 110,
+        '*', 1176,
+        '/', 114,
+        ';', 1136,
+        '=', 1140,
+        '{', 104,
+        '}', 87,
         '\t', 1175,
         ' ', 1175,
+        ',', 1175,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1176);
-      if (lookahead != 0) ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1174);
       END_STATE();
     case 1175:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1356,
-        '"', 1178,
-        '*', 1174,
-        ',', 1175,
-        '/', 172,
-        ';', 1251,
-        '=', 1254,
-        '{', 1172,
-        '}', 1253,
+        '\n', 1401,
+        '"', 110,
+        '*', 1176,
+        '/', 114,
+        ';', 1136,
+        '=', 1140,
+        '{', 103,
+        '}', 87,
         '\t', 1175,
         ' ', 1175,
+        ',', 1175,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1176);
-      if (lookahead != 0) ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1174);
       END_STATE();
     case 1176:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1356,
-        '"', 1178,
-        '*', 1174,
-        ',', 1175,
-        '/', 172,
-        ';', 1251,
-        '=', 1254,
-        '{', 1173,
-        '}', 1253,
+        '\n', 1401,
+        '"', 110,
+        '*', 1176,
+        '/', 1098,
+        ';', 1136,
+        '=', 1140,
+        '{', 104,
+        '}', 87,
         '\t', 1175,
         ' ', 1175,
+        ',', 1175,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1176);
-      if (lookahead != 0) ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1174);
       END_STATE();
     case 1177:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1356);
-      if (lookahead == '"') ADVANCE(1176);
-      if (lookahead == '*') ADVANCE(1177);
-      if (lookahead == '/') ADVANCE(1122);
-      if (lookahead == ';') ADVANCE(1246);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1178);
+      ADVANCE_MAP(
+        '\n', 1401,
+        '"', 1182,
+        '*', 1179,
+        ',', 1177,
+        '/', 136,
+        ';', 1136,
+        '=', 1140,
+        '{', 1160,
+        '}', 1139,
+        '\t', 1177,
+        ' ', 1177,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1178);
       if (lookahead != 0) ADVANCE(1178);
       END_STATE();
     case 1178:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1356);
-      if (lookahead == '"') ADVANCE(1176);
-      if (lookahead == '*') ADVANCE(1177);
-      if (lookahead == '/') ADVANCE(171);
-      if (lookahead == ';') ADVANCE(1246);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1178);
+      ADVANCE_MAP(
+        '\n', 1401,
+        '"', 1182,
+        '*', 1179,
+        ',', 1177,
+        '/', 136,
+        ';', 1136,
+        '=', 1140,
+        '{', 1161,
+        '}', 1139,
+        '\t', 1177,
+        ' ', 1177,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1178);
       if (lookahead != 0) ADVANCE(1178);
       END_STATE();
     case 1179:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1356);
-      if (lookahead == '"') ADVANCE(1184);
-      if (lookahead == '*') ADVANCE(1179);
-      if (lookahead == '/') ADVANCE(1117);
-      if (lookahead == ';') ADVANCE(1313);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1180);
-      if (lookahead != 0) ADVANCE(1180);
+      ADVANCE_MAP(
+        '\n', 1401,
+        '"', 1182,
+        '*', 1179,
+        ',', 1177,
+        '/', 1196,
+        ';', 1136,
+        '=', 1140,
+        '{', 1161,
+        '}', 1139,
+        '\t', 1177,
+        ' ', 1177,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1178);
+      if (lookahead != 0) ADVANCE(1178);
       END_STATE();
     case 1180:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1356);
-      if (lookahead == '"') ADVANCE(1184);
-      if (lookahead == '*') ADVANCE(1179);
-      if (lookahead == '/') ADVANCE(373);
-      if (lookahead == ';') ADVANCE(1313);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1178);
+      if (lookahead == '*') ADVANCE(1183);
+      if (lookahead == '.') ADVANCE(109);
+      if (lookahead == '/') ADVANCE(111);
+      if (lookahead == ';') ADVANCE(1131);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1180);
-      if (lookahead != 0) ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1182);
       END_STATE();
     case 1181:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1356,
-        '"', 1180,
-        '*', 1183,
-        ',', 1185,
-        '.', 1184,
-        '/', 642,
-        ';', 1394,
-        '=', 1250,
-        '{', 1168,
-        '}', 1249,
-        '\t', 1182,
-        ' ', 1182,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1181);
-      if (lookahead != 0) ADVANCE(1184);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1178);
+      if (lookahead == '*') ADVANCE(1183);
+      if (lookahead == '.') ADVANCE(1182);
+      if (lookahead == '/') ADVANCE(135);
+      if (lookahead == ';') ADVANCE(1131);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1181);
+      if (lookahead != 0) ADVANCE(1182);
       END_STATE();
     case 1182:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1356,
-        '"', 1180,
-        '*', 1183,
-        ',', 1185,
-        '.', 1184,
-        '/', 642,
-        ';', 1394,
-        '=', 1250,
-        '{', 1167,
-        '}', 1249,
-        '\t', 1182,
-        ' ', 1182,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1181);
-      if (lookahead != 0) ADVANCE(1184);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1178);
+      if (lookahead == '*') ADVANCE(1183);
+      if (lookahead == '/') ADVANCE(134);
+      if (lookahead == ';') ADVANCE(1131);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1182);
+      if (lookahead != 0) ADVANCE(1182);
       END_STATE();
     case 1183:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1356,
-        '"', 1180,
-        '*', 1183,
-        ',', 1185,
-        '/', 1413,
-        ';', 1394,
-        '=', 1250,
-        '{', 1168,
-        '}', 1249,
-        '\t', 1185,
-        ' ', 1185,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1184);
-      if (lookahead != 0) ADVANCE(1184);
+      if (lookahead == '\n') ADVANCE(1401);
+      if (lookahead == '"') ADVANCE(1178);
+      if (lookahead == '*') ADVANCE(1183);
+      if (lookahead == '/') ADVANCE(1191);
+      if (lookahead == ';') ADVANCE(1131);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1182);
+      if (lookahead != 0) ADVANCE(1182);
       END_STATE();
     case 1184:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1356,
-        '"', 1180,
-        '*', 1183,
-        ',', 1185,
-        '/', 564,
-        ';', 1394,
-        '=', 1250,
-        '{', 1168,
-        '}', 1249,
-        '\t', 1185,
-        ' ', 1185,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1184);
-      if (lookahead != 0) ADVANCE(1184);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '"') ADVANCE(1078);
+      if (lookahead == '*') ADVANCE(1165);
+      if (lookahead == '.') ADVANCE(1075);
+      if (lookahead == '/') ADVANCE(64);
+      if (lookahead == ';') ADVANCE(1382);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1073);
+      if (lookahead != 0) ADVANCE(1075);
       END_STATE();
     case 1185:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1356,
-        '"', 1180,
-        '*', 1183,
-        ',', 1185,
-        '/', 564,
-        ';', 1394,
-        '=', 1250,
-        '{', 1167,
-        '}', 1249,
-        '\t', 1185,
-        ' ', 1185,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1184);
-      if (lookahead != 0) ADVANCE(1184);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '"') ADVANCE(1078);
+      if (lookahead == '*') ADVANCE(1165);
+      if (lookahead == '.') ADVANCE(1075);
+      if (lookahead == '/') ADVANCE(117);
+      if (lookahead == ';') ADVANCE(1382);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1073);
+      if (lookahead != 0) ADVANCE(1075);
       END_STATE();
     case 1186:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1356,
-        '"', 162,
-        '*', 1188,
-        ',', 1190,
-        '/', 165,
-        ';', 1251,
-        '=', 1254,
-        '{', 158,
-        '}', 211,
-        '\t', 1187,
-        ' ', 1187,
-      );
-      if (lookahead != 0) ADVANCE(1189);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '"') ADVANCE(1078);
+      if (lookahead == '*') ADVANCE(1165);
+      if (lookahead == '/') ADVANCE(116);
+      if (lookahead == ';') ADVANCE(1382);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1075);
+      if (lookahead != 0) ADVANCE(1075);
       END_STATE();
     case 1187:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1356,
-        '"', 162,
-        '*', 1188,
-        ',', 1190,
-        '/', 165,
-        ';', 1251,
-        '=', 1254,
-        '{', 157,
-        '}', 211,
-        '\t', 1187,
-        ' ', 1187,
+        '\n', 1076,
+        '"', 1075,
+        '*', 1169,
+        ',', 1079,
+        '.', 1078,
+        '/', 122,
+        ';', 1031,
+        '=', 1050,
+        '{', 1069,
+        '}', 1049,
+        '\t', 1077,
+        ' ', 1077,
       );
-      if (lookahead != 0) ADVANCE(1189);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1188:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1356,
-        '"', 162,
-        '*', 1188,
-        '/', 1029,
-        ';', 1251,
-        '=', 1254,
-        '{', 158,
-        '}', 211,
-        '\t', 1190,
-        ' ', 1190,
-        ',', 1190,
+        '\n', 1076,
+        '"', 1075,
+        '*', 1169,
+        ',', 1079,
+        '/', 120,
+        ';', 1031,
+        '=', 1050,
+        '{', 1069,
+        '}', 1049,
+        '\t', 1079,
+        ' ', 1079,
       );
-      if (lookahead != 0) ADVANCE(1189);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1189:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1356,
-        '"', 162,
-        '*', 1188,
-        '/', 165,
-        ';', 1251,
-        '=', 1254,
-        '{', 158,
-        '}', 211,
-        '\t', 1190,
-        ' ', 1190,
-        ',', 1190,
-      );
-      if (lookahead != 0) ADVANCE(1189);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '"') ADVANCE(1092);
+      if (lookahead == '*') ADVANCE(1182);
+      if (lookahead == '.') ADVANCE(1087);
+      if (lookahead == '/') ADVANCE(64);
+      if (lookahead == ';') ADVANCE(1037);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1086);
+      if (lookahead != 0) ADVANCE(1087);
       END_STATE();
     case 1190:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1356,
-        '"', 162,
-        '*', 1188,
-        '/', 165,
-        ';', 1251,
-        '=', 1254,
-        '{', 157,
-        '}', 211,
-        '\t', 1190,
-        ' ', 1190,
-        ',', 1190,
-      );
-      if (lookahead != 0) ADVANCE(1189);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '"') ADVANCE(1092);
+      if (lookahead == '*') ADVANCE(1182);
+      if (lookahead == '.') ADVANCE(1087);
+      if (lookahead == '/') ADVANCE(117);
+      if (lookahead == ';') ADVANCE(1037);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1086);
+      if (lookahead != 0) ADVANCE(1087);
       END_STATE();
     case 1191:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1358,
-        '"', 1178,
-        '*', 1191,
-        ',', 1192,
-        '/', 1132,
-        ';', 1251,
-        '=', 1173,
-        '{', 1173,
-        '}', 1176,
-        '\t', 1192,
-        ' ', 1192,
-        '#', 1176,
-        ':', 1176,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1193);
-      if (lookahead != 0) ADVANCE(1193);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '"') ADVANCE(1092);
+      if (lookahead == '*') ADVANCE(1182);
+      if (lookahead == '/') ADVANCE(116);
+      if (lookahead == ';') ADVANCE(1037);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1087);
+      if (lookahead != 0) ADVANCE(1087);
       END_STATE();
     case 1192:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1358,
-        '"', 1178,
-        '*', 1191,
-        ',', 1192,
-        '/', 173,
-        ';', 1251,
-        '=', 1173,
-        '{', 1172,
-        '}', 1176,
-        '\t', 1192,
-        ' ', 1192,
-        '#', 1176,
-        ':', 1176,
+        '\n', 1076,
+        '"', 1087,
+        '*', 1174,
+        '/', 67,
+        ';', 1053,
+        '=', 1052,
+        '{', 1071,
+        '}', 1051,
+        '\t', 1093,
+        ' ', 1093,
+        ',', 1093,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1193);
-      if (lookahead != 0) ADVANCE(1193);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1193:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1358,
-        '"', 1178,
-        '*', 1191,
-        ',', 1192,
-        '/', 173,
-        ';', 1251,
-        '=', 1173,
-        '{', 1173,
-        '}', 1176,
-        '\t', 1192,
-        ' ', 1192,
-        '#', 1176,
-        ':', 1176,
+        '\n', 1076,
+        '"', 1087,
+        '*', 1178,
+        ',', 1093,
+        '/', 120,
+        ';', 1053,
+        '=', 1052,
+        '{', 1071,
+        '}', 1051,
+        '\t', 1093,
+        ' ', 1093,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1193);
-      if (lookahead != 0) ADVANCE(1193);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1092);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1194:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1358,
-        '"', 1180,
-        '*', 1196,
-        ',', 1198,
-        '.', 1197,
-        '/', 645,
-        ';', 1394,
-        '=', 1168,
-        '{', 1168,
-        '}', 1184,
-        '\t', 1195,
-        ' ', 1195,
-        '#', 1184,
-        ':', 1184,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1194);
-      if (lookahead != 0) ADVANCE(1197);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '*') ADVANCE(1345);
+      if (lookahead == '.') ADVANCE(1092);
+      if (lookahead == '/') ADVANCE(68);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1090);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1195:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1358,
-        '"', 1180,
-        '*', 1196,
-        ',', 1198,
-        '.', 1197,
-        '/', 645,
-        ';', 1394,
-        '=', 1168,
-        '{', 1167,
-        '}', 1184,
-        '\t', 1195,
-        ' ', 1195,
-        '#', 1184,
-        ':', 1184,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1194);
-      if (lookahead != 0) ADVANCE(1197);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '*') ADVANCE(1345);
+      if (lookahead == '.') ADVANCE(1092);
+      if (lookahead == '/') ADVANCE(119);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1090);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1196:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1358,
-        '"', 1180,
-        '*', 1196,
-        ',', 1198,
-        '/', 1414,
-        ';', 1394,
-        '=', 1168,
-        '{', 1168,
-        '}', 1184,
-        '\t', 1198,
-        ' ', 1198,
-        '#', 1184,
-        ':', 1184,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1197);
-      if (lookahead != 0) ADVANCE(1197);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '*') ADVANCE(1345);
+      if (lookahead == '/') ADVANCE(118);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1092);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1197:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1358,
-        '"', 1180,
-        '*', 1196,
-        ',', 1198,
-        '/', 573,
-        ';', 1394,
-        '=', 1168,
-        '{', 1168,
-        '}', 1184,
-        '\t', 1198,
-        ' ', 1198,
-        '#', 1184,
-        ':', 1184,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1197);
-      if (lookahead != 0) ADVANCE(1197);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '*') ADVANCE(1340);
+      if (lookahead == '.') ADVANCE(1078);
+      if (lookahead == '/') ADVANCE(119);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1198:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1358,
-        '"', 1180,
-        '*', 1196,
-        ',', 1198,
-        '/', 573,
-        ';', 1394,
-        '=', 1168,
-        '{', 1167,
-        '}', 1184,
-        '\t', 1198,
-        ' ', 1198,
-        '#', 1184,
-        ':', 1184,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1197);
-      if (lookahead != 0) ADVANCE(1197);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '*') ADVANCE(1340);
+      if (lookahead == '/') ADVANCE(118);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1199:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1358,
-        '"', 162,
-        '*', 1199,
-        '/', 1032,
-        ';', 1251,
-        '=', 1173,
-        '{', 158,
-        '}', 1186,
-        '#', 1189,
-        ':', 1189,
-        '\t', 1201,
-        ' ', 1201,
-        ',', 1201,
-      );
-      if (lookahead != 0) ADVANCE(1200);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '*') ADVANCE(1359);
+      if (lookahead == '.') ADVANCE(1092);
+      if (lookahead == '/') ADVANCE(80);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1090);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1200:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1358,
-        '"', 162,
-        '*', 1199,
-        '/', 166,
-        ';', 1251,
-        '=', 1173,
-        '{', 158,
-        '}', 1186,
-        '#', 1189,
-        ':', 1189,
-        '\t', 1201,
-        ' ', 1201,
-        ',', 1201,
-      );
-      if (lookahead != 0) ADVANCE(1200);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '*') ADVANCE(1359);
+      if (lookahead == '.') ADVANCE(1092);
+      if (lookahead == '/') ADVANCE(133);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1090);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1201:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1358,
-        '"', 162,
-        '*', 1199,
-        '/', 166,
-        ';', 1251,
-        '=', 1173,
-        '{', 157,
-        '}', 1186,
-        '#', 1189,
-        ':', 1189,
-        '\t', 1201,
-        ' ', 1201,
-        ',', 1201,
-      );
-      if (lookahead != 0) ADVANCE(1200);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '*') ADVANCE(1359);
+      if (lookahead == '/') ADVANCE(132);
+      if (lookahead == ';') ADVANCE(1053);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1052);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1092);
+      if (lookahead != 0) ADVANCE(1092);
       END_STATE();
     case 1202:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1380);
-      if (lookahead == '*') ADVANCE(1203);
-      if (lookahead == '.') ADVANCE(1204);
-      if (lookahead == '/') ADVANCE(571);
-      if (lookahead == ';') ADVANCE(1393);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '*') ADVANCE(1354);
+      if (lookahead == '.') ADVANCE(1078);
+      if (lookahead == '/') ADVANCE(133);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1202);
-      if (lookahead != 0) ADVANCE(1204);
+          lookahead == ' ') ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1203:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1380);
-      if (lookahead == '*') ADVANCE(1203);
-      if (lookahead == '/') ADVANCE(335);
-      if (lookahead == ';') ADVANCE(1393);
+      if (lookahead == '\n') ADVANCE(1076);
+      if (lookahead == '*') ADVANCE(1354);
+      if (lookahead == '/') ADVANCE(132);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1204);
-      if (lookahead != 0) ADVANCE(1204);
+          lookahead == ' ') ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1204:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1380);
-      if (lookahead == '*') ADVANCE(1203);
-      if (lookahead == '/') ADVANCE(492);
-      if (lookahead == ';') ADVANCE(1393);
+      ADVANCE_MAP(
+        '\n', 1059,
+        '*', 1157,
+        '.', 1069,
+        '/', 97,
+        ';', 1031,
+        '}', 1078,
+        '"', 1050,
+        '#', 1050,
+        ':', 1050,
+        '{', 1050,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1204);
-      if (lookahead != 0) ADVANCE(1204);
+          lookahead == ' ') ADVANCE(1059);
+      if (lookahead != 0) ADVANCE(1069);
       END_STATE();
     case 1205:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1380);
-      if (lookahead == '*') ADVANCE(178);
-      if (lookahead != 0) ADVANCE(180);
+      ADVANCE_MAP(
+        '\n', 1059,
+        '*', 1157,
+        '/', 95,
+        ';', 1031,
+        '}', 1078,
+        '"', 1050,
+        '#', 1050,
+        ':', 1050,
+        '{', 1050,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1069);
+      if (lookahead != 0) ADVANCE(1069);
       END_STATE();
     case 1206:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1380);
-      if (lookahead == '*') ADVANCE(1208);
-      if (lookahead == '.') ADVANCE(179);
-      if (lookahead == '/') ADVANCE(181);
-      if (lookahead == ';') ADVANCE(1205);
+      ADVANCE_MAP(
+        '\n', 1059,
+        '*', 1161,
+        '/', 95,
+        ';', 1053,
+        '}', 1092,
+        '"', 1052,
+        '#', 1052,
+        ':', 1052,
+        '{', 1052,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1206);
-      if (lookahead != 0) ADVANCE(1209);
+          lookahead == ' ') ADVANCE(1071);
+      if (lookahead != 0) ADVANCE(1071);
       END_STATE();
     case 1207:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1380);
-      if (lookahead == '*') ADVANCE(1208);
-      if (lookahead == '.') ADVANCE(1209);
-      if (lookahead == '/') ADVANCE(204);
-      if (lookahead == ';') ADVANCE(1205);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1207);
+      ADVANCE_MAP(
+        '\n', 1403,
+        '"', 1165,
+        '*', 1211,
+        ',', 1210,
+        '.', 1209,
+        '/', 663,
+        ';', 1459,
+        '=', 1157,
+        '{', 1157,
+        '}', 1169,
+        '\t', 1208,
+        ' ', 1208,
+        '#', 1169,
+        ':', 1169,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1207);
       if (lookahead != 0) ADVANCE(1209);
       END_STATE();
     case 1208:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1380);
-      if (lookahead == '*') ADVANCE(1208);
-      if (lookahead == '/') ADVANCE(124);
-      if (lookahead == ';') ADVANCE(1205);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1209);
+      ADVANCE_MAP(
+        '\n', 1403,
+        '"', 1165,
+        '*', 1211,
+        ',', 1210,
+        '.', 1209,
+        '/', 663,
+        ';', 1459,
+        '=', 1157,
+        '{', 1156,
+        '}', 1169,
+        '\t', 1208,
+        ' ', 1208,
+        '#', 1169,
+        ':', 1169,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1207);
       if (lookahead != 0) ADVANCE(1209);
       END_STATE();
     case 1209:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1380);
-      if (lookahead == '*') ADVANCE(1208);
-      if (lookahead == '/') ADVANCE(203);
-      if (lookahead == ';') ADVANCE(1205);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1209);
+      ADVANCE_MAP(
+        '\n', 1403,
+        '"', 1165,
+        '*', 1211,
+        ',', 1210,
+        '/', 647,
+        ';', 1459,
+        '=', 1157,
+        '{', 1157,
+        '}', 1169,
+        '\t', 1210,
+        ' ', 1210,
+        '#', 1169,
+        ':', 1169,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1209);
       if (lookahead != 0) ADVANCE(1209);
       END_STATE();
     case 1210:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1382,
-        '*', 1212,
-        ',', 1241,
-        '/', 646,
-        ';', 1405,
-        '}', 1230,
-        '\t', 1211,
-        ' ', 1211,
+        '\n', 1403,
+        '"', 1165,
+        '*', 1211,
+        ',', 1210,
+        '/', 647,
+        ';', 1459,
+        '=', 1157,
+        '{', 1156,
+        '}', 1169,
+        '\t', 1210,
+        ' ', 1210,
+        '#', 1169,
+        ':', 1169,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1214);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1300);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1210);
-      if (lookahead != 0) ADVANCE(1214);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1209);
+      if (lookahead != 0) ADVANCE(1209);
       END_STATE();
     case 1211:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1382,
-        '*', 1212,
-        ',', 1241,
-        '/', 646,
-        ';', 1405,
-        '}', 1230,
-        '\t', 1211,
-        ' ', 1211,
+        '\n', 1403,
+        '"', 1165,
+        '*', 1211,
+        ',', 1210,
+        '/', 1203,
+        ';', 1459,
+        '=', 1157,
+        '{', 1157,
+        '}', 1169,
+        '\t', 1210,
+        ' ', 1210,
+        '#', 1169,
+        ':', 1169,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1214);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1300);
-      if (lookahead != 0) ADVANCE(1214);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1209);
+      if (lookahead != 0) ADVANCE(1209);
       END_STATE();
     case 1212:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1382,
-        '*', 1212,
-        '/', 1080,
-        ';', 1405,
-        '}', 1230,
-        '"', 1300,
-        '#', 1300,
-        ':', 1300,
-        '{', 1300,
+        '\n', 1403,
+        '"', 110,
+        '*', 1214,
+        '/', 115,
+        ';', 1136,
+        '=', 1161,
+        '{', 104,
+        '}', 1172,
+        '#', 1174,
+        ':', 1174,
+        '\t', 1213,
+        ' ', 1213,
+        ',', 1213,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1214);
-      if (lookahead != 0) ADVANCE(1214);
+      if (lookahead != 0) ADVANCE(1212);
       END_STATE();
     case 1213:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1382);
-      if (lookahead == '*') ADVANCE(1212);
-      if (lookahead == '/') ADVANCE(646);
-      if (lookahead == ';') ADVANCE(1405);
-      if (lookahead == '}') ADVANCE(1230);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1213);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1214);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1300);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1210);
-      if (lookahead != 0) ADVANCE(1214);
+      ADVANCE_MAP(
+        '\n', 1403,
+        '"', 110,
+        '*', 1214,
+        '/', 115,
+        ';', 1136,
+        '=', 1161,
+        '{', 103,
+        '}', 1172,
+        '#', 1174,
+        ':', 1174,
+        '\t', 1213,
+        ' ', 1213,
+        ',', 1213,
+      );
+      if (lookahead != 0) ADVANCE(1212);
       END_STATE();
     case 1214:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1382,
-        '*', 1212,
-        '/', 646,
-        ';', 1405,
-        '}', 1230,
-        '"', 1300,
-        '#', 1300,
-        ':', 1300,
-        '{', 1300,
+        '\n', 1403,
+        '"', 110,
+        '*', 1214,
+        '/', 1101,
+        ';', 1136,
+        '=', 1161,
+        '{', 104,
+        '}', 1172,
+        '#', 1174,
+        ':', 1174,
+        '\t', 1213,
+        ' ', 1213,
+        ',', 1213,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1214);
-      if (lookahead != 0) ADVANCE(1214);
+      if (lookahead != 0) ADVANCE(1212);
       END_STATE();
     case 1215:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1382,
+        '\n', 1403,
+        '"', 1182,
         '*', 1217,
-        ',', 1239,
-        '/', 265,
-        ';', 1304,
-        '}', 1222,
-        '\t', 1216,
-        ' ', 1216,
+        ',', 1215,
+        '/', 137,
+        ';', 1136,
+        '=', 1161,
+        '{', 1160,
+        '}', 1178,
+        '\t', 1215,
+        ' ', 1215,
+        '#', 1178,
+        ':', 1178,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1219);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1303);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1215);
-      if (lookahead != 0) ADVANCE(1219);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1216);
+      if (lookahead != 0) ADVANCE(1216);
       END_STATE();
     case 1216:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1382,
+        '\n', 1403,
+        '"', 1182,
         '*', 1217,
-        ',', 1239,
-        '/', 265,
-        ';', 1304,
-        '}', 1222,
-        '\t', 1216,
-        ' ', 1216,
+        ',', 1215,
+        '/', 137,
+        ';', 1136,
+        '=', 1161,
+        '{', 1161,
+        '}', 1178,
+        '\t', 1215,
+        ' ', 1215,
+        '#', 1178,
+        ':', 1178,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1219);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1303);
-      if (lookahead != 0) ADVANCE(1219);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1216);
+      if (lookahead != 0) ADVANCE(1216);
       END_STATE();
     case 1217:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1382,
+        '\n', 1403,
+        '"', 1182,
         '*', 1217,
-        '/', 1083,
-        ';', 1304,
-        '}', 1222,
-        '"', 1303,
-        '#', 1303,
-        ':', 1303,
-        '{', 1303,
+        ',', 1215,
+        '/', 1201,
+        ';', 1136,
+        '=', 1161,
+        '{', 1161,
+        '}', 1178,
+        '\t', 1215,
+        ' ', 1215,
+        '#', 1178,
+        ':', 1178,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1219);
-      if (lookahead != 0) ADVANCE(1219);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1216);
+      if (lookahead != 0) ADVANCE(1216);
       END_STATE();
     case 1218:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1382);
-      if (lookahead == '*') ADVANCE(1217);
-      if (lookahead == '/') ADVANCE(265);
-      if (lookahead == ';') ADVANCE(1304);
-      if (lookahead == '}') ADVANCE(1222);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1218);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1219);
+      ADVANCE_MAP(
+        '\n', 1111,
+        '"', 1075,
+        '*', 1209,
+        ',', 1114,
+        '.', 1113,
+        '/', 123,
+        ';', 1031,
+        '=', 1069,
+        '{', 1069,
+        '}', 1078,
+        '\t', 1112,
+        ' ', 1112,
+        '#', 1078,
+        ':', 1078,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1111);
+      if (lookahead != 0) ADVANCE(1113);
+      END_STATE();
+    case 1219:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1111,
+        '"', 1075,
+        '*', 1209,
+        ',', 1114,
+        '/', 121,
+        ';', 1031,
+        '=', 1069,
+        '{', 1069,
+        '}', 1078,
+        '\t', 1114,
+        ' ', 1114,
+        '#', 1078,
+        ':', 1078,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1113);
+      if (lookahead != 0) ADVANCE(1113);
+      END_STATE();
+    case 1220:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1111,
+        '"', 1087,
+        '*', 1212,
+        '/', 69,
+        ';', 1053,
+        '=', 1071,
+        '{', 1071,
+        '}', 1092,
+        '#', 1092,
+        ':', 1092,
+        '\t', 1123,
+        ' ', 1123,
+        ',', 1123,
+      );
+      if (lookahead != 0) ADVANCE(1122);
+      END_STATE();
+    case 1221:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1111,
+        '"', 1087,
+        '*', 1216,
+        ',', 1123,
+        '/', 121,
+        ';', 1053,
+        '=', 1071,
+        '{', 1071,
+        '}', 1092,
+        '\t', 1123,
+        ' ', 1123,
+        '#', 1092,
+        ':', 1092,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1122);
+      if (lookahead != 0) ADVANCE(1122);
+      END_STATE();
+    case 1222:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1446);
+      if (lookahead == '*') ADVANCE(148);
+      if (lookahead != 0) ADVANCE(150);
+      END_STATE();
+    case 1223:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1446);
+      if (lookahead == '*') ADVANCE(1224);
+      if (lookahead == '.') ADVANCE(1225);
+      if (lookahead == '/') ADVANCE(580);
+      if (lookahead == ';') ADVANCE(1458);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1223);
+      if (lookahead != 0) ADVANCE(1225);
+      END_STATE();
+    case 1224:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1446);
+      if (lookahead == '*') ADVANCE(1224);
+      if (lookahead == '/') ADVANCE(1383);
+      if (lookahead == ';') ADVANCE(1458);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1225);
+      if (lookahead != 0) ADVANCE(1225);
+      END_STATE();
+    case 1225:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1446);
+      if (lookahead == '*') ADVANCE(1224);
+      if (lookahead == '/') ADVANCE(491);
+      if (lookahead == ';') ADVANCE(1458);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1225);
+      if (lookahead != 0) ADVANCE(1225);
+      END_STATE();
+    case 1226:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1446);
+      if (lookahead == '*') ADVANCE(1228);
+      if (lookahead == '.') ADVANCE(149);
+      if (lookahead == '/') ADVANCE(151);
+      if (lookahead == ';') ADVANCE(1222);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1226);
+      if (lookahead != 0) ADVANCE(1229);
+      END_STATE();
+    case 1227:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1446);
+      if (lookahead == '*') ADVANCE(1228);
+      if (lookahead == '.') ADVANCE(1229);
+      if (lookahead == '/') ADVANCE(170);
+      if (lookahead == ';') ADVANCE(1222);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1227);
+      if (lookahead != 0) ADVANCE(1229);
+      END_STATE();
+    case 1228:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1446);
+      if (lookahead == '*') ADVANCE(1228);
+      if (lookahead == '/') ADVANCE(1192);
+      if (lookahead == ';') ADVANCE(1222);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1229);
+      if (lookahead != 0) ADVANCE(1229);
+      END_STATE();
+    case 1229:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1446);
+      if (lookahead == '*') ADVANCE(1228);
+      if (lookahead == '/') ADVANCE(169);
+      if (lookahead == ';') ADVANCE(1222);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1229);
+      if (lookahead != 0) ADVANCE(1229);
+      END_STATE();
+    case 1230:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1445,
+        '*', 1233,
+        ',', 1264,
+        '/', 558,
+        ';', 1461,
+        '}', 1251,
+        '\t', 1231,
+        ' ', 1231,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1235);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
-          lookahead == '{') ADVANCE(1303);
+          lookahead == '{') ADVANCE(1317);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1215);
-      if (lookahead != 0) ADVANCE(1219);
-      END_STATE();
-    case 1219:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1382,
-        '*', 1217,
-        '/', 265,
-        ';', 1304,
-        '}', 1222,
-        '"', 1303,
-        '#', 1303,
-        ':', 1303,
-        '{', 1303,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1219);
-      if (lookahead != 0) ADVANCE(1219);
-      END_STATE();
-    case 1220:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1370,
-        '"', 1224,
-        '*', 1220,
-        ',', 1221,
-        '/', 1128,
-        ';', 1304,
-        '=', 1303,
-        '{', 1219,
-        '}', 1302,
-        '\t', 1221,
-        ' ', 1221,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1222);
-      if (lookahead != 0) ADVANCE(1222);
-      END_STATE();
-    case 1221:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1370,
-        '"', 1224,
-        '*', 1220,
-        ',', 1221,
-        '/', 206,
-        ';', 1304,
-        '=', 1303,
-        '{', 1218,
-        '}', 1302,
-        '\t', 1221,
-        ' ', 1221,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1222);
-      if (lookahead != 0) ADVANCE(1222);
-      END_STATE();
-    case 1222:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1370,
-        '"', 1224,
-        '*', 1220,
-        ',', 1221,
-        '/', 206,
-        ';', 1304,
-        '=', 1303,
-        '{', 1219,
-        '}', 1302,
-        '\t', 1221,
-        ' ', 1221,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1222);
-      if (lookahead != 0) ADVANCE(1222);
-      END_STATE();
-    case 1223:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1370);
-      if (lookahead == '"') ADVANCE(1222);
-      if (lookahead == '*') ADVANCE(1223);
-      if (lookahead == '/') ADVANCE(1123);
-      if (lookahead == ';') ADVANCE(1296);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1224);
-      if (lookahead != 0) ADVANCE(1224);
-      END_STATE();
-    case 1224:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1370);
-      if (lookahead == '"') ADVANCE(1222);
-      if (lookahead == '*') ADVANCE(1223);
-      if (lookahead == '/') ADVANCE(205);
-      if (lookahead == ';') ADVANCE(1296);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1224);
-      if (lookahead != 0) ADVANCE(1224);
-      END_STATE();
-    case 1225:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1370);
-      if (lookahead == '"') ADVANCE(1230);
-      if (lookahead == '*') ADVANCE(1225);
-      if (lookahead == '/') ADVANCE(1118);
-      if (lookahead == ';') ADVANCE(1314);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1226);
-      if (lookahead != 0) ADVANCE(1226);
-      END_STATE();
-    case 1226:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1370);
-      if (lookahead == '"') ADVANCE(1230);
-      if (lookahead == '*') ADVANCE(1225);
-      if (lookahead == '/') ADVANCE(389);
-      if (lookahead == ';') ADVANCE(1314);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1226);
-      if (lookahead != 0) ADVANCE(1226);
-      END_STATE();
-    case 1227:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1370,
-        '"', 1226,
-        '*', 1229,
-        ',', 1231,
-        '.', 1230,
-        '/', 655,
-        ';', 1405,
-        '=', 1300,
-        '{', 1214,
-        '}', 1299,
-        '\t', 1228,
-        ' ', 1228,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1227);
-      if (lookahead != 0) ADVANCE(1230);
-      END_STATE();
-    case 1228:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1370,
-        '"', 1226,
-        '*', 1229,
-        ',', 1231,
-        '.', 1230,
-        '/', 655,
-        ';', 1405,
-        '=', 1300,
-        '{', 1213,
-        '}', 1299,
-        '\t', 1228,
-        ' ', 1228,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1227);
-      if (lookahead != 0) ADVANCE(1230);
-      END_STATE();
-    case 1229:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1370,
-        '"', 1226,
-        '*', 1229,
-        ',', 1231,
-        '/', 1130,
-        ';', 1405,
-        '=', 1300,
-        '{', 1214,
-        '}', 1299,
-        '\t', 1231,
-        ' ', 1231,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1230);
-      if (lookahead != 0) ADVANCE(1230);
-      END_STATE();
-    case 1230:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1370,
-        '"', 1226,
-        '*', 1229,
-        ',', 1231,
-        '/', 644,
-        ';', 1405,
-        '=', 1300,
-        '{', 1214,
-        '}', 1299,
-        '\t', 1231,
-        ' ', 1231,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1230);
-      if (lookahead != 0) ADVANCE(1230);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1230);
+      if (lookahead != 0) ADVANCE(1235);
       END_STATE();
     case 1231:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1370,
-        '"', 1226,
-        '*', 1229,
-        ',', 1231,
-        '/', 644,
-        ';', 1405,
-        '=', 1300,
-        '{', 1213,
-        '}', 1299,
+        '\n', 1445,
+        '*', 1233,
+        ',', 1264,
+        '/', 558,
+        ';', 1461,
+        '}', 1251,
         '\t', 1231,
         ' ', 1231,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1230);
-      if (lookahead != 0) ADVANCE(1230);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1235);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1317);
+      if (lookahead != 0) ADVANCE(1235);
       END_STATE();
     case 1232:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1370,
-        '"', 196,
-        '*', 1234,
-        ',', 1236,
-        '/', 199,
-        ';', 1304,
-        '=', 1303,
-        '{', 190,
-        '}', 273,
-        '\t', 1233,
-        ' ', 1233,
+        '\n', 1445,
+        '*', 1233,
+        '.', 1235,
+        '/', 653,
+        ';', 1461,
+        '}', 1251,
+        '"', 1317,
+        '#', 1317,
+        ':', 1317,
+        '{', 1317,
       );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1232);
       if (lookahead != 0) ADVANCE(1235);
       END_STATE();
     case 1233:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1370,
-        '"', 196,
-        '*', 1234,
-        ',', 1236,
-        '/', 199,
-        ';', 1304,
-        '=', 1303,
-        '{', 189,
-        '}', 273,
-        '\t', 1233,
-        ' ', 1233,
+        '\n', 1445,
+        '*', 1233,
+        '/', 1479,
+        ';', 1461,
+        '}', 1251,
+        '"', 1317,
+        '#', 1317,
+        ':', 1317,
+        '{', 1317,
       );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1235);
       if (lookahead != 0) ADVANCE(1235);
       END_STATE();
     case 1234:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1370,
-        '"', 196,
-        '*', 1234,
-        '/', 1030,
-        ';', 1304,
-        '=', 1303,
-        '{', 190,
-        '}', 273,
-        '\t', 1236,
-        ' ', 1236,
-        ',', 1236,
-      );
+      if (lookahead == '\n') ADVANCE(1445);
+      if (lookahead == '*') ADVANCE(1233);
+      if (lookahead == '/') ADVANCE(558);
+      if (lookahead == ';') ADVANCE(1461);
+      if (lookahead == '}') ADVANCE(1251);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1234);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1235);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1317);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1230);
       if (lookahead != 0) ADVANCE(1235);
       END_STATE();
     case 1235:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1370,
-        '"', 196,
-        '*', 1234,
-        '/', 199,
-        ';', 1304,
-        '=', 1303,
-        '{', 190,
-        '}', 273,
-        '\t', 1236,
-        ' ', 1236,
-        ',', 1236,
+        '\n', 1445,
+        '*', 1233,
+        '/', 558,
+        ';', 1461,
+        '}', 1251,
+        '"', 1317,
+        '#', 1317,
+        ':', 1317,
+        '{', 1317,
       );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1235);
       if (lookahead != 0) ADVANCE(1235);
       END_STATE();
     case 1236:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1370,
-        '"', 196,
-        '*', 1234,
-        '/', 199,
-        ';', 1304,
-        '=', 1303,
-        '{', 189,
-        '}', 273,
-        '\t', 1236,
-        ' ', 1236,
-        ',', 1236,
+        '\n', 1445,
+        '*', 1238,
+        ',', 1260,
+        '/', 221,
+        ';', 1318,
+        '}', 1243,
+        '\t', 1237,
+        ' ', 1237,
       );
-      if (lookahead != 0) ADVANCE(1235);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1240);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1321);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1236);
+      if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1237:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1372,
-        '"', 1224,
-        '*', 1237,
-        ',', 1238,
-        '/', 1133,
-        ';', 1304,
-        '=', 1219,
-        '{', 1219,
-        '}', 1222,
-        '\t', 1238,
-        ' ', 1238,
-        '#', 1222,
-        ':', 1222,
+        '\n', 1445,
+        '*', 1238,
+        ',', 1260,
+        '/', 221,
+        ';', 1318,
+        '}', 1243,
+        '\t', 1237,
+        ' ', 1237,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1239);
-      if (lookahead != 0) ADVANCE(1239);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1240);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1321);
+      if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1238:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1372,
-        '"', 1224,
-        '*', 1237,
-        ',', 1238,
-        '/', 207,
-        ';', 1304,
-        '=', 1219,
-        '{', 1218,
-        '}', 1222,
-        '\t', 1238,
-        ' ', 1238,
-        '#', 1222,
-        ':', 1222,
+        '\n', 1445,
+        '*', 1238,
+        '/', 1149,
+        ';', 1318,
+        '}', 1243,
+        '"', 1321,
+        '#', 1321,
+        ':', 1321,
+        '{', 1321,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1239);
-      if (lookahead != 0) ADVANCE(1239);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1240);
+      if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1239:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1372,
-        '"', 1224,
-        '*', 1237,
-        ',', 1238,
-        '/', 207,
-        ';', 1304,
-        '=', 1219,
-        '{', 1219,
-        '}', 1222,
-        '\t', 1238,
-        ' ', 1238,
-        '#', 1222,
-        ':', 1222,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1239);
-      if (lookahead != 0) ADVANCE(1239);
+      if (lookahead == '\n') ADVANCE(1445);
+      if (lookahead == '*') ADVANCE(1238);
+      if (lookahead == '/') ADVANCE(221);
+      if (lookahead == ';') ADVANCE(1318);
+      if (lookahead == '}') ADVANCE(1243);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1239);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1240);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1321);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1236);
+      if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1240:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1372,
-        '"', 1226,
-        '*', 1240,
-        ',', 1242,
-        '/', 1135,
-        ';', 1405,
-        '=', 1214,
-        '{', 1214,
-        '}', 1230,
-        '\t', 1242,
-        ' ', 1242,
-        '#', 1230,
-        ':', 1230,
+        '\n', 1445,
+        '*', 1238,
+        '/', 221,
+        ';', 1318,
+        '}', 1243,
+        '"', 1321,
+        '#', 1321,
+        ':', 1321,
+        '{', 1321,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1241);
-      if (lookahead != 0) ADVANCE(1241);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1240);
+      if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1241:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1372,
-        '"', 1226,
-        '*', 1240,
+        '\n', 1423,
+        '"', 1245,
+        '*', 1241,
         ',', 1242,
-        '/', 647,
-        ';', 1405,
-        '=', 1214,
-        '{', 1214,
-        '}', 1230,
+        '/', 1194,
+        ';', 1318,
+        '=', 1321,
+        '{', 1240,
+        '}', 1320,
         '\t', 1242,
         ' ', 1242,
-        '#', 1230,
-        ':', 1230,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1241);
-      if (lookahead != 0) ADVANCE(1241);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1243);
+      if (lookahead != 0) ADVANCE(1243);
       END_STATE();
     case 1242:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1372,
-        '"', 1226,
-        '*', 1240,
+        '\n', 1423,
+        '"', 1245,
+        '*', 1241,
         ',', 1242,
-        '/', 647,
-        ';', 1405,
-        '=', 1214,
-        '{', 1213,
-        '}', 1230,
+        '/', 172,
+        ';', 1318,
+        '=', 1321,
+        '{', 1239,
+        '}', 1320,
         '\t', 1242,
         ' ', 1242,
-        '#', 1230,
-        ':', 1230,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1241);
-      if (lookahead != 0) ADVANCE(1241);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1243);
+      if (lookahead != 0) ADVANCE(1243);
       END_STATE();
     case 1243:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1372,
-        '"', 196,
-        '*', 1243,
-        '/', 1033,
-        ';', 1304,
-        '=', 1219,
-        '{', 190,
-        '}', 1232,
-        '#', 1235,
-        ':', 1235,
-        '\t', 1245,
-        ' ', 1245,
-        ',', 1245,
+        '\n', 1423,
+        '"', 1245,
+        '*', 1241,
+        ',', 1242,
+        '/', 172,
+        ';', 1318,
+        '=', 1321,
+        '{', 1240,
+        '}', 1320,
+        '\t', 1242,
+        ' ', 1242,
       );
-      if (lookahead != 0) ADVANCE(1244);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1243);
+      if (lookahead != 0) ADVANCE(1243);
       END_STATE();
     case 1244:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1372,
-        '"', 196,
-        '*', 1243,
-        '/', 200,
-        ';', 1304,
-        '=', 1219,
-        '{', 190,
-        '}', 1232,
-        '#', 1235,
-        ':', 1235,
-        '\t', 1245,
-        ' ', 1245,
-        ',', 1245,
-      );
-      if (lookahead != 0) ADVANCE(1244);
+      if (lookahead == '\n') ADVANCE(1423);
+      if (lookahead == '"') ADVANCE(1243);
+      if (lookahead == '*') ADVANCE(1244);
+      if (lookahead == '/') ADVANCE(1189);
+      if (lookahead == ';') ADVANCE(1313);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1245);
+      if (lookahead != 0) ADVANCE(1245);
       END_STATE();
     case 1245:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1372,
-        '"', 196,
-        '*', 1243,
-        '/', 200,
-        ';', 1304,
-        '=', 1219,
-        '{', 189,
-        '}', 1232,
-        '#', 1235,
-        ':', 1235,
-        '\t', 1245,
-        ' ', 1245,
-        ',', 1245,
-      );
-      if (lookahead != 0) ADVANCE(1244);
+      if (lookahead == '\n') ADVANCE(1423);
+      if (lookahead == '"') ADVANCE(1243);
+      if (lookahead == '*') ADVANCE(1244);
+      if (lookahead == '/') ADVANCE(171);
+      if (lookahead == ';') ADVANCE(1313);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1245);
+      if (lookahead != 0) ADVANCE(1245);
       END_STATE();
     case 1246:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1381);
-      if (lookahead == '"') ADVANCE(1189);
-      if (lookahead == '*') ADVANCE(208);
-      if (lookahead != 0) ADVANCE(209);
+      if (lookahead == '\n') ADVANCE(1423);
+      if (lookahead == '"') ADVANCE(1251);
+      if (lookahead == '*') ADVANCE(1246);
+      if (lookahead == '/') ADVANCE(1184);
+      if (lookahead == ';') ADVANCE(1380);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1247);
+      if (lookahead != 0) ADVANCE(1247);
       END_STATE();
     case 1247:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1381);
-      if (lookahead == '*') ADVANCE(1248);
-      if (lookahead == '.') ADVANCE(1250);
-      if (lookahead == '/') ADVANCE(585);
-      if (lookahead == ';') ADVANCE(1394);
+      if (lookahead == '\n') ADVANCE(1423);
+      if (lookahead == '"') ADVANCE(1251);
+      if (lookahead == '*') ADVANCE(1246);
+      if (lookahead == '/') ADVANCE(385);
+      if (lookahead == ';') ADVANCE(1380);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1247);
-      if (lookahead != 0) ADVANCE(1250);
+      if (lookahead != 0) ADVANCE(1247);
       END_STATE();
     case 1248:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1381);
-      if (lookahead == '*') ADVANCE(1248);
-      if (lookahead == '/') ADVANCE(1374);
-      if (lookahead == ';') ADVANCE(1394);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1250);
-      if (lookahead != 0) ADVANCE(1250);
+      ADVANCE_MAP(
+        '\n', 1423,
+        '"', 1247,
+        '*', 1250,
+        ',', 1252,
+        '.', 1251,
+        '/', 654,
+        ';', 1461,
+        '=', 1317,
+        '{', 1235,
+        '}', 1316,
+        '\t', 1249,
+        ' ', 1249,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1248);
+      if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 1249:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1381,
-        '*', 1248,
-        '/', 495,
-        ';', 1394,
+        '\n', 1423,
+        '"', 1247,
+        '*', 1250,
+        ',', 1252,
+        '.', 1251,
+        '/', 654,
+        ';', 1461,
+        '=', 1317,
+        '{', 1234,
+        '}', 1316,
         '\t', 1249,
         ' ', 1249,
-        ',', 1184,
-        ']', 1184,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1250);
-      if (lookahead != 0) ADVANCE(1250);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1248);
+      if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 1250:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1381);
-      if (lookahead == '*') ADVANCE(1248);
-      if (lookahead == '/') ADVANCE(495);
-      if (lookahead == ';') ADVANCE(1394);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1250);
-      if (lookahead != 0) ADVANCE(1250);
+      ADVANCE_MAP(
+        '\n', 1423,
+        '"', 1247,
+        '*', 1250,
+        ',', 1252,
+        '/', 1480,
+        ';', 1461,
+        '=', 1317,
+        '{', 1235,
+        '}', 1316,
+        '\t', 1252,
+        ' ', 1252,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1251);
+      if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 1251:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1381);
-      if (lookahead == '*') ADVANCE(210);
-      if (lookahead != 0) ADVANCE(212);
+      ADVANCE_MAP(
+        '\n', 1423,
+        '"', 1247,
+        '*', 1250,
+        ',', 1252,
+        '/', 576,
+        ';', 1461,
+        '=', 1317,
+        '{', 1235,
+        '}', 1316,
+        '\t', 1252,
+        ' ', 1252,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1251);
+      if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 1252:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1381);
-      if (lookahead == '*') ADVANCE(1252);
-      if (lookahead == '/') ADVANCE(1077);
-      if (lookahead == ';') ADVANCE(1251);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1254);
-      if (lookahead != 0) ADVANCE(1254);
+      ADVANCE_MAP(
+        '\n', 1423,
+        '"', 1247,
+        '*', 1250,
+        ',', 1252,
+        '/', 576,
+        ';', 1461,
+        '=', 1317,
+        '{', 1234,
+        '}', 1316,
+        '\t', 1252,
+        ' ', 1252,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1251);
+      if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 1253:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1381,
-        '*', 1252,
-        '/', 220,
-        ';', 1251,
-        '\t', 1253,
-        ' ', 1253,
-        ',', 1176,
-        ']', 1176,
+        '\n', 1423,
+        '"', 162,
+        '*', 1255,
+        ',', 1257,
+        '/', 165,
+        ';', 1318,
+        '=', 1321,
+        '{', 158,
+        '}', 211,
+        '\t', 1254,
+        ' ', 1254,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1254);
-      if (lookahead != 0) ADVANCE(1254);
+      if (lookahead != 0) ADVANCE(1256);
       END_STATE();
     case 1254:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1381);
-      if (lookahead == '*') ADVANCE(1252);
-      if (lookahead == '/') ADVANCE(220);
-      if (lookahead == ';') ADVANCE(1251);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1254);
-      if (lookahead != 0) ADVANCE(1254);
+      ADVANCE_MAP(
+        '\n', 1423,
+        '"', 162,
+        '*', 1255,
+        ',', 1257,
+        '/', 165,
+        ';', 1318,
+        '=', 1321,
+        '{', 157,
+        '}', 211,
+        '\t', 1254,
+        ' ', 1254,
+      );
+      if (lookahead != 0) ADVANCE(1256);
       END_STATE();
     case 1255:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1383);
-      if (lookahead == '*') ADVANCE(216);
-      if (lookahead != 0) ADVANCE(218);
+      ADVANCE_MAP(
+        '\n', 1423,
+        '"', 162,
+        '*', 1255,
+        '/', 1096,
+        ';', 1318,
+        '=', 1321,
+        '{', 158,
+        '}', 211,
+        '\t', 1257,
+        ' ', 1257,
+        ',', 1257,
+      );
+      if (lookahead != 0) ADVANCE(1256);
       END_STATE();
     case 1256:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1383);
-      if (lookahead == '*') ADVANCE(1257);
-      if (lookahead == '.') ADVANCE(1258);
-      if (lookahead == '/') ADVANCE(575);
-      if (lookahead == ';') ADVANCE(1395);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1256);
-      if (lookahead != 0) ADVANCE(1258);
+      ADVANCE_MAP(
+        '\n', 1423,
+        '"', 162,
+        '*', 1255,
+        '/', 165,
+        ';', 1318,
+        '=', 1321,
+        '{', 158,
+        '}', 211,
+        '\t', 1257,
+        ' ', 1257,
+        ',', 1257,
+      );
+      if (lookahead != 0) ADVANCE(1256);
       END_STATE();
     case 1257:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1383);
-      if (lookahead == '*') ADVANCE(1257);
-      if (lookahead == '/') ADVANCE(1317);
-      if (lookahead == ';') ADVANCE(1395);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1258);
-      if (lookahead != 0) ADVANCE(1258);
+      ADVANCE_MAP(
+        '\n', 1423,
+        '"', 162,
+        '*', 1255,
+        '/', 165,
+        ';', 1318,
+        '=', 1321,
+        '{', 157,
+        '}', 211,
+        '\t', 1257,
+        ' ', 1257,
+        ',', 1257,
+      );
+      if (lookahead != 0) ADVANCE(1256);
       END_STATE();
     case 1258:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1383);
-      if (lookahead == '*') ADVANCE(1257);
-      if (lookahead == '/') ADVANCE(498);
-      if (lookahead == ';') ADVANCE(1395);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1258);
-      if (lookahead != 0) ADVANCE(1258);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 1245,
+        '*', 1258,
+        ',', 1259,
+        '/', 1199,
+        ';', 1318,
+        '=', 1240,
+        '{', 1240,
+        '}', 1243,
+        '\t', 1259,
+        ' ', 1259,
+        '#', 1243,
+        ':', 1243,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1260);
+      if (lookahead != 0) ADVANCE(1260);
       END_STATE();
     case 1259:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1383);
-      if (lookahead == '*') ADVANCE(1261);
-      if (lookahead == '.') ADVANCE(217);
-      if (lookahead == '/') ADVANCE(219);
-      if (lookahead == ';') ADVANCE(1255);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1259);
-      if (lookahead != 0) ADVANCE(1262);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 1245,
+        '*', 1258,
+        ',', 1259,
+        '/', 173,
+        ';', 1318,
+        '=', 1240,
+        '{', 1239,
+        '}', 1243,
+        '\t', 1259,
+        ' ', 1259,
+        '#', 1243,
+        ':', 1243,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1260);
+      if (lookahead != 0) ADVANCE(1260);
       END_STATE();
     case 1260:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1383);
-      if (lookahead == '*') ADVANCE(1261);
-      if (lookahead == '.') ADVANCE(1262);
-      if (lookahead == '/') ADVANCE(215);
-      if (lookahead == ';') ADVANCE(1255);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1260);
-      if (lookahead != 0) ADVANCE(1262);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 1245,
+        '*', 1258,
+        ',', 1259,
+        '/', 173,
+        ';', 1318,
+        '=', 1240,
+        '{', 1240,
+        '}', 1243,
+        '\t', 1259,
+        ' ', 1259,
+        '#', 1243,
+        ':', 1243,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1260);
+      if (lookahead != 0) ADVANCE(1260);
       END_STATE();
     case 1261:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1383);
-      if (lookahead == '*') ADVANCE(1261);
-      if (lookahead == '/') ADVANCE(1153);
-      if (lookahead == ';') ADVANCE(1255);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1262);
-      if (lookahead != 0) ADVANCE(1262);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 1247,
+        '*', 1263,
+        ',', 1265,
+        '.', 1264,
+        '/', 657,
+        ';', 1461,
+        '=', 1235,
+        '{', 1235,
+        '}', 1251,
+        '\t', 1262,
+        ' ', 1262,
+        '#', 1251,
+        ':', 1251,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1261);
+      if (lookahead != 0) ADVANCE(1264);
       END_STATE();
     case 1262:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1383);
-      if (lookahead == '*') ADVANCE(1261);
-      if (lookahead == '/') ADVANCE(214);
-      if (lookahead == ';') ADVANCE(1255);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1262);
-      if (lookahead != 0) ADVANCE(1262);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 1247,
+        '*', 1263,
+        ',', 1265,
+        '.', 1264,
+        '/', 657,
+        ';', 1461,
+        '=', 1235,
+        '{', 1234,
+        '}', 1251,
+        '\t', 1262,
+        ' ', 1262,
+        '#', 1251,
+        ':', 1251,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1261);
+      if (lookahead != 0) ADVANCE(1264);
       END_STATE();
     case 1263:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1384);
-      if (lookahead == '*') ADVANCE(1264);
-      if (lookahead == '.') ADVANCE(1265);
-      if (lookahead == '/') ADVANCE(638);
-      if (lookahead == ';') ADVANCE(1397);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1263);
-      if (lookahead != 0) ADVANCE(1265);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 1247,
+        '*', 1263,
+        ',', 1265,
+        '/', 1481,
+        ';', 1461,
+        '=', 1235,
+        '{', 1235,
+        '}', 1251,
+        '\t', 1265,
+        ' ', 1265,
+        '#', 1251,
+        ':', 1251,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1264);
+      if (lookahead != 0) ADVANCE(1264);
       END_STATE();
     case 1264:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1384);
-      if (lookahead == '*') ADVANCE(1264);
-      if (lookahead == '/') ADVANCE(1138);
-      if (lookahead == ';') ADVANCE(1397);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1265);
-      if (lookahead != 0) ADVANCE(1265);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 1247,
+        '*', 1263,
+        ',', 1265,
+        '/', 585,
+        ';', 1461,
+        '=', 1235,
+        '{', 1235,
+        '}', 1251,
+        '\t', 1265,
+        ' ', 1265,
+        '#', 1251,
+        ':', 1251,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1264);
+      if (lookahead != 0) ADVANCE(1264);
       END_STATE();
     case 1265:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1384);
-      if (lookahead == '*') ADVANCE(1264);
-      if (lookahead == '/') ADVANCE(518);
-      if (lookahead == ';') ADVANCE(1397);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1265);
-      if (lookahead != 0) ADVANCE(1265);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 1247,
+        '*', 1263,
+        ',', 1265,
+        '/', 585,
+        ';', 1461,
+        '=', 1235,
+        '{', 1234,
+        '}', 1251,
+        '\t', 1265,
+        ' ', 1265,
+        '#', 1251,
+        ':', 1251,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1264);
+      if (lookahead != 0) ADVANCE(1264);
       END_STATE();
     case 1266:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1384);
-      if (lookahead == '*') ADVANCE(223);
-      if (lookahead != 0) ADVANCE(228);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 162,
+        '*', 1266,
+        '/', 1099,
+        ';', 1318,
+        '=', 1240,
+        '{', 158,
+        '}', 1253,
+        '#', 1256,
+        ':', 1256,
+        '\t', 1268,
+        ' ', 1268,
+        ',', 1268,
+      );
+      if (lookahead != 0) ADVANCE(1267);
       END_STATE();
     case 1267:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1384);
-      if (lookahead == '*') ADVANCE(1269);
-      if (lookahead == '.') ADVANCE(227);
-      if (lookahead == '/') ADVANCE(229);
-      if (lookahead == ';') ADVANCE(1266);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1267);
-      if (lookahead != 0) ADVANCE(1270);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 162,
+        '*', 1266,
+        '/', 166,
+        ';', 1318,
+        '=', 1240,
+        '{', 158,
+        '}', 1253,
+        '#', 1256,
+        ':', 1256,
+        '\t', 1268,
+        ' ', 1268,
+        ',', 1268,
+      );
+      if (lookahead != 0) ADVANCE(1267);
       END_STATE();
     case 1268:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1384);
-      if (lookahead == '*') ADVANCE(1269);
-      if (lookahead == '.') ADVANCE(1270);
-      if (lookahead == '/') ADVANCE(231);
-      if (lookahead == ';') ADVANCE(1266);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1268);
-      if (lookahead != 0) ADVANCE(1270);
+      ADVANCE_MAP(
+        '\n', 1425,
+        '"', 162,
+        '*', 1266,
+        '/', 166,
+        ';', 1318,
+        '=', 1240,
+        '{', 157,
+        '}', 1253,
+        '#', 1256,
+        ':', 1256,
+        '\t', 1268,
+        ' ', 1268,
+        ',', 1268,
+      );
+      if (lookahead != 0) ADVANCE(1267);
       END_STATE();
     case 1269:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1384);
-      if (lookahead == '*') ADVANCE(1269);
-      if (lookahead == '/') ADVANCE(1139);
-      if (lookahead == ';') ADVANCE(1266);
+      if (lookahead == '\n') ADVANCE(1447);
+      if (lookahead == '*') ADVANCE(1270);
+      if (lookahead == '.') ADVANCE(1271);
+      if (lookahead == '/') ADVANCE(583);
+      if (lookahead == ';') ADVANCE(1460);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1270);
-      if (lookahead != 0) ADVANCE(1270);
+          lookahead == ' ') ADVANCE(1269);
+      if (lookahead != 0) ADVANCE(1271);
       END_STATE();
     case 1270:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1384);
-      if (lookahead == '*') ADVANCE(1269);
-      if (lookahead == '/') ADVANCE(230);
-      if (lookahead == ';') ADVANCE(1266);
+      if (lookahead == '\n') ADVANCE(1447);
+      if (lookahead == '*') ADVANCE(1270);
+      if (lookahead == '/') ADVANCE(347);
+      if (lookahead == ';') ADVANCE(1460);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1270);
-      if (lookahead != 0) ADVANCE(1270);
+          lookahead == ' ') ADVANCE(1271);
+      if (lookahead != 0) ADVANCE(1271);
       END_STATE();
     case 1271:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1386);
-      if (lookahead == '*') ADVANCE(1272);
-      if (lookahead == '.') ADVANCE(1273);
-      if (lookahead == '/') ADVANCE(639);
-      if (lookahead == ';') ADVANCE(1400);
+      if (lookahead == '\n') ADVANCE(1447);
+      if (lookahead == '*') ADVANCE(1270);
+      if (lookahead == '/') ADVANCE(504);
+      if (lookahead == ';') ADVANCE(1460);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1271);
-      if (lookahead != 0) ADVANCE(1273);
+      if (lookahead != 0) ADVANCE(1271);
       END_STATE();
     case 1272:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1386);
-      if (lookahead == '*') ADVANCE(1272);
-      if (lookahead == '/') ADVANCE(1121);
-      if (lookahead == ';') ADVANCE(1400);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1273);
-      if (lookahead != 0) ADVANCE(1273);
+      if (lookahead == '\n') ADVANCE(1447);
+      if (lookahead == '*') ADVANCE(178);
+      if (lookahead != 0) ADVANCE(180);
       END_STATE();
     case 1273:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1386);
-      if (lookahead == '*') ADVANCE(1272);
-      if (lookahead == '/') ADVANCE(540);
-      if (lookahead == ';') ADVANCE(1400);
+      if (lookahead == '\n') ADVANCE(1447);
+      if (lookahead == '*') ADVANCE(1275);
+      if (lookahead == '.') ADVANCE(179);
+      if (lookahead == '/') ADVANCE(181);
+      if (lookahead == ';') ADVANCE(1272);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1273);
-      if (lookahead != 0) ADVANCE(1273);
+      if (lookahead != 0) ADVANCE(1276);
       END_STATE();
     case 1274:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1386);
-      if (lookahead == '*') ADVANCE(233);
-      if (lookahead != 0) ADVANCE(238);
+      if (lookahead == '\n') ADVANCE(1447);
+      if (lookahead == '*') ADVANCE(1275);
+      if (lookahead == '.') ADVANCE(1276);
+      if (lookahead == '/') ADVANCE(204);
+      if (lookahead == ';') ADVANCE(1272);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1274);
+      if (lookahead != 0) ADVANCE(1276);
       END_STATE();
     case 1275:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1386);
-      if (lookahead == '*') ADVANCE(1277);
-      if (lookahead == '.') ADVANCE(237);
-      if (lookahead == '/') ADVANCE(239);
-      if (lookahead == ';') ADVANCE(1274);
+      if (lookahead == '\n') ADVANCE(1447);
+      if (lookahead == '*') ADVANCE(1275);
+      if (lookahead == '/') ADVANCE(124);
+      if (lookahead == ';') ADVANCE(1272);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1275);
-      if (lookahead != 0) ADVANCE(1278);
+          lookahead == ' ') ADVANCE(1276);
+      if (lookahead != 0) ADVANCE(1276);
       END_STATE();
     case 1276:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1386);
-      if (lookahead == '*') ADVANCE(1277);
-      if (lookahead == '.') ADVANCE(1278);
-      if (lookahead == '/') ADVANCE(241);
-      if (lookahead == ';') ADVANCE(1274);
+      if (lookahead == '\n') ADVANCE(1447);
+      if (lookahead == '*') ADVANCE(1275);
+      if (lookahead == '/') ADVANCE(203);
+      if (lookahead == ';') ADVANCE(1272);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1276);
-      if (lookahead != 0) ADVANCE(1278);
+      if (lookahead != 0) ADVANCE(1276);
       END_STATE();
     case 1277:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1386);
-      if (lookahead == '*') ADVANCE(1277);
-      if (lookahead == '/') ADVANCE(1126);
-      if (lookahead == ';') ADVANCE(1274);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1278);
-      if (lookahead != 0) ADVANCE(1278);
+      ADVANCE_MAP(
+        '\n', 1449,
+        '*', 1279,
+        ',', 1308,
+        '/', 658,
+        ';', 1472,
+        '}', 1297,
+        '\t', 1278,
+        ' ', 1278,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1281);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1367);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1277);
+      if (lookahead != 0) ADVANCE(1281);
       END_STATE();
     case 1278:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1386);
-      if (lookahead == '*') ADVANCE(1277);
-      if (lookahead == '/') ADVANCE(240);
-      if (lookahead == ';') ADVANCE(1274);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1278);
-      if (lookahead != 0) ADVANCE(1278);
+      ADVANCE_MAP(
+        '\n', 1449,
+        '*', 1279,
+        ',', 1308,
+        '/', 658,
+        ';', 1472,
+        '}', 1297,
+        '\t', 1278,
+        ' ', 1278,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1281);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1367);
+      if (lookahead != 0) ADVANCE(1281);
       END_STATE();
     case 1279:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1385);
-      if (lookahead == '*') ADVANCE(1280);
-      if (lookahead == '.') ADVANCE(1281);
-      if (lookahead == '/') ADVANCE(586);
-      if (lookahead == ';') ADVANCE(1398);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1279);
-      if (lookahead != 0) ADVANCE(1281);
-      END_STATE();
-    case 1280:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1385);
-      if (lookahead == '*') ADVANCE(1280);
-      if (lookahead == '/') ADVANCE(1375);
-      if (lookahead == ';') ADVANCE(1398);
+      ADVANCE_MAP(
+        '\n', 1449,
+        '*', 1279,
+        '/', 1147,
+        ';', 1472,
+        '}', 1297,
+        '"', 1367,
+        '#', 1367,
+        ':', 1367,
+        '{', 1367,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1281);
       if (lookahead != 0) ADVANCE(1281);
       END_STATE();
+    case 1280:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1449);
+      if (lookahead == '*') ADVANCE(1279);
+      if (lookahead == '/') ADVANCE(658);
+      if (lookahead == ';') ADVANCE(1472);
+      if (lookahead == '}') ADVANCE(1297);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1280);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1281);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1367);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1277);
+      if (lookahead != 0) ADVANCE(1281);
+      END_STATE();
     case 1281:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1385);
-      if (lookahead == '*') ADVANCE(1280);
-      if (lookahead == '/') ADVANCE(539);
-      if (lookahead == ';') ADVANCE(1398);
+      ADVANCE_MAP(
+        '\n', 1449,
+        '*', 1279,
+        '/', 658,
+        ';', 1472,
+        '}', 1297,
+        '"', 1367,
+        '#', 1367,
+        ':', 1367,
+        '{', 1367,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1281);
       if (lookahead != 0) ADVANCE(1281);
       END_STATE();
     case 1282:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1283);
-      if (lookahead == '.') ADVANCE(1284);
-      if (lookahead == '/') ADVANCE(587);
-      if (lookahead == ';') ADVANCE(1401);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1282);
-      if (lookahead != 0) ADVANCE(1284);
+      ADVANCE_MAP(
+        '\n', 1449,
+        '*', 1284,
+        ',', 1306,
+        '/', 265,
+        ';', 1371,
+        '}', 1289,
+        '\t', 1283,
+        ' ', 1283,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1286);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1370);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1282);
+      if (lookahead != 0) ADVANCE(1286);
       END_STATE();
     case 1283:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1283);
-      if (lookahead == '/') ADVANCE(1318);
-      if (lookahead == ';') ADVANCE(1401);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1284);
-      if (lookahead != 0) ADVANCE(1284);
+      ADVANCE_MAP(
+        '\n', 1449,
+        '*', 1284,
+        ',', 1306,
+        '/', 265,
+        ';', 1371,
+        '}', 1289,
+        '\t', 1283,
+        ' ', 1283,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1286);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1370);
+      if (lookahead != 0) ADVANCE(1286);
       END_STATE();
     case 1284:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1283);
-      if (lookahead == '/') ADVANCE(543);
-      if (lookahead == ';') ADVANCE(1401);
+      ADVANCE_MAP(
+        '\n', 1449,
+        '*', 1284,
+        '/', 1150,
+        ';', 1371,
+        '}', 1289,
+        '"', 1370,
+        '#', 1370,
+        ':', 1370,
+        '{', 1370,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1284);
-      if (lookahead != 0) ADVANCE(1284);
+          lookahead == ' ') ADVANCE(1286);
+      if (lookahead != 0) ADVANCE(1286);
       END_STATE();
     case 1285:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1388);
-      if (lookahead == '*') ADVANCE(1286);
-      if (lookahead == '.') ADVANCE(1287);
-      if (lookahead == '/') ADVANCE(643);
-      if (lookahead == ';') ADVANCE(1403);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
+      if (lookahead == '\n') ADVANCE(1449);
+      if (lookahead == '*') ADVANCE(1284);
+      if (lookahead == '/') ADVANCE(265);
+      if (lookahead == ';') ADVANCE(1371);
+      if (lookahead == '}') ADVANCE(1289);
+      if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(1285);
-      if (lookahead != 0) ADVANCE(1287);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1286);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1370);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1282);
+      if (lookahead != 0) ADVANCE(1286);
       END_STATE();
     case 1286:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1388);
-      if (lookahead == '*') ADVANCE(1286);
-      if (lookahead == '/') ADVANCE(1152);
-      if (lookahead == ';') ADVANCE(1403);
+      ADVANCE_MAP(
+        '\n', 1449,
+        '*', 1284,
+        '/', 265,
+        ';', 1371,
+        '}', 1289,
+        '"', 1370,
+        '#', 1370,
+        ':', 1370,
+        '{', 1370,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1287);
-      if (lookahead != 0) ADVANCE(1287);
+          lookahead == ' ') ADVANCE(1286);
+      if (lookahead != 0) ADVANCE(1286);
       END_STATE();
     case 1287:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1388);
-      if (lookahead == '*') ADVANCE(1286);
-      if (lookahead == '/') ADVANCE(565);
-      if (lookahead == ';') ADVANCE(1403);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1287);
-      if (lookahead != 0) ADVANCE(1287);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 1291,
+        '*', 1287,
+        ',', 1288,
+        '/', 1195,
+        ';', 1371,
+        '=', 1370,
+        '{', 1286,
+        '}', 1369,
+        '\t', 1288,
+        ' ', 1288,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1289);
+      if (lookahead != 0) ADVANCE(1289);
       END_STATE();
     case 1288:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1388);
-      if (lookahead == '*') ADVANCE(253);
-      if (lookahead != 0) ADVANCE(258);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 1291,
+        '*', 1287,
+        ',', 1288,
+        '/', 206,
+        ';', 1371,
+        '=', 1370,
+        '{', 1285,
+        '}', 1369,
+        '\t', 1288,
+        ' ', 1288,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1289);
+      if (lookahead != 0) ADVANCE(1289);
       END_STATE();
     case 1289:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1388);
-      if (lookahead == '*') ADVANCE(1291);
-      if (lookahead == '.') ADVANCE(257);
-      if (lookahead == '/') ADVANCE(259);
-      if (lookahead == ';') ADVANCE(1288);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1289);
-      if (lookahead != 0) ADVANCE(1292);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 1291,
+        '*', 1287,
+        ',', 1288,
+        '/', 206,
+        ';', 1371,
+        '=', 1370,
+        '{', 1286,
+        '}', 1369,
+        '\t', 1288,
+        ' ', 1288,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1289);
+      if (lookahead != 0) ADVANCE(1289);
       END_STATE();
     case 1290:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1388);
-      if (lookahead == '*') ADVANCE(1291);
-      if (lookahead == '.') ADVANCE(1292);
-      if (lookahead == '/') ADVANCE(247);
-      if (lookahead == ';') ADVANCE(1288);
+      if (lookahead == '\n') ADVANCE(1437);
+      if (lookahead == '"') ADVANCE(1289);
+      if (lookahead == '*') ADVANCE(1290);
+      if (lookahead == '/') ADVANCE(1190);
+      if (lookahead == ';') ADVANCE(1363);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1290);
-      if (lookahead != 0) ADVANCE(1292);
+          lookahead == ' ') ADVANCE(1291);
+      if (lookahead != 0) ADVANCE(1291);
       END_STATE();
     case 1291:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1388);
-      if (lookahead == '*') ADVANCE(1291);
-      if (lookahead == '/') ADVANCE(1154);
-      if (lookahead == ';') ADVANCE(1288);
+      if (lookahead == '\n') ADVANCE(1437);
+      if (lookahead == '"') ADVANCE(1289);
+      if (lookahead == '*') ADVANCE(1290);
+      if (lookahead == '/') ADVANCE(205);
+      if (lookahead == ';') ADVANCE(1363);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1292);
-      if (lookahead != 0) ADVANCE(1292);
+          lookahead == ' ') ADVANCE(1291);
+      if (lookahead != 0) ADVANCE(1291);
       END_STATE();
     case 1292:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1388);
-      if (lookahead == '*') ADVANCE(1291);
-      if (lookahead == '/') ADVANCE(246);
-      if (lookahead == ';') ADVANCE(1288);
+      if (lookahead == '\n') ADVANCE(1437);
+      if (lookahead == '"') ADVANCE(1297);
+      if (lookahead == '*') ADVANCE(1292);
+      if (lookahead == '/') ADVANCE(1185);
+      if (lookahead == ';') ADVANCE(1381);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1292);
-      if (lookahead != 0) ADVANCE(1292);
+          lookahead == ' ') ADVANCE(1293);
+      if (lookahead != 0) ADVANCE(1293);
       END_STATE();
     case 1293:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead == '*') ADVANCE(1294);
-      if (lookahead == '.') ADVANCE(1295);
-      if (lookahead == '/') ADVANCE(588);
-      if (lookahead == ';') ADVANCE(1404);
+      if (lookahead == '\n') ADVANCE(1437);
+      if (lookahead == '"') ADVANCE(1297);
+      if (lookahead == '*') ADVANCE(1292);
+      if (lookahead == '/') ADVANCE(401);
+      if (lookahead == ';') ADVANCE(1381);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1293);
-      if (lookahead != 0) ADVANCE(1295);
+      if (lookahead != 0) ADVANCE(1293);
       END_STATE();
     case 1294:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead == '*') ADVANCE(1294);
-      if (lookahead == '/') ADVANCE(1319);
-      if (lookahead == ';') ADVANCE(1404);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1295);
-      if (lookahead != 0) ADVANCE(1295);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 1293,
+        '*', 1296,
+        ',', 1298,
+        '.', 1297,
+        '/', 667,
+        ';', 1472,
+        '=', 1367,
+        '{', 1281,
+        '}', 1366,
+        '\t', 1295,
+        ' ', 1295,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1294);
+      if (lookahead != 0) ADVANCE(1297);
       END_STATE();
     case 1295:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead == '*') ADVANCE(1294);
-      if (lookahead == '/') ADVANCE(567);
-      if (lookahead == ';') ADVANCE(1404);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1295);
-      if (lookahead != 0) ADVANCE(1295);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 1293,
+        '*', 1296,
+        ',', 1298,
+        '.', 1297,
+        '/', 667,
+        ';', 1472,
+        '=', 1367,
+        '{', 1280,
+        '}', 1366,
+        '\t', 1295,
+        ' ', 1295,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1294);
+      if (lookahead != 0) ADVANCE(1297);
       END_STATE();
     case 1296:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1390);
-      if (lookahead == '"') ADVANCE(1235);
-      if (lookahead == '*') ADVANCE(266);
-      if (lookahead != 0) ADVANCE(267);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 1293,
+        '*', 1296,
+        ',', 1298,
+        '/', 1197,
+        ';', 1472,
+        '=', 1367,
+        '{', 1281,
+        '}', 1366,
+        '\t', 1298,
+        ' ', 1298,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1297);
+      if (lookahead != 0) ADVANCE(1297);
       END_STATE();
     case 1297:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1390);
-      if (lookahead == '*') ADVANCE(1298);
-      if (lookahead == '.') ADVANCE(1300);
-      if (lookahead == '/') ADVANCE(649);
-      if (lookahead == ';') ADVANCE(1405);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1297);
-      if (lookahead != 0) ADVANCE(1300);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 1293,
+        '*', 1296,
+        ',', 1298,
+        '/', 656,
+        ';', 1472,
+        '=', 1367,
+        '{', 1281,
+        '}', 1366,
+        '\t', 1298,
+        ' ', 1298,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1297);
+      if (lookahead != 0) ADVANCE(1297);
       END_STATE();
     case 1298:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1390);
-      if (lookahead == '*') ADVANCE(1298);
-      if (lookahead == '/') ADVANCE(1075);
-      if (lookahead == ';') ADVANCE(1405);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1300);
-      if (lookahead != 0) ADVANCE(1300);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 1293,
+        '*', 1296,
+        ',', 1298,
+        '/', 656,
+        ';', 1472,
+        '=', 1367,
+        '{', 1280,
+        '}', 1366,
+        '\t', 1298,
+        ' ', 1298,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1297);
+      if (lookahead != 0) ADVANCE(1297);
       END_STATE();
     case 1299:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1390,
-        '*', 1298,
-        '/', 570,
-        ';', 1405,
-        '\t', 1299,
-        ' ', 1299,
-        ',', 1230,
-        ']', 1230,
+        '\n', 1437,
+        '"', 196,
+        '*', 1301,
+        ',', 1303,
+        '/', 199,
+        ';', 1371,
+        '=', 1370,
+        '{', 190,
+        '}', 273,
+        '\t', 1300,
+        ' ', 1300,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1300);
-      if (lookahead != 0) ADVANCE(1300);
+      if (lookahead != 0) ADVANCE(1302);
       END_STATE();
     case 1300:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1390);
-      if (lookahead == '*') ADVANCE(1298);
-      if (lookahead == '/') ADVANCE(570);
-      if (lookahead == ';') ADVANCE(1405);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1300);
-      if (lookahead != 0) ADVANCE(1300);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 196,
+        '*', 1301,
+        ',', 1303,
+        '/', 199,
+        ';', 1371,
+        '=', 1370,
+        '{', 189,
+        '}', 273,
+        '\t', 1300,
+        ' ', 1300,
+      );
+      if (lookahead != 0) ADVANCE(1302);
       END_STATE();
     case 1301:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1390);
-      if (lookahead == '*') ADVANCE(1301);
-      if (lookahead == '/') ADVANCE(1078);
-      if (lookahead == ';') ADVANCE(1304);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1303);
-      if (lookahead != 0) ADVANCE(1303);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 196,
+        '*', 1301,
+        '/', 1097,
+        ';', 1371,
+        '=', 1370,
+        '{', 190,
+        '}', 273,
+        '\t', 1303,
+        ' ', 1303,
+        ',', 1303,
+      );
+      if (lookahead != 0) ADVANCE(1302);
       END_STATE();
     case 1302:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1390,
+        '\n', 1437,
+        '"', 196,
         '*', 1301,
-        '/', 264,
-        ';', 1304,
-        '\t', 1302,
-        ' ', 1302,
-        ',', 1222,
-        ']', 1222,
+        '/', 199,
+        ';', 1371,
+        '=', 1370,
+        '{', 190,
+        '}', 273,
+        '\t', 1303,
+        ' ', 1303,
+        ',', 1303,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1303);
-      if (lookahead != 0) ADVANCE(1303);
+      if (lookahead != 0) ADVANCE(1302);
       END_STATE();
     case 1303:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1390);
-      if (lookahead == '*') ADVANCE(1301);
-      if (lookahead == '/') ADVANCE(264);
-      if (lookahead == ';') ADVANCE(1304);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1303);
-      if (lookahead != 0) ADVANCE(1303);
+      ADVANCE_MAP(
+        '\n', 1437,
+        '"', 196,
+        '*', 1301,
+        '/', 199,
+        ';', 1371,
+        '=', 1370,
+        '{', 189,
+        '}', 273,
+        '\t', 1303,
+        ' ', 1303,
+        ',', 1303,
+      );
+      if (lookahead != 0) ADVANCE(1302);
       END_STATE();
     case 1304:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1390);
-      if (lookahead == '*') ADVANCE(268);
-      if (lookahead != 0) ADVANCE(274);
+      ADVANCE_MAP(
+        '\n', 1439,
+        '"', 1291,
+        '*', 1304,
+        ',', 1305,
+        '/', 1200,
+        ';', 1371,
+        '=', 1286,
+        '{', 1286,
+        '}', 1289,
+        '\t', 1305,
+        ' ', 1305,
+        '#', 1289,
+        ':', 1289,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1306);
+      if (lookahead != 0) ADVANCE(1306);
       END_STATE();
     case 1305:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1396);
-      if (lookahead == '*') ADVANCE(1306);
-      if (lookahead == '.') ADVANCE(1307);
-      if (lookahead == '/') ADVANCE(594);
-      if (lookahead == ';') ADVANCE(1407);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1305);
-      if (lookahead != 0) ADVANCE(1307);
+      ADVANCE_MAP(
+        '\n', 1439,
+        '"', 1291,
+        '*', 1304,
+        ',', 1305,
+        '/', 207,
+        ';', 1371,
+        '=', 1286,
+        '{', 1285,
+        '}', 1289,
+        '\t', 1305,
+        ' ', 1305,
+        '#', 1289,
+        ':', 1289,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1306);
+      if (lookahead != 0) ADVANCE(1306);
       END_STATE();
     case 1306:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1396);
-      if (lookahead == '*') ADVANCE(1306);
-      if (lookahead == '/') ADVANCE(1120);
-      if (lookahead == ';') ADVANCE(1407);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1307);
-      if (lookahead != 0) ADVANCE(1307);
+      ADVANCE_MAP(
+        '\n', 1439,
+        '"', 1291,
+        '*', 1304,
+        ',', 1305,
+        '/', 207,
+        ';', 1371,
+        '=', 1286,
+        '{', 1286,
+        '}', 1289,
+        '\t', 1305,
+        ' ', 1305,
+        '#', 1289,
+        ':', 1289,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1306);
+      if (lookahead != 0) ADVANCE(1306);
       END_STATE();
     case 1307:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1396);
-      if (lookahead == '*') ADVANCE(1306);
-      if (lookahead == '/') ADVANCE(577);
-      if (lookahead == ';') ADVANCE(1407);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1307);
-      if (lookahead != 0) ADVANCE(1307);
+      ADVANCE_MAP(
+        '\n', 1439,
+        '"', 1293,
+        '*', 1307,
+        ',', 1309,
+        '/', 1202,
+        ';', 1472,
+        '=', 1281,
+        '{', 1281,
+        '}', 1297,
+        '\t', 1309,
+        ' ', 1309,
+        '#', 1297,
+        ':', 1297,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1308);
+      if (lookahead != 0) ADVANCE(1308);
       END_STATE();
     case 1308:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1399);
-      if (lookahead == '*') ADVANCE(1308);
-      if (lookahead == '/') ADVANCE(1137);
-      if (lookahead == ';') ADVANCE(1406);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1309);
-      if (lookahead != 0) ADVANCE(1309);
+      ADVANCE_MAP(
+        '\n', 1439,
+        '"', 1293,
+        '*', 1307,
+        ',', 1309,
+        '/', 659,
+        ';', 1472,
+        '=', 1281,
+        '{', 1281,
+        '}', 1297,
+        '\t', 1309,
+        ' ', 1309,
+        '#', 1297,
+        ':', 1297,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1308);
+      if (lookahead != 0) ADVANCE(1308);
       END_STATE();
     case 1309:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1399);
-      if (lookahead == '*') ADVANCE(1308);
-      if (lookahead == '/') ADVANCE(579);
-      if (lookahead == ';') ADVANCE(1406);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1309);
-      if (lookahead != 0) ADVANCE(1309);
+      ADVANCE_MAP(
+        '\n', 1439,
+        '"', 1293,
+        '*', 1307,
+        ',', 1309,
+        '/', 659,
+        ';', 1472,
+        '=', 1281,
+        '{', 1280,
+        '}', 1297,
+        '\t', 1309,
+        ' ', 1309,
+        '#', 1297,
+        ':', 1297,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1308);
+      if (lookahead != 0) ADVANCE(1308);
       END_STATE();
     case 1310:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1402);
-      if (lookahead == '*') ADVANCE(1310);
-      if (lookahead == '/') ADVANCE(1151);
-      if (lookahead == ';') ADVANCE(1408);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1311);
+      ADVANCE_MAP(
+        '\n', 1439,
+        '"', 196,
+        '*', 1310,
+        '/', 1100,
+        ';', 1371,
+        '=', 1286,
+        '{', 190,
+        '}', 1299,
+        '#', 1302,
+        ':', 1302,
+        '\t', 1312,
+        ' ', 1312,
+        ',', 1312,
+      );
       if (lookahead != 0) ADVANCE(1311);
       END_STATE();
     case 1311:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1402);
-      if (lookahead == '*') ADVANCE(1310);
-      if (lookahead == '/') ADVANCE(581);
-      if (lookahead == ';') ADVANCE(1408);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1311);
+      ADVANCE_MAP(
+        '\n', 1439,
+        '"', 196,
+        '*', 1310,
+        '/', 200,
+        ';', 1371,
+        '=', 1286,
+        '{', 190,
+        '}', 1299,
+        '#', 1302,
+        ':', 1302,
+        '\t', 1312,
+        ' ', 1312,
+        ',', 1312,
+      );
       if (lookahead != 0) ADVANCE(1311);
       END_STATE();
     case 1312:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(421);
-      if (lookahead == '"') ADVANCE(1327);
-      if (lookahead == '*') ADVANCE(300);
-      if (lookahead != 0) ADVANCE(301);
+      ADVANCE_MAP(
+        '\n', 1439,
+        '"', 196,
+        '*', 1310,
+        '/', 200,
+        ';', 1371,
+        '=', 1286,
+        '{', 189,
+        '}', 1299,
+        '#', 1302,
+        ':', 1302,
+        '\t', 1312,
+        ' ', 1312,
+        ',', 1312,
+      );
+      if (lookahead != 0) ADVANCE(1311);
       END_STATE();
     case 1313:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(429);
-      if (lookahead == '"') ADVANCE(1350);
-      if (lookahead == '*') ADVANCE(302);
-      if (lookahead != 0) ADVANCE(303);
+      if (lookahead == '\n') ADVANCE(1448);
+      if (lookahead == '"') ADVANCE(1256);
+      if (lookahead == '*') ADVANCE(208);
+      if (lookahead != 0) ADVANCE(209);
       END_STATE();
     case 1314:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(490);
-      if (lookahead == '"') ADVANCE(1364);
-      if (lookahead == '*') ADVANCE(304);
-      if (lookahead != 0) ADVANCE(305);
+      if (lookahead == '\n') ADVANCE(1448);
+      if (lookahead == '*') ADVANCE(1315);
+      if (lookahead == '.') ADVANCE(1317);
+      if (lookahead == '/') ADVANCE(597);
+      if (lookahead == ';') ADVANCE(1461);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1314);
+      if (lookahead != 0) ADVANCE(1317);
       END_STATE();
     case 1315:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '"') ADVANCE(1341);
-      if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(320);
+      if (lookahead == '\n') ADVANCE(1448);
+      if (lookahead == '*') ADVANCE(1315);
+      if (lookahead == '/') ADVANCE(1441);
+      if (lookahead == ';') ADVANCE(1461);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1317);
+      if (lookahead != 0) ADVANCE(1317);
       END_STATE();
     case 1316:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1008,
-        '*', 1327,
-        '/', 67,
-        ';', 964,
-        '=', 983,
-        '{', 1002,
-        '}', 982,
-        '\t', 1012,
-        ' ', 1012,
-        ',', 1012,
+        '\n', 1448,
+        '*', 1315,
+        '/', 507,
+        ';', 1461,
+        '\t', 1316,
+        ' ', 1316,
+        ',', 1251,
+        ']', 1251,
       );
-      if (lookahead != 0) ADVANCE(1011);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1317);
+      if (lookahead != 0) ADVANCE(1317);
       END_STATE();
     case 1317:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1008,
-        '*', 1331,
-        '/', 69,
-        ';', 964,
-        '=', 1002,
-        '{', 1002,
-        '}', 1011,
-        '#', 1011,
-        ':', 1011,
-        '\t', 1047,
-        ' ', 1047,
-        ',', 1047,
-      );
-      if (lookahead != 0) ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1448);
+      if (lookahead == '*') ADVANCE(1315);
+      if (lookahead == '/') ADVANCE(507);
+      if (lookahead == ';') ADVANCE(1461);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1317);
+      if (lookahead != 0) ADVANCE(1317);
       END_STATE();
     case 1318:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1008,
-        '*', 1102,
-        ',', 1012,
-        '.', 1011,
-        '/', 70,
-        ';', 964,
-        '=', 983,
-        '{', 1002,
-        '}', 982,
-        '\t', 1010,
-        ' ', 1010,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(1011);
+      if (lookahead == '\n') ADVANCE(1448);
+      if (lookahead == '*') ADVANCE(210);
+      if (lookahead != 0) ADVANCE(212);
       END_STATE();
     case 1319:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1008,
-        '*', 1142,
-        ',', 1047,
-        '.', 1046,
-        '/', 71,
-        ';', 964,
-        '=', 1002,
-        '{', 1002,
-        '}', 1011,
-        '\t', 1045,
-        ' ', 1045,
-        '#', 1011,
-        ':', 1011,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1044);
-      if (lookahead != 0) ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1448);
+      if (lookahead == '*') ADVANCE(1319);
+      if (lookahead == '/') ADVANCE(1144);
+      if (lookahead == ';') ADVANCE(1318);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1321);
+      if (lookahead != 0) ADVANCE(1321);
       END_STATE();
     case 1320:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1008,
-        ',', 1012,
-        '.', 1340,
-        '/', 624,
-        ';', 964,
-        '=', 983,
-        '{', 1002,
-        '}', 982,
-        '\t', 1321,
-        ' ', 1321,
+        '\n', 1448,
+        '*', 1319,
+        '/', 220,
+        ';', 1318,
+        '\t', 1320,
+        ' ', 1320,
+        ',', 1243,
+        ']', 1243,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1320);
-      if (lookahead != 0) ADVANCE(1011);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1321);
+      if (lookahead != 0) ADVANCE(1321);
       END_STATE();
     case 1321:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1008,
-        ',', 1012,
-        '.', 1340,
-        '/', 624,
-        ';', 964,
-        '=', 983,
-        '{', 1001,
-        '}', 982,
-        '\t', 1321,
-        ' ', 1321,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1320);
-      if (lookahead != 0) ADVANCE(1011);
+      if (lookahead == '\n') ADVANCE(1448);
+      if (lookahead == '*') ADVANCE(1319);
+      if (lookahead == '/') ADVANCE(220);
+      if (lookahead == ';') ADVANCE(1318);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1321);
+      if (lookahead != 0) ADVANCE(1321);
       END_STATE();
     case 1322:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1008,
-        ',', 1047,
-        '.', 1343,
-        '/', 626,
-        ';', 964,
-        '=', 1002,
-        '{', 1002,
-        '}', 1011,
-        '\t', 1323,
-        ' ', 1323,
-        '#', 1011,
-        ':', 1011,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1322);
-      if (lookahead != 0) ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1450);
+      if (lookahead == '*') ADVANCE(216);
+      if (lookahead != 0) ADVANCE(218);
       END_STATE();
     case 1323:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1008,
-        ',', 1047,
-        '.', 1343,
-        '/', 626,
-        ';', 964,
-        '=', 1002,
-        '{', 1001,
-        '}', 1011,
-        '\t', 1323,
-        ' ', 1323,
-        '#', 1011,
-        ':', 1011,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1322);
-      if (lookahead != 0) ADVANCE(1046);
+      if (lookahead == '\n') ADVANCE(1450);
+      if (lookahead == '*') ADVANCE(1324);
+      if (lookahead == '.') ADVANCE(1325);
+      if (lookahead == '/') ADVANCE(587);
+      if (lookahead == ';') ADVANCE(1462);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1323);
+      if (lookahead != 0) ADVANCE(1325);
       END_STATE();
     case 1324:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 341,
-        '*', 1329,
-        ',', 1328,
-        '/', 461,
-        ';', 1392,
-        '=', 1067,
-        '{', 347,
-        '}', 419,
-        '\t', 1325,
-        ' ', 1325,
-      );
-      if (lookahead != 0) ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(1450);
+      if (lookahead == '*') ADVANCE(1324);
+      if (lookahead == '/') ADVANCE(1384);
+      if (lookahead == ';') ADVANCE(1462);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1325);
+      if (lookahead != 0) ADVANCE(1325);
       END_STATE();
     case 1325:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 341,
-        '*', 1329,
-        ',', 1328,
-        '/', 461,
-        ';', 1392,
-        '=', 1067,
-        '{', 345,
-        '}', 419,
-        '\t', 1325,
-        ' ', 1325,
-      );
-      if (lookahead != 0) ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(1450);
+      if (lookahead == '*') ADVANCE(1324);
+      if (lookahead == '/') ADVANCE(510);
+      if (lookahead == ';') ADVANCE(1462);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1325);
+      if (lookahead != 0) ADVANCE(1325);
       END_STATE();
     case 1326:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 341,
-        '*', 1329,
-        '/', 461,
-        ';', 1392,
-        '=', 1067,
-        '{', 347,
-        '}', 419,
-        '\t', 1328,
-        ' ', 1328,
-        ',', 1328,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1102);
-      if (lookahead != 0) ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(1450);
+      if (lookahead == '*') ADVANCE(1328);
+      if (lookahead == '.') ADVANCE(217);
+      if (lookahead == '/') ADVANCE(219);
+      if (lookahead == ';') ADVANCE(1322);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1326);
+      if (lookahead != 0) ADVANCE(1329);
       END_STATE();
     case 1327:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 341,
-        '*', 1329,
-        '/', 461,
-        ';', 1392,
-        '=', 1067,
-        '{', 347,
-        '}', 419,
-        '\t', 1328,
-        ' ', 1328,
-        ',', 1328,
-      );
-      if (lookahead != 0) ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(1450);
+      if (lookahead == '*') ADVANCE(1328);
+      if (lookahead == '.') ADVANCE(1329);
+      if (lookahead == '/') ADVANCE(215);
+      if (lookahead == ';') ADVANCE(1322);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1327);
+      if (lookahead != 0) ADVANCE(1329);
       END_STATE();
     case 1328:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 341,
-        '*', 1329,
-        '/', 461,
-        ';', 1392,
-        '=', 1067,
-        '{', 345,
-        '}', 419,
-        '\t', 1328,
-        ' ', 1328,
-        ',', 1328,
-      );
-      if (lookahead != 0) ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(1450);
+      if (lookahead == '*') ADVANCE(1328);
+      if (lookahead == '/') ADVANCE(1220);
+      if (lookahead == ';') ADVANCE(1322);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1329);
+      if (lookahead != 0) ADVANCE(1329);
       END_STATE();
     case 1329:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 341,
-        '*', 1329,
-        '/', 1028,
-        ';', 1392,
-        '=', 1067,
-        '{', 347,
-        '}', 419,
-        '\t', 1328,
-        ' ', 1328,
-        ',', 1328,
-      );
-      if (lookahead != 0) ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(1450);
+      if (lookahead == '*') ADVANCE(1328);
+      if (lookahead == '/') ADVANCE(214);
+      if (lookahead == ';') ADVANCE(1322);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1329);
+      if (lookahead != 0) ADVANCE(1329);
       END_STATE();
     case 1330:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 341,
-        '*', 1333,
-        '/', 493,
-        ';', 1392,
-        '=', 1090,
-        '{', 347,
-        '}', 1324,
-        '#', 1327,
-        ':', 1327,
-        '\t', 1332,
-        ' ', 1332,
-        ',', 1332,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1142);
-      if (lookahead != 0) ADVANCE(1331);
+      if (lookahead == '\n') ADVANCE(1451);
+      if (lookahead == '*') ADVANCE(1331);
+      if (lookahead == '.') ADVANCE(1332);
+      if (lookahead == '/') ADVANCE(650);
+      if (lookahead == ';') ADVANCE(1464);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1330);
+      if (lookahead != 0) ADVANCE(1332);
       END_STATE();
     case 1331:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 341,
-        '*', 1333,
-        '/', 493,
-        ';', 1392,
-        '=', 1090,
-        '{', 347,
-        '}', 1324,
-        '#', 1327,
-        ':', 1327,
-        '\t', 1332,
-        ' ', 1332,
-        ',', 1332,
-      );
-      if (lookahead != 0) ADVANCE(1331);
+      if (lookahead == '\n') ADVANCE(1451);
+      if (lookahead == '*') ADVANCE(1331);
+      if (lookahead == '/') ADVANCE(1205);
+      if (lookahead == ';') ADVANCE(1464);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1332);
+      if (lookahead != 0) ADVANCE(1332);
       END_STATE();
     case 1332:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 341,
-        '*', 1333,
-        '/', 493,
-        ';', 1392,
-        '=', 1090,
-        '{', 345,
-        '}', 1324,
-        '#', 1327,
-        ':', 1327,
-        '\t', 1332,
-        ' ', 1332,
-        ',', 1332,
-      );
-      if (lookahead != 0) ADVANCE(1331);
+      if (lookahead == '\n') ADVANCE(1451);
+      if (lookahead == '*') ADVANCE(1331);
+      if (lookahead == '/') ADVANCE(530);
+      if (lookahead == ';') ADVANCE(1464);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1332);
+      if (lookahead != 0) ADVANCE(1332);
       END_STATE();
     case 1333:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 341,
-        '*', 1333,
-        '/', 1036,
-        ';', 1392,
-        '=', 1090,
-        '{', 347,
-        '}', 1324,
-        '#', 1327,
-        ':', 1327,
-        '\t', 1332,
-        ' ', 1332,
-        ',', 1332,
-      );
-      if (lookahead != 0) ADVANCE(1331);
+      if (lookahead == '\n') ADVANCE(1451);
+      if (lookahead == '*') ADVANCE(223);
+      if (lookahead != 0) ADVANCE(228);
       END_STATE();
     case 1334:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1098,
-        '*', 1104,
-        ',', 1103,
-        '.', 1326,
-        '/', 593,
-        ';', 1392,
-        '=', 1067,
-        '{', 1090,
-        '}', 1066,
-        '\t', 1335,
-        ' ', 1335,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1334);
-      if (lookahead != 0) ADVANCE(1102);
+      if (lookahead == '\n') ADVANCE(1451);
+      if (lookahead == '*') ADVANCE(1336);
+      if (lookahead == '.') ADVANCE(227);
+      if (lookahead == '/') ADVANCE(229);
+      if (lookahead == ';') ADVANCE(1333);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1334);
+      if (lookahead != 0) ADVANCE(1337);
       END_STATE();
     case 1335:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1098,
-        '*', 1104,
-        ',', 1103,
-        '.', 1326,
-        '/', 593,
-        ';', 1392,
-        '=', 1067,
-        '{', 1089,
-        '}', 1066,
-        '\t', 1335,
-        ' ', 1335,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1334);
-      if (lookahead != 0) ADVANCE(1102);
+      if (lookahead == '\n') ADVANCE(1451);
+      if (lookahead == '*') ADVANCE(1336);
+      if (lookahead == '.') ADVANCE(1337);
+      if (lookahead == '/') ADVANCE(231);
+      if (lookahead == ';') ADVANCE(1333);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1335);
+      if (lookahead != 0) ADVANCE(1337);
       END_STATE();
     case 1336:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1098,
-        '*', 1144,
-        ',', 1143,
-        '.', 1330,
-        '/', 596,
-        ';', 1392,
-        '=', 1090,
-        '{', 1090,
-        '}', 1102,
-        '\t', 1337,
-        ' ', 1337,
-        '#', 1102,
-        ':', 1102,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1336);
-      if (lookahead != 0) ADVANCE(1142);
+      if (lookahead == '\n') ADVANCE(1451);
+      if (lookahead == '*') ADVANCE(1336);
+      if (lookahead == '/') ADVANCE(1206);
+      if (lookahead == ';') ADVANCE(1333);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1337);
+      if (lookahead != 0) ADVANCE(1337);
       END_STATE();
     case 1337:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1098,
-        '*', 1144,
-        ',', 1143,
-        '.', 1330,
-        '/', 596,
-        ';', 1392,
-        '=', 1090,
-        '{', 1089,
-        '}', 1102,
-        '\t', 1337,
-        ' ', 1337,
-        '#', 1102,
-        ':', 1102,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1336);
-      if (lookahead != 0) ADVANCE(1142);
+      if (lookahead == '\n') ADVANCE(1451);
+      if (lookahead == '*') ADVANCE(1336);
+      if (lookahead == '/') ADVANCE(230);
+      if (lookahead == ';') ADVANCE(1333);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1337);
+      if (lookahead != 0) ADVANCE(1337);
       END_STATE();
     case 1338:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 747,
-        ',', 1342,
-        '/', 616,
-        ';', 964,
-        '=', 983,
-        '{', 714,
-        '}', 854,
-        '\t', 1339,
-        ' ', 1339,
-      );
-      if (lookahead != 0) ADVANCE(1341);
+      if (lookahead == '\n') ADVANCE(1453);
+      if (lookahead == '*') ADVANCE(1339);
+      if (lookahead == '.') ADVANCE(1340);
+      if (lookahead == '/') ADVANCE(651);
+      if (lookahead == ';') ADVANCE(1467);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1338);
+      if (lookahead != 0) ADVANCE(1340);
       END_STATE();
     case 1339:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 747,
-        ',', 1342,
-        '/', 616,
-        ';', 964,
-        '=', 983,
-        '{', 712,
-        '}', 854,
-        '\t', 1339,
-        ' ', 1339,
-      );
-      if (lookahead != 0) ADVANCE(1341);
+      if (lookahead == '\n') ADVANCE(1453);
+      if (lookahead == '*') ADVANCE(1339);
+      if (lookahead == '/') ADVANCE(1188);
+      if (lookahead == ';') ADVANCE(1467);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1340);
+      if (lookahead != 0) ADVANCE(1340);
       END_STATE();
     case 1340:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 747,
-        '/', 616,
-        ';', 964,
-        '=', 983,
-        '{', 714,
-        '}', 854,
-        '\t', 1342,
-        ' ', 1342,
-        ',', 1342,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1011);
-      if (lookahead != 0) ADVANCE(1341);
+      if (lookahead == '\n') ADVANCE(1453);
+      if (lookahead == '*') ADVANCE(1339);
+      if (lookahead == '/') ADVANCE(552);
+      if (lookahead == ';') ADVANCE(1467);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1340);
+      if (lookahead != 0) ADVANCE(1340);
       END_STATE();
     case 1341:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 747,
-        '/', 616,
-        ';', 964,
-        '=', 983,
-        '{', 714,
-        '}', 854,
-        '\t', 1342,
-        ' ', 1342,
-        ',', 1342,
-      );
-      if (lookahead != 0) ADVANCE(1341);
+      if (lookahead == '\n') ADVANCE(1453);
+      if (lookahead == '*') ADVANCE(233);
+      if (lookahead != 0) ADVANCE(238);
       END_STATE();
     case 1342:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 747,
-        '/', 616,
-        ';', 964,
-        '=', 983,
-        '{', 712,
-        '}', 854,
-        '\t', 1342,
-        ' ', 1342,
-        ',', 1342,
-      );
-      if (lookahead != 0) ADVANCE(1341);
+      if (lookahead == '\n') ADVANCE(1453);
+      if (lookahead == '*') ADVANCE(1344);
+      if (lookahead == '.') ADVANCE(237);
+      if (lookahead == '/') ADVANCE(239);
+      if (lookahead == ';') ADVANCE(1341);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1342);
+      if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1343:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 747,
-        '/', 620,
-        ';', 964,
-        '=', 1002,
-        '{', 714,
-        '}', 1338,
-        '#', 1341,
-        ':', 1341,
-        '\t', 1345,
-        ' ', 1345,
-        ',', 1345,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(1344);
+      if (lookahead == '\n') ADVANCE(1453);
+      if (lookahead == '*') ADVANCE(1344);
+      if (lookahead == '.') ADVANCE(1345);
+      if (lookahead == '/') ADVANCE(241);
+      if (lookahead == ';') ADVANCE(1341);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1343);
+      if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1344:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 747,
-        '/', 620,
-        ';', 964,
-        '=', 1002,
-        '{', 714,
-        '}', 1338,
-        '#', 1341,
-        ':', 1341,
-        '\t', 1345,
-        ' ', 1345,
-        ',', 1345,
-      );
-      if (lookahead != 0) ADVANCE(1344);
+      if (lookahead == '\n') ADVANCE(1453);
+      if (lookahead == '*') ADVANCE(1344);
+      if (lookahead == '/') ADVANCE(1193);
+      if (lookahead == ';') ADVANCE(1341);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1345);
+      if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1345:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 747,
-        '/', 620,
-        ';', 964,
-        '=', 1002,
-        '{', 712,
-        '}', 1338,
-        '#', 1341,
-        ':', 1341,
-        '\t', 1345,
-        ' ', 1345,
-        ',', 1345,
-      );
-      if (lookahead != 0) ADVANCE(1344);
+      if (lookahead == '\n') ADVANCE(1453);
+      if (lookahead == '*') ADVANCE(1344);
+      if (lookahead == '/') ADVANCE(240);
+      if (lookahead == ';') ADVANCE(1341);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1345);
+      if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1346:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 359,
-        '*', 1348,
-        ',', 1351,
-        '/', 497,
-        ';', 1394,
-        '=', 1250,
-        '{', 355,
-        '}', 427,
-        '\t', 1347,
-        ' ', 1347,
-      );
-      if (lookahead != 0) ADVANCE(1350);
+      if (lookahead == '\n') ADVANCE(1452);
+      if (lookahead == '*') ADVANCE(1347);
+      if (lookahead == '.') ADVANCE(1348);
+      if (lookahead == '/') ADVANCE(598);
+      if (lookahead == ';') ADVANCE(1465);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1346);
+      if (lookahead != 0) ADVANCE(1348);
       END_STATE();
     case 1347:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 359,
-        '*', 1348,
-        ',', 1351,
-        '/', 497,
-        ';', 1394,
-        '=', 1250,
-        '{', 353,
-        '}', 427,
-        '\t', 1347,
-        ' ', 1347,
-      );
-      if (lookahead != 0) ADVANCE(1350);
+      if (lookahead == '\n') ADVANCE(1452);
+      if (lookahead == '*') ADVANCE(1347);
+      if (lookahead == '/') ADVANCE(1442);
+      if (lookahead == ';') ADVANCE(1465);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1348);
+      if (lookahead != 0) ADVANCE(1348);
       END_STATE();
     case 1348:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 359,
-        '*', 1348,
-        '/', 1409,
-        ';', 1394,
-        '=', 1250,
-        '{', 355,
-        '}', 427,
-        '\t', 1351,
-        ' ', 1351,
-        ',', 1351,
-      );
-      if (lookahead != 0) ADVANCE(1350);
+      if (lookahead == '\n') ADVANCE(1452);
+      if (lookahead == '*') ADVANCE(1347);
+      if (lookahead == '/') ADVANCE(551);
+      if (lookahead == ';') ADVANCE(1465);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1348);
+      if (lookahead != 0) ADVANCE(1348);
       END_STATE();
     case 1349:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 359,
-        '*', 1348,
-        '/', 497,
-        ';', 1394,
-        '=', 1250,
-        '{', 355,
-        '}', 427,
-        '\t', 1351,
-        ' ', 1351,
-        ',', 1351,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1184);
-      if (lookahead != 0) ADVANCE(1350);
+      if (lookahead == '\n') ADVANCE(1454);
+      if (lookahead == '*') ADVANCE(1350);
+      if (lookahead == '.') ADVANCE(1351);
+      if (lookahead == '/') ADVANCE(599);
+      if (lookahead == ';') ADVANCE(1468);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1349);
+      if (lookahead != 0) ADVANCE(1351);
       END_STATE();
     case 1350:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 359,
-        '*', 1348,
-        '/', 497,
-        ';', 1394,
-        '=', 1250,
-        '{', 355,
-        '}', 427,
-        '\t', 1351,
-        ' ', 1351,
-        ',', 1351,
-      );
-      if (lookahead != 0) ADVANCE(1350);
+      if (lookahead == '\n') ADVANCE(1454);
+      if (lookahead == '*') ADVANCE(1350);
+      if (lookahead == '/') ADVANCE(1385);
+      if (lookahead == ';') ADVANCE(1468);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1351);
+      if (lookahead != 0) ADVANCE(1351);
       END_STATE();
     case 1351:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 359,
-        '*', 1348,
-        '/', 497,
-        ';', 1394,
-        '=', 1250,
-        '{', 353,
-        '}', 427,
-        '\t', 1351,
-        ' ', 1351,
-        ',', 1351,
-      );
-      if (lookahead != 0) ADVANCE(1350);
+      if (lookahead == '\n') ADVANCE(1454);
+      if (lookahead == '*') ADVANCE(1350);
+      if (lookahead == '/') ADVANCE(555);
+      if (lookahead == ';') ADVANCE(1468);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1351);
+      if (lookahead != 0) ADVANCE(1351);
       END_STATE();
     case 1352:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 359,
-        '*', 1352,
-        '/', 1411,
-        ';', 1394,
-        '=', 1168,
-        '{', 355,
-        '}', 1346,
-        '#', 1350,
-        ':', 1350,
-        '\t', 1355,
-        ' ', 1355,
-        ',', 1355,
-      );
+      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '*') ADVANCE(1353);
+      if (lookahead == '.') ADVANCE(1354);
+      if (lookahead == '/') ADVANCE(655);
+      if (lookahead == ';') ADVANCE(1470);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1352);
       if (lookahead != 0) ADVANCE(1354);
       END_STATE();
     case 1353:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 359,
-        '*', 1352,
-        '/', 544,
-        ';', 1394,
-        '=', 1168,
-        '{', 355,
-        '}', 1346,
-        '#', 1350,
-        ':', 1350,
-        '\t', 1355,
-        ' ', 1355,
-        ',', 1355,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1197);
+      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '*') ADVANCE(1353);
+      if (lookahead == '/') ADVANCE(1219);
+      if (lookahead == ';') ADVANCE(1470);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1354);
       if (lookahead != 0) ADVANCE(1354);
       END_STATE();
     case 1354:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 359,
-        '*', 1352,
-        '/', 544,
-        ';', 1394,
-        '=', 1168,
-        '{', 355,
-        '}', 1346,
-        '#', 1350,
-        ':', 1350,
-        '\t', 1355,
-        ' ', 1355,
-        ',', 1355,
-      );
+      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '*') ADVANCE(1353);
+      if (lookahead == '/') ADVANCE(577);
+      if (lookahead == ';') ADVANCE(1470);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1354);
       if (lookahead != 0) ADVANCE(1354);
       END_STATE();
     case 1355:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 359,
-        '*', 1352,
-        '/', 544,
-        ';', 1394,
-        '=', 1168,
-        '{', 353,
-        '}', 1346,
-        '#', 1350,
-        ':', 1350,
-        '\t', 1355,
-        ' ', 1355,
-        ',', 1355,
-      );
-      if (lookahead != 0) ADVANCE(1354);
+      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '*') ADVANCE(253);
+      if (lookahead != 0) ADVANCE(258);
       END_STATE();
     case 1356:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1180,
-        '*', 1183,
-        ',', 1185,
-        '.', 1349,
-        '/', 636,
-        ';', 1394,
-        '=', 1250,
-        '{', 1168,
-        '}', 1249,
-        '\t', 1357,
-        ' ', 1357,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1356);
-      if (lookahead != 0) ADVANCE(1184);
+      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '*') ADVANCE(1358);
+      if (lookahead == '.') ADVANCE(257);
+      if (lookahead == '/') ADVANCE(259);
+      if (lookahead == ';') ADVANCE(1355);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1356);
+      if (lookahead != 0) ADVANCE(1359);
       END_STATE();
     case 1357:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1180,
-        '*', 1183,
-        ',', 1185,
-        '.', 1349,
-        '/', 636,
-        ';', 1394,
-        '=', 1250,
-        '{', 1167,
-        '}', 1249,
-        '\t', 1357,
-        ' ', 1357,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1356);
-      if (lookahead != 0) ADVANCE(1184);
+      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '*') ADVANCE(1358);
+      if (lookahead == '.') ADVANCE(1359);
+      if (lookahead == '/') ADVANCE(247);
+      if (lookahead == ';') ADVANCE(1355);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1357);
+      if (lookahead != 0) ADVANCE(1359);
       END_STATE();
     case 1358:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1180,
-        '*', 1196,
-        ',', 1198,
-        '.', 1353,
-        '/', 640,
-        ';', 1394,
-        '=', 1168,
-        '{', 1168,
-        '}', 1184,
-        '\t', 1359,
-        ' ', 1359,
-        '#', 1184,
-        ':', 1184,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1358);
-      if (lookahead != 0) ADVANCE(1197);
+      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '*') ADVANCE(1358);
+      if (lookahead == '/') ADVANCE(1221);
+      if (lookahead == ';') ADVANCE(1355);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1359);
+      if (lookahead != 0) ADVANCE(1359);
       END_STATE();
     case 1359:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1180,
-        '*', 1196,
-        ',', 1198,
-        '.', 1353,
-        '/', 640,
-        ';', 1394,
-        '=', 1168,
-        '{', 1167,
-        '}', 1184,
-        '\t', 1359,
-        ' ', 1359,
-        '#', 1184,
-        ':', 1184,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1358);
-      if (lookahead != 0) ADVANCE(1197);
+      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '*') ADVANCE(1358);
+      if (lookahead == '/') ADVANCE(246);
+      if (lookahead == ';') ADVANCE(1355);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1359);
+      if (lookahead != 0) ADVANCE(1359);
       END_STATE();
     case 1360:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 381,
-        '*', 1362,
-        ',', 1365,
-        '/', 572,
-        ';', 1405,
-        '=', 1300,
-        '{', 365,
-        '}', 488,
-        '\t', 1361,
-        ' ', 1361,
-      );
-      if (lookahead != 0) ADVANCE(1364);
+      if (lookahead == '\n') ADVANCE(1456);
+      if (lookahead == '*') ADVANCE(1361);
+      if (lookahead == '.') ADVANCE(1362);
+      if (lookahead == '/') ADVANCE(600);
+      if (lookahead == ';') ADVANCE(1471);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1360);
+      if (lookahead != 0) ADVANCE(1362);
       END_STATE();
     case 1361:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 381,
-        '*', 1362,
-        ',', 1365,
-        '/', 572,
-        ';', 1405,
-        '=', 1300,
-        '{', 363,
-        '}', 488,
-        '\t', 1361,
-        ' ', 1361,
-      );
-      if (lookahead != 0) ADVANCE(1364);
+      if (lookahead == '\n') ADVANCE(1456);
+      if (lookahead == '*') ADVANCE(1361);
+      if (lookahead == '/') ADVANCE(1386);
+      if (lookahead == ';') ADVANCE(1471);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1362);
+      if (lookahead != 0) ADVANCE(1362);
       END_STATE();
     case 1362:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 381,
-        '*', 1362,
-        '/', 1027,
-        ';', 1405,
-        '=', 1300,
-        '{', 365,
-        '}', 488,
-        '\t', 1365,
-        ' ', 1365,
-        ',', 1365,
-      );
-      if (lookahead != 0) ADVANCE(1364);
+      if (lookahead == '\n') ADVANCE(1456);
+      if (lookahead == '*') ADVANCE(1361);
+      if (lookahead == '/') ADVANCE(579);
+      if (lookahead == ';') ADVANCE(1471);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1362);
+      if (lookahead != 0) ADVANCE(1362);
       END_STATE();
     case 1363:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 381,
-        '*', 1362,
-        '/', 572,
-        ';', 1405,
-        '=', 1300,
-        '{', 365,
-        '}', 488,
-        '\t', 1365,
-        ' ', 1365,
-        ',', 1365,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1230);
-      if (lookahead != 0) ADVANCE(1364);
+      if (lookahead == '\n') ADVANCE(1457);
+      if (lookahead == '"') ADVANCE(1302);
+      if (lookahead == '*') ADVANCE(266);
+      if (lookahead != 0) ADVANCE(267);
       END_STATE();
     case 1364:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 381,
-        '*', 1362,
-        '/', 572,
-        ';', 1405,
-        '=', 1300,
-        '{', 365,
-        '}', 488,
-        '\t', 1365,
-        ' ', 1365,
-        ',', 1365,
-      );
-      if (lookahead != 0) ADVANCE(1364);
+      if (lookahead == '\n') ADVANCE(1457);
+      if (lookahead == '*') ADVANCE(1365);
+      if (lookahead == '.') ADVANCE(1367);
+      if (lookahead == '/') ADVANCE(661);
+      if (lookahead == ';') ADVANCE(1472);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1364);
+      if (lookahead != 0) ADVANCE(1367);
       END_STATE();
     case 1365:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 381,
-        '*', 1362,
-        '/', 572,
-        ';', 1405,
-        '=', 1300,
-        '{', 363,
-        '}', 488,
-        '\t', 1365,
-        ' ', 1365,
-        ',', 1365,
-      );
-      if (lookahead != 0) ADVANCE(1364);
+      if (lookahead == '\n') ADVANCE(1457);
+      if (lookahead == '*') ADVANCE(1365);
+      if (lookahead == '/') ADVANCE(1142);
+      if (lookahead == ';') ADVANCE(1472);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1367);
+      if (lookahead != 0) ADVANCE(1367);
       END_STATE();
     case 1366:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 381,
-        '*', 1366,
-        '/', 1035,
-        ';', 1405,
-        '=', 1214,
-        '{', 365,
-        '}', 1360,
-        '#', 1364,
-        ':', 1364,
-        '\t', 1369,
-        ' ', 1369,
-        ',', 1369,
+        '\n', 1457,
+        '*', 1365,
+        '/', 582,
+        ';', 1472,
+        '\t', 1366,
+        ' ', 1366,
+        ',', 1297,
+        ']', 1297,
       );
-      if (lookahead != 0) ADVANCE(1368);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1367);
+      if (lookahead != 0) ADVANCE(1367);
       END_STATE();
     case 1367:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 381,
-        '*', 1366,
-        '/', 576,
-        ';', 1405,
-        '=', 1214,
-        '{', 365,
-        '}', 1360,
-        '#', 1364,
-        ':', 1364,
-        '\t', 1369,
-        ' ', 1369,
-        ',', 1369,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1241);
-      if (lookahead != 0) ADVANCE(1368);
+      if (lookahead == '\n') ADVANCE(1457);
+      if (lookahead == '*') ADVANCE(1365);
+      if (lookahead == '/') ADVANCE(582);
+      if (lookahead == ';') ADVANCE(1472);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1367);
+      if (lookahead != 0) ADVANCE(1367);
       END_STATE();
     case 1368:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 381,
-        '*', 1366,
-        '/', 576,
-        ';', 1405,
-        '=', 1214,
-        '{', 365,
-        '}', 1360,
-        '#', 1364,
-        ':', 1364,
-        '\t', 1369,
-        ' ', 1369,
-        ',', 1369,
-      );
-      if (lookahead != 0) ADVANCE(1368);
+      if (lookahead == '\n') ADVANCE(1457);
+      if (lookahead == '*') ADVANCE(1368);
+      if (lookahead == '/') ADVANCE(1145);
+      if (lookahead == ';') ADVANCE(1371);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1370);
+      if (lookahead != 0) ADVANCE(1370);
       END_STATE();
     case 1369:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 381,
-        '*', 1366,
-        '/', 576,
-        ';', 1405,
-        '=', 1214,
-        '{', 363,
-        '}', 1360,
-        '#', 1364,
-        ':', 1364,
+        '\n', 1457,
+        '*', 1368,
+        '/', 264,
+        ';', 1371,
         '\t', 1369,
         ' ', 1369,
-        ',', 1369,
+        ',', 1289,
+        ']', 1289,
       );
-      if (lookahead != 0) ADVANCE(1368);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1370);
+      if (lookahead != 0) ADVANCE(1370);
       END_STATE();
     case 1370:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1226,
-        '*', 1229,
-        ',', 1231,
-        '.', 1363,
-        '/', 652,
-        ';', 1405,
-        '=', 1300,
-        '{', 1214,
-        '}', 1299,
-        '\t', 1371,
-        ' ', 1371,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1370);
-      if (lookahead != 0) ADVANCE(1230);
+      if (lookahead == '\n') ADVANCE(1457);
+      if (lookahead == '*') ADVANCE(1368);
+      if (lookahead == '/') ADVANCE(264);
+      if (lookahead == ';') ADVANCE(1371);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1370);
+      if (lookahead != 0) ADVANCE(1370);
       END_STATE();
     case 1371:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1226,
-        '*', 1229,
-        ',', 1231,
-        '.', 1363,
-        '/', 652,
-        ';', 1405,
-        '=', 1300,
-        '{', 1213,
-        '}', 1299,
-        '\t', 1371,
-        ' ', 1371,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1370);
-      if (lookahead != 0) ADVANCE(1230);
+      if (lookahead == '\n') ADVANCE(1457);
+      if (lookahead == '*') ADVANCE(268);
+      if (lookahead != 0) ADVANCE(274);
       END_STATE();
     case 1372:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1226,
-        '*', 1240,
-        ',', 1242,
-        '.', 1367,
-        '/', 654,
-        ';', 1405,
-        '=', 1214,
-        '{', 1214,
-        '}', 1230,
-        '\t', 1373,
-        ' ', 1373,
-        '#', 1230,
-        ':', 1230,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1372);
-      if (lookahead != 0) ADVANCE(1241);
+      if (lookahead == '\n') ADVANCE(1463);
+      if (lookahead == '*') ADVANCE(1373);
+      if (lookahead == '.') ADVANCE(1374);
+      if (lookahead == '/') ADVANCE(606);
+      if (lookahead == ';') ADVANCE(1474);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1372);
+      if (lookahead != 0) ADVANCE(1374);
       END_STATE();
     case 1373:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1226,
-        '*', 1240,
-        ',', 1242,
-        '.', 1367,
-        '/', 654,
-        ';', 1405,
-        '=', 1214,
-        '{', 1213,
-        '}', 1230,
-        '\t', 1373,
-        ' ', 1373,
-        '#', 1230,
-        ':', 1230,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1372);
-      if (lookahead != 0) ADVANCE(1241);
+      if (lookahead == '\n') ADVANCE(1463);
+      if (lookahead == '*') ADVANCE(1373);
+      if (lookahead == '/') ADVANCE(1187);
+      if (lookahead == ';') ADVANCE(1474);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1374);
+      if (lookahead != 0) ADVANCE(1374);
       END_STATE();
     case 1374:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1067);
-      if (lookahead == '.') ADVANCE(983);
-      if (lookahead == '/') ADVANCE(44);
-      if (lookahead == ';') ADVANCE(964);
+      if (lookahead == '\n') ADVANCE(1463);
+      if (lookahead == '*') ADVANCE(1373);
+      if (lookahead == '/') ADVANCE(589);
+      if (lookahead == ';') ADVANCE(1474);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(979);
-      if (lookahead != 0) ADVANCE(983);
+          lookahead == ' ') ADVANCE(1374);
+      if (lookahead != 0) ADVANCE(1374);
       END_STATE();
     case 1375:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '*', 1090,
-        '.', 1002,
-        '/', 45,
-        ';', 964,
-        '}', 1011,
-        '"', 983,
-        '#', 983,
-        ':', 983,
-        '{', 983,
-      );
+      if (lookahead == '\n') ADVANCE(1466);
+      if (lookahead == '*') ADVANCE(1375);
+      if (lookahead == '/') ADVANCE(1204);
+      if (lookahead == ';') ADVANCE(1473);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(992);
-      if (lookahead != 0) ADVANCE(1002);
+          lookahead == ' ') ADVANCE(1376);
+      if (lookahead != 0) ADVANCE(1376);
       END_STATE();
     case 1376:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1068);
-      if (lookahead == '.') ADVANCE(420);
-      if (lookahead == '/') ADVANCE(471);
-      if (lookahead == ';') ADVANCE(1392);
+      if (lookahead == '\n') ADVANCE(1466);
+      if (lookahead == '*') ADVANCE(1375);
+      if (lookahead == '/') ADVANCE(591);
+      if (lookahead == ';') ADVANCE(1473);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1376);
-      if (lookahead != 0) ADVANCE(1067);
+      if (lookahead != 0) ADVANCE(1376);
       END_STATE();
     case 1377:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '*', 1088,
-        '.', 346,
-        '/', 584,
-        ';', 1392,
-        '}', 1102,
-        '"', 1067,
-        '#', 1067,
-        ':', 1067,
-        '{', 1067,
-      );
+      if (lookahead == '\n') ADVANCE(1469);
+      if (lookahead == '*') ADVANCE(1377);
+      if (lookahead == '/') ADVANCE(1218);
+      if (lookahead == ';') ADVANCE(1475);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1377);
-      if (lookahead != 0) ADVANCE(1090);
+          lookahead == ' ') ADVANCE(1378);
+      if (lookahead != 0) ADVANCE(1378);
       END_STATE();
     case 1378:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '*', 1166,
-        '.', 354,
-        '/', 637,
-        ';', 1394,
-        '}', 1184,
-        '"', 1250,
-        '#', 1250,
-        ':', 1250,
-        '{', 1250,
-      );
+      if (lookahead == '\n') ADVANCE(1469);
+      if (lookahead == '*') ADVANCE(1377);
+      if (lookahead == '/') ADVANCE(593);
+      if (lookahead == ';') ADVANCE(1475);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1378);
-      if (lookahead != 0) ADVANCE(1168);
+      if (lookahead != 0) ADVANCE(1378);
       END_STATE();
     case 1379:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1157);
-      if (lookahead == '.') ADVANCE(415);
-      if (lookahead == '/') ADVANCE(491);
-      if (lookahead == ';') ADVANCE(1391);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1379);
-      if (lookahead != 0) ADVANCE(1158);
+      if (lookahead == '\n') ADVANCE(433);
+      if (lookahead == '"') ADVANCE(1394);
+      if (lookahead == '*') ADVANCE(300);
+      if (lookahead != 0) ADVANCE(301);
       END_STATE();
     case 1380:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1203);
-      if (lookahead == '.') ADVANCE(423);
-      if (lookahead == '/') ADVANCE(494);
-      if (lookahead == ';') ADVANCE(1393);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1380);
-      if (lookahead != 0) ADVANCE(1204);
+      if (lookahead == '\n') ADVANCE(441);
+      if (lookahead == '"') ADVANCE(1417);
+      if (lookahead == '*') ADVANCE(302);
+      if (lookahead != 0) ADVANCE(303);
       END_STATE();
     case 1381:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1248);
-      if (lookahead == '.') ADVANCE(428);
-      if (lookahead == '/') ADVANCE(496);
-      if (lookahead == ';') ADVANCE(1394);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1381);
-      if (lookahead != 0) ADVANCE(1250);
+      if (lookahead == '\n') ADVANCE(502);
+      if (lookahead == '"') ADVANCE(1431);
+      if (lookahead == '*') ADVANCE(304);
+      if (lookahead != 0) ADVANCE(305);
       END_STATE();
     case 1382:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '*', 1212,
-        '.', 364,
-        '/', 653,
-        ';', 1405,
-        '}', 1230,
-        '"', 1300,
-        '#', 1300,
-        ':', 1300,
-        '{', 1300,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1382);
-      if (lookahead != 0) ADVANCE(1214);
+      if (lookahead == '"') ADVANCE(1408);
+      if (lookahead != 0 &&
+          lookahead != '\n') ADVANCE(325);
       END_STATE();
     case 1383:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1257);
-      if (lookahead == '.') ADVANCE(431);
-      if (lookahead == '/') ADVANCE(517);
-      if (lookahead == ';') ADVANCE(1395);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1383);
-      if (lookahead != 0) ADVANCE(1258);
+      ADVANCE_MAP(
+        '"', 1075,
+        '*', 1394,
+        '/', 67,
+        ';', 1031,
+        '=', 1050,
+        '{', 1069,
+        '}', 1049,
+        '\t', 1079,
+        ' ', 1079,
+        ',', 1079,
+      );
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1384:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1264);
-      if (lookahead == '.') ADVANCE(438);
-      if (lookahead == '/') ADVANCE(538);
-      if (lookahead == ';') ADVANCE(1397);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1384);
-      if (lookahead != 0) ADVANCE(1265);
+      ADVANCE_MAP(
+        '"', 1075,
+        '*', 1398,
+        '/', 69,
+        ';', 1031,
+        '=', 1069,
+        '{', 1069,
+        '}', 1078,
+        '#', 1078,
+        ':', 1078,
+        '\t', 1114,
+        ' ', 1114,
+        ',', 1114,
+      );
+      if (lookahead != 0) ADVANCE(1113);
       END_STATE();
     case 1385:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1280);
-      if (lookahead == '.') ADVANCE(445);
-      if (lookahead == '/') ADVANCE(542);
-      if (lookahead == ';') ADVANCE(1398);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1385);
-      if (lookahead != 0) ADVANCE(1281);
+      ADVANCE_MAP(
+        '"', 1075,
+        '*', 1169,
+        ',', 1079,
+        '.', 1078,
+        '/', 70,
+        ';', 1031,
+        '=', 1050,
+        '{', 1069,
+        '}', 1049,
+        '\t', 1077,
+        ' ', 1077,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1386:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1272);
-      if (lookahead == '.') ADVANCE(452);
-      if (lookahead == '/') ADVANCE(541);
-      if (lookahead == ';') ADVANCE(1400);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1386);
-      if (lookahead != 0) ADVANCE(1273);
+      ADVANCE_MAP(
+        '"', 1075,
+        '*', 1209,
+        ',', 1114,
+        '.', 1113,
+        '/', 71,
+        ';', 1031,
+        '=', 1069,
+        '{', 1069,
+        '}', 1078,
+        '\t', 1112,
+        ' ', 1112,
+        '#', 1078,
+        ':', 1078,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1111);
+      if (lookahead != 0) ADVANCE(1113);
       END_STATE();
     case 1387:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1283);
-      if (lookahead == '.') ADVANCE(459);
-      if (lookahead == '/') ADVANCE(545);
-      if (lookahead == ';') ADVANCE(1401);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1387);
-      if (lookahead != 0) ADVANCE(1284);
+      ADVANCE_MAP(
+        '"', 1075,
+        ',', 1079,
+        '.', 1407,
+        '/', 636,
+        ';', 1031,
+        '=', 1050,
+        '{', 1069,
+        '}', 1049,
+        '\t', 1388,
+        ' ', 1388,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1387);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1388:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1286);
-      if (lookahead == '.') ADVANCE(469);
-      if (lookahead == '/') ADVANCE(566);
-      if (lookahead == ';') ADVANCE(1403);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1388);
-      if (lookahead != 0) ADVANCE(1287);
+      ADVANCE_MAP(
+        '"', 1075,
+        ',', 1079,
+        '.', 1407,
+        '/', 636,
+        ';', 1031,
+        '=', 1050,
+        '{', 1068,
+        '}', 1049,
+        '\t', 1388,
+        ' ', 1388,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1387);
+      if (lookahead != 0) ADVANCE(1078);
       END_STATE();
     case 1389:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1294);
-      if (lookahead == '.') ADVANCE(477);
-      if (lookahead == '/') ADVANCE(569);
-      if (lookahead == ';') ADVANCE(1404);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1389);
-      if (lookahead != 0) ADVANCE(1295);
+      ADVANCE_MAP(
+        '"', 1075,
+        ',', 1114,
+        '.', 1410,
+        '/', 638,
+        ';', 1031,
+        '=', 1069,
+        '{', 1069,
+        '}', 1078,
+        '\t', 1390,
+        ' ', 1390,
+        '#', 1078,
+        ':', 1078,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1389);
+      if (lookahead != 0) ADVANCE(1113);
       END_STATE();
     case 1390:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1298);
-      if (lookahead == '.') ADVANCE(489);
-      if (lookahead == '/') ADVANCE(589);
-      if (lookahead == ';') ADVANCE(1405);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1390);
-      if (lookahead != 0) ADVANCE(1300);
+      ADVANCE_MAP(
+        '"', 1075,
+        ',', 1114,
+        '.', 1410,
+        '/', 638,
+        ';', 1031,
+        '=', 1069,
+        '{', 1068,
+        '}', 1078,
+        '\t', 1390,
+        ' ', 1390,
+        '#', 1078,
+        ':', 1078,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1389);
+      if (lookahead != 0) ADVANCE(1113);
       END_STATE();
     case 1391:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(414);
-      if (lookahead != 0) ADVANCE(416);
+      ADVANCE_MAP(
+        '"', 353,
+        '*', 1396,
+        ',', 1395,
+        '/', 473,
+        ';', 1459,
+        '=', 1134,
+        '{', 359,
+        '}', 431,
+        '\t', 1392,
+        ' ', 1392,
+      );
+      if (lookahead != 0) ADVANCE(1394);
       END_STATE();
     case 1392:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(417);
-      if (lookahead != 0) ADVANCE(421);
+      ADVANCE_MAP(
+        '"', 353,
+        '*', 1396,
+        ',', 1395,
+        '/', 473,
+        ';', 1459,
+        '=', 1134,
+        '{', 357,
+        '}', 431,
+        '\t', 1392,
+        ' ', 1392,
+      );
+      if (lookahead != 0) ADVANCE(1394);
       END_STATE();
     case 1393:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(422);
-      if (lookahead != 0) ADVANCE(424);
+      ADVANCE_MAP(
+        '"', 353,
+        '*', 1396,
+        '/', 473,
+        ';', 1459,
+        '=', 1134,
+        '{', 359,
+        '}', 431,
+        '\t', 1395,
+        ' ', 1395,
+        ',', 1395,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(1394);
       END_STATE();
     case 1394:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(425);
-      if (lookahead != 0) ADVANCE(429);
+      ADVANCE_MAP(
+        '"', 353,
+        '*', 1396,
+        '/', 473,
+        ';', 1459,
+        '=', 1134,
+        '{', 359,
+        '}', 431,
+        '\t', 1395,
+        ' ', 1395,
+        ',', 1395,
+      );
+      if (lookahead != 0) ADVANCE(1394);
       END_STATE();
     case 1395:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(430);
-      if (lookahead != 0) ADVANCE(432);
+      ADVANCE_MAP(
+        '"', 353,
+        '*', 1396,
+        '/', 473,
+        ';', 1459,
+        '=', 1134,
+        '{', 357,
+        '}', 431,
+        '\t', 1395,
+        ' ', 1395,
+        ',', 1395,
+      );
+      if (lookahead != 0) ADVANCE(1394);
       END_STATE();
     case 1396:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1306);
-      if (lookahead == '.') ADVANCE(536);
-      if (lookahead == '/') ADVANCE(590);
-      if (lookahead == ';') ADVANCE(1407);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1396);
-      if (lookahead != 0) ADVANCE(1307);
+      ADVANCE_MAP(
+        '"', 353,
+        '*', 1396,
+        '/', 1095,
+        ';', 1459,
+        '=', 1134,
+        '{', 359,
+        '}', 431,
+        '\t', 1395,
+        ' ', 1395,
+        ',', 1395,
+      );
+      if (lookahead != 0) ADVANCE(1394);
       END_STATE();
     case 1397:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(439);
+      ADVANCE_MAP(
+        '"', 353,
+        '*', 1400,
+        '/', 505,
+        ';', 1459,
+        '=', 1157,
+        '{', 359,
+        '}', 1391,
+        '#', 1394,
+        ':', 1394,
+        '\t', 1399,
+        ' ', 1399,
+        ',', 1399,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1209);
+      if (lookahead != 0) ADVANCE(1398);
       END_STATE();
     case 1398:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(440);
-      if (lookahead != 0) ADVANCE(446);
+      ADVANCE_MAP(
+        '"', 353,
+        '*', 1400,
+        '/', 505,
+        ';', 1459,
+        '=', 1157,
+        '{', 359,
+        '}', 1391,
+        '#', 1394,
+        ':', 1394,
+        '\t', 1399,
+        ' ', 1399,
+        ',', 1399,
+      );
+      if (lookahead != 0) ADVANCE(1398);
       END_STATE();
     case 1399:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1308);
-      if (lookahead == '.') ADVANCE(514);
-      if (lookahead == '/') ADVANCE(578);
-      if (lookahead == ';') ADVANCE(1406);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1399);
-      if (lookahead != 0) ADVANCE(1309);
+      ADVANCE_MAP(
+        '"', 353,
+        '*', 1400,
+        '/', 505,
+        ';', 1459,
+        '=', 1157,
+        '{', 357,
+        '}', 1391,
+        '#', 1394,
+        ':', 1394,
+        '\t', 1399,
+        ' ', 1399,
+        ',', 1399,
+      );
+      if (lookahead != 0) ADVANCE(1398);
       END_STATE();
     case 1400:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(447);
-      if (lookahead != 0) ADVANCE(453);
+      ADVANCE_MAP(
+        '"', 353,
+        '*', 1400,
+        '/', 1103,
+        ';', 1459,
+        '=', 1157,
+        '{', 359,
+        '}', 1391,
+        '#', 1394,
+        ':', 1394,
+        '\t', 1399,
+        ' ', 1399,
+        ',', 1399,
+      );
+      if (lookahead != 0) ADVANCE(1398);
       END_STATE();
     case 1401:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(454);
-      if (lookahead != 0) ADVANCE(460);
+      ADVANCE_MAP(
+        '"', 1165,
+        '*', 1171,
+        ',', 1170,
+        '.', 1393,
+        '/', 605,
+        ';', 1459,
+        '=', 1134,
+        '{', 1157,
+        '}', 1133,
+        '\t', 1402,
+        ' ', 1402,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1401);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1402:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1310);
-      if (lookahead == '.') ADVANCE(562);
-      if (lookahead == '/') ADVANCE(580);
-      if (lookahead == ';') ADVANCE(1408);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1402);
-      if (lookahead != 0) ADVANCE(1311);
+      ADVANCE_MAP(
+        '"', 1165,
+        '*', 1171,
+        ',', 1170,
+        '.', 1393,
+        '/', 605,
+        ';', 1459,
+        '=', 1134,
+        '{', 1156,
+        '}', 1133,
+        '\t', 1402,
+        ' ', 1402,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1401);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1403:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(464);
-      if (lookahead != 0) ADVANCE(470);
+      ADVANCE_MAP(
+        '"', 1165,
+        '*', 1211,
+        ',', 1210,
+        '.', 1397,
+        '/', 608,
+        ';', 1459,
+        '=', 1157,
+        '{', 1157,
+        '}', 1169,
+        '\t', 1404,
+        ' ', 1404,
+        '#', 1169,
+        ':', 1169,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1403);
+      if (lookahead != 0) ADVANCE(1209);
       END_STATE();
     case 1404:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(472);
-      if (lookahead != 0) ADVANCE(478);
+      ADVANCE_MAP(
+        '"', 1165,
+        '*', 1211,
+        ',', 1210,
+        '.', 1397,
+        '/', 608,
+        ';', 1459,
+        '=', 1157,
+        '{', 1156,
+        '}', 1169,
+        '\t', 1404,
+        ' ', 1404,
+        '#', 1169,
+        ':', 1169,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1403);
+      if (lookahead != 0) ADVANCE(1209);
       END_STATE();
     case 1405:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(481);
-      if (lookahead != 0) ADVANCE(490);
+      ADVANCE_MAP(
+        '"', 761,
+        ',', 1409,
+        '/', 628,
+        ';', 1031,
+        '=', 1050,
+        '{', 726,
+        '}', 922,
+        '\t', 1406,
+        ' ', 1406,
+      );
+      if (lookahead != 0) ADVANCE(1408);
       END_STATE();
     case 1406:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(500);
-      if (lookahead != 0) ADVANCE(515);
+      ADVANCE_MAP(
+        '"', 761,
+        ',', 1409,
+        '/', 628,
+        ';', 1031,
+        '=', 1050,
+        '{', 724,
+        '}', 922,
+        '\t', 1406,
+        ' ', 1406,
+      );
+      if (lookahead != 0) ADVANCE(1408);
       END_STATE();
     case 1407:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead != 0) ADVANCE(537);
+      ADVANCE_MAP(
+        '"', 761,
+        '/', 628,
+        ';', 1031,
+        '=', 1050,
+        '{', 726,
+        '}', 922,
+        '\t', 1409,
+        ' ', 1409,
+        ',', 1409,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1408);
       END_STATE();
     case 1408:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(548);
-      if (lookahead != 0) ADVANCE(563);
+      ADVANCE_MAP(
+        '"', 761,
+        '/', 628,
+        ';', 1031,
+        '=', 1050,
+        '{', 726,
+        '}', 922,
+        '\t', 1409,
+        ' ', 1409,
+        ',', 1409,
+      );
+      if (lookahead != 0) ADVANCE(1408);
       END_STATE();
     case 1409:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1158);
-      if (lookahead == '.') ADVANCE(1340);
-      if (lookahead == '/') ADVANCE(32);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1320);
-      if (lookahead != 0) ADVANCE(1011);
+      ADVANCE_MAP(
+        '"', 761,
+        '/', 628,
+        ';', 1031,
+        '=', 1050,
+        '{', 724,
+        '}', 922,
+        '\t', 1409,
+        ' ', 1409,
+        ',', 1409,
+      );
+      if (lookahead != 0) ADVANCE(1408);
       END_STATE();
     case 1410:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1204);
-      if (lookahead == '.') ADVANCE(889);
-      if (lookahead == '/') ADVANCE(37);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1415);
-      if (lookahead != 0) ADVANCE(983);
+      ADVANCE_MAP(
+        '"', 761,
+        '/', 632,
+        ';', 1031,
+        '=', 1069,
+        '{', 726,
+        '}', 1405,
+        '#', 1408,
+        ':', 1408,
+        '\t', 1412,
+        ' ', 1412,
+        ',', 1412,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1113);
+      if (lookahead != 0) ADVANCE(1411);
       END_STATE();
     case 1411:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1258);
-      if (lookahead == '.') ADVANCE(1340);
-      if (lookahead == '/') ADVANCE(49);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1320);
-      if (lookahead != 0) ADVANCE(1011);
+      ADVANCE_MAP(
+        '"', 761,
+        '/', 632,
+        ';', 1031,
+        '=', 1069,
+        '{', 726,
+        '}', 1405,
+        '#', 1408,
+        ':', 1408,
+        '\t', 1412,
+        ' ', 1412,
+        ',', 1412,
+      );
+      if (lookahead != 0) ADVANCE(1411);
       END_STATE();
     case 1412:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1265);
-      if (lookahead == '.') ADVANCE(983);
-      if (lookahead == '/') ADVANCE(54);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(979);
-      if (lookahead != 0) ADVANCE(983);
+      ADVANCE_MAP(
+        '"', 761,
+        '/', 632,
+        ';', 1031,
+        '=', 1069,
+        '{', 724,
+        '}', 1405,
+        '#', 1408,
+        ':', 1408,
+        '\t', 1412,
+        ' ', 1412,
+        ',', 1412,
+      );
+      if (lookahead != 0) ADVANCE(1411);
       END_STATE();
     case 1413:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1273);
-      if (lookahead == '.') ADVANCE(1011);
-      if (lookahead == '/') ADVANCE(68);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(1011);
+      ADVANCE_MAP(
+        '"', 371,
+        '*', 1415,
+        ',', 1418,
+        '/', 509,
+        ';', 1461,
+        '=', 1317,
+        '{', 367,
+        '}', 439,
+        '\t', 1414,
+        ' ', 1414,
+      );
+      if (lookahead != 0) ADVANCE(1417);
       END_STATE();
     case 1414:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1287);
-      if (lookahead == '.') ADVANCE(1011);
-      if (lookahead == '/') ADVANCE(80);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(983);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1009);
-      if (lookahead != 0) ADVANCE(1011);
+      ADVANCE_MAP(
+        '"', 371,
+        '*', 1415,
+        ',', 1418,
+        '/', 509,
+        ';', 1461,
+        '=', 1317,
+        '{', 365,
+        '}', 439,
+        '\t', 1414,
+        ' ', 1414,
+      );
+      if (lookahead != 0) ADVANCE(1417);
       END_STATE();
     case 1415:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '.') ADVANCE(889);
-      if (lookahead == '/') ADVANCE(619);
-      if (lookahead == ';') ADVANCE(964);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1415);
-      if (lookahead != 0) ADVANCE(983);
+      ADVANCE_MAP(
+        '"', 371,
+        '*', 1415,
+        '/', 1476,
+        ';', 1461,
+        '=', 1317,
+        '{', 367,
+        '}', 439,
+        '\t', 1418,
+        ' ', 1418,
+        ',', 1418,
+      );
+      if (lookahead != 0) ADVANCE(1417);
       END_STATE();
     case 1416:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '.') ADVANCE(713);
-      if (lookahead == '/') ADVANCE(622);
-      if (lookahead == ';') ADVANCE(964);
-      if (lookahead == '}') ADVANCE(1011);
+      ADVANCE_MAP(
+        '"', 371,
+        '*', 1415,
+        '/', 509,
+        ';', 1461,
+        '=', 1317,
+        '{', 367,
+        '}', 439,
+        '\t', 1418,
+        ' ', 1418,
+        ',', 1418,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1251);
+      if (lookahead != 0) ADVANCE(1417);
+      END_STATE();
+    case 1417:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 371,
+        '*', 1415,
+        '/', 509,
+        ';', 1461,
+        '=', 1317,
+        '{', 367,
+        '}', 439,
+        '\t', 1418,
+        ' ', 1418,
+        ',', 1418,
+      );
+      if (lookahead != 0) ADVANCE(1417);
+      END_STATE();
+    case 1418:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 371,
+        '*', 1415,
+        '/', 509,
+        ';', 1461,
+        '=', 1317,
+        '{', 365,
+        '}', 439,
+        '\t', 1418,
+        ' ', 1418,
+        ',', 1418,
+      );
+      if (lookahead != 0) ADVANCE(1417);
+      END_STATE();
+    case 1419:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 371,
+        '*', 1419,
+        '/', 1478,
+        ';', 1461,
+        '=', 1235,
+        '{', 367,
+        '}', 1413,
+        '#', 1417,
+        ':', 1417,
+        '\t', 1422,
+        ' ', 1422,
+        ',', 1422,
+      );
+      if (lookahead != 0) ADVANCE(1421);
+      END_STATE();
+    case 1420:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 371,
+        '*', 1419,
+        '/', 556,
+        ';', 1461,
+        '=', 1235,
+        '{', 367,
+        '}', 1413,
+        '#', 1417,
+        ':', 1417,
+        '\t', 1422,
+        ' ', 1422,
+        ',', 1422,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1264);
+      if (lookahead != 0) ADVANCE(1421);
+      END_STATE();
+    case 1421:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 371,
+        '*', 1419,
+        '/', 556,
+        ';', 1461,
+        '=', 1235,
+        '{', 367,
+        '}', 1413,
+        '#', 1417,
+        ':', 1417,
+        '\t', 1422,
+        ' ', 1422,
+        ',', 1422,
+      );
+      if (lookahead != 0) ADVANCE(1421);
+      END_STATE();
+    case 1422:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 371,
+        '*', 1419,
+        '/', 556,
+        ';', 1461,
+        '=', 1235,
+        '{', 365,
+        '}', 1413,
+        '#', 1417,
+        ':', 1417,
+        '\t', 1422,
+        ' ', 1422,
+        ',', 1422,
+      );
+      if (lookahead != 0) ADVANCE(1421);
+      END_STATE();
+    case 1423:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1247,
+        '*', 1250,
+        ',', 1252,
+        '.', 1416,
+        '/', 648,
+        ';', 1461,
+        '=', 1317,
+        '{', 1235,
+        '}', 1316,
+        '\t', 1424,
+        ' ', 1424,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1423);
+      if (lookahead != 0) ADVANCE(1251);
+      END_STATE();
+    case 1424:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1247,
+        '*', 1250,
+        ',', 1252,
+        '.', 1416,
+        '/', 648,
+        ';', 1461,
+        '=', 1317,
+        '{', 1234,
+        '}', 1316,
+        '\t', 1424,
+        ' ', 1424,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1423);
+      if (lookahead != 0) ADVANCE(1251);
+      END_STATE();
+    case 1425:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1247,
+        '*', 1263,
+        ',', 1265,
+        '.', 1420,
+        '/', 652,
+        ';', 1461,
+        '=', 1235,
+        '{', 1235,
+        '}', 1251,
+        '\t', 1426,
+        ' ', 1426,
+        '#', 1251,
+        ':', 1251,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1425);
+      if (lookahead != 0) ADVANCE(1264);
+      END_STATE();
+    case 1426:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1247,
+        '*', 1263,
+        ',', 1265,
+        '.', 1420,
+        '/', 652,
+        ';', 1461,
+        '=', 1235,
+        '{', 1234,
+        '}', 1251,
+        '\t', 1426,
+        ' ', 1426,
+        '#', 1251,
+        ':', 1251,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1425);
+      if (lookahead != 0) ADVANCE(1264);
+      END_STATE();
+    case 1427:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1429,
+        ',', 1432,
+        '/', 584,
+        ';', 1472,
+        '=', 1367,
+        '{', 377,
+        '}', 500,
+        '\t', 1428,
+        ' ', 1428,
+      );
+      if (lookahead != 0) ADVANCE(1431);
+      END_STATE();
+    case 1428:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1429,
+        ',', 1432,
+        '/', 584,
+        ';', 1472,
+        '=', 1367,
+        '{', 375,
+        '}', 500,
+        '\t', 1428,
+        ' ', 1428,
+      );
+      if (lookahead != 0) ADVANCE(1431);
+      END_STATE();
+    case 1429:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1429,
+        '/', 1094,
+        ';', 1472,
+        '=', 1367,
+        '{', 377,
+        '}', 500,
+        '\t', 1432,
+        ' ', 1432,
+        ',', 1432,
+      );
+      if (lookahead != 0) ADVANCE(1431);
+      END_STATE();
+    case 1430:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1429,
+        '/', 584,
+        ';', 1472,
+        '=', 1367,
+        '{', 377,
+        '}', 500,
+        '\t', 1432,
+        ' ', 1432,
+        ',', 1432,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1297);
+      if (lookahead != 0) ADVANCE(1431);
+      END_STATE();
+    case 1431:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1429,
+        '/', 584,
+        ';', 1472,
+        '=', 1367,
+        '{', 377,
+        '}', 500,
+        '\t', 1432,
+        ' ', 1432,
+        ',', 1432,
+      );
+      if (lookahead != 0) ADVANCE(1431);
+      END_STATE();
+    case 1432:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1429,
+        '/', 584,
+        ';', 1472,
+        '=', 1367,
+        '{', 375,
+        '}', 500,
+        '\t', 1432,
+        ' ', 1432,
+        ',', 1432,
+      );
+      if (lookahead != 0) ADVANCE(1431);
+      END_STATE();
+    case 1433:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1433,
+        '/', 1102,
+        ';', 1472,
+        '=', 1281,
+        '{', 377,
+        '}', 1427,
+        '#', 1431,
+        ':', 1431,
+        '\t', 1436,
+        ' ', 1436,
+        ',', 1436,
+      );
+      if (lookahead != 0) ADVANCE(1435);
+      END_STATE();
+    case 1434:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1433,
+        '/', 588,
+        ';', 1472,
+        '=', 1281,
+        '{', 377,
+        '}', 1427,
+        '#', 1431,
+        ':', 1431,
+        '\t', 1436,
+        ' ', 1436,
+        ',', 1436,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1308);
+      if (lookahead != 0) ADVANCE(1435);
+      END_STATE();
+    case 1435:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1433,
+        '/', 588,
+        ';', 1472,
+        '=', 1281,
+        '{', 377,
+        '}', 1427,
+        '#', 1431,
+        ':', 1431,
+        '\t', 1436,
+        ' ', 1436,
+        ',', 1436,
+      );
+      if (lookahead != 0) ADVANCE(1435);
+      END_STATE();
+    case 1436:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1433,
+        '/', 588,
+        ';', 1472,
+        '=', 1281,
+        '{', 375,
+        '}', 1427,
+        '#', 1431,
+        ':', 1431,
+        '\t', 1436,
+        ' ', 1436,
+        ',', 1436,
+      );
+      if (lookahead != 0) ADVANCE(1435);
+      END_STATE();
+    case 1437:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1293,
+        '*', 1296,
+        ',', 1298,
+        '.', 1430,
+        '/', 664,
+        ';', 1472,
+        '=', 1367,
+        '{', 1281,
+        '}', 1366,
+        '\t', 1438,
+        ' ', 1438,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1437);
+      if (lookahead != 0) ADVANCE(1297);
+      END_STATE();
+    case 1438:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1293,
+        '*', 1296,
+        ',', 1298,
+        '.', 1430,
+        '/', 664,
+        ';', 1472,
+        '=', 1367,
+        '{', 1280,
+        '}', 1366,
+        '\t', 1438,
+        ' ', 1438,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1437);
+      if (lookahead != 0) ADVANCE(1297);
+      END_STATE();
+    case 1439:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1293,
+        '*', 1307,
+        ',', 1309,
+        '.', 1434,
+        '/', 666,
+        ';', 1472,
+        '=', 1281,
+        '{', 1281,
+        '}', 1297,
+        '\t', 1440,
+        ' ', 1440,
+        '#', 1297,
+        ':', 1297,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1439);
+      if (lookahead != 0) ADVANCE(1308);
+      END_STATE();
+    case 1440:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1293,
+        '*', 1307,
+        ',', 1309,
+        '.', 1434,
+        '/', 666,
+        ';', 1472,
+        '=', 1281,
+        '{', 1280,
+        '}', 1297,
+        '\t', 1440,
+        ' ', 1440,
+        '#', 1297,
+        ':', 1297,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1439);
+      if (lookahead != 0) ADVANCE(1308);
+      END_STATE();
+    case 1441:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1134);
+      if (lookahead == '.') ADVANCE(1050);
+      if (lookahead == '/') ADVANCE(44);
+      if (lookahead == ';') ADVANCE(1031);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1046);
+      if (lookahead != 0) ADVANCE(1050);
+      END_STATE();
+    case 1442:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '*', 1157,
+        '.', 1069,
+        '/', 45,
+        ';', 1031,
+        '}', 1078,
+        '"', 1050,
+        '#', 1050,
+        ':', 1050,
+        '{', 1050,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1059);
+      if (lookahead != 0) ADVANCE(1069);
+      END_STATE();
+    case 1443:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1135);
+      if (lookahead == '.') ADVANCE(432);
+      if (lookahead == '/') ADVANCE(483);
+      if (lookahead == ';') ADVANCE(1459);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1443);
+      if (lookahead != 0) ADVANCE(1134);
+      END_STATE();
+    case 1444:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '*', 1155,
+        '.', 358,
+        '/', 596,
+        ';', 1459,
+        '}', 1169,
+        '"', 1134,
+        '#', 1134,
+        ':', 1134,
+        '{', 1134,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1444);
+      if (lookahead != 0) ADVANCE(1157);
+      END_STATE();
+    case 1445:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '*', 1233,
+        '.', 366,
+        '/', 649,
+        ';', 1461,
+        '}', 1251,
+        '"', 1317,
+        '#', 1317,
+        ':', 1317,
+        '{', 1317,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1445);
+      if (lookahead != 0) ADVANCE(1235);
+      END_STATE();
+    case 1446:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1224);
+      if (lookahead == '.') ADVANCE(427);
+      if (lookahead == '/') ADVANCE(503);
+      if (lookahead == ';') ADVANCE(1458);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1446);
+      if (lookahead != 0) ADVANCE(1225);
+      END_STATE();
+    case 1447:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1270);
+      if (lookahead == '.') ADVANCE(435);
+      if (lookahead == '/') ADVANCE(506);
+      if (lookahead == ';') ADVANCE(1460);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1447);
+      if (lookahead != 0) ADVANCE(1271);
+      END_STATE();
+    case 1448:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1315);
+      if (lookahead == '.') ADVANCE(440);
+      if (lookahead == '/') ADVANCE(508);
+      if (lookahead == ';') ADVANCE(1461);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1448);
+      if (lookahead != 0) ADVANCE(1317);
+      END_STATE();
+    case 1449:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '*', 1279,
+        '.', 376,
+        '/', 665,
+        ';', 1472,
+        '}', 1297,
+        '"', 1367,
+        '#', 1367,
+        ':', 1367,
+        '{', 1367,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1449);
+      if (lookahead != 0) ADVANCE(1281);
+      END_STATE();
+    case 1450:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1324);
+      if (lookahead == '.') ADVANCE(443);
+      if (lookahead == '/') ADVANCE(529);
+      if (lookahead == ';') ADVANCE(1462);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1450);
+      if (lookahead != 0) ADVANCE(1325);
+      END_STATE();
+    case 1451:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1331);
+      if (lookahead == '.') ADVANCE(450);
+      if (lookahead == '/') ADVANCE(550);
+      if (lookahead == ';') ADVANCE(1464);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1451);
+      if (lookahead != 0) ADVANCE(1332);
+      END_STATE();
+    case 1452:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1347);
+      if (lookahead == '.') ADVANCE(457);
+      if (lookahead == '/') ADVANCE(554);
+      if (lookahead == ';') ADVANCE(1465);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1452);
+      if (lookahead != 0) ADVANCE(1348);
+      END_STATE();
+    case 1453:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1339);
+      if (lookahead == '.') ADVANCE(464);
+      if (lookahead == '/') ADVANCE(553);
+      if (lookahead == ';') ADVANCE(1467);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1453);
+      if (lookahead != 0) ADVANCE(1340);
+      END_STATE();
+    case 1454:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1350);
+      if (lookahead == '.') ADVANCE(471);
+      if (lookahead == '/') ADVANCE(557);
+      if (lookahead == ';') ADVANCE(1468);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1454);
+      if (lookahead != 0) ADVANCE(1351);
+      END_STATE();
+    case 1455:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1353);
+      if (lookahead == '.') ADVANCE(481);
+      if (lookahead == '/') ADVANCE(578);
+      if (lookahead == ';') ADVANCE(1470);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1455);
+      if (lookahead != 0) ADVANCE(1354);
+      END_STATE();
+    case 1456:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1361);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == '/') ADVANCE(581);
+      if (lookahead == ';') ADVANCE(1471);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1456);
+      if (lookahead != 0) ADVANCE(1362);
+      END_STATE();
+    case 1457:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1365);
+      if (lookahead == '.') ADVANCE(501);
+      if (lookahead == '/') ADVANCE(601);
+      if (lookahead == ';') ADVANCE(1472);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1457);
+      if (lookahead != 0) ADVANCE(1367);
+      END_STATE();
+    case 1458:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(426);
+      if (lookahead != 0) ADVANCE(428);
+      END_STATE();
+    case 1459:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(429);
+      if (lookahead != 0) ADVANCE(433);
+      END_STATE();
+    case 1460:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(434);
+      if (lookahead != 0) ADVANCE(436);
+      END_STATE();
+    case 1461:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(437);
+      if (lookahead != 0) ADVANCE(441);
+      END_STATE();
+    case 1462:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(442);
+      if (lookahead != 0) ADVANCE(444);
+      END_STATE();
+    case 1463:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1373);
+      if (lookahead == '.') ADVANCE(548);
+      if (lookahead == '/') ADVANCE(602);
+      if (lookahead == ';') ADVANCE(1474);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1463);
+      if (lookahead != 0) ADVANCE(1374);
+      END_STATE();
+    case 1464:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(445);
+      if (lookahead != 0) ADVANCE(451);
+      END_STATE();
+    case 1465:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(452);
+      if (lookahead != 0) ADVANCE(458);
+      END_STATE();
+    case 1466:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1375);
+      if (lookahead == '.') ADVANCE(526);
+      if (lookahead == '/') ADVANCE(590);
+      if (lookahead == ';') ADVANCE(1473);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1466);
+      if (lookahead != 0) ADVANCE(1376);
+      END_STATE();
+    case 1467:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(459);
+      if (lookahead != 0) ADVANCE(465);
+      END_STATE();
+    case 1468:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(466);
+      if (lookahead != 0) ADVANCE(472);
+      END_STATE();
+    case 1469:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1377);
+      if (lookahead == '.') ADVANCE(574);
+      if (lookahead == '/') ADVANCE(592);
+      if (lookahead == ';') ADVANCE(1475);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1469);
+      if (lookahead != 0) ADVANCE(1378);
+      END_STATE();
+    case 1470:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(476);
+      if (lookahead != 0) ADVANCE(482);
+      END_STATE();
+    case 1471:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(484);
+      if (lookahead != 0) ADVANCE(490);
+      END_STATE();
+    case 1472:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(493);
+      if (lookahead != 0) ADVANCE(502);
+      END_STATE();
+    case 1473:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead != 0) ADVANCE(527);
+      END_STATE();
+    case 1474:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead != 0) ADVANCE(549);
+      END_STATE();
+    case 1475:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead != 0) ADVANCE(575);
+      END_STATE();
+    case 1476:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1225);
+      if (lookahead == '.') ADVANCE(1407);
+      if (lookahead == '/') ADVANCE(32);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1387);
+      if (lookahead != 0) ADVANCE(1078);
+      END_STATE();
+    case 1477:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1271);
+      if (lookahead == '.') ADVANCE(956);
+      if (lookahead == '/') ADVANCE(37);
+      if (lookahead == ';') ADVANCE(1031);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1482);
+      if (lookahead != 0) ADVANCE(1050);
+      END_STATE();
+    case 1478:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1325);
+      if (lookahead == '.') ADVANCE(1407);
+      if (lookahead == '/') ADVANCE(49);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1387);
+      if (lookahead != 0) ADVANCE(1078);
+      END_STATE();
+    case 1479:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1332);
+      if (lookahead == '.') ADVANCE(1050);
+      if (lookahead == '/') ADVANCE(54);
+      if (lookahead == ';') ADVANCE(1031);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1046);
+      if (lookahead != 0) ADVANCE(1050);
+      END_STATE();
+    case 1480:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1340);
+      if (lookahead == '.') ADVANCE(1078);
+      if (lookahead == '/') ADVANCE(68);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(1078);
+      END_STATE();
+    case 1481:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1354);
+      if (lookahead == '.') ADVANCE(1078);
+      if (lookahead == '/') ADVANCE(80);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1050);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(1078);
+      END_STATE();
+    case 1482:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '.') ADVANCE(956);
+      if (lookahead == '/') ADVANCE(631);
+      if (lookahead == ';') ADVANCE(1031);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1482);
+      if (lookahead != 0) ADVANCE(1050);
+      END_STATE();
+    case 1483:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '.') ADVANCE(725);
+      if (lookahead == '/') ADVANCE(634);
+      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '}') ADVANCE(1078);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
-          lookahead == '{') ADVANCE(983);
+          lookahead == '{') ADVANCE(1050);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1416);
-      if (lookahead != 0) ADVANCE(1002);
+          lookahead == ' ') ADVANCE(1483);
+      if (lookahead != 0) ADVANCE(1069);
       END_STATE();
-    case 1417:
+    case 1484:
       ACCEPT_TOKEN(sym_comment);
       END_STATE();
-    case 1418:
+    case 1485:
       ACCEPT_TOKEN(sym_comment);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(1418);
+          lookahead != '\n') ADVANCE(1485);
       END_STATE();
-    case 1419:
+    case 1486:
       ACCEPT_TOKEN(sym_open_comment);
-      if (lookahead == '*') ADVANCE(1419);
-      if (lookahead == '/') ADVANCE(1417);
-      if (lookahead != 0) ADVANCE(1420);
+      if (lookahead == '*') ADVANCE(1486);
+      if (lookahead == '/') ADVANCE(1484);
+      if (lookahead != 0) ADVANCE(1487);
       END_STATE();
-    case 1420:
+    case 1487:
       ACCEPT_TOKEN(sym_open_comment);
-      if (lookahead == '*') ADVANCE(1419);
-      if (lookahead != 0) ADVANCE(1420);
+      if (lookahead == '*') ADVANCE(1486);
+      if (lookahead != 0) ADVANCE(1487);
       END_STATE();
-    case 1421:
+    case 1488:
       ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\r') ADVANCE(1423);
-      if (lookahead == '\\') ADVANCE(1421);
-      if (lookahead != 0) ADVANCE(1422);
+      if (lookahead == '\r') ADVANCE(1490);
+      if (lookahead == '\\') ADVANCE(1488);
+      if (lookahead != 0) ADVANCE(1489);
       END_STATE();
-    case 1422:
+    case 1489:
       ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\\') ADVANCE(1421);
+      if (lookahead == '\\') ADVANCE(1488);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(1422);
+          lookahead != '\n') ADVANCE(1489);
       END_STATE();
-    case 1423:
+    case 1490:
       ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\\') ADVANCE(1421);
-      if (lookahead != 0) ADVANCE(1422);
+      if (lookahead == '\\') ADVANCE(1488);
+      if (lookahead != 0) ADVANCE(1489);
       END_STATE();
     default:
       return false;
@@ -13251,9 +13454,9 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [7] = {.lex_state = 0},
   [8] = {.lex_state = 0},
   [9] = {.lex_state = 0},
-  [10] = {.lex_state = 926},
-  [11] = {.lex_state = 952},
-  [12] = {.lex_state = 1341},
+  [10] = {.lex_state = 993},
+  [11] = {.lex_state = 1019},
+  [12] = {.lex_state = 1408},
   [13] = {.lex_state = 0},
 };
 

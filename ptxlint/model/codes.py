@@ -1,0 +1,126 @@
+"""The code of each token in a shape's key. Names with equal facts have one code."""
+
+import re
+
+from ptxlint.isa.symbols import Facts, Names, Symbol
+from ptxlint.model.scopes import LABEL, Scope, split_index
+
+NUMBER_STARTS = "-.0123456789"
+_NUMBER = re.compile(
+    r"(-?(?:0|[1-9]\d{0,18}|0[xX][\da-fA-F]{1,16}))|(0[fF][\da-fA-F]{8})|0[dD][\da-fA-F]{16}"
+)
+_NUMBER_CODES = {1: "1", 2: "0f", None: "0d"}
+_NAME = re.compile(r"(?!WARP_SZ\b)([a-zA-Z]|[_$%][\w$])[\w$]*(\.[\w.:]+)?")
+# A function names a register at most about this often, so a larger range is mostly unused.
+_BYTES_PER_REGISTER = 16
+
+
+class Codebook:
+    """The codes that hold in every function."""
+
+    def __init__(self, opcodes: frozenset[str]) -> None:
+        self.opcodes = opcodes
+        self.neutral: set[str] = set()  # Marks and mnemonics, which mean the same anywhere.
+        self._by_facts: dict[Facts, str] = {}
+        self._numbered: dict[str, list[str]] = {}
+
+    def of(self, facts: Facts) -> str:
+        code = self._by_facts.get(facts)
+        if code is None:
+            code = self._by_facts[facts] = f"#{len(self._by_facts)}"
+        return code
+
+    def numbered(self, stem: str, size: int) -> list[str]:
+        """The names of `stem<size>`. Functions share the strings, and so their hashes."""
+        names = self._numbered.setdefault(stem, [])
+        names += [f"{stem}{index}" for index in range(len(names), size)]
+        return names[:size]
+
+
+class Codes(dict[str, str]):
+    """The codes at one place in a function. It follows the reader through blocks and declarations.
+
+    An entry may be dropped at any time: the scope is the truth, and this only saves asking it.
+    """
+
+    __slots__ = ("_book", "_end", "_hides_opcode", "_room", "names", "scope")
+
+    def __init__(self, book: Codebook, scope: Scope, hides_opcode: bool) -> None:
+        self._book = book
+        self._end = scope.span.end
+        self._room = (scope.span.end - scope.span.start) // _BYTES_PER_REGISTER
+        self._hides_opcode = hides_opcode  # Some name, such as `add`, is also an opcode.
+        self.scope = scope
+        self.names = Names(self._lookup, lambda _: 0)
+
+    def _lookup(self, name: str) -> Symbol | None:
+        return self.scope.lookup(name, self._end, placed=False)
+
+    def enter(self, scope: Scope) -> None:
+        self.scope = scope
+        if scope.labels:
+            self.update(dict.fromkeys(scope.labels, self._book.of(LABEL)))
+            for name in self._book.opcodes.intersection(scope.labels):
+                self._hide(name)
+
+    def declare(self, symbol: Symbol) -> None:
+        name, size = symbol.name, symbol.size
+        if (self.scope.names if size is None else self.scope.ranges)[name] is not symbol:
+            return
+        if size is None and name in self._book.opcodes:
+            self._hide(name)
+        elif size is None:
+            self[name] = self._book.of(symbol.facts)
+        elif size <= self._room and not name[-1].isdigit():
+            self._room -= size
+            self.update(dict.fromkeys(self._book.numbered(name, size), self._book.of(symbol.facts)))
+        else:
+            self.clear()
+
+    def leave(self, outer: Scope) -> None:
+        scope, self.scope = self.scope, outer
+        for name in (*scope.names, *scope.labels):
+            self.pop(name, None)
+        for stem, symbol in scope.ranges.items():
+            if (symbol.size or 0) > len(self):
+                self.clear()
+                return
+            for name in self._book.numbered(stem, symbol.size or 0):
+                self.pop(name, None)
+
+    def _hide(self, name: str) -> None:
+        self.pop(name, None)
+        if not self._hides_opcode:
+            self._hides_opcode = True
+            self.clear()
+
+    def __missing__(self, token: str) -> str:
+        if token[0] in NUMBER_STARTS:
+            number = _NUMBER.fullmatch(token)
+            code = _NUMBER_CODES[number.lastindex] if number else token
+        elif token in self._book.neutral and not self._hides_opcode:
+            code = token
+        elif not _NAME.fullmatch(token):
+            self._book.neutral.add(token)
+            code = token
+        else:
+            return self._name_code(token)
+        self[token] = code
+        return code
+
+    def _name_code(self, token: str) -> str:
+        name, dot, suffix = token.partition(".")
+        is_opcode = name in self._book.opcodes
+        if dot and is_opcode and not self._hides_opcode:
+            self._book.neutral.add(token)
+            self[token] = token
+            return token
+        symbol = self._lookup(name)
+        if symbol is None:
+            return token
+        # A register called `add` must not hide which opcode `add.s32` has.
+        code = f"{name if is_opcode else ''}{self._book.of(symbol.facts)}{dot}{suffix}"
+        # Not `v.x` or `%r01`: those would not be dropped when a declaration changes them.
+        if not dot and (symbol.size is None or name == f"{symbol.name}{split_index(name)[1]}"):
+            self[token] = code
+        return code

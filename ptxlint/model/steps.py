@@ -1,0 +1,105 @@
+"""A block's items as the steps that a reader takes: parsed, and with runs joined."""
+
+from typing import NamedTuple
+
+from ptxlint.model.declarations import names_in
+from ptxlint.model.pieces import PieceReader
+from ptxlint.problems import Problem, Span
+from ptxlint.syntax.nodes import Declaration, Directive, Label, Statement, Word
+from ptxlint.syntax.outline import TRIVIA, Block, Piece
+from ptxlint.syntax.runs import Run
+
+NAMED_LISTS = ("branchtargets", "calltargets", "callprototype")
+# How far back a declared name is looked for. A call's sequence is shorter.
+_HOISTING_REACH = 2000
+
+
+class Placed(NamedTuple):
+    """A statement whose spans must be moved by `shift`: equal texts share one parse."""
+
+    statement: Statement
+    shift: int
+
+
+class NamedList(NamedTuple):
+    name: Word
+    placed: Placed
+
+
+class Steps:
+    """Each run has a fixed cost, so a statement cuts one only if their order matters."""
+
+    def __init__(self, pieces: PieceReader, block: Block) -> None:
+        self.steps: list[Run | Block | Placed | NamedList] = []
+        self.labelled: list[Run | Word] = []  # What holds the block's labels.
+        self.problems: list[Problem] = []
+        self.broken: list[tuple[list[str], Span]] = []  # Names that a broken piece may declare.
+        self._pieces = pieces
+        self._text = pieces.text
+        self._spans: list[tuple[int, int]] = []
+        self._read([item for item in block.items if item.kind not in TRIVIA])
+
+    def _read(self, items: list[Piece | Block]) -> None:
+        name = None
+        for index, item in enumerate(items, 1):
+            if item.kind == "run":
+                self._spans.append((item.start, item.end))
+            elif isinstance(item, Block):
+                self._end_run()
+                self.steps.append(item)
+            elif item.kind != "label":
+                self._add(item, name)
+                name = None
+            elif index < len(items) and self._text.startswith(NAMED_LISTS, items[index].start + 1):
+                name = self._label_name(item)
+            elif self._is_plain_label(item):
+                self._spans.append((item.start, item.end + 1))
+            else:
+                self._add(item, None)
+        self._end_run()
+
+    def _is_plain_label(self, label: Piece) -> bool:
+        before, after = self._text[label.end - 2], self._text[label.end : label.end + 1]
+        return before not in " \t\r\n/" and after.isspace()
+
+    def _label_name(self, label: Piece) -> Word | None:
+        statements, _ = self._pieces.parse(label)
+        return statements[0].name if statements and isinstance(statements[0], Label) else None
+
+    def _end_run(self) -> None:
+        if self._spans:
+            run = Run(self._text, self._spans)
+            self._spans = []
+            self.steps.append(run)
+            if run.labels:
+                self.labelled.append(run)
+
+    def _add(self, piece: Piece, name: Word | None) -> None:
+        statements, problems, shift = self._pieces.parse_shared(piece)
+        if problems:
+            self._note(problems, piece, name)
+        for statement in statements:
+            if self._spans and (name or not self._may_precede_run(statement, piece)):
+                self._end_run()
+            placed = Placed(statement, shift)
+            self.steps.append(NamedList(name, placed) if name else placed)
+            name = None
+            if isinstance(statement, Label):
+                self.labelled.append(statement.name)
+
+    def _note(self, problems: list[Problem], piece: Piece, name: Word | None) -> None:
+        self.problems += problems
+        if any(problem.rule == "syntax-error" for problem in problems):
+            text = self._pieces.text_of(piece)
+            names = names_in(text) if text[0] == "." else []
+            self.broken.append(([*names, name.text] if name else names, Span(*piece[1:])))
+
+    def _may_precede_run(self, statement: Statement, piece: Piece) -> bool:
+        """Whether it can be read before the instructions that are gathered so far."""
+        if not isinstance(statement, Declaration):
+            return isinstance(statement, Directive)
+        start = self._spans[0][0]
+        if piece.start - start > _HOISTING_REACH:
+            return False
+        gathered = self._text[start : piece.start]
+        return all(it.name.text not in gathered for it in statement.declarators)
