@@ -18,12 +18,15 @@ from ptxlint.syntax.nodes import Operand
 def fit_address(spec: Spec, operand: Operand, context: Context) -> Misfit | None:
     base = operand.items[0] if operand.kind == "address" else operand
     spaces = spec.spaces or ["generic"]
+    # Without its brackets, ptxas checks next to nothing of a `bare` address.
+    is_bare = base is operand and "bare" in spec.flags
+    if base.kind == "invalid" or (is_bare and base.kind in ("integer", "float")):
+        return None
     if base.kind == "integer":
-        if "absolute" in spec.flags or spaces[0] in context.common.absolute_spaces:
-            return None
-        return Misfit("absolute", base)
+        is_allowed = "absolute" in spec.flags or spaces[0] in context.common.absolute_spaces
+        return None if is_allowed else Misfit("absolute", base)
     if base.kind != "name" and operand.kind != "element":
-        return None if base.kind == "invalid" else Misfit("base", base)
+        return Misfit("base", base)
     facts = context.symbols[base.name].facts
     if facts.kind == "unknown":
         return None
@@ -31,21 +34,29 @@ def fit_address(spec: Spec, operand: Operand, context: Context) -> Misfit | None
         return misfit
     if facts.kind == "variable":
         return _fit_variable(spec, base, facts, spaces, context)
-    if "any-register" in spec.flags:
+    if is_bare or "any-register" in spec.flags:
         return None if facts.kind == "register" else Misfit("base", base)
+    return _fit_register(spec, base, facts, spaces[0], context)
+
+
+def _fit_register(
+    spec: Spec, base: Operand, facts: Facts, space: str, context: Context
+) -> Misfit | None:
+    common = context.common
     if not is_integer_register(base, context) or (spec.handles and not spec.types):
         return Misfit("base", base)
+    held = common.types.get(facts.type)
+    if held is None:
+        return None  # Its declaration is at fault.
+    if space in common.narrow_spaces and (held.bits != 32 or facts.kind == "special"):
+        return Misfit("narrow-base", base)
+    if not holds(spec, held):
+        return Misfit("type", base)
     if facts.kind == "special":
         need_special(base, context)
-    held = context.common.types.get(facts.type)
-    if held and held.bits != 32 and spaces[0] in context.common.narrow_spaces:
-        return Misfit("narrow-base", base)
-    if held and spec.types:
-        return None if holds(spec, held) else Misfit("type", base)
-    is_narrow = (
-        held and held.bits == 32 and facts.kind == "register" and "any-width" not in spec.flags
-    )
-    if is_narrow and spaces[0] in context.common.wide_spaces:
+        return None
+    must_be_wide = space in common.wide_spaces and not spec.types and "any-width" not in spec.flags
+    if must_be_wide and held.bits == 32:
         need_narrow_address(base, context)
     return None
 

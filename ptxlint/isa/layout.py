@@ -50,7 +50,7 @@ class Place:
         """Whether the operand has this punctuation, whatever is inside it."""
         if self.shape == "plain":
             return operand.kind != "pair"
-        if self.shape == "address" and operand.kind in ("element", "name"):
+        if self.shape == "address" and operand.kind in ("element", "name", "integer", "float"):
             return not self.suffix and (self.is_bare or operand.kind == "element")
         kind = "address" if self.shape == "list" else self.shape
         count = len(self.inner) or 1

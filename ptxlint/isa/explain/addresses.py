@@ -64,7 +64,9 @@ def wrong_base(site: Site) -> Problem:
 
 
 def wide_base(site: Site) -> Problem:
-    message = f"the address in {site.subject} must be a 32-bit register; found {site.declared}"
+    message = (
+        f"the address in {site.subject} must be an ordinary 32-bit register; found {site.declared}"
+    )
     return site.problem("operand-type", message)
 
 
