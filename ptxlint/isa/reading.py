@@ -71,7 +71,7 @@ class Reading:
         operands = [
             (term, name) for term in terms for name in term.names if name in context.operands
         ]
-        features += [_operand_feature(term, name, context) for term, name in operands]
+        features += [self._operand_feature(term, name, context) for term, name in operands]
         needed = self.form.common.terms(rule.consequence)
         subject = f"{' with '.join(features)} on `{self.name}`"
         if not features or any(removal.lacking for removal in needed.removals):
@@ -79,6 +79,14 @@ class Reading:
         word = next(context.operands[operands[0][1]].leaves()).word if operands else -1
         modifier = words[0] if words else ""
         return Need(needed, subject, modifier, word, rule.help)
+
+    def _operand_feature(self, term: Term, name: str, context: Context) -> str:
+        title = self.form.titles.get(name, f"the operand `{name}`")
+        if not isinstance(term, OneOf):
+            return title
+        traits = context.traits(name)
+        trait = next((value for value in term.values if value in traits), None)
+        return f"{title} ({trait})" if trait else f"this value of {title}"
 
     @cached_property
     def descriptions(self) -> dict[str, str]:
@@ -131,11 +139,3 @@ def written_words(names: Iterable[str], context: Context) -> list[str]:
     slots = ["shape" if name in SHAPE_LETTERS else name for name in names]
     words = [context.modifiers.get(slot, slot[1:] if slot[0] == "." else "") for slot in slots]
     return [word for word in dict.fromkeys(words) if word in context.written]
-
-
-def _operand_feature(term: Term, name: str, context: Context) -> str:
-    if not isinstance(term, OneOf):
-        return f"the operand `{name}`"
-    traits = context.traits(name)
-    trait = next((value for value in term.values if value in traits), None)
-    return f"the {trait} operand `{name}`" if trait else f"this value of `{name}`"

@@ -20,11 +20,20 @@ class Misspelling:
         self.forms = forms
         self.repairs = repairs
         self.types = forms[0].common.types
-        # Changing a word is about as likely as dropping it, but less so than a forgotten word.
-        slack = 1 if repairs and repairs[0].alignment.dropped else 0
-        close = [it for it in repairs if it.cost <= repairs[0].cost + slack]
-        # Of the cheapest repairs, one that suits the operands.
-        self.best = next((it for it in close if case.fits(it.reading)), next(iter(close), None))
+        self.best = min(filter(self._is_close, repairs), key=self._distance, default=None)
+
+    def _is_close(self, repair: Repair) -> bool:
+        """Whether it is about as likely as the cheapest, so that the operands should decide."""
+        cheapest = self.repairs[0]
+        if repair.cost != cheapest.cost + 1:
+            return repair.cost == cheapest.cost
+        swaps = zip(repair.alignment.dropped, repair.added, strict=False)
+        is_other_value = any(self.are_rivals(self.words[at], word) for at, word in swaps)
+        return is_other_value or bool(cheapest.alignment.dropped)
+
+    def _distance(self, repair: Repair) -> tuple[bool, bool]:
+        counts = [len(layout.places) for layout in repair.reading.form.layouts]
+        return len(self.case.instruction.operands) not in counts, not self.case.fits(repair.reading)
 
     @cached_property
     def unwritten(self) -> list[str]:
