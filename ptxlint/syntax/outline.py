@@ -1,9 +1,9 @@
 """A file as nested blocks of pieces. Unbalanced braces are reported and repaired here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from tree_sitter import Tree
+from tree_sitter import Node, Tree
 
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.source import MAX_NESTING, Source, too_deep
@@ -43,7 +43,8 @@ class Block:
 
 
 class Outline:
-    def __init__(self, source: Source, tree: Tree) -> None:
+    def __init__(self, source: Source, tree: Tree, nodes: Iterable[Node] | None = None) -> None:
+        """`nodes` are some of the tree's, to outline only that stretch."""
         self.source = source
         self.tree = tree
         self.problems: list[Problem] = []
@@ -51,11 +52,11 @@ class Outline:
         self.root.end = len(source.text)
         self._open = [self.root]
         self._searched = 0  # Items before this have no part in a later repair.
-        self._read()
+        self._read(tree.root_node.children if nodes is None else nodes)
 
-    def _read(self) -> None:
+    def _read(self, nodes: Iterable[Node]) -> None:
         items = self.root.items
-        for node in self.tree.root_node.children:
+        for node in nodes:
             kind = node.type
             start, end = node.byte_range
             if kind == "{":
