@@ -19,7 +19,7 @@ __all__ = [
 
 
 def format_bytes(data: bytes, *, line_length: int = DEFAULT_LINE_LENGTH) -> bytes:
-    """Return PTX in the canonical layout, with the line ending of its first line.
+    """Return PTX in the canonical layout, with the line ending that most of its lines have.
 
     Raises `InputError` if it cannot: a `ParseError` for a syntax error.
     """
@@ -30,8 +30,6 @@ def format_bytes(data: bytes, *, line_length: int = DEFAULT_LINE_LENGTH) -> byte
     from ptxlint.printer.safety import check_same_content
     from ptxlint.printer.splicing import keep_switched_off
 
-    if data.endswith(b"\r", 0, max(data.find(b"\n"), 0)):
-        formatted = formatted.replace(b"\n", b"\r\n")
     formatted = keep_switched_off(source.data, formatted) + data[len(source.data) :]
     if formatted != data:
         check_same_content(data, formatted)

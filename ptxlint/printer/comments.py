@@ -2,6 +2,8 @@
 
 import re
 
+from ptxlint.printer.document import PADDING
+
 SPACE = " \t\r\n\f\v"  # `str.strip` would also take some bytes of UTF-8 characters.
 COMMENT = r"//[^\n]*|/\*(?s:.*?)\*/"
 HASH_LINE = r"#(?:\\\r?\n|[^\n])*"
@@ -13,7 +15,7 @@ def tidy(text: str, indent: int | None) -> str:
         return _tidy_hash_line(text)
     lines = [line.rstrip(SPACE) for line in text.split("\n")]
     if indent is None:
-        return "  " + "\n".join(lines)
+        return PADDING + "\n".join(lines)
     margin = " " * indent
     rest = [line.lstrip(SPACE) for line in lines[1:]]
     # Only a column of stars is sure to be decoration. Other lines may hold a table or a drawing.

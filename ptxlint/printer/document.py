@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 INDENT = 4
+MNEMONIC_WIDTH = 20
 # Neither character can occur in code.
-PADDING = "\0"  # The spaces up to the operand column.
+PADDING = "\0"  # The spaces before operands, or before a comment that follows code.
 HOLE = "\1"  # A name or number that is filled in later.
 
 

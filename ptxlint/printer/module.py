@@ -13,6 +13,7 @@ from ptxlint.printer.document import INDENT
 from ptxlint.printer.errors import ParseError
 from ptxlint.printer.page import Page
 from ptxlint.printer.shapes import Memo, NotOneStatement, StatementPrinter
+from ptxlint.problems import Problem, Span
 from ptxlint.syntax.outline import Block, Outline, Piece
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.source import MAX_NESTING, Source, too_deep
@@ -24,7 +25,7 @@ _NAMED_BY_LABEL = (".callprototype", ".branchtargets", ".calltargets")
 
 
 class ModulePrinter:
-    """Lays out one source, once. Its lines end with LF."""
+    """Lays out one source, once."""
 
     def __init__(self, source: Source, line_length: int) -> None:
         self._source = source
@@ -37,11 +38,15 @@ class ModulePrinter:
         self._bom = source.data[: self._done]
 
     def lay_out(self) -> bytes:
-        outline = Outline(self._source, self._parser.outline_tree(self._source.data))
+        data = self._source.data
+        outline = Outline(self._source, self._parser.outline_tree(data))
         if outline.problems:
             raise ParseError(self._source, outline.problems[0])
         self._write_items(outline.root.items, 0)
-        return unmask(self._bom + self._page.text().encode("latin-1"), self._source.data)
+        draft = self._bom + self._page.text().encode("latin-1")
+        if 2 * data.count(b"\r\n") > data.count(b"\n"):
+            draft = draft.replace(b"\n", b"\r\n")
+        return unmask(draft, data)
 
     def _write_items(self, items: list[Piece | Block], depth: int) -> None:
         if depth > MAX_NESTING:
@@ -53,9 +58,10 @@ class ModulePrinter:
             if isinstance(item, Block):
                 self._write_block(item, depth)
             elif item.kind == "run":
-                self._write_run(item, memo)
+                self._write_run(self._masked[self._done : item.end], _RUN_ENTRY, memo)
             elif item.kind == "data_run":
-                self._write_data(item, memo)
+                text = mask_data(self._source.data[self._done : item.end])
+                self._write_run(text, _DATA_ENTRY, memo)
             elif item.kind != "label" or not self._names_next(items, index):
                 self._write_piece(item, depth)
 
@@ -65,30 +71,27 @@ class ModulePrinter:
         return following is not None and self._masked.startswith(_NAMED_BY_LABEL, following.start)
 
     def _write_block(self, block: Block, depth: int) -> None:
-        is_definition = depth == 0 and block.header is not None
-        self._page.open_block(depth, self._take(block.start + 1), is_definition)
+        is_body = depth == 0 and block.header is not None
+        if is_body:
+            self._page.start_paragraph()
+        line_ends = self._masked.count("\n", self._done, block.start)
+        self._page.open_block(depth, after_blank_line=line_ends > 1 and not is_body)
+        self._done = block.start + 1
         self._write_items(block.items, depth + 1)
         self._done = block.end
-        self._page.close_block(depth, is_definition)
+        self._page.close_block(depth)
+        if is_body:
+            self._page.end_paragraph()
 
-    def _take(self, end: int) -> str:
-        start, self._done = self._done, end
-        return self._source.text[start:end]
-
-    def _write_run(self, run: Piece, memo: Memo) -> None:
-        start = self._done
-        text = self._masked[start : run.end].rstrip(SPACE)
+    def _write_run(self, text: str, entry: re.Pattern[str], memo: Memo) -> None:
+        """`text` is masked, and starts where the last entry ended."""
+        start, text = self._done, text.rstrip(SPACE)
         self._done += len(text)
         try:
-            self._page.entries += map(memo.__getitem__, _RUN_ENTRY.findall(text))
+            self._page.entries += map(memo.__getitem__, entry.findall(text))
         except NotOneStatement:
-            bad = next(found for found in _RUN_ENTRY.finditer(text) if found[0] not in memo)
+            bad = next(found for found in entry.finditer(text) if found[0] not in memo)
             raise self._error(start + bad.start(), start + bad.end()) from None
-
-    def _write_data(self, run: Piece, memo: Memo) -> None:
-        text = mask_data(self._source.data[self._done : run.end].rstrip())
-        self._done += len(text)
-        self._page.entries += map(memo.__getitem__, _DATA_ENTRY.findall(text))
 
     def _write_piece(self, piece: Piece, depth: int) -> None:
         # In a directive such as `.b16`, every digit matters.
@@ -97,24 +100,29 @@ class ModulePrinter:
         if piece.kind != "hash_line":
             entry = entry.rstrip(SPACE)
         try:
-            self._page.entries.append(self._memos[depth][entry])
-            self._done += len(entry)
+            lines = self._memos[depth][entry if self._page.entries else "\n" + entry]
         except NotOneStatement:
             self._write_items(self._cut(self._done, piece.end), depth)
+            return
+        self._done += len(entry)
+        self._page.entries.append(lines)
+        if depth == 0 and piece.kind in ("header", "statement") and "\n)" in lines:
+            # A function's declaration that takes several lines.
+            self._page.start_paragraph()
+            self._page.end_paragraph()
 
     def _cut(self, start: int, end: int) -> list[Piece | Block]:
         """Where the outline could not tell statements and comments apart, the full grammar does."""
-        root = self._parser.tree(self._source.text[start:end]).root_node
+        # At the very start, the parser would pass over a misplaced byte order mark.
+        root = self._parser.tree(" " + self._source.text[start:end]).root_node
         if root.has_error:
             raise self._error(start, end)
-        return list(_items(root.children, start))
+        return list(_items(root.children, start - 1))
 
     def _error(self, start: int, end: int) -> ParseError:
-        text = self._source.text[start:end]
-        problems = self._parser.parse_statements(text.lstrip(SPACE), end - len(text.lstrip(SPACE)))[
-            1
-        ]
-        return ParseError(self._source, next(p for p in problems if p.rule != "invalid-constant"))
+        problems = self._parser.parse_statements(" " + self._source.text[start:end], start - 1)[1]
+        mistakes = (problem for problem in problems if problem.rule != "invalid-constant")
+        return ParseError(self._source, next(mistakes, Problem(Span(start, end), "invalid syntax")))
 
     def _lay_out_entry(self, depth: int, entry: str) -> str:
         text = entry.lstrip(SPACE)

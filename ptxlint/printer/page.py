@@ -1,8 +1,8 @@
-"""Braces, and the blank lines that are added or dropped around them."""
+"""What depends on a neighbour: blank lines around braces and functions, and comments after code."""
 
-from ptxlint.printer.document import INDENT
+from ptxlint.printer.document import INDENT, MNEMONIC_WIDTH, PADDING
 
-_COMMENT_STARTS = ("//", "/*", "#")
+_BLANK_LINE = "\n\n"
 
 
 class Page:
@@ -11,46 +11,53 @@ class Page:
     def __init__(self) -> None:
         self.entries: list[str] = []
         self._block_starts: list[int] = []
-        self._definition_ends: list[int] = []
+        self._paragraph_ends: list[int] = []
 
-    def open_block(self, depth: int, written: str, is_definition: bool) -> None:
-        """`written` is the `{` with the white space that stood before it."""
-        if is_definition:
-            self._set_header_apart()
-        is_apart = written.count("\n") > 1 and not is_definition
-        self.entries.append(("\n\n" if is_apart else "\n") + " " * (depth * INDENT) + "{")
+    def open_block(self, depth: int, *, after_blank_line: bool) -> None:
+        start = _BLANK_LINE if after_blank_line else "\n"
+        self.entries.append(start + " " * (depth * INDENT) + "{")
         self._block_starts.append(len(self.entries))
 
-    def close_block(self, depth: int, is_definition: bool) -> None:
+    def close_block(self, depth: int) -> None:
         self.entries.append("\n" + " " * (depth * INDENT) + "}")
         self._start_with("\n", self._next_line(self._block_starts.pop()))
-        if is_definition:
-            self._definition_ends.append(len(self.entries))
 
-    def text(self) -> str:
-        for end in self._definition_ends:
-            index = self._next_line(end)
-            if index < len(self.entries) and not self.entries[index].startswith("\n#"):
-                self._start_with("\n\n", index)
-        text = "".join(self.entries).lstrip("\n ").rstrip("\n")
-        return text and text + "\n"
-
-    def _set_header_apart(self) -> None:
-        """Put a blank line above the last header, or above the comments that lead up to it."""
-        index = len(self.entries) - 1
-        while self._is_comment(index):
-            index -= 1
-        first = index
-        while index > 0 and not self.entries[first].startswith("\n\n"):
-            index -= 1
-            if not self._is_comment(index):
-                break
+    def start_paragraph(self) -> None:
+        """Put a blank line above the last statement, or above the comments that lead up to it."""
+        first = len(self.entries) - 1
+        while self._starts(first, "//", "/*", "#"):
+            first -= 1
+        if self._paragraph_ends[-1:] == [first + 1]:
+            self._paragraph_ends.pop()  # It has a body after all.
+        index = first - 1
+        while index >= 0 and self._starts(index, "//", "/*") and not self._is_apart(first):
             if self.entries[index].startswith("\n"):
                 first = index
-        self._start_with("\n\n", first)
+            index -= 1
+        self._set_apart(first)
 
-    def _is_comment(self, index: int) -> bool:
-        return self.entries[index].lstrip("\n ").startswith(_COMMENT_STARTS)
+    def end_paragraph(self) -> None:
+        """Put a blank line below the last line."""
+        self._paragraph_ends.append(len(self.entries))
+
+    def text(self) -> str:
+        for end in self._paragraph_ends:
+            self._set_apart(self._next_line(end))
+        text = _with_comments_padded("".join(self.entries)).strip("\n")
+        return text and text + "\n"
+
+    def _set_apart(self, index: int) -> None:
+        # `#ifdef`, `#endif` and `#line` belong with the code beside them.
+        if 0 < index < len(self.entries) and not (
+            self._starts(index - 1, "#") or self._starts(index, "#")
+        ):
+            self._start_with(_BLANK_LINE, index)
+
+    def _is_apart(self, index: int) -> bool:
+        return self.entries[index].startswith(_BLANK_LINE)
+
+    def _starts(self, index: int, *prefixes: str) -> bool:
+        return self.entries[index].lstrip("\n " + PADDING).startswith(prefixes)
 
     def _next_line(self, index: int) -> int:
         while index < len(self.entries) and not self.entries[index].startswith("\n"):
@@ -59,3 +66,14 @@ class Page:
 
     def _start_with(self, line_ends: str, index: int) -> None:
         self.entries[index] = line_ends + self.entries[index].lstrip("\n")
+
+
+def _with_comments_padded(text: str) -> str:
+    """Comments after short statements line up at the operand column."""
+    *stretches, last = text.split(PADDING)
+    parts = []
+    for stretch in stretches:
+        code = stretch[stretch.rfind("\n") + 1 :].lstrip(" ")
+        is_statement = not code.endswith(("{", "}", "(", ")", ":", "*/"))
+        parts += stretch, " " * max(2, MNEMONIC_WIDTH - len(code) if is_statement else 0)
+    return "".join([*parts, last])

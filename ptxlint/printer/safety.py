@@ -6,7 +6,12 @@ from ptxlint.printer.comments import COMMENT, HASH_LINE
 from ptxlint.printer.errors import UnsafeResultError
 
 _PROSE = rf'("[^"\n]*")|({COMMENT}|{HASH_LINE}|@@DWARF[^\r\n]*)'
-_TOKEN = r"[,;]|\d+\.?\d*[eE][-+]\d+|\d+\.\w*|[\w$%.][\w$]*|::|<<|>>|[<>=!]=|&&|\|\||\S"
+_TOKEN = r"""\s*+(
+    [,;] | [a-zA-Z_$%][\w$]*+
+  | \d++(?![.eE])\w*+ | (?:\d++\.?\d*+|\.\d++(?![a-df-zA-DF-Z_$]))(?:[eE][-+]?\d++)?  # a number
+  | \.[\w$]++(?:::\w++(?::\d++)?)*+  # a modifier
+  | << | >> | [<>=!]= | && | \|\| | \S
+)"""
 
 
 def check_same_content(before: bytes, after: bytes) -> None:
@@ -24,5 +29,5 @@ def _content(data: bytes) -> tuple[str, list[list[bytes]]]:
         prose.append([found[1]] if found[1] else found[2].split())
         return b"\0"
 
-    code = re.sub(_PROSE.encode(), set_aside, data).decode("latin-1")
-    return " ".join(re.findall(_TOKEN, code, re.ASCII)), prose
+    code = re.sub(_PROSE.encode(), set_aside, data).rstrip().decode("latin-1")
+    return " ".join(re.findall(_TOKEN, code, re.ASCII | re.VERBOSE)), prose

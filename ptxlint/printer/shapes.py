@@ -77,7 +77,7 @@ class StatementPrinter:
     def _parse(self, text: str) -> list[Node]:
         root = self._parser.tree(text).root_node
         nodes = root.children
-        if root.has_error or not is_one_statement(nodes):
+        if root.has_error or root.start_byte or not is_one_statement(nodes):
             raise NotOneStatement
         return nodes
 

@@ -1,9 +1,7 @@
 """Chooses where the lines of one statement end."""
 
 from ptxlint.printer.comments import tidy
-from ptxlint.printer.document import PADDING, Gap, Group, Numbers, Part, Remark
-
-MNEMONIC_WIDTH = 20
+from ptxlint.printer.document import MNEMONIC_WIDTH, PADDING, Gap, Group, Numbers, Part, Remark
 
 
 def one_line(flat: str, indent: int, line_length: int) -> str | None:
