@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 
 class Patterns:
@@ -12,10 +13,11 @@ class Patterns:
         from pathspec import GitIgnoreSpec
 
         self._prefix = os.path.join(root, "")
-        self._spec = GitIgnoreSpec([])
+        patterns: list[Any] = []
         for line in lines:
             with suppress(ValueError):  # For git, a malformed pattern matches nothing.
-                self._spec += GitIgnoreSpec.from_lines([line])
+                patterns += GitIgnoreSpec.from_lines([line]).patterns
+        self._spec = GitIgnoreSpec(patterns)
 
     def match(self, path: str, is_folder: bool = False) -> bool | None:
         """True if a pattern names the path, False if a `!` pattern does, else None."""

@@ -57,21 +57,33 @@ class Settings:
         self.line_length = line_length
         self.root = os.path.abspath(root)
         self.origin = origin
+        self._flagged: frozenset[str] = frozenset()
 
     def __repr__(self) -> str:
-        return f"Settings({', '.join(f'{key}={value!r}' for key, value in vars(self).items())})"
+        return f"Settings({', '.join(f'{key}={it!r}' for key, it in self._values().items())})"
+
+    def _values(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key[0] != "_"}
+
+    def blame(self, key: str, message: str) -> str:
+        """A message about a setting, headed by the flag or the file that gave it."""
+        if key.replace("-", "_") in self._flagged:
+            return f"--{key}: {message}"
+        return f"{self.origin}: `{key}`: {message}" if self.origin else f"`{key}`: {message}"
 
     def overridden(self, flags: Mapping[str, Any]) -> "Settings":
         """These settings with some replaced, as flags do. A flag that is `None` is not given."""
         given = {key: value for key, value in flags.items() if value is not None}
-        values = dict(vars(self))
+        values, flagged = self._values(), frozenset(given)
         if "select" in given:
             values.update(extend_select=(), ignore=())
         wanted = given.get("extend_select", ())
         values["ignore"] = [name for name in values["ignore"] if name not in wanted]
         for key in "extend_select", "ignore", "declared_elsewhere":
             given[key] = (*values[key], *given.get(key, ()))
-        return Settings(**values | given)
+        settings = Settings(**values | given)
+        settings._flagged = flagged
+        return settings
 
 
 def _words(given: Iterable[str]) -> tuple[str, ...]:

@@ -5,6 +5,9 @@ from importlib import import_module
 
 from ptxlint.checks.rule import Rule
 from ptxlint.problems import SEVERITIES, Severity
+from ptxlint.text import suggestion
+
+ALL = "all"
 
 
 class Registry:
@@ -12,8 +15,13 @@ class Registry:
         self._folder = os.path.dirname(__file__)
         self._rules: dict[str, list[Rule]] = {}
         self.groups = sorted(
-            name for name in os.listdir(self._folder) if "." not in name and name[0] != "_"
+            name
+            for name in os.listdir(self._folder)
+            if os.path.isfile(os.path.join(self._folder, name, "__init__.py"))
         )
+
+    def summary(self, group: str) -> str:
+        return (import_module(f"{__package__}.{group}").__doc__ or "").strip()
 
     def gravest(self, group: str) -> Severity:
         """The `SEVERITY` of a group's package: none of its rules is graver."""
@@ -27,13 +35,37 @@ class Registry:
     def in_group(self, group: str) -> list[Rule]:
         if group not in self._rules:
             files = sorted(os.listdir(os.path.join(self._folder, group)))
-            names = [file[:-3] for file in files if file.endswith(".py") and file[0] != "_"]
+            names = [file[:-3] for file in files if file.endswith(".py") and file[0] not in "._"]
             modules = [import_module(f"{__package__}.{group}.{name}") for name in names]
             found = [
                 it for module in modules for it in vars(module).values() if isinstance(it, Rule)
             ]
             self._rules[group] = list({rule.name: rule for rule in found}.values())
         return self._rules[group]
+
+    def group_of(self, name: str) -> str | None:
+        """The group of a rule, if there is such a rule. Groups that are loaded are tried first."""
+        for group in sorted(self.groups, key=lambda it: it not in self._rules):
+            if any(rule.name == name for rule in self.in_group(group)):
+                return group
+        return None
+
+    def find(self, name: str) -> Rule:
+        """Raises `KeyError` if there is no such rule."""
+        group = self.group_of(name)
+        return {rule.name: rule for rule in (self.in_group(group) if group else ())}[name]
+
+    def knows(self, name: str) -> bool:
+        """Whether a name stands for one or more rules."""
+        return name == ALL or name in self.groups or self.group_of(name) is not None
+
+    def names(self) -> list[str]:
+        return [*self.all(), *self.groups, ALL]
+
+    def unknown(self, name: str) -> str:
+        """What to say of a name that is no rule or group."""
+        advice = suggestion(name, self.names(), "`ptxlint --list-rules` names them all")
+        return f"unknown rule `{name}`; {advice}"
 
     def all(self) -> dict[str, Rule]:
         return {rule.name: rule for group in self.groups for rule in self.in_group(group)}

@@ -10,7 +10,7 @@ import click
 from ptxlint import __version__
 from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, complain, reason
-from ptxlint.discovery import Discovery, File
+from ptxlint.discovery import PTX_SUFFIXES, Discovery, File
 from ptxlint.reading import read_file, read_stream
 from ptxlint.report import FORMATS
 from ptxlint.settings import Settings, SettingsFinder
@@ -95,6 +95,13 @@ class Inputs:
         self.failures = [(path, reason(error)) for path, error in discovery.errors]
         if not (self.files or self.failures or (options["force_exclude"] and discovery.left_out)):
             self._found_nothing()
+        if (output := options["output_file"]) and self._is_source(output):
+            raise click.UsageError(f"--output-file would overwrite the source file {output!r}")
+
+    def _is_source(self, path: str) -> bool:
+        real = os.path.realpath(path)
+        is_input = any(os.path.realpath(file.path) == real for file in self.files)
+        return os.path.isfile(real) and (is_input or real.endswith(PTX_SUFFIXES))
 
     def _read_stdin(self, name: str | None) -> list[File]:
         if list(self._paths) != [STDIN]:

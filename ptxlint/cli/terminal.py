@@ -59,11 +59,14 @@ def reason(error: Exception) -> str:
     )
 
 
-def write_report(report: Report, output_format: str, output_file: str | None = None) -> None:
-    """To the file, whose folder is made if need be, or else to standard output."""
-    if output_file is None:
-        report.color = wants_color(sys.stdout)
-        _write(report.render(output_format), sys.stdout)
+def write_report(
+    report: Report, output_format: str, output_file: str | None, stream: TextIO | None = None
+) -> None:
+    """To the file, whose folder is made if need be, or else to the stream or standard output."""
+    if output_file is None or output_file == "-":
+        stream = stream or sys.stdout
+        report.color = wants_color(stream)
+        _write(report.render(output_format), stream)
         return
     os.makedirs(os.path.dirname(output_file) or os.curdir, exist_ok=True)
     with open(output_file, "w", encoding="utf-8", errors="backslashreplace") as file:

@@ -1,0 +1,178 @@
+"""Checks one text under one file's settings: the step that the API, command and server share."""
+
+import os
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tree_sitter import Tree
+
+from ptxlint.checks.registry import Registry
+from ptxlint.checks.rule import Rule
+from ptxlint.engine import Engine, in_order, is_fatal
+from ptxlint.inline import HOST_SUFFIXES, may_hold_asm
+from ptxlint.model.module import Build, Module
+from ptxlint.model.reader import read_module
+from ptxlint.model.shapes import Session
+from ptxlint.problems import Problem
+from ptxlint.selection import Selection
+from ptxlint.settings import Settings, SettingsError
+from ptxlint.syntax.source import Source
+from ptxlint.text import suggestion
+
+if TYPE_CHECKING:
+    from ptxlint.findings import Finding
+    from ptxlint.inline.lint import HostChecker, HostResult
+
+_DECLARED_BY_OPTIX = "_optix_*"
+SUPPRESSION_MARK = "ptxlint:"
+
+
+def host_suffix(path: str) -> str | None:
+    """The suffix of a file in another language; `None` for any other, which is taken for PTX."""
+    suffix = os.path.splitext(path)[1].lower()
+    return suffix if suffix in HOST_SUFFIXES else None
+
+
+class Checked:
+    """What is wrong in a text, less what its comments suppress. A host file has no `module`."""
+
+    def __init__(
+        self, source: Source, module: Module | None, problems: list[Problem], engine: Engine
+    ) -> None:
+        self.source = source
+        self.module = module
+        self.problems = problems
+        self.rules = engine.rules
+        self.asm_checked = self.asm_skipped = 0
+
+    def findings(self, path: str) -> list["Finding"]:
+        """A finding for each of `problems`, in the same order."""
+        if not self.problems:
+            return []
+        from ptxlint.locating import Locator
+
+        locator = Locator(path, self.source, self.module)
+        return [locator.finding(it, self.rules[it.rule].severity) for it in self.problems]
+
+
+class Checker:
+    """For PTX, or for the host language of `suffix`."""
+
+    def __init__(
+        self, owner: "Checkers", settings: Settings, rules: dict[str, Rule], suffix: str | None
+    ) -> None:
+        self.session, self._registry = owner.session, owner.registry
+        self.engine = Engine(rules, settings.handwritten)
+        self.build = _build(settings, owner.session)
+        self.suffix = suffix
+        self._settings = settings
+
+    def source(self, data: bytes) -> Source:
+        """Raises `InputError`. A host file that cannot hold asm is as good as empty."""
+        if self.suffix and (not may_hold_asm(data, self.suffix) or b"\0" in data):
+            return Source(b"")
+        return Source(data)
+
+    def check(self, source: Source, tree: Tree | None = None) -> Checked:
+        """`tree` is the outline of a PTX text, if that is at hand. Raises `InputError`."""
+        if self.suffix is None:
+            module = read_module(self.session, source, self.build, tree)
+            return self.conclude(source, self.engine.check(module), module)
+        if not may_hold_asm(source.data, self.suffix):
+            return Checked(source, None, [], self.engine)
+        result = self.hosts.check(source, self.suffix)
+        return self.conclude(source, result.problems, result)
+
+    @cached_property
+    def hosts(self) -> "HostChecker":
+        from ptxlint.inline.lint import HostChecker
+
+        return HostChecker(self.session, self.engine, self.build)
+
+    def conclude(
+        self, source: Source, problems: list[Problem], model: "Module | HostResult"
+    ) -> Checked:
+        """The result for all the problems that the rules found, once comments have had a say."""
+        checked = Checked(
+            source, model if isinstance(model, Module) else None, problems, self.engine
+        )
+        if not isinstance(model, Module):
+            checked.asm_checked, checked.asm_skipped = model.checked, model.skipped
+        if SUPPRESSION_MARK in source.text:
+            self._suppress(checked, model)
+        return checked
+
+    def _suppress(self, checked: Checked, model: "Module | HostResult") -> None:
+        from ptxlint.suppressions import Suppressions
+
+        registry = self._registry
+        if isinstance(model, Module):
+            suppressions = Suppressions.in_module(registry, model)
+        else:
+            suppressions = Suppressions(registry, checked.source, model.comments, model.statements)
+        ran = self._rules_that_ran(checked)
+
+        def has_run(name: str) -> bool:
+            if name in registry.groups:
+                return all(rule.name in ran for rule in registry.in_group(name))
+            return name in ran
+
+        left = suppressions.apply(checked.problems, has_run)
+        checked.problems = in_order(it for it in left if it.rule in self.engine.rules)
+
+    def _rules_that_ran(self, checked: Checked) -> set[str]:
+        """When in doubt a rule has not, so that no suppression is called unused wrongly."""
+        module, rules = checked.module, self.engine.rules
+        if checked.asm_skipped or is_fatal(checked.problems):
+            return set()
+        is_broken = any(rules[it.rule].severity == "error" for it in checked.problems)
+        ran = [it for it in rules.values() if all(getattr(self._settings, k) for k in it.options)]
+        if module:
+            bodies = (function.body.problems for function in module.functions)
+            is_broken = is_broken or bool(module.outline.problems) or any(bodies)
+            ran = [
+                it for it in ran if not it.check or it in self.engine.applicable(it.subject, module)
+            ]
+        return {rule.name for rule in ran if rule.severity == "error" or not is_broken}
+
+
+class Checkers:
+    """The state of a run: tables, rules, and a checker for each kind of file. Not thread-safe."""
+
+    def __init__(self) -> None:
+        self.session = Session()
+        self.registry = Registry()
+        self._selections: dict[Settings, Selection] = {}
+        self._checkers: dict[object, Checker] = {}
+
+    def __reduce__(self) -> tuple[type["Checkers"], tuple[()]]:
+        """A spawned worker starts afresh."""
+        return Checkers, ()
+
+    def for_file(self, path: str, settings: Settings) -> Checker:
+        """Raises `SettingsError` for an unknown rule, target or toolkit."""
+        if settings not in self._selections:
+            self._selections[settings] = Selection(self.registry, settings)
+        selection = self._selections[settings]
+        suffix, ignored = host_suffix(path), selection.ignored_in(path)
+        key = settings, suffix, ignored
+        if key not in self._checkers:
+            rules = selection.rules(suffix is not None, ignored)
+            self._checkers[key] = Checker(self, settings, rules, suffix)
+        return self._checkers[key]
+
+
+def _build(settings: Settings, session: Session) -> Build:
+    targets = session.isa.targets
+    arches = []
+    for name in settings.arch:
+        if not (target := targets.get(name)):
+            advice = suggestion(name if name[:1].isalpha() else f"sm_{name}", map(str, targets.all))
+            raise SettingsError(settings.blame("arch", f"unknown target `{name}`; {advice}"))
+        arches.append(target.name)
+    if settings.cuda is not None and not targets.version_for_cuda(settings.cuda):
+        newest = targets.cuda_for_version(targets.newest_version)
+        message = f"unknown CUDA release `{settings.cuda}`; write one like 12.4, up to {newest}"
+        raise SettingsError(settings.blame("cuda", message))
+    elsewhere = _DECLARED_BY_OPTIX, *settings.declared_elsewhere
+    return Build(elsewhere, tuple(dict.fromkeys(arches)), settings.cuda)

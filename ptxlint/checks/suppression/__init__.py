@@ -1,0 +1,3 @@
+"""Suppression comments that do not do what they say."""
+
+SEVERITY = "warning"

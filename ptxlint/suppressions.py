@@ -1,0 +1,165 @@
+"""`// ptxlint: ignore[rule]` and `// ptxlint: ignore-file[rule]`."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from ptxlint.checks.registry import ALL, Registry
+from ptxlint.checks.suppression.comments import INVALID_SUPPRESSION, UNUSED_SUPPRESSION
+from ptxlint.model.module import Module
+from ptxlint.problems import Problem, Span
+from ptxlint.syntax.outline import TRIVIA
+from ptxlint.syntax.source import Source
+from ptxlint.syntax.trivia import blank_comments, comments
+
+_DIRECTIVE = re.compile(r"(?<![\w`'\"])ptxlint:[ \t]*([\w-]+)(?:[ \t]*\[([^\[\]\n]*)\])?")
+_VERBS = ("ignore", "ignore-file")
+# What those who come from other linters try. Any other word starts a remark.
+_OTHER_VERBS = re.compile(r".*ignore|disable|noqa|nolint|allow|suppress|skip|off$", re.IGNORECASE)
+_FORMS = "write `ptxlint: ignore[RULE]`, or `ptxlint: ignore-file[RULE]` for the whole file"
+_LEAD_IN = re.compile(r"(?:\s+|[\w$%]+:(?!:)|\.loc\s[^\n]*)*+")  # Labels and `.loc` lines.
+
+
+class _Entry:
+    """One name in one comment."""
+
+    def __init__(self, name: str, span: Span, covers: Span) -> None:
+        self.name, self.span, self.covers = name, span, covers
+        self.is_used = False
+
+
+class Suppressions:
+    """The suppression comments of one file. `comments` and `statements` are in order."""
+
+    def __init__(
+        self,
+        registry: Registry,
+        source: Source,
+        comments: Sequence[Span],
+        statements: Sequence[Span],
+    ) -> None:
+        self._registry, self._source = registry, source
+        self._comments, self._statements = comments, statements
+        self._by_line: dict[int, Span] = {}
+        self._next_code = 0
+        self._unknown: dict[str, str] = {}
+        self._groups: dict[str, str | None] = {}
+        self._entries: list[_Entry] = []
+        self._invalid: list[Problem] = []
+        for comment in comments:
+            for directive in _DIRECTIVE.finditer(source.text, *comment):
+                self._read(directive, comment)
+
+    @classmethod
+    def in_module(cls, registry: Registry, module: Module) -> "Suppressions":
+        source = module.source
+        return cls(registry, source, list(comments(source.text)), list(_statements(module)))
+
+    def apply(self, problems: list[Problem], has_run: Callable[[str], bool]) -> list[Problem]:
+        """The problems that are left, and those of the comments themselves.
+
+        `has_run` tells whether a rule, or each rule of a group, had its chance to find something.
+        """
+        left = self._unsuppressed(problems + self._invalid)
+        unused = [
+            Problem(
+                entry.span,
+                f"there is no `{entry.name}` finding to suppress here",
+                "remove the suppression",
+                rule=UNUSED_SUPPRESSION.name,
+            )
+            for entry in self._entries
+            if not entry.is_used and entry.name != UNUSED_SUPPRESSION.name and has_run(entry.name)
+        ]
+        return left + self._unsuppressed(unused)
+
+    def _unsuppressed(self, problems: list[Problem]) -> list[Problem]:
+        waiting = sorted(self._entries, key=lambda entry: entry.covers, reverse=True)
+        active: list[_Entry] = []
+        left = []
+        for problem in sorted(problems, key=lambda problem: problem.span):
+            place = problem.span.start
+            while waiting and waiting[-1].covers.start <= place:
+                active.append(waiting.pop())
+            active = [entry for entry in active if place <= entry.covers.end]
+            names = problem.rule, self._group_of(problem.rule)
+            matching = [entry for entry in active if entry.name in names]
+            for entry in matching:
+                entry.is_used = True
+            if not matching:
+                left.append(problem)
+        return left
+
+    def _group_of(self, rule: str) -> str | None:
+        if rule not in self._groups:
+            self._groups[rule] = self._registry.group_of(rule)
+        return self._groups[rule]
+
+    def _read(self, directive: re.Match[str], comment: Span) -> None:
+        verb, listed = directive.groups()
+        whole = Span(*directive.span())
+        if verb not in _VERBS:
+            if listed is not None or _OTHER_VERBS.match(verb):
+                self._reject(whole, f"`ptxlint: {verb}` is not a suppression", _FORMS)
+            return
+        names = list(re.finditer(r"[^,\s]+", listed or ""))
+        if not names:
+            self._reject(whole, "this suppression names no rule, so it does nothing", _FORMS)
+        covers = self._covered(comment) if verb == "ignore" else Span(0, len(self._source.text))
+        for found in names:
+            name, span = found[0], Span(*found.span()).shifted(directive.start(2))
+            if name == ALL:
+                self._reject(span, "a suppression must name its rules, or their group", _FORMS)
+            elif name not in self._unknown and self._registry.knows(name):
+                self._entries.append(_Entry(name, span, covers))
+            else:
+                self._unknown[name] = self._unknown.get(name) or self._registry.unknown(name)
+                self._reject(span, self._unknown[name])
+
+    def _reject(self, span: Span, message: str, advice: str | None = None) -> None:
+        self._invalid.append(Problem(span, message, advice, rule=INVALID_SUPPRESSION.name))
+
+    def _covered(self, comment: Span) -> Span:
+        """The statements on a comment's line or, if it has none, on the next line of code."""
+        number = self._source.line_of(comment.start)
+        if number not in self._by_line:
+            line = self._source.line_span(number)
+            if not self._code[line.start : line.end].strip():
+                line = Span(line.start, self._end_of_next_code(line.start))
+            self._by_line[number] = self._widened(line)
+        return self._by_line[number]
+
+    def _end_of_next_code(self, offset: int) -> int:
+        if offset >= self._next_code:  # Else a comment above has already found it.
+            lead_in = _LEAD_IN.match(self._code, offset)
+            self._next_code = lead_in.end() if lead_in else offset
+        return self._source.line_span(self._source.line_of(self._next_code)).end
+
+    def _widened(self, lines: Span) -> Span:
+        first = bisect_right(self._statements, lines.start, key=lambda it: it.end)
+        last = bisect_left(self._statements, lines.end, key=lambda it: it.start) - 1
+        if first > last:
+            return lines
+        start, end = self._statements[first].start, self._statements[last].end
+        return Span(min(start, lines.start), max(end, lines.end))
+
+    @cached_property
+    def _code(self) -> str:
+        """The text with spaces for its comments, and for a byte order mark."""
+        text, done = self._source.text, 0
+        parts: list[str] = []
+        for start, end in Span(0, self._source.line_span(1).start), *self._comments:
+            parts += text[done:start], " " * (end - start)
+            done = end
+        return "".join(parts) + text[done:]
+
+
+def _statements(module: Module) -> Iterator[Span]:
+    """A piece of the outline may hold many instructions, and end in comments."""
+    code = blank_comments(module.source.text)
+    statement = re.compile(r"[^\s;](?:[^;]*[^\s;])?(?:\s*;)?")
+    for piece in module.outline.root.pieces():
+        if piece.kind not in TRIVIA:
+            for found in statement.finditer(code, piece.start, piece.end):
+                yield Span(*found.span())
