@@ -62,7 +62,8 @@ const plainData = choice(
   seq(/\.b(32|64)[ \t]+/, choice(decimal, dataName)),
 );
 const plainDataLines = repeat1(seq(plainData, /[ \t\r]*\n[ \t]*/));
-const moreData = seq(gap, /[-+,]/, gap, word);
+const datum = seq(optional(seq("-", gap)), word);
+const moreData = seq(gap, /[-+,]/, gap, datum);
 
 // Other statements end at their `;`, or at a brace that can only be a block's.
 const inert = choice(/\/[^;{}/*]/, closedComment, string, /"[^;"\n]*\n/);
@@ -80,7 +81,7 @@ const initializer = seq(
     choice(
       /[^;/\n]|\/[^;/*]/,
       tokens.blockComment,
-      seq(optional(tokens.lineComment), lineBreak, /[^;/.\s]|\.[0-9]/),
+      seq(optional(tokens.lineComment), lineBreak, /[^;/.\s]|\.([0-9]|[su]64)/),
     ),
   ),
   gap,
@@ -146,7 +147,7 @@ module.exports = grammar({
           seq(choice(".version", ".address_size"), wideGap, /[0-9][\w.]*/),
           seq(".target", wideGap, separated(seq(gap, ",", gap), /\w+/)),
           seq(".file", numbers, gap, string, repeat(seq(gap, ",", gap, word))),
-          seq(choice(...tokens.dataTypes), wideGap, word, repeat(moreData)),
+          seq(choice(...tokens.dataTypes), wideGap, datum, repeat(moreData)),
           // The last of these lines goes on, so they are not plain after all.
           seq(plainDataLines, repeat1(moreData)),
           tokens.dwarfLine,

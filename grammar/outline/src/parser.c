@@ -229,2183 +229,2441 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
   eof = lexer->eof(lexer);
   switch (state) {
     case 0:
-      if (eof) ADVANCE(978);
+      if (eof) ADVANCE(1060);
       ADVANCE_MAP(
-        '#', 1489,
-        '.', 1029,
-        '/', 1027,
-        ';', 1023,
-        '@', 1025,
-        '{', 979,
-        '}', 980,
-        '$', 1030,
-        '%', 1030,
-        '_', 1030,
+        '#', 1685,
+        '.', 1111,
+        '/', 1109,
+        ';', 1105,
+        '@', 1107,
+        '{', 1061,
+        '}', 1062,
+        '$', 1112,
+        '%', 1112,
+        '_', 1112,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(0);
-      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(1028);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(1026);
-      if (lookahead != 0) ADVANCE(1024);
+      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(1110);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(1108);
+      if (lookahead != 0) ADVANCE(1106);
       END_STATE();
     case 1:
-      if (lookahead == '\n') ADVANCE(700);
+      if (lookahead == '\n') ADVANCE(780);
       if (lookahead != 0) ADVANCE(1);
       END_STATE();
     case 2:
-      if (lookahead == '\n') ADVANCE(981);
+      if (lookahead == '\n') ADVANCE(1063);
       if (lookahead != 0) ADVANCE(2);
       END_STATE();
     case 3:
-      if (lookahead == '\n') ADVANCE(698);
+      if (lookahead == '\n') ADVANCE(778);
       if (lookahead != 0) ADVANCE(3);
       END_STATE();
     case 4:
-      if (lookahead == '\n') ADVANCE(710);
+      if (lookahead == '\n') ADVANCE(768);
       if (lookahead != 0) ADVANCE(4);
       END_STATE();
     case 5:
-      if (lookahead == '\n') ADVANCE(713);
+      if (lookahead == '\n') ADVANCE(789);
       if (lookahead != 0) ADVANCE(5);
       END_STATE();
     case 6:
-      if (lookahead == '\n') ADVANCE(694);
+      if (lookahead == '\n') ADVANCE(774);
       if (lookahead != 0) ADVANCE(6);
       END_STATE();
     case 7:
-      if (lookahead == '\n') ADVANCE(982);
-      if (lookahead == '+') ADVANCE(732);
-      if (lookahead == '\t' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(7);
+      if (lookahead == '\n') ADVANCE(769);
+      if (lookahead != 0) ADVANCE(7);
       END_STATE();
     case 8:
-      if (lookahead == '\n') ADVANCE(982);
-      if (lookahead == '+') ADVANCE(732);
+      if (lookahead == '\n') ADVANCE(1064);
+      if (lookahead == '+') ADVANCE(810);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(15);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
+          lookahead == ' ') ADVANCE(16);
+      if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'z')) ADVANCE(8);
       END_STATE();
     case 9:
-      if (lookahead == '\n') ADVANCE(982);
-      if (lookahead == ',') ADVANCE(731);
-      if (lookahead == '5') ADVANCE(11);
+      if (lookahead == '\n') ADVANCE(1064);
+      if (lookahead == '+') ADVANCE(810);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(15);
-      if (('6' <= lookahead && lookahead <= '9')) ADVANCE(10);
-      if (('0' <= lookahead && lookahead <= '4')) ADVANCE(12);
+          lookahead == ' ') ADVANCE(16);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(9);
       END_STATE();
     case 10:
-      if (lookahead == '\n') ADVANCE(982);
-      if (lookahead == ',') ADVANCE(731);
+      if (lookahead == '\n') ADVANCE(1064);
+      if (lookahead == ',') ADVANCE(809);
+      if (lookahead == '5') ADVANCE(12);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(15);
+          lookahead == ' ') ADVANCE(16);
+      if (('6' <= lookahead && lookahead <= '9')) ADVANCE(11);
+      if (('0' <= lookahead && lookahead <= '4')) ADVANCE(13);
       END_STATE();
     case 11:
-      if (lookahead == '\n') ADVANCE(982);
-      if (lookahead == ',') ADVANCE(731);
+      if (lookahead == '\n') ADVANCE(1064);
+      if (lookahead == ',') ADVANCE(809);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '5')) ADVANCE(10);
+          lookahead == ' ') ADVANCE(16);
       END_STATE();
     case 12:
-      if (lookahead == '\n') ADVANCE(982);
-      if (lookahead == ',') ADVANCE(731);
+      if (lookahead == '\n') ADVANCE(1064);
+      if (lookahead == ',') ADVANCE(809);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(10);
+          lookahead == ' ') ADVANCE(16);
+      if (('0' <= lookahead && lookahead <= '5')) ADVANCE(11);
       END_STATE();
     case 13:
-      if (lookahead == '\n') ADVANCE(982);
-      if (lookahead == ',') ADVANCE(731);
+      if (lookahead == '\n') ADVANCE(1064);
+      if (lookahead == ',') ADVANCE(809);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(12);
+          lookahead == ' ') ADVANCE(16);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(11);
       END_STATE();
     case 14:
-      if (lookahead == '\n') ADVANCE(982);
-      if (lookahead == '/') ADVANCE(607);
-      if (lookahead == 0x0b ||
-          lookahead == '\f') ADVANCE(715);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(710);
+      if (lookahead == '\n') ADVANCE(1064);
+      if (lookahead == ',') ADVANCE(809);
+      if (lookahead == '\t' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(16);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(13);
       END_STATE();
     case 15:
-      if (lookahead == '\n') ADVANCE(982);
-      if (lookahead == '\t' ||
-          lookahead == '\r' ||
+      if (lookahead == '\n') ADVANCE(1064);
+      if (lookahead == '/') ADVANCE(685);
+      if (lookahead == 0x0b ||
+          lookahead == '\f') ADVANCE(791);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(15);
+      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(768);
       END_STATE();
     case 16:
-      if (lookahead == '\n') ADVANCE(982);
+      if (lookahead == '\n') ADVANCE(1064);
       if (lookahead == '\t' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(16);
+          lookahead == ' ') ADVANCE(16);
       END_STATE();
     case 17:
-      if (lookahead == '\n') ADVANCE(715);
-      if (lookahead != 0) ADVANCE(17);
+      if (lookahead == '\n') ADVANCE(1064);
+      if (lookahead == '\t' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(16);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(17);
       END_STATE();
     case 18:
-      if (lookahead == '\n') ADVANCE(317);
+      if (lookahead == '\n') ADVANCE(791);
       if (lookahead != 0) ADVANCE(18);
       END_STATE();
     case 19:
-      if (lookahead == '\n') ADVANCE(689);
+      if (lookahead == '\n') ADVANCE(353);
       if (lookahead != 0) ADVANCE(19);
       END_STATE();
     case 20:
-      if (lookahead == '\n') ADVANCE(683);
+      if (lookahead == '\n') ADVANCE(794);
       if (lookahead != 0) ADVANCE(20);
       END_STATE();
     case 21:
-      if (lookahead == '\n') ADVANCE(717);
+      if (lookahead == '\n') ADVANCE(754);
       if (lookahead != 0) ADVANCE(21);
       END_STATE();
     case 22:
-      if (lookahead == '\n') ADVANCE(714);
+      if (lookahead == '\n') ADVANCE(793);
       if (lookahead != 0) ADVANCE(22);
       END_STATE();
     case 23:
-      if (lookahead == '\n') ADVANCE(993);
-      if (lookahead == '"') ADVANCE(987);
-      if (lookahead == ';') ADVANCE(322);
+      if (lookahead == '\n') ADVANCE(790);
       if (lookahead != 0) ADVANCE(23);
       END_STATE();
     case 24:
-      if (lookahead == '\n') ADVANCE(993);
+      if (lookahead == '\n') ADVANCE(1075);
+      if (lookahead == '"') ADVANCE(1069);
+      if (lookahead == ';') ADVANCE(358);
       if (lookahead != 0) ADVANCE(24);
       END_STATE();
     case 25:
-      if (lookahead == '\n') ADVANCE(995);
+      if (lookahead == '\n') ADVANCE(1075);
       if (lookahead != 0) ADVANCE(25);
       END_STATE();
     case 26:
-      if (lookahead == '\n') ADVANCE(342);
+      if (lookahead == '\n') ADVANCE(1077);
       if (lookahead != 0) ADVANCE(26);
       END_STATE();
     case 27:
-      if (lookahead == '\n') ADVANCE(994);
+      if (lookahead == '\n') ADVANCE(380);
       if (lookahead != 0) ADVANCE(27);
       END_STATE();
     case 28:
-      if (lookahead == '\n') ADVANCE(987);
+      if (lookahead == '\n') ADVANCE(1076);
       if (lookahead != 0) ADVANCE(28);
       END_STATE();
     case 29:
-      if (lookahead == '\n') ADVANCE(686);
+      if (lookahead == '\n') ADVANCE(1069);
       if (lookahead != 0) ADVANCE(29);
       END_STATE();
     case 30:
-      if (lookahead == '\n') ADVANCE(687);
+      if (lookahead == '\n') ADVANCE(762);
       if (lookahead != 0) ADVANCE(30);
       END_STATE();
     case 31:
-      if (lookahead == '\n') ADVANCE(670);
+      if (lookahead == '\n') ADVANCE(763);
       if (lookahead != 0) ADVANCE(31);
       END_STATE();
     case 32:
-      if (lookahead == '\n') ADVANCE(1408);
-      if (lookahead == '*') ADVANCE(145);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead != 0) ADVANCE(34);
+      if (lookahead == '\n') ADVANCE(746);
+      if (lookahead != 0) ADVANCE(32);
       END_STATE();
     case 33:
-      if (lookahead == '\n') ADVANCE(1408);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1108);
-      if (lookahead != 0) ADVANCE(34);
+      if (lookahead == '\n') ADVANCE(1594);
+      if (lookahead == '*') ADVANCE(169);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead != 0) ADVANCE(37);
       END_STATE();
     case 34:
-      if (lookahead == '\n') ADVANCE(1408);
-      if (lookahead != 0) ADVANCE(34);
+      if (lookahead == '\n') ADVANCE(1594);
+      if (lookahead == '4') ADVANCE(1218);
+      if (lookahead != 0) ADVANCE(37);
       END_STATE();
     case 35:
-      if (lookahead == '\n') ADVANCE(1050);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '*') ADVANCE(301);
-      if (lookahead == '/') ADVANCE(42);
-      if (lookahead == ';') ADVANCE(325);
-      if (lookahead != 0) ADVANCE(1036);
+      if (lookahead == '\n') ADVANCE(1594);
+      if (lookahead == '6') ADVANCE(34);
+      if (lookahead != 0) ADVANCE(37);
       END_STATE();
     case 36:
-      if (lookahead == '\n') ADVANCE(1050);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '*') ADVANCE(305);
-      if (lookahead == '/') ADVANCE(42);
-      if (lookahead == ';') ADVANCE(325);
-      if (lookahead != 0) ADVANCE(1036);
+      if (lookahead == '\n') ADVANCE(1594);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(35);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1218);
+      if (lookahead != 0) ADVANCE(37);
       END_STATE();
     case 37:
-      if (lookahead == '\n') ADVANCE(726);
-      if (lookahead == '*') ADVANCE(147);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead != 0) ADVANCE(39);
+      if (lookahead == '\n') ADVANCE(1594);
+      if (lookahead != 0) ADVANCE(37);
       END_STATE();
     case 38:
-      if (lookahead == '\n') ADVANCE(726);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1066);
-      if (lookahead != 0) ADVANCE(39);
+      if (lookahead == '\n') ADVANCE(1138);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '*') ADVANCE(337);
+      if (lookahead == '/') ADVANCE(49);
+      if (lookahead == ';') ADVANCE(363);
+      if (lookahead != 0) ADVANCE(1120);
       END_STATE();
     case 39:
-      if (lookahead == '\n') ADVANCE(726);
-      if (lookahead != 0) ADVANCE(39);
+      if (lookahead == '\n') ADVANCE(1138);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '*') ADVANCE(341);
+      if (lookahead == '/') ADVANCE(49);
+      if (lookahead == ';') ADVANCE(363);
+      if (lookahead != 0) ADVANCE(1120);
       END_STATE();
     case 40:
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '"') ADVANCE(1083);
-      if (lookahead == '*') ADVANCE(209);
-      if (lookahead == '/') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(42);
+      if (lookahead == '\n') ADVANCE(804);
+      if (lookahead == '*') ADVANCE(171);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead != 0) ADVANCE(44);
       END_STATE();
     case 41:
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '"') ADVANCE(1083);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1040);
-      if (lookahead != 0) ADVANCE(42);
+      if (lookahead == '\n') ADVANCE(804);
+      if (lookahead == '4') ADVANCE(1158);
+      if (lookahead != 0) ADVANCE(44);
       END_STATE();
     case 42:
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '"') ADVANCE(1083);
-      if (lookahead != 0) ADVANCE(42);
+      if (lookahead == '\n') ADVANCE(804);
+      if (lookahead == '6') ADVANCE(41);
+      if (lookahead != 0) ADVANCE(44);
       END_STATE();
     case 43:
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '*') ADVANCE(180);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead != 0) ADVANCE(48);
+      if (lookahead == '\n') ADVANCE(804);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(42);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1158);
+      if (lookahead != 0) ADVANCE(44);
       END_STATE();
     case 44:
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '*') ADVANCE(212);
-      if (lookahead == '/') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(48);
+      if (lookahead == '\n') ADVANCE(804);
+      if (lookahead != 0) ADVANCE(44);
       END_STATE();
     case 45:
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '*') ADVANCE(245);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead != 0) ADVANCE(48);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead == '*') ADVANCE(237);
+      if (lookahead == '/') ADVANCE(49);
+      if (lookahead != 0) ADVANCE(49);
       END_STATE();
     case 46:
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(46);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1083);
-      if (lookahead != 0) ADVANCE(48);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead == '4') ADVANCE(1126);
+      if (lookahead != 0) ADVANCE(49);
       END_STATE();
     case 47:
-      if (lookahead == '\n') ADVANCE(1482);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(48);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead == '6') ADVANCE(46);
+      if (lookahead != 0) ADVANCE(49);
       END_STATE();
     case 48:
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead != 0) ADVANCE(48);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(47);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1126);
+      if (lookahead != 0) ADVANCE(49);
       END_STATE();
     case 49:
-      if (lookahead == '\n') ADVANCE(1411);
-      if (lookahead == '*') ADVANCE(153);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead != 0) ADVANCE(51);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead != 0) ADVANCE(49);
       END_STATE();
     case 50:
-      if (lookahead == '\n') ADVANCE(1411);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1128);
-      if (lookahead != 0) ADVANCE(51);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '*') ADVANCE(208);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead != 0) ADVANCE(57);
       END_STATE();
     case 51:
-      if (lookahead == '\n') ADVANCE(1411);
-      if (lookahead != 0) ADVANCE(51);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '*') ADVANCE(240);
+      if (lookahead == '/') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(57);
       END_STATE();
     case 52:
-      if (lookahead == '\n') ADVANCE(1069);
-      if (lookahead == '*') ADVANCE(79);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead == ';') ADVANCE(39);
-      if (lookahead != 0) ADVANCE(1066);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '*') ADVANCE(279);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead != 0) ADVANCE(57);
       END_STATE();
     case 53:
-      if (lookahead == '\n') ADVANCE(1069);
-      if (lookahead == '*') ADVANCE(177);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead == ';') ADVANCE(39);
-      if (lookahead != 0) ADVANCE(1066);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '4') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(57);
       END_STATE();
     case 54:
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '*') ADVANCE(160);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead != 0) ADVANCE(61);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '6') ADVANCE(53);
+      if (lookahead != 0) ADVANCE(57);
       END_STATE();
     case 55:
-      ADVANCE_MAP(
-        '\n', 1483,
-        ',', 1116,
-        '/', 43,
-        '}', 1083,
-        '\t', 56,
-        ' ', 56,
-        '"', 48,
-        '#', 48,
-        ':', 48,
-        ';', 48,
-        '{', 48,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(55);
-      if (lookahead != 0) ADVANCE(59);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(55);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1187);
+      if (lookahead != 0) ADVANCE(57);
       END_STATE();
     case 56:
-      ADVANCE_MAP(
-        '\n', 1483,
-        ',', 1116,
-        '/', 43,
-        '}', 1083,
-        '\t', 56,
-        ' ', 56,
-        '"', 48,
-        '#', 48,
-        ':', 48,
-        ';', 48,
-        '{', 48,
-      );
-      if (lookahead != 0) ADVANCE(59);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(54);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(57);
       END_STATE();
     case 57:
-      ADVANCE_MAP(
-        '\n', 1483,
-        '/', 43,
-        '}', 1083,
-        '\t', 57,
-        ' ', 57,
-        '"', 48,
-        '#', 48,
-        ':', 48,
-        ';', 48,
-        '{', 48,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(55);
-      if (lookahead != 0) ADVANCE(59);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead != 0) ADVANCE(57);
       END_STATE();
     case 58:
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '/') ADVANCE(43);
-      if (lookahead == '}') ADVANCE(1083);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(48);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1071);
-      if (lookahead != 0) ADVANCE(59);
+      if (lookahead == '\n') ADVANCE(1599);
+      if (lookahead == '*') ADVANCE(179);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead != 0) ADVANCE(62);
       END_STATE();
     case 59:
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '/') ADVANCE(43);
-      if (lookahead == '}') ADVANCE(1083);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(59);
+      if (lookahead == '\n') ADVANCE(1599);
+      if (lookahead == '4') ADVANCE(1248);
+      if (lookahead != 0) ADVANCE(62);
       END_STATE();
     case 60:
-      if (lookahead == '\n') ADVANCE(1483);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(61);
+      if (lookahead == '\n') ADVANCE(1599);
+      if (lookahead == '6') ADVANCE(59);
+      if (lookahead != 0) ADVANCE(62);
       END_STATE();
     case 61:
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead != 0) ADVANCE(61);
+      if (lookahead == '\n') ADVANCE(1599);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(60);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1248);
+      if (lookahead != 0) ADVANCE(62);
       END_STATE();
     case 62:
-      if (lookahead == '\n') ADVANCE(1078);
-      if (lookahead == '*') ADVANCE(75);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead == ';') ADVANCE(34);
-      if (lookahead != 0) ADVANCE(1108);
+      if (lookahead == '\n') ADVANCE(1599);
+      if (lookahead != 0) ADVANCE(62);
       END_STATE();
     case 63:
-      if (lookahead == '\n') ADVANCE(1078);
-      if (lookahead == '*') ADVANCE(175);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead == ';') ADVANCE(34);
-      if (lookahead != 0) ADVANCE(1108);
+      if (lookahead == '\n') ADVANCE(1165);
+      if (lookahead == '*') ADVANCE(98);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead == ';') ADVANCE(44);
+      if (lookahead != 0) ADVANCE(1158);
       END_STATE();
     case 64:
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '"') ADVANCE(1083);
-      if (lookahead == '*') ADVANCE(162);
-      if (lookahead == '/') ADVANCE(66);
-      if (lookahead == ';') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(66);
+      if (lookahead == '\n') ADVANCE(1165);
+      if (lookahead == '*') ADVANCE(203);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead == ';') ADVANCE(44);
+      if (lookahead != 0) ADVANCE(1158);
       END_STATE();
     case 65:
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '"') ADVANCE(1083);
-      if (lookahead == ';') ADVANCE(42);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1087);
-      if (lookahead != 0) ADVANCE(66);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '*') ADVANCE(186);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead != 0) ADVANCE(76);
       END_STATE();
     case 66:
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '"') ADVANCE(1083);
-      if (lookahead == ';') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(66);
+      ADVANCE_MAP(
+        '\n', 1679,
+        ',', 1232,
+        '/', 50,
+        '}', 1187,
+        '\t', 67,
+        ' ', 67,
+        '"', 57,
+        '#', 57,
+        ':', 57,
+        ';', 57,
+        '{', 57,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(66);
+      if (lookahead != 0) ADVANCE(72);
       END_STATE();
     case 67:
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(150);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1083);
+      ADVANCE_MAP(
+        '\n', 1679,
+        ',', 1232,
+        '/', 50,
+        '}', 1187,
+        '\t', 67,
+        ' ', 67,
+        '"', 57,
+        '#', 57,
+        ':', 57,
+        ';', 57,
+        '{', 57,
+      );
+      if (lookahead != 0) ADVANCE(72);
       END_STATE();
     case 68:
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(164);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead != 0) ADVANCE(73);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(50);
+      if (lookahead == '4') ADVANCE(1169);
+      if (lookahead == '}') ADVANCE(1187);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(72);
       END_STATE();
     case 69:
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(218);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1083);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(50);
+      if (lookahead == '6') ADVANCE(68);
+      if (lookahead == '}') ADVANCE(1187);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(72);
       END_STATE();
     case 70:
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(251);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1083);
+      ADVANCE_MAP(
+        '\n', 1679,
+        '/', 50,
+        '}', 1187,
+        '\t', 70,
+        ' ', 70,
+        '"', 57,
+        '#', 57,
+        ':', 57,
+        ';', 57,
+        '{', 57,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(66);
+      if (lookahead != 0) ADVANCE(72);
       END_STATE();
     case 71:
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(263);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1083);
+      ADVANCE_MAP(
+        '\n', 1679,
+        '/', 50,
+        '}', 1187,
+        's', 69,
+        'u', 69,
+        '"', 57,
+        '#', 57,
+        ':', 57,
+        ';', 57,
+        '{', 57,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(72);
       END_STATE();
     case 72:
-      if (lookahead == '\n') ADVANCE(1387);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1109);
-      if (lookahead != 0) ADVANCE(73);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(50);
+      if (lookahead == '}') ADVANCE(1187);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(72);
       END_STATE();
     case 73:
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead != 0) ADVANCE(73);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '4') ADVANCE(1161);
+      if (lookahead != 0) ADVANCE(76);
       END_STATE();
     case 74:
-      if (lookahead == '\n') ADVANCE(1394);
-      if (lookahead == '*') ADVANCE(74);
-      if (lookahead == '/') ADVANCE(1108);
-      if (lookahead != 0) ADVANCE(75);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '6') ADVANCE(73);
+      if (lookahead != 0) ADVANCE(76);
       END_STATE();
     case 75:
-      if (lookahead == '\n') ADVANCE(1394);
-      if (lookahead == '*') ADVANCE(74);
-      if (lookahead != 0) ADVANCE(75);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(74);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1161);
+      if (lookahead != 0) ADVANCE(76);
       END_STATE();
     case 76:
-      if (lookahead == '\n') ADVANCE(1113);
-      if (lookahead == '*') ADVANCE(99);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead == ';') ADVANCE(51);
-      if (lookahead != 0) ADVANCE(1128);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead != 0) ADVANCE(76);
       END_STATE();
     case 77:
-      if (lookahead == '\n') ADVANCE(1113);
-      if (lookahead == '*') ADVANCE(183);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead == ';') ADVANCE(51);
-      if (lookahead != 0) ADVANCE(1128);
+      if (lookahead == '\n') ADVANCE(1180);
+      if (lookahead == '*') ADVANCE(94);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead == ';') ADVANCE(37);
+      if (lookahead != 0) ADVANCE(1218);
       END_STATE();
     case 78:
-      if (lookahead == '\n') ADVANCE(359);
-      if (lookahead == '*') ADVANCE(78);
-      if (lookahead == '/') ADVANCE(1066);
-      if (lookahead != 0) ADVANCE(79);
+      if (lookahead == '\n') ADVANCE(1180);
+      if (lookahead == '*') ADVANCE(201);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead == ';') ADVANCE(37);
+      if (lookahead != 0) ADVANCE(1218);
       END_STATE();
     case 79:
-      if (lookahead == '\n') ADVANCE(359);
-      if (lookahead == '*') ADVANCE(78);
-      if (lookahead != 0) ADVANCE(79);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead == '*') ADVANCE(188);
+      if (lookahead == '/') ADVANCE(83);
+      if (lookahead == ';') ADVANCE(49);
+      if (lookahead != 0) ADVANCE(83);
       END_STATE();
     case 80:
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead == '*') ADVANCE(168);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead != 0) ADVANCE(82);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead == '4') ADVANCE(1193);
+      if (lookahead == ';') ADVANCE(49);
+      if (lookahead != 0) ADVANCE(83);
       END_STATE();
     case 81:
-      if (lookahead == '\n') ADVANCE(1389);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1129);
-      if (lookahead != 0) ADVANCE(82);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead == '6') ADVANCE(80);
+      if (lookahead == ';') ADVANCE(49);
+      if (lookahead != 0) ADVANCE(83);
       END_STATE();
     case 82:
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead != 0) ADVANCE(82);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead == ';') ADVANCE(49);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(81);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1193);
+      if (lookahead != 0) ADVANCE(83);
       END_STATE();
     case 83:
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '"') ADVANCE(1174);
-      if (lookahead == '*') ADVANCE(83);
-      if (lookahead == '/') ADVANCE(1040);
-      if (lookahead != 0) ADVANCE(84);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead == ';') ADVANCE(49);
+      if (lookahead != 0) ADVANCE(83);
       END_STATE();
     case 84:
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '"') ADVANCE(1174);
-      if (lookahead == '*') ADVANCE(83);
-      if (lookahead != 0) ADVANCE(84);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(176);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 85:
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(85);
-      if (lookahead == '/') ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(89);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(190);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead != 0) ADVANCE(92);
       END_STATE();
     case 86:
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(85);
-      if (lookahead == '/') ADVANCE(1140);
-      if (lookahead != 0) ADVANCE(89);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(248);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 87:
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(85);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(87);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1174);
-      if (lookahead != 0) ADVANCE(89);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(285);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 88:
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(85);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1140);
-      if (lookahead != 0) ADVANCE(89);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(299);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 89:
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(85);
-      if (lookahead != 0) ADVANCE(89);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '4') ADVANCE(1221);
+      if (lookahead != 0) ADVANCE(92);
       END_STATE();
     case 90:
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(225);
-      if (lookahead == '/') ADVANCE(106);
-      if (lookahead != 0) ADVANCE(89);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '6') ADVANCE(89);
+      if (lookahead != 0) ADVANCE(92);
       END_STATE();
     case 91:
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(271);
-      if (lookahead == '/') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(89);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(90);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1221);
+      if (lookahead != 0) ADVANCE(92);
       END_STATE();
     case 92:
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '*') ADVANCE(84);
-      if (lookahead == '/') ADVANCE(42);
-      if (lookahead == ';') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(1040);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead != 0) ADVANCE(92);
       END_STATE();
     case 93:
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '*') ADVANCE(267);
-      if (lookahead == '/') ADVANCE(42);
-      if (lookahead == ';') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(1040);
+      if (lookahead == '\n') ADVANCE(1576);
+      if (lookahead == '*') ADVANCE(93);
+      if (lookahead == '/') ADVANCE(1218);
+      if (lookahead != 0) ADVANCE(94);
       END_STATE();
     case 94:
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(89);
-      if (lookahead == '/') ADVANCE(48);
-      if (lookahead == ';') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1052);
+      if (lookahead == '\n') ADVANCE(1576);
+      if (lookahead == '*') ADVANCE(93);
+      if (lookahead != 0) ADVANCE(94);
       END_STATE();
     case 95:
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(228);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead == ';') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1052);
+      if (lookahead == '\n') ADVANCE(1227);
+      if (lookahead == '*') ADVANCE(122);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead == ';') ADVANCE(62);
+      if (lookahead != 0) ADVANCE(1248);
       END_STATE();
     case 96:
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(274);
-      if (lookahead == '/') ADVANCE(48);
-      if (lookahead == ';') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1052);
+      if (lookahead == '\n') ADVANCE(1227);
+      if (lookahead == '*') ADVANCE(211);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead == ';') ADVANCE(62);
+      if (lookahead != 0) ADVANCE(1248);
       END_STATE();
     case 97:
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(291);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead == ';') ADVANCE(48);
-      if (lookahead != 0) ADVANCE(1052);
+      if (lookahead == '\n') ADVANCE(401);
+      if (lookahead == '*') ADVANCE(97);
+      if (lookahead == '/') ADVANCE(1158);
+      if (lookahead != 0) ADVANCE(98);
       END_STATE();
     case 98:
-      if (lookahead == '\n') ADVANCE(1398);
-      if (lookahead == '*') ADVANCE(98);
-      if (lookahead == '/') ADVANCE(1128);
-      if (lookahead != 0) ADVANCE(99);
+      if (lookahead == '\n') ADVANCE(401);
+      if (lookahead == '*') ADVANCE(97);
+      if (lookahead != 0) ADVANCE(98);
       END_STATE();
     case 99:
-      if (lookahead == '\n') ADVANCE(1398);
-      if (lookahead == '*') ADVANCE(98);
-      if (lookahead != 0) ADVANCE(99);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '*') ADVANCE(194);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead != 0) ADVANCE(103);
       END_STATE();
     case 100:
-      ADVANCE_MAP(
-        '\n', 1444,
-        '*', 102,
-        ',', 1212,
-        '/', 90,
-        '}', 1174,
-        '\t', 101,
-        ' ', 101,
-        '"', 89,
-        '#', 89,
-        ':', 89,
-        ';', 89,
-        '{', 89,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(100);
-      if (lookahead != 0) ADVANCE(104);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '4') ADVANCE(1251);
+      if (lookahead != 0) ADVANCE(103);
       END_STATE();
     case 101:
-      ADVANCE_MAP(
-        '\n', 1444,
-        '*', 102,
-        ',', 1212,
-        '/', 90,
-        '}', 1174,
-        '\t', 101,
-        ' ', 101,
-        '"', 89,
-        '#', 89,
-        ':', 89,
-        ';', 89,
-        '{', 89,
-      );
-      if (lookahead != 0) ADVANCE(104);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '6') ADVANCE(100);
+      if (lookahead != 0) ADVANCE(103);
       END_STATE();
     case 102:
-      if (lookahead == '\n') ADVANCE(1444);
-      if (lookahead == '*') ADVANCE(102);
-      if (lookahead == '/') ADVANCE(1045);
-      if (lookahead == '}') ADVANCE(1174);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(104);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(101);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1251);
+      if (lookahead != 0) ADVANCE(103);
       END_STATE();
     case 103:
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead != 0) ADVANCE(103);
+      END_STATE();
+    case 104:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '"') ADVANCE(1306);
+      if (lookahead == '*') ADVANCE(104);
+      if (lookahead == '/') ADVANCE(1126);
+      if (lookahead != 0) ADVANCE(105);
+      END_STATE();
+    case 105:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '"') ADVANCE(1306);
+      if (lookahead == '*') ADVANCE(104);
+      if (lookahead != 0) ADVANCE(105);
+      END_STATE();
+    case 106:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(106);
+      if (lookahead == '/') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(112);
+      END_STATE();
+    case 107:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(106);
+      if (lookahead == '/') ADVANCE(1266);
+      if (lookahead != 0) ADVANCE(112);
+      END_STATE();
+    case 108:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(106);
+      if (lookahead == '4') ADVANCE(1266);
+      if (lookahead != 0) ADVANCE(112);
+      END_STATE();
+    case 109:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(106);
+      if (lookahead == '6') ADVANCE(108);
+      if (lookahead != 0) ADVANCE(112);
+      END_STATE();
+    case 110:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(106);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(110);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1306);
+      if (lookahead != 0) ADVANCE(112);
+      END_STATE();
+    case 111:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(106);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(109);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1266);
+      if (lookahead != 0) ADVANCE(112);
+      END_STATE();
+    case 112:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(106);
+      if (lookahead != 0) ADVANCE(112);
+      END_STATE();
+    case 113:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(255);
+      if (lookahead == '/') ADVANCE(129);
+      if (lookahead != 0) ADVANCE(112);
+      END_STATE();
+    case 114:
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(307);
+      if (lookahead == '/') ADVANCE(112);
+      if (lookahead != 0) ADVANCE(112);
+      END_STATE();
+    case 115:
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '*') ADVANCE(105);
+      if (lookahead == '/') ADVANCE(49);
+      if (lookahead == ';') ADVANCE(49);
+      if (lookahead != 0) ADVANCE(1126);
+      END_STATE();
+    case 116:
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '*') ADVANCE(303);
+      if (lookahead == '/') ADVANCE(49);
+      if (lookahead == ';') ADVANCE(49);
+      if (lookahead != 0) ADVANCE(1126);
+      END_STATE();
+    case 117:
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(112);
+      if (lookahead == '/') ADVANCE(57);
+      if (lookahead == ';') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(1142);
+      END_STATE();
+    case 118:
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(260);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead == ';') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(1142);
+      END_STATE();
+    case 119:
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(310);
+      if (lookahead == '/') ADVANCE(57);
+      if (lookahead == ';') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(1142);
+      END_STATE();
+    case 120:
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(327);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead == ';') ADVANCE(57);
+      if (lookahead != 0) ADVANCE(1142);
+      END_STATE();
+    case 121:
+      if (lookahead == '\n') ADVANCE(1582);
+      if (lookahead == '*') ADVANCE(121);
+      if (lookahead == '/') ADVANCE(1248);
+      if (lookahead != 0) ADVANCE(122);
+      END_STATE();
+    case 122:
+      if (lookahead == '\n') ADVANCE(1582);
+      if (lookahead == '*') ADVANCE(121);
+      if (lookahead != 0) ADVANCE(122);
+      END_STATE();
+    case 123:
       ADVANCE_MAP(
-        '\n', 1444,
-        '*', 102,
-        '/', 90,
-        '}', 1174,
-        '\t', 103,
-        ' ', 103,
-        '"', 89,
-        '#', 89,
-        ':', 89,
-        ';', 89,
-        '{', 89,
+        '\n', 1640,
+        '*', 125,
+        ',', 1348,
+        '/', 113,
+        '}', 1306,
+        '\t', 124,
+        ' ', 124,
+        '"', 112,
+        '#', 112,
+        ':', 112,
+        ';', 112,
+        '{', 112,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(100);
-      if (lookahead != 0) ADVANCE(104);
-      END_STATE();
-    case 104:
-      if (lookahead == '\n') ADVANCE(1444);
-      if (lookahead == '*') ADVANCE(102);
-      if (lookahead == '/') ADVANCE(90);
-      if (lookahead == '}') ADVANCE(1174);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(104);
-      END_STATE();
-    case 105:
-      if (lookahead == '\n') ADVANCE(1444);
-      if (lookahead == '*') ADVANCE(105);
-      if (lookahead == '/') ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(106);
-      END_STATE();
-    case 106:
-      if (lookahead == '\n') ADVANCE(1444);
-      if (lookahead == '*') ADVANCE(105);
-      if (lookahead != 0) ADVANCE(106);
-      END_STATE();
-    case 107:
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1174);
-      if (lookahead == '*') ADVANCE(107);
-      if (lookahead == '/') ADVANCE(1087);
-      if (lookahead == ';') ADVANCE(84);
-      if (lookahead != 0) ADVANCE(110);
-      END_STATE();
-    case 108:
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1174);
-      if (lookahead == '*') ADVANCE(107);
-      if (lookahead == '/') ADVANCE(1182);
-      if (lookahead == ';') ADVANCE(84);
-      if (lookahead != 0) ADVANCE(110);
-      END_STATE();
-    case 109:
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1174);
-      if (lookahead == '*') ADVANCE(107);
-      if (lookahead == ';') ADVANCE(84);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1182);
-      if (lookahead != 0) ADVANCE(110);
-      END_STATE();
-    case 110:
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1174);
-      if (lookahead == '*') ADVANCE(107);
-      if (lookahead == ';') ADVANCE(84);
-      if (lookahead != 0) ADVANCE(110);
-      END_STATE();
-    case 111:
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1174);
-      if (lookahead == '*') ADVANCE(194);
-      if (lookahead == '/') ADVANCE(110);
-      if (lookahead == ';') ADVANCE(84);
-      if (lookahead != 0) ADVANCE(110);
-      END_STATE();
-    case 112:
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '*') ADVANCE(112);
-      if (lookahead == '/') ADVANCE(1109);
-      if (lookahead != 0) ADVANCE(113);
-      END_STATE();
-    case 113:
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '*') ADVANCE(112);
-      if (lookahead != 0) ADVANCE(113);
-      END_STATE();
-    case 114:
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '*') ADVANCE(235);
-      if (lookahead == '/') ADVANCE(113);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(1174);
-      END_STATE();
-    case 115:
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '*') ADVANCE(255);
-      if (lookahead == '/') ADVANCE(128);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(1174);
-      END_STATE();
-    case 116:
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '*') ADVANCE(110);
-      if (lookahead == '/') ADVANCE(66);
-      if (lookahead == ';') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(1087);
-      END_STATE();
-    case 117:
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '*') ADVANCE(196);
-      if (lookahead == '/') ADVANCE(66);
-      if (lookahead == ';') ADVANCE(42);
-      if (lookahead != 0) ADVANCE(1087);
-      END_STATE();
-    case 118:
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(113);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead == ';') ADVANCE(73);
-      if (lookahead != 0) ADVANCE(1109);
-      END_STATE();
-    case 119:
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(198);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead == ';') ADVANCE(73);
-      if (lookahead != 0) ADVANCE(1109);
-      END_STATE();
-    case 120:
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(238);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead == ';') ADVANCE(48);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 121:
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(258);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead == ';') ADVANCE(48);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 122:
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(283);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead == ';') ADVANCE(48);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 123:
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(299);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead == ';') ADVANCE(48);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(1092);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(123);
+      if (lookahead != 0) ADVANCE(127);
       END_STATE();
     case 124:
       ADVANCE_MAP(
-        '\n', 1059,
-        '*', 104,
-        '/', 43,
-        ';', 48,
-        '}', 1092,
-        '"', 1052,
-        '#', 1052,
-        ':', 1052,
-        '{', 1052,
+        '\n', 1640,
+        '*', 125,
+        ',', 1348,
+        '/', 113,
+        '}', 1306,
+        '\t', 124,
+        ' ', 124,
+        '"', 112,
+        '#', 112,
+        ':', 112,
+        ';', 112,
+        '{', 112,
       );
-      if (lookahead != 0) ADVANCE(1071);
+      if (lookahead != 0) ADVANCE(127);
       END_STATE();
     case 125:
-      if (lookahead == '\n') ADVANCE(1059);
-      if (lookahead == '*') ADVANCE(106);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead == ';') ADVANCE(61);
-      if (lookahead != 0) ADVANCE(1067);
+      if (lookahead == '\n') ADVANCE(1640);
+      if (lookahead == '*') ADVANCE(125);
+      if (lookahead == '/') ADVANCE(1131);
+      if (lookahead == '}') ADVANCE(1306);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(112);
+      if (lookahead != 0) ADVANCE(127);
       END_STATE();
     case 126:
-      if (lookahead == '\n') ADVANCE(1059);
-      if (lookahead == '*') ADVANCE(185);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead == ';') ADVANCE(61);
-      if (lookahead != 0) ADVANCE(1067);
+      ADVANCE_MAP(
+        '\n', 1640,
+        '*', 125,
+        '/', 113,
+        '}', 1306,
+        '\t', 126,
+        ' ', 126,
+        '"', 112,
+        '#', 112,
+        ':', 112,
+        ';', 112,
+        '{', 112,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(123);
+      if (lookahead != 0) ADVANCE(127);
       END_STATE();
     case 127:
-      if (lookahead == '\n') ADVANCE(1403);
-      if (lookahead == '*') ADVANCE(127);
-      if (lookahead == '/') ADVANCE(1129);
-      if (lookahead != 0) ADVANCE(128);
+      if (lookahead == '\n') ADVANCE(1640);
+      if (lookahead == '*') ADVANCE(125);
+      if (lookahead == '/') ADVANCE(113);
+      if (lookahead == '}') ADVANCE(1306);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(112);
+      if (lookahead != 0) ADVANCE(127);
       END_STATE();
     case 128:
-      if (lookahead == '\n') ADVANCE(1403);
-      if (lookahead == '*') ADVANCE(127);
-      if (lookahead != 0) ADVANCE(128);
+      if (lookahead == '\n') ADVANCE(1640);
+      if (lookahead == '*') ADVANCE(128);
+      if (lookahead == '/') ADVANCE(1161);
+      if (lookahead != 0) ADVANCE(129);
       END_STATE();
     case 129:
-      if (lookahead == '\n') ADVANCE(1132);
-      if (lookahead == '*') ADVANCE(86);
-      if (lookahead == '/') ADVANCE(89);
-      if (lookahead == ';') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(1140);
+      if (lookahead == '\n') ADVANCE(1640);
+      if (lookahead == '*') ADVANCE(128);
+      if (lookahead != 0) ADVANCE(129);
       END_STATE();
     case 130:
-      if (lookahead == '\n') ADVANCE(1132);
-      if (lookahead == '*') ADVANCE(226);
-      if (lookahead == '/') ADVANCE(106);
-      if (lookahead == ';') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(1140);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1306);
+      if (lookahead == '*') ADVANCE(130);
+      if (lookahead == '/') ADVANCE(1193);
+      if (lookahead == ';') ADVANCE(105);
+      if (lookahead != 0) ADVANCE(135);
       END_STATE();
     case 131:
-      if (lookahead == '\n') ADVANCE(1132);
-      if (lookahead == '*') ADVANCE(272);
-      if (lookahead == '/') ADVANCE(89);
-      if (lookahead == ';') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(1140);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1306);
+      if (lookahead == '*') ADVANCE(130);
+      if (lookahead == '/') ADVANCE(1316);
+      if (lookahead == ';') ADVANCE(105);
+      if (lookahead != 0) ADVANCE(135);
       END_STATE();
     case 132:
-      if (lookahead == '\n') ADVANCE(1111);
-      if (lookahead == '*') ADVANCE(128);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead == ';') ADVANCE(82);
-      if (lookahead != 0) ADVANCE(1129);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1306);
+      if (lookahead == '*') ADVANCE(130);
+      if (lookahead == '4') ADVANCE(1316);
+      if (lookahead == ';') ADVANCE(105);
+      if (lookahead != 0) ADVANCE(135);
       END_STATE();
     case 133:
-      if (lookahead == '\n') ADVANCE(1111);
-      if (lookahead == '*') ADVANCE(202);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead == ';') ADVANCE(82);
-      if (lookahead != 0) ADVANCE(1129);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1306);
+      if (lookahead == '*') ADVANCE(130);
+      if (lookahead == '6') ADVANCE(132);
+      if (lookahead == ';') ADVANCE(105);
+      if (lookahead != 0) ADVANCE(135);
       END_STATE();
     case 134:
-      if (lookahead == '\n') ADVANCE(1167);
-      if (lookahead == '"') ADVANCE(1178);
-      if (lookahead == '*') ADVANCE(108);
-      if (lookahead == '/') ADVANCE(110);
-      if (lookahead == ';') ADVANCE(84);
-      if (lookahead != 0) ADVANCE(1182);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1306);
+      if (lookahead == '*') ADVANCE(130);
+      if (lookahead == ';') ADVANCE(105);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(133);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1316);
+      if (lookahead != 0) ADVANCE(135);
       END_STATE();
     case 135:
-      if (lookahead == '\n') ADVANCE(1167);
-      if (lookahead == '"') ADVANCE(1178);
-      if (lookahead == '*') ADVANCE(195);
-      if (lookahead == '/') ADVANCE(110);
-      if (lookahead == ';') ADVANCE(84);
-      if (lookahead != 0) ADVANCE(1182);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1306);
+      if (lookahead == '*') ADVANCE(130);
+      if (lookahead == ';') ADVANCE(105);
+      if (lookahead != 0) ADVANCE(135);
       END_STATE();
     case 136:
-      if (lookahead == '\n') ADVANCE(1167);
-      if (lookahead == '*') ADVANCE(236);
-      if (lookahead == '/') ADVANCE(113);
-      if (lookahead == ';') ADVANCE(89);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1140);
-      if (lookahead != 0) ADVANCE(1178);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1306);
+      if (lookahead == '*') ADVANCE(222);
+      if (lookahead == '/') ADVANCE(135);
+      if (lookahead == ';') ADVANCE(105);
+      if (lookahead != 0) ADVANCE(135);
       END_STATE();
     case 137:
-      if (lookahead == '\n') ADVANCE(1167);
-      if (lookahead == '*') ADVANCE(256);
-      if (lookahead == '/') ADVANCE(128);
-      if (lookahead == ';') ADVANCE(89);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1140);
-      if (lookahead != 0) ADVANCE(1178);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '*') ADVANCE(137);
+      if (lookahead == '/') ADVANCE(1221);
+      if (lookahead != 0) ADVANCE(138);
       END_STATE();
     case 138:
-      if (lookahead == '\n') ADVANCE(718);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '*') ADVANCE(137);
       if (lookahead != 0) ADVANCE(138);
       END_STATE();
     case 139:
-      if (lookahead == '\n') ADVANCE(721);
-      if (lookahead != 0) ADVANCE(139);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '*') ADVANCE(267);
+      if (lookahead == '/') ADVANCE(138);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(112);
+      if (lookahead != 0) ADVANCE(1306);
       END_STATE();
     case 140:
-      if (lookahead == '\n') ADVANCE(678);
-      if (lookahead != 0) ADVANCE(140);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '*') ADVANCE(289);
+      if (lookahead == '/') ADVANCE(153);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(112);
+      if (lookahead != 0) ADVANCE(1306);
       END_STATE();
     case 141:
-      if (lookahead == '\n') ADVANCE(719);
-      if (lookahead != 0) ADVANCE(141);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '*') ADVANCE(135);
+      if (lookahead == '/') ADVANCE(83);
+      if (lookahead == ';') ADVANCE(49);
+      if (lookahead != 0) ADVANCE(1193);
       END_STATE();
     case 142:
-      if (lookahead == '\n') ADVANCE(722);
-      if (lookahead != 0) ADVANCE(142);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '*') ADVANCE(224);
+      if (lookahead == '/') ADVANCE(83);
+      if (lookahead == ';') ADVANCE(49);
+      if (lookahead != 0) ADVANCE(1193);
       END_STATE();
     case 143:
-      if (lookahead == '\n') ADVANCE(723);
-      if (lookahead != 0) ADVANCE(143);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(138);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead == ';') ADVANCE(92);
+      if (lookahead != 0) ADVANCE(1221);
       END_STATE();
     case 144:
-      if (lookahead == '\n') ADVANCE(1417);
-      if (lookahead == '*') ADVANCE(144);
-      if (lookahead == '/') ADVANCE(1104);
-      if (lookahead != 0) ADVANCE(145);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(226);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead == ';') ADVANCE(92);
+      if (lookahead != 0) ADVANCE(1221);
       END_STATE();
     case 145:
-      if (lookahead == '\n') ADVANCE(1417);
-      if (lookahead == '*') ADVANCE(144);
-      if (lookahead != 0) ADVANCE(145);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(272);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead == ';') ADVANCE(57);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 146:
-      if (lookahead == '\n') ADVANCE(367);
-      if (lookahead == '*') ADVANCE(146);
-      if (lookahead == '/') ADVANCE(1062);
-      if (lookahead != 0) ADVANCE(147);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(294);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead == ';') ADVANCE(57);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 147:
-      if (lookahead == '\n') ADVANCE(367);
-      if (lookahead == '*') ADVANCE(146);
-      if (lookahead != 0) ADVANCE(147);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(319);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead == ';') ADVANCE(57);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 148:
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(148);
-      if (lookahead == '/') ADVANCE(1083);
-      if (lookahead != 0) ADVANCE(150);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(335);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead == ';') ADVANCE(57);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 149:
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(148);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1229);
-      if (lookahead != 0) ADVANCE(150);
+      ADVANCE_MAP(
+        '\n', 1149,
+        '*', 127,
+        '/', 50,
+        ';', 57,
+        '}', 1200,
+        '"', 1142,
+        '#', 1142,
+        ':', 1142,
+        '{', 1142,
+      );
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 150:
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(148);
-      if (lookahead != 0) ADVANCE(150);
+      if (lookahead == '\n') ADVANCE(1149);
+      if (lookahead == '*') ADVANCE(129);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead == ';') ADVANCE(76);
+      if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 151:
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(250);
-      if (lookahead == '/') ADVANCE(150);
-      if (lookahead != 0) ADVANCE(150);
+      if (lookahead == '\n') ADVANCE(1149);
+      if (lookahead == '*') ADVANCE(213);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead == ';') ADVANCE(76);
+      if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 152:
-      if (lookahead == '\n') ADVANCE(1421);
+      if (lookahead == '\n') ADVANCE(1587);
       if (lookahead == '*') ADVANCE(152);
-      if (lookahead == '/') ADVANCE(1124);
+      if (lookahead == '/') ADVANCE(1251);
       if (lookahead != 0) ADVANCE(153);
       END_STATE();
     case 153:
-      if (lookahead == '\n') ADVANCE(1421);
+      if (lookahead == '\n') ADVANCE(1587);
       if (lookahead == '*') ADVANCE(152);
       if (lookahead != 0) ADVANCE(153);
       END_STATE();
     case 154:
-      ADVANCE_MAP(
-        '\n', 1445,
-        '*', 156,
-        ',', 1267,
-        '/', 213,
-        '}', 1256,
-        '\t', 155,
-        ' ', 155,
-        '"', 212,
-        '#', 212,
-        ':', 212,
-        ';', 212,
-        '{', 212,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(154);
-      if (lookahead != 0) ADVANCE(158);
+      if (lookahead == '\n') ADVANCE(1254);
+      if (lookahead == '*') ADVANCE(107);
+      if (lookahead == '/') ADVANCE(112);
+      if (lookahead == ';') ADVANCE(112);
+      if (lookahead != 0) ADVANCE(1266);
       END_STATE();
     case 155:
-      ADVANCE_MAP(
-        '\n', 1445,
-        '*', 156,
-        ',', 1267,
-        '/', 213,
-        '}', 1256,
-        '\t', 155,
-        ' ', 155,
-        '"', 212,
-        '#', 212,
-        ':', 212,
-        ';', 212,
-        '{', 212,
-      );
-      if (lookahead != 0) ADVANCE(158);
+      if (lookahead == '\n') ADVANCE(1254);
+      if (lookahead == '*') ADVANCE(256);
+      if (lookahead == '/') ADVANCE(129);
+      if (lookahead == ';') ADVANCE(112);
+      if (lookahead != 0) ADVANCE(1266);
       END_STATE();
     case 156:
-      if (lookahead == '\n') ADVANCE(1445);
-      if (lookahead == '*') ADVANCE(156);
-      if (lookahead == '/') ADVANCE(1043);
-      if (lookahead == '}') ADVANCE(1256);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(158);
+      if (lookahead == '\n') ADVANCE(1254);
+      if (lookahead == '*') ADVANCE(308);
+      if (lookahead == '/') ADVANCE(112);
+      if (lookahead == ';') ADVANCE(112);
+      if (lookahead != 0) ADVANCE(1266);
       END_STATE();
     case 157:
-      ADVANCE_MAP(
-        '\n', 1445,
-        '*', 156,
-        '/', 213,
-        '}', 1256,
-        '\t', 157,
-        ' ', 157,
-        '"', 212,
-        '#', 212,
-        ':', 212,
-        ';', 212,
-        '{', 212,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(154);
-      if (lookahead != 0) ADVANCE(158);
+      if (lookahead == '\n') ADVANCE(1223);
+      if (lookahead == '*') ADVANCE(153);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead == ';') ADVANCE(103);
+      if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 158:
-      if (lookahead == '\n') ADVANCE(1445);
-      if (lookahead == '*') ADVANCE(156);
-      if (lookahead == '/') ADVANCE(213);
-      if (lookahead == '}') ADVANCE(1256);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(158);
+      if (lookahead == '\n') ADVANCE(1223);
+      if (lookahead == '*') ADVANCE(230);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead == ';') ADVANCE(103);
+      if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 159:
-      if (lookahead == '\n') ADVANCE(1445);
-      if (lookahead == '*') ADVANCE(159);
-      if (lookahead == '/') ADVANCE(1064);
-      if (lookahead != 0) ADVANCE(160);
+      if (lookahead == '\n') ADVANCE(1297);
+      if (lookahead == '"') ADVANCE(1310);
+      if (lookahead == '*') ADVANCE(131);
+      if (lookahead == '/') ADVANCE(135);
+      if (lookahead == ';') ADVANCE(105);
+      if (lookahead != 0) ADVANCE(1316);
       END_STATE();
     case 160:
-      if (lookahead == '\n') ADVANCE(1445);
-      if (lookahead == '*') ADVANCE(159);
-      if (lookahead != 0) ADVANCE(160);
+      if (lookahead == '\n') ADVANCE(1297);
+      if (lookahead == '"') ADVANCE(1310);
+      if (lookahead == '*') ADVANCE(223);
+      if (lookahead == '/') ADVANCE(135);
+      if (lookahead == ';') ADVANCE(105);
+      if (lookahead != 0) ADVANCE(1316);
       END_STATE();
     case 161:
-      if (lookahead == '\n') ADVANCE(1423);
-      if (lookahead == '"') ADVANCE(1256);
-      if (lookahead == '*') ADVANCE(161);
-      if (lookahead == '/') ADVANCE(1085);
-      if (lookahead == ';') ADVANCE(209);
-      if (lookahead != 0) ADVANCE(162);
+      if (lookahead == '\n') ADVANCE(1297);
+      if (lookahead == '*') ADVANCE(268);
+      if (lookahead == '/') ADVANCE(138);
+      if (lookahead == ';') ADVANCE(112);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1266);
+      if (lookahead != 0) ADVANCE(1310);
       END_STATE();
     case 162:
-      if (lookahead == '\n') ADVANCE(1423);
-      if (lookahead == '"') ADVANCE(1256);
-      if (lookahead == '*') ADVANCE(161);
-      if (lookahead == ';') ADVANCE(209);
-      if (lookahead != 0) ADVANCE(162);
+      if (lookahead == '\n') ADVANCE(1297);
+      if (lookahead == '*') ADVANCE(290);
+      if (lookahead == '/') ADVANCE(153);
+      if (lookahead == ';') ADVANCE(112);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1266);
+      if (lookahead != 0) ADVANCE(1310);
       END_STATE();
     case 163:
-      if (lookahead == '\n') ADVANCE(1423);
-      if (lookahead == '*') ADVANCE(163);
-      if (lookahead == '/') ADVANCE(1106);
-      if (lookahead != 0) ADVANCE(164);
+      if (lookahead == '\n') ADVANCE(797);
+      if (lookahead != 0) ADVANCE(163);
       END_STATE();
     case 164:
-      if (lookahead == '\n') ADVANCE(1423);
-      if (lookahead == '*') ADVANCE(163);
+      if (lookahead == '\n') ADVANCE(795);
       if (lookahead != 0) ADVANCE(164);
       END_STATE();
     case 165:
-      if (lookahead == '\n') ADVANCE(1423);
-      if (lookahead == '*') ADVANCE(249);
-      if (lookahead == '/') ADVANCE(164);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(1256);
+      if (lookahead == '\n') ADVANCE(755);
+      if (lookahead != 0) ADVANCE(165);
       END_STATE();
     case 166:
-      if (lookahead == '\n') ADVANCE(1423);
-      if (lookahead == '*') ADVANCE(262);
-      if (lookahead == '/') ADVANCE(168);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(1256);
+      if (lookahead == '\n') ADVANCE(798);
+      if (lookahead != 0) ADVANCE(166);
       END_STATE();
     case 167:
-      if (lookahead == '\n') ADVANCE(1425);
-      if (lookahead == '*') ADVANCE(167);
-      if (lookahead == '/') ADVANCE(1126);
-      if (lookahead != 0) ADVANCE(168);
+      if (lookahead == '\n') ADVANCE(799);
+      if (lookahead != 0) ADVANCE(167);
       END_STATE();
     case 168:
-      if (lookahead == '\n') ADVANCE(1425);
-      if (lookahead == '*') ADVANCE(167);
-      if (lookahead != 0) ADVANCE(168);
+      if (lookahead == '\n') ADVANCE(1607);
+      if (lookahead == '*') ADVANCE(168);
+      if (lookahead == '/') ADVANCE(1212);
+      if (lookahead != 0) ADVANCE(169);
       END_STATE();
     case 169:
-      if (lookahead == '\n') ADVANCE(1223);
-      if (lookahead == '*') ADVANCE(232);
-      if (lookahead == '/') ADVANCE(150);
-      if (lookahead == ';') ADVANCE(150);
-      if (lookahead != 0) ADVANCE(1229);
+      if (lookahead == '\n') ADVANCE(1607);
+      if (lookahead == '*') ADVANCE(168);
+      if (lookahead != 0) ADVANCE(169);
       END_STATE();
     case 170:
-      if (lookahead == '\n') ADVANCE(1223);
-      if (lookahead == '*') ADVANCE(280);
-      if (lookahead == '/') ADVANCE(150);
-      if (lookahead == ';') ADVANCE(150);
-      if (lookahead != 0) ADVANCE(1229);
+      if (lookahead == '\n') ADVANCE(411);
+      if (lookahead == '*') ADVANCE(170);
+      if (lookahead == '/') ADVANCE(1152);
+      if (lookahead != 0) ADVANCE(171);
       END_STATE();
     case 171:
-      if (lookahead == '\n') ADVANCE(1248);
-      if (lookahead == '"') ADVANCE(1243);
-      if (lookahead == '*') ADVANCE(191);
-      if (lookahead == '/') ADVANCE(162);
-      if (lookahead == ';') ADVANCE(209);
-      if (lookahead != 0) ADVANCE(1245);
+      if (lookahead == '\n') ADVANCE(411);
+      if (lookahead == '*') ADVANCE(170);
+      if (lookahead != 0) ADVANCE(171);
       END_STATE();
     case 172:
-      if (lookahead == '\n') ADVANCE(1248);
-      if (lookahead == '*') ADVANCE(281);
-      if (lookahead == '/') ADVANCE(164);
-      if (lookahead == ';') ADVANCE(212);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1321);
-      if (lookahead != 0) ADVANCE(1243);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(172);
+      if (lookahead == '/') ADVANCE(1187);
+      if (lookahead != 0) ADVANCE(176);
       END_STATE();
     case 173:
-      if (lookahead == '\n') ADVANCE(1248);
-      if (lookahead == '*') ADVANCE(297);
-      if (lookahead == '/') ADVANCE(168);
-      if (lookahead == ';') ADVANCE(212);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1321);
-      if (lookahead != 0) ADVANCE(1243);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(172);
+      if (lookahead == '4') ADVANCE(1369);
+      if (lookahead != 0) ADVANCE(176);
       END_STATE();
     case 174:
-      if (lookahead == '\n') ADVANCE(1431);
-      if (lookahead == '*') ADVANCE(174);
-      if (lookahead == '/') ADVANCE(1105);
-      if (lookahead != 0) ADVANCE(175);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(172);
+      if (lookahead == '6') ADVANCE(173);
+      if (lookahead != 0) ADVANCE(176);
       END_STATE();
     case 175:
-      if (lookahead == '\n') ADVANCE(1431);
-      if (lookahead == '*') ADVANCE(174);
-      if (lookahead != 0) ADVANCE(175);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(172);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(174);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1369);
+      if (lookahead != 0) ADVANCE(176);
       END_STATE();
     case 176:
-      if (lookahead == '\n') ADVANCE(377);
-      if (lookahead == '*') ADVANCE(176);
-      if (lookahead == '/') ADVANCE(1063);
-      if (lookahead != 0) ADVANCE(177);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(172);
+      if (lookahead != 0) ADVANCE(176);
       END_STATE();
     case 177:
-      if (lookahead == '\n') ADVANCE(377);
-      if (lookahead == '*') ADVANCE(176);
-      if (lookahead != 0) ADVANCE(177);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(284);
+      if (lookahead == '/') ADVANCE(176);
+      if (lookahead != 0) ADVANCE(176);
       END_STATE();
     case 178:
-      if (lookahead == '\n') ADVANCE(1447);
+      if (lookahead == '\n') ADVANCE(1613);
       if (lookahead == '*') ADVANCE(178);
-      if (lookahead == '/') ADVANCE(59);
-      if (lookahead != 0) ADVANCE(180);
+      if (lookahead == '/') ADVANCE(1242);
+      if (lookahead != 0) ADVANCE(179);
       END_STATE();
     case 179:
-      if (lookahead == '\n') ADVANCE(1447);
+      if (lookahead == '\n') ADVANCE(1613);
       if (lookahead == '*') ADVANCE(178);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1276);
-      if (lookahead != 0) ADVANCE(180);
+      if (lookahead != 0) ADVANCE(179);
       END_STATE();
     case 180:
-      if (lookahead == '\n') ADVANCE(1447);
-      if (lookahead == '*') ADVANCE(178);
-      if (lookahead != 0) ADVANCE(180);
-      END_STATE();
-    case 181:
-      if (lookahead == '\n') ADVANCE(1447);
-      if (lookahead == '*') ADVANCE(243);
-      if (lookahead == '/') ADVANCE(180);
-      if (lookahead != 0) ADVANCE(180);
-      END_STATE();
-    case 182:
-      if (lookahead == '\n') ADVANCE(1435);
-      if (lookahead == '*') ADVANCE(182);
-      if (lookahead == '/') ADVANCE(1125);
-      if (lookahead != 0) ADVANCE(183);
-      END_STATE();
-    case 183:
-      if (lookahead == '\n') ADVANCE(1435);
-      if (lookahead == '*') ADVANCE(182);
-      if (lookahead != 0) ADVANCE(183);
-      END_STATE();
-    case 184:
-      if (lookahead == '\n') ADVANCE(1449);
-      if (lookahead == '*') ADVANCE(184);
-      if (lookahead == '/') ADVANCE(1065);
-      if (lookahead != 0) ADVANCE(185);
-      END_STATE();
-    case 185:
-      if (lookahead == '\n') ADVANCE(1449);
-      if (lookahead == '*') ADVANCE(184);
-      if (lookahead != 0) ADVANCE(185);
-      END_STATE();
-    case 186:
       ADVANCE_MAP(
-        '\n', 1449,
-        '*', 188,
-        ',', 1311,
-        '/', 275,
-        '}', 1302,
-        '\t', 187,
-        ' ', 187,
-        '"', 274,
-        '#', 274,
-        ':', 274,
-        ';', 274,
-        '{', 274,
+        '\n', 1641,
+        '*', 182,
+        ',', 1413,
+        '/', 241,
+        '}', 1400,
+        '\t', 181,
+        ' ', 181,
+        '"', 240,
+        '#', 240,
+        ':', 240,
+        ';', 240,
+        '{', 240,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(186);
-      if (lookahead != 0) ADVANCE(190);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(180);
+      if (lookahead != 0) ADVANCE(184);
       END_STATE();
-    case 187:
+    case 181:
       ADVANCE_MAP(
-        '\n', 1449,
-        '*', 188,
-        ',', 1311,
-        '/', 275,
-        '}', 1302,
-        '\t', 187,
-        ' ', 187,
-        '"', 274,
-        '#', 274,
-        ':', 274,
-        ';', 274,
-        '{', 274,
+        '\n', 1641,
+        '*', 182,
+        ',', 1413,
+        '/', 241,
+        '}', 1400,
+        '\t', 181,
+        ' ', 181,
+        '"', 240,
+        '#', 240,
+        ':', 240,
+        ';', 240,
+        '{', 240,
       );
-      if (lookahead != 0) ADVANCE(190);
+      if (lookahead != 0) ADVANCE(184);
       END_STATE();
-    case 188:
-      if (lookahead == '\n') ADVANCE(1449);
-      if (lookahead == '*') ADVANCE(188);
-      if (lookahead == '/') ADVANCE(1044);
-      if (lookahead == '}') ADVANCE(1302);
+    case 182:
+      if (lookahead == '\n') ADVANCE(1641);
+      if (lookahead == '*') ADVANCE(182);
+      if (lookahead == '/') ADVANCE(1129);
+      if (lookahead == '}') ADVANCE(1400);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
           lookahead == ';' ||
-          lookahead == '{') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(190);
+          lookahead == '{') ADVANCE(240);
+      if (lookahead != 0) ADVANCE(184);
       END_STATE();
-    case 189:
+    case 183:
       ADVANCE_MAP(
-        '\n', 1449,
-        '*', 188,
-        '/', 275,
-        '}', 1302,
-        '\t', 189,
-        ' ', 189,
-        '"', 274,
-        '#', 274,
-        ':', 274,
-        ';', 274,
-        '{', 274,
+        '\n', 1641,
+        '*', 182,
+        '/', 241,
+        '}', 1400,
+        '\t', 183,
+        ' ', 183,
+        '"', 240,
+        '#', 240,
+        ':', 240,
+        ';', 240,
+        '{', 240,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(186);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(180);
+      if (lookahead != 0) ADVANCE(184);
+      END_STATE();
+    case 184:
+      if (lookahead == '\n') ADVANCE(1641);
+      if (lookahead == '*') ADVANCE(182);
+      if (lookahead == '/') ADVANCE(241);
+      if (lookahead == '}') ADVANCE(1400);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(240);
+      if (lookahead != 0) ADVANCE(184);
+      END_STATE();
+    case 185:
+      if (lookahead == '\n') ADVANCE(1641);
+      if (lookahead == '*') ADVANCE(185);
+      if (lookahead == '/') ADVANCE(1154);
+      if (lookahead != 0) ADVANCE(186);
+      END_STATE();
+    case 186:
+      if (lookahead == '\n') ADVANCE(1641);
+      if (lookahead == '*') ADVANCE(185);
+      if (lookahead != 0) ADVANCE(186);
+      END_STATE();
+    case 187:
+      if (lookahead == '\n') ADVANCE(1615);
+      if (lookahead == '"') ADVANCE(1400);
+      if (lookahead == '*') ADVANCE(187);
+      if (lookahead == '/') ADVANCE(1189);
+      if (lookahead == ';') ADVANCE(237);
+      if (lookahead != 0) ADVANCE(188);
+      END_STATE();
+    case 188:
+      if (lookahead == '\n') ADVANCE(1615);
+      if (lookahead == '"') ADVANCE(1400);
+      if (lookahead == '*') ADVANCE(187);
+      if (lookahead == ';') ADVANCE(237);
+      if (lookahead != 0) ADVANCE(188);
+      END_STATE();
+    case 189:
+      if (lookahead == '\n') ADVANCE(1615);
+      if (lookahead == '*') ADVANCE(189);
+      if (lookahead == '/') ADVANCE(1214);
       if (lookahead != 0) ADVANCE(190);
       END_STATE();
     case 190:
-      if (lookahead == '\n') ADVANCE(1449);
-      if (lookahead == '*') ADVANCE(188);
-      if (lookahead == '/') ADVANCE(275);
-      if (lookahead == '}') ADVANCE(1302);
+      if (lookahead == '\n') ADVANCE(1615);
+      if (lookahead == '*') ADVANCE(189);
+      if (lookahead != 0) ADVANCE(190);
+      END_STATE();
+    case 191:
+      if (lookahead == '\n') ADVANCE(1615);
+      if (lookahead == '*') ADVANCE(283);
+      if (lookahead == '/') ADVANCE(190);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(240);
+      if (lookahead != 0) ADVANCE(1400);
+      END_STATE();
+    case 192:
+      if (lookahead == '\n') ADVANCE(1615);
+      if (lookahead == '*') ADVANCE(298);
+      if (lookahead == '/') ADVANCE(194);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(240);
+      if (lookahead != 0) ADVANCE(1400);
+      END_STATE();
+    case 193:
+      if (lookahead == '\n') ADVANCE(1617);
+      if (lookahead == '*') ADVANCE(193);
+      if (lookahead == '/') ADVANCE(1244);
+      if (lookahead != 0) ADVANCE(194);
+      END_STATE();
+    case 194:
+      if (lookahead == '\n') ADVANCE(1617);
+      if (lookahead == '*') ADVANCE(193);
+      if (lookahead != 0) ADVANCE(194);
+      END_STATE();
+    case 195:
+      if (lookahead == '\n') ADVANCE(1359);
+      if (lookahead == '*') ADVANCE(264);
+      if (lookahead == '/') ADVANCE(176);
+      if (lookahead == ';') ADVANCE(176);
+      if (lookahead != 0) ADVANCE(1369);
+      END_STATE();
+    case 196:
+      if (lookahead == '\n') ADVANCE(1359);
+      if (lookahead == '*') ADVANCE(316);
+      if (lookahead == '/') ADVANCE(176);
+      if (lookahead == ';') ADVANCE(176);
+      if (lookahead != 0) ADVANCE(1369);
+      END_STATE();
+    case 197:
+      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '"') ADVANCE(1385);
+      if (lookahead == '*') ADVANCE(219);
+      if (lookahead == '/') ADVANCE(188);
+      if (lookahead == ';') ADVANCE(237);
+      if (lookahead != 0) ADVANCE(1387);
+      END_STATE();
+    case 198:
+      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '*') ADVANCE(317);
+      if (lookahead == '/') ADVANCE(190);
+      if (lookahead == ';') ADVANCE(240);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1475);
+      if (lookahead != 0) ADVANCE(1385);
+      END_STATE();
+    case 199:
+      if (lookahead == '\n') ADVANCE(1390);
+      if (lookahead == '*') ADVANCE(333);
+      if (lookahead == '/') ADVANCE(194);
+      if (lookahead == ';') ADVANCE(240);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1475);
+      if (lookahead != 0) ADVANCE(1385);
+      END_STATE();
+    case 200:
+      if (lookahead == '\n') ADVANCE(1625);
+      if (lookahead == '*') ADVANCE(200);
+      if (lookahead == '/') ADVANCE(1213);
+      if (lookahead != 0) ADVANCE(201);
+      END_STATE();
+    case 201:
+      if (lookahead == '\n') ADVANCE(1625);
+      if (lookahead == '*') ADVANCE(200);
+      if (lookahead != 0) ADVANCE(201);
+      END_STATE();
+    case 202:
+      if (lookahead == '\n') ADVANCE(423);
+      if (lookahead == '*') ADVANCE(202);
+      if (lookahead == '/') ADVANCE(1153);
+      if (lookahead != 0) ADVANCE(203);
+      END_STATE();
+    case 203:
+      if (lookahead == '\n') ADVANCE(423);
+      if (lookahead == '*') ADVANCE(202);
+      if (lookahead != 0) ADVANCE(203);
+      END_STATE();
+    case 204:
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(204);
+      if (lookahead == '/') ADVANCE(72);
+      if (lookahead != 0) ADVANCE(208);
+      END_STATE();
+    case 205:
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(204);
+      if (lookahead == '4') ADVANCE(1426);
+      if (lookahead != 0) ADVANCE(208);
+      END_STATE();
+    case 206:
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(204);
+      if (lookahead == '6') ADVANCE(205);
+      if (lookahead != 0) ADVANCE(208);
+      END_STATE();
+    case 207:
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(204);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(206);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1426);
+      if (lookahead != 0) ADVANCE(208);
+      END_STATE();
+    case 208:
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(204);
+      if (lookahead != 0) ADVANCE(208);
+      END_STATE();
+    case 209:
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(277);
+      if (lookahead == '/') ADVANCE(208);
+      if (lookahead != 0) ADVANCE(208);
+      END_STATE();
+    case 210:
+      if (lookahead == '\n') ADVANCE(1631);
+      if (lookahead == '*') ADVANCE(210);
+      if (lookahead == '/') ADVANCE(1243);
+      if (lookahead != 0) ADVANCE(211);
+      END_STATE();
+    case 211:
+      if (lookahead == '\n') ADVANCE(1631);
+      if (lookahead == '*') ADVANCE(210);
+      if (lookahead != 0) ADVANCE(211);
+      END_STATE();
+    case 212:
+      if (lookahead == '\n') ADVANCE(1645);
+      if (lookahead == '*') ADVANCE(212);
+      if (lookahead == '/') ADVANCE(1155);
+      if (lookahead != 0) ADVANCE(213);
+      END_STATE();
+    case 213:
+      if (lookahead == '\n') ADVANCE(1645);
+      if (lookahead == '*') ADVANCE(212);
+      if (lookahead != 0) ADVANCE(213);
+      END_STATE();
+    case 214:
+      ADVANCE_MAP(
+        '\n', 1645,
+        '*', 216,
+        ',', 1463,
+        '/', 311,
+        '}', 1454,
+        '\t', 215,
+        ' ', 215,
+        '"', 310,
+        '#', 310,
+        ':', 310,
+        ';', 310,
+        '{', 310,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(214);
+      if (lookahead != 0) ADVANCE(218);
+      END_STATE();
+    case 215:
+      ADVANCE_MAP(
+        '\n', 1645,
+        '*', 216,
+        ',', 1463,
+        '/', 311,
+        '}', 1454,
+        '\t', 215,
+        ' ', 215,
+        '"', 310,
+        '#', 310,
+        ':', 310,
+        ';', 310,
+        '{', 310,
+      );
+      if (lookahead != 0) ADVANCE(218);
+      END_STATE();
+    case 216:
+      if (lookahead == '\n') ADVANCE(1645);
+      if (lookahead == '*') ADVANCE(216);
+      if (lookahead == '/') ADVANCE(1130);
+      if (lookahead == '}') ADVANCE(1454);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
           lookahead == ';' ||
-          lookahead == '{') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(190);
-      END_STATE();
-    case 191:
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '"') ADVANCE(1302);
-      if (lookahead == '*') ADVANCE(192);
-      if (lookahead == '/') ADVANCE(1180);
-      if (lookahead == ';') ADVANCE(267);
-      if (lookahead != 0) ADVANCE(196);
-      END_STATE();
-    case 192:
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '"') ADVANCE(1302);
-      if (lookahead == '*') ADVANCE(192);
-      if (lookahead == '/') ADVANCE(1086);
-      if (lookahead == ';') ADVANCE(267);
-      if (lookahead != 0) ADVANCE(196);
-      END_STATE();
-    case 193:
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '"') ADVANCE(1302);
-      if (lookahead == '*') ADVANCE(192);
-      if (lookahead == '/') ADVANCE(1181);
-      if (lookahead == ';') ADVANCE(267);
-      if (lookahead != 0) ADVANCE(196);
-      END_STATE();
-    case 194:
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '"') ADVANCE(1302);
-      if (lookahead == '*') ADVANCE(192);
-      if (lookahead == '/') ADVANCE(1245);
-      if (lookahead == ';') ADVANCE(267);
-      if (lookahead != 0) ADVANCE(196);
-      END_STATE();
-    case 195:
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '"') ADVANCE(1302);
-      if (lookahead == '*') ADVANCE(192);
-      if (lookahead == '/') ADVANCE(1291);
-      if (lookahead == ';') ADVANCE(267);
-      if (lookahead != 0) ADVANCE(196);
-      END_STATE();
-    case 196:
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '"') ADVANCE(1302);
-      if (lookahead == '*') ADVANCE(192);
-      if (lookahead == ';') ADVANCE(267);
-      if (lookahead != 0) ADVANCE(196);
-      END_STATE();
-    case 197:
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '*') ADVANCE(197);
-      if (lookahead == '/') ADVANCE(1107);
-      if (lookahead != 0) ADVANCE(198);
-      END_STATE();
-    case 198:
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '*') ADVANCE(197);
-      if (lookahead != 0) ADVANCE(198);
-      END_STATE();
-    case 199:
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '*') ADVANCE(277);
-      if (lookahead == '/') ADVANCE(198);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(1302);
-      END_STATE();
-    case 200:
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '*') ADVANCE(296);
-      if (lookahead == '/') ADVANCE(202);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(1302);
-      END_STATE();
-    case 201:
-      if (lookahead == '\n') ADVANCE(1439);
-      if (lookahead == '*') ADVANCE(201);
-      if (lookahead == '/') ADVANCE(1127);
-      if (lookahead != 0) ADVANCE(202);
-      END_STATE();
-    case 202:
-      if (lookahead == '\n') ADVANCE(1439);
-      if (lookahead == '*') ADVANCE(201);
-      if (lookahead != 0) ADVANCE(202);
-      END_STATE();
-    case 203:
-      if (lookahead == '\n') ADVANCE(1269);
-      if (lookahead == '*') ADVANCE(222);
-      if (lookahead == '/') ADVANCE(180);
-      if (lookahead == ';') ADVANCE(180);
-      if (lookahead != 0) ADVANCE(1276);
-      END_STATE();
-    case 204:
-      if (lookahead == '\n') ADVANCE(1269);
-      if (lookahead == '*') ADVANCE(286);
-      if (lookahead == '/') ADVANCE(180);
-      if (lookahead == ';') ADVANCE(180);
-      if (lookahead != 0) ADVANCE(1276);
-      END_STATE();
-    case 205:
-      if (lookahead == '\n') ADVANCE(1294);
-      if (lookahead == '"') ADVANCE(1289);
-      if (lookahead == '*') ADVANCE(193);
-      if (lookahead == '/') ADVANCE(196);
-      if (lookahead == ';') ADVANCE(267);
-      if (lookahead != 0) ADVANCE(1291);
-      END_STATE();
-    case 206:
-      if (lookahead == '\n') ADVANCE(1294);
-      if (lookahead == '*') ADVANCE(282);
-      if (lookahead == '/') ADVANCE(198);
-      if (lookahead == ';') ADVANCE(274);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1370);
-      if (lookahead != 0) ADVANCE(1289);
-      END_STATE();
-    case 207:
-      if (lookahead == '\n') ADVANCE(1294);
-      if (lookahead == '*') ADVANCE(298);
-      if (lookahead == '/') ADVANCE(202);
-      if (lookahead == ';') ADVANCE(274);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1370);
-      if (lookahead != 0) ADVANCE(1289);
-      END_STATE();
-    case 208:
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '"') ADVANCE(1256);
-      if (lookahead == '*') ADVANCE(208);
-      if (lookahead == '/') ADVANCE(1038);
-      if (lookahead != 0) ADVANCE(209);
-      END_STATE();
-    case 209:
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '"') ADVANCE(1256);
-      if (lookahead == '*') ADVANCE(208);
-      if (lookahead != 0) ADVANCE(209);
-      END_STATE();
-    case 210:
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '*') ADVANCE(210);
-      if (lookahead == '/') ADVANCE(1047);
-      if (lookahead != 0) ADVANCE(212);
-      END_STATE();
-    case 211:
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '*') ADVANCE(210);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(211);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1256);
-      if (lookahead != 0) ADVANCE(212);
-      END_STATE();
-    case 212:
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '*') ADVANCE(210);
-      if (lookahead != 0) ADVANCE(212);
-      END_STATE();
-    case 213:
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '*') ADVANCE(244);
-      if (lookahead == '/') ADVANCE(160);
-      if (lookahead != 0) ADVANCE(212);
-      END_STATE();
-    case 214:
-      if (lookahead == '\n') ADVANCE(1323);
-      if (lookahead == '*') ADVANCE(252);
-      if (lookahead == '/') ADVANCE(218);
-      if (lookahead == ';') ADVANCE(218);
-      if (lookahead != 0) ADVANCE(1329);
-      END_STATE();
-    case 215:
-      if (lookahead == '\n') ADVANCE(1323);
-      if (lookahead == '*') ADVANCE(295);
-      if (lookahead == '/') ADVANCE(218);
-      if (lookahead == ';') ADVANCE(218);
-      if (lookahead != 0) ADVANCE(1329);
-      END_STATE();
-    case 216:
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(216);
-      if (lookahead == '/') ADVANCE(1116);
+          lookahead == '{') ADVANCE(310);
       if (lookahead != 0) ADVANCE(218);
       END_STATE();
     case 217:
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(216);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1329);
+      ADVANCE_MAP(
+        '\n', 1645,
+        '*', 216,
+        '/', 311,
+        '}', 1454,
+        '\t', 217,
+        ' ', 217,
+        '"', 310,
+        '#', 310,
+        ':', 310,
+        ';', 310,
+        '{', 310,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(214);
       if (lookahead != 0) ADVANCE(218);
       END_STATE();
     case 218:
-      if (lookahead == '\n') ADVANCE(1450);
+      if (lookahead == '\n') ADVANCE(1645);
       if (lookahead == '*') ADVANCE(216);
+      if (lookahead == '/') ADVANCE(311);
+      if (lookahead == '}') ADVANCE(1454);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(310);
       if (lookahead != 0) ADVANCE(218);
       END_STATE();
     case 219:
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(261);
-      if (lookahead == '/') ADVANCE(218);
-      if (lookahead != 0) ADVANCE(218);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '"') ADVANCE(1454);
+      if (lookahead == '*') ADVANCE(220);
+      if (lookahead == '/') ADVANCE(1312);
+      if (lookahead == ';') ADVANCE(303);
+      if (lookahead != 0) ADVANCE(224);
       END_STATE();
     case 220:
-      if (lookahead == '\n') ADVANCE(1314);
-      if (lookahead == '*') ADVANCE(269);
-      if (lookahead == '/') ADVANCE(212);
-      if (lookahead == ';') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(1321);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '"') ADVANCE(1454);
+      if (lookahead == '*') ADVANCE(220);
+      if (lookahead == '/') ADVANCE(1190);
+      if (lookahead == ';') ADVANCE(303);
+      if (lookahead != 0) ADVANCE(224);
       END_STATE();
     case 221:
-      if (lookahead == '\n') ADVANCE(1314);
-      if (lookahead == '*') ADVANCE(289);
-      if (lookahead == '/') ADVANCE(160);
-      if (lookahead == ';') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(1321);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '"') ADVANCE(1454);
+      if (lookahead == '*') ADVANCE(220);
+      if (lookahead == '/') ADVANCE(1313);
+      if (lookahead == ';') ADVANCE(303);
+      if (lookahead != 0) ADVANCE(224);
       END_STATE();
     case 222:
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(223);
-      if (lookahead == '/') ADVANCE(104);
-      if (lookahead != 0) ADVANCE(228);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '"') ADVANCE(1454);
+      if (lookahead == '*') ADVANCE(220);
+      if (lookahead == '/') ADVANCE(1387);
+      if (lookahead == ';') ADVANCE(303);
+      if (lookahead != 0) ADVANCE(224);
       END_STATE();
     case 223:
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(223);
-      if (lookahead == '/') ADVANCE(1071);
-      if (lookahead != 0) ADVANCE(228);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '"') ADVANCE(1454);
+      if (lookahead == '*') ADVANCE(220);
+      if (lookahead == '/') ADVANCE(1441);
+      if (lookahead == ';') ADVANCE(303);
+      if (lookahead != 0) ADVANCE(224);
       END_STATE();
     case 224:
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(223);
-      if (lookahead == '/') ADVANCE(1161);
-      if (lookahead != 0) ADVANCE(228);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '"') ADVANCE(1454);
+      if (lookahead == '*') ADVANCE(220);
+      if (lookahead == ';') ADVANCE(303);
+      if (lookahead != 0) ADVANCE(224);
       END_STATE();
     case 225:
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(223);
-      if (lookahead == '/') ADVANCE(1276);
-      if (lookahead != 0) ADVANCE(228);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '*') ADVANCE(225);
+      if (lookahead == '/') ADVANCE(1215);
+      if (lookahead != 0) ADVANCE(226);
       END_STATE();
     case 226:
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(223);
-      if (lookahead == '/') ADVANCE(1337);
-      if (lookahead != 0) ADVANCE(228);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '*') ADVANCE(225);
+      if (lookahead != 0) ADVANCE(226);
       END_STATE();
     case 227:
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(223);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1337);
-      if (lookahead != 0) ADVANCE(228);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '*') ADVANCE(313);
+      if (lookahead == '/') ADVANCE(226);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(310);
+      if (lookahead != 0) ADVANCE(1454);
       END_STATE();
     case 228:
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(223);
-      if (lookahead != 0) ADVANCE(228);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '*') ADVANCE(332);
+      if (lookahead == '/') ADVANCE(230);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(310);
+      if (lookahead != 0) ADVANCE(1454);
       END_STATE();
     case 229:
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(285);
-      if (lookahead == '/') ADVANCE(228);
-      if (lookahead != 0) ADVANCE(228);
+      if (lookahead == '\n') ADVANCE(1635);
+      if (lookahead == '*') ADVANCE(229);
+      if (lookahead == '/') ADVANCE(1245);
+      if (lookahead != 0) ADVANCE(230);
       END_STATE();
     case 230:
-      if (lookahead == '\n') ADVANCE(1330);
-      if (lookahead == '*') ADVANCE(224);
-      if (lookahead == '/') ADVANCE(228);
-      if (lookahead == ';') ADVANCE(228);
-      if (lookahead != 0) ADVANCE(1337);
+      if (lookahead == '\n') ADVANCE(1635);
+      if (lookahead == '*') ADVANCE(229);
+      if (lookahead != 0) ADVANCE(230);
       END_STATE();
     case 231:
-      if (lookahead == '\n') ADVANCE(1330);
-      if (lookahead == '*') ADVANCE(287);
-      if (lookahead == '/') ADVANCE(228);
-      if (lookahead == ';') ADVANCE(228);
-      if (lookahead != 0) ADVANCE(1337);
+      if (lookahead == '\n') ADVANCE(1415);
+      if (lookahead == '*') ADVANCE(252);
+      if (lookahead == '/') ADVANCE(208);
+      if (lookahead == ';') ADVANCE(208);
+      if (lookahead != 0) ADVANCE(1426);
       END_STATE();
     case 232:
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(233);
-      if (lookahead == '/') ADVANCE(1174);
-      if (lookahead != 0) ADVANCE(238);
+      if (lookahead == '\n') ADVANCE(1415);
+      if (lookahead == '*') ADVANCE(322);
+      if (lookahead == '/') ADVANCE(208);
+      if (lookahead == ';') ADVANCE(208);
+      if (lookahead != 0) ADVANCE(1426);
       END_STATE();
     case 233:
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(233);
-      if (lookahead == '/') ADVANCE(1092);
-      if (lookahead != 0) ADVANCE(238);
+      if (lookahead == '\n') ADVANCE(1444);
+      if (lookahead == '"') ADVANCE(1439);
+      if (lookahead == '*') ADVANCE(221);
+      if (lookahead == '/') ADVANCE(224);
+      if (lookahead == ';') ADVANCE(303);
+      if (lookahead != 0) ADVANCE(1441);
       END_STATE();
     case 234:
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(233);
-      if (lookahead == '/') ADVANCE(1178);
-      if (lookahead != 0) ADVANCE(238);
+      if (lookahead == '\n') ADVANCE(1444);
+      if (lookahead == '*') ADVANCE(318);
+      if (lookahead == '/') ADVANCE(226);
+      if (lookahead == ';') ADVANCE(310);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1548);
+      if (lookahead != 0) ADVANCE(1439);
       END_STATE();
     case 235:
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(233);
-      if (lookahead == '/') ADVANCE(1229);
-      if (lookahead != 0) ADVANCE(238);
+      if (lookahead == '\n') ADVANCE(1444);
+      if (lookahead == '*') ADVANCE(334);
+      if (lookahead == '/') ADVANCE(230);
+      if (lookahead == ';') ADVANCE(310);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1548);
+      if (lookahead != 0) ADVANCE(1439);
       END_STATE();
     case 236:
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(233);
-      if (lookahead == '/') ADVANCE(1345);
-      if (lookahead != 0) ADVANCE(238);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '"') ADVANCE(1400);
+      if (lookahead == '*') ADVANCE(236);
+      if (lookahead == '/') ADVANCE(1122);
+      if (lookahead != 0) ADVANCE(237);
       END_STATE();
     case 237:
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(233);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1345);
-      if (lookahead != 0) ADVANCE(238);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '"') ADVANCE(1400);
+      if (lookahead == '*') ADVANCE(236);
+      if (lookahead != 0) ADVANCE(237);
       END_STATE();
     case 238:
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(233);
-      if (lookahead != 0) ADVANCE(238);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(238);
+      if (lookahead == '/') ADVANCE(1133);
+      if (lookahead != 0) ADVANCE(240);
       END_STATE();
     case 239:
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(278);
-      if (lookahead == '/') ADVANCE(238);
-      if (lookahead != 0) ADVANCE(238);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(238);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(239);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1400);
+      if (lookahead != 0) ADVANCE(240);
       END_STATE();
     case 240:
-      if (lookahead == '\n') ADVANCE(1338);
-      if (lookahead == '*') ADVANCE(234);
-      if (lookahead == '/') ADVANCE(238);
-      if (lookahead == ';') ADVANCE(238);
-      if (lookahead != 0) ADVANCE(1345);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(238);
+      if (lookahead != 0) ADVANCE(240);
       END_STATE();
     case 241:
-      if (lookahead == '\n') ADVANCE(1338);
-      if (lookahead == '*') ADVANCE(279);
-      if (lookahead == '/') ADVANCE(238);
-      if (lookahead == ';') ADVANCE(238);
-      if (lookahead != 0) ADVANCE(1345);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(278);
+      if (lookahead == '/') ADVANCE(186);
+      if (lookahead != 0) ADVANCE(240);
       END_STATE();
     case 242:
-      if (lookahead == '\n') ADVANCE(1452);
-      if (lookahead == '*') ADVANCE(242);
-      if (lookahead == '/') ADVANCE(1060);
-      if (lookahead != 0) ADVANCE(245);
+      if (lookahead == '\n') ADVANCE(1477);
+      if (lookahead == '*') ADVANCE(286);
+      if (lookahead == '/') ADVANCE(248);
+      if (lookahead == ';') ADVANCE(248);
+      if (lookahead != 0) ADVANCE(1487);
       END_STATE();
     case 243:
-      if (lookahead == '\n') ADVANCE(1452);
-      if (lookahead == '*') ADVANCE(242);
-      if (lookahead == '/') ADVANCE(158);
-      if (lookahead != 0) ADVANCE(245);
+      if (lookahead == '\n') ADVANCE(1477);
+      if (lookahead == '*') ADVANCE(331);
+      if (lookahead == '/') ADVANCE(248);
+      if (lookahead == ';') ADVANCE(248);
+      if (lookahead != 0) ADVANCE(1487);
       END_STATE();
     case 244:
-      if (lookahead == '\n') ADVANCE(1452);
-      if (lookahead == '*') ADVANCE(242);
-      if (lookahead == '/') ADVANCE(1273);
-      if (lookahead != 0) ADVANCE(245);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(244);
+      if (lookahead == '/') ADVANCE(1232);
+      if (lookahead != 0) ADVANCE(248);
       END_STATE();
     case 245:
-      if (lookahead == '\n') ADVANCE(1452);
-      if (lookahead == '*') ADVANCE(242);
-      if (lookahead != 0) ADVANCE(245);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(244);
+      if (lookahead == '4') ADVANCE(1487);
+      if (lookahead != 0) ADVANCE(248);
       END_STATE();
     case 246:
-      if (lookahead == '\n') ADVANCE(1352);
-      if (lookahead == '*') ADVANCE(254);
-      if (lookahead == '/') ADVANCE(258);
-      if (lookahead == ';') ADVANCE(258);
-      if (lookahead != 0) ADVANCE(1359);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(244);
+      if (lookahead == '6') ADVANCE(245);
+      if (lookahead != 0) ADVANCE(248);
       END_STATE();
     case 247:
-      if (lookahead == '\n') ADVANCE(1352);
-      if (lookahead == '*') ADVANCE(294);
-      if (lookahead == '/') ADVANCE(258);
-      if (lookahead == ';') ADVANCE(258);
-      if (lookahead != 0) ADVANCE(1359);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(244);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(246);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1487);
+      if (lookahead != 0) ADVANCE(248);
       END_STATE();
     case 248:
-      if (lookahead == '\n') ADVANCE(1454);
-      if (lookahead == '*') ADVANCE(248);
-      if (lookahead == '/') ADVANCE(1088);
-      if (lookahead != 0) ADVANCE(251);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(244);
+      if (lookahead != 0) ADVANCE(248);
       END_STATE();
     case 249:
-      if (lookahead == '\n') ADVANCE(1454);
-      if (lookahead == '*') ADVANCE(248);
-      if (lookahead == '/') ADVANCE(1226);
-      if (lookahead != 0) ADVANCE(251);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(297);
+      if (lookahead == '/') ADVANCE(248);
+      if (lookahead != 0) ADVANCE(248);
       END_STATE();
     case 250:
-      if (lookahead == '\n') ADVANCE(1454);
-      if (lookahead == '*') ADVANCE(248);
-      if (lookahead == '/') ADVANCE(1256);
-      if (lookahead != 0) ADVANCE(251);
+      if (lookahead == '\n') ADVANCE(1466);
+      if (lookahead == '*') ADVANCE(305);
+      if (lookahead == '/') ADVANCE(240);
+      if (lookahead == ';') ADVANCE(240);
+      if (lookahead != 0) ADVANCE(1475);
       END_STATE();
     case 251:
-      if (lookahead == '\n') ADVANCE(1454);
-      if (lookahead == '*') ADVANCE(248);
-      if (lookahead != 0) ADVANCE(251);
+      if (lookahead == '\n') ADVANCE(1466);
+      if (lookahead == '*') ADVANCE(325);
+      if (lookahead == '/') ADVANCE(186);
+      if (lookahead == ';') ADVANCE(240);
+      if (lookahead != 0) ADVANCE(1475);
       END_STATE();
     case 252:
-      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '\n') ADVANCE(1647);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead == '/') ADVANCE(1212);
-      if (lookahead != 0) ADVANCE(258);
+      if (lookahead == '/') ADVANCE(127);
+      if (lookahead != 0) ADVANCE(260);
       END_STATE();
     case 253:
-      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '\n') ADVANCE(1647);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead == '/') ADVANCE(1122);
-      if (lookahead != 0) ADVANCE(258);
+      if (lookahead == '/') ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(260);
       END_STATE();
     case 254:
-      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '\n') ADVANCE(1647);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead == '/') ADVANCE(1216);
-      if (lookahead != 0) ADVANCE(258);
+      if (lookahead == '/') ADVANCE(1289);
+      if (lookahead != 0) ADVANCE(260);
       END_STATE();
     case 255:
-      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '\n') ADVANCE(1647);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead == '/') ADVANCE(1329);
-      if (lookahead != 0) ADVANCE(258);
+      if (lookahead == '/') ADVANCE(1426);
+      if (lookahead != 0) ADVANCE(260);
       END_STATE();
     case 256:
-      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '\n') ADVANCE(1647);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead == '/') ADVANCE(1359);
-      if (lookahead != 0) ADVANCE(258);
+      if (lookahead == '/') ADVANCE(1499);
+      if (lookahead != 0) ADVANCE(260);
       END_STATE();
     case 257:
-      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '\n') ADVANCE(1647);
       if (lookahead == '*') ADVANCE(253);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1359);
-      if (lookahead != 0) ADVANCE(258);
+      if (lookahead == '4') ADVANCE(1499);
+      if (lookahead != 0) ADVANCE(260);
       END_STATE();
     case 258:
-      if (lookahead == '\n') ADVANCE(1455);
+      if (lookahead == '\n') ADVANCE(1647);
       if (lookahead == '*') ADVANCE(253);
-      if (lookahead != 0) ADVANCE(258);
+      if (lookahead == '6') ADVANCE(257);
+      if (lookahead != 0) ADVANCE(260);
       END_STATE();
     case 259:
-      if (lookahead == '\n') ADVANCE(1455);
-      if (lookahead == '*') ADVANCE(293);
-      if (lookahead == '/') ADVANCE(258);
-      if (lookahead != 0) ADVANCE(258);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(253);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(258);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1499);
+      if (lookahead != 0) ADVANCE(260);
       END_STATE();
     case 260:
-      if (lookahead == '\n') ADVANCE(1456);
-      if (lookahead == '*') ADVANCE(260);
-      if (lookahead == '/') ADVANCE(1118);
-      if (lookahead != 0) ADVANCE(263);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(253);
+      if (lookahead != 0) ADVANCE(260);
       END_STATE();
     case 261:
-      if (lookahead == '\n') ADVANCE(1456);
-      if (lookahead == '*') ADVANCE(260);
-      if (lookahead == '/') ADVANCE(1267);
-      if (lookahead != 0) ADVANCE(263);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(321);
+      if (lookahead == '/') ADVANCE(260);
+      if (lookahead != 0) ADVANCE(260);
       END_STATE();
     case 262:
-      if (lookahead == '\n') ADVANCE(1456);
-      if (lookahead == '*') ADVANCE(260);
-      if (lookahead == '/') ADVANCE(1326);
-      if (lookahead != 0) ADVANCE(263);
+      if (lookahead == '\n') ADVANCE(1488);
+      if (lookahead == '*') ADVANCE(254);
+      if (lookahead == '/') ADVANCE(260);
+      if (lookahead == ';') ADVANCE(260);
+      if (lookahead != 0) ADVANCE(1499);
       END_STATE();
     case 263:
-      if (lookahead == '\n') ADVANCE(1456);
-      if (lookahead == '*') ADVANCE(260);
-      if (lookahead != 0) ADVANCE(263);
+      if (lookahead == '\n') ADVANCE(1488);
+      if (lookahead == '*') ADVANCE(323);
+      if (lookahead == '/') ADVANCE(260);
+      if (lookahead == ';') ADVANCE(260);
+      if (lookahead != 0) ADVANCE(1499);
       END_STATE();
     case 264:
-      if (lookahead == '\n') ADVANCE(1364);
-      if (lookahead == '*') ADVANCE(270);
-      if (lookahead == '/') ADVANCE(274);
-      if (lookahead == ';') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(1370);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(265);
+      if (lookahead == '/') ADVANCE(1306);
+      if (lookahead != 0) ADVANCE(272);
       END_STATE();
     case 265:
-      if (lookahead == '\n') ADVANCE(1364);
-      if (lookahead == '*') ADVANCE(290);
-      if (lookahead == '/') ADVANCE(185);
-      if (lookahead == ';') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(1370);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(265);
+      if (lookahead == '/') ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(272);
       END_STATE();
     case 266:
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '"') ADVANCE(1302);
-      if (lookahead == '*') ADVANCE(266);
-      if (lookahead == '/') ADVANCE(1039);
-      if (lookahead != 0) ADVANCE(267);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(265);
+      if (lookahead == '/') ADVANCE(1310);
+      if (lookahead != 0) ADVANCE(272);
       END_STATE();
     case 267:
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '"') ADVANCE(1302);
-      if (lookahead == '*') ADVANCE(266);
-      if (lookahead != 0) ADVANCE(267);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(265);
+      if (lookahead == '/') ADVANCE(1369);
+      if (lookahead != 0) ADVANCE(272);
       END_STATE();
     case 268:
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '/') ADVANCE(1048);
-      if (lookahead != 0) ADVANCE(274);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(265);
+      if (lookahead == '/') ADVANCE(1511);
+      if (lookahead != 0) ADVANCE(272);
       END_STATE();
     case 269:
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '/') ADVANCE(1138);
-      if (lookahead != 0) ADVANCE(274);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(265);
+      if (lookahead == '4') ADVANCE(1511);
+      if (lookahead != 0) ADVANCE(272);
       END_STATE();
     case 270:
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '/') ADVANCE(1137);
-      if (lookahead != 0) ADVANCE(274);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(265);
+      if (lookahead == '6') ADVANCE(269);
+      if (lookahead != 0) ADVANCE(272);
       END_STATE();
     case 271:
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '/') ADVANCE(1321);
-      if (lookahead != 0) ADVANCE(274);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(265);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(270);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1511);
+      if (lookahead != 0) ADVANCE(272);
       END_STATE();
     case 272:
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '/') ADVANCE(1370);
-      if (lookahead != 0) ADVANCE(274);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(265);
+      if (lookahead != 0) ADVANCE(272);
       END_STATE();
     case 273:
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(268);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(273);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1302);
-      if (lookahead != 0) ADVANCE(274);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(314);
+      if (lookahead == '/') ADVANCE(272);
+      if (lookahead != 0) ADVANCE(272);
       END_STATE();
     case 274:
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(268);
-      if (lookahead != 0) ADVANCE(274);
+      if (lookahead == '\n') ADVANCE(1500);
+      if (lookahead == '*') ADVANCE(266);
+      if (lookahead == '/') ADVANCE(272);
+      if (lookahead == ';') ADVANCE(272);
+      if (lookahead != 0) ADVANCE(1511);
       END_STATE();
     case 275:
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(288);
-      if (lookahead == '/') ADVANCE(185);
-      if (lookahead != 0) ADVANCE(274);
+      if (lookahead == '\n') ADVANCE(1500);
+      if (lookahead == '*') ADVANCE(315);
+      if (lookahead == '/') ADVANCE(272);
+      if (lookahead == ';') ADVANCE(272);
+      if (lookahead != 0) ADVANCE(1511);
       END_STATE();
     case 276:
-      if (lookahead == '\n') ADVANCE(1463);
+      if (lookahead == '\n') ADVANCE(1648);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(283);
+      if (lookahead == '/') ADVANCE(1150);
+      if (lookahead != 0) ADVANCE(279);
       END_STATE();
     case 277:
-      if (lookahead == '\n') ADVANCE(1463);
+      if (lookahead == '\n') ADVANCE(1648);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1227);
-      if (lookahead != 0) ADVANCE(283);
+      if (lookahead == '/') ADVANCE(184);
+      if (lookahead != 0) ADVANCE(279);
       END_STATE();
     case 278:
-      if (lookahead == '\n') ADVANCE(1463);
+      if (lookahead == '\n') ADVANCE(1648);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1243);
-      if (lookahead != 0) ADVANCE(283);
+      if (lookahead == '/') ADVANCE(1421);
+      if (lookahead != 0) ADVANCE(279);
       END_STATE();
     case 279:
-      if (lookahead == '\n') ADVANCE(1463);
+      if (lookahead == '\n') ADVANCE(1648);
       if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1289);
-      if (lookahead != 0) ADVANCE(283);
+      if (lookahead != 0) ADVANCE(279);
       END_STATE();
     case 280:
-      if (lookahead == '\n') ADVANCE(1463);
-      if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1302);
-      if (lookahead != 0) ADVANCE(283);
+      if (lookahead == '\n') ADVANCE(1522);
+      if (lookahead == '*') ADVANCE(288);
+      if (lookahead == '/') ADVANCE(294);
+      if (lookahead == ';') ADVANCE(294);
+      if (lookahead != 0) ADVANCE(1533);
       END_STATE();
     case 281:
-      if (lookahead == '\n') ADVANCE(1463);
-      if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1342);
-      if (lookahead != 0) ADVANCE(283);
+      if (lookahead == '\n') ADVANCE(1522);
+      if (lookahead == '*') ADVANCE(330);
+      if (lookahead == '/') ADVANCE(294);
+      if (lookahead == ';') ADVANCE(294);
+      if (lookahead != 0) ADVANCE(1533);
       END_STATE();
     case 282:
-      if (lookahead == '\n') ADVANCE(1463);
-      if (lookahead == '*') ADVANCE(276);
-      if (lookahead == '/') ADVANCE(1343);
-      if (lookahead != 0) ADVANCE(283);
+      if (lookahead == '\n') ADVANCE(1650);
+      if (lookahead == '*') ADVANCE(282);
+      if (lookahead == '/') ADVANCE(1194);
+      if (lookahead != 0) ADVANCE(285);
       END_STATE();
     case 283:
-      if (lookahead == '\n') ADVANCE(1463);
-      if (lookahead == '*') ADVANCE(276);
-      if (lookahead != 0) ADVANCE(283);
+      if (lookahead == '\n') ADVANCE(1650);
+      if (lookahead == '*') ADVANCE(282);
+      if (lookahead == '/') ADVANCE(1364);
+      if (lookahead != 0) ADVANCE(285);
       END_STATE();
     case 284:
-      if (lookahead == '\n') ADVANCE(1466);
-      if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1061);
-      if (lookahead != 0) ADVANCE(291);
+      if (lookahead == '\n') ADVANCE(1650);
+      if (lookahead == '*') ADVANCE(282);
+      if (lookahead == '/') ADVANCE(1400);
+      if (lookahead != 0) ADVANCE(285);
       END_STATE();
     case 285:
-      if (lookahead == '\n') ADVANCE(1466);
-      if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1240);
-      if (lookahead != 0) ADVANCE(291);
+      if (lookahead == '\n') ADVANCE(1650);
+      if (lookahead == '*') ADVANCE(282);
+      if (lookahead != 0) ADVANCE(285);
       END_STATE();
     case 286:
-      if (lookahead == '\n') ADVANCE(1466);
-      if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(190);
-      if (lookahead != 0) ADVANCE(291);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(287);
+      if (lookahead == '/') ADVANCE(1348);
+      if (lookahead != 0) ADVANCE(294);
       END_STATE();
     case 287:
-      if (lookahead == '\n') ADVANCE(1466);
-      if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1286);
-      if (lookahead != 0) ADVANCE(291);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(287);
+      if (lookahead == '/') ADVANCE(1240);
+      if (lookahead != 0) ADVANCE(294);
       END_STATE();
     case 288:
-      if (lookahead == '\n') ADVANCE(1466);
-      if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1274);
-      if (lookahead != 0) ADVANCE(291);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(287);
+      if (lookahead == '/') ADVANCE(1352);
+      if (lookahead != 0) ADVANCE(294);
       END_STATE();
     case 289:
-      if (lookahead == '\n') ADVANCE(1466);
-      if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1334);
-      if (lookahead != 0) ADVANCE(291);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(287);
+      if (lookahead == '/') ADVANCE(1487);
+      if (lookahead != 0) ADVANCE(294);
       END_STATE();
     case 290:
-      if (lookahead == '\n') ADVANCE(1466);
-      if (lookahead == '*') ADVANCE(284);
-      if (lookahead == '/') ADVANCE(1335);
-      if (lookahead != 0) ADVANCE(291);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(287);
+      if (lookahead == '/') ADVANCE(1533);
+      if (lookahead != 0) ADVANCE(294);
       END_STATE();
     case 291:
-      if (lookahead == '\n') ADVANCE(1466);
-      if (lookahead == '*') ADVANCE(284);
-      if (lookahead != 0) ADVANCE(291);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(287);
+      if (lookahead == '4') ADVANCE(1533);
+      if (lookahead != 0) ADVANCE(294);
       END_STATE();
     case 292:
-      if (lookahead == '\n') ADVANCE(1469);
-      if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1120);
-      if (lookahead != 0) ADVANCE(299);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(287);
+      if (lookahead == '6') ADVANCE(291);
+      if (lookahead != 0) ADVANCE(294);
       END_STATE();
     case 293:
-      if (lookahead == '\n') ADVANCE(1469);
-      if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1260);
-      if (lookahead != 0) ADVANCE(299);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(287);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(292);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1533);
+      if (lookahead != 0) ADVANCE(294);
       END_STATE();
     case 294:
-      if (lookahead == '\n') ADVANCE(1469);
-      if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1306);
-      if (lookahead != 0) ADVANCE(299);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(287);
+      if (lookahead != 0) ADVANCE(294);
       END_STATE();
     case 295:
-      if (lookahead == '\n') ADVANCE(1469);
-      if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1311);
-      if (lookahead != 0) ADVANCE(299);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(329);
+      if (lookahead == '/') ADVANCE(294);
+      if (lookahead != 0) ADVANCE(294);
       END_STATE();
     case 296:
-      if (lookahead == '\n') ADVANCE(1469);
-      if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1327);
+      if (lookahead == '\n') ADVANCE(1652);
+      if (lookahead == '*') ADVANCE(296);
+      if (lookahead == '/') ADVANCE(1234);
       if (lookahead != 0) ADVANCE(299);
       END_STATE();
     case 297:
-      if (lookahead == '\n') ADVANCE(1469);
-      if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1356);
+      if (lookahead == '\n') ADVANCE(1652);
+      if (lookahead == '*') ADVANCE(296);
+      if (lookahead == '/') ADVANCE(1413);
       if (lookahead != 0) ADVANCE(299);
       END_STATE();
     case 298:
-      if (lookahead == '\n') ADVANCE(1469);
-      if (lookahead == '*') ADVANCE(292);
-      if (lookahead == '/') ADVANCE(1357);
+      if (lookahead == '\n') ADVANCE(1652);
+      if (lookahead == '*') ADVANCE(296);
+      if (lookahead == '/') ADVANCE(1482);
       if (lookahead != 0) ADVANCE(299);
       END_STATE();
     case 299:
-      if (lookahead == '\n') ADVANCE(1469);
-      if (lookahead == '*') ADVANCE(292);
+      if (lookahead == '\n') ADVANCE(1652);
+      if (lookahead == '*') ADVANCE(296);
       if (lookahead != 0) ADVANCE(299);
       END_STATE();
     case 300:
-      if (lookahead == '\n') ADVANCE(433);
-      if (lookahead == '"') ADVANCE(1394);
-      if (lookahead == '*') ADVANCE(300);
-      if (lookahead == '/') ADVANCE(1036);
-      if (lookahead != 0) ADVANCE(301);
+      if (lookahead == '\n') ADVANCE(1540);
+      if (lookahead == '*') ADVANCE(306);
+      if (lookahead == '/') ADVANCE(310);
+      if (lookahead == ';') ADVANCE(310);
+      if (lookahead != 0) ADVANCE(1548);
       END_STATE();
     case 301:
-      if (lookahead == '\n') ADVANCE(433);
-      if (lookahead == '"') ADVANCE(1394);
-      if (lookahead == '*') ADVANCE(300);
-      if (lookahead != 0) ADVANCE(301);
+      if (lookahead == '\n') ADVANCE(1540);
+      if (lookahead == '*') ADVANCE(326);
+      if (lookahead == '/') ADVANCE(213);
+      if (lookahead == ';') ADVANCE(310);
+      if (lookahead != 0) ADVANCE(1548);
       END_STATE();
     case 302:
-      if (lookahead == '\n') ADVANCE(441);
-      if (lookahead == '"') ADVANCE(1417);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '"') ADVANCE(1454);
       if (lookahead == '*') ADVANCE(302);
-      if (lookahead == '/') ADVANCE(1034);
+      if (lookahead == '/') ADVANCE(1123);
       if (lookahead != 0) ADVANCE(303);
       END_STATE();
     case 303:
-      if (lookahead == '\n') ADVANCE(441);
-      if (lookahead == '"') ADVANCE(1417);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '"') ADVANCE(1454);
       if (lookahead == '*') ADVANCE(302);
       if (lookahead != 0) ADVANCE(303);
       END_STATE();
     case 304:
-      if (lookahead == '\n') ADVANCE(502);
-      if (lookahead == '"') ADVANCE(1431);
+      if (lookahead == '\n') ADVANCE(1653);
       if (lookahead == '*') ADVANCE(304);
-      if (lookahead == '/') ADVANCE(1035);
-      if (lookahead != 0) ADVANCE(305);
+      if (lookahead == '/') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(310);
       END_STATE();
     case 305:
-      if (lookahead == '\n') ADVANCE(502);
-      if (lookahead == '"') ADVANCE(1431);
+      if (lookahead == '\n') ADVANCE(1653);
       if (lookahead == '*') ADVANCE(304);
-      if (lookahead != 0) ADVANCE(305);
+      if (lookahead == '/') ADVANCE(1261);
+      if (lookahead != 0) ADVANCE(310);
       END_STATE();
     case 306:
-      if (lookahead == '\n') ADVANCE(696);
-      if (lookahead != 0) ADVANCE(306);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(304);
+      if (lookahead == '/') ADVANCE(1262);
+      if (lookahead != 0) ADVANCE(310);
       END_STATE();
     case 307:
-      if (lookahead == '\n') ADVANCE(697);
-      if (lookahead != 0) ADVANCE(307);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(304);
+      if (lookahead == '/') ADVANCE(1475);
+      if (lookahead != 0) ADVANCE(310);
       END_STATE();
     case 308:
-      if (lookahead == ' ') ADVANCE(327);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(304);
+      if (lookahead == '/') ADVANCE(1548);
+      if (lookahead != 0) ADVANCE(310);
       END_STATE();
     case 309:
-      if (lookahead == ' ') ADVANCE(330);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(304);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(309);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1454);
+      if (lookahead != 0) ADVANCE(310);
       END_STATE();
     case 310:
-      if (lookahead == ' ') ADVANCE(331);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(304);
+      if (lookahead != 0) ADVANCE(310);
       END_STATE();
     case 311:
-      if (lookahead == ' ') ADVANCE(332);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(324);
+      if (lookahead == '/') ADVANCE(213);
+      if (lookahead != 0) ADVANCE(310);
       END_STATE();
     case 312:
-      if (lookahead == '!') ADVANCE(976);
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(312);
+      if (lookahead == '/') ADVANCE(1196);
+      if (lookahead != 0) ADVANCE(319);
+      END_STATE();
+    case 313:
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(312);
+      if (lookahead == '/') ADVANCE(1365);
+      if (lookahead != 0) ADVANCE(319);
+      END_STATE();
+    case 314:
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(312);
+      if (lookahead == '/') ADVANCE(1385);
+      if (lookahead != 0) ADVANCE(319);
+      END_STATE();
+    case 315:
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(312);
+      if (lookahead == '/') ADVANCE(1439);
+      if (lookahead != 0) ADVANCE(319);
+      END_STATE();
+    case 316:
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(312);
+      if (lookahead == '/') ADVANCE(1454);
+      if (lookahead != 0) ADVANCE(319);
+      END_STATE();
+    case 317:
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(312);
+      if (lookahead == '/') ADVANCE(1506);
+      if (lookahead != 0) ADVANCE(319);
+      END_STATE();
+    case 318:
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(312);
+      if (lookahead == '/') ADVANCE(1507);
+      if (lookahead != 0) ADVANCE(319);
+      END_STATE();
+    case 319:
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(312);
+      if (lookahead != 0) ADVANCE(319);
+      END_STATE();
+    case 320:
+      if (lookahead == '\n') ADVANCE(1662);
+      if (lookahead == '*') ADVANCE(320);
+      if (lookahead == '/') ADVANCE(1151);
+      if (lookahead != 0) ADVANCE(327);
+      END_STATE();
+    case 321:
+      if (lookahead == '\n') ADVANCE(1662);
+      if (lookahead == '*') ADVANCE(320);
+      if (lookahead == '/') ADVANCE(1382);
+      if (lookahead != 0) ADVANCE(327);
+      END_STATE();
+    case 322:
+      if (lookahead == '\n') ADVANCE(1662);
+      if (lookahead == '*') ADVANCE(320);
+      if (lookahead == '/') ADVANCE(218);
+      if (lookahead != 0) ADVANCE(327);
+      END_STATE();
+    case 323:
+      if (lookahead == '\n') ADVANCE(1662);
+      if (lookahead == '*') ADVANCE(320);
+      if (lookahead == '/') ADVANCE(1436);
+      if (lookahead != 0) ADVANCE(327);
+      END_STATE();
+    case 324:
+      if (lookahead == '\n') ADVANCE(1662);
+      if (lookahead == '*') ADVANCE(320);
+      if (lookahead == '/') ADVANCE(1422);
+      if (lookahead != 0) ADVANCE(327);
+      END_STATE();
+    case 325:
+      if (lookahead == '\n') ADVANCE(1662);
+      if (lookahead == '*') ADVANCE(320);
+      if (lookahead == '/') ADVANCE(1494);
+      if (lookahead != 0) ADVANCE(327);
+      END_STATE();
+    case 326:
+      if (lookahead == '\n') ADVANCE(1662);
+      if (lookahead == '*') ADVANCE(320);
+      if (lookahead == '/') ADVANCE(1495);
+      if (lookahead != 0) ADVANCE(327);
+      END_STATE();
+    case 327:
+      if (lookahead == '\n') ADVANCE(1662);
+      if (lookahead == '*') ADVANCE(320);
+      if (lookahead != 0) ADVANCE(327);
+      END_STATE();
+    case 328:
+      if (lookahead == '\n') ADVANCE(1665);
+      if (lookahead == '*') ADVANCE(328);
+      if (lookahead == '/') ADVANCE(1236);
+      if (lookahead != 0) ADVANCE(335);
+      END_STATE();
+    case 329:
+      if (lookahead == '\n') ADVANCE(1665);
+      if (lookahead == '*') ADVANCE(328);
+      if (lookahead == '/') ADVANCE(1404);
+      if (lookahead != 0) ADVANCE(335);
+      END_STATE();
+    case 330:
+      if (lookahead == '\n') ADVANCE(1665);
+      if (lookahead == '*') ADVANCE(328);
+      if (lookahead == '/') ADVANCE(1458);
+      if (lookahead != 0) ADVANCE(335);
+      END_STATE();
+    case 331:
+      if (lookahead == '\n') ADVANCE(1665);
+      if (lookahead == '*') ADVANCE(328);
+      if (lookahead == '/') ADVANCE(1463);
+      if (lookahead != 0) ADVANCE(335);
+      END_STATE();
+    case 332:
+      if (lookahead == '\n') ADVANCE(1665);
+      if (lookahead == '*') ADVANCE(328);
+      if (lookahead == '/') ADVANCE(1483);
+      if (lookahead != 0) ADVANCE(335);
+      END_STATE();
+    case 333:
+      if (lookahead == '\n') ADVANCE(1665);
+      if (lookahead == '*') ADVANCE(328);
+      if (lookahead == '/') ADVANCE(1528);
+      if (lookahead != 0) ADVANCE(335);
+      END_STATE();
+    case 334:
+      if (lookahead == '\n') ADVANCE(1665);
+      if (lookahead == '*') ADVANCE(328);
+      if (lookahead == '/') ADVANCE(1529);
+      if (lookahead != 0) ADVANCE(335);
+      END_STATE();
+    case 335:
+      if (lookahead == '\n') ADVANCE(1665);
+      if (lookahead == '*') ADVANCE(328);
+      if (lookahead != 0) ADVANCE(335);
+      END_STATE();
+    case 336:
+      if (lookahead == '\n') ADVANCE(483);
+      if (lookahead == '"') ADVANCE(1576);
+      if (lookahead == '*') ADVANCE(336);
+      if (lookahead == '/') ADVANCE(1120);
+      if (lookahead != 0) ADVANCE(337);
+      END_STATE();
+    case 337:
+      if (lookahead == '\n') ADVANCE(483);
+      if (lookahead == '"') ADVANCE(1576);
+      if (lookahead == '*') ADVANCE(336);
+      if (lookahead != 0) ADVANCE(337);
+      END_STATE();
+    case 338:
+      if (lookahead == '\n') ADVANCE(495);
+      if (lookahead == '"') ADVANCE(1607);
+      if (lookahead == '*') ADVANCE(338);
+      if (lookahead == '/') ADVANCE(1116);
+      if (lookahead != 0) ADVANCE(339);
+      END_STATE();
+    case 339:
+      if (lookahead == '\n') ADVANCE(495);
+      if (lookahead == '"') ADVANCE(1607);
+      if (lookahead == '*') ADVANCE(338);
+      if (lookahead != 0) ADVANCE(339);
+      END_STATE();
+    case 340:
+      if (lookahead == '\n') ADVANCE(572);
+      if (lookahead == '"') ADVANCE(1625);
+      if (lookahead == '*') ADVANCE(340);
+      if (lookahead == '/') ADVANCE(1117);
+      if (lookahead != 0) ADVANCE(341);
+      END_STATE();
+    case 341:
+      if (lookahead == '\n') ADVANCE(572);
+      if (lookahead == '"') ADVANCE(1625);
+      if (lookahead == '*') ADVANCE(340);
+      if (lookahead != 0) ADVANCE(341);
+      END_STATE();
+    case 342:
+      if (lookahead == '\n') ADVANCE(776);
+      if (lookahead != 0) ADVANCE(342);
+      END_STATE();
+    case 343:
+      if (lookahead == '\n') ADVANCE(777);
+      if (lookahead != 0) ADVANCE(343);
+      END_STATE();
+    case 344:
+      if (lookahead == ' ') ADVANCE(365);
+      END_STATE();
+    case 345:
+      if (lookahead == ' ') ADVANCE(368);
+      END_STATE();
+    case 346:
+      if (lookahead == ' ') ADVANCE(369);
+      END_STATE();
+    case 347:
+      if (lookahead == ' ') ADVANCE(370);
+      END_STATE();
+    case 348:
+      if (lookahead == '!') ADVANCE(1058);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -2413,42 +2671,42 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(942);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1025);
       END_STATE();
-    case 313:
+    case 349:
       ADVANCE_MAP(
-        '!', 977,
-        '(', 340,
-        '/', 343,
-        ':', 983,
-        ';', 981,
-        '[', 917,
-        '{', 947,
-        0x0b, 700,
-        '\f', 700,
-        '\t', 313,
-        '\n', 313,
-        '\r', 313,
-        ' ', 313,
+        '!', 1059,
+        '(', 378,
+        '/', 381,
+        ':', 1065,
+        ';', 1063,
+        '[', 999,
+        '{', 1030,
+        0x0b, 780,
+        '\f', 780,
+        '\t', 349,
+        '\n', 349,
+        '\r', 349,
+        ' ', 349,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(668);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(744);
       END_STATE();
-    case 314:
+    case 350:
       ADVANCE_MAP(
-        '!', 977,
-        '(', 340,
-        ';', 981,
-        '[', 917,
-        '{', 947,
-        '\t', 314,
-        '\n', 314,
-        '\r', 314,
-        ' ', 314,
+        '!', 1059,
+        '(', 378,
+        ';', 1063,
+        '[', 999,
+        '{', 1030,
+        '\t', 350,
+        '\n', 350,
+        '\r', 350,
+        ' ', 350,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
@@ -2457,17 +2715,17 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(668);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(744);
       END_STATE();
-    case 315:
-      if (lookahead == '!') ADVANCE(977);
-      if (lookahead == '(') ADVANCE(340);
-      if (lookahead == '[') ADVANCE(917);
-      if (lookahead == '{') ADVANCE(947);
+    case 351:
+      if (lookahead == '!') ADVANCE(1059);
+      if (lookahead == '(') ADVANCE(378);
+      if (lookahead == '[') ADVANCE(999);
+      if (lookahead == '{') ADVANCE(1030);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(315);
+          lookahead == ' ') ADVANCE(351);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -2475,178 +2733,192 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(668);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(744);
       END_STATE();
-    case 316:
-      if (lookahead == '"') ADVANCE(319);
-      if (lookahead == '/') ADVANCE(609);
+    case 352:
+      if (lookahead == '"') ADVANCE(355);
+      if (lookahead == '/') ADVANCE(686);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(317);
+          lookahead == ' ') ADVANCE(353);
       END_STATE();
-    case 317:
-      if (lookahead == '"') ADVANCE(319);
-      if (lookahead == '/') ADVANCE(609);
+    case 353:
+      if (lookahead == '"') ADVANCE(355);
+      if (lookahead == '/') ADVANCE(686);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(317);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(318);
+          lookahead == ' ') ADVANCE(353);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(354);
       END_STATE();
-    case 318:
-      if (lookahead == '"') ADVANCE(319);
-      if (lookahead == '/') ADVANCE(609);
+    case 354:
+      if (lookahead == '"') ADVANCE(355);
+      if (lookahead == '/') ADVANCE(686);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(317);
+          lookahead == ' ') ADVANCE(353);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(318);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(354);
       END_STATE();
-    case 319:
-      if (lookahead == '"') ADVANCE(1007);
+    case 355:
+      if (lookahead == '"') ADVANCE(1088);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(319);
+          lookahead != '\n') ADVANCE(355);
       END_STATE();
-    case 320:
-      if (lookahead == '"') ADVANCE(757);
+    case 356:
+      if (lookahead == '"') ADVANCE(839);
       END_STATE();
-    case 321:
-      if (lookahead == '"') ADVANCE(993);
+    case 357:
+      if (lookahead == '"') ADVANCE(1075);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(321);
+          lookahead != '\n') ADVANCE(357);
       END_STATE();
-    case 322:
-      if (lookahead == '"') ADVANCE(987);
+    case 358:
+      if (lookahead == '"') ADVANCE(1069);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(322);
+          lookahead != '\n') ADVANCE(358);
       END_STATE();
-    case 323:
-      if (lookahead == '"') ADVANCE(1408);
-      if (lookahead == '*') ADVANCE(303);
-      if (lookahead == '/') ADVANCE(42);
+    case 359:
+      if (lookahead == '"') ADVANCE(1594);
+      if (lookahead == '*') ADVANCE(339);
+      if (lookahead == '/') ADVANCE(49);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(325);
+          lookahead != '\n') ADVANCE(363);
       END_STATE();
-    case 324:
-      if (lookahead == '"') ADVANCE(1408);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1036);
+    case 360:
+      if (lookahead == '"') ADVANCE(1594);
+      if (lookahead == '4') ADVANCE(1120);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(325);
+          lookahead != '\n') ADVANCE(363);
       END_STATE();
-    case 325:
-      if (lookahead == '"') ADVANCE(1408);
+    case 361:
+      if (lookahead == '"') ADVANCE(1594);
+      if (lookahead == '6') ADVANCE(360);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(325);
+          lookahead != '\n') ADVANCE(363);
       END_STATE();
-    case 326:
-      if (lookahead == '"') ADVANCE(758);
+    case 362:
+      if (lookahead == '"') ADVANCE(1594);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(361);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1120);
+      if (lookahead != 0 &&
+          lookahead != '\n') ADVANCE(363);
       END_STATE();
-    case 327:
-      if (lookahead == '"') ADVANCE(856);
+    case 363:
+      if (lookahead == '"') ADVANCE(1594);
+      if (lookahead != 0 &&
+          lookahead != '\n') ADVANCE(363);
       END_STATE();
-    case 328:
-      if (lookahead == '"') ADVANCE(762);
+    case 364:
+      if (lookahead == '"') ADVANCE(840);
       END_STATE();
-    case 329:
-      if (lookahead == '"') ADVANCE(763);
+    case 365:
+      if (lookahead == '"') ADVANCE(938);
       END_STATE();
-    case 330:
-      if (lookahead == '"') ADVANCE(859);
+    case 366:
+      if (lookahead == '"') ADVANCE(844);
       END_STATE();
-    case 331:
-      if (lookahead == '"') ADVANCE(861);
+    case 367:
+      if (lookahead == '"') ADVANCE(845);
       END_STATE();
-    case 332:
-      if (lookahead == '"') ADVANCE(863);
+    case 368:
+      if (lookahead == '"') ADVANCE(941);
       END_STATE();
-    case 333:
+    case 369:
+      if (lookahead == '"') ADVANCE(943);
+      END_STATE();
+    case 370:
+      if (lookahead == '"') ADVANCE(945);
+      END_STATE();
+    case 371:
       ADVANCE_MAP(
-        '$', 699,
-        '.', 969,
-        '/', 343,
-        ':', 984,
-        ';', 981,
-        0x0b, 700,
-        '\f', 700,
-        '\t', 313,
-        '\n', 313,
-        '\r', 313,
-        ' ', 313,
+        '$', 779,
+        '.', 1051,
+        '/', 381,
+        ':', 1066,
+        ';', 1063,
+        0x0b, 780,
+        '\f', 780,
+        '\t', 349,
+        '\n', 349,
+        '\r', 349,
+        ' ', 349,
       );
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(333);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
-    case 334:
-      if (lookahead == '$') ADVANCE(751);
-      if (lookahead == '.') ADVANCE(969);
-      if (lookahead == ':') ADVANCE(943);
-      if (lookahead == ';') ADVANCE(981);
+    case 372:
+      if (lookahead == '$') ADVANCE(833);
+      if (lookahead == '.') ADVANCE(1051);
+      if (lookahead == ':') ADVANCE(1026);
+      if (lookahead == ';') ADVANCE(1063);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(314);
+          lookahead == ' ') ADVANCE(350);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(334);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(372);
       END_STATE();
-    case 335:
-      if (lookahead == '$') ADVANCE(752);
-      if (lookahead == '.') ADVANCE(969);
-      if (lookahead == ':') ADVANCE(945);
-      if (lookahead == ';') ADVANCE(981);
+    case 373:
+      if (lookahead == '$') ADVANCE(834);
+      if (lookahead == '.') ADVANCE(1051);
+      if (lookahead == ':') ADVANCE(1028);
+      if (lookahead == ';') ADVANCE(1063);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(314);
+          lookahead == ' ') ADVANCE(350);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(335);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(373);
       END_STATE();
-    case 336:
-      if (lookahead == '$') ADVANCE(755);
-      if (lookahead == '.') ADVANCE(969);
-      if (lookahead == ':') ADVANCE(952);
-      if (lookahead == ';') ADVANCE(981);
+    case 374:
+      if (lookahead == '$') ADVANCE(837);
+      if (lookahead == '.') ADVANCE(1051);
+      if (lookahead == ':') ADVANCE(1035);
+      if (lookahead == ';') ADVANCE(1063);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(314);
+          lookahead == ' ') ADVANCE(350);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(336);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(374);
       END_STATE();
-    case 337:
-      if (lookahead == '$') ADVANCE(756);
-      if (lookahead == '.') ADVANCE(969);
-      if (lookahead == ':') ADVANCE(954);
-      if (lookahead == ';') ADVANCE(981);
+    case 375:
+      if (lookahead == '$') ADVANCE(838);
+      if (lookahead == '.') ADVANCE(1051);
+      if (lookahead == ':') ADVANCE(1037);
+      if (lookahead == ';') ADVANCE(1063);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(314);
+          lookahead == ' ') ADVANCE(350);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(337);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(375);
       END_STATE();
-    case 338:
-      if (lookahead == ')') ADVANCE(676);
-      if (lookahead == ',') ADVANCE(950);
+    case 376:
+      if (lookahead == ')') ADVANCE(752);
+      if (lookahead == ',') ADVANCE(1033);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(338);
+          lookahead == ' ') ADVANCE(376);
       END_STATE();
-    case 339:
-      if (lookahead == ')') ADVANCE(676);
-      if (lookahead == ',') ADVANCE(950);
+    case 377:
+      if (lookahead == ')') ADVANCE(752);
+      if (lookahead == ',') ADVANCE(1033);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(338);
+          lookahead == ' ') ADVANCE(376);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -2654,14 +2926,14 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(377);
       END_STATE();
-    case 340:
-      if (lookahead == ')') ADVANCE(676);
+    case 378:
+      if (lookahead == ')') ADVANCE(752);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(340);
+          lookahead == ' ') ADVANCE(378);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -2669,454 +2941,59 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(377);
       END_STATE();
-    case 341:
-      if (lookahead == ')') ADVANCE(993);
+    case 379:
+      if (lookahead == ')') ADVANCE(1075);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(341);
+          lookahead == ' ') ADVANCE(379);
       END_STATE();
-    case 342:
-      if (lookahead == ')') ADVANCE(341);
-      if (lookahead == '/') ADVANCE(620);
+    case 380:
+      if (lookahead == ')') ADVANCE(379);
+      if (lookahead == '/') ADVANCE(696);
       if (lookahead != 0 &&
           lookahead != '(' &&
           lookahead != ')' &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(342);
-      END_STATE();
-    case 343:
-      if (lookahead == '*') ADVANCE(345);
-      if (lookahead == '/') ADVANCE(1);
-      END_STATE();
-    case 344:
-      if (lookahead == '*') ADVANCE(344);
-      if (lookahead == '/') ADVANCE(700);
-      if (lookahead != 0) ADVANCE(345);
-      END_STATE();
-    case 345:
-      if (lookahead == '*') ADVANCE(344);
-      if (lookahead != 0) ADVANCE(345);
-      END_STATE();
-    case 346:
-      if (lookahead == '*') ADVANCE(353);
-      if (lookahead == '/') ADVANCE(66);
-      if (lookahead == ';') ADVANCE(325);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(1075);
-      END_STATE();
-    case 347:
-      if (lookahead == '*') ADVANCE(359);
-      if (lookahead == '/') ADVANCE(43);
-      if (lookahead == '}') ADVANCE(1078);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1050);
-      if (lookahead != 0 &&
-          lookahead != ':' &&
-          lookahead != ';') ADVANCE(1069);
-      END_STATE();
-    case 348:
-      if (lookahead == '*') ADVANCE(348);
-      if (lookahead == '/') ADVANCE(710);
-      if (lookahead != 0) ADVANCE(349);
-      END_STATE();
-    case 349:
-      if (lookahead == '*') ADVANCE(348);
-      if (lookahead != 0) ADVANCE(349);
-      END_STATE();
-    case 350:
-      if (lookahead == '*') ADVANCE(350);
-      if (lookahead == '/') ADVANCE(1075);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1394);
-      if (lookahead != 0) ADVANCE(353);
-      END_STATE();
-    case 351:
-      if (lookahead == '*') ADVANCE(350);
-      if (lookahead == '/') ADVANCE(1165);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1394);
-      if (lookahead != 0) ADVANCE(353);
-      END_STATE();
-    case 352:
-      if (lookahead == '*') ADVANCE(350);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1394);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1165);
-      if (lookahead != 0) ADVANCE(353);
-      END_STATE();
-    case 353:
-      if (lookahead == '*') ADVANCE(350);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1394);
-      if (lookahead != 0) ADVANCE(353);
-      END_STATE();
-    case 354:
-      ADVANCE_MAP(
-        '*', 356,
-        ',', 1398,
-        '/', 475,
-        '}', 1394,
-        '\t', 355,
-        ' ', 355,
-        '"', 433,
-        '#', 433,
-        ':', 433,
-        ';', 433,
-        '{', 433,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(354);
-      if (lookahead != 0) ADVANCE(359);
-      END_STATE();
-    case 355:
-      ADVANCE_MAP(
-        '*', 356,
-        ',', 1398,
-        '/', 475,
-        '}', 1394,
-        '\t', 355,
-        ' ', 355,
-        '"', 433,
-        '#', 433,
-        ':', 433,
-        ';', 433,
-        '{', 433,
-      );
-      if (lookahead != 0) ADVANCE(359);
-      END_STATE();
-    case 356:
-      if (lookahead == '*') ADVANCE(356);
-      if (lookahead == '/') ADVANCE(1042);
-      if (lookahead == '}') ADVANCE(1394);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(359);
-      END_STATE();
-    case 357:
-      ADVANCE_MAP(
-        '*', 356,
-        '/', 475,
-        '}', 1394,
-        '\t', 357,
-        ' ', 357,
-        '"', 433,
-        '#', 433,
-        ':', 433,
-        ';', 433,
-        '{', 433,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(354);
-      if (lookahead != 0) ADVANCE(359);
-      END_STATE();
-    case 358:
-      if (lookahead == '*') ADVANCE(356);
-      if (lookahead == '/') ADVANCE(475);
-      if (lookahead == '}') ADVANCE(1394);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(433);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1157);
-      if (lookahead != 0) ADVANCE(359);
-      END_STATE();
-    case 359:
-      if (lookahead == '*') ADVANCE(356);
-      if (lookahead == '/') ADVANCE(475);
-      if (lookahead == '}') ADVANCE(1394);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(359);
-      END_STATE();
-    case 360:
-      if (lookahead == '*') ADVANCE(360);
-      if (lookahead == '/') ADVANCE(713);
-      if (lookahead != 0) ADVANCE(361);
-      END_STATE();
-    case 361:
-      if (lookahead == '*') ADVANCE(360);
-      if (lookahead != 0) ADVANCE(361);
-      END_STATE();
-    case 362:
-      ADVANCE_MAP(
-        '*', 364,
-        ',', 1421,
-        '/', 528,
-        '}', 1417,
-        '\t', 363,
-        ' ', 363,
-        '"', 441,
-        '#', 441,
-        ':', 441,
-        ';', 441,
-        '{', 441,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(362);
-      if (lookahead != 0) ADVANCE(367);
-      END_STATE();
-    case 363:
-      ADVANCE_MAP(
-        '*', 364,
-        ',', 1421,
-        '/', 528,
-        '}', 1417,
-        '\t', 363,
-        ' ', 363,
-        '"', 441,
-        '#', 441,
-        ':', 441,
-        ';', 441,
-        '{', 441,
-      );
-      if (lookahead != 0) ADVANCE(367);
-      END_STATE();
-    case 364:
-      if (lookahead == '*') ADVANCE(364);
-      if (lookahead == '/') ADVANCE(1477);
-      if (lookahead == '}') ADVANCE(1417);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(441);
-      if (lookahead != 0) ADVANCE(367);
-      END_STATE();
-    case 365:
-      ADVANCE_MAP(
-        '*', 364,
-        '/', 528,
-        '}', 1417,
-        '\t', 365,
-        ' ', 365,
-        '"', 441,
-        '#', 441,
-        ':', 441,
-        ';', 441,
-        '{', 441,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(362);
-      if (lookahead != 0) ADVANCE(367);
-      END_STATE();
-    case 366:
-      if (lookahead == '*') ADVANCE(364);
-      if (lookahead == '/') ADVANCE(528);
-      if (lookahead == '}') ADVANCE(1417);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(441);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1235);
-      if (lookahead != 0) ADVANCE(367);
-      END_STATE();
-    case 367:
-      if (lookahead == '*') ADVANCE(364);
-      if (lookahead == '/') ADVANCE(528);
-      if (lookahead == '}') ADVANCE(1417);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(441);
-      if (lookahead != 0) ADVANCE(367);
-      END_STATE();
-    case 368:
-      if (lookahead == '*') ADVANCE(368);
-      if (lookahead == '/') ADVANCE(715);
-      if (lookahead != 0) ADVANCE(369);
-      END_STATE();
-    case 369:
-      if (lookahead == '*') ADVANCE(368);
-      if (lookahead != 0) ADVANCE(369);
-      END_STATE();
-    case 370:
-      if (lookahead == '*') ADVANCE(370);
-      if (lookahead == '/') ADVANCE(1074);
-      if (lookahead == ';') ADVANCE(303);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1417);
-      if (lookahead != 0) ADVANCE(371);
-      END_STATE();
-    case 371:
-      if (lookahead == '*') ADVANCE(370);
-      if (lookahead == ';') ADVANCE(303);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1417);
-      if (lookahead != 0) ADVANCE(371);
-      END_STATE();
-    case 372:
-      ADVANCE_MAP(
-        '*', 374,
-        ',', 1435,
-        '/', 586,
-        '}', 1431,
-        '\t', 373,
-        ' ', 373,
-        '"', 502,
-        '#', 502,
-        ':', 502,
-        ';', 502,
-        '{', 502,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(372);
-      if (lookahead != 0) ADVANCE(377);
-      END_STATE();
-    case 373:
-      ADVANCE_MAP(
-        '*', 374,
-        ',', 1435,
-        '/', 586,
-        '}', 1431,
-        '\t', 373,
-        ' ', 373,
-        '"', 502,
-        '#', 502,
-        ':', 502,
-        ';', 502,
-        '{', 502,
-      );
-      if (lookahead != 0) ADVANCE(377);
-      END_STATE();
-    case 374:
-      if (lookahead == '*') ADVANCE(374);
-      if (lookahead == '/') ADVANCE(1041);
-      if (lookahead == '}') ADVANCE(1431);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(502);
-      if (lookahead != 0) ADVANCE(377);
-      END_STATE();
-    case 375:
-      ADVANCE_MAP(
-        '*', 374,
-        '/', 586,
-        '}', 1431,
-        '\t', 375,
-        ' ', 375,
-        '"', 502,
-        '#', 502,
-        ':', 502,
-        ';', 502,
-        '{', 502,
-      );
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(372);
-      if (lookahead != 0) ADVANCE(377);
-      END_STATE();
-    case 376:
-      if (lookahead == '*') ADVANCE(374);
-      if (lookahead == '/') ADVANCE(586);
-      if (lookahead == '}') ADVANCE(1431);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(502);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1281);
-      if (lookahead != 0) ADVANCE(377);
-      END_STATE();
-    case 377:
-      if (lookahead == '*') ADVANCE(374);
-      if (lookahead == '/') ADVANCE(586);
-      if (lookahead == '}') ADVANCE(1431);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == ';' ||
-          lookahead == '{') ADVANCE(502);
-      if (lookahead != 0) ADVANCE(377);
-      END_STATE();
-    case 378:
-      if (lookahead == '*') ADVANCE(378);
-      if (lookahead == '/') ADVANCE(317);
-      if (lookahead != 0) ADVANCE(379);
-      END_STATE();
-    case 379:
-      if (lookahead == '*') ADVANCE(378);
-      if (lookahead != 0) ADVANCE(379);
-      END_STATE();
-    case 380:
-      if (lookahead == '*') ADVANCE(351);
-      if (lookahead == '/') ADVANCE(110);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1169);
-      if (lookahead != 0) ADVANCE(1165);
+          lookahead != '}') ADVANCE(380);
       END_STATE();
     case 381:
-      if (lookahead == '*') ADVANCE(381);
-      if (lookahead == '/') ADVANCE(694);
-      if (lookahead != 0) ADVANCE(382);
+      if (lookahead == '*') ADVANCE(383);
+      if (lookahead == '/') ADVANCE(1);
       END_STATE();
     case 382:
-      if (lookahead == '*') ADVANCE(381);
-      if (lookahead != 0) ADVANCE(382);
+      if (lookahead == '*') ADVANCE(382);
+      if (lookahead == '/') ADVANCE(780);
+      if (lookahead != 0) ADVANCE(383);
       END_STATE();
     case 383:
-      if (lookahead == '*') ADVANCE(383);
-      if (lookahead == '/') ADVANCE(689);
-      if (lookahead != 0) ADVANCE(384);
+      if (lookahead == '*') ADVANCE(382);
+      if (lookahead != 0) ADVANCE(383);
       END_STATE();
     case 384:
-      if (lookahead == '*') ADVANCE(383);
-      if (lookahead != 0) ADVANCE(384);
+      if (lookahead == '*') ADVANCE(393);
+      if (lookahead == '/') ADVANCE(83);
+      if (lookahead == ';') ADVANCE(363);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1175);
       END_STATE();
     case 385:
-      if (lookahead == '*') ADVANCE(388);
-      if (lookahead == '/') ADVANCE(162);
-      if (lookahead == ';') ADVANCE(303);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1251);
-      if (lookahead != 0) ADVANCE(1247);
+      if (lookahead == '*') ADVANCE(401);
+      if (lookahead == '/') ADVANCE(50);
+      if (lookahead == '}') ADVANCE(1180);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1138);
+      if (lookahead != 0 &&
+          lookahead != ':' &&
+          lookahead != ';') ADVANCE(1165);
       END_STATE();
     case 386:
       if (lookahead == '*') ADVANCE(386);
-      if (lookahead == '/') ADVANCE(683);
+      if (lookahead == '/') ADVANCE(768);
       if (lookahead != 0) ADVANCE(387);
       END_STATE();
     case 387:
@@ -3124,98 +3001,178 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(387);
       END_STATE();
     case 388:
-      if (lookahead == '*') ADVANCE(389);
-      if (lookahead == '/') ADVANCE(1164);
-      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '*') ADVANCE(388);
+      if (lookahead == '/') ADVANCE(1175);
+      if (lookahead == ';') ADVANCE(337);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1431);
+          lookahead == '"') ADVANCE(1576);
       if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 389:
-      if (lookahead == '*') ADVANCE(389);
-      if (lookahead == '/') ADVANCE(1073);
-      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '*') ADVANCE(388);
+      if (lookahead == '/') ADVANCE(1295);
+      if (lookahead == ';') ADVANCE(337);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1431);
+          lookahead == '"') ADVANCE(1576);
       if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 390:
-      if (lookahead == '*') ADVANCE(389);
-      if (lookahead == '/') ADVANCE(1163);
-      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '*') ADVANCE(388);
+      if (lookahead == '4') ADVANCE(1295);
+      if (lookahead == ';') ADVANCE(337);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1431);
+          lookahead == '"') ADVANCE(1576);
       if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 391:
-      if (lookahead == '*') ADVANCE(389);
-      if (lookahead == '/') ADVANCE(1247);
-      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '*') ADVANCE(388);
+      if (lookahead == '6') ADVANCE(390);
+      if (lookahead == ';') ADVANCE(337);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1431);
+          lookahead == '"') ADVANCE(1576);
       if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 392:
-      if (lookahead == '*') ADVANCE(389);
-      if (lookahead == '/') ADVANCE(1293);
-      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '*') ADVANCE(388);
+      if (lookahead == ';') ADVANCE(337);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1431);
+          lookahead == '"') ADVANCE(1576);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(391);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1295);
       if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 393:
-      if (lookahead == '*') ADVANCE(389);
-      if (lookahead == ';') ADVANCE(305);
+      if (lookahead == '*') ADVANCE(388);
+      if (lookahead == ';') ADVANCE(337);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1431);
+          lookahead == '"') ADVANCE(1576);
       if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 394:
-      if (lookahead == '*') ADVANCE(394);
-      if (lookahead == '/') ADVANCE(717);
-      if (lookahead != 0) ADVANCE(395);
+      ADVANCE_MAP(
+        '*', 396,
+        ',', 1582,
+        '/', 539,
+        '}', 1576,
+        '\t', 395,
+        ' ', 395,
+        '"', 483,
+        '#', 483,
+        ':', 483,
+        ';', 483,
+        '{', 483,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(394);
+      if (lookahead != 0) ADVANCE(401);
       END_STATE();
     case 395:
-      if (lookahead == '*') ADVANCE(394);
-      if (lookahead != 0) ADVANCE(395);
+      ADVANCE_MAP(
+        '*', 396,
+        ',', 1582,
+        '/', 539,
+        '}', 1576,
+        '\t', 395,
+        ' ', 395,
+        '"', 483,
+        '#', 483,
+        ':', 483,
+        ';', 483,
+        '{', 483,
+      );
+      if (lookahead != 0) ADVANCE(401);
       END_STATE();
     case 396:
       if (lookahead == '*') ADVANCE(396);
-      if (lookahead == '/') ADVANCE(718);
-      if (lookahead != 0) ADVANCE(397);
+      if (lookahead == '/') ADVANCE(1128);
+      if (lookahead == '}') ADVANCE(1576);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(401);
       END_STATE();
     case 397:
       if (lookahead == '*') ADVANCE(396);
-      if (lookahead != 0) ADVANCE(397);
+      if (lookahead == '/') ADVANCE(539);
+      if (lookahead == '4') ADVANCE(1285);
+      if (lookahead == '}') ADVANCE(1576);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(401);
       END_STATE();
     case 398:
-      if (lookahead == '*') ADVANCE(391);
-      if (lookahead == '/') ADVANCE(110);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1394);
-      if (lookahead != 0) ADVANCE(353);
+      if (lookahead == '*') ADVANCE(396);
+      if (lookahead == '/') ADVANCE(539);
+      if (lookahead == '6') ADVANCE(397);
+      if (lookahead == '}') ADVANCE(1576);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(401);
       END_STATE();
     case 399:
-      if (lookahead == '*') ADVANCE(399);
-      if (lookahead == '/') ADVANCE(719);
-      if (lookahead != 0) ADVANCE(400);
+      ADVANCE_MAP(
+        '*', 396,
+        '/', 539,
+        '}', 1576,
+        '\t', 399,
+        ' ', 399,
+        '"', 483,
+        '#', 483,
+        ':', 483,
+        ';', 483,
+        '{', 483,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(394);
+      if (lookahead != 0) ADVANCE(401);
       END_STATE();
     case 400:
-      if (lookahead == '*') ADVANCE(399);
-      if (lookahead != 0) ADVANCE(400);
+      ADVANCE_MAP(
+        '*', 396,
+        '/', 539,
+        '}', 1576,
+        's', 398,
+        'u', 398,
+        '"', 483,
+        '#', 483,
+        ':', 483,
+        ';', 483,
+        '{', 483,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1285);
+      if (lookahead != 0) ADVANCE(401);
       END_STATE();
     case 401:
-      if (lookahead == '*') ADVANCE(390);
-      if (lookahead == '/') ADVANCE(196);
-      if (lookahead == ';') ADVANCE(305);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1297);
-      if (lookahead != 0) ADVANCE(1293);
+      if (lookahead == '*') ADVANCE(396);
+      if (lookahead == '/') ADVANCE(539);
+      if (lookahead == '}') ADVANCE(1576);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(401);
       END_STATE();
     case 402:
       if (lookahead == '*') ADVANCE(402);
-      if (lookahead == '/') ADVANCE(721);
+      if (lookahead == '/') ADVANCE(789);
       if (lookahead != 0) ADVANCE(403);
       END_STATE();
     case 403:
@@ -3223,44 +3180,129 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(403);
       END_STATE();
     case 404:
-      if (lookahead == '*') ADVANCE(404);
-      if (lookahead == '/') ADVANCE(678);
-      if (lookahead != 0) ADVANCE(405);
+      ADVANCE_MAP(
+        '*', 406,
+        ',', 1613,
+        '/', 600,
+        '}', 1607,
+        '\t', 405,
+        ' ', 405,
+        '"', 495,
+        '#', 495,
+        ':', 495,
+        ';', 495,
+        '{', 495,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(404);
+      if (lookahead != 0) ADVANCE(411);
       END_STATE();
     case 405:
-      if (lookahead == '*') ADVANCE(404);
-      if (lookahead != 0) ADVANCE(405);
+      ADVANCE_MAP(
+        '*', 406,
+        ',', 1613,
+        '/', 600,
+        '}', 1607,
+        '\t', 405,
+        ' ', 405,
+        '"', 495,
+        '#', 495,
+        ':', 495,
+        ';', 495,
+        '{', 495,
+      );
+      if (lookahead != 0) ADVANCE(411);
       END_STATE();
     case 406:
       if (lookahead == '*') ADVANCE(406);
-      if (lookahead == '/') ADVANCE(993);
-      if (lookahead != 0) ADVANCE(407);
+      if (lookahead == '/') ADVANCE(1673);
+      if (lookahead == '}') ADVANCE(1607);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(411);
       END_STATE();
     case 407:
       if (lookahead == '*') ADVANCE(406);
-      if (lookahead != 0) ADVANCE(407);
+      if (lookahead == '/') ADVANCE(600);
+      if (lookahead == '4') ADVANCE(1377);
+      if (lookahead == '}') ADVANCE(1607);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(411);
       END_STATE();
     case 408:
-      if (lookahead == '*') ADVANCE(408);
-      if (lookahead == '/') ADVANCE(995);
-      if (lookahead != 0) ADVANCE(409);
+      if (lookahead == '*') ADVANCE(406);
+      if (lookahead == '/') ADVANCE(600);
+      if (lookahead == '6') ADVANCE(407);
+      if (lookahead == '}') ADVANCE(1607);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(411);
       END_STATE();
     case 409:
-      if (lookahead == '*') ADVANCE(408);
-      if (lookahead != 0) ADVANCE(409);
+      ADVANCE_MAP(
+        '*', 406,
+        '/', 600,
+        '}', 1607,
+        '\t', 409,
+        ' ', 409,
+        '"', 495,
+        '#', 495,
+        ':', 495,
+        ';', 495,
+        '{', 495,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(404);
+      if (lookahead != 0) ADVANCE(411);
       END_STATE();
     case 410:
-      if (lookahead == '*') ADVANCE(410);
-      if (lookahead == '/') ADVANCE(342);
+      ADVANCE_MAP(
+        '*', 406,
+        '/', 600,
+        '}', 1607,
+        's', 408,
+        'u', 408,
+        '"', 495,
+        '#', 495,
+        ':', 495,
+        ';', 495,
+        '{', 495,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1377);
       if (lookahead != 0) ADVANCE(411);
       END_STATE();
     case 411:
-      if (lookahead == '*') ADVANCE(410);
+      if (lookahead == '*') ADVANCE(406);
+      if (lookahead == '/') ADVANCE(600);
+      if (lookahead == '}') ADVANCE(1607);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(495);
       if (lookahead != 0) ADVANCE(411);
       END_STATE();
     case 412:
       if (lookahead == '*') ADVANCE(412);
-      if (lookahead == '/') ADVANCE(994);
+      if (lookahead == '/') ADVANCE(769);
       if (lookahead != 0) ADVANCE(413);
       END_STATE();
     case 413:
@@ -3269,52 +3311,143 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       END_STATE();
     case 414:
       if (lookahead == '*') ADVANCE(414);
-      if (lookahead == '/') ADVANCE(987);
+      if (lookahead == '/') ADVANCE(1171);
+      if (lookahead == ';') ADVANCE(339);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1607);
       if (lookahead != 0) ADVANCE(415);
       END_STATE();
     case 415:
       if (lookahead == '*') ADVANCE(414);
+      if (lookahead == ';') ADVANCE(339);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1607);
       if (lookahead != 0) ADVANCE(415);
       END_STATE();
     case 416:
-      if (lookahead == '*') ADVANCE(416);
-      if (lookahead == '/') ADVANCE(686);
-      if (lookahead != 0) ADVANCE(417);
+      ADVANCE_MAP(
+        '*', 418,
+        ',', 1631,
+        '/', 662,
+        '}', 1625,
+        '\t', 417,
+        ' ', 417,
+        '"', 572,
+        '#', 572,
+        ':', 572,
+        ';', 572,
+        '{', 572,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(416);
+      if (lookahead != 0) ADVANCE(423);
       END_STATE();
     case 417:
-      if (lookahead == '*') ADVANCE(416);
-      if (lookahead != 0) ADVANCE(417);
+      ADVANCE_MAP(
+        '*', 418,
+        ',', 1631,
+        '/', 662,
+        '}', 1625,
+        '\t', 417,
+        ' ', 417,
+        '"', 572,
+        '#', 572,
+        ':', 572,
+        ';', 572,
+        '{', 572,
+      );
+      if (lookahead != 0) ADVANCE(423);
       END_STATE();
     case 418:
       if (lookahead == '*') ADVANCE(418);
-      if (lookahead == '/') ADVANCE(722);
-      if (lookahead != 0) ADVANCE(419);
+      if (lookahead == '/') ADVANCE(1127);
+      if (lookahead == '}') ADVANCE(1625);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(572);
+      if (lookahead != 0) ADVANCE(423);
       END_STATE();
     case 419:
       if (lookahead == '*') ADVANCE(418);
-      if (lookahead != 0) ADVANCE(419);
+      if (lookahead == '/') ADVANCE(662);
+      if (lookahead == '4') ADVANCE(1431);
+      if (lookahead == '}') ADVANCE(1625);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(572);
+      if (lookahead != 0) ADVANCE(423);
       END_STATE();
     case 420:
-      if (lookahead == '*') ADVANCE(420);
-      if (lookahead == '/') ADVANCE(687);
-      if (lookahead != 0) ADVANCE(421);
+      if (lookahead == '*') ADVANCE(418);
+      if (lookahead == '/') ADVANCE(662);
+      if (lookahead == '6') ADVANCE(419);
+      if (lookahead == '}') ADVANCE(1625);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(572);
+      if (lookahead != 0) ADVANCE(423);
       END_STATE();
     case 421:
-      if (lookahead == '*') ADVANCE(420);
-      if (lookahead != 0) ADVANCE(421);
+      ADVANCE_MAP(
+        '*', 418,
+        '/', 662,
+        '}', 1625,
+        '\t', 421,
+        ' ', 421,
+        '"', 572,
+        '#', 572,
+        ':', 572,
+        ';', 572,
+        '{', 572,
+      );
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(416);
+      if (lookahead != 0) ADVANCE(423);
       END_STATE();
     case 422:
-      if (lookahead == '*') ADVANCE(422);
-      if (lookahead == '/') ADVANCE(670);
+      ADVANCE_MAP(
+        '*', 418,
+        '/', 662,
+        '}', 1625,
+        's', 420,
+        'u', 420,
+        '"', 572,
+        '#', 572,
+        ':', 572,
+        ';', 572,
+        '{', 572,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1431);
       if (lookahead != 0) ADVANCE(423);
       END_STATE();
     case 423:
-      if (lookahead == '*') ADVANCE(422);
+      if (lookahead == '*') ADVANCE(418);
+      if (lookahead == '/') ADVANCE(662);
+      if (lookahead == '}') ADVANCE(1625);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == ';' ||
+          lookahead == '{') ADVANCE(572);
       if (lookahead != 0) ADVANCE(423);
       END_STATE();
     case 424:
       if (lookahead == '*') ADVANCE(424);
-      if (lookahead == '/') ADVANCE(723);
+      if (lookahead == '/') ADVANCE(791);
       if (lookahead != 0) ADVANCE(425);
       END_STATE();
     case 425:
@@ -3322,1344 +3455,1765 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
       if (lookahead != 0) ADVANCE(425);
       END_STATE();
     case 426:
-      if (lookahead == '*') ADVANCE(426);
-      if (lookahead == '/') ADVANCE(1408);
-      if (lookahead != 0) ADVANCE(428);
+      if (lookahead == '*') ADVANCE(389);
+      if (lookahead == '/') ADVANCE(135);
+      if (lookahead == ';') ADVANCE(337);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1301);
+      if (lookahead != 0) ADVANCE(1295);
       END_STATE();
     case 427:
-      if (lookahead == '*') ADVANCE(426);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1225);
+      if (lookahead == '*') ADVANCE(427);
+      if (lookahead == '/') ADVANCE(353);
       if (lookahead != 0) ADVANCE(428);
       END_STATE();
     case 428:
-      if (lookahead == '*') ADVANCE(426);
+      if (lookahead == '*') ADVANCE(427);
       if (lookahead != 0) ADVANCE(428);
       END_STATE();
     case 429:
       if (lookahead == '*') ADVANCE(429);
-      if (lookahead == '/') ADVANCE(1050);
-      if (lookahead != 0) ADVANCE(433);
+      if (lookahead == '/') ADVANCE(774);
+      if (lookahead != 0) ADVANCE(430);
       END_STATE();
     case 430:
       if (lookahead == '*') ADVANCE(429);
-      if (lookahead == '/') ADVANCE(1134);
-      if (lookahead != 0) ADVANCE(433);
+      if (lookahead != 0) ADVANCE(430);
       END_STATE();
     case 431:
-      if (lookahead == '*') ADVANCE(429);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(431);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1394);
-      if (lookahead != 0) ADVANCE(433);
+      if (lookahead == '*') ADVANCE(434);
+      if (lookahead == '/') ADVANCE(188);
+      if (lookahead == ';') ADVANCE(339);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1395);
+      if (lookahead != 0) ADVANCE(1389);
       END_STATE();
     case 432:
-      if (lookahead == '*') ADVANCE(429);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1134);
+      if (lookahead == '*') ADVANCE(432);
+      if (lookahead == '/') ADVANCE(754);
       if (lookahead != 0) ADVANCE(433);
       END_STATE();
     case 433:
-      if (lookahead == '*') ADVANCE(429);
+      if (lookahead == '*') ADVANCE(432);
       if (lookahead != 0) ADVANCE(433);
       END_STATE();
     case 434:
-      if (lookahead == '*') ADVANCE(434);
-      if (lookahead == '/') ADVANCE(726);
-      if (lookahead != 0) ADVANCE(436);
+      if (lookahead == '*') ADVANCE(435);
+      if (lookahead == '/') ADVANCE(1291);
+      if (lookahead == ';') ADVANCE(341);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1625);
+      if (lookahead != 0) ADVANCE(439);
       END_STATE();
     case 435:
-      if (lookahead == '*') ADVANCE(434);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1271);
-      if (lookahead != 0) ADVANCE(436);
+      if (lookahead == '*') ADVANCE(435);
+      if (lookahead == '/') ADVANCE(1172);
+      if (lookahead == ';') ADVANCE(341);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1625);
+      if (lookahead != 0) ADVANCE(439);
       END_STATE();
     case 436:
-      if (lookahead == '*') ADVANCE(434);
-      if (lookahead != 0) ADVANCE(436);
+      if (lookahead == '*') ADVANCE(435);
+      if (lookahead == '/') ADVANCE(1292);
+      if (lookahead == ';') ADVANCE(341);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1625);
+      if (lookahead != 0) ADVANCE(439);
       END_STATE();
     case 437:
-      if (lookahead == '*') ADVANCE(437);
-      if (lookahead == '/') ADVANCE(1482);
-      if (lookahead != 0) ADVANCE(441);
+      if (lookahead == '*') ADVANCE(435);
+      if (lookahead == '/') ADVANCE(1389);
+      if (lookahead == ';') ADVANCE(341);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1625);
+      if (lookahead != 0) ADVANCE(439);
       END_STATE();
     case 438:
-      if (lookahead == '*') ADVANCE(437);
-      if (lookahead == '/') ADVANCE(1448);
-      if (lookahead != 0) ADVANCE(441);
+      if (lookahead == '*') ADVANCE(435);
+      if (lookahead == '/') ADVANCE(1443);
+      if (lookahead == ';') ADVANCE(341);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1625);
+      if (lookahead != 0) ADVANCE(439);
       END_STATE();
     case 439:
-      if (lookahead == '*') ADVANCE(437);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(439);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1417);
-      if (lookahead != 0) ADVANCE(441);
+      if (lookahead == '*') ADVANCE(435);
+      if (lookahead == ';') ADVANCE(341);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1625);
+      if (lookahead != 0) ADVANCE(439);
       END_STATE();
     case 440:
-      if (lookahead == '*') ADVANCE(437);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1317);
+      if (lookahead == '*') ADVANCE(440);
+      if (lookahead == '/') ADVANCE(793);
       if (lookahead != 0) ADVANCE(441);
       END_STATE();
     case 441:
-      if (lookahead == '*') ADVANCE(437);
+      if (lookahead == '*') ADVANCE(440);
       if (lookahead != 0) ADVANCE(441);
       END_STATE();
     case 442:
       if (lookahead == '*') ADVANCE(442);
-      if (lookahead == '/') ADVANCE(1411);
-      if (lookahead != 0) ADVANCE(444);
+      if (lookahead == '/') ADVANCE(794);
+      if (lookahead != 0) ADVANCE(443);
       END_STATE();
     case 443:
       if (lookahead == '*') ADVANCE(442);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1325);
-      if (lookahead != 0) ADVANCE(444);
+      if (lookahead != 0) ADVANCE(443);
       END_STATE();
     case 444:
-      if (lookahead == '*') ADVANCE(442);
-      if (lookahead != 0) ADVANCE(444);
+      if (lookahead == '*') ADVANCE(437);
+      if (lookahead == '/') ADVANCE(135);
+      if (lookahead == ';') ADVANCE(337);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1576);
+      if (lookahead != 0) ADVANCE(393);
       END_STATE();
     case 445:
       if (lookahead == '*') ADVANCE(445);
-      if (lookahead == '/') ADVANCE(1069);
-      if (lookahead != 0) ADVANCE(451);
+      if (lookahead == '/') ADVANCE(795);
+      if (lookahead != 0) ADVANCE(446);
       END_STATE();
     case 446:
       if (lookahead == '*') ADVANCE(445);
-      if (lookahead == '/') ADVANCE(359);
-      if (lookahead != 0) ADVANCE(451);
+      if (lookahead != 0) ADVANCE(446);
       END_STATE();
     case 447:
-      if (lookahead == '*') ADVANCE(445);
-      if (lookahead == '/') ADVANCE(1157);
-      if (lookahead != 0) ADVANCE(451);
+      if (lookahead == '*') ADVANCE(436);
+      if (lookahead == '/') ADVANCE(224);
+      if (lookahead == ';') ADVANCE(341);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1449);
+      if (lookahead != 0) ADVANCE(1443);
       END_STATE();
     case 448:
-      if (lookahead == '*') ADVANCE(445);
-      if (lookahead == '/') ADVANCE(1271);
-      if (lookahead != 0) ADVANCE(451);
+      if (lookahead == '*') ADVANCE(448);
+      if (lookahead == '/') ADVANCE(797);
+      if (lookahead != 0) ADVANCE(449);
       END_STATE();
     case 449:
-      if (lookahead == '*') ADVANCE(445);
-      if (lookahead == '/') ADVANCE(1332);
-      if (lookahead != 0) ADVANCE(451);
+      if (lookahead == '*') ADVANCE(448);
+      if (lookahead != 0) ADVANCE(449);
       END_STATE();
     case 450:
-      if (lookahead == '*') ADVANCE(445);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1332);
+      if (lookahead == '*') ADVANCE(450);
+      if (lookahead == '/') ADVANCE(755);
       if (lookahead != 0) ADVANCE(451);
       END_STATE();
     case 451:
-      if (lookahead == '*') ADVANCE(445);
+      if (lookahead == '*') ADVANCE(450);
       if (lookahead != 0) ADVANCE(451);
       END_STATE();
     case 452:
       if (lookahead == '*') ADVANCE(452);
-      if (lookahead == '/') ADVANCE(1483);
-      if (lookahead != 0) ADVANCE(458);
+      if (lookahead == '/') ADVANCE(1075);
+      if (lookahead != 0) ADVANCE(453);
       END_STATE();
     case 453:
       if (lookahead == '*') ADVANCE(452);
-      if (lookahead == '/') ADVANCE(367);
-      if (lookahead != 0) ADVANCE(458);
+      if (lookahead != 0) ADVANCE(453);
       END_STATE();
     case 454:
-      if (lookahead == '*') ADVANCE(452);
-      if (lookahead == '/') ADVANCE(1445);
-      if (lookahead != 0) ADVANCE(458);
+      if (lookahead == '*') ADVANCE(454);
+      if (lookahead == '/') ADVANCE(1077);
+      if (lookahead != 0) ADVANCE(455);
       END_STATE();
     case 455:
-      if (lookahead == '*') ADVANCE(452);
-      if (lookahead == '/') ADVANCE(1447);
-      if (lookahead != 0) ADVANCE(458);
+      if (lookahead == '*') ADVANCE(454);
+      if (lookahead != 0) ADVANCE(455);
       END_STATE();
     case 456:
-      if (lookahead == '*') ADVANCE(452);
-      if (lookahead == '/') ADVANCE(1452);
-      if (lookahead != 0) ADVANCE(458);
+      if (lookahead == '*') ADVANCE(456);
+      if (lookahead == '/') ADVANCE(380);
+      if (lookahead != 0) ADVANCE(457);
       END_STATE();
     case 457:
-      if (lookahead == '*') ADVANCE(452);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1348);
-      if (lookahead != 0) ADVANCE(458);
+      if (lookahead == '*') ADVANCE(456);
+      if (lookahead != 0) ADVANCE(457);
       END_STATE();
     case 458:
-      if (lookahead == '*') ADVANCE(452);
-      if (lookahead != 0) ADVANCE(458);
+      if (lookahead == '*') ADVANCE(458);
+      if (lookahead == '/') ADVANCE(1076);
+      if (lookahead != 0) ADVANCE(459);
       END_STATE();
     case 459:
-      if (lookahead == '*') ADVANCE(459);
-      if (lookahead == '/') ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(465);
+      if (lookahead == '*') ADVANCE(458);
+      if (lookahead != 0) ADVANCE(459);
       END_STATE();
     case 460:
-      if (lookahead == '*') ADVANCE(459);
-      if (lookahead == '/') ADVANCE(1394);
-      if (lookahead != 0) ADVANCE(465);
+      if (lookahead == '*') ADVANCE(460);
+      if (lookahead == '/') ADVANCE(1069);
+      if (lookahead != 0) ADVANCE(461);
       END_STATE();
     case 461:
-      if (lookahead == '*') ADVANCE(459);
-      if (lookahead == '/') ADVANCE(1169);
-      if (lookahead != 0) ADVANCE(465);
+      if (lookahead == '*') ADVANCE(460);
+      if (lookahead != 0) ADVANCE(461);
       END_STATE();
     case 462:
-      if (lookahead == '*') ADVANCE(459);
-      if (lookahead == '/') ADVANCE(1225);
-      if (lookahead != 0) ADVANCE(465);
+      if (lookahead == '*') ADVANCE(462);
+      if (lookahead == '/') ADVANCE(762);
+      if (lookahead != 0) ADVANCE(463);
       END_STATE();
     case 463:
-      if (lookahead == '*') ADVANCE(459);
-      if (lookahead == '/') ADVANCE(1340);
-      if (lookahead != 0) ADVANCE(465);
+      if (lookahead == '*') ADVANCE(462);
+      if (lookahead != 0) ADVANCE(463);
       END_STATE();
     case 464:
-      if (lookahead == '*') ADVANCE(459);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1340);
+      if (lookahead == '*') ADVANCE(464);
+      if (lookahead == '/') ADVANCE(798);
       if (lookahead != 0) ADVANCE(465);
       END_STATE();
     case 465:
-      if (lookahead == '*') ADVANCE(459);
+      if (lookahead == '*') ADVANCE(464);
       if (lookahead != 0) ADVANCE(465);
       END_STATE();
     case 466:
       if (lookahead == '*') ADVANCE(466);
-      if (lookahead == '/') ADVANCE(1387);
-      if (lookahead != 0) ADVANCE(472);
+      if (lookahead == '/') ADVANCE(763);
+      if (lookahead != 0) ADVANCE(467);
       END_STATE();
     case 467:
       if (lookahead == '*') ADVANCE(466);
-      if (lookahead == '/') ADVANCE(1417);
-      if (lookahead != 0) ADVANCE(472);
+      if (lookahead != 0) ADVANCE(467);
       END_STATE();
     case 468:
-      if (lookahead == '*') ADVANCE(466);
-      if (lookahead == '/') ADVANCE(1446);
-      if (lookahead != 0) ADVANCE(472);
+      if (lookahead == '*') ADVANCE(468);
+      if (lookahead == '/') ADVANCE(746);
+      if (lookahead != 0) ADVANCE(469);
       END_STATE();
     case 469:
-      if (lookahead == '*') ADVANCE(466);
-      if (lookahead == '/') ADVANCE(1423);
-      if (lookahead != 0) ADVANCE(472);
+      if (lookahead == '*') ADVANCE(468);
+      if (lookahead != 0) ADVANCE(469);
       END_STATE();
     case 470:
-      if (lookahead == '*') ADVANCE(466);
-      if (lookahead == '/') ADVANCE(1454);
-      if (lookahead != 0) ADVANCE(472);
+      if (lookahead == '*') ADVANCE(470);
+      if (lookahead == '/') ADVANCE(799);
+      if (lookahead != 0) ADVANCE(471);
       END_STATE();
     case 471:
-      if (lookahead == '*') ADVANCE(466);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1351);
-      if (lookahead != 0) ADVANCE(472);
+      if (lookahead == '*') ADVANCE(470);
+      if (lookahead != 0) ADVANCE(471);
       END_STATE();
     case 472:
-      if (lookahead == '*') ADVANCE(466);
-      if (lookahead != 0) ADVANCE(472);
+      if (lookahead == '*') ADVANCE(472);
+      if (lookahead == '/') ADVANCE(1594);
+      if (lookahead != 0) ADVANCE(476);
       END_STATE();
     case 473:
-      if (lookahead == '*') ADVANCE(462);
-      if (lookahead == '/') ADVANCE(75);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(1394);
+      if (lookahead == '*') ADVANCE(472);
+      if (lookahead == '4') ADVANCE(1363);
+      if (lookahead != 0) ADVANCE(476);
       END_STATE();
     case 474:
-      if (lookahead == '*') ADVANCE(430);
-      if (lookahead == '/') ADVANCE(89);
-      if (lookahead == ';') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(1134);
+      if (lookahead == '*') ADVANCE(472);
+      if (lookahead == '6') ADVANCE(473);
+      if (lookahead != 0) ADVANCE(476);
       END_STATE();
     case 475:
-      if (lookahead == '*') ADVANCE(448);
-      if (lookahead == '/') ADVANCE(79);
-      if (lookahead != 0) ADVANCE(433);
+      if (lookahead == '*') ADVANCE(472);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(474);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1363);
+      if (lookahead != 0) ADVANCE(476);
       END_STATE();
     case 476:
-      if (lookahead == '*') ADVANCE(476);
-      if (lookahead == '/') ADVANCE(1113);
-      if (lookahead != 0) ADVANCE(482);
+      if (lookahead == '*') ADVANCE(472);
+      if (lookahead != 0) ADVANCE(476);
       END_STATE();
     case 477:
-      if (lookahead == '*') ADVANCE(476);
-      if (lookahead == '/') ADVANCE(1398);
-      if (lookahead != 0) ADVANCE(482);
+      if (lookahead == '*') ADVANCE(477);
+      if (lookahead == '/') ADVANCE(1138);
+      if (lookahead != 0) ADVANCE(483);
       END_STATE();
     case 478:
-      if (lookahead == '*') ADVANCE(476);
-      if (lookahead == '/') ADVANCE(1209);
-      if (lookahead != 0) ADVANCE(482);
+      if (lookahead == '*') ADVANCE(477);
+      if (lookahead == '/') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(483);
       END_STATE();
     case 479:
-      if (lookahead == '*') ADVANCE(476);
-      if (lookahead == '/') ADVANCE(1325);
-      if (lookahead != 0) ADVANCE(482);
+      if (lookahead == '*') ADVANCE(477);
+      if (lookahead == '4') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(483);
       END_STATE();
     case 480:
-      if (lookahead == '*') ADVANCE(476);
-      if (lookahead == '/') ADVANCE(1354);
-      if (lookahead != 0) ADVANCE(482);
+      if (lookahead == '*') ADVANCE(477);
+      if (lookahead == '6') ADVANCE(479);
+      if (lookahead != 0) ADVANCE(483);
       END_STATE();
     case 481:
-      if (lookahead == '*') ADVANCE(476);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1354);
-      if (lookahead != 0) ADVANCE(482);
+      if (lookahead == '*') ADVANCE(477);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(481);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1576);
+      if (lookahead != 0) ADVANCE(483);
       END_STATE();
     case 482:
-      if (lookahead == '*') ADVANCE(476);
-      if (lookahead != 0) ADVANCE(482);
+      if (lookahead == '*') ADVANCE(477);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(480);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(483);
       END_STATE();
     case 483:
-      if (lookahead == '*') ADVANCE(495);
-      if (lookahead == '/') ADVANCE(89);
-      if (lookahead != 0) ADVANCE(433);
+      if (lookahead == '*') ADVANCE(477);
+      if (lookahead != 0) ADVANCE(483);
       END_STATE();
     case 484:
       if (lookahead == '*') ADVANCE(484);
-      if (lookahead == '/') ADVANCE(1389);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '/') ADVANCE(804);
+      if (lookahead != 0) ADVANCE(488);
       END_STATE();
     case 485:
       if (lookahead == '*') ADVANCE(484);
-      if (lookahead == '/') ADVANCE(1421);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '4') ADVANCE(1419);
+      if (lookahead != 0) ADVANCE(488);
       END_STATE();
     case 486:
       if (lookahead == '*') ADVANCE(484);
-      if (lookahead == '/') ADVANCE(1425);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '6') ADVANCE(485);
+      if (lookahead != 0) ADVANCE(488);
       END_STATE();
     case 487:
       if (lookahead == '*') ADVANCE(484);
-      if (lookahead == '/') ADVANCE(1450);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(486);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1419);
+      if (lookahead != 0) ADVANCE(488);
       END_STATE();
     case 488:
       if (lookahead == '*') ADVANCE(484);
-      if (lookahead == '/') ADVANCE(1456);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead != 0) ADVANCE(488);
       END_STATE();
     case 489:
-      if (lookahead == '*') ADVANCE(484);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1362);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '*') ADVANCE(489);
+      if (lookahead == '/') ADVANCE(1678);
+      if (lookahead != 0) ADVANCE(495);
       END_STATE();
     case 490:
-      if (lookahead == '*') ADVANCE(484);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '*') ADVANCE(489);
+      if (lookahead == '/') ADVANCE(1644);
+      if (lookahead != 0) ADVANCE(495);
       END_STATE();
     case 491:
-      if (lookahead == '*') ADVANCE(460);
-      if (lookahead == '/') ADVANCE(150);
-      if (lookahead == ';') ADVANCE(428);
-      if (lookahead != 0) ADVANCE(1225);
+      if (lookahead == '*') ADVANCE(489);
+      if (lookahead == '4') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(495);
       END_STATE();
     case 492:
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead == '/') ADVANCE(1443);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(489);
+      if (lookahead == '6') ADVANCE(491);
+      if (lookahead != 0) ADVANCE(495);
       END_STATE();
     case 493:
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead == '/') ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(489);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(493);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1607);
+      if (lookahead != 0) ADVANCE(495);
       END_STATE();
     case 494:
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead == '/') ADVANCE(1132);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(489);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(492);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(495);
       END_STATE();
     case 495:
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead == '/') ADVANCE(1317);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(489);
+      if (lookahead != 0) ADVANCE(495);
       END_STATE();
     case 496:
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead == '/') ADVANCE(1314);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(496);
+      if (lookahead == '/') ADVANCE(1599);
+      if (lookahead != 0) ADVANCE(500);
       END_STATE();
     case 497:
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead == '/') ADVANCE(1364);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(496);
+      if (lookahead == '4') ADVANCE(1481);
+      if (lookahead != 0) ADVANCE(500);
       END_STATE();
     case 498:
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead == '/') ADVANCE(1367);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(496);
+      if (lookahead == '6') ADVANCE(497);
+      if (lookahead != 0) ADVANCE(500);
       END_STATE();
     case 499:
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead == '/') ADVANCE(1457);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(496);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(498);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1481);
+      if (lookahead != 0) ADVANCE(500);
       END_STATE();
     case 500:
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(500);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1431);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(496);
+      if (lookahead != 0) ADVANCE(500);
       END_STATE();
     case 501:
-      if (lookahead == '*') ADVANCE(493);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1367);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(501);
+      if (lookahead == '/') ADVANCE(1165);
+      if (lookahead != 0) ADVANCE(509);
       END_STATE();
     case 502:
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '*') ADVANCE(501);
+      if (lookahead == '/') ADVANCE(401);
+      if (lookahead != 0) ADVANCE(509);
       END_STATE();
     case 503:
-      if (lookahead == '*') ADVANCE(467);
-      if (lookahead == '/') ADVANCE(150);
-      if (lookahead != 0) ADVANCE(428);
+      if (lookahead == '*') ADVANCE(501);
+      if (lookahead == '/') ADVANCE(1285);
+      if (lookahead != 0) ADVANCE(509);
       END_STATE();
     case 504:
-      if (lookahead == '*') ADVANCE(446);
-      if (lookahead == '/') ADVANCE(180);
-      if (lookahead == ';') ADVANCE(436);
-      if (lookahead != 0) ADVANCE(1271);
+      if (lookahead == '*') ADVANCE(501);
+      if (lookahead == '/') ADVANCE(1419);
+      if (lookahead != 0) ADVANCE(509);
       END_STATE();
     case 505:
-      if (lookahead == '*') ADVANCE(479);
-      if (lookahead == '/') ADVANCE(99);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(1394);
+      if (lookahead == '*') ADVANCE(501);
+      if (lookahead == '/') ADVANCE(1492);
+      if (lookahead != 0) ADVANCE(509);
       END_STATE();
     case 506:
-      if (lookahead == '*') ADVANCE(453);
-      if (lookahead == '/') ADVANCE(180);
-      if (lookahead != 0) ADVANCE(436);
+      if (lookahead == '*') ADVANCE(501);
+      if (lookahead == '4') ADVANCE(1492);
+      if (lookahead != 0) ADVANCE(509);
       END_STATE();
     case 507:
-      if (lookahead == '*') ADVANCE(492);
-      if (lookahead == '/') ADVANCE(212);
-      if (lookahead == ';') ADVANCE(441);
-      if (lookahead != 0) ADVANCE(1317);
+      if (lookahead == '*') ADVANCE(501);
+      if (lookahead == '6') ADVANCE(506);
+      if (lookahead != 0) ADVANCE(509);
       END_STATE();
     case 508:
-      if (lookahead == '*') ADVANCE(438);
-      if (lookahead == '/') ADVANCE(212);
-      if (lookahead != 0) ADVANCE(441);
+      if (lookahead == '*') ADVANCE(501);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(507);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1492);
+      if (lookahead != 0) ADVANCE(509);
       END_STATE();
     case 509:
-      if (lookahead == '*') ADVANCE(468);
-      if (lookahead == '/') ADVANCE(145);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(441);
-      if (lookahead != 0) ADVANCE(1417);
+      if (lookahead == '*') ADVANCE(501);
+      if (lookahead != 0) ADVANCE(509);
       END_STATE();
     case 510:
-      if (lookahead == '*') ADVANCE(477);
-      if (lookahead == '/') ADVANCE(218);
-      if (lookahead == ';') ADVANCE(444);
-      if (lookahead != 0) ADVANCE(1325);
+      if (lookahead == '*') ADVANCE(510);
+      if (lookahead == '/') ADVANCE(1679);
+      if (lookahead != 0) ADVANCE(518);
       END_STATE();
     case 511:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1444);
-      if (lookahead != 0) ADVANCE(527);
+      if (lookahead == '*') ADVANCE(510);
+      if (lookahead == '/') ADVANCE(411);
+      if (lookahead != 0) ADVANCE(518);
       END_STATE();
     case 512:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1059);
-      if (lookahead != 0) ADVANCE(527);
+      if (lookahead == '*') ADVANCE(510);
+      if (lookahead == '/') ADVANCE(1641);
+      if (lookahead != 0) ADVANCE(518);
       END_STATE();
     case 513:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1232);
-      if (lookahead != 0) ADVANCE(527);
+      if (lookahead == '*') ADVANCE(510);
+      if (lookahead == '/') ADVANCE(1643);
+      if (lookahead != 0) ADVANCE(518);
       END_STATE();
     case 514:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1154);
-      if (lookahead != 0) ADVANCE(527);
+      if (lookahead == '*') ADVANCE(510);
+      if (lookahead == '/') ADVANCE(1648);
+      if (lookahead != 0) ADVANCE(518);
       END_STATE();
     case 515:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1235);
-      if (lookahead != 0) ADVANCE(527);
+      if (lookahead == '*') ADVANCE(510);
+      if (lookahead == '4') ADVANCE(1516);
+      if (lookahead != 0) ADVANCE(518);
       END_STATE();
     case 516:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(377);
-      if (lookahead != 0) ADVANCE(527);
+      if (lookahead == '*') ADVANCE(510);
+      if (lookahead == '6') ADVANCE(515);
+      if (lookahead != 0) ADVANCE(518);
       END_STATE();
     case 517:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1281);
-      if (lookahead != 0) ADVANCE(527);
+      if (lookahead == '*') ADVANCE(510);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(516);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1516);
+      if (lookahead != 0) ADVANCE(518);
       END_STATE();
     case 518:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1449);
-      if (lookahead != 0) ADVANCE(527);
+      if (lookahead == '*') ADVANCE(510);
+      if (lookahead != 0) ADVANCE(518);
       END_STATE();
     case 519:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1269);
+      if (lookahead == '*') ADVANCE(519);
+      if (lookahead == '/') ADVANCE(1180);
       if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 520:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1451);
+      if (lookahead == '*') ADVANCE(519);
+      if (lookahead == '/') ADVANCE(1576);
       if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 521:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1330);
+      if (lookahead == '*') ADVANCE(519);
+      if (lookahead == '/') ADVANCE(1301);
       if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 522:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1348);
+      if (lookahead == '*') ADVANCE(519);
+      if (lookahead == '/') ADVANCE(1363);
       if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 523:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1346);
+      if (lookahead == '*') ADVANCE(519);
+      if (lookahead == '/') ADVANCE(1504);
       if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 524:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1376);
+      if (lookahead == '*') ADVANCE(519);
+      if (lookahead == '4') ADVANCE(1504);
       if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 525:
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead == '/') ADVANCE(1466);
+      if (lookahead == '*') ADVANCE(519);
+      if (lookahead == '6') ADVANCE(524);
       if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 526:
-      if (lookahead == '*') ADVANCE(512);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1376);
+      if (lookahead == '*') ADVANCE(519);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(525);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1504);
       if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 527:
-      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '*') ADVANCE(519);
       if (lookahead != 0) ADVANCE(527);
       END_STATE();
     case 528:
-      if (lookahead == '*') ADVANCE(455);
-      if (lookahead == '/') ADVANCE(147);
-      if (lookahead != 0) ADVANCE(441);
+      if (lookahead == '*') ADVANCE(528);
+      if (lookahead == '/') ADVANCE(1567);
+      if (lookahead != 0) ADVANCE(536);
       END_STATE();
     case 529:
-      if (lookahead == '*') ADVANCE(485);
-      if (lookahead == '/') ADVANCE(218);
-      if (lookahead != 0) ADVANCE(444);
+      if (lookahead == '*') ADVANCE(528);
+      if (lookahead == '/') ADVANCE(1607);
+      if (lookahead != 0) ADVANCE(536);
       END_STATE();
     case 530:
-      if (lookahead == '*') ADVANCE(447);
-      if (lookahead == '/') ADVANCE(228);
-      if (lookahead == ';') ADVANCE(451);
-      if (lookahead != 0) ADVANCE(1332);
+      if (lookahead == '*') ADVANCE(528);
+      if (lookahead == '/') ADVANCE(1642);
+      if (lookahead != 0) ADVANCE(536);
       END_STATE();
     case 531:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1401);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(528);
+      if (lookahead == '/') ADVANCE(1615);
+      if (lookahead != 0) ADVANCE(536);
       END_STATE();
     case 532:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(528);
+      if (lookahead == '/') ADVANCE(1650);
+      if (lookahead != 0) ADVANCE(536);
       END_STATE();
     case 533:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1167);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(528);
+      if (lookahead == '4') ADVANCE(1521);
+      if (lookahead != 0) ADVANCE(536);
       END_STATE();
     case 534:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1251);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(528);
+      if (lookahead == '6') ADVANCE(533);
+      if (lookahead != 0) ADVANCE(536);
       END_STATE();
     case 535:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1223);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(528);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(534);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1521);
+      if (lookahead != 0) ADVANCE(536);
       END_STATE();
     case 536:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1248);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(528);
+      if (lookahead != 0) ADVANCE(536);
       END_STATE();
     case 537:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1431);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(522);
+      if (lookahead == '/') ADVANCE(94);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(1576);
       END_STATE();
     case 538:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1297);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(478);
+      if (lookahead == '/') ADVANCE(112);
+      if (lookahead == ';') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(1258);
       END_STATE();
     case 539:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1437);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(504);
+      if (lookahead == '/') ADVANCE(98);
+      if (lookahead != 0) ADVANCE(483);
       END_STATE();
     case 540:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1294);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(540);
+      if (lookahead == '/') ADVANCE(1227);
+      if (lookahead != 0) ADVANCE(548);
       END_STATE();
     case 541:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1453);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(540);
+      if (lookahead == '/') ADVANCE(1582);
+      if (lookahead != 0) ADVANCE(548);
       END_STATE();
     case 542:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1338);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(540);
+      if (lookahead == '/') ADVANCE(1345);
+      if (lookahead != 0) ADVANCE(548);
       END_STATE();
     case 543:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1351);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(540);
+      if (lookahead == '/') ADVANCE(1481);
+      if (lookahead != 0) ADVANCE(548);
       END_STATE();
     case 544:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1349);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(540);
+      if (lookahead == '/') ADVANCE(1526);
+      if (lookahead != 0) ADVANCE(548);
       END_STATE();
     case 545:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1374);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(540);
+      if (lookahead == '4') ADVANCE(1526);
+      if (lookahead != 0) ADVANCE(548);
       END_STATE();
     case 546:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1463);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(540);
+      if (lookahead == '6') ADVANCE(545);
+      if (lookahead != 0) ADVANCE(548);
       END_STATE();
     case 547:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead == '/') ADVANCE(1372);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(540);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(546);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1526);
+      if (lookahead != 0) ADVANCE(548);
       END_STATE();
     case 548:
-      if (lookahead == '*') ADVANCE(532);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1374);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(540);
+      if (lookahead != 0) ADVANCE(548);
       END_STATE();
     case 549:
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead != 0) ADVANCE(549);
+      if (lookahead == '*') ADVANCE(563);
+      if (lookahead == '/') ADVANCE(112);
+      if (lookahead != 0) ADVANCE(483);
       END_STATE();
     case 550:
-      if (lookahead == '*') ADVANCE(515);
-      if (lookahead == '/') ADVANCE(228);
-      if (lookahead != 0) ADVANCE(451);
+      if (lookahead == '*') ADVANCE(550);
+      if (lookahead == '/') ADVANCE(1569);
+      if (lookahead != 0) ADVANCE(558);
       END_STATE();
     case 551:
-      if (lookahead == '*') ADVANCE(511);
-      if (lookahead == '/') ADVANCE(245);
-      if (lookahead == ';') ADVANCE(458);
-      if (lookahead != 0) ADVANCE(1348);
+      if (lookahead == '*') ADVANCE(550);
+      if (lookahead == '/') ADVANCE(1613);
+      if (lookahead != 0) ADVANCE(558);
       END_STATE();
     case 552:
-      if (lookahead == '*') ADVANCE(461);
-      if (lookahead == '/') ADVANCE(238);
-      if (lookahead == ';') ADVANCE(465);
-      if (lookahead != 0) ADVANCE(1340);
+      if (lookahead == '*') ADVANCE(550);
+      if (lookahead == '/') ADVANCE(1617);
+      if (lookahead != 0) ADVANCE(558);
       END_STATE();
     case 553:
-      if (lookahead == '*') ADVANCE(534);
-      if (lookahead == '/') ADVANCE(238);
-      if (lookahead != 0) ADVANCE(465);
+      if (lookahead == '*') ADVANCE(550);
+      if (lookahead == '/') ADVANCE(1646);
+      if (lookahead != 0) ADVANCE(558);
       END_STATE();
     case 554:
-      if (lookahead == '*') ADVANCE(454);
-      if (lookahead == '/') ADVANCE(245);
-      if (lookahead != 0) ADVANCE(458);
+      if (lookahead == '*') ADVANCE(550);
+      if (lookahead == '/') ADVANCE(1652);
+      if (lookahead != 0) ADVANCE(558);
       END_STATE();
     case 555:
-      if (lookahead == '*') ADVANCE(531);
-      if (lookahead == '/') ADVANCE(251);
-      if (lookahead == ';') ADVANCE(472);
-      if (lookahead != 0) ADVANCE(1351);
+      if (lookahead == '*') ADVANCE(550);
+      if (lookahead == '4') ADVANCE(1538);
+      if (lookahead != 0) ADVANCE(558);
       END_STATE();
     case 556:
-      if (lookahead == '*') ADVANCE(487);
+      if (lookahead == '*') ADVANCE(550);
+      if (lookahead == '6') ADVANCE(555);
+      if (lookahead != 0) ADVANCE(558);
+      END_STATE();
+    case 557:
+      if (lookahead == '*') ADVANCE(550);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(556);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1538);
+      if (lookahead != 0) ADVANCE(558);
+      END_STATE();
+    case 558:
+      if (lookahead == '*') ADVANCE(550);
+      if (lookahead != 0) ADVANCE(558);
+      END_STATE();
+    case 559:
+      if (lookahead == '*') ADVANCE(520);
+      if (lookahead == '/') ADVANCE(176);
+      if (lookahead == ';') ADVANCE(476);
+      if (lookahead != 0) ADVANCE(1363);
+      END_STATE();
+    case 560:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '/') ADVANCE(1639);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 561:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '/') ADVANCE(1132);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 562:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '/') ADVANCE(1254);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 563:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '/') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 564:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '/') ADVANCE(1466);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 565:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '/') ADVANCE(1540);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 566:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '/') ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 567:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '/') ADVANCE(1653);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 568:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '4') ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 569:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '6') ADVANCE(568);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 570:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(570);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1625);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 571:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(569);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 572:
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 573:
+      if (lookahead == '*') ADVANCE(529);
+      if (lookahead == '/') ADVANCE(176);
+      if (lookahead != 0) ADVANCE(476);
+      END_STATE();
+    case 574:
+      if (lookahead == '*') ADVANCE(502);
+      if (lookahead == '/') ADVANCE(208);
+      if (lookahead == ';') ADVANCE(488);
+      if (lookahead != 0) ADVANCE(1419);
+      END_STATE();
+    case 575:
+      if (lookahead == '*') ADVANCE(543);
+      if (lookahead == '/') ADVANCE(122);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(1576);
+      END_STATE();
+    case 576:
+      if (lookahead == '*') ADVANCE(511);
+      if (lookahead == '/') ADVANCE(208);
+      if (lookahead != 0) ADVANCE(488);
+      END_STATE();
+    case 577:
+      if (lookahead == '*') ADVANCE(560);
+      if (lookahead == '/') ADVANCE(240);
+      if (lookahead == ';') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(1471);
+      END_STATE();
+    case 578:
+      if (lookahead == '*') ADVANCE(490);
+      if (lookahead == '/') ADVANCE(240);
+      if (lookahead != 0) ADVANCE(495);
+      END_STATE();
+    case 579:
+      if (lookahead == '*') ADVANCE(530);
+      if (lookahead == '/') ADVANCE(169);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 580:
+      if (lookahead == '*') ADVANCE(541);
+      if (lookahead == '/') ADVANCE(248);
+      if (lookahead == ';') ADVANCE(500);
+      if (lookahead != 0) ADVANCE(1481);
+      END_STATE();
+    case 581:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1640);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 582:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1149);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 583:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1372);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 584:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1280);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 585:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1377);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 586:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(423);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 587:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1431);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 588:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1645);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 589:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1415);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 590:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1647);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 591:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1488);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 592:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1516);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 593:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1512);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 594:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1556);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 595:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '/') ADVANCE(1662);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 596:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '4') ADVANCE(1556);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 597:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == '6') ADVANCE(596);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 598:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(597);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1556);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 599:
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 600:
+      if (lookahead == '*') ADVANCE(513);
+      if (lookahead == '/') ADVANCE(171);
+      if (lookahead != 0) ADVANCE(495);
+      END_STATE();
+    case 601:
+      if (lookahead == '*') ADVANCE(551);
+      if (lookahead == '/') ADVANCE(248);
+      if (lookahead != 0) ADVANCE(500);
+      END_STATE();
+    case 602:
+      if (lookahead == '*') ADVANCE(503);
+      if (lookahead == '/') ADVANCE(260);
+      if (lookahead == ';') ADVANCE(509);
+      if (lookahead != 0) ADVANCE(1492);
+      END_STATE();
+    case 603:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1585);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 604:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 605:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1297);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 606:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1395);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 607:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1359);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 608:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1390);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 609:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1625);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 610:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1449);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 611:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1633);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 612:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1444);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 613:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1649);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 614:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1500);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 615:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1521);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 616:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1517);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 617:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1554);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 618:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1659);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 619:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '/') ADVANCE(1550);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 620:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '4') ADVANCE(1554);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 621:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == '6') ADVANCE(620);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 622:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(621);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1554);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 623:
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 624:
+      if (lookahead == '*') ADVANCE(585);
+      if (lookahead == '/') ADVANCE(260);
+      if (lookahead != 0) ADVANCE(509);
+      END_STATE();
+    case 625:
+      if (lookahead == '*') ADVANCE(581);
+      if (lookahead == '/') ADVANCE(279);
+      if (lookahead == ';') ADVANCE(518);
+      if (lookahead != 0) ADVANCE(1516);
+      END_STATE();
+    case 626:
+      if (lookahead == '*') ADVANCE(521);
+      if (lookahead == '/') ADVANCE(272);
+      if (lookahead == ';') ADVANCE(527);
+      if (lookahead != 0) ADVANCE(1504);
+      END_STATE();
+    case 627:
+      if (lookahead == '*') ADVANCE(606);
+      if (lookahead == '/') ADVANCE(272);
+      if (lookahead != 0) ADVANCE(527);
+      END_STATE();
+    case 628:
+      if (lookahead == '*') ADVANCE(512);
+      if (lookahead == '/') ADVANCE(279);
+      if (lookahead != 0) ADVANCE(518);
+      END_STATE();
+    case 629:
+      if (lookahead == '*') ADVANCE(603);
+      if (lookahead == '/') ADVANCE(285);
+      if (lookahead == ';') ADVANCE(536);
+      if (lookahead != 0) ADVANCE(1521);
+      END_STATE();
+    case 630:
+      if (lookahead == '*') ADVANCE(553);
+      if (lookahead == '/') ADVANCE(179);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 631:
+      if (lookahead == '*') ADVANCE(531);
+      if (lookahead == '/') ADVANCE(285);
+      if (lookahead != 0) ADVANCE(536);
+      END_STATE();
+    case 632:
+      if (lookahead == '*') ADVANCE(590);
+      if (lookahead == '/') ADVANCE(186);
+      if (lookahead == ';') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(1471);
+      END_STATE();
+    case 633:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1587);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 634:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1223);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 635:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1405);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 636:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1341);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 637:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1410);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 638:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1631);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 639:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1460);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 640:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1635);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 641:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1477);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 642:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1522);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 643:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1651);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 644:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1538);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 645:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1534);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 646:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1558);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 647:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '/') ADVANCE(1665);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 648:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '4') ADVANCE(1558);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 649:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == '6') ADVANCE(648);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 650:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(649);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1558);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 651:
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 652:
+      if (lookahead == '*') ADVANCE(613);
+      if (lookahead == '/') ADVANCE(190);
+      if (lookahead == ';') ADVANCE(495);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(1395);
+      END_STATE();
+    case 653:
+      if (lookahead == '*') ADVANCE(542);
+      if (lookahead == '/') ADVANCE(294);
+      if (lookahead == ';') ADVANCE(548);
+      if (lookahead != 0) ADVANCE(1526);
+      END_STATE();
+    case 654:
+      if (lookahead == '*') ADVANCE(637);
+      if (lookahead == '/') ADVANCE(294);
+      if (lookahead != 0) ADVANCE(548);
+      END_STATE();
+    case 655:
+      if (lookahead == '*') ADVANCE(633);
+      if (lookahead == '/') ADVANCE(299);
+      if (lookahead == ';') ADVANCE(558);
+      if (lookahead != 0) ADVANCE(1538);
+      END_STATE();
+    case 656:
+      if (lookahead == '*') ADVANCE(609);
+      if (lookahead == '/') ADVANCE(176);
+      if (lookahead == ';') ADVANCE(476);
+      if (lookahead != 0) ADVANCE(1363);
+      END_STATE();
+    case 657:
+      if (lookahead == '*') ADVANCE(552);
+      if (lookahead == '/') ADVANCE(299);
+      if (lookahead != 0) ADVANCE(558);
+      END_STATE();
+    case 658:
+      if (lookahead == '*') ADVANCE(562);
+      if (lookahead == '/') ADVANCE(310);
+      if (lookahead == ';') ADVANCE(572);
+      if (lookahead != 0) ADVANCE(1545);
+      END_STATE();
+    case 659:
+      if (lookahead == '*') ADVANCE(586);
+      if (lookahead == '/') ADVANCE(208);
+      if (lookahead == ';') ADVANCE(488);
+      if (lookahead != 0) ADVANCE(1419);
+      END_STATE();
+    case 660:
+      if (lookahead == '*') ADVANCE(607);
+      if (lookahead == '/') ADVANCE(201);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(572);
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 661:
+      if (lookahead == '*') ADVANCE(643);
+      if (lookahead == '/') ADVANCE(194);
+      if (lookahead == ';') ADVANCE(495);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(1395);
+      END_STATE();
+    case 662:
+      if (lookahead == '*') ADVANCE(589);
+      if (lookahead == '/') ADVANCE(203);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 663:
+      if (lookahead == '*') ADVANCE(638);
+      if (lookahead == '/') ADVANCE(248);
+      if (lookahead == ';') ADVANCE(500);
+      if (lookahead != 0) ADVANCE(1481);
+      END_STATE();
+    case 664:
+      if (lookahead == '*') ADVANCE(641);
+      if (lookahead == '/') ADVANCE(211);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(572);
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 665:
+      if (lookahead == '*') ADVANCE(605);
+      if (lookahead == '/') ADVANCE(319);
+      if (lookahead == ';') ADVANCE(623);
+      if (lookahead != 0) ADVANCE(1554);
+      END_STATE();
+    case 666:
+      if (lookahead == '*') ADVANCE(583);
+      if (lookahead == '/') ADVANCE(327);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 667:
+      if (lookahead == '*') ADVANCE(584);
+      if (lookahead == '/') ADVANCE(327);
+      if (lookahead == ';') ADVANCE(599);
+      if (lookahead != 0) ADVANCE(1556);
+      END_STATE();
+    case 668:
+      if (lookahead == '*') ADVANCE(635);
+      if (lookahead == '/') ADVANCE(335);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 669:
+      if (lookahead == '*') ADVANCE(636);
+      if (lookahead == '/') ADVANCE(335);
+      if (lookahead == ';') ADVANCE(651);
+      if (lookahead != 0) ADVANCE(1558);
+      END_STATE();
+    case 670:
+      if (lookahead == '*') ADVANCE(387);
+      if (lookahead == '/') ADVANCE(4);
+      END_STATE();
+    case 671:
+      if (lookahead == '*') ADVANCE(415);
+      if (lookahead == '/') ADVANCE(83);
+      if (lookahead == ';') ADVANCE(363);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1594);
+      if (lookahead != 0) ADVANCE(843);
+      END_STATE();
+    case 672:
+      if (lookahead == '*') ADVANCE(592);
+      if (lookahead == '/') ADVANCE(129);
+      if (lookahead != 0) ADVANCE(483);
+      END_STATE();
+    case 673:
+      if (lookahead == '*') ADVANCE(567);
+      if (lookahead == '/') ADVANCE(240);
+      if (lookahead == ';') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(1471);
+      END_STATE();
+    case 674:
+      if (lookahead == '*') ADVANCE(588);
+      if (lookahead == '/') ADVANCE(279);
+      if (lookahead == ';') ADVANCE(518);
+      if (lookahead != 0) ADVANCE(1516);
+      END_STATE();
+    case 675:
+      if (lookahead == '*') ADVANCE(611);
+      if (lookahead == '/') ADVANCE(285);
+      if (lookahead == ';') ADVANCE(536);
+      if (lookahead != 0) ADVANCE(1521);
+      END_STATE();
+    case 676:
+      if (lookahead == '*') ADVANCE(640);
+      if (lookahead == '/') ADVANCE(299);
+      if (lookahead == ';') ADVANCE(558);
+      if (lookahead != 0) ADVANCE(1538);
+      END_STATE();
+    case 677:
+      if (lookahead == '*') ADVANCE(564);
+      if (lookahead == '/') ADVANCE(310);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 678:
+      if (lookahead == '*') ADVANCE(608);
+      if (lookahead == '/') ADVANCE(319);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 679:
+      if (lookahead == '*') ADVANCE(403);
+      if (lookahead == '/') ADVANCE(5);
+      END_STATE();
+    case 680:
+      if (lookahead == '*') ADVANCE(439);
+      if (lookahead == '/') ADVANCE(83);
+      if (lookahead == ';') ADVANCE(363);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1175);
+      END_STATE();
+    case 681:
+      if (lookahead == '*') ADVANCE(615);
+      if (lookahead == '/') ADVANCE(138);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(1576);
+      END_STATE();
+    case 682:
+      if (lookahead == '*') ADVANCE(612);
+      if (lookahead == '/') ADVANCE(319);
+      if (lookahead == ';') ADVANCE(623);
+      if (lookahead != 0) ADVANCE(1554);
+      END_STATE();
+    case 683:
+      if (lookahead == '*') ADVANCE(413);
+      if (lookahead == '/') ADVANCE(7);
+      END_STATE();
+    case 684:
+      if (lookahead == '*') ADVANCE(644);
       if (lookahead == '/') ADVANCE(153);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(441);
-      if (lookahead != 0) ADVANCE(1417);
+          lookahead == '}') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(1576);
       END_STATE();
-    case 557:
-      if (lookahead == '*') ADVANCE(469);
-      if (lookahead == '/') ADVANCE(251);
-      if (lookahead != 0) ADVANCE(472);
-      END_STATE();
-    case 558:
-      if (lookahead == '*') ADVANCE(520);
-      if (lookahead == '/') ADVANCE(160);
-      if (lookahead == ';') ADVANCE(441);
-      if (lookahead != 0) ADVANCE(1317);
-      END_STATE();
-    case 559:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1403);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 560:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1111);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 561:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1261);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 562:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1207);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 563:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1264);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 564:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1435);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 565:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1308);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 566:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1439);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 567:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1323);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 568:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1352);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 569:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1455);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 570:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1362);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 571:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1360);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 572:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1378);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 573:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead == '/') ADVANCE(1469);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 574:
-      if (lookahead == '*') ADVANCE(560);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1378);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 575:
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 576:
-      if (lookahead == '*') ADVANCE(541);
-      if (lookahead == '/') ADVANCE(164);
-      if (lookahead == ';') ADVANCE(441);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1317);
-      if (lookahead != 0) ADVANCE(1251);
-      END_STATE();
-    case 577:
-      if (lookahead == '*') ADVANCE(478);
-      if (lookahead == '/') ADVANCE(258);
-      if (lookahead == ';') ADVANCE(482);
-      if (lookahead != 0) ADVANCE(1354);
-      END_STATE();
-    case 578:
-      if (lookahead == '*') ADVANCE(563);
-      if (lookahead == '/') ADVANCE(258);
-      if (lookahead != 0) ADVANCE(482);
-      END_STATE();
-    case 579:
-      if (lookahead == '*') ADVANCE(559);
-      if (lookahead == '/') ADVANCE(263);
-      if (lookahead == ';') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(1362);
-      END_STATE();
-    case 580:
-      if (lookahead == '*') ADVANCE(537);
-      if (lookahead == '/') ADVANCE(150);
-      if (lookahead == ';') ADVANCE(428);
-      if (lookahead != 0) ADVANCE(1225);
-      END_STATE();
-    case 581:
-      if (lookahead == '*') ADVANCE(486);
-      if (lookahead == '/') ADVANCE(263);
-      if (lookahead != 0) ADVANCE(490);
-      END_STATE();
-    case 582:
-      if (lookahead == '*') ADVANCE(494);
-      if (lookahead == '/') ADVANCE(274);
-      if (lookahead == ';') ADVANCE(502);
-      if (lookahead != 0) ADVANCE(1367);
-      END_STATE();
-    case 583:
-      if (lookahead == '*') ADVANCE(516);
-      if (lookahead == '/') ADVANCE(180);
-      if (lookahead == ';') ADVANCE(436);
-      if (lookahead != 0) ADVANCE(1271);
-      END_STATE();
-    case 584:
-      if (lookahead == '*') ADVANCE(535);
-      if (lookahead == '/') ADVANCE(175);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(502);
-      if (lookahead != 0) ADVANCE(1431);
-      END_STATE();
-    case 585:
-      if (lookahead == '*') ADVANCE(569);
-      if (lookahead == '/') ADVANCE(168);
-      if (lookahead == ';') ADVANCE(441);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1317);
-      if (lookahead != 0) ADVANCE(1251);
-      END_STATE();
-    case 586:
-      if (lookahead == '*') ADVANCE(519);
-      if (lookahead == '/') ADVANCE(177);
-      if (lookahead != 0) ADVANCE(502);
-      END_STATE();
-    case 587:
-      if (lookahead == '*') ADVANCE(564);
-      if (lookahead == '/') ADVANCE(218);
-      if (lookahead == ';') ADVANCE(444);
-      if (lookahead != 0) ADVANCE(1325);
-      END_STATE();
-    case 588:
-      if (lookahead == '*') ADVANCE(567);
-      if (lookahead == '/') ADVANCE(183);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(502);
-      if (lookahead != 0) ADVANCE(1431);
-      END_STATE();
-    case 589:
-      if (lookahead == '*') ADVANCE(533);
-      if (lookahead == '/') ADVANCE(283);
-      if (lookahead == ';') ADVANCE(549);
-      if (lookahead != 0) ADVANCE(1374);
-      END_STATE();
-    case 590:
-      if (lookahead == '*') ADVANCE(513);
-      if (lookahead == '/') ADVANCE(291);
-      if (lookahead != 0) ADVANCE(527);
-      END_STATE();
-    case 591:
-      if (lookahead == '*') ADVANCE(514);
-      if (lookahead == '/') ADVANCE(291);
-      if (lookahead == ';') ADVANCE(527);
-      if (lookahead != 0) ADVANCE(1376);
-      END_STATE();
-    case 592:
-      if (lookahead == '*') ADVANCE(561);
-      if (lookahead == '/') ADVANCE(299);
-      if (lookahead != 0) ADVANCE(575);
-      END_STATE();
-    case 593:
-      if (lookahead == '*') ADVANCE(562);
-      if (lookahead == '/') ADVANCE(299);
-      if (lookahead == ';') ADVANCE(575);
-      if (lookahead != 0) ADVANCE(1378);
-      END_STATE();
-    case 594:
-      if (lookahead == '*') ADVANCE(349);
-      if (lookahead == '/') ADVANCE(4);
-      END_STATE();
-    case 595:
-      if (lookahead == '*') ADVANCE(371);
-      if (lookahead == '/') ADVANCE(66);
-      if (lookahead == ';') ADVANCE(325);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1408);
-      if (lookahead != 0) ADVANCE(761);
-      END_STATE();
-    case 596:
-      if (lookahead == '*') ADVANCE(522);
-      if (lookahead == '/') ADVANCE(106);
-      if (lookahead != 0) ADVANCE(433);
-      END_STATE();
-    case 597:
-      if (lookahead == '*') ADVANCE(499);
-      if (lookahead == '/') ADVANCE(212);
-      if (lookahead == ';') ADVANCE(441);
-      if (lookahead != 0) ADVANCE(1317);
-      END_STATE();
-    case 598:
-      if (lookahead == '*') ADVANCE(518);
-      if (lookahead == '/') ADVANCE(245);
-      if (lookahead == ';') ADVANCE(458);
-      if (lookahead != 0) ADVANCE(1348);
-      END_STATE();
-    case 599:
-      if (lookahead == '*') ADVANCE(539);
-      if (lookahead == '/') ADVANCE(251);
-      if (lookahead == ';') ADVANCE(472);
-      if (lookahead != 0) ADVANCE(1351);
-      END_STATE();
-    case 600:
-      if (lookahead == '*') ADVANCE(566);
-      if (lookahead == '/') ADVANCE(263);
-      if (lookahead == ';') ADVANCE(490);
-      if (lookahead != 0) ADVANCE(1362);
-      END_STATE();
-    case 601:
-      if (lookahead == '*') ADVANCE(496);
-      if (lookahead == '/') ADVANCE(274);
-      if (lookahead != 0) ADVANCE(502);
-      END_STATE();
-    case 602:
-      if (lookahead == '*') ADVANCE(536);
-      if (lookahead == '/') ADVANCE(283);
-      if (lookahead != 0) ADVANCE(549);
-      END_STATE();
-    case 603:
-      if (lookahead == '*') ADVANCE(361);
-      if (lookahead == '/') ADVANCE(5);
-      END_STATE();
-    case 604:
-      if (lookahead == '*') ADVANCE(393);
-      if (lookahead == '/') ADVANCE(66);
-      if (lookahead == ';') ADVANCE(325);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(1075);
-      END_STATE();
-    case 605:
-      if (lookahead == '*') ADVANCE(543);
-      if (lookahead == '/') ADVANCE(113);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(1394);
-      END_STATE();
-    case 606:
-      if (lookahead == '*') ADVANCE(540);
-      if (lookahead == '/') ADVANCE(283);
-      if (lookahead == ';') ADVANCE(549);
-      if (lookahead != 0) ADVANCE(1374);
-      END_STATE();
-    case 607:
-      if (lookahead == '*') ADVANCE(369);
-      if (lookahead == '/') ADVANCE(17);
-      END_STATE();
-    case 608:
-      if (lookahead == '*') ADVANCE(570);
-      if (lookahead == '/') ADVANCE(128);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(1394);
-      END_STATE();
-    case 609:
-      if (lookahead == '*') ADVANCE(379);
+    case 685:
+      if (lookahead == '*') ADVANCE(425);
       if (lookahead == '/') ADVANCE(18);
       END_STATE();
-    case 610:
-      if (lookahead == '*') ADVANCE(382);
-      if (lookahead == '/') ADVANCE(6);
-      END_STATE();
-    case 611:
-      if (lookahead == '*') ADVANCE(384);
+    case 686:
+      if (lookahead == '*') ADVANCE(428);
       if (lookahead == '/') ADVANCE(19);
       END_STATE();
-    case 612:
-      if (lookahead == '*') ADVANCE(387);
-      if (lookahead == '/') ADVANCE(20);
+    case 687:
+      if (lookahead == '*') ADVANCE(430);
+      if (lookahead == '/') ADVANCE(6);
       END_STATE();
-    case 613:
-      if (lookahead == '*') ADVANCE(395);
+    case 688:
+      if (lookahead == '*') ADVANCE(433);
       if (lookahead == '/') ADVANCE(21);
       END_STATE();
-    case 614:
-      if (lookahead == '*') ADVANCE(397);
-      if (lookahead == '/') ADVANCE(138);
+    case 689:
+      if (lookahead == '*') ADVANCE(441);
+      if (lookahead == '/') ADVANCE(22);
       END_STATE();
-    case 615:
-      if (lookahead == '*') ADVANCE(400);
-      if (lookahead == '/') ADVANCE(141);
+    case 690:
+      if (lookahead == '*') ADVANCE(443);
+      if (lookahead == '/') ADVANCE(20);
       END_STATE();
-    case 616:
-      if (lookahead == '*') ADVANCE(403);
-      if (lookahead == '/') ADVANCE(139);
+    case 691:
+      if (lookahead == '*') ADVANCE(446);
+      if (lookahead == '/') ADVANCE(164);
       END_STATE();
-    case 617:
-      if (lookahead == '*') ADVANCE(405);
-      if (lookahead == '/') ADVANCE(140);
+    case 692:
+      if (lookahead == '*') ADVANCE(449);
+      if (lookahead == '/') ADVANCE(163);
       END_STATE();
-    case 618:
-      if (lookahead == '*') ADVANCE(407);
-      if (lookahead == '/') ADVANCE(24);
+    case 693:
+      if (lookahead == '*') ADVANCE(451);
+      if (lookahead == '/') ADVANCE(165);
+      END_STATE();
+    case 694:
+      if (lookahead == '*') ADVANCE(453);
+      if (lookahead == '/') ADVANCE(25);
       if (lookahead != 0 &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 619:
-      if (lookahead == '*') ADVANCE(409);
-      if (lookahead == '/') ADVANCE(25);
-      END_STATE();
-    case 620:
-      if (lookahead == '*') ADVANCE(411);
+    case 695:
+      if (lookahead == '*') ADVANCE(455);
       if (lookahead == '/') ADVANCE(26);
       END_STATE();
-    case 621:
-      if (lookahead == '*') ADVANCE(413);
+    case 696:
+      if (lookahead == '*') ADVANCE(457);
       if (lookahead == '/') ADVANCE(27);
-      if (lookahead != 0 &&
-          lookahead != ';' &&
-          lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
       END_STATE();
-    case 622:
-      if (lookahead == '*') ADVANCE(415);
+    case 697:
+      if (lookahead == '*') ADVANCE(459);
       if (lookahead == '/') ADVANCE(28);
       if (lookahead != 0 &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 623:
-      if (lookahead == '*') ADVANCE(417);
+    case 698:
+      if (lookahead == '*') ADVANCE(461);
       if (lookahead == '/') ADVANCE(29);
+      if (lookahead != 0 &&
+          lookahead != ';' &&
+          lookahead != '{' &&
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 624:
-      if (lookahead == '*') ADVANCE(419);
-      if (lookahead == '/') ADVANCE(142);
-      END_STATE();
-    case 625:
-      if (lookahead == '*') ADVANCE(421);
+    case 699:
+      if (lookahead == '*') ADVANCE(463);
       if (lookahead == '/') ADVANCE(30);
       END_STATE();
-    case 626:
-      if (lookahead == '*') ADVANCE(423);
+    case 700:
+      if (lookahead == '*') ADVANCE(465);
+      if (lookahead == '/') ADVANCE(166);
+      END_STATE();
+    case 701:
+      if (lookahead == '*') ADVANCE(467);
       if (lookahead == '/') ADVANCE(31);
       END_STATE();
-    case 627:
-      if (lookahead == '*') ADVANCE(425);
-      if (lookahead == '/') ADVANCE(143);
+    case 702:
+      if (lookahead == '*') ADVANCE(469);
+      if (lookahead == '/') ADVANCE(32);
       END_STATE();
-    case 628:
-      if (lookahead == '*') ADVANCE(428);
-      if (lookahead == '/') ADVANCE(34);
+    case 703:
+      if (lookahead == '*') ADVANCE(471);
+      if (lookahead == '/') ADVANCE(167);
+      END_STATE();
+    case 704:
+      if (lookahead == '*') ADVANCE(476);
+      if (lookahead == '/') ADVANCE(37);
       if (lookahead != 0 &&
           lookahead != ';' &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(1408);
+          lookahead != '}') ADVANCE(1594);
       END_STATE();
-    case 629:
-      if (lookahead == '*') ADVANCE(433);
-      if (lookahead == '/') ADVANCE(48);
+    case 705:
+      if (lookahead == '*') ADVANCE(483);
+      if (lookahead == '/') ADVANCE(57);
       if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1050);
+          lookahead != ';') ADVANCE(1138);
       END_STATE();
-    case 630:
-      if (lookahead == '*') ADVANCE(436);
-      if (lookahead == '/') ADVANCE(39);
-      END_STATE();
-    case 631:
-      if (lookahead == '*') ADVANCE(441);
-      if (lookahead == '/') ADVANCE(48);
-      END_STATE();
-    case 632:
-      if (lookahead == '*') ADVANCE(444);
-      if (lookahead == '/') ADVANCE(51);
-      if (lookahead != 0 &&
-          lookahead != ';' &&
-          lookahead != '{' &&
-          lookahead != '}') ADVANCE(1408);
-      END_STATE();
-    case 633:
-      if (lookahead == '*') ADVANCE(451);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1050);
-      END_STATE();
-    case 634:
-      if (lookahead == '*') ADVANCE(458);
-      if (lookahead == '/') ADVANCE(61);
-      END_STATE();
-    case 635:
-      if (lookahead == '*') ADVANCE(465);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1078);
-      END_STATE();
-    case 636:
-      if (lookahead == '*') ADVANCE(472);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead != 0 &&
-          lookahead != ';' &&
-          lookahead != '{' &&
-          lookahead != '}') ADVANCE(1408);
-      END_STATE();
-    case 637:
-      if (lookahead == '*') ADVANCE(482);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1078);
-      END_STATE();
-    case 638:
-      if (lookahead == '*') ADVANCE(490);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead != 0 &&
-          lookahead != ';' &&
-          lookahead != '{' &&
-          lookahead != '}') ADVANCE(1408);
-      END_STATE();
-    case 639:
-      if (lookahead == '*') ADVANCE(502);
-      if (lookahead == '/') ADVANCE(48);
-      if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1050);
-      END_STATE();
-    case 640:
-      if (lookahead == '*') ADVANCE(527);
-      if (lookahead == '/') ADVANCE(61);
-      if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1050);
-      END_STATE();
-    case 641:
-      if (lookahead == '*') ADVANCE(549);
-      if (lookahead == '/') ADVANCE(73);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1078);
-      END_STATE();
-    case 642:
-      if (lookahead == '*') ADVANCE(575);
-      if (lookahead == '/') ADVANCE(82);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (lookahead != 0 &&
-          lookahead != ';') ADVANCE(1078);
-      END_STATE();
-    case 643:
-      if (lookahead == '*') ADVANCE(392);
-      if (lookahead == '/') ADVANCE(110);
-      if (lookahead == ';') ADVANCE(301);
-      if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1169);
-      if (lookahead != 0) ADVANCE(1165);
-      END_STATE();
-    case 644:
-      if (lookahead == '*') ADVANCE(463);
-      if (lookahead == '/') ADVANCE(113);
-      if (lookahead == ';') ADVANCE(433);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1134);
-      if (lookahead != 0) ADVANCE(1169);
-      END_STATE();
-    case 645:
-      if (lookahead == '*') ADVANCE(449);
-      if (lookahead == '/') ADVANCE(106);
-      if (lookahead == ';') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(1134);
-      END_STATE();
-    case 646:
-      if (lookahead == '*') ADVANCE(498);
-      if (lookahead == '/') ADVANCE(89);
-      if (lookahead == ';') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(1134);
-      END_STATE();
-    case 647:
-      if (lookahead == '*') ADVANCE(480);
-      if (lookahead == '/') ADVANCE(128);
-      if (lookahead == ';') ADVANCE(433);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1134);
-      if (lookahead != 0) ADVANCE(1169);
-      END_STATE();
-    case 648:
-      if (lookahead == '*') ADVANCE(470);
-      if (lookahead == '/') ADVANCE(164);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(441);
-      if (lookahead != 0) ADVANCE(1417);
-      END_STATE();
-    case 649:
-      if (lookahead == '*') ADVANCE(456);
-      if (lookahead == '/') ADVANCE(160);
-      if (lookahead != 0) ADVANCE(441);
-      END_STATE();
-    case 650:
-      if (lookahead == '*') ADVANCE(517);
-      if (lookahead == '/') ADVANCE(228);
-      if (lookahead == ';') ADVANCE(451);
-      if (lookahead != 0) ADVANCE(1332);
-      END_STATE();
-    case 651:
-      if (lookahead == '*') ADVANCE(538);
-      if (lookahead == '/') ADVANCE(238);
-      if (lookahead == ';') ADVANCE(465);
-      if (lookahead != 0) ADVANCE(1340);
-      END_STATE();
-    case 652:
+    case 706:
       if (lookahead == '*') ADVANCE(488);
-      if (lookahead == '/') ADVANCE(168);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(441);
-      if (lookahead != 0) ADVANCE(1417);
+      if (lookahead == '/') ADVANCE(44);
       END_STATE();
-    case 653:
-      if (lookahead == '*') ADVANCE(525);
-      if (lookahead == '/') ADVANCE(160);
-      if (lookahead == ';') ADVANCE(441);
-      if (lookahead != 0) ADVANCE(1317);
+    case 707:
+      if (lookahead == '*') ADVANCE(495);
+      if (lookahead == '/') ADVANCE(57);
       END_STATE();
-    case 654:
-      if (lookahead == '*') ADVANCE(546);
-      if (lookahead == '/') ADVANCE(164);
-      if (lookahead == ';') ADVANCE(441);
+    case 708:
+      if (lookahead == '*') ADVANCE(500);
+      if (lookahead == '/') ADVANCE(62);
+      if (lookahead != 0 &&
+          lookahead != ';' &&
+          lookahead != '{' &&
+          lookahead != '}') ADVANCE(1594);
+      END_STATE();
+    case 709:
+      if (lookahead == '*') ADVANCE(509);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead != 0 &&
+          lookahead != ';') ADVANCE(1138);
+      END_STATE();
+    case 710:
+      if (lookahead == '*') ADVANCE(518);
+      if (lookahead == '/') ADVANCE(76);
+      END_STATE();
+    case 711:
+      if (lookahead == '*') ADVANCE(527);
+      if (lookahead == '/') ADVANCE(92);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1317);
-      if (lookahead != 0) ADVANCE(1251);
+          lookahead == '}') ADVANCE(1138);
+      if (lookahead != 0 &&
+          lookahead != ';') ADVANCE(1180);
       END_STATE();
-    case 655:
-      if (lookahead == '*') ADVANCE(565);
-      if (lookahead == '/') ADVANCE(258);
-      if (lookahead == ';') ADVANCE(482);
-      if (lookahead != 0) ADVANCE(1354);
+    case 712:
+      if (lookahead == '*') ADVANCE(536);
+      if (lookahead == '/') ADVANCE(92);
+      if (lookahead != 0 &&
+          lookahead != ';' &&
+          lookahead != '{' &&
+          lookahead != '}') ADVANCE(1594);
       END_STATE();
-    case 656:
-      if (lookahead == '*') ADVANCE(542);
-      if (lookahead == '/') ADVANCE(198);
-      if (lookahead == ';') ADVANCE(502);
+    case 713:
+      if (lookahead == '*') ADVANCE(548);
+      if (lookahead == '/') ADVANCE(103);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1367);
-      if (lookahead != 0) ADVANCE(1297);
+          lookahead == '}') ADVANCE(1138);
+      if (lookahead != 0 &&
+          lookahead != ';') ADVANCE(1180);
       END_STATE();
-    case 657:
-      if (lookahead == '*') ADVANCE(573);
-      if (lookahead == '/') ADVANCE(168);
-      if (lookahead == ';') ADVANCE(441);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1317);
-      if (lookahead != 0) ADVANCE(1251);
+    case 714:
+      if (lookahead == '*') ADVANCE(558);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead != 0 &&
+          lookahead != ';' &&
+          lookahead != '{' &&
+          lookahead != '}') ADVANCE(1594);
       END_STATE();
-    case 658:
-      if (lookahead == '*') ADVANCE(521);
-      if (lookahead == '/') ADVANCE(185);
-      if (lookahead == ';') ADVANCE(502);
-      if (lookahead != 0) ADVANCE(1367);
-      END_STATE();
-    case 659:
-      if (lookahead == '*') ADVANCE(568);
-      if (lookahead == '/') ADVANCE(202);
-      if (lookahead == ';') ADVANCE(502);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1367);
-      if (lookahead != 0) ADVANCE(1297);
-      END_STATE();
-    case 660:
-      if (lookahead == '*') ADVANCE(524);
-      if (lookahead == '/') ADVANCE(106);
-      if (lookahead == ';') ADVANCE(433);
-      if (lookahead != 0) ADVANCE(1134);
-      END_STATE();
-    case 661:
-      if (lookahead == '*') ADVANCE(497);
-      if (lookahead == '/') ADVANCE(274);
-      if (lookahead == ';') ADVANCE(502);
-      if (lookahead != 0) ADVANCE(1367);
-      END_STATE();
-    case 662:
-      if (lookahead == '*') ADVANCE(545);
-      if (lookahead == '/') ADVANCE(113);
-      if (lookahead == ';') ADVANCE(433);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1134);
-      if (lookahead != 0) ADVANCE(1169);
-      END_STATE();
-    case 663:
+    case 715:
       if (lookahead == '*') ADVANCE(572);
-      if (lookahead == '/') ADVANCE(128);
-      if (lookahead == ';') ADVANCE(433);
+      if (lookahead == '/') ADVANCE(57);
+      if (lookahead != 0 &&
+          lookahead != ';') ADVANCE(1138);
+      END_STATE();
+    case 716:
+      if (lookahead == '*') ADVANCE(599);
+      if (lookahead == '/') ADVANCE(76);
+      if (lookahead != 0 &&
+          lookahead != ';') ADVANCE(1138);
+      END_STATE();
+    case 717:
+      if (lookahead == '*') ADVANCE(623);
+      if (lookahead == '/') ADVANCE(92);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1134);
-      if (lookahead != 0) ADVANCE(1169);
+          lookahead == '}') ADVANCE(1138);
+      if (lookahead != 0 &&
+          lookahead != ';') ADVANCE(1180);
       END_STATE();
-    case 664:
-      if (lookahead == '*') ADVANCE(544);
-      if (lookahead == '/') ADVANCE(198);
-      if (lookahead == ';' ||
-          lookahead == '{' ||
-          lookahead == '}') ADVANCE(502);
-      if (lookahead != 0) ADVANCE(1431);
+    case 718:
+      if (lookahead == '*') ADVANCE(651);
+      if (lookahead == '/') ADVANCE(103);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
+      if (lookahead != 0 &&
+          lookahead != ';') ADVANCE(1180);
       END_STATE();
-    case 665:
+    case 719:
+      if (lookahead == '*') ADVANCE(438);
+      if (lookahead == '/') ADVANCE(135);
+      if (lookahead == ';') ADVANCE(337);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1301);
+      if (lookahead != 0) ADVANCE(1295);
+      END_STATE();
+    case 720:
       if (lookahead == '*') ADVANCE(523);
-      if (lookahead == '/') ADVANCE(185);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '/') ADVANCE(138);
+      if (lookahead == ';') ADVANCE(483);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(1301);
       END_STATE();
-    case 666:
-      if (lookahead == '*') ADVANCE(571);
-      if (lookahead == '/') ADVANCE(202);
+    case 721:
+      if (lookahead == '*') ADVANCE(505);
+      if (lookahead == '/') ADVANCE(129);
+      if (lookahead == ';') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(1258);
+      END_STATE();
+    case 722:
+      if (lookahead == '*') ADVANCE(566);
+      if (lookahead == '/') ADVANCE(112);
+      if (lookahead == ';') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(1258);
+      END_STATE();
+    case 723:
+      if (lookahead == '*') ADVANCE(544);
+      if (lookahead == '/') ADVANCE(153);
+      if (lookahead == ';') ADVANCE(483);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(1301);
+      END_STATE();
+    case 724:
+      if (lookahead == '*') ADVANCE(532);
+      if (lookahead == '/') ADVANCE(190);
       if (lookahead == ';' ||
           lookahead == '{' ||
-          lookahead == '}') ADVANCE(502);
-      if (lookahead != 0) ADVANCE(1431);
+          lookahead == '}') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(1607);
       END_STATE();
-    case 667:
-      if (lookahead == '*') ADVANCE(547);
-      if (lookahead == '/') ADVANCE(198);
-      if (lookahead == ';') ADVANCE(502);
+    case 725:
+      if (lookahead == '*') ADVANCE(514);
+      if (lookahead == '/') ADVANCE(186);
+      if (lookahead != 0) ADVANCE(495);
+      END_STATE();
+    case 726:
+      if (lookahead == '*') ADVANCE(587);
+      if (lookahead == '/') ADVANCE(260);
+      if (lookahead == ';') ADVANCE(509);
+      if (lookahead != 0) ADVANCE(1492);
+      END_STATE();
+    case 727:
+      if (lookahead == '*') ADVANCE(610);
+      if (lookahead == '/') ADVANCE(272);
+      if (lookahead == ';') ADVANCE(527);
+      if (lookahead != 0) ADVANCE(1504);
+      END_STATE();
+    case 728:
+      if (lookahead == '*') ADVANCE(554);
+      if (lookahead == '/') ADVANCE(194);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 729:
+      if (lookahead == '*') ADVANCE(595);
+      if (lookahead == '/') ADVANCE(186);
+      if (lookahead == ';') ADVANCE(495);
+      if (lookahead != 0) ADVANCE(1471);
+      END_STATE();
+    case 730:
+      if (lookahead == '*') ADVANCE(618);
+      if (lookahead == '/') ADVANCE(190);
+      if (lookahead == ';') ADVANCE(495);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1367);
-      if (lookahead != 0) ADVANCE(1297);
+          lookahead == '}') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(1395);
       END_STATE();
-    case 668:
-      if (lookahead == '+') ADVANCE(949);
-      if (lookahead == ',') ADVANCE(315);
-      if (lookahead == ';') ADVANCE(981);
-      if (lookahead == '|') ADVANCE(977);
+    case 731:
+      if (lookahead == '*') ADVANCE(639);
+      if (lookahead == '/') ADVANCE(294);
+      if (lookahead == ';') ADVANCE(548);
+      if (lookahead != 0) ADVANCE(1526);
+      END_STATE();
+    case 732:
+      if (lookahead == '*') ADVANCE(614);
+      if (lookahead == '/') ADVANCE(226);
+      if (lookahead == ';') ADVANCE(572);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(1449);
+      END_STATE();
+    case 733:
+      if (lookahead == '*') ADVANCE(647);
+      if (lookahead == '/') ADVANCE(194);
+      if (lookahead == ';') ADVANCE(495);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(1395);
+      END_STATE();
+    case 734:
+      if (lookahead == '*') ADVANCE(591);
+      if (lookahead == '/') ADVANCE(213);
+      if (lookahead == ';') ADVANCE(572);
+      if (lookahead != 0) ADVANCE(1545);
+      END_STATE();
+    case 735:
+      if (lookahead == '*') ADVANCE(642);
+      if (lookahead == '/') ADVANCE(230);
+      if (lookahead == ';') ADVANCE(572);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(1449);
+      END_STATE();
+    case 736:
+      if (lookahead == '*') ADVANCE(594);
+      if (lookahead == '/') ADVANCE(129);
+      if (lookahead == ';') ADVANCE(483);
+      if (lookahead != 0) ADVANCE(1258);
+      END_STATE();
+    case 737:
+      if (lookahead == '*') ADVANCE(565);
+      if (lookahead == '/') ADVANCE(310);
+      if (lookahead == ';') ADVANCE(572);
+      if (lookahead != 0) ADVANCE(1545);
+      END_STATE();
+    case 738:
+      if (lookahead == '*') ADVANCE(617);
+      if (lookahead == '/') ADVANCE(138);
+      if (lookahead == ';') ADVANCE(483);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(1301);
+      END_STATE();
+    case 739:
+      if (lookahead == '*') ADVANCE(646);
+      if (lookahead == '/') ADVANCE(153);
+      if (lookahead == ';') ADVANCE(483);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(1301);
+      END_STATE();
+    case 740:
+      if (lookahead == '*') ADVANCE(616);
+      if (lookahead == '/') ADVANCE(226);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(572);
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 741:
+      if (lookahead == '*') ADVANCE(593);
+      if (lookahead == '/') ADVANCE(213);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 742:
+      if (lookahead == '*') ADVANCE(645);
+      if (lookahead == '/') ADVANCE(230);
+      if (lookahead == ';' ||
+          lookahead == '{' ||
+          lookahead == '}') ADVANCE(572);
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 743:
+      if (lookahead == '*') ADVANCE(619);
+      if (lookahead == '/') ADVANCE(226);
+      if (lookahead == ';') ADVANCE(572);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(1449);
+      END_STATE();
+    case 744:
+      if (lookahead == '+') ADVANCE(1032);
+      if (lookahead == ',') ADVANCE(351);
+      if (lookahead == ';') ADVANCE(1063);
+      if (lookahead == '|') ADVANCE(1059);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(669);
+          lookahead == ' ') ADVANCE(745);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -4667,42 +5221,42 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(668);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(744);
       END_STATE();
-    case 669:
-      if (lookahead == '+') ADVANCE(949);
-      if (lookahead == ',') ADVANCE(315);
-      if (lookahead == ';') ADVANCE(981);
+    case 745:
+      if (lookahead == '+') ADVANCE(1032);
+      if (lookahead == ',') ADVANCE(351);
+      if (lookahead == ';') ADVANCE(1063);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(669);
+          lookahead == ' ') ADVANCE(745);
       END_STATE();
-    case 670:
-      if (lookahead == '+') ADVANCE(723);
-      if (lookahead == ',') ADVANCE(722);
-      if (lookahead == '/') ADVANCE(626);
+    case 746:
+      if (lookahead == '+') ADVANCE(799);
+      if (lookahead == ',') ADVANCE(798);
+      if (lookahead == '/') ADVANCE(702);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(670);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1020);
+          lookahead == ' ') ADVANCE(746);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1102);
       END_STATE();
-    case 671:
-      if (lookahead == '+') ADVANCE(951);
-      if (lookahead == ',') ADVANCE(917);
-      if (lookahead == ']') ADVANCE(676);
+    case 747:
+      if (lookahead == '+') ADVANCE(1034);
+      if (lookahead == ',') ADVANCE(999);
+      if (lookahead == ']') ADVANCE(752);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(671);
+          lookahead == ' ') ADVANCE(747);
       END_STATE();
-    case 672:
-      if (lookahead == '+') ADVANCE(951);
-      if (lookahead == ',') ADVANCE(917);
-      if (lookahead == ']') ADVANCE(676);
+    case 748:
+      if (lookahead == '+') ADVANCE(1034);
+      if (lookahead == ',') ADVANCE(999);
+      if (lookahead == ']') ADVANCE(752);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(671);
+          lookahead == ' ') ADVANCE(747);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -4710,23 +5264,23 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(748);
       END_STATE();
-    case 673:
-      if (lookahead == ',') ADVANCE(917);
-      if (lookahead == ']') ADVANCE(676);
+    case 749:
+      if (lookahead == ',') ADVANCE(999);
+      if (lookahead == ']') ADVANCE(752);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(673);
+          lookahead == ' ') ADVANCE(749);
       END_STATE();
-    case 674:
-      if (lookahead == ',') ADVANCE(917);
-      if (lookahead == ']') ADVANCE(676);
+    case 750:
+      if (lookahead == ',') ADVANCE(999);
+      if (lookahead == ']') ADVANCE(752);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(673);
+          lookahead == ' ') ADVANCE(749);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -4734,32 +5288,32 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(674);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(750);
       END_STATE();
-    case 675:
-      if (lookahead == ',') ADVANCE(315);
-      if (lookahead == ';') ADVANCE(981);
-      if (lookahead == '|') ADVANCE(977);
+    case 751:
+      if (lookahead == ',') ADVANCE(351);
+      if (lookahead == ';') ADVANCE(1063);
+      if (lookahead == '|') ADVANCE(1059);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(676);
+          lookahead == ' ') ADVANCE(752);
       END_STATE();
-    case 676:
-      if (lookahead == ',') ADVANCE(315);
-      if (lookahead == ';') ADVANCE(981);
+    case 752:
+      if (lookahead == ',') ADVANCE(351);
+      if (lookahead == ';') ADVANCE(1063);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(676);
+          lookahead == ' ') ADVANCE(752);
       END_STATE();
-    case 677:
-      if (lookahead == ',') ADVANCE(315);
-      if (lookahead == ';') ADVANCE(981);
+    case 753:
+      if (lookahead == ',') ADVANCE(351);
+      if (lookahead == ';') ADVANCE(1063);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(676);
+          lookahead == ' ') ADVANCE(752);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -4767,59 +5321,65 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(677);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(753);
       END_STATE();
-    case 678:
-      if (lookahead == ',') ADVANCE(717);
-      if (lookahead == '/') ADVANCE(617);
+    case 754:
+      if (lookahead == ',') ADVANCE(794);
+      if (lookahead == '/') ADVANCE(688);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(678);
+          lookahead == ' ') ADVANCE(754);
       END_STATE();
-    case 679:
-      if (lookahead == ',') ADVANCE(1411);
-      if (lookahead == '/') ADVANCE(630);
-      if (lookahead == '}') ADVANCE(1408);
+    case 755:
+      if (lookahead == ',') ADVANCE(793);
+      if (lookahead == '/') ADVANCE(693);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(755);
+      END_STATE();
+    case 756:
+      if (lookahead == ',') ADVANCE(1599);
+      if (lookahead == '/') ADVANCE(706);
+      if (lookahead == '}') ADVANCE(1594);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(680);
+          lookahead == ' ') ADVANCE(757);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(679);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(756);
       if (lookahead != 0 &&
           (lookahead < '"' || '%' < lookahead) &&
           (lookahead < '/' || ';' < lookahead) &&
-          (lookahead < 'a' || '{' < lookahead)) ADVANCE(726);
+          (lookahead < 'a' || '{' < lookahead)) ADVANCE(804);
       END_STATE();
-    case 680:
-      if (lookahead == ',') ADVANCE(1411);
-      if (lookahead == '/') ADVANCE(630);
-      if (lookahead == '}') ADVANCE(1408);
+    case 757:
+      if (lookahead == ',') ADVANCE(1599);
+      if (lookahead == '/') ADVANCE(706);
+      if (lookahead == '}') ADVANCE(1594);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(680);
+          lookahead == ' ') ADVANCE(757);
       if (lookahead != 0 &&
           lookahead != '"' &&
           lookahead != '#' &&
           lookahead != ':' &&
           lookahead != ';' &&
-          lookahead != '{') ADVANCE(726);
+          lookahead != '{') ADVANCE(804);
       END_STATE();
-    case 681:
-      if (lookahead == ',') ADVANCE(947);
-      if (lookahead == '}') ADVANCE(675);
+    case 758:
+      if (lookahead == ',') ADVANCE(1030);
+      if (lookahead == '}') ADVANCE(751);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(681);
+          lookahead == ' ') ADVANCE(758);
       END_STATE();
-    case 682:
-      if (lookahead == ',') ADVANCE(947);
-      if (lookahead == '}') ADVANCE(675);
+    case 759:
+      if (lookahead == ',') ADVANCE(1030);
+      if (lookahead == '}') ADVANCE(751);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(681);
+          lookahead == ' ') ADVANCE(758);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -4827,29 +5387,23 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(682);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(759);
       END_STATE();
-    case 683:
-      if (lookahead == ',') ADVANCE(718);
-      if (lookahead == '/') ADVANCE(612);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(683);
-      END_STATE();
-    case 684:
-      if (lookahead == ',') ADVANCE(948);
-      if (lookahead == '}') ADVANCE(673);
+    case 760:
+      if (lookahead == ',') ADVANCE(1031);
+      if (lookahead == '}') ADVANCE(749);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(684);
+          lookahead == ' ') ADVANCE(760);
       END_STATE();
-    case 685:
-      if (lookahead == ',') ADVANCE(948);
-      if (lookahead == '}') ADVANCE(673);
+    case 761:
+      if (lookahead == ',') ADVANCE(1031);
+      if (lookahead == '}') ADVANCE(749);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(684);
+          lookahead == ' ') ADVANCE(760);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -4857,1424 +5411,1252 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(685);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(761);
       END_STATE();
-    case 686:
-      if (lookahead == ',') ADVANCE(722);
-      if (lookahead == '/') ADVANCE(623);
+    case 762:
+      if (lookahead == ',') ADVANCE(798);
+      if (lookahead == '/') ADVANCE(699);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(686);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1020);
+          lookahead == ' ') ADVANCE(762);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1102);
       END_STATE();
-    case 687:
-      if (lookahead == ',') ADVANCE(722);
-      if (lookahead == '/') ADVANCE(625);
+    case 763:
+      if (lookahead == ',') ADVANCE(798);
+      if (lookahead == '/') ADVANCE(701);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(687);
+          lookahead == ' ') ADVANCE(763);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1018);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1100);
       END_STATE();
-    case 688:
+    case 764:
       ADVANCE_MAP(
-        '-', 1011,
-        '.', 1010,
-        '/', 594,
-        '0', 1005,
-        '\t', 688,
-        ' ', 688,
-        '$', 1009,
-        '%', 1009,
-        '_', 1009,
+        '-', 1091,
+        '.', 1093,
+        '/', 670,
+        '0', 1087,
+        '\t', 764,
+        ' ', 764,
+        '$', 1092,
+        '%', 1092,
+        '_', 1092,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(710);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1004);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(768);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1086);
       if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1002);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1084);
       END_STATE();
-    case 689:
-      if (lookahead == '-') ADVANCE(1012);
-      if (lookahead == '/') ADVANCE(611);
-      if (lookahead == '+' ||
-          lookahead == ',') ADVANCE(710);
+    case 765:
+      if (lookahead == '-') ADVANCE(1091);
+      if (lookahead == '/') ADVANCE(670);
+      if (lookahead == '0') ADVANCE(1083);
+      if (lookahead == '1') ADVANCE(1082);
+      if (lookahead == '2') ADVANCE(1079);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(765);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(768);
+      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(1081);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '.' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
+      END_STATE();
+    case 766:
+      ADVANCE_MAP(
+        '-', 1091,
+        '/', 670,
+        '0', 1083,
+        '1', 1082,
+        '2', 1079,
+        0x0b, 768,
+        '\f', 768,
+        '\t', 766,
+        '\n', 766,
+        '\r', 766,
+        ' ', 766,
+      );
+      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(1081);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '.' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
+      END_STATE();
+    case 767:
+      if (lookahead == '-') ADVANCE(1091);
+      if (lookahead == '/') ADVANCE(670);
+      if (lookahead == '0') ADVANCE(1087);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(689);
+          lookahead == ' ') ADVANCE(768);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1086);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '.' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
+      END_STATE();
+    case 768:
+      if (lookahead == '-') ADVANCE(1091);
+      if (lookahead == '/') ADVANCE(670);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(768);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
       END_STATE();
-    case 690:
-      if (lookahead == '.') ADVANCE(969);
-      if (lookahead == ':') ADVANCE(753);
-      if (lookahead == ';') ADVANCE(981);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(314);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(690);
-      END_STATE();
-    case 691:
-      if (lookahead == '.') ADVANCE(969);
-      if (lookahead == ':') ADVANCE(753);
-      if (lookahead == ';') ADVANCE(981);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(314);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(691);
-      END_STATE();
-    case 692:
-      if (lookahead == '.') ADVANCE(969);
-      if (lookahead == ':') ADVANCE(754);
-      if (lookahead == ';') ADVANCE(981);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(314);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(692);
-      END_STATE();
-    case 693:
-      if (lookahead == '.') ADVANCE(969);
-      if (lookahead == ';') ADVANCE(981);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(314);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(693);
-      END_STATE();
-    case 694:
-      if (lookahead == '.') ADVANCE(808);
-      if (lookahead == '/') ADVANCE(610);
+    case 769:
+      if (lookahead == '-') ADVANCE(1091);
+      if (lookahead == '/') ADVANCE(683);
+      if (lookahead == '+' ||
+          lookahead == ',') ADVANCE(768);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(694);
-      END_STATE();
-    case 695:
-      if (lookahead == '.') ADVANCE(957);
-      if (lookahead == '0') ADVANCE(15);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(695);
+          lookahead == ' ') ADVANCE(769);
       if (lookahead == '$' ||
           lookahead == '%' ||
-          lookahead == '_') ADVANCE(972);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(16);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(8);
+          ('.' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
       END_STATE();
-    case 696:
-      ADVANCE_MAP(
-        '.', 837,
-        '/', 727,
-        '@', 312,
-        '$', 973,
-        '%', 973,
-        '_', 973,
-        '\t', 696,
-        '\n', 696,
-        '\r', 696,
-        ' ', 696,
-      );
-      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(752);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(335);
+    case 770:
+      if (lookahead == '.') ADVANCE(1051);
+      if (lookahead == ':') ADVANCE(835);
+      if (lookahead == ';') ADVANCE(1063);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(350);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(770);
       END_STATE();
-    case 697:
-      ADVANCE_MAP(
-        '.', 839,
-        '/', 728,
-        '@', 312,
-        '$', 974,
-        '%', 974,
-        '_', 974,
-        '\t', 697,
-        '\n', 697,
-        '\r', 697,
-        ' ', 697,
-      );
-      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(755);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(336);
+    case 771:
+      if (lookahead == '.') ADVANCE(1051);
+      if (lookahead == ':') ADVANCE(835);
+      if (lookahead == ';') ADVANCE(1063);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(350);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(771);
       END_STATE();
-    case 698:
-      ADVANCE_MAP(
-        '.', 840,
-        '/', 702,
-        '@', 312,
-        '$', 975,
-        '%', 975,
-        '_', 975,
-        '\t', 698,
-        '\n', 698,
-        '\r', 698,
-        ' ', 698,
-      );
-      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(756);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(337);
+    case 772:
+      if (lookahead == '.') ADVANCE(1051);
+      if (lookahead == ':') ADVANCE(836);
+      if (lookahead == ';') ADVANCE(1063);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(350);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(772);
       END_STATE();
-    case 699:
-      if (lookahead == '/') ADVANCE(343);
-      if (lookahead == ':') ADVANCE(984);
+    case 773:
+      if (lookahead == '.') ADVANCE(1051);
+      if (lookahead == ';') ADVANCE(1063);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(350);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(773);
+      END_STATE();
+    case 774:
+      if (lookahead == '.') ADVANCE(890);
+      if (lookahead == '/') ADVANCE(687);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(700);
+          lookahead == ' ') ADVANCE(774);
+      END_STATE();
+    case 775:
+      if (lookahead == '.') ADVANCE(1039);
+      if (lookahead == '0') ADVANCE(16);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(775);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '_') ADVANCE(1054);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(17);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(9);
+      END_STATE();
+    case 776:
+      ADVANCE_MAP(
+        '.', 919,
+        '/', 805,
+        '@', 348,
+        '$', 1055,
+        '%', 1055,
+        '_', 1055,
+        '\t', 776,
+        '\n', 776,
+        '\r', 776,
+        ' ', 776,
+      );
+      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(834);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(373);
+      END_STATE();
+    case 777:
+      ADVANCE_MAP(
+        '.', 921,
+        '/', 806,
+        '@', 348,
+        '$', 1056,
+        '%', 1056,
+        '_', 1056,
+        '\t', 777,
+        '\n', 777,
+        '\r', 777,
+        ' ', 777,
+      );
+      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(837);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(374);
+      END_STATE();
+    case 778:
+      ADVANCE_MAP(
+        '.', 922,
+        '/', 782,
+        '@', 348,
+        '$', 1057,
+        '%', 1057,
+        '_', 1057,
+        '\t', 778,
+        '\n', 778,
+        '\r', 778,
+        ' ', 778,
+      );
+      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(838);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(375);
+      END_STATE();
+    case 779:
+      if (lookahead == '/') ADVANCE(381);
+      if (lookahead == ':') ADVANCE(1066);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(780);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(699);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(779);
       END_STATE();
-    case 700:
-      if (lookahead == '/') ADVANCE(343);
-      if (lookahead == ':') ADVANCE(983);
+    case 780:
+      if (lookahead == '/') ADVANCE(381);
+      if (lookahead == ':') ADVANCE(1065);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(700);
+          lookahead == ' ') ADVANCE(780);
       END_STATE();
-    case 701:
+    case 781:
       if (lookahead == '/') ADVANCE(2);
       END_STATE();
-    case 702:
+    case 782:
       if (lookahead == '/') ADVANCE(3);
       END_STATE();
-    case 703:
-      if (lookahead == '/') ADVANCE(22);
+    case 783:
+      if (lookahead == '/') ADVANCE(23);
       END_STATE();
-    case 704:
-      if (lookahead == '/') ADVANCE(594);
-      if (lookahead == '0') ADVANCE(1001);
-      if (lookahead == '1') ADVANCE(1000);
-      if (lookahead == '2') ADVANCE(997);
+    case 784:
+      if (lookahead == '/') ADVANCE(670);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(704);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(710);
-      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(999);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          lookahead == ' ') ADVANCE(765);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(768);
       END_STATE();
-    case 705:
-      ADVANCE_MAP(
-        '/', 594,
-        '0', 1001,
-        '1', 1000,
-        '2', 997,
-        0x0b, 710,
-        '\f', 710,
-        '\t', 705,
-        '\n', 705,
-        '\r', 705,
-        ' ', 705,
-      );
-      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(999);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+    case 785:
+      if (lookahead == '/') ADVANCE(670);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(764);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(768);
       END_STATE();
-    case 706:
-      if (lookahead == '/') ADVANCE(594);
-      if (lookahead == '0') ADVANCE(1005);
+    case 786:
+      if (lookahead == '/') ADVANCE(670);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(710);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1004);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          lookahead == ' ') ADVANCE(768);
       END_STATE();
-    case 707:
-      if (lookahead == '/') ADVANCE(594);
+    case 787:
+      if (lookahead == '/') ADVANCE(679);
+      if (lookahead == '0') ADVANCE(1098);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(704);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(710);
+          lookahead == ' ') ADVANCE(787);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(789);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1097);
       END_STATE();
-    case 708:
-      if (lookahead == '/') ADVANCE(594);
+    case 788:
+      if (lookahead == '/') ADVANCE(679);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(688);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(710);
+          lookahead == ' ') ADVANCE(787);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(789);
       END_STATE();
-    case 709:
-      if (lookahead == '/') ADVANCE(594);
+    case 789:
+      if (lookahead == '/') ADVANCE(679);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(710);
+          lookahead == ' ') ADVANCE(789);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1099);
       END_STATE();
-    case 710:
-      if (lookahead == '/') ADVANCE(594);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(710);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('-' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
-      END_STATE();
-    case 711:
-      if (lookahead == '/') ADVANCE(603);
-      if (lookahead == '0') ADVANCE(1016);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(711);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(713);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1015);
-      END_STATE();
-    case 712:
-      if (lookahead == '/') ADVANCE(603);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(711);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(713);
-      END_STATE();
-    case 713:
-      if (lookahead == '/') ADVANCE(603);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(713);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1017);
-      END_STATE();
-    case 714:
-      if (lookahead == '/') ADVANCE(703);
-      if (lookahead == '@') ADVANCE(312);
+    case 790:
+      if (lookahead == '/') ADVANCE(783);
+      if (lookahead == '@') ADVANCE(348);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(714);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(693);
+          lookahead == ' ') ADVANCE(790);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(773);
       END_STATE();
-    case 715:
-      if (lookahead == '/') ADVANCE(607);
-      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(710);
+    case 791:
+      if (lookahead == '/') ADVANCE(685);
+      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(768);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(715);
+          lookahead == ' ') ADVANCE(791);
       END_STATE();
-    case 716:
-      if (lookahead == '/') ADVANCE(613);
+    case 792:
+      if (lookahead == '/') ADVANCE(689);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(717);
+          lookahead == ' ') ADVANCE(793);
       END_STATE();
-    case 717:
-      if (lookahead == '/') ADVANCE(613);
+    case 793:
+      if (lookahead == '/') ADVANCE(689);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(717);
+          lookahead == ' ') ADVANCE(793);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1006);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1090);
       END_STATE();
-    case 718:
-      if (lookahead == '/') ADVANCE(614);
+    case 794:
+      if (lookahead == '/') ADVANCE(690);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(718);
+          lookahead == ' ') ADVANCE(794);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1008);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1089);
       END_STATE();
-    case 719:
-      if (lookahead == '/') ADVANCE(615);
+    case 795:
+      if (lookahead == '/') ADVANCE(691);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(719);
+          lookahead == ' ') ADVANCE(795);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(996);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1078);
       END_STATE();
-    case 720:
-      if (lookahead == '/') ADVANCE(616);
+    case 796:
+      if (lookahead == '/') ADVANCE(692);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(721);
+          lookahead == ' ') ADVANCE(797);
       END_STATE();
-    case 721:
-      if (lookahead == '/') ADVANCE(616);
+    case 797:
+      if (lookahead == '/') ADVANCE(692);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(721);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1013);
+          lookahead == ' ') ADVANCE(797);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1095);
       END_STATE();
-    case 722:
-      if (lookahead == '/') ADVANCE(624);
+    case 798:
+      if (lookahead == '/') ADVANCE(700);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(722);
+          lookahead == ' ') ADVANCE(798);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1022);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1104);
       END_STATE();
-    case 723:
-      if (lookahead == '/') ADVANCE(627);
+    case 799:
+      if (lookahead == '/') ADVANCE(703);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(723);
+          lookahead == ' ') ADVANCE(799);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1021);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1103);
       END_STATE();
-    case 724:
-      if (lookahead == '/') ADVANCE(630);
-      if (lookahead == '}') ADVANCE(1408);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(724);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(679);
-      if (lookahead != 0 &&
-          (lookahead < '"' || '%' < lookahead) &&
-          (lookahead < '/' || ';' < lookahead) &&
-          (lookahead < 'a' || '{' < lookahead)) ADVANCE(726);
-      END_STATE();
-    case 725:
-      if (lookahead == '/') ADVANCE(630);
-      if (lookahead == '}') ADVANCE(1408);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1069);
-      if (lookahead != 0 &&
-          lookahead != '"' &&
-          lookahead != '#' &&
-          (lookahead < '/' || ';' < lookahead) &&
-          lookahead != '{') ADVANCE(726);
-      END_STATE();
-    case 726:
-      if (lookahead == '/') ADVANCE(630);
-      if (lookahead == '}') ADVANCE(1408);
+    case 800:
+      if (lookahead == '/') ADVANCE(706);
+      if (lookahead == '4') ADVANCE(1165);
+      if (lookahead == '}') ADVANCE(1594);
       if (lookahead != 0 &&
           lookahead != '"' &&
           lookahead != '#' &&
           lookahead != ':' &&
           lookahead != ';' &&
-          lookahead != '{') ADVANCE(726);
+          lookahead != '{') ADVANCE(804);
       END_STATE();
-    case 727:
-      if (lookahead == '/') ADVANCE(306);
+    case 801:
+      if (lookahead == '/') ADVANCE(706);
+      if (lookahead == '6') ADVANCE(800);
+      if (lookahead == '}') ADVANCE(1594);
+      if (lookahead != 0 &&
+          lookahead != '"' &&
+          lookahead != '#' &&
+          lookahead != ':' &&
+          lookahead != ';' &&
+          lookahead != '{') ADVANCE(804);
       END_STATE();
-    case 728:
-      if (lookahead == '/') ADVANCE(307);
-      END_STATE();
-    case 729:
-      if (lookahead == '0') ADVANCE(943);
+    case 802:
+      if (lookahead == '/') ADVANCE(706);
+      if (lookahead == '}') ADVANCE(1594);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(729);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(944);
-      END_STATE();
-    case 730:
-      if (lookahead == '0') ADVANCE(10);
-      if (lookahead == '1') ADVANCE(13);
-      if (lookahead == '2') ADVANCE(9);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(730);
-      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(12);
-      END_STATE();
-    case 731:
-      if (lookahead == '0') ADVANCE(10);
-      if (lookahead == '1') ADVANCE(13);
-      if (lookahead == '2') ADVANCE(9);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(731);
-      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(12);
-      END_STATE();
-    case 732:
-      if (lookahead == '0') ADVANCE(15);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(16);
-      END_STATE();
-    case 733:
-      if (lookahead == '0') ADVANCE(945);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(733);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(946);
-      END_STATE();
-    case 734:
-      if (lookahead == '0') ADVANCE(923);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(734);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(924);
-      END_STATE();
-    case 735:
-      if (lookahead == '0') ADVANCE(925);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(735);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(926);
-      END_STATE();
-    case 736:
-      if (lookahead == '0') ADVANCE(952);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(736);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(953);
-      END_STATE();
-    case 737:
-      if (lookahead == '0') ADVANCE(918);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(737);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(919);
-      END_STATE();
-    case 738:
-      if (lookahead == '0') ADVANCE(930);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(738);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(931);
-      END_STATE();
-    case 739:
-      if (lookahead == '0') ADVANCE(928);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(739);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(929);
-      END_STATE();
-    case 740:
-      if (lookahead == '0') ADVANCE(933);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(740);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(934);
-      END_STATE();
-    case 741:
-      if (lookahead == '0') ADVANCE(954);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(741);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(955);
-      END_STATE();
-    case 742:
-      if (lookahead == '0') ADVANCE(936);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(742);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(937);
-      END_STATE();
-    case 743:
-      if (lookahead == '0') ADVANCE(938);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(743);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(939);
-      END_STATE();
-    case 744:
-      if (lookahead == '1') ADVANCE(750);
-      if (lookahead == '3') ADVANCE(745);
-      if (lookahead == '6') ADVANCE(748);
-      if (lookahead == '8') ADVANCE(707);
-      END_STATE();
-    case 745:
-      if (lookahead == '2') ADVANCE(708);
-      END_STATE();
-    case 746:
-      if (lookahead == '2') ADVANCE(921);
-      END_STATE();
-    case 747:
-      if (lookahead == '3') ADVANCE(746);
-      if (lookahead == '6') ADVANCE(749);
-      if (lookahead == '8') ADVANCE(920);
-      END_STATE();
-    case 748:
-      if (lookahead == '4') ADVANCE(708);
-      END_STATE();
-    case 749:
-      if (lookahead == '4') ADVANCE(921);
-      END_STATE();
-    case 750:
-      if (lookahead == '6') ADVANCE(709);
-      END_STATE();
-    case 751:
-      if (lookahead == ':') ADVANCE(943);
+          lookahead == ' ') ADVANCE(802);
       if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(751);
-      END_STATE();
-    case 752:
-      if (lookahead == ':') ADVANCE(945);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(752);
-      END_STATE();
-    case 753:
-      if (lookahead == ':') ADVANCE(970);
-      END_STATE();
-    case 754:
-      if (lookahead == ':') ADVANCE(970);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(690);
-      END_STATE();
-    case 755:
-      if (lookahead == ':') ADVANCE(952);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(755);
-      END_STATE();
-    case 756:
-      if (lookahead == ':') ADVANCE(954);
-      if (lookahead == '$' ||
+          lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'z')) ADVANCE(756);
+      if (lookahead != 0 &&
+          (lookahead < '"' || '%' < lookahead) &&
+          (lookahead < '/' || ';' < lookahead) &&
+          (lookahead < 'a' || '{' < lookahead)) ADVANCE(804);
       END_STATE();
-    case 757:
-      if (lookahead == ';') ADVANCE(943);
+    case 803:
+      if (lookahead == '/') ADVANCE(706);
+      if (lookahead == '}') ADVANCE(1594);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(801);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1165);
+      if (lookahead != 0 &&
+          lookahead != '"' &&
+          lookahead != '#' &&
+          (lookahead < '/' || ';' < lookahead) &&
+          lookahead != '{') ADVANCE(804);
       END_STATE();
-    case 758:
-      if (lookahead == ';') ADVANCE(945);
+    case 804:
+      if (lookahead == '/') ADVANCE(706);
+      if (lookahead == '}') ADVANCE(1594);
+      if (lookahead != 0 &&
+          lookahead != '"' &&
+          lookahead != '#' &&
+          lookahead != ':' &&
+          lookahead != ';' &&
+          lookahead != '{') ADVANCE(804);
       END_STATE();
-    case 759:
-      if (lookahead == ';') ADVANCE(321);
+    case 805:
+      if (lookahead == '/') ADVANCE(342);
+      END_STATE();
+    case 806:
+      if (lookahead == '/') ADVANCE(343);
+      END_STATE();
+    case 807:
+      if (lookahead == '0') ADVANCE(1026);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(807);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1027);
+      END_STATE();
+    case 808:
+      if (lookahead == '0') ADVANCE(11);
+      if (lookahead == '1') ADVANCE(14);
+      if (lookahead == '2') ADVANCE(10);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(808);
+      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(13);
+      END_STATE();
+    case 809:
+      if (lookahead == '0') ADVANCE(11);
+      if (lookahead == '1') ADVANCE(14);
+      if (lookahead == '2') ADVANCE(10);
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(809);
+      if (('3' <= lookahead && lookahead <= '9')) ADVANCE(13);
+      END_STATE();
+    case 810:
+      if (lookahead == '0') ADVANCE(16);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(17);
+      END_STATE();
+    case 811:
+      if (lookahead == '0') ADVANCE(1028);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(811);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1029);
+      END_STATE();
+    case 812:
+      if (lookahead == '0') ADVANCE(1005);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(812);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1006);
+      END_STATE();
+    case 813:
+      if (lookahead == '0') ADVANCE(1007);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(813);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1008);
+      END_STATE();
+    case 814:
+      if (lookahead == '0') ADVANCE(1035);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(814);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1036);
+      END_STATE();
+    case 815:
+      if (lookahead == '0') ADVANCE(1000);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(815);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1001);
+      END_STATE();
+    case 816:
+      if (lookahead == '0') ADVANCE(1012);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(816);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1013);
+      END_STATE();
+    case 817:
+      if (lookahead == '0') ADVANCE(1010);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(817);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1011);
+      END_STATE();
+    case 818:
+      if (lookahead == '0') ADVANCE(1015);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(818);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1016);
+      END_STATE();
+    case 819:
+      if (lookahead == '0') ADVANCE(1037);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(819);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1038);
+      END_STATE();
+    case 820:
+      if (lookahead == '0') ADVANCE(1018);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(820);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1019);
+      END_STATE();
+    case 821:
+      if (lookahead == '0') ADVANCE(1020);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(821);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(1021);
+      END_STATE();
+    case 822:
+      if (lookahead == '1') ADVANCE(830);
+      if (lookahead == '3') ADVANCE(823);
+      if (lookahead == '6') ADVANCE(828);
+      if (lookahead == '8') ADVANCE(784);
+      END_STATE();
+    case 823:
+      if (lookahead == '2') ADVANCE(785);
+      END_STATE();
+    case 824:
+      if (lookahead == '2') ADVANCE(1003);
+      END_STATE();
+    case 825:
+      if (lookahead == '3') ADVANCE(824);
+      if (lookahead == '6') ADVANCE(829);
+      if (lookahead == '8') ADVANCE(1002);
+      END_STATE();
+    case 826:
+      if (lookahead == '4') ADVANCE(1138);
+      END_STATE();
+    case 827:
+      if (lookahead == '4') ADVANCE(1175);
+      if (lookahead == ';') ADVANCE(363);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(993);
-      if (lookahead != 0) ADVANCE(759);
+          lookahead == '"') ADVANCE(1594);
+      if (lookahead != 0) ADVANCE(843);
       END_STATE();
-    case 760:
-      if (lookahead == ';') ADVANCE(325);
+    case 828:
+      if (lookahead == '4') ADVANCE(785);
+      END_STATE();
+    case 829:
+      if (lookahead == '4') ADVANCE(1003);
+      END_STATE();
+    case 830:
+      if (lookahead == '6') ADVANCE(786);
+      END_STATE();
+    case 831:
+      if (lookahead == '6') ADVANCE(827);
+      if (lookahead == ';') ADVANCE(363);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1408);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1075);
-      if (lookahead != 0) ADVANCE(761);
+          lookahead == '"') ADVANCE(1594);
+      if (lookahead != 0) ADVANCE(843);
       END_STATE();
-    case 761:
-      if (lookahead == ';') ADVANCE(325);
+    case 832:
+      if (lookahead == '6') ADVANCE(826);
+      END_STATE();
+    case 833:
+      if (lookahead == ':') ADVANCE(1026);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(833);
+      END_STATE();
+    case 834:
+      if (lookahead == ':') ADVANCE(1028);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(834);
+      END_STATE();
+    case 835:
+      if (lookahead == ':') ADVANCE(1052);
+      END_STATE();
+    case 836:
+      if (lookahead == ':') ADVANCE(1052);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(770);
+      END_STATE();
+    case 837:
+      if (lookahead == ':') ADVANCE(1035);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(837);
+      END_STATE();
+    case 838:
+      if (lookahead == ':') ADVANCE(1037);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(838);
+      END_STATE();
+    case 839:
+      if (lookahead == ';') ADVANCE(1026);
+      END_STATE();
+    case 840:
+      if (lookahead == ';') ADVANCE(1028);
+      END_STATE();
+    case 841:
+      if (lookahead == ';') ADVANCE(357);
       if (lookahead == '\n' ||
-          lookahead == '"') ADVANCE(1408);
-      if (lookahead != 0) ADVANCE(761);
+          lookahead == '"') ADVANCE(1075);
+      if (lookahead != 0) ADVANCE(841);
       END_STATE();
-    case 762:
-      if (lookahead == ';') ADVANCE(952);
+    case 842:
+      if (lookahead == ';') ADVANCE(363);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1594);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(831);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1175);
+      if (lookahead != 0) ADVANCE(843);
       END_STATE();
-    case 763:
-      if (lookahead == ';') ADVANCE(954);
+    case 843:
+      if (lookahead == ';') ADVANCE(363);
+      if (lookahead == '\n' ||
+          lookahead == '"') ADVANCE(1594);
+      if (lookahead != 0) ADVANCE(843);
       END_STATE();
-    case 764:
-      if (lookahead == 'A') ADVANCE(767);
+    case 844:
+      if (lookahead == ';') ADVANCE(1035);
       END_STATE();
-    case 765:
-      if (lookahead == 'D') ADVANCE(768);
+    case 845:
+      if (lookahead == ';') ADVANCE(1037);
       END_STATE();
-    case 766:
-      if (lookahead == 'F') ADVANCE(1014);
+    case 846:
+      if (lookahead == 'A') ADVANCE(849);
       END_STATE();
-    case 767:
-      if (lookahead == 'R') ADVANCE(766);
+    case 847:
+      if (lookahead == 'D') ADVANCE(850);
       END_STATE();
-    case 768:
-      if (lookahead == 'W') ADVANCE(764);
+    case 848:
+      if (lookahead == 'F') ADVANCE(1096);
       END_STATE();
-    case 769:
-      if (lookahead == '_') ADVANCE(902);
+    case 849:
+      if (lookahead == 'R') ADVANCE(848);
       END_STATE();
-    case 770:
-      if (lookahead == 'a') ADVANCE(810);
+    case 850:
+      if (lookahead == 'W') ADVANCE(846);
       END_STATE();
-    case 771:
-      if (lookahead == 'a') ADVANCE(823);
+    case 851:
+      if (lookahead == '_') ADVANCE(984);
       END_STATE();
-    case 772:
-      if (lookahead == 'a') ADVANCE(308);
+    case 852:
+      if (lookahead == 'a') ADVANCE(892);
       END_STATE();
-    case 773:
+    case 853:
+      if (lookahead == 'a') ADVANCE(905);
+      END_STATE();
+    case 854:
+      if (lookahead == 'a') ADVANCE(344);
+      END_STATE();
+    case 855:
       ADVANCE_MAP(
-        'a', 826,
-        'c', 866,
-        'e', 851,
-        'f', 820,
-        'g', 830,
-        'l', 867,
-        'p', 992,
-        'r', 799,
-        's', 802,
-        't', 774,
-        'v', 818,
-        'w', 806,
+        'a', 908,
+        'c', 948,
+        'e', 933,
+        'f', 902,
+        'g', 912,
+        'l', 949,
+        'p', 1074,
+        'r', 881,
+        's', 884,
+        't', 856,
+        'v', 900,
+        'w', 888,
       );
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 774:
-      if (lookahead == 'a') ADVANCE(885);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 775:
-      if (lookahead == 'a') ADVANCE(965);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 776:
-      if (lookahead == 'a') ADVANCE(963);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 777:
-      if (lookahead == 'a') ADVANCE(888);
-      END_STATE();
-    case 778:
-      if (lookahead == 'a') ADVANCE(309);
-      END_STATE();
-    case 779:
-      if (lookahead == 'a') ADVANCE(812);
-      END_STATE();
-    case 780:
-      if (lookahead == 'a') ADVANCE(310);
-      END_STATE();
-    case 781:
-      if (lookahead == 'a') ADVANCE(813);
-      END_STATE();
-    case 782:
-      if (lookahead == 'a') ADVANCE(311);
-      END_STATE();
-    case 783:
-      if (lookahead == 'a') ADVANCE(814);
-      END_STATE();
-    case 784:
-      if (lookahead == 'b') ADVANCE(747);
-      END_STATE();
-    case 785:
-      if (lookahead == 'b') ADVANCE(833);
-      END_STATE();
-    case 786:
-      if (lookahead == 'c') ADVANCE(985);
-      END_STATE();
-    case 787:
-      if (lookahead == 'c') ADVANCE(927);
-      END_STATE();
-    case 788:
-      if (lookahead == 'c') ADVANCE(968);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 789:
-      if (lookahead == 'c') ADVANCE(967);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 790:
-      if (lookahead == 'c') ADVANCE(712);
-      END_STATE();
-    case 791:
-      if (lookahead == 'c') ADVANCE(907);
-      END_STATE();
-    case 792:
-      if (lookahead == 'c') ADVANCE(932);
-      END_STATE();
-    case 793:
-      if (lookahead == 'c') ADVANCE(935);
-      END_STATE();
-    case 794:
-      if (lookahead == 'c') ADVANCE(940);
-      END_STATE();
-    case 795:
-      if (lookahead == 'd') ADVANCE(796);
-      END_STATE();
-    case 796:
-      if (lookahead == 'd') ADVANCE(889);
-      END_STATE();
-    case 797:
-      if (lookahead == 'e') ADVANCE(316);
-      END_STATE();
-    case 798:
-      if (lookahead == 'e') ADVANCE(694);
-      END_STATE();
-    case 799:
-      if (lookahead == 'e') ADVANCE(961);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 800:
-      if (lookahead == 'e') ADVANCE(791);
-      END_STATE();
-    case 801:
-      if (lookahead == 'e') ADVANCE(901);
-      END_STATE();
-    case 802:
-      if (lookahead == 'e') ADVANCE(789);
-      if (lookahead == 'h') ADVANCE(775);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 803:
-      if (lookahead == 'e') ADVANCE(891);
-      if (lookahead == 'i') ADVANCE(898);
-      END_STATE();
-    case 804:
-      if (lookahead == 'e') ADVANCE(771);
-      END_STATE();
-    case 805:
-      if (lookahead == 'e') ADVANCE(720);
-      END_STATE();
-    case 806:
-      if (lookahead == 'e') ADVANCE(776);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 807:
-      if (lookahead == 'e') ADVANCE(906);
-      END_STATE();
-    case 808:
-      if (lookahead == 'e') ADVANCE(848);
-      if (lookahead == 'f') ADVANCE(910);
-      END_STATE();
-    case 809:
-      if (lookahead == 'e') ADVANCE(887);
-      END_STATE();
-    case 810:
-      if (lookahead == 'g') ADVANCE(844);
-      END_STATE();
-    case 811:
-      if (lookahead == 'g') ADVANCE(807);
-      END_STATE();
-    case 812:
-      if (lookahead == 'g') ADVANCE(845);
-      END_STATE();
-    case 813:
-      if (lookahead == 'g') ADVANCE(846);
-      END_STATE();
-    case 814:
-      if (lookahead == 'g') ADVANCE(847);
-      END_STATE();
-    case 815:
-      if (lookahead == 'i') ADVANCE(831);
-      if (lookahead == 'u') ADVANCE(853);
-      END_STATE();
-    case 816:
-      if (lookahead == 'i') ADVANCE(785);
-      END_STATE();
-    case 817:
-      if (lookahead == 'i') ADVANCE(916);
-      END_STATE();
-    case 818:
-      if (lookahead == 'i') ADVANCE(900);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 819:
-      if (lookahead == 'i') ADVANCE(968);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 820:
-      if (lookahead == 'i') ADVANCE(824);
-      if (lookahead == 'u') ADVANCE(852);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 821:
-      if (lookahead == 'i') ADVANCE(872);
-      END_STATE();
-    case 822:
-      if (lookahead == 'i') ADVANCE(873);
-      END_STATE();
-    case 823:
-      if (lookahead == 'k') ADVANCE(694);
-      END_STATE();
-    case 824:
-      if (lookahead == 'l') ADVANCE(960);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 825:
-      if (lookahead == 'l') ADVANCE(320);
-      END_STATE();
-    case 826:
-      if (lookahead == 'l') ADVANCE(819);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 827:
-      if (lookahead == 'l') ADVANCE(874);
-      if (lookahead == 'p') ADVANCE(886);
-      END_STATE();
-    case 828:
-      if (lookahead == 'l') ADVANCE(825);
-      END_STATE();
-    case 829:
-      if (lookahead == 'l') ADVANCE(326);
-      END_STATE();
-    case 830:
-      if (lookahead == 'l') ADVANCE(868);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 831:
-      if (lookahead == 'l') ADVANCE(797);
-      END_STATE();
-    case 832:
-      if (lookahead == 'l') ADVANCE(829);
-      END_STATE();
-    case 833:
-      if (lookahead == 'l') ADVANCE(798);
-      END_STATE();
-    case 834:
-      if (lookahead == 'l') ADVANCE(328);
-      END_STATE();
-    case 835:
-      if (lookahead == 'l') ADVANCE(834);
-      END_STATE();
-    case 836:
-      if (lookahead == 'l') ADVANCE(329);
-      END_STATE();
-    case 837:
-      if (lookahead == 'l') ADVANCE(878);
-      if (lookahead == 'p') ADVANCE(895);
-      END_STATE();
-    case 838:
-      if (lookahead == 'l') ADVANCE(836);
-      END_STATE();
-    case 839:
-      if (lookahead == 'l') ADVANCE(879);
-      if (lookahead == 'p') ADVANCE(896);
-      END_STATE();
-    case 840:
-      if (lookahead == 'l') ADVANCE(882);
-      if (lookahead == 'p') ADVANCE(897);
-      END_STATE();
-    case 841:
-      if (lookahead == 'm') ADVANCE(964);
-      if (lookahead == 'n') ADVANCE(966);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 842:
-      if (lookahead == 'm') ADVANCE(843);
-      END_STATE();
-    case 843:
-      if (lookahead == 'm') ADVANCE(870);
-      END_STATE();
-    case 844:
-      if (lookahead == 'm') ADVANCE(772);
-      END_STATE();
-    case 845:
-      if (lookahead == 'm') ADVANCE(778);
-      END_STATE();
-    case 846:
-      if (lookahead == 'm') ADVANCE(780);
-      END_STATE();
-    case 847:
-      if (lookahead == 'm') ADVANCE(782);
-      END_STATE();
-    case 848:
-      if (lookahead == 'n') ADVANCE(909);
-      END_STATE();
-    case 849:
-      if (lookahead == 'n') ADVANCE(909);
-      if (lookahead == 'x') ADVANCE(908);
-      END_STATE();
-    case 850:
-      if (lookahead == 'n') ADVANCE(694);
-      END_STATE();
-    case 851:
-      if (lookahead == 'n') ADVANCE(904);
-      if (lookahead == 'x') ADVANCE(905);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 852:
-      if (lookahead == 'n') ADVANCE(959);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 853:
-      if (lookahead == 'n') ADVANCE(786);
-      END_STATE();
-    case 854:
-      if (lookahead == 'n') ADVANCE(720);
-      END_STATE();
-    case 855:
-      if (lookahead == 'n') ADVANCE(719);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 856:
-      if (lookahead == 'n') ADVANCE(871);
+      if (lookahead == 'a') ADVANCE(967);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 857:
-      if (lookahead == 'n') ADVANCE(890);
+      if (lookahead == 'a') ADVANCE(1047);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 858:
-      if (lookahead == 'n') ADVANCE(892);
+      if (lookahead == 'a') ADVANCE(1045);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 859:
-      if (lookahead == 'n') ADVANCE(877);
+      if (lookahead == 'a') ADVANCE(970);
       END_STATE();
     case 860:
-      if (lookahead == 'n') ADVANCE(893);
+      if (lookahead == 'a') ADVANCE(345);
       END_STATE();
     case 861:
-      if (lookahead == 'n') ADVANCE(881);
+      if (lookahead == 'a') ADVANCE(894);
       END_STATE();
     case 862:
-      if (lookahead == 'n') ADVANCE(894);
+      if (lookahead == 'a') ADVANCE(346);
       END_STATE();
     case 863:
-      if (lookahead == 'n') ADVANCE(883);
+      if (lookahead == 'a') ADVANCE(895);
       END_STATE();
     case 864:
-      if (lookahead == 'o') ADVANCE(842);
+      if (lookahead == 'a') ADVANCE(347);
       END_STATE();
     case 865:
-      if (lookahead == 'o') ADVANCE(790);
+      if (lookahead == 'a') ADVANCE(896);
       END_STATE();
     case 866:
-      if (lookahead == 'o') ADVANCE(841);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+      if (lookahead == 'b') ADVANCE(825);
       END_STATE();
     case 867:
-      if (lookahead == 'o') ADVANCE(788);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+      if (lookahead == 'b') ADVANCE(915);
       END_STATE();
     case 868:
-      if (lookahead == 'o') ADVANCE(958);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+      if (lookahead == 'c') ADVANCE(1067);
       END_STATE();
     case 869:
-      if (lookahead == 'o') ADVANCE(828);
+      if (lookahead == 'c') ADVANCE(1009);
       END_STATE();
     case 870:
-      if (lookahead == 'o') ADVANCE(850);
+      if (lookahead == 'c') ADVANCE(1050);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 871:
-      if (lookahead == 'o') ADVANCE(911);
+      if (lookahead == 'c') ADVANCE(1049);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 872:
-      if (lookahead == 'o') ADVANCE(855);
+      if (lookahead == 'c') ADVANCE(788);
       END_STATE();
     case 873:
-      if (lookahead == 'o') ADVANCE(854);
+      if (lookahead == 'c') ADVANCE(989);
       END_STATE();
     case 874:
-      if (lookahead == 'o') ADVANCE(787);
+      if (lookahead == 'c') ADVANCE(1014);
       END_STATE();
     case 875:
-      if (lookahead == 'o') ADVANCE(832);
+      if (lookahead == 'c') ADVANCE(1017);
       END_STATE();
     case 876:
-      if (lookahead == 'o') ADVANCE(835);
+      if (lookahead == 'c') ADVANCE(1022);
       END_STATE();
     case 877:
-      if (lookahead == 'o') ADVANCE(912);
+      if (lookahead == 'd') ADVANCE(878);
       END_STATE();
     case 878:
-      if (lookahead == 'o') ADVANCE(792);
+      if (lookahead == 'd') ADVANCE(971);
       END_STATE();
     case 879:
-      if (lookahead == 'o') ADVANCE(793);
+      if (lookahead == 'e') ADVANCE(352);
       END_STATE();
     case 880:
-      if (lookahead == 'o') ADVANCE(838);
+      if (lookahead == 'e') ADVANCE(774);
       END_STATE();
     case 881:
-      if (lookahead == 'o') ADVANCE(913);
+      if (lookahead == 'e') ADVANCE(1043);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 882:
-      if (lookahead == 'o') ADVANCE(794);
+      if (lookahead == 'e') ADVANCE(873);
       END_STATE();
     case 883:
-      if (lookahead == 'o') ADVANCE(914);
+      if (lookahead == 'e') ADVANCE(983);
       END_STATE();
     case 884:
-      if (lookahead == 'r') ADVANCE(915);
+      if (lookahead == 'e') ADVANCE(871);
+      if (lookahead == 'h') ADVANCE(857);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 885:
-      if (lookahead == 'r') ADVANCE(961);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+      if (lookahead == 'e') ADVANCE(973);
+      if (lookahead == 'i') ADVANCE(980);
       END_STATE();
     case 886:
-      if (lookahead == 'r') ADVANCE(770);
+      if (lookahead == 'e') ADVANCE(853);
       END_STATE();
     case 887:
-      if (lookahead == 'r') ADVANCE(850);
+      if (lookahead == 'e') ADVANCE(796);
       END_STATE();
     case 888:
-      if (lookahead == 'r') ADVANCE(811);
+      if (lookahead == 'e') ADVANCE(858);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 889:
-      if (lookahead == 'r') ADVANCE(801);
+      if (lookahead == 'e') ADVANCE(988);
       END_STATE();
     case 890:
-      if (lookahead == 'r') ADVANCE(869);
+      if (lookahead == 'e') ADVANCE(930);
+      if (lookahead == 'f') ADVANCE(992);
       END_STATE();
     case 891:
-      if (lookahead == 'r') ADVANCE(903);
+      if (lookahead == 'e') ADVANCE(969);
       END_STATE();
     case 892:
-      if (lookahead == 'r') ADVANCE(875);
+      if (lookahead == 'g') ADVANCE(926);
       END_STATE();
     case 893:
-      if (lookahead == 'r') ADVANCE(876);
+      if (lookahead == 'g') ADVANCE(889);
       END_STATE();
     case 894:
-      if (lookahead == 'r') ADVANCE(880);
+      if (lookahead == 'g') ADVANCE(927);
       END_STATE();
     case 895:
-      if (lookahead == 'r') ADVANCE(779);
+      if (lookahead == 'g') ADVANCE(928);
       END_STATE();
     case 896:
-      if (lookahead == 'r') ADVANCE(781);
+      if (lookahead == 'g') ADVANCE(929);
       END_STATE();
     case 897:
-      if (lookahead == 'r') ADVANCE(783);
+      if (lookahead == 'i') ADVANCE(913);
+      if (lookahead == 'u') ADVANCE(936);
       END_STATE();
     case 898:
-      if (lookahead == 's') ADVANCE(816);
+      if (lookahead == 'i') ADVANCE(867);
       END_STATE();
     case 899:
-      if (lookahead == 's') ADVANCE(769);
+      if (lookahead == 'i') ADVANCE(998);
       END_STATE();
     case 900:
-      if (lookahead == 's') ADVANCE(962);
+      if (lookahead == 'i') ADVANCE(982);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 901:
-      if (lookahead == 's') ADVANCE(899);
+      if (lookahead == 'i') ADVANCE(1050);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 902:
-      if (lookahead == 's') ADVANCE(817);
+      if (lookahead == 'i') ADVANCE(906);
+      if (lookahead == 'u') ADVANCE(934);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 903:
-      if (lookahead == 's') ADVANCE(822);
+      if (lookahead == 'i') ADVANCE(954);
       END_STATE();
     case 904:
-      if (lookahead == 't') ADVANCE(965);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+      if (lookahead == 'i') ADVANCE(955);
       END_STATE();
     case 905:
-      if (lookahead == 't') ADVANCE(960);
+      if (lookahead == 'k') ADVANCE(774);
+      END_STATE();
+    case 906:
+      if (lookahead == 'l') ADVANCE(1042);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(993);
-      END_STATE();
-    case 906:
-      if (lookahead == 't') ADVANCE(716);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 907:
-      if (lookahead == 't') ADVANCE(821);
+      if (lookahead == 'l') ADVANCE(356);
       END_STATE();
     case 908:
-      if (lookahead == 't') ADVANCE(809);
+      if (lookahead == 'l') ADVANCE(901);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 909:
-      if (lookahead == 't') ADVANCE(884);
+      if (lookahead == 'l') ADVANCE(956);
+      if (lookahead == 'p') ADVANCE(968);
       END_STATE();
     case 910:
-      if (lookahead == 'u') ADVANCE(853);
+      if (lookahead == 'l') ADVANCE(907);
       END_STATE();
     case 911:
-      if (lookahead == 'u') ADVANCE(857);
+      if (lookahead == 'l') ADVANCE(364);
       END_STATE();
     case 912:
-      if (lookahead == 'u') ADVANCE(858);
+      if (lookahead == 'l') ADVANCE(950);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 913:
-      if (lookahead == 'u') ADVANCE(860);
+      if (lookahead == 'l') ADVANCE(879);
       END_STATE();
     case 914:
-      if (lookahead == 'u') ADVANCE(862);
+      if (lookahead == 'l') ADVANCE(911);
       END_STATE();
     case 915:
-      if (lookahead == 'y') ADVANCE(985);
+      if (lookahead == 'l') ADVANCE(880);
       END_STATE();
     case 916:
-      if (lookahead == 'z') ADVANCE(805);
+      if (lookahead == 'l') ADVANCE(366);
       END_STATE();
     case 917:
-      if (lookahead == '{') ADVANCE(948);
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(917);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      if (lookahead == 'l') ADVANCE(916);
       END_STATE();
     case 918:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(734);
+      if (lookahead == 'l') ADVANCE(367);
       END_STATE();
     case 919:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(734);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(919);
+      if (lookahead == 'l') ADVANCE(960);
+      if (lookahead == 'p') ADVANCE(977);
       END_STATE();
     case 920:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(730);
+      if (lookahead == 'l') ADVANCE(918);
       END_STATE();
     case 921:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(695);
+      if (lookahead == 'l') ADVANCE(961);
+      if (lookahead == 'p') ADVANCE(978);
       END_STATE();
     case 922:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(922);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1408);
+      if (lookahead == 'l') ADVANCE(964);
+      if (lookahead == 'p') ADVANCE(979);
       END_STATE();
     case 923:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(729);
+      if (lookahead == 'm') ADVANCE(1046);
+      if (lookahead == 'n') ADVANCE(1048);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 924:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(729);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(924);
+      if (lookahead == 'm') ADVANCE(925);
       END_STATE();
     case 925:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(733);
+      if (lookahead == 'm') ADVANCE(952);
       END_STATE();
     case 926:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(733);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(926);
+      if (lookahead == 'm') ADVANCE(854);
       END_STATE();
     case 927:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(737);
+      if (lookahead == 'm') ADVANCE(860);
       END_STATE();
     case 928:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(735);
+      if (lookahead == 'm') ADVANCE(862);
       END_STATE();
     case 929:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(735);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(929);
+      if (lookahead == 'm') ADVANCE(864);
       END_STATE();
     case 930:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(736);
+      if (lookahead == 'n') ADVANCE(991);
       END_STATE();
     case 931:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(736);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(931);
+      if (lookahead == 'n') ADVANCE(991);
+      if (lookahead == 'x') ADVANCE(990);
       END_STATE();
     case 932:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(739);
+      if (lookahead == 'n') ADVANCE(774);
       END_STATE();
     case 933:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(738);
+      if (lookahead == 'n') ADVANCE(986);
+      if (lookahead == 'x') ADVANCE(987);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 934:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(738);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(934);
+      if (lookahead == 'n') ADVANCE(1041);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 935:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(740);
+      if (lookahead == 'n') ADVANCE(795);
       END_STATE();
     case 936:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(741);
+      if (lookahead == 'n') ADVANCE(868);
       END_STATE();
     case 937:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(741);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(937);
+      if (lookahead == 'n') ADVANCE(796);
       END_STATE();
     case 938:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(742);
+      if (lookahead == 'n') ADVANCE(953);
       END_STATE();
     case 939:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(742);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(939);
+      if (lookahead == 'n') ADVANCE(972);
       END_STATE();
     case 940:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(743);
+      if (lookahead == 'n') ADVANCE(974);
       END_STATE();
     case 941:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(941);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(693);
+      if (lookahead == 'n') ADVANCE(959);
       END_STATE();
     case 942:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(941);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(942);
+      if (lookahead == 'n') ADVANCE(975);
       END_STATE();
     case 943:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(698);
+      if (lookahead == 'n') ADVANCE(963);
       END_STATE();
     case 944:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(698);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(944);
+      if (lookahead == 'n') ADVANCE(976);
       END_STATE();
     case 945:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(714);
+      if (lookahead == 'n') ADVANCE(965);
       END_STATE();
     case 946:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(714);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(946);
+      if (lookahead == 'o') ADVANCE(924);
       END_STATE();
     case 947:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(947);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(682);
+      if (lookahead == 'o') ADVANCE(872);
       END_STATE();
     case 948:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(948);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
+      if (lookahead == 'o') ADVANCE(923);
+      if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(685);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 949:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(949);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
+      if (lookahead == 'o') ADVANCE(870);
+      if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(677);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 950:
-      if (lookahead == '\t' ||
-          lookahead == '\n' ||
-          lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(950);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '-' ||
-          lookahead == '.' ||
-          ('0' <= lookahead && lookahead <= '9') ||
+      if (lookahead == 'o') ADVANCE(1040);
+      if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
     case 951:
+      if (lookahead == 'o') ADVANCE(910);
+      END_STATE();
+    case 952:
+      if (lookahead == 'o') ADVANCE(932);
+      END_STATE();
+    case 953:
+      if (lookahead == 'o') ADVANCE(993);
+      END_STATE();
+    case 954:
+      if (lookahead == 'o') ADVANCE(935);
+      END_STATE();
+    case 955:
+      if (lookahead == 'o') ADVANCE(937);
+      END_STATE();
+    case 956:
+      if (lookahead == 'o') ADVANCE(869);
+      END_STATE();
+    case 957:
+      if (lookahead == 'o') ADVANCE(914);
+      END_STATE();
+    case 958:
+      if (lookahead == 'o') ADVANCE(917);
+      END_STATE();
+    case 959:
+      if (lookahead == 'o') ADVANCE(994);
+      END_STATE();
+    case 960:
+      if (lookahead == 'o') ADVANCE(874);
+      END_STATE();
+    case 961:
+      if (lookahead == 'o') ADVANCE(875);
+      END_STATE();
+    case 962:
+      if (lookahead == 'o') ADVANCE(920);
+      END_STATE();
+    case 963:
+      if (lookahead == 'o') ADVANCE(995);
+      END_STATE();
+    case 964:
+      if (lookahead == 'o') ADVANCE(876);
+      END_STATE();
+    case 965:
+      if (lookahead == 'o') ADVANCE(996);
+      END_STATE();
+    case 966:
+      if (lookahead == 'r') ADVANCE(997);
+      END_STATE();
+    case 967:
+      if (lookahead == 'r') ADVANCE(1043);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
+      END_STATE();
+    case 968:
+      if (lookahead == 'r') ADVANCE(852);
+      END_STATE();
+    case 969:
+      if (lookahead == 'r') ADVANCE(932);
+      END_STATE();
+    case 970:
+      if (lookahead == 'r') ADVANCE(893);
+      END_STATE();
+    case 971:
+      if (lookahead == 'r') ADVANCE(883);
+      END_STATE();
+    case 972:
+      if (lookahead == 'r') ADVANCE(951);
+      END_STATE();
+    case 973:
+      if (lookahead == 'r') ADVANCE(985);
+      END_STATE();
+    case 974:
+      if (lookahead == 'r') ADVANCE(957);
+      END_STATE();
+    case 975:
+      if (lookahead == 'r') ADVANCE(958);
+      END_STATE();
+    case 976:
+      if (lookahead == 'r') ADVANCE(962);
+      END_STATE();
+    case 977:
+      if (lookahead == 'r') ADVANCE(861);
+      END_STATE();
+    case 978:
+      if (lookahead == 'r') ADVANCE(863);
+      END_STATE();
+    case 979:
+      if (lookahead == 'r') ADVANCE(865);
+      END_STATE();
+    case 980:
+      if (lookahead == 's') ADVANCE(898);
+      END_STATE();
+    case 981:
+      if (lookahead == 's') ADVANCE(851);
+      END_STATE();
+    case 982:
+      if (lookahead == 's') ADVANCE(1044);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
+      END_STATE();
+    case 983:
+      if (lookahead == 's') ADVANCE(981);
+      END_STATE();
+    case 984:
+      if (lookahead == 's') ADVANCE(899);
+      END_STATE();
+    case 985:
+      if (lookahead == 's') ADVANCE(904);
+      END_STATE();
+    case 986:
+      if (lookahead == 't') ADVANCE(1047);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
+      END_STATE();
+    case 987:
+      if (lookahead == 't') ADVANCE(1042);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
+      END_STATE();
+    case 988:
+      if (lookahead == 't') ADVANCE(792);
+      END_STATE();
+    case 989:
+      if (lookahead == 't') ADVANCE(903);
+      END_STATE();
+    case 990:
+      if (lookahead == 't') ADVANCE(891);
+      END_STATE();
+    case 991:
+      if (lookahead == 't') ADVANCE(966);
+      END_STATE();
+    case 992:
+      if (lookahead == 'u') ADVANCE(936);
+      END_STATE();
+    case 993:
+      if (lookahead == 'u') ADVANCE(939);
+      END_STATE();
+    case 994:
+      if (lookahead == 'u') ADVANCE(940);
+      END_STATE();
+    case 995:
+      if (lookahead == 'u') ADVANCE(942);
+      END_STATE();
+    case 996:
+      if (lookahead == 'u') ADVANCE(944);
+      END_STATE();
+    case 997:
+      if (lookahead == 'y') ADVANCE(1067);
+      END_STATE();
+    case 998:
+      if (lookahead == 'z') ADVANCE(887);
+      END_STATE();
+    case 999:
+      if (lookahead == '{') ADVANCE(1031);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(951);
+          lookahead == ' ') ADVANCE(999);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -6282,165 +6664,386 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(674);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(748);
       END_STATE();
-    case 952:
+    case 1000:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(812);
+      END_STATE();
+    case 1001:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(812);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1001);
+      END_STATE();
+    case 1002:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(808);
+      END_STATE();
+    case 1003:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(775);
+      END_STATE();
+    case 1004:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1004);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1594);
+      END_STATE();
+    case 1005:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(807);
+      END_STATE();
+    case 1006:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(807);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1006);
+      END_STATE();
+    case 1007:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(811);
+      END_STATE();
+    case 1008:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(811);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1008);
+      END_STATE();
+    case 1009:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(815);
+      END_STATE();
+    case 1010:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(813);
+      END_STATE();
+    case 1011:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(813);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1011);
+      END_STATE();
+    case 1012:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(814);
+      END_STATE();
+    case 1013:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(814);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1013);
+      END_STATE();
+    case 1014:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(817);
+      END_STATE();
+    case 1015:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(816);
+      END_STATE();
+    case 1016:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(816);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1016);
+      END_STATE();
+    case 1017:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(818);
+      END_STATE();
+    case 1018:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(819);
+      END_STATE();
+    case 1019:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(819);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1019);
+      END_STATE();
+    case 1020:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(820);
+      END_STATE();
+    case 1021:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(820);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1021);
+      END_STATE();
+    case 1022:
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(821);
+      END_STATE();
+    case 1023:
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(832);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1138);
+      END_STATE();
+    case 1024:
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(696);
+          lookahead == ' ') ADVANCE(1024);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(773);
       END_STATE();
-    case 953:
+    case 1025:
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(696);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(953);
+          lookahead == ' ') ADVANCE(1024);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1025);
       END_STATE();
-    case 954:
+    case 1026:
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(697);
+          lookahead == ' ') ADVANCE(778);
       END_STATE();
-    case 955:
+    case 1027:
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(697);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(955);
+          lookahead == ' ') ADVANCE(778);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1027);
       END_STATE();
-    case 956:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1050);
+    case 1028:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(790);
       END_STATE();
-    case 957:
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(7);
+    case 1029:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(790);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1029);
       END_STATE();
-    case 958:
+    case 1030:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(1030);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(759);
+      END_STATE();
+    case 1031:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(1031);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(761);
+      END_STATE();
+    case 1032:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(1032);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(753);
+      END_STATE();
+    case 1033:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(1033);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(377);
+      END_STATE();
+    case 1034:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(1034);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          lookahead == '-' ||
+          lookahead == '.' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(750);
+      END_STATE();
+    case 1035:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(776);
+      END_STATE();
+    case 1036:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(776);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1036);
+      END_STATE();
+    case 1037:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(777);
+      END_STATE();
+    case 1038:
+      if (lookahead == '\t' ||
+          lookahead == '\n' ||
+          lookahead == '\r' ||
+          lookahead == ' ') ADVANCE(777);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1038);
+      END_STATE();
+    case 1039:
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(8);
+      END_STATE();
+    case 1040:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           lookahead == 'a' ||
-          ('c' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('c' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 959:
+    case 1041:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           lookahead == 'a' ||
           lookahead == 'b' ||
-          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 960:
+    case 1042:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'd') ||
-          ('f' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('f' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 961:
+    case 1043:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'f') ||
-          ('h' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('h' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 962:
+    case 1044:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'h') ||
-          ('j' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('j' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 963:
+    case 1045:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'j') ||
-          ('l' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('l' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 964:
+    case 1046:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'l') ||
-          ('n' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('n' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 965:
+    case 1047:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'q') ||
-          ('s' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('s' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 966:
+    case 1048:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 'r') ||
-          ('t' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('t' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 967:
+    case 1049:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
           ('a' <= lookahead && lookahead <= 's') ||
-          ('u' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('u' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 968:
+    case 1050:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(993);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(1075);
       END_STATE();
-    case 969:
+    case 1051:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(691);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(771);
       END_STATE();
-    case 970:
+    case 1052:
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(692);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(772);
       END_STATE();
-    case 971:
+    case 1053:
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(751);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(833);
       END_STATE();
-    case 972:
+    case 1054:
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(8);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(9);
       END_STATE();
-    case 973:
+    case 1055:
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(752);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(834);
       END_STATE();
-    case 974:
+    case 1056:
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(755);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(837);
       END_STATE();
-    case 975:
+    case 1057:
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(756);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(838);
       END_STATE();
-    case 976:
+    case 1058:
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -6448,9 +7051,9 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(942);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1025);
       END_STATE();
-    case 977:
+    case 1059:
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -6458,168 +7061,168 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(677);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(753);
       END_STATE();
-    case 978:
+    case 1060:
       ACCEPT_TOKEN(ts_builtin_sym_end);
       END_STATE();
-    case 979:
+    case 1061:
       ACCEPT_TOKEN(anon_sym_LBRACE);
       END_STATE();
-    case 980:
+    case 1062:
       ACCEPT_TOKEN(anon_sym_RBRACE);
       END_STATE();
-    case 981:
+    case 1063:
       ACCEPT_TOKEN(sym_run);
       ADVANCE_MAP(
-        '.', 827,
-        '/', 701,
-        '@', 312,
-        '$', 971,
-        '%', 971,
-        '_', 971,
-        '\t', 981,
-        '\n', 981,
-        '\r', 981,
-        ' ', 981,
+        '.', 909,
+        '/', 781,
+        '@', 348,
+        '$', 1053,
+        '%', 1053,
+        '_', 1053,
+        '\t', 1063,
+        '\n', 1063,
+        '\r', 1063,
+        ' ', 1063,
       );
-      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(751);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(334);
+      if (('A' <= lookahead && lookahead <= 'Z')) ADVANCE(833);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(372);
       END_STATE();
-    case 982:
+    case 1064:
       ACCEPT_TOKEN(sym_data_run);
-      if (lookahead == '.') ADVANCE(784);
-      if (lookahead == '/') ADVANCE(607);
+      if (lookahead == '.') ADVANCE(866);
+      if (lookahead == '/') ADVANCE(685);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(982);
-      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(710);
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(715);
+          lookahead == ' ') ADVANCE(1064);
+      if (('+' <= lookahead && lookahead <= '-')) ADVANCE(768);
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(791);
       END_STATE();
-    case 983:
+    case 1065:
       ACCEPT_TOKEN(sym_label);
       END_STATE();
-    case 984:
+    case 1066:
       ACCEPT_TOKEN(sym_label);
       if (lookahead == '\t' ||
           lookahead == '\n' ||
           lookahead == '\r' ||
-          lookahead == ' ') ADVANCE(698);
+          lookahead == ' ') ADVANCE(778);
       END_STATE();
-    case 985:
+    case 1067:
       ACCEPT_TOKEN(sym__function_keyword);
       END_STATE();
-    case 986:
+    case 1068:
       ACCEPT_TOKEN(sym__signature);
       END_STATE();
-    case 987:
+    case 1069:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(759);
-      if (lookahead == '(') ADVANCE(995);
-      if (lookahead == ',') ADVANCE(994);
-      if (lookahead == '.') ADVANCE(773);
-      if (lookahead == '/') ADVANCE(622);
-      if (lookahead == ';') ADVANCE(993);
+      if (lookahead == '"') ADVANCE(841);
+      if (lookahead == '(') ADVANCE(1077);
+      if (lookahead == ',') ADVANCE(1076);
+      if (lookahead == '.') ADVANCE(855);
+      if (lookahead == '/') ADVANCE(698);
+      if (lookahead == ';') ADVANCE(1075);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(987);
+          lookahead == ' ') ADVANCE(1069);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 988:
+    case 1070:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(759);
-      if (lookahead == '(') ADVANCE(995);
-      if (lookahead == '.') ADVANCE(773);
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == 'a') ADVANCE(990);
+      if (lookahead == '"') ADVANCE(841);
+      if (lookahead == '(') ADVANCE(1077);
+      if (lookahead == '.') ADVANCE(855);
+      if (lookahead == '/') ADVANCE(694);
+      if (lookahead == ';') ADVANCE(1068);
+      if (lookahead == 'a') ADVANCE(1072);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 989:
+    case 1071:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(759);
-      if (lookahead == '(') ADVANCE(995);
-      if (lookahead == '.') ADVANCE(773);
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == 'a') ADVANCE(994);
+      if (lookahead == '"') ADVANCE(841);
+      if (lookahead == '(') ADVANCE(1077);
+      if (lookahead == '.') ADVANCE(855);
+      if (lookahead == '/') ADVANCE(694);
+      if (lookahead == ';') ADVANCE(1068);
+      if (lookahead == 'a') ADVANCE(1076);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 990:
+    case 1072:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(759);
-      if (lookahead == '(') ADVANCE(995);
-      if (lookahead == '.') ADVANCE(773);
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == 'g') ADVANCE(991);
+      if (lookahead == '"') ADVANCE(841);
+      if (lookahead == '(') ADVANCE(1077);
+      if (lookahead == '.') ADVANCE(855);
+      if (lookahead == '/') ADVANCE(694);
+      if (lookahead == ';') ADVANCE(1068);
+      if (lookahead == 'g') ADVANCE(1073);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 991:
+    case 1073:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(759);
-      if (lookahead == '(') ADVANCE(995);
-      if (lookahead == '.') ADVANCE(773);
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == 'm') ADVANCE(989);
+      if (lookahead == '"') ADVANCE(841);
+      if (lookahead == '(') ADVANCE(1077);
+      if (lookahead == '.') ADVANCE(855);
+      if (lookahead == '/') ADVANCE(694);
+      if (lookahead == ';') ADVANCE(1068);
+      if (lookahead == 'm') ADVANCE(1071);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 992:
+    case 1074:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(759);
-      if (lookahead == '(') ADVANCE(995);
-      if (lookahead == '.') ADVANCE(773);
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == ';') ADVANCE(986);
-      if (lookahead == 'r') ADVANCE(988);
+      if (lookahead == '"') ADVANCE(841);
+      if (lookahead == '(') ADVANCE(1077);
+      if (lookahead == '.') ADVANCE(855);
+      if (lookahead == '/') ADVANCE(694);
+      if (lookahead == ';') ADVANCE(1068);
+      if (lookahead == 'r') ADVANCE(1070);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 993:
+    case 1075:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(759);
-      if (lookahead == '(') ADVANCE(995);
-      if (lookahead == '.') ADVANCE(773);
-      if (lookahead == '/') ADVANCE(618);
-      if (lookahead == ';') ADVANCE(986);
+      if (lookahead == '"') ADVANCE(841);
+      if (lookahead == '(') ADVANCE(1077);
+      if (lookahead == '.') ADVANCE(855);
+      if (lookahead == '/') ADVANCE(694);
+      if (lookahead == ';') ADVANCE(1068);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 994:
+    case 1076:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '"') ADVANCE(23);
-      if (lookahead == '(') ADVANCE(995);
-      if (lookahead == '.') ADVANCE(773);
-      if (lookahead == '/') ADVANCE(621);
-      if (lookahead == ';') ADVANCE(986);
+      if (lookahead == '"') ADVANCE(24);
+      if (lookahead == '(') ADVANCE(1077);
+      if (lookahead == '.') ADVANCE(855);
+      if (lookahead == '/') ADVANCE(697);
+      if (lookahead == ';') ADVANCE(1068);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(994);
+          lookahead == ' ') ADVANCE(1076);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(993);
+          lookahead != '}') ADVANCE(1075);
       END_STATE();
-    case 995:
+    case 1077:
       ACCEPT_TOKEN(sym__signature);
-      if (lookahead == '(') ADVANCE(342);
-      if (lookahead == ')') ADVANCE(993);
-      if (lookahead == '/') ADVANCE(619);
-      if (lookahead == ';') ADVANCE(986);
+      if (lookahead == '(') ADVANCE(380);
+      if (lookahead == ')') ADVANCE(1075);
+      if (lookahead == '/') ADVANCE(695);
+      if (lookahead == ';') ADVANCE(1068);
       if (lookahead != 0 &&
           lookahead != '{' &&
-          lookahead != '}') ADVANCE(995);
+          lookahead != '}') ADVANCE(1077);
       END_STATE();
-    case 996:
+    case 1078:
       ACCEPT_TOKEN(sym__section);
       if (lookahead == '$' ||
           lookahead == '%' ||
@@ -6628,405 +7231,405 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(996);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1078);
       END_STATE();
-    case 997:
+    case 1079:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 982,
-        '+', 710,
-        ',', 705,
-        '-', 1012,
-        '/', 607,
-        '5', 998,
-        0x0b, 715,
-        '\f', 715,
-        '\t', 14,
-        '\r', 14,
-        ' ', 14,
+        '\n', 1064,
+        '+', 768,
+        ',', 766,
+        '-', 1091,
+        '/', 685,
+        '5', 1080,
+        0x0b, 791,
+        '\f', 791,
+        '\t', 15,
+        '\r', 15,
+        ' ', 15,
       );
-      if (('6' <= lookahead && lookahead <= '9')) ADVANCE(1001);
-      if (('0' <= lookahead && lookahead <= '4')) ADVANCE(999);
+      if (('6' <= lookahead && lookahead <= '9')) ADVANCE(1083);
+      if (('0' <= lookahead && lookahead <= '4')) ADVANCE(1081);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
       END_STATE();
-    case 998:
+    case 1080:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 982,
-        '+', 710,
-        ',', 705,
-        '-', 1012,
-        '/', 607,
-        0x0b, 715,
-        '\f', 715,
-        '\t', 14,
-        '\r', 14,
-        ' ', 14,
+        '\n', 1064,
+        '+', 768,
+        ',', 766,
+        '-', 1091,
+        '/', 685,
+        0x0b, 791,
+        '\f', 791,
+        '\t', 15,
+        '\r', 15,
+        ' ', 15,
       );
-      if (('0' <= lookahead && lookahead <= '5')) ADVANCE(1001);
+      if (('0' <= lookahead && lookahead <= '5')) ADVANCE(1083);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
       END_STATE();
-    case 999:
+    case 1081:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 982,
-        '+', 710,
-        ',', 705,
-        '-', 1012,
-        '/', 607,
-        0x0b, 715,
-        '\f', 715,
-        '\t', 14,
-        '\r', 14,
-        ' ', 14,
+        '\n', 1064,
+        '+', 768,
+        ',', 766,
+        '-', 1091,
+        '/', 685,
+        0x0b, 791,
+        '\f', 791,
+        '\t', 15,
+        '\r', 15,
+        ' ', 15,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1001);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1083);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
       END_STATE();
-    case 1000:
+    case 1082:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 982,
-        '+', 710,
-        ',', 705,
-        '-', 1012,
-        '/', 607,
-        0x0b, 715,
-        '\f', 715,
-        '\t', 14,
-        '\r', 14,
-        ' ', 14,
+        '\n', 1064,
+        '+', 768,
+        ',', 766,
+        '-', 1091,
+        '/', 685,
+        0x0b, 791,
+        '\f', 791,
+        '\t', 15,
+        '\r', 15,
+        ' ', 15,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(999);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1081);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
       END_STATE();
-    case 1001:
+    case 1083:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 982,
-        '+', 710,
-        ',', 705,
-        '-', 1012,
-        '/', 607,
-        0x0b, 715,
-        '\f', 715,
-        '\t', 14,
-        '\r', 14,
-        ' ', 14,
+        '\n', 1064,
+        '+', 768,
+        ',', 766,
+        '-', 1091,
+        '/', 685,
+        0x0b, 791,
+        '\f', 791,
+        '\t', 15,
+        '\r', 15,
+        ' ', 15,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
       END_STATE();
-    case 1002:
+    case 1084:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 982,
-        '+', 706,
-        ',', 710,
-        '-', 1012,
-        '/', 607,
-        '%', 1011,
-        '.', 1011,
-        0x0b, 715,
-        '\f', 715,
-        '\t', 14,
-        '\r', 14,
-        ' ', 14,
+        '\n', 1064,
+        '+', 767,
+        ',', 768,
+        '-', 1091,
+        '/', 685,
+        '%', 1094,
+        '.', 1094,
+        0x0b, 791,
+        '\f', 791,
+        '\t', 15,
+        '\r', 15,
+        ' ', 15,
       );
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1002);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1084);
       END_STATE();
-    case 1003:
+    case 1085:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 982,
-        '+', 706,
-        ',', 710,
-        '-', 1012,
-        '/', 607,
-        0x0b, 715,
-        '\f', 715,
-        '\t', 14,
-        '\r', 14,
-        ' ', 14,
-        '$', 1011,
-        '%', 1011,
-        '.', 1011,
+        '\n', 1064,
+        '+', 767,
+        ',', 768,
+        '-', 1091,
+        '/', 685,
+        0x0b, 791,
+        '\f', 791,
+        '\t', 15,
+        '\r', 15,
+        ' ', 15,
+        '$', 1094,
+        '%', 1094,
+        '.', 1094,
       );
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1003);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1085);
       END_STATE();
-    case 1004:
+    case 1086:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 982,
-        '-', 1012,
-        '/', 607,
-        0x0b, 715,
-        '\f', 715,
-        '+', 710,
-        ',', 710,
-        '\t', 14,
-        '\r', 14,
-        ' ', 14,
+        '\n', 1064,
+        '-', 1091,
+        '/', 685,
+        0x0b, 791,
+        '\f', 791,
+        '+', 768,
+        ',', 768,
+        '\t', 15,
+        '\r', 15,
+        ' ', 15,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1004);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1086);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '.' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
       END_STATE();
-    case 1005:
+    case 1087:
       ACCEPT_TOKEN(sym__whole_directive);
       ADVANCE_MAP(
-        '\n', 982,
-        '-', 1012,
-        '/', 607,
-        0x0b, 715,
-        '\f', 715,
-        '+', 710,
-        ',', 710,
-        '\t', 14,
-        '\r', 14,
-        ' ', 14,
+        '\n', 1064,
+        '-', 1091,
+        '/', 685,
+        0x0b, 791,
+        '\f', 791,
+        '+', 768,
+        ',', 768,
+        '\t', 15,
+        '\r', 15,
+        ' ', 15,
       );
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
       END_STATE();
-    case 1006:
+    case 1088:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == ',') ADVANCE(717);
-      if (lookahead == '/') ADVANCE(617);
+      if (lookahead == ',') ADVANCE(794);
+      if (lookahead == '/') ADVANCE(688);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(678);
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1006);
+          lookahead == ' ') ADVANCE(754);
       END_STATE();
-    case 1007:
+    case 1089:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == ',') ADVANCE(718);
-      if (lookahead == '/') ADVANCE(612);
+      if (lookahead == ',') ADVANCE(794);
+      if (lookahead == '/') ADVANCE(688);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(683);
-      END_STATE();
-    case 1008:
-      ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == ',') ADVANCE(718);
-      if (lookahead == '/') ADVANCE(612);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(683);
+          lookahead == ' ') ADVANCE(754);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1008);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1089);
       END_STATE();
-    case 1009:
+    case 1090:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == '-') ADVANCE(1012);
-      if (lookahead == '/') ADVANCE(607);
-      if (lookahead == '%' ||
-          lookahead == '.') ADVANCE(1011);
-      if (lookahead == '+' ||
-          lookahead == ',') ADVANCE(710);
+      if (lookahead == ',') ADVANCE(793);
+      if (lookahead == '/') ADVANCE(693);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(715);
+          lookahead == ' ') ADVANCE(755);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1090);
+      END_STATE();
+    case 1091:
+      ACCEPT_TOKEN(sym__whole_directive);
+      if (lookahead == '-') ADVANCE(1091);
+      if (lookahead == '/') ADVANCE(683);
+      if (lookahead == '+' ||
+          lookahead == ',') ADVANCE(768);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(769);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('.' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
+      END_STATE();
+    case 1092:
+      ACCEPT_TOKEN(sym__whole_directive);
+      if (lookahead == '-') ADVANCE(1091);
+      if (lookahead == '/') ADVANCE(685);
+      if (lookahead == '%' ||
+          lookahead == '.') ADVANCE(1094);
+      if (lookahead == '+' ||
+          lookahead == ',') ADVANCE(768);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(791);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1002);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1084);
       END_STATE();
-    case 1010:
+    case 1093:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == '-') ADVANCE(1012);
-      if (lookahead == '/') ADVANCE(607);
+      if (lookahead == '-') ADVANCE(1091);
+      if (lookahead == '/') ADVANCE(685);
       if (lookahead == '+' ||
-          lookahead == ',') ADVANCE(710);
+          lookahead == ',') ADVANCE(768);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(715);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(1003);
+          lookahead == ' ') ADVANCE(791);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(1085);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_') ADVANCE(1011);
+          lookahead == '_') ADVANCE(1094);
       END_STATE();
-    case 1011:
+    case 1094:
       ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == '-') ADVANCE(1012);
-      if (lookahead == '/') ADVANCE(607);
+      if (lookahead == '-') ADVANCE(1091);
+      if (lookahead == '/') ADVANCE(685);
       if (lookahead == '+' ||
-          lookahead == ',') ADVANCE(710);
+          lookahead == ',') ADVANCE(768);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(715);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('.' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
-      END_STATE();
-    case 1012:
-      ACCEPT_TOKEN(sym__whole_directive);
-      if (lookahead == '-') ADVANCE(1012);
-      if (lookahead == '/') ADVANCE(611);
-      if (lookahead == '+' ||
-          lookahead == ',') ADVANCE(710);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(689);
+          lookahead == ' ') ADVANCE(791);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('.' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1011);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1094);
       END_STATE();
-    case 1013:
+    case 1095:
       ACCEPT_TOKEN(sym__whole_directive);
       if (lookahead == '.' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1013);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1095);
       END_STATE();
-    case 1014:
+    case 1096:
       ACCEPT_TOKEN(sym__whole_directive);
       if (lookahead != 0 &&
           lookahead != '\n' &&
-          lookahead != '\r') ADVANCE(1014);
+          lookahead != '\r') ADVANCE(1096);
       END_STATE();
-    case 1015:
+    case 1097:
       ACCEPT_TOKEN(sym__loc);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(734);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1015);
+          lookahead == ' ') ADVANCE(812);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1097);
       if (('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1017);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1099);
       END_STATE();
-    case 1016:
+    case 1098:
       ACCEPT_TOKEN(sym__loc);
       if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(734);
+          lookahead == ' ') ADVANCE(812);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1017);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1099);
       END_STATE();
-    case 1017:
+    case 1099:
       ACCEPT_TOKEN(sym__loc);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1017);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1099);
       END_STATE();
-    case 1018:
+    case 1100:
       ACCEPT_TOKEN(sym__loc_clauses);
-      if (lookahead == '+') ADVANCE(723);
-      if (lookahead == ',') ADVANCE(722);
-      if (lookahead == '/') ADVANCE(626);
+      if (lookahead == '+') ADVANCE(799);
+      if (lookahead == ',') ADVANCE(798);
+      if (lookahead == '/') ADVANCE(702);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(670);
+          lookahead == ' ') ADVANCE(746);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1018);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1100);
       END_STATE();
-    case 1019:
+    case 1101:
       ACCEPT_TOKEN(sym__loc_clauses);
-      if (lookahead == ',') ADVANCE(722);
-      if (lookahead == '/') ADVANCE(623);
+      if (lookahead == ',') ADVANCE(798);
+      if (lookahead == '/') ADVANCE(699);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(686);
+          lookahead == ' ') ADVANCE(762);
       END_STATE();
-    case 1020:
+    case 1102:
       ACCEPT_TOKEN(sym__loc_clauses);
-      if (lookahead == ',') ADVANCE(722);
-      if (lookahead == '/') ADVANCE(623);
+      if (lookahead == ',') ADVANCE(798);
+      if (lookahead == '/') ADVANCE(699);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(686);
+          lookahead == ' ') ADVANCE(762);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1020);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1102);
       END_STATE();
-    case 1021:
+    case 1103:
       ACCEPT_TOKEN(sym__loc_clauses);
-      if (lookahead == ',') ADVANCE(722);
-      if (lookahead == '/') ADVANCE(623);
+      if (lookahead == ',') ADVANCE(798);
+      if (lookahead == '/') ADVANCE(699);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(686);
+          lookahead == ' ') ADVANCE(762);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1021);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1103);
       END_STATE();
-    case 1022:
+    case 1104:
       ACCEPT_TOKEN(sym__loc_clauses);
-      if (lookahead == ',') ADVANCE(722);
-      if (lookahead == '/') ADVANCE(625);
+      if (lookahead == ',') ADVANCE(798);
+      if (lookahead == '/') ADVANCE(701);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(687);
+          lookahead == ' ') ADVANCE(763);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('-' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1022);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1104);
       END_STATE();
-    case 1023:
+    case 1105:
       ACCEPT_TOKEN(sym__stray_semicolon);
       END_STATE();
-    case 1024:
+    case 1106:
       ACCEPT_TOKEN(sym__first_character);
       END_STATE();
-    case 1025:
+    case 1107:
       ACCEPT_TOKEN(sym__first_character);
-      if (lookahead == '!') ADVANCE(976);
-      if (lookahead == '@') ADVANCE(765);
+      if (lookahead == '!') ADVANCE(1058);
+      if (lookahead == '@') ADVANCE(847);
       if (lookahead == '$' ||
           lookahead == '%' ||
           lookahead == '-' ||
@@ -7034,1790 +7637,598 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(942);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1025);
       END_STATE();
-    case 1026:
+    case 1108:
       ACCEPT_TOKEN(sym__first_character);
       ADVANCE_MAP(
-        '$', 699,
-        '.', 969,
-        '/', 343,
-        ':', 984,
-        ';', 981,
-        0x0b, 700,
-        '\f', 700,
-        '\t', 313,
-        '\n', 313,
-        '\r', 313,
-        ' ', 313,
+        '$', 779,
+        '.', 1051,
+        '/', 381,
+        ':', 1066,
+        ';', 1063,
+        0x0b, 780,
+        '\f', 780,
+        '\t', 349,
+        '\n', 349,
+        '\r', 349,
+        ' ', 349,
       );
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(333);
-      END_STATE();
-    case 1027:
-      ACCEPT_TOKEN(sym__first_character);
-      if (lookahead == '*') ADVANCE(1487);
-      if (lookahead == '/') ADVANCE(1485);
-      END_STATE();
-    case 1028:
-      ACCEPT_TOKEN(sym__first_character);
-      if (lookahead == '/') ADVANCE(343);
-      if (lookahead == ':') ADVANCE(984);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(700);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(699);
-      END_STATE();
-    case 1029:
-      ACCEPT_TOKEN(sym__first_character);
-      ADVANCE_MAP(
-        'a', 795,
-        'b', 744,
-        'c', 864,
-        'e', 849,
-        'f', 815,
-        'l', 865,
-        'p', 886,
-        's', 800,
-        't', 777,
-        'v', 803,
-        'w', 804,
-      );
-      END_STATE();
-    case 1030:
-      ACCEPT_TOKEN(sym__first_character);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(699);
-      END_STATE();
-    case 1031:
-      ACCEPT_TOKEN(sym__remainder);
-      END_STATE();
-    case 1032:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1408);
-      if (lookahead != 0) ADVANCE(34);
-      END_STATE();
-    case 1033:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(726);
-      if (lookahead != 0) ADVANCE(39);
-      END_STATE();
-    case 1034:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '.') ADVANCE(324);
-      if (lookahead == '/') ADVANCE(323);
-      if (lookahead == ';') ADVANCE(1382);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1034);
-      if (lookahead != 0) ADVANCE(1036);
-      END_STATE();
-    case 1035:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '.') ADVANCE(1036);
-      if (lookahead == '/') ADVANCE(36);
-      if (lookahead == ';') ADVANCE(1382);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1035);
-      if (lookahead != 0) ADVANCE(1036);
-      END_STATE();
-    case 1036:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '/') ADVANCE(35);
-      if (lookahead == ';') ADVANCE(1382);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1036);
-      if (lookahead != 0) ADVANCE(1036);
-      END_STATE();
-    case 1037:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '"') ADVANCE(1083);
-      if (lookahead != 0) ADVANCE(42);
-      END_STATE();
-    case 1038:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '.') ADVANCE(41);
-      if (lookahead == '/') ADVANCE(40);
-      if (lookahead == ';') ADVANCE(1037);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1038);
-      if (lookahead != 0) ADVANCE(1040);
-      END_STATE();
-    case 1039:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '.') ADVANCE(1040);
-      if (lookahead == '/') ADVANCE(93);
-      if (lookahead == ';') ADVANCE(1037);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1039);
-      if (lookahead != 0) ADVANCE(1040);
-      END_STATE();
-    case 1040:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '/') ADVANCE(92);
-      if (lookahead == ';') ADVANCE(1037);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1040);
-      if (lookahead != 0) ADVANCE(1040);
-      END_STATE();
-    case 1041:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '*') ADVANCE(1271);
-      if (lookahead == '.') ADVANCE(1050);
-      if (lookahead == '/') ADVANCE(53);
-      if (lookahead == ';') ADVANCE(1031);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(1050);
-      END_STATE();
-    case 1042:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '*') ADVANCE(1271);
-      if (lookahead == '/') ADVANCE(52);
-      if (lookahead == ';') ADVANCE(1031);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1050);
-      if (lookahead != 0) ADVANCE(1050);
-      END_STATE();
-    case 1043:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '*') ADVANCE(1276);
-      if (lookahead == '.') ADVANCE(47);
-      if (lookahead == '/') ADVANCE(54);
-      if (lookahead == ';') ADVANCE(1053);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1047);
-      if (lookahead != 0) ADVANCE(1052);
-      END_STATE();
-    case 1044:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '*') ADVANCE(1276);
-      if (lookahead == '.') ADVANCE(1052);
-      if (lookahead == '/') ADVANCE(126);
-      if (lookahead == ';') ADVANCE(1053);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1048);
-      if (lookahead != 0) ADVANCE(1052);
-      END_STATE();
-    case 1045:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '*') ADVANCE(1276);
-      if (lookahead == '/') ADVANCE(125);
-      if (lookahead == ';') ADVANCE(1053);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(1052);
-      END_STATE();
-    case 1046:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '.') ADVANCE(1050);
-      if (lookahead == '/') ADVANCE(639);
-      if (lookahead == ';') ADVANCE(1031);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(1050);
-      END_STATE();
-    case 1047:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '.') ADVANCE(47);
-      if (lookahead == '/') ADVANCE(44);
-      if (lookahead == ';') ADVANCE(1053);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1047);
-      if (lookahead != 0) ADVANCE(1052);
-      END_STATE();
-    case 1048:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '.') ADVANCE(1052);
-      if (lookahead == '/') ADVANCE(96);
-      if (lookahead == ';') ADVANCE(1053);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1048);
-      if (lookahead != 0) ADVANCE(1052);
-      END_STATE();
-    case 1049:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '/') ADVANCE(629);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1049);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1078);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1050);
-      if (lookahead != 0) ADVANCE(1050);
-      END_STATE();
-    case 1050:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '/') ADVANCE(629);
-      if (lookahead == ';') ADVANCE(1031);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1050);
-      if (lookahead != 0) ADVANCE(1050);
-      END_STATE();
-    case 1051:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '/') ADVANCE(94);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1051);
-      if (lookahead == ',' ||
-          lookahead == ']') ADVANCE(1092);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(1052);
-      END_STATE();
-    case 1052:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead == '/') ADVANCE(94);
-      if (lookahead == ';') ADVANCE(1053);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(1052);
-      END_STATE();
-    case 1053:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1482);
-      if (lookahead != 0) ADVANCE(48);
-      END_STATE();
-    case 1054:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1411);
-      if (lookahead != 0) ADVANCE(51);
-      END_STATE();
-    case 1055:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == ',') ADVANCE(1113);
-      if (lookahead == '/') ADVANCE(633);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '}') ADVANCE(1078);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1056);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1069);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1050);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1055);
-      if (lookahead != 0) ADVANCE(1069);
-      END_STATE();
-    case 1056:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == ',') ADVANCE(1113);
-      if (lookahead == '/') ADVANCE(633);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '}') ADVANCE(1078);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1056);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1069);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1050);
-      if (lookahead != 0) ADVANCE(1069);
-      END_STATE();
-    case 1057:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == ',') ADVANCE(1122);
-      if (lookahead == '/') ADVANCE(95);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '}') ADVANCE(1092);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1058);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1071);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1052);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1057);
-      if (lookahead != 0) ADVANCE(1071);
-      END_STATE();
-    case 1058:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == ',') ADVANCE(1122);
-      if (lookahead == '/') ADVANCE(95);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '}') ADVANCE(1092);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1058);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1071);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(1071);
-      END_STATE();
-    case 1059:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1483,
-        '.', 1069,
-        '/', 640,
-        ';', 1031,
-        '}', 1078,
-        '"', 1050,
-        '#', 1050,
-        ':', 1050,
-        '{', 1050,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1059);
-      if (lookahead != 0) ADVANCE(1069);
-      END_STATE();
-    case 1060:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1483,
-        '.', 58,
-        '/', 45,
-        ';', 1053,
-        '}', 1092,
-        '"', 1052,
-        '#', 1052,
-        ':', 1052,
-        '{', 1052,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1060);
-      if (lookahead != 0) ADVANCE(1071);
-      END_STATE();
-    case 1061:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1483,
-        '.', 1071,
-        '/', 97,
-        ';', 1053,
-        '}', 1092,
-        '"', 1052,
-        '#', 1052,
-        ':', 1052,
-        '{', 1052,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1061);
-      if (lookahead != 0) ADVANCE(1071);
-      END_STATE();
-    case 1062:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '.') ADVANCE(38);
-      if (lookahead == '/') ADVANCE(37);
-      if (lookahead == ';') ADVANCE(1033);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1062);
-      if (lookahead != 0) ADVANCE(1066);
-      END_STATE();
-    case 1063:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '.') ADVANCE(1066);
-      if (lookahead == '/') ADVANCE(53);
-      if (lookahead == ';') ADVANCE(1033);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1063);
-      if (lookahead != 0) ADVANCE(1066);
-      END_STATE();
-    case 1064:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '.') ADVANCE(60);
-      if (lookahead == '/') ADVANCE(54);
-      if (lookahead == ';') ADVANCE(1072);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1064);
-      if (lookahead != 0) ADVANCE(1067);
-      END_STATE();
-    case 1065:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '.') ADVANCE(1067);
-      if (lookahead == '/') ADVANCE(126);
-      if (lookahead == ';') ADVANCE(1072);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1065);
-      if (lookahead != 0) ADVANCE(1067);
-      END_STATE();
-    case 1066:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '/') ADVANCE(52);
-      if (lookahead == ';') ADVANCE(1033);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1066);
-      if (lookahead != 0) ADVANCE(1066);
-      END_STATE();
-    case 1067:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '/') ADVANCE(125);
-      if (lookahead == ';') ADVANCE(1072);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1067);
-      if (lookahead != 0) ADVANCE(1067);
-      END_STATE();
-    case 1068:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '/') ADVANCE(633);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '}') ADVANCE(1078);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1068);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1069);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1050);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1055);
-      if (lookahead != 0) ADVANCE(1069);
-      END_STATE();
-    case 1069:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '/') ADVANCE(633);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '}') ADVANCE(1078);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1050);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1069);
-      if (lookahead != 0) ADVANCE(1069);
-      END_STATE();
-    case 1070:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '/') ADVANCE(95);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '}') ADVANCE(1092);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1070);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1071);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1052);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1057);
-      if (lookahead != 0) ADVANCE(1071);
-      END_STATE();
-    case 1071:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead == '/') ADVANCE(95);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '}') ADVANCE(1092);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1071);
-      if (lookahead != 0) ADVANCE(1071);
-      END_STATE();
-    case 1072:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1483);
-      if (lookahead != 0) ADVANCE(61);
-      END_STATE();
-    case 1073:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '.') ADVANCE(1075);
-      if (lookahead == '/') ADVANCE(604);
-      if (lookahead == ';') ADVANCE(1382);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1073);
-      if (lookahead != 0) ADVANCE(1075);
-      END_STATE();
-    case 1074:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '.') ADVANCE(760);
-      if (lookahead == '/') ADVANCE(595);
-      if (lookahead == ';') ADVANCE(1382);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1074);
-      if (lookahead != 0) ADVANCE(1075);
-      END_STATE();
-    case 1075:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '/') ADVANCE(346);
-      if (lookahead == ';') ADVANCE(1382);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1075);
-      if (lookahead != 0) ADVANCE(1075);
-      END_STATE();
-    case 1076:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 1075,
-        ',', 1079,
-        '.', 1078,
-        '/', 641,
-        ';', 1031,
-        '=', 1050,
-        '{', 1069,
-        '}', 1049,
-        '\t', 1077,
-        ' ', 1077,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(1078);
-      END_STATE();
-    case 1077:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 1075,
-        ',', 1079,
-        '.', 1078,
-        '/', 641,
-        ';', 1031,
-        '=', 1050,
-        '{', 1068,
-        '}', 1049,
-        '\t', 1077,
-        ' ', 1077,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(1078);
-      END_STATE();
-    case 1078:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 1075,
-        ',', 1079,
-        '/', 635,
-        ';', 1031,
-        '=', 1050,
-        '{', 1069,
-        '}', 1049,
-        '\t', 1079,
-        ' ', 1079,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(1078);
-      END_STATE();
-    case 1079:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 1075,
-        ',', 1079,
-        '/', 635,
-        ';', 1031,
-        '=', 1050,
-        '{', 1068,
-        '}', 1049,
-        '\t', 1079,
-        ' ', 1079,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(1078);
-      END_STATE();
-    case 1080:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 66,
-        ',', 1084,
-        '/', 67,
-        ';', 1053,
-        '=', 1052,
-        '{', 59,
-        '}', 46,
-        '\t', 1081,
-        ' ', 1081,
-      );
-      if (lookahead != 0) ADVANCE(1083);
-      END_STATE();
-    case 1081:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 66,
-        ',', 1084,
-        '/', 67,
-        ';', 1053,
-        '=', 1052,
-        '{', 57,
-        '}', 46,
-        '\t', 1081,
-        ' ', 1081,
-      );
-      if (lookahead != 0) ADVANCE(1083);
-      END_STATE();
-    case 1082:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 66,
-        '/', 67,
-        ';', 1053,
-        '=', 1052,
-        '{', 59,
-        '}', 46,
-        '\t', 1084,
-        ' ', 1084,
-        ',', 1084,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1092);
-      if (lookahead != 0) ADVANCE(1083);
-      END_STATE();
-    case 1083:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 66,
-        '/', 67,
-        ';', 1053,
-        '=', 1052,
-        '{', 59,
-        '}', 46,
-        '\t', 1084,
-        ' ', 1084,
-        ',', 1084,
-      );
-      if (lookahead != 0) ADVANCE(1083);
-      END_STATE();
-    case 1084:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 66,
-        '/', 67,
-        ';', 1053,
-        '=', 1052,
-        '{', 57,
-        '}', 46,
-        '\t', 1084,
-        ' ', 1084,
-        ',', 1084,
-      );
-      if (lookahead != 0) ADVANCE(1083);
-      END_STATE();
-    case 1085:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '.') ADVANCE(65);
-      if (lookahead == '/') ADVANCE(64);
-      if (lookahead == ';') ADVANCE(1037);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1085);
-      if (lookahead != 0) ADVANCE(1087);
-      END_STATE();
-    case 1086:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '.') ADVANCE(1087);
-      if (lookahead == '/') ADVANCE(117);
-      if (lookahead == ';') ADVANCE(1037);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1086);
-      if (lookahead != 0) ADVANCE(1087);
-      END_STATE();
-    case 1087:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '/') ADVANCE(116);
-      if (lookahead == ';') ADVANCE(1037);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1087);
-      if (lookahead != 0) ADVANCE(1087);
-      END_STATE();
-    case 1088:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 1087,
-        ',', 1093,
-        '.', 1082,
-        '/', 70,
-        ';', 1053,
-        '=', 1052,
-        '{', 1071,
-        '}', 1051,
-        '\t', 1089,
-        ' ', 1089,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1088);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1089:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 1087,
-        ',', 1093,
-        '.', 1082,
-        '/', 70,
-        ';', 1053,
-        '=', 1052,
-        '{', 1070,
-        '}', 1051,
-        '\t', 1089,
-        ' ', 1089,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1088);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1090:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 1087,
-        ',', 1093,
-        '.', 1092,
-        '/', 122,
-        ';', 1053,
-        '=', 1052,
-        '{', 1071,
-        '}', 1051,
-        '\t', 1091,
-        ' ', 1091,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1091:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 1087,
-        ',', 1093,
-        '.', 1092,
-        '/', 122,
-        ';', 1053,
-        '=', 1052,
-        '{', 1070,
-        '}', 1051,
-        '\t', 1091,
-        ' ', 1091,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1092:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 1087,
-        ',', 1093,
-        '/', 120,
-        ';', 1053,
-        '=', 1052,
-        '{', 1071,
-        '}', 1051,
-        '\t', 1093,
-        ' ', 1093,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1092);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1093:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1387,
-        '"', 1087,
-        ',', 1093,
-        '/', 120,
-        ';', 1053,
-        '=', 1052,
-        '{', 1070,
-        '}', 1051,
-        '\t', 1093,
-        ' ', 1093,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1092);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1094:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1225);
-      if (lookahead == '.') ADVANCE(1078);
-      if (lookahead == '/') ADVANCE(63);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(1078);
-      END_STATE();
-    case 1095:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1225);
-      if (lookahead == '/') ADVANCE(62);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(1078);
-      END_STATE();
-    case 1096:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1229);
-      if (lookahead == '.') ADVANCE(1082);
-      if (lookahead == '/') ADVANCE(68);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1088);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1097:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1229);
-      if (lookahead == '.') ADVANCE(1092);
-      if (lookahead == '/') ADVANCE(119);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1098:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1229);
-      if (lookahead == '/') ADVANCE(118);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1092);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1099:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1329);
-      if (lookahead == '.') ADVANCE(1082);
-      if (lookahead == '/') ADVANCE(80);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1088);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1100:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1329);
-      if (lookahead == '.') ADVANCE(1092);
-      if (lookahead == '/') ADVANCE(133);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1101:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1329);
-      if (lookahead == '/') ADVANCE(132);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1092);
-      if (lookahead != 0) ADVANCE(1092);
-      END_STATE();
-    case 1102:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1325);
-      if (lookahead == '.') ADVANCE(1078);
-      if (lookahead == '/') ADVANCE(77);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(1078);
-      END_STATE();
-    case 1103:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '*') ADVANCE(1325);
-      if (lookahead == '/') ADVANCE(76);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(1078);
-      END_STATE();
-    case 1104:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '.') ADVANCE(33);
-      if (lookahead == '/') ADVANCE(32);
-      if (lookahead == ';') ADVANCE(1032);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1104);
-      if (lookahead != 0) ADVANCE(1108);
-      END_STATE();
-    case 1105:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '.') ADVANCE(1108);
-      if (lookahead == '/') ADVANCE(63);
-      if (lookahead == ';') ADVANCE(1032);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1105);
-      if (lookahead != 0) ADVANCE(1108);
-      END_STATE();
-    case 1106:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '.') ADVANCE(72);
-      if (lookahead == '/') ADVANCE(68);
-      if (lookahead == ';') ADVANCE(1110);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1106);
-      if (lookahead != 0) ADVANCE(1109);
-      END_STATE();
-    case 1107:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '.') ADVANCE(1109);
-      if (lookahead == '/') ADVANCE(119);
-      if (lookahead == ';') ADVANCE(1110);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1107);
-      if (lookahead != 0) ADVANCE(1109);
-      END_STATE();
-    case 1108:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '/') ADVANCE(62);
-      if (lookahead == ';') ADVANCE(1032);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1108);
-      if (lookahead != 0) ADVANCE(1108);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(371);
       END_STATE();
     case 1109:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead == '/') ADVANCE(118);
-      if (lookahead == ';') ADVANCE(1110);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1109);
-      if (lookahead != 0) ADVANCE(1109);
+      ACCEPT_TOKEN(sym__first_character);
+      if (lookahead == '*') ADVANCE(1683);
+      if (lookahead == '/') ADVANCE(1681);
       END_STATE();
     case 1110:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1387);
-      if (lookahead != 0) ADVANCE(73);
+      ACCEPT_TOKEN(sym__first_character);
+      if (lookahead == '/') ADVANCE(381);
+      if (lookahead == ':') ADVANCE(1066);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(780);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(779);
       END_STATE();
     case 1111:
-      ACCEPT_TOKEN(sym__remainder);
+      ACCEPT_TOKEN(sym__first_character);
       ADVANCE_MAP(
-        '\n', 1389,
-        '"', 1075,
-        ',', 1114,
-        '.', 1113,
-        '/', 642,
-        ';', 1031,
-        '=', 1069,
-        '{', 1069,
-        '}', 1078,
-        '\t', 1112,
-        ' ', 1112,
-        '#', 1078,
-        ':', 1078,
+        'a', 877,
+        'b', 822,
+        'c', 946,
+        'e', 931,
+        'f', 897,
+        'l', 947,
+        'p', 968,
+        's', 882,
+        't', 859,
+        'v', 885,
+        'w', 886,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1111);
-      if (lookahead != 0) ADVANCE(1113);
       END_STATE();
     case 1112:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 1075,
-        ',', 1114,
-        '.', 1113,
-        '/', 642,
-        ';', 1031,
-        '=', 1069,
-        '{', 1068,
-        '}', 1078,
-        '\t', 1112,
-        ' ', 1112,
-        '#', 1078,
-        ':', 1078,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1111);
-      if (lookahead != 0) ADVANCE(1113);
+      ACCEPT_TOKEN(sym__first_character);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(779);
       END_STATE();
     case 1113:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 1075,
-        ',', 1114,
-        '/', 637,
-        ';', 1031,
-        '=', 1069,
-        '{', 1069,
-        '}', 1078,
-        '\t', 1114,
-        ' ', 1114,
-        '#', 1078,
-        ':', 1078,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1113);
-      if (lookahead != 0) ADVANCE(1113);
       END_STATE();
     case 1114:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 1075,
-        ',', 1114,
-        '/', 637,
-        ';', 1031,
-        '=', 1069,
-        '{', 1068,
-        '}', 1078,
-        '\t', 1114,
-        ' ', 1114,
-        '#', 1078,
-        ':', 1078,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1113);
-      if (lookahead != 0) ADVANCE(1113);
+      if (lookahead == '\n') ADVANCE(1594);
+      if (lookahead != 0) ADVANCE(37);
       END_STATE();
     case 1115:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 66,
-        '/', 69,
-        ';', 1053,
-        '=', 1071,
-        '{', 59,
-        '}', 1080,
-        '#', 1083,
-        ':', 1083,
-        '\t', 1117,
-        ' ', 1117,
-        ',', 1117,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1122);
-      if (lookahead != 0) ADVANCE(1116);
+      if (lookahead == '\n') ADVANCE(804);
+      if (lookahead != 0) ADVANCE(44);
       END_STATE();
     case 1116:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 66,
-        '/', 69,
-        ';', 1053,
-        '=', 1071,
-        '{', 59,
-        '}', 1080,
-        '#', 1083,
-        ':', 1083,
-        '\t', 1117,
-        ' ', 1117,
-        ',', 1117,
-      );
-      if (lookahead != 0) ADVANCE(1116);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '.') ADVANCE(362);
+      if (lookahead == '/') ADVANCE(359);
+      if (lookahead == ';') ADVANCE(1562);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1116);
+      if (lookahead != 0) ADVANCE(1120);
       END_STATE();
     case 1117:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 66,
-        '/', 69,
-        ';', 1053,
-        '=', 1071,
-        '{', 57,
-        '}', 1080,
-        '#', 1083,
-        ':', 1083,
-        '\t', 1117,
-        ' ', 1117,
-        ',', 1117,
-      );
-      if (lookahead != 0) ADVANCE(1116);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '.') ADVANCE(1119);
+      if (lookahead == '/') ADVANCE(39);
+      if (lookahead == ';') ADVANCE(1562);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1117);
+      if (lookahead != 0) ADVANCE(1120);
       END_STATE();
     case 1118:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 1087,
-        ',', 1123,
-        '.', 1115,
-        '/', 71,
-        ';', 1053,
-        '=', 1071,
-        '{', 1071,
-        '}', 1092,
-        '\t', 1119,
-        ' ', 1119,
-        '#', 1092,
-        ':', 1092,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1118);
-      if (lookahead != 0) ADVANCE(1122);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '/') ADVANCE(38);
+      if (lookahead == '6') ADVANCE(1120);
+      if (lookahead == ';') ADVANCE(1562);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1120);
+      if (lookahead != 0) ADVANCE(1120);
       END_STATE();
     case 1119:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 1087,
-        ',', 1123,
-        '.', 1115,
-        '/', 71,
-        ';', 1053,
-        '=', 1071,
-        '{', 1070,
-        '}', 1092,
-        '\t', 1119,
-        ' ', 1119,
-        '#', 1092,
-        ':', 1092,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1118);
-      if (lookahead != 0) ADVANCE(1122);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '/') ADVANCE(38);
+      if (lookahead == ';') ADVANCE(1562);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1118);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1120);
+      if (lookahead != 0) ADVANCE(1120);
       END_STATE();
     case 1120:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 1087,
-        ',', 1123,
-        '.', 1122,
-        '/', 123,
-        ';', 1053,
-        '=', 1071,
-        '{', 1071,
-        '}', 1092,
-        '\t', 1121,
-        ' ', 1121,
-        '#', 1092,
-        ':', 1092,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1120);
-      if (lookahead != 0) ADVANCE(1122);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '/') ADVANCE(38);
+      if (lookahead == ';') ADVANCE(1562);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1120);
+      if (lookahead != 0) ADVANCE(1120);
       END_STATE();
     case 1121:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 1087,
-        ',', 1123,
-        '.', 1122,
-        '/', 123,
-        ';', 1053,
-        '=', 1071,
-        '{', 1070,
-        '}', 1092,
-        '\t', 1121,
-        ' ', 1121,
-        '#', 1092,
-        ':', 1092,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1120);
-      if (lookahead != 0) ADVANCE(1122);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1187);
+      if (lookahead != 0) ADVANCE(49);
       END_STATE();
     case 1122:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 1087,
-        ',', 1123,
-        '/', 121,
-        ';', 1053,
-        '=', 1071,
-        '{', 1071,
-        '}', 1092,
-        '\t', 1123,
-        ' ', 1123,
-        '#', 1092,
-        ':', 1092,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1122);
-      if (lookahead != 0) ADVANCE(1122);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '.') ADVANCE(48);
+      if (lookahead == '/') ADVANCE(45);
+      if (lookahead == ';') ADVANCE(1121);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1122);
+      if (lookahead != 0) ADVANCE(1126);
       END_STATE();
     case 1123:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1389,
-        '"', 1087,
-        ',', 1123,
-        '/', 121,
-        ';', 1053,
-        '=', 1071,
-        '{', 1070,
-        '}', 1092,
-        '\t', 1123,
-        ' ', 1123,
-        '#', 1092,
-        ':', 1092,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1122);
-      if (lookahead != 0) ADVANCE(1122);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '.') ADVANCE(1125);
+      if (lookahead == '/') ADVANCE(116);
+      if (lookahead == ';') ADVANCE(1121);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1123);
+      if (lookahead != 0) ADVANCE(1126);
       END_STATE();
     case 1124:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead == '.') ADVANCE(50);
-      if (lookahead == '/') ADVANCE(49);
-      if (lookahead == ';') ADVANCE(1054);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '/') ADVANCE(115);
+      if (lookahead == '6') ADVANCE(1126);
+      if (lookahead == ';') ADVANCE(1121);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1124);
-      if (lookahead != 0) ADVANCE(1128);
+          lookahead == ' ') ADVANCE(1126);
+      if (lookahead != 0) ADVANCE(1126);
       END_STATE();
     case 1125:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead == '.') ADVANCE(1128);
-      if (lookahead == '/') ADVANCE(77);
-      if (lookahead == ';') ADVANCE(1054);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '/') ADVANCE(115);
+      if (lookahead == ';') ADVANCE(1121);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1124);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1125);
-      if (lookahead != 0) ADVANCE(1128);
+          lookahead == ' ') ADVANCE(1126);
+      if (lookahead != 0) ADVANCE(1126);
       END_STATE();
     case 1126:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead == '.') ADVANCE(81);
-      if (lookahead == '/') ADVANCE(80);
-      if (lookahead == ';') ADVANCE(1130);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '/') ADVANCE(115);
+      if (lookahead == ';') ADVANCE(1121);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1126);
-      if (lookahead != 0) ADVANCE(1129);
+      if (lookahead != 0) ADVANCE(1126);
       END_STATE();
     case 1127:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead == '.') ADVANCE(1129);
-      if (lookahead == '/') ADVANCE(133);
-      if (lookahead == ';') ADVANCE(1130);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '*') ADVANCE(1419);
+      if (lookahead == '.') ADVANCE(1137);
+      if (lookahead == '/') ADVANCE(64);
+      if (lookahead == ';') ADVANCE(1113);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1127);
-      if (lookahead != 0) ADVANCE(1129);
+          lookahead == ' ') ADVANCE(1132);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1128:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead == '/') ADVANCE(76);
-      if (lookahead == ';') ADVANCE(1054);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '*') ADVANCE(1419);
+      if (lookahead == '/') ADVANCE(63);
+      if (lookahead == ';') ADVANCE(1113);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1128);
-      if (lookahead != 0) ADVANCE(1128);
+          lookahead == ' ') ADVANCE(1138);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1129:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead == '/') ADVANCE(132);
-      if (lookahead == ';') ADVANCE(1130);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '*') ADVANCE(1426);
+      if (lookahead == '.') ADVANCE(56);
+      if (lookahead == '/') ADVANCE(65);
+      if (lookahead == ';') ADVANCE(1143);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1129);
-      if (lookahead != 0) ADVANCE(1129);
+          lookahead == ' ') ADVANCE(1133);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1130:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1389);
-      if (lookahead != 0) ADVANCE(82);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '*') ADVANCE(1426);
+      if (lookahead == '.') ADVANCE(1141);
+      if (lookahead == '/') ADVANCE(151);
+      if (lookahead == ';') ADVANCE(1143);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1131:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '"') ADVANCE(1174);
-      if (lookahead == '*') ADVANCE(83);
-      if (lookahead != 0) ADVANCE(84);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '*') ADVANCE(1426);
+      if (lookahead == '/') ADVANCE(150);
+      if (lookahead == ';') ADVANCE(1143);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1132:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(1135);
-      if (lookahead == '.') ADVANCE(1134);
-      if (lookahead == '/') ADVANCE(646);
-      if (lookahead == ';') ADVANCE(1459);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '.') ADVANCE(1137);
+      if (lookahead == '/') ADVANCE(715);
+      if (lookahead == ';') ADVANCE(1113);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1132);
-      if (lookahead != 0) ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1133:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1443,
-        '*', 1135,
-        '/', 474,
-        ';', 1459,
-        '\t', 1133,
-        ' ', 1133,
-        ',', 1169,
-        ']', 1169,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1134);
-      if (lookahead != 0) ADVANCE(1134);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '.') ADVANCE(56);
+      if (lookahead == '/') ADVANCE(51);
+      if (lookahead == ';') ADVANCE(1143);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1133);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1134:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(1135);
-      if (lookahead == '/') ADVANCE(474);
-      if (lookahead == ';') ADVANCE(1459);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '.') ADVANCE(1141);
+      if (lookahead == '/') ADVANCE(119);
+      if (lookahead == ';') ADVANCE(1143);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1134);
-      if (lookahead != 0) ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1135:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(1135);
-      if (lookahead == '/') ADVANCE(1143);
-      if (lookahead == ';') ADVANCE(1459);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '/') ADVANCE(705);
+      if (lookahead == '6') ADVANCE(1138);
+      if (lookahead == ';') ADVANCE(1113);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1134);
-      if (lookahead != 0) ADVANCE(1134);
+          lookahead == ' ') ADVANCE(1138);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1136:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(85);
-      if (lookahead != 0) ADVANCE(89);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '/') ADVANCE(705);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1136);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1180);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1138);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1137:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(1141);
-      if (lookahead == '.') ADVANCE(1140);
-      if (lookahead == '/') ADVANCE(131);
-      if (lookahead == ';') ADVANCE(1136);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '/') ADVANCE(705);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1135);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1137);
-      if (lookahead != 0) ADVANCE(1140);
+          lookahead == ' ') ADVANCE(1138);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1138:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(1141);
-      if (lookahead == '.') ADVANCE(88);
-      if (lookahead == '/') ADVANCE(91);
-      if (lookahead == ';') ADVANCE(1136);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '/') ADVANCE(705);
+      if (lookahead == ';') ADVANCE(1113);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1138);
-      if (lookahead != 0) ADVANCE(1140);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1139:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1443,
-        '*', 1141,
-        '/', 129,
-        ';', 1136,
-        '\t', 1139,
-        ' ', 1139,
-        ',', 1178,
-        ']', 1178,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1140);
-      if (lookahead != 0) ADVANCE(1140);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '/') ADVANCE(117);
+      if (lookahead == '6') ADVANCE(1142);
+      if (lookahead == ';') ADVANCE(1143);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1140:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(1141);
-      if (lookahead == '/') ADVANCE(129);
-      if (lookahead == ';') ADVANCE(1136);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '/') ADVANCE(117);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(1140);
-      if (lookahead != 0) ADVANCE(1140);
+      if (lookahead == ',' ||
+          lookahead == ']') ADVANCE(1200);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1141:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1443);
-      if (lookahead == '*') ADVANCE(1141);
-      if (lookahead == '/') ADVANCE(1146);
-      if (lookahead == ';') ADVANCE(1136);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '/') ADVANCE(117);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1139);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1140);
-      if (lookahead != 0) ADVANCE(1140);
+          lookahead == ' ') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1142:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(1134);
-      if (lookahead == '.') ADVANCE(1050);
-      if (lookahead == '/') ADVANCE(96);
-      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead == '/') ADVANCE(117);
+      if (lookahead == ';') ADVANCE(1143);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(1050);
+          lookahead == ' ') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1143:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(1134);
-      if (lookahead == '/') ADVANCE(94);
-      if (lookahead == ';') ADVANCE(1031);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1050);
-      if (lookahead != 0) ADVANCE(1050);
+      if (lookahead == '\n') ADVANCE(1678);
+      if (lookahead != 0) ADVANCE(57);
       END_STATE();
     case 1144:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(1140);
-      if (lookahead == '.') ADVANCE(1052);
-      if (lookahead == '/') ADVANCE(44);
-      if (lookahead == ';') ADVANCE(1053);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1048);
-      if (lookahead != 0) ADVANCE(1052);
+      if (lookahead == '\n') ADVANCE(1599);
+      if (lookahead != 0) ADVANCE(62);
       END_STATE();
     case 1145:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(1140);
-      if (lookahead == '.') ADVANCE(1052);
-      if (lookahead == '/') ADVANCE(96);
-      if (lookahead == ';') ADVANCE(1053);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1048);
-      if (lookahead != 0) ADVANCE(1052);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == ',') ADVANCE(1227);
+      if (lookahead == '/') ADVANCE(709);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '}') ADVANCE(1180);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1146);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1165);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1138);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1145);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1146:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(1140);
-      if (lookahead == '/') ADVANCE(94);
-      if (lookahead == ';') ADVANCE(1053);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(1052);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == ',') ADVANCE(1227);
+      if (lookahead == '/') ADVANCE(709);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '}') ADVANCE(1180);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1146);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1165);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1138);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1147:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(1332);
-      if (lookahead == '.') ADVANCE(1050);
-      if (lookahead == '/') ADVANCE(126);
-      if (lookahead == ';') ADVANCE(1031);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(1050);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == ',') ADVANCE(1240);
+      if (lookahead == '/') ADVANCE(118);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '}') ADVANCE(1200);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1148);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1169);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1142);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1147);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1148:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(1332);
-      if (lookahead == '/') ADVANCE(125);
-      if (lookahead == ';') ADVANCE(1031);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1050);
-      if (lookahead != 0) ADVANCE(1050);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == ',') ADVANCE(1240);
+      if (lookahead == '/') ADVANCE(118);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '}') ADVANCE(1200);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1148);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1169);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1149:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(1337);
-      if (lookahead == '.') ADVANCE(1052);
-      if (lookahead == '/') ADVANCE(54);
-      if (lookahead == ';') ADVANCE(1053);
+      ADVANCE_MAP(
+        '\n', 1679,
+        '.', 1164,
+        '/', 716,
+        ';', 1113,
+        '}', 1180,
+        '"', 1138,
+        '#', 1138,
+        ':', 1138,
+        '{', 1138,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1048);
-      if (lookahead != 0) ADVANCE(1052);
+          lookahead == ' ') ADVANCE(1149);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1150:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(1337);
-      if (lookahead == '.') ADVANCE(1052);
-      if (lookahead == '/') ADVANCE(126);
-      if (lookahead == ';') ADVANCE(1053);
+      ADVANCE_MAP(
+        '\n', 1679,
+        '.', 71,
+        '/', 52,
+        ';', 1143,
+        '}', 1200,
+        '"', 1142,
+        '#', 1142,
+        ':', 1142,
+        '{', 1142,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1048);
-      if (lookahead != 0) ADVANCE(1052);
+          lookahead == ' ') ADVANCE(1150);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1151:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1046);
-      if (lookahead == '*') ADVANCE(1337);
-      if (lookahead == '/') ADVANCE(125);
-      if (lookahead == ';') ADVANCE(1053);
+      ADVANCE_MAP(
+        '\n', 1679,
+        '.', 1168,
+        '/', 120,
+        ';', 1143,
+        '}', 1200,
+        '"', 1142,
+        '#', 1142,
+        ':', 1142,
+        '{', 1142,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1052);
-      if (lookahead != 0) ADVANCE(1052);
+          lookahead == ' ') ADVANCE(1151);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1152:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1444,
-        '*', 1155,
-        ',', 1209,
-        '/', 645,
-        ';', 1459,
-        '}', 1169,
-        '\t', 1153,
-        ' ', 1153,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1157);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1134);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1152);
-      if (lookahead != 0) ADVANCE(1157);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '.') ADVANCE(43);
+      if (lookahead == '/') ADVANCE(40);
+      if (lookahead == ';') ADVANCE(1115);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1152);
+      if (lookahead != 0) ADVANCE(1158);
       END_STATE();
     case 1153:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1444,
-        '*', 1155,
-        ',', 1209,
-        '/', 645,
-        ';', 1459,
-        '}', 1169,
-        '\t', 1153,
-        ' ', 1153,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1157);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1134);
-      if (lookahead != 0) ADVANCE(1157);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '.') ADVANCE(1157);
+      if (lookahead == '/') ADVANCE(64);
+      if (lookahead == ';') ADVANCE(1115);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1153);
+      if (lookahead != 0) ADVANCE(1158);
       END_STATE();
     case 1154:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1444,
-        '*', 1155,
-        '.', 1157,
-        '/', 660,
-        ';', 1459,
-        '}', 1169,
-        '"', 1134,
-        '#', 1134,
-        ':', 1134,
-        '{', 1134,
-      );
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '.') ADVANCE(75);
+      if (lookahead == '/') ADVANCE(65);
+      if (lookahead == ';') ADVANCE(1170);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1154);
-      if (lookahead != 0) ADVANCE(1157);
+      if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 1155:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1444,
-        '*', 1155,
-        '/', 1148,
-        ';', 1459,
-        '}', 1169,
-        '"', 1134,
-        '#', 1134,
-        ':', 1134,
-        '{', 1134,
-      );
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '.') ADVANCE(1160);
+      if (lookahead == '/') ADVANCE(151);
+      if (lookahead == ';') ADVANCE(1170);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1157);
-      if (lookahead != 0) ADVANCE(1157);
+          lookahead == ' ') ADVANCE(1155);
+      if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 1156:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1444);
-      if (lookahead == '*') ADVANCE(1155);
-      if (lookahead == '/') ADVANCE(645);
-      if (lookahead == ';') ADVANCE(1459);
-      if (lookahead == '}') ADVANCE(1169);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1156);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1157);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1134);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1152);
-      if (lookahead != 0) ADVANCE(1157);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(63);
+      if (lookahead == '6') ADVANCE(1158);
+      if (lookahead == ';') ADVANCE(1115);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1158);
+      if (lookahead != 0) ADVANCE(1158);
       END_STATE();
     case 1157:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1444,
-        '*', 1155,
-        '/', 645,
-        ';', 1459,
-        '}', 1169,
-        '"', 1134,
-        '#', 1134,
-        ':', 1134,
-        '{', 1134,
-      );
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(63);
+      if (lookahead == ';') ADVANCE(1115);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1156);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1157);
-      if (lookahead != 0) ADVANCE(1157);
+          lookahead == ' ') ADVANCE(1158);
+      if (lookahead != 0) ADVANCE(1158);
       END_STATE();
     case 1158:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1444,
-        '*', 1162,
-        ',', 1216,
-        '/', 130,
-        ';', 1136,
-        '}', 1178,
-        '\t', 1159,
-        ' ', 1159,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1161);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1140);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1158);
-      if (lookahead != 0) ADVANCE(1161);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(63);
+      if (lookahead == ';') ADVANCE(1115);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1158);
+      if (lookahead != 0) ADVANCE(1158);
       END_STATE();
     case 1159:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1444,
-        '*', 1162,
-        ',', 1216,
-        '/', 130,
-        ';', 1136,
-        '}', 1178,
-        '\t', 1159,
-        ' ', 1159,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1161);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1140);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(150);
+      if (lookahead == '6') ADVANCE(1161);
+      if (lookahead == ';') ADVANCE(1170);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1161);
       if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 1160:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1444);
-      if (lookahead == '*') ADVANCE(1162);
-      if (lookahead == '/') ADVANCE(130);
-      if (lookahead == ';') ADVANCE(1136);
-      if (lookahead == '}') ADVANCE(1178);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1160);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1161);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1140);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1158);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(150);
+      if (lookahead == ';') ADVANCE(1170);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1159);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1161);
       if (lookahead != 0) ADVANCE(1161);
       END_STATE();
     case 1161:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1444,
-        '*', 1162,
-        '/', 130,
-        ';', 1136,
-        '}', 1178,
-        '"', 1140,
-        '#', 1140,
-        ':', 1140,
-        '{', 1140,
-      );
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(150);
+      if (lookahead == ';') ADVANCE(1170);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1161);
       if (lookahead != 0) ADVANCE(1161);
@@ -8825,4618 +8236,7459 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
     case 1162:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1444,
-        '*', 1162,
-        '/', 1151,
-        ';', 1136,
-        '}', 1178,
-        '"', 1140,
-        '#', 1140,
-        ':', 1140,
-        '{', 1140,
+        '\n', 1679,
+        '/', 709,
+        '6', 1165,
+        ';', 1113,
+        '}', 1180,
+        '"', 1138,
+        '#', 1138,
+        ':', 1138,
+        '{', 1138,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1161);
-      if (lookahead != 0) ADVANCE(1161);
+          lookahead == ' ') ADVANCE(1165);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1163:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1169);
-      if (lookahead == '*') ADVANCE(1166);
-      if (lookahead == '.') ADVANCE(1165);
-      if (lookahead == '/') ADVANCE(643);
-      if (lookahead == ';') ADVANCE(1379);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(709);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '}') ADVANCE(1180);
+      if (lookahead == '\t' ||
           lookahead == ' ') ADVANCE(1163);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1165);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1138);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1145);
       if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1164:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1169);
-      if (lookahead == '*') ADVANCE(1166);
-      if (lookahead == '.') ADVANCE(352);
-      if (lookahead == '/') ADVANCE(398);
-      if (lookahead == ';') ADVANCE(1379);
+      ADVANCE_MAP(
+        '\n', 1679,
+        '/', 709,
+        ';', 1113,
+        '}', 1180,
+        's', 1162,
+        'u', 1162,
+        '"', 1138,
+        '#', 1138,
+        ':', 1138,
+        '{', 1138,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1164);
+          lookahead == ' ') ADVANCE(1165);
       if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1165:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1169);
-      if (lookahead == '*') ADVANCE(1166);
-      if (lookahead == '/') ADVANCE(380);
-      if (lookahead == ';') ADVANCE(1379);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(709);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '}') ADVANCE(1180);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1138);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1165);
       if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1166:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1169);
-      if (lookahead == '*') ADVANCE(1166);
-      if (lookahead == '/') ADVANCE(1186);
-      if (lookahead == ';') ADVANCE(1379);
+      ADVANCE_MAP(
+        '\n', 1679,
+        '/', 118,
+        '6', 1169,
+        ';', 1143,
+        '}', 1200,
+        '"', 1142,
+        '#', 1142,
+        ':', 1142,
+        '{', 1142,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1165);
-      if (lookahead != 0) ADVANCE(1165);
+          lookahead == ' ') ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1167:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1401,
-        '"', 1165,
-        '*', 1171,
-        ',', 1170,
-        '.', 1169,
-        '/', 662,
-        ';', 1459,
-        '=', 1134,
-        '{', 1157,
-        '}', 1133,
-        '\t', 1168,
-        ' ', 1168,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1167);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(118);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '}') ADVANCE(1200);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1167);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1169);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1142);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1147);
       if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1168:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1401,
-        '"', 1165,
-        '*', 1171,
-        ',', 1170,
-        '.', 1169,
-        '/', 662,
-        ';', 1459,
-        '=', 1134,
-        '{', 1156,
-        '}', 1133,
-        '\t', 1168,
-        ' ', 1168,
+        '\n', 1679,
+        '/', 118,
+        ';', 1143,
+        '}', 1200,
+        's', 1166,
+        'u', 1166,
+        '"', 1142,
+        '#', 1142,
+        ':', 1142,
+        '{', 1142,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1167);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1169);
       if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1169:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1401,
-        '"', 1165,
-        '*', 1171,
-        ',', 1170,
-        '/', 644,
-        ';', 1459,
-        '=', 1134,
-        '{', 1157,
-        '}', 1133,
-        '\t', 1170,
-        ' ', 1170,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1169);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead == '/') ADVANCE(118);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '}') ADVANCE(1200);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1142);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1169);
       if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1170:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1401,
-        '"', 1165,
-        '*', 1171,
-        ',', 1170,
-        '/', 644,
-        ';', 1459,
-        '=', 1134,
-        '{', 1156,
-        '}', 1133,
-        '\t', 1170,
-        ' ', 1170,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1169);
-      if (lookahead != 0) ADVANCE(1169);
+      if (lookahead == '\n') ADVANCE(1679);
+      if (lookahead != 0) ADVANCE(76);
       END_STATE();
     case 1171:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1401,
-        '"', 1165,
-        '*', 1171,
-        ',', 1170,
-        '/', 1198,
-        ';', 1459,
-        '=', 1134,
-        '{', 1157,
-        '}', 1133,
-        '\t', 1170,
-        ' ', 1170,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1169);
-      if (lookahead != 0) ADVANCE(1169);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '.') ADVANCE(842);
+      if (lookahead == '/') ADVANCE(671);
+      if (lookahead == ';') ADVANCE(1562);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1171);
+      if (lookahead != 0) ADVANCE(1175);
       END_STATE();
     case 1172:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1401,
-        '"', 110,
-        '*', 1176,
-        ',', 1175,
-        '/', 114,
-        ';', 1136,
-        '=', 1140,
-        '{', 104,
-        '}', 87,
-        '\t', 1173,
-        ' ', 1173,
-      );
-      if (lookahead != 0) ADVANCE(1174);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '.') ADVANCE(1174);
+      if (lookahead == '/') ADVANCE(680);
+      if (lookahead == ';') ADVANCE(1562);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1172);
+      if (lookahead != 0) ADVANCE(1175);
       END_STATE();
     case 1173:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1401,
-        '"', 110,
-        '*', 1176,
-        ',', 1175,
-        '/', 114,
-        ';', 1136,
-        '=', 1140,
-        '{', 103,
-        '}', 87,
-        '\t', 1173,
-        ' ', 1173,
-      );
-      if (lookahead != 0) ADVANCE(1174);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '/') ADVANCE(384);
+      if (lookahead == '6') ADVANCE(1175);
+      if (lookahead == ';') ADVANCE(1562);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1175);
+      if (lookahead != 0) ADVANCE(1175);
       END_STATE();
     case 1174:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1401,
-        '"', 110,
-        '*', 1176,
-        '/', 114,
-        ';', 1136,
-        '=', 1140,
-        '{', 104,
-        '}', 87,
-        '\t', 1175,
-        ' ', 1175,
-        ',', 1175,
-      );
-      if (lookahead != 0) ADVANCE(1174);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '/') ADVANCE(384);
+      if (lookahead == ';') ADVANCE(1562);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1173);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1175);
+      if (lookahead != 0) ADVANCE(1175);
       END_STATE();
     case 1175:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1401,
-        '"', 110,
-        '*', 1176,
-        '/', 114,
-        ';', 1136,
-        '=', 1140,
-        '{', 103,
-        '}', 87,
-        '\t', 1175,
-        ' ', 1175,
-        ',', 1175,
-      );
-      if (lookahead != 0) ADVANCE(1174);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '/') ADVANCE(384);
+      if (lookahead == ';') ADVANCE(1562);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1175);
+      if (lookahead != 0) ADVANCE(1175);
       END_STATE();
     case 1176:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1401,
-        '"', 110,
-        '*', 1176,
-        '/', 1098,
-        ';', 1136,
-        '=', 1140,
-        '{', 104,
-        '}', 87,
-        '\t', 1175,
-        ' ', 1175,
-        ',', 1175,
+        '\n', 1567,
+        '"', 1175,
+        ',', 1181,
+        '.', 1179,
+        '/', 717,
+        ';', 1113,
+        '=', 1138,
+        '{', 1165,
+        '}', 1136,
+        '\t', 1177,
+        ' ', 1177,
       );
-      if (lookahead != 0) ADVANCE(1174);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1177:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1401,
-        '"', 1182,
-        '*', 1179,
-        ',', 1177,
-        '/', 136,
-        ';', 1136,
-        '=', 1140,
-        '{', 1160,
-        '}', 1139,
+        '\n', 1567,
+        '"', 1175,
+        ',', 1181,
+        '.', 1179,
+        '/', 717,
+        ';', 1113,
+        '=', 1138,
+        '{', 1163,
+        '}', 1136,
         '\t', 1177,
         ' ', 1177,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1178);
-      if (lookahead != 0) ADVANCE(1178);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1178:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1401,
-        '"', 1182,
-        '*', 1179,
-        ',', 1177,
-        '/', 136,
-        ';', 1136,
-        '=', 1140,
-        '{', 1161,
-        '}', 1139,
-        '\t', 1177,
-        ' ', 1177,
+        '\n', 1567,
+        '"', 1175,
+        ',', 1181,
+        '/', 711,
+        '6', 1180,
+        ';', 1113,
+        '=', 1138,
+        '{', 1165,
+        '}', 1136,
+        '\t', 1181,
+        ' ', 1181,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1178);
-      if (lookahead != 0) ADVANCE(1178);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1179:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1401,
-        '"', 1182,
-        '*', 1179,
-        ',', 1177,
-        '/', 1196,
-        ';', 1136,
-        '=', 1140,
-        '{', 1161,
-        '}', 1139,
-        '\t', 1177,
-        ' ', 1177,
+        '\n', 1567,
+        '"', 1175,
+        ',', 1181,
+        '/', 711,
+        ';', 1113,
+        '=', 1138,
+        '{', 1165,
+        '}', 1136,
+        '\t', 1181,
+        ' ', 1181,
+        's', 1178,
+        'u', 1178,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1178);
-      if (lookahead != 0) ADVANCE(1178);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1180:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1178);
-      if (lookahead == '*') ADVANCE(1183);
-      if (lookahead == '.') ADVANCE(109);
-      if (lookahead == '/') ADVANCE(111);
-      if (lookahead == ';') ADVANCE(1131);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1180);
-      if (lookahead != 0) ADVANCE(1182);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 1175,
+        ',', 1181,
+        '/', 711,
+        ';', 1113,
+        '=', 1138,
+        '{', 1165,
+        '}', 1136,
+        '\t', 1181,
+        ' ', 1181,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1181:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1178);
-      if (lookahead == '*') ADVANCE(1183);
-      if (lookahead == '.') ADVANCE(1182);
-      if (lookahead == '/') ADVANCE(135);
-      if (lookahead == ';') ADVANCE(1131);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1181);
-      if (lookahead != 0) ADVANCE(1182);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 1175,
+        ',', 1181,
+        '/', 711,
+        ';', 1113,
+        '=', 1138,
+        '{', 1163,
+        '}', 1136,
+        '\t', 1181,
+        ' ', 1181,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1182:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1178);
-      if (lookahead == '*') ADVANCE(1183);
-      if (lookahead == '/') ADVANCE(134);
-      if (lookahead == ';') ADVANCE(1131);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1182);
-      if (lookahead != 0) ADVANCE(1182);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 83,
+        ',', 1188,
+        '/', 84,
+        ';', 1143,
+        '=', 1142,
+        '{', 72,
+        '}', 55,
+        '\t', 1183,
+        ' ', 1183,
+      );
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 1183:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1401);
-      if (lookahead == '"') ADVANCE(1178);
-      if (lookahead == '*') ADVANCE(1183);
-      if (lookahead == '/') ADVANCE(1191);
-      if (lookahead == ';') ADVANCE(1131);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1182);
-      if (lookahead != 0) ADVANCE(1182);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 83,
+        ',', 1188,
+        '/', 84,
+        ';', 1143,
+        '=', 1142,
+        '{', 70,
+        '}', 55,
+        '\t', 1183,
+        ' ', 1183,
+      );
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 1184:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '*') ADVANCE(1165);
-      if (lookahead == '.') ADVANCE(1075);
-      if (lookahead == '/') ADVANCE(64);
-      if (lookahead == ';') ADVANCE(1382);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1073);
-      if (lookahead != 0) ADVANCE(1075);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 83,
+        '/', 84,
+        '4', 1200,
+        ';', 1143,
+        '=', 1142,
+        '{', 72,
+        '}', 55,
+        '\t', 1188,
+        ' ', 1188,
+        ',', 1188,
+      );
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 1185:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '*') ADVANCE(1165);
-      if (lookahead == '.') ADVANCE(1075);
-      if (lookahead == '/') ADVANCE(117);
-      if (lookahead == ';') ADVANCE(1382);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1073);
-      if (lookahead != 0) ADVANCE(1075);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 83,
+        '/', 84,
+        '6', 1184,
+        ';', 1143,
+        '=', 1142,
+        '{', 72,
+        '}', 55,
+        '\t', 1188,
+        ' ', 1188,
+        ',', 1188,
+      );
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 1186:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '"') ADVANCE(1078);
-      if (lookahead == '*') ADVANCE(1165);
-      if (lookahead == '/') ADVANCE(116);
-      if (lookahead == ';') ADVANCE(1382);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1075);
-      if (lookahead != 0) ADVANCE(1075);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 83,
+        '/', 84,
+        ';', 1143,
+        '=', 1142,
+        '{', 72,
+        '}', 55,
+        's', 1185,
+        'u', 1185,
+        '\t', 1188,
+        ' ', 1188,
+        ',', 1188,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 1187:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1076,
-        '"', 1075,
-        '*', 1169,
-        ',', 1079,
-        '.', 1078,
-        '/', 122,
-        ';', 1031,
-        '=', 1050,
-        '{', 1069,
-        '}', 1049,
-        '\t', 1077,
-        ' ', 1077,
+        '\n', 1567,
+        '"', 83,
+        '/', 84,
+        ';', 1143,
+        '=', 1142,
+        '{', 72,
+        '}', 55,
+        '\t', 1188,
+        ' ', 1188,
+        ',', 1188,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 1188:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1076,
-        '"', 1075,
-        '*', 1169,
-        ',', 1079,
-        '/', 120,
-        ';', 1031,
-        '=', 1050,
-        '{', 1069,
-        '}', 1049,
-        '\t', 1079,
-        ' ', 1079,
+        '\n', 1567,
+        '"', 83,
+        '/', 84,
+        ';', 1143,
+        '=', 1142,
+        '{', 70,
+        '}', 55,
+        '\t', 1188,
+        ' ', 1188,
+        ',', 1188,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(1078);
+      if (lookahead != 0) ADVANCE(1187);
       END_STATE();
     case 1189:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '*') ADVANCE(1182);
-      if (lookahead == '.') ADVANCE(1087);
-      if (lookahead == '/') ADVANCE(64);
-      if (lookahead == ';') ADVANCE(1037);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '.') ADVANCE(82);
+      if (lookahead == '/') ADVANCE(79);
+      if (lookahead == ';') ADVANCE(1121);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1086);
-      if (lookahead != 0) ADVANCE(1087);
+          lookahead == ' ') ADVANCE(1189);
+      if (lookahead != 0) ADVANCE(1193);
       END_STATE();
     case 1190:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '*') ADVANCE(1182);
-      if (lookahead == '.') ADVANCE(1087);
-      if (lookahead == '/') ADVANCE(117);
-      if (lookahead == ';') ADVANCE(1037);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '.') ADVANCE(1192);
+      if (lookahead == '/') ADVANCE(142);
+      if (lookahead == ';') ADVANCE(1121);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1086);
-      if (lookahead != 0) ADVANCE(1087);
+          lookahead == ' ') ADVANCE(1190);
+      if (lookahead != 0) ADVANCE(1193);
       END_STATE();
     case 1191:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '"') ADVANCE(1092);
-      if (lookahead == '*') ADVANCE(1182);
-      if (lookahead == '/') ADVANCE(116);
-      if (lookahead == ';') ADVANCE(1037);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '/') ADVANCE(141);
+      if (lookahead == '6') ADVANCE(1193);
+      if (lookahead == ';') ADVANCE(1121);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1087);
-      if (lookahead != 0) ADVANCE(1087);
+          lookahead == ' ') ADVANCE(1193);
+      if (lookahead != 0) ADVANCE(1193);
       END_STATE();
     case 1192:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1076,
-        '"', 1087,
-        '*', 1174,
-        '/', 67,
-        ';', 1053,
-        '=', 1052,
-        '{', 1071,
-        '}', 1051,
-        '\t', 1093,
-        ' ', 1093,
-        ',', 1093,
-      );
-      if (lookahead != 0) ADVANCE(1092);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '/') ADVANCE(141);
+      if (lookahead == ';') ADVANCE(1121);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1191);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1193);
+      if (lookahead != 0) ADVANCE(1193);
       END_STATE();
     case 1193:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1076,
-        '"', 1087,
-        '*', 1178,
-        ',', 1093,
-        '/', 120,
-        ';', 1053,
-        '=', 1052,
-        '{', 1071,
-        '}', 1051,
-        '\t', 1093,
-        ' ', 1093,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1092);
-      if (lookahead != 0) ADVANCE(1092);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '/') ADVANCE(141);
+      if (lookahead == ';') ADVANCE(1121);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1193);
+      if (lookahead != 0) ADVANCE(1193);
       END_STATE();
     case 1194:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(1345);
-      if (lookahead == '.') ADVANCE(1092);
-      if (lookahead == '/') ADVANCE(68);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(1092);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 1193,
+        ',', 1201,
+        '.', 1186,
+        '/', 87,
+        ';', 1143,
+        '=', 1142,
+        '{', 1169,
+        '}', 1140,
+        '\t', 1195,
+        ' ', 1195,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1194);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1195:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(1345);
-      if (lookahead == '.') ADVANCE(1092);
-      if (lookahead == '/') ADVANCE(119);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(1092);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 1193,
+        ',', 1201,
+        '.', 1186,
+        '/', 87,
+        ';', 1143,
+        '=', 1142,
+        '{', 1167,
+        '}', 1140,
+        '\t', 1195,
+        ' ', 1195,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1194);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1196:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(1345);
-      if (lookahead == '/') ADVANCE(118);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1092);
-      if (lookahead != 0) ADVANCE(1092);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 1193,
+        ',', 1201,
+        '.', 1199,
+        '/', 147,
+        ';', 1143,
+        '=', 1142,
+        '{', 1169,
+        '}', 1140,
+        '\t', 1197,
+        ' ', 1197,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1196);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1197:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(1340);
-      if (lookahead == '.') ADVANCE(1078);
-      if (lookahead == '/') ADVANCE(119);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(1078);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 1193,
+        ',', 1201,
+        '.', 1199,
+        '/', 147,
+        ';', 1143,
+        '=', 1142,
+        '{', 1167,
+        '}', 1140,
+        '\t', 1197,
+        ' ', 1197,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1196);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1198:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(1340);
-      if (lookahead == '/') ADVANCE(118);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(1078);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 1193,
+        ',', 1201,
+        '/', 145,
+        '6', 1200,
+        ';', 1143,
+        '=', 1142,
+        '{', 1169,
+        '}', 1140,
+        '\t', 1201,
+        ' ', 1201,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1199:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(1359);
-      if (lookahead == '.') ADVANCE(1092);
-      if (lookahead == '/') ADVANCE(80);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(1092);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 1193,
+        ',', 1201,
+        '/', 145,
+        ';', 1143,
+        '=', 1142,
+        '{', 1169,
+        '}', 1140,
+        '\t', 1201,
+        ' ', 1201,
+        's', 1198,
+        'u', 1198,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1200:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(1359);
-      if (lookahead == '.') ADVANCE(1092);
-      if (lookahead == '/') ADVANCE(133);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1090);
-      if (lookahead != 0) ADVANCE(1092);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 1193,
+        ',', 1201,
+        '/', 145,
+        ';', 1143,
+        '=', 1142,
+        '{', 1169,
+        '}', 1140,
+        '\t', 1201,
+        ' ', 1201,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1201:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(1359);
-      if (lookahead == '/') ADVANCE(132);
-      if (lookahead == ';') ADVANCE(1053);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1052);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1092);
-      if (lookahead != 0) ADVANCE(1092);
+      ADVANCE_MAP(
+        '\n', 1567,
+        '"', 1193,
+        ',', 1201,
+        '/', 145,
+        ';', 1143,
+        '=', 1142,
+        '{', 1167,
+        '}', 1140,
+        '\t', 1201,
+        ' ', 1201,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1202:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(1354);
-      if (lookahead == '.') ADVANCE(1078);
-      if (lookahead == '/') ADVANCE(133);
-      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(1363);
+      if (lookahead == '.') ADVANCE(1179);
+      if (lookahead == '/') ADVANCE(78);
+      if (lookahead == ';') ADVANCE(1113);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
+          lookahead == '}') ADVANCE(1138);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(1078);
+          lookahead == ' ') ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1203:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1076);
-      if (lookahead == '*') ADVANCE(1354);
-      if (lookahead == '/') ADVANCE(132);
-      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(1363);
+      if (lookahead == '/') ADVANCE(77);
+      if (lookahead == ';') ADVANCE(1113);
       if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
+          lookahead == '}') ADVANCE(1138);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(1078);
+          lookahead == ' ') ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1204:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1059,
-        '*', 1157,
-        '.', 1069,
-        '/', 97,
-        ';', 1031,
-        '}', 1078,
-        '"', 1050,
-        '#', 1050,
-        ':', 1050,
-        '{', 1050,
-      );
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(1369);
+      if (lookahead == '.') ADVANCE(1186);
+      if (lookahead == '/') ADVANCE(85);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1059);
-      if (lookahead != 0) ADVANCE(1069);
+          lookahead == ' ') ADVANCE(1194);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1205:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1059,
-        '*', 1157,
-        '/', 95,
-        ';', 1031,
-        '}', 1078,
-        '"', 1050,
-        '#', 1050,
-        ':', 1050,
-        '{', 1050,
-      );
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(1369);
+      if (lookahead == '.') ADVANCE(1199);
+      if (lookahead == '/') ADVANCE(144);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1069);
-      if (lookahead != 0) ADVANCE(1069);
+          lookahead == ' ') ADVANCE(1196);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1206:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1059,
-        '*', 1161,
-        '/', 95,
-        ';', 1053,
-        '}', 1092,
-        '"', 1052,
-        '#', 1052,
-        ':', 1052,
-        '{', 1052,
-      );
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(1369);
+      if (lookahead == '/') ADVANCE(143);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1071);
-      if (lookahead != 0) ADVANCE(1071);
+          lookahead == ' ') ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1207:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 1165,
-        '*', 1211,
-        ',', 1210,
-        '.', 1209,
-        '/', 663,
-        ';', 1459,
-        '=', 1157,
-        '{', 1157,
-        '}', 1169,
-        '\t', 1208,
-        ' ', 1208,
-        '#', 1169,
-        ':', 1169,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1207);
-      if (lookahead != 0) ADVANCE(1209);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(1487);
+      if (lookahead == '.') ADVANCE(1186);
+      if (lookahead == '/') ADVANCE(99);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1194);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1208:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 1165,
-        '*', 1211,
-        ',', 1210,
-        '.', 1209,
-        '/', 663,
-        ';', 1459,
-        '=', 1157,
-        '{', 1156,
-        '}', 1169,
-        '\t', 1208,
-        ' ', 1208,
-        '#', 1169,
-        ':', 1169,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1207);
-      if (lookahead != 0) ADVANCE(1209);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(1487);
+      if (lookahead == '.') ADVANCE(1199);
+      if (lookahead == '/') ADVANCE(158);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1196);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1209:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 1165,
-        '*', 1211,
-        ',', 1210,
-        '/', 647,
-        ';', 1459,
-        '=', 1157,
-        '{', 1157,
-        '}', 1169,
-        '\t', 1210,
-        ' ', 1210,
-        '#', 1169,
-        ':', 1169,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1209);
-      if (lookahead != 0) ADVANCE(1209);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(1487);
+      if (lookahead == '/') ADVANCE(157);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1210:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 1165,
-        '*', 1211,
-        ',', 1210,
-        '/', 647,
-        ';', 1459,
-        '=', 1157,
-        '{', 1156,
-        '}', 1169,
-        '\t', 1210,
-        ' ', 1210,
-        '#', 1169,
-        ':', 1169,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1209);
-      if (lookahead != 0) ADVANCE(1209);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(1481);
+      if (lookahead == '.') ADVANCE(1179);
+      if (lookahead == '/') ADVANCE(96);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1211:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 1165,
-        '*', 1211,
-        ',', 1210,
-        '/', 1203,
-        ';', 1459,
-        '=', 1157,
-        '{', 1157,
-        '}', 1169,
-        '\t', 1210,
-        ' ', 1210,
-        '#', 1169,
-        ':', 1169,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1209);
-      if (lookahead != 0) ADVANCE(1209);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '*') ADVANCE(1481);
+      if (lookahead == '/') ADVANCE(95);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1212:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 110,
-        '*', 1214,
-        '/', 115,
-        ';', 1136,
-        '=', 1161,
-        '{', 104,
-        '}', 1172,
-        '#', 1174,
-        ':', 1174,
-        '\t', 1213,
-        ' ', 1213,
-        ',', 1213,
-      );
-      if (lookahead != 0) ADVANCE(1212);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '.') ADVANCE(36);
+      if (lookahead == '/') ADVANCE(33);
+      if (lookahead == ';') ADVANCE(1114);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1212);
+      if (lookahead != 0) ADVANCE(1218);
       END_STATE();
     case 1213:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 110,
-        '*', 1214,
-        '/', 115,
-        ';', 1136,
-        '=', 1161,
-        '{', 103,
-        '}', 1172,
-        '#', 1174,
-        ':', 1174,
-        '\t', 1213,
-        ' ', 1213,
-        ',', 1213,
-      );
-      if (lookahead != 0) ADVANCE(1212);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '.') ADVANCE(1217);
+      if (lookahead == '/') ADVANCE(78);
+      if (lookahead == ';') ADVANCE(1114);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1213);
+      if (lookahead != 0) ADVANCE(1218);
       END_STATE();
     case 1214:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 110,
-        '*', 1214,
-        '/', 1101,
-        ';', 1136,
-        '=', 1161,
-        '{', 104,
-        '}', 1172,
-        '#', 1174,
-        ':', 1174,
-        '\t', 1213,
-        ' ', 1213,
-        ',', 1213,
-      );
-      if (lookahead != 0) ADVANCE(1212);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '.') ADVANCE(91);
+      if (lookahead == '/') ADVANCE(85);
+      if (lookahead == ';') ADVANCE(1222);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1214);
+      if (lookahead != 0) ADVANCE(1221);
       END_STATE();
     case 1215:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 1182,
-        '*', 1217,
-        ',', 1215,
-        '/', 137,
-        ';', 1136,
-        '=', 1161,
-        '{', 1160,
-        '}', 1178,
-        '\t', 1215,
-        ' ', 1215,
-        '#', 1178,
-        ':', 1178,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1216);
-      if (lookahead != 0) ADVANCE(1216);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '.') ADVANCE(1220);
+      if (lookahead == '/') ADVANCE(144);
+      if (lookahead == ';') ADVANCE(1222);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1215);
+      if (lookahead != 0) ADVANCE(1221);
       END_STATE();
     case 1216:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 1182,
-        '*', 1217,
-        ',', 1215,
-        '/', 137,
-        ';', 1136,
-        '=', 1161,
-        '{', 1161,
-        '}', 1178,
-        '\t', 1215,
-        ' ', 1215,
-        '#', 1178,
-        ':', 1178,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1216);
-      if (lookahead != 0) ADVANCE(1216);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '/') ADVANCE(77);
+      if (lookahead == '6') ADVANCE(1218);
+      if (lookahead == ';') ADVANCE(1114);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1218);
+      if (lookahead != 0) ADVANCE(1218);
       END_STATE();
     case 1217:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1403,
-        '"', 1182,
-        '*', 1217,
-        ',', 1215,
-        '/', 1201,
-        ';', 1136,
-        '=', 1161,
-        '{', 1161,
-        '}', 1178,
-        '\t', 1215,
-        ' ', 1215,
-        '#', 1178,
-        ':', 1178,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1216);
-      if (lookahead != 0) ADVANCE(1216);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '/') ADVANCE(77);
+      if (lookahead == ';') ADVANCE(1114);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1216);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1218);
+      if (lookahead != 0) ADVANCE(1218);
       END_STATE();
     case 1218:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1111,
-        '"', 1075,
-        '*', 1209,
-        ',', 1114,
-        '.', 1113,
-        '/', 123,
-        ';', 1031,
-        '=', 1069,
-        '{', 1069,
-        '}', 1078,
-        '\t', 1112,
-        ' ', 1112,
-        '#', 1078,
-        ':', 1078,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1111);
-      if (lookahead != 0) ADVANCE(1113);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '/') ADVANCE(77);
+      if (lookahead == ';') ADVANCE(1114);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1218);
+      if (lookahead != 0) ADVANCE(1218);
       END_STATE();
     case 1219:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1111,
-        '"', 1075,
-        '*', 1209,
-        ',', 1114,
-        '/', 121,
-        ';', 1031,
-        '=', 1069,
-        '{', 1069,
-        '}', 1078,
-        '\t', 1114,
-        ' ', 1114,
-        '#', 1078,
-        ':', 1078,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1113);
-      if (lookahead != 0) ADVANCE(1113);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '/') ADVANCE(143);
+      if (lookahead == '6') ADVANCE(1221);
+      if (lookahead == ';') ADVANCE(1222);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1221);
+      if (lookahead != 0) ADVANCE(1221);
       END_STATE();
     case 1220:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1111,
-        '"', 1087,
-        '*', 1212,
-        '/', 69,
-        ';', 1053,
-        '=', 1071,
-        '{', 1071,
-        '}', 1092,
-        '#', 1092,
-        ':', 1092,
-        '\t', 1123,
-        ' ', 1123,
-        ',', 1123,
-      );
-      if (lookahead != 0) ADVANCE(1122);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '/') ADVANCE(143);
+      if (lookahead == ';') ADVANCE(1222);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1219);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1221);
+      if (lookahead != 0) ADVANCE(1221);
       END_STATE();
     case 1221:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1111,
-        '"', 1087,
-        '*', 1216,
-        ',', 1123,
-        '/', 121,
-        ';', 1053,
-        '=', 1071,
-        '{', 1071,
-        '}', 1092,
-        '\t', 1123,
-        ' ', 1123,
-        '#', 1092,
-        ':', 1092,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1122);
-      if (lookahead != 0) ADVANCE(1122);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead == '/') ADVANCE(143);
+      if (lookahead == ';') ADVANCE(1222);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1221);
+      if (lookahead != 0) ADVANCE(1221);
       END_STATE();
     case 1222:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(148);
-      if (lookahead != 0) ADVANCE(150);
+      if (lookahead == '\n') ADVANCE(1567);
+      if (lookahead != 0) ADVANCE(92);
       END_STATE();
     case 1223:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(1224);
-      if (lookahead == '.') ADVANCE(1225);
-      if (lookahead == '/') ADVANCE(580);
-      if (lookahead == ';') ADVANCE(1458);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1223);
-      if (lookahead != 0) ADVANCE(1225);
+      ADVANCE_MAP(
+        '\n', 1569,
+        '"', 1175,
+        ',', 1228,
+        '.', 1226,
+        '/', 718,
+        ';', 1113,
+        '=', 1165,
+        '{', 1165,
+        '}', 1180,
+        '\t', 1224,
+        ' ', 1224,
+        '#', 1180,
+        ':', 1180,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1223);
+      if (lookahead != 0) ADVANCE(1227);
       END_STATE();
     case 1224:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(1224);
-      if (lookahead == '/') ADVANCE(1383);
-      if (lookahead == ';') ADVANCE(1458);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1225);
-      if (lookahead != 0) ADVANCE(1225);
+      ADVANCE_MAP(
+        '\n', 1569,
+        '"', 1175,
+        ',', 1228,
+        '.', 1226,
+        '/', 718,
+        ';', 1113,
+        '=', 1165,
+        '{', 1163,
+        '}', 1180,
+        '\t', 1224,
+        ' ', 1224,
+        '#', 1180,
+        ':', 1180,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1223);
+      if (lookahead != 0) ADVANCE(1227);
       END_STATE();
     case 1225:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(1224);
-      if (lookahead == '/') ADVANCE(491);
-      if (lookahead == ';') ADVANCE(1458);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1225);
-      if (lookahead != 0) ADVANCE(1225);
+      ADVANCE_MAP(
+        '\n', 1569,
+        '"', 1175,
+        ',', 1228,
+        '/', 713,
+        '6', 1227,
+        ';', 1113,
+        '=', 1165,
+        '{', 1165,
+        '}', 1180,
+        '\t', 1228,
+        ' ', 1228,
+        '#', 1180,
+        ':', 1180,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1227);
+      if (lookahead != 0) ADVANCE(1227);
       END_STATE();
     case 1226:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(1228);
-      if (lookahead == '.') ADVANCE(149);
-      if (lookahead == '/') ADVANCE(151);
-      if (lookahead == ';') ADVANCE(1222);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1226);
-      if (lookahead != 0) ADVANCE(1229);
+      ADVANCE_MAP(
+        '\n', 1569,
+        '"', 1175,
+        ',', 1228,
+        '/', 713,
+        ';', 1113,
+        '=', 1165,
+        '{', 1165,
+        '}', 1180,
+        '\t', 1228,
+        ' ', 1228,
+        '#', 1180,
+        ':', 1180,
+        's', 1225,
+        'u', 1225,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1227);
+      if (lookahead != 0) ADVANCE(1227);
       END_STATE();
     case 1227:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(1228);
-      if (lookahead == '.') ADVANCE(1229);
-      if (lookahead == '/') ADVANCE(170);
-      if (lookahead == ';') ADVANCE(1222);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1227);
-      if (lookahead != 0) ADVANCE(1229);
+      ADVANCE_MAP(
+        '\n', 1569,
+        '"', 1175,
+        ',', 1228,
+        '/', 713,
+        ';', 1113,
+        '=', 1165,
+        '{', 1165,
+        '}', 1180,
+        '\t', 1228,
+        ' ', 1228,
+        '#', 1180,
+        ':', 1180,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1227);
+      if (lookahead != 0) ADVANCE(1227);
       END_STATE();
     case 1228:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(1228);
-      if (lookahead == '/') ADVANCE(1192);
-      if (lookahead == ';') ADVANCE(1222);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1229);
-      if (lookahead != 0) ADVANCE(1229);
+      ADVANCE_MAP(
+        '\n', 1569,
+        '"', 1175,
+        ',', 1228,
+        '/', 713,
+        ';', 1113,
+        '=', 1165,
+        '{', 1163,
+        '}', 1180,
+        '\t', 1228,
+        ' ', 1228,
+        '#', 1180,
+        ':', 1180,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1227);
+      if (lookahead != 0) ADVANCE(1227);
       END_STATE();
     case 1229:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1446);
-      if (lookahead == '*') ADVANCE(1228);
-      if (lookahead == '/') ADVANCE(169);
-      if (lookahead == ';') ADVANCE(1222);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1229);
-      if (lookahead != 0) ADVANCE(1229);
+      ADVANCE_MAP(
+        '\n', 1569,
+        '"', 83,
+        '/', 86,
+        '4', 1240,
+        ';', 1143,
+        '=', 1169,
+        '{', 72,
+        '}', 1182,
+        '#', 1187,
+        ':', 1187,
+        '\t', 1233,
+        ' ', 1233,
+        ',', 1233,
+      );
+      if (lookahead != 0) ADVANCE(1232);
       END_STATE();
     case 1230:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1445,
-        '*', 1233,
-        ',', 1264,
-        '/', 558,
-        ';', 1461,
-        '}', 1251,
-        '\t', 1231,
-        ' ', 1231,
+        '\n', 1569,
+        '"', 83,
+        '/', 86,
+        '6', 1229,
+        ';', 1143,
+        '=', 1169,
+        '{', 72,
+        '}', 1182,
+        '#', 1187,
+        ':', 1187,
+        '\t', 1233,
+        ' ', 1233,
+        ',', 1233,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1235);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1317);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1230);
-      if (lookahead != 0) ADVANCE(1235);
+      if (lookahead != 0) ADVANCE(1232);
       END_STATE();
     case 1231:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1445,
-        '*', 1233,
-        ',', 1264,
-        '/', 558,
-        ';', 1461,
-        '}', 1251,
-        '\t', 1231,
-        ' ', 1231,
+        '\n', 1569,
+        '"', 83,
+        '/', 86,
+        ';', 1143,
+        '=', 1169,
+        '{', 72,
+        '}', 1182,
+        '#', 1187,
+        ':', 1187,
+        's', 1230,
+        'u', 1230,
+        '\t', 1233,
+        ' ', 1233,
+        ',', 1233,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1235);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1317);
-      if (lookahead != 0) ADVANCE(1235);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1240);
+      if (lookahead != 0) ADVANCE(1232);
       END_STATE();
     case 1232:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1445,
-        '*', 1233,
-        '.', 1235,
-        '/', 653,
-        ';', 1461,
-        '}', 1251,
-        '"', 1317,
-        '#', 1317,
-        ':', 1317,
-        '{', 1317,
+        '\n', 1569,
+        '"', 83,
+        '/', 86,
+        ';', 1143,
+        '=', 1169,
+        '{', 72,
+        '}', 1182,
+        '#', 1187,
+        ':', 1187,
+        '\t', 1233,
+        ' ', 1233,
+        ',', 1233,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1232);
-      if (lookahead != 0) ADVANCE(1235);
+      if (lookahead != 0) ADVANCE(1232);
       END_STATE();
     case 1233:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1445,
-        '*', 1233,
-        '/', 1479,
-        ';', 1461,
-        '}', 1251,
-        '"', 1317,
-        '#', 1317,
-        ':', 1317,
-        '{', 1317,
+        '\n', 1569,
+        '"', 83,
+        '/', 86,
+        ';', 1143,
+        '=', 1169,
+        '{', 70,
+        '}', 1182,
+        '#', 1187,
+        ':', 1187,
+        '\t', 1233,
+        ' ', 1233,
+        ',', 1233,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1235);
-      if (lookahead != 0) ADVANCE(1235);
+      if (lookahead != 0) ADVANCE(1232);
       END_STATE();
     case 1234:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1445);
-      if (lookahead == '*') ADVANCE(1233);
-      if (lookahead == '/') ADVANCE(558);
-      if (lookahead == ';') ADVANCE(1461);
-      if (lookahead == '}') ADVANCE(1251);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1234);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1235);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1317);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1230);
-      if (lookahead != 0) ADVANCE(1235);
+      ADVANCE_MAP(
+        '\n', 1569,
+        '"', 1193,
+        ',', 1241,
+        '.', 1231,
+        '/', 88,
+        ';', 1143,
+        '=', 1169,
+        '{', 1169,
+        '}', 1200,
+        '\t', 1235,
+        ' ', 1235,
+        '#', 1200,
+        ':', 1200,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1234);
+      if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1235:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1445,
-        '*', 1233,
-        '/', 558,
-        ';', 1461,
-        '}', 1251,
-        '"', 1317,
-        '#', 1317,
-        ':', 1317,
-        '{', 1317,
+        '\n', 1569,
+        '"', 1193,
+        ',', 1241,
+        '.', 1231,
+        '/', 88,
+        ';', 1143,
+        '=', 1169,
+        '{', 1167,
+        '}', 1200,
+        '\t', 1235,
+        ' ', 1235,
+        '#', 1200,
+        ':', 1200,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1235);
-      if (lookahead != 0) ADVANCE(1235);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1234);
+      if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1236:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1445,
-        '*', 1238,
-        ',', 1260,
-        '/', 221,
-        ';', 1318,
-        '}', 1243,
+        '\n', 1569,
+        '"', 1193,
+        ',', 1241,
+        '.', 1239,
+        '/', 148,
+        ';', 1143,
+        '=', 1169,
+        '{', 1169,
+        '}', 1200,
         '\t', 1237,
         ' ', 1237,
+        '#', 1200,
+        ':', 1200,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1240);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1321);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1236);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1236);
       if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1237:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1445,
-        '*', 1238,
-        ',', 1260,
-        '/', 221,
-        ';', 1318,
-        '}', 1243,
+        '\n', 1569,
+        '"', 1193,
+        ',', 1241,
+        '.', 1239,
+        '/', 148,
+        ';', 1143,
+        '=', 1169,
+        '{', 1167,
+        '}', 1200,
         '\t', 1237,
         ' ', 1237,
+        '#', 1200,
+        ':', 1200,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1240);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1321);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1236);
       if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1238:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1445,
-        '*', 1238,
-        '/', 1149,
-        ';', 1318,
-        '}', 1243,
-        '"', 1321,
-        '#', 1321,
-        ':', 1321,
-        '{', 1321,
+        '\n', 1569,
+        '"', 1193,
+        ',', 1241,
+        '/', 146,
+        '6', 1240,
+        ';', 1143,
+        '=', 1169,
+        '{', 1169,
+        '}', 1200,
+        '\t', 1241,
+        ' ', 1241,
+        '#', 1200,
+        ':', 1200,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1240);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1240);
       if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1239:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1445);
-      if (lookahead == '*') ADVANCE(1238);
-      if (lookahead == '/') ADVANCE(221);
-      if (lookahead == ';') ADVANCE(1318);
-      if (lookahead == '}') ADVANCE(1243);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1239);
+      ADVANCE_MAP(
+        '\n', 1569,
+        '"', 1193,
+        ',', 1241,
+        '/', 146,
+        ';', 1143,
+        '=', 1169,
+        '{', 1169,
+        '}', 1200,
+        '\t', 1241,
+        ' ', 1241,
+        '#', 1200,
+        ':', 1200,
+        's', 1238,
+        'u', 1238,
+      );
       if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1240);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1321);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1236);
       if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1240:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1445,
-        '*', 1238,
-        '/', 221,
-        ';', 1318,
-        '}', 1243,
-        '"', 1321,
-        '#', 1321,
-        ':', 1321,
-        '{', 1321,
+        '\n', 1569,
+        '"', 1193,
+        ',', 1241,
+        '/', 146,
+        ';', 1143,
+        '=', 1169,
+        '{', 1169,
+        '}', 1200,
+        '\t', 1241,
+        ' ', 1241,
+        '#', 1200,
+        ':', 1200,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1240);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1240);
       if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1241:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1423,
-        '"', 1245,
-        '*', 1241,
-        ',', 1242,
-        '/', 1194,
-        ';', 1318,
-        '=', 1321,
-        '{', 1240,
-        '}', 1320,
-        '\t', 1242,
-        ' ', 1242,
+        '\n', 1569,
+        '"', 1193,
+        ',', 1241,
+        '/', 146,
+        ';', 1143,
+        '=', 1169,
+        '{', 1167,
+        '}', 1200,
+        '\t', 1241,
+        ' ', 1241,
+        '#', 1200,
+        ':', 1200,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1243);
-      if (lookahead != 0) ADVANCE(1243);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1240);
+      if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1242:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 1245,
-        '*', 1241,
-        ',', 1242,
-        '/', 172,
-        ';', 1318,
-        '=', 1321,
-        '{', 1239,
-        '}', 1320,
-        '\t', 1242,
-        ' ', 1242,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1243);
-      if (lookahead != 0) ADVANCE(1243);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '.') ADVANCE(61);
+      if (lookahead == '/') ADVANCE(58);
+      if (lookahead == ';') ADVANCE(1144);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1242);
+      if (lookahead != 0) ADVANCE(1248);
       END_STATE();
     case 1243:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 1245,
-        '*', 1241,
-        ',', 1242,
-        '/', 172,
-        ';', 1318,
-        '=', 1321,
-        '{', 1240,
-        '}', 1320,
-        '\t', 1242,
-        ' ', 1242,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1243);
-      if (lookahead != 0) ADVANCE(1243);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '.') ADVANCE(1247);
+      if (lookahead == '/') ADVANCE(96);
+      if (lookahead == ';') ADVANCE(1144);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1243);
+      if (lookahead != 0) ADVANCE(1248);
       END_STATE();
     case 1244:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1423);
-      if (lookahead == '"') ADVANCE(1243);
-      if (lookahead == '*') ADVANCE(1244);
-      if (lookahead == '/') ADVANCE(1189);
-      if (lookahead == ';') ADVANCE(1313);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '.') ADVANCE(102);
+      if (lookahead == '/') ADVANCE(99);
+      if (lookahead == ';') ADVANCE(1252);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1245);
-      if (lookahead != 0) ADVANCE(1245);
+          lookahead == ' ') ADVANCE(1244);
+      if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 1245:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1423);
-      if (lookahead == '"') ADVANCE(1243);
-      if (lookahead == '*') ADVANCE(1244);
-      if (lookahead == '/') ADVANCE(171);
-      if (lookahead == ';') ADVANCE(1313);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '.') ADVANCE(1250);
+      if (lookahead == '/') ADVANCE(158);
+      if (lookahead == ';') ADVANCE(1252);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1245);
-      if (lookahead != 0) ADVANCE(1245);
+      if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 1246:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1423);
-      if (lookahead == '"') ADVANCE(1251);
-      if (lookahead == '*') ADVANCE(1246);
-      if (lookahead == '/') ADVANCE(1184);
-      if (lookahead == ';') ADVANCE(1380);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '/') ADVANCE(95);
+      if (lookahead == '6') ADVANCE(1248);
+      if (lookahead == ';') ADVANCE(1144);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1247);
-      if (lookahead != 0) ADVANCE(1247);
+          lookahead == ' ') ADVANCE(1248);
+      if (lookahead != 0) ADVANCE(1248);
       END_STATE();
     case 1247:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1423);
-      if (lookahead == '"') ADVANCE(1251);
-      if (lookahead == '*') ADVANCE(1246);
-      if (lookahead == '/') ADVANCE(385);
-      if (lookahead == ';') ADVANCE(1380);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '/') ADVANCE(95);
+      if (lookahead == ';') ADVANCE(1144);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1246);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1247);
-      if (lookahead != 0) ADVANCE(1247);
+          lookahead == ' ') ADVANCE(1248);
+      if (lookahead != 0) ADVANCE(1248);
       END_STATE();
     case 1248:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 1247,
-        '*', 1250,
-        ',', 1252,
-        '.', 1251,
-        '/', 654,
-        ';', 1461,
-        '=', 1317,
-        '{', 1235,
-        '}', 1316,
-        '\t', 1249,
-        ' ', 1249,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1248);
-      if (lookahead != 0) ADVANCE(1251);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '/') ADVANCE(95);
+      if (lookahead == ';') ADVANCE(1144);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1248);
+      if (lookahead != 0) ADVANCE(1248);
       END_STATE();
     case 1249:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 1247,
-        '*', 1250,
-        ',', 1252,
-        '.', 1251,
-        '/', 654,
-        ';', 1461,
-        '=', 1317,
-        '{', 1234,
-        '}', 1316,
-        '\t', 1249,
-        ' ', 1249,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1248);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '/') ADVANCE(157);
+      if (lookahead == '6') ADVANCE(1251);
+      if (lookahead == ';') ADVANCE(1252);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1251);
       if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 1250:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 1247,
-        '*', 1250,
-        ',', 1252,
-        '/', 1480,
-        ';', 1461,
-        '=', 1317,
-        '{', 1235,
-        '}', 1316,
-        '\t', 1252,
-        ' ', 1252,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1251);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '/') ADVANCE(157);
+      if (lookahead == ';') ADVANCE(1252);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1249);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1251);
       if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 1251:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 1247,
-        '*', 1250,
-        ',', 1252,
-        '/', 576,
-        ';', 1461,
-        '=', 1317,
-        '{', 1235,
-        '}', 1316,
-        '\t', 1252,
-        ' ', 1252,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1251);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead == '/') ADVANCE(157);
+      if (lookahead == ';') ADVANCE(1252);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1251);
       if (lookahead != 0) ADVANCE(1251);
       END_STATE();
     case 1252:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 1247,
-        '*', 1250,
-        ',', 1252,
-        '/', 576,
-        ';', 1461,
-        '=', 1317,
-        '{', 1234,
-        '}', 1316,
-        '\t', 1252,
-        ' ', 1252,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1251);
-      if (lookahead != 0) ADVANCE(1251);
+      if (lookahead == '\n') ADVANCE(1569);
+      if (lookahead != 0) ADVANCE(103);
       END_STATE();
     case 1253:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 162,
-        '*', 1255,
-        ',', 1257,
-        '/', 165,
-        ';', 1318,
-        '=', 1321,
-        '{', 158,
-        '}', 211,
-        '\t', 1254,
-        ' ', 1254,
-      );
-      if (lookahead != 0) ADVANCE(1256);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '"') ADVANCE(1306);
+      if (lookahead == '*') ADVANCE(104);
+      if (lookahead != 0) ADVANCE(105);
       END_STATE();
     case 1254:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 162,
-        '*', 1255,
-        ',', 1257,
-        '/', 165,
-        ';', 1318,
-        '=', 1321,
-        '{', 157,
-        '}', 211,
-        '\t', 1254,
-        ' ', 1254,
-      );
-      if (lookahead != 0) ADVANCE(1256);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1259);
+      if (lookahead == '.') ADVANCE(1257);
+      if (lookahead == '/') ADVANCE(722);
+      if (lookahead == ';') ADVANCE(1655);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1254);
+      if (lookahead != 0) ADVANCE(1258);
       END_STATE();
     case 1255:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 162,
-        '*', 1255,
-        '/', 1096,
-        ';', 1318,
-        '=', 1321,
-        '{', 158,
-        '}', 211,
-        '\t', 1257,
-        ' ', 1257,
-        ',', 1257,
-      );
-      if (lookahead != 0) ADVANCE(1256);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1259);
+      if (lookahead == '/') ADVANCE(538);
+      if (lookahead == '6') ADVANCE(1258);
+      if (lookahead == ';') ADVANCE(1655);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(1258);
       END_STATE();
     case 1256:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1423,
-        '"', 162,
-        '*', 1255,
-        '/', 165,
-        ';', 1318,
-        '=', 1321,
-        '{', 158,
-        '}', 211,
-        '\t', 1257,
-        ' ', 1257,
-        ',', 1257,
+        '\n', 1639,
+        '*', 1259,
+        '/', 538,
+        ';', 1655,
+        '\t', 1256,
+        ' ', 1256,
+        ',', 1301,
+        ']', 1301,
       );
-      if (lookahead != 0) ADVANCE(1256);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(1258);
       END_STATE();
     case 1257:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1423,
-        '"', 162,
-        '*', 1255,
-        '/', 165,
-        ';', 1318,
-        '=', 1321,
-        '{', 157,
-        '}', 211,
-        '\t', 1257,
-        ' ', 1257,
-        ',', 1257,
-      );
-      if (lookahead != 0) ADVANCE(1256);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1259);
+      if (lookahead == '/') ADVANCE(538);
+      if (lookahead == ';') ADVANCE(1655);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1255);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(1258);
       END_STATE();
     case 1258:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1425,
-        '"', 1245,
-        '*', 1258,
-        ',', 1259,
-        '/', 1199,
-        ';', 1318,
-        '=', 1240,
-        '{', 1240,
-        '}', 1243,
-        '\t', 1259,
-        ' ', 1259,
-        '#', 1243,
-        ':', 1243,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1260);
-      if (lookahead != 0) ADVANCE(1260);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1259);
+      if (lookahead == '/') ADVANCE(538);
+      if (lookahead == ';') ADVANCE(1655);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(1258);
       END_STATE();
     case 1259:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1425,
-        '"', 1245,
-        '*', 1258,
-        ',', 1259,
-        '/', 173,
-        ';', 1318,
-        '=', 1240,
-        '{', 1239,
-        '}', 1243,
-        '\t', 1259,
-        ' ', 1259,
-        '#', 1243,
-        ':', 1243,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1260);
-      if (lookahead != 0) ADVANCE(1260);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1259);
+      if (lookahead == '/') ADVANCE(1269);
+      if (lookahead == ';') ADVANCE(1655);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(1258);
       END_STATE();
     case 1260:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1425,
-        '"', 1245,
-        '*', 1258,
-        ',', 1259,
-        '/', 173,
-        ';', 1318,
-        '=', 1240,
-        '{', 1240,
-        '}', 1243,
-        '\t', 1259,
-        ' ', 1259,
-        '#', 1243,
-        ':', 1243,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1260);
-      if (lookahead != 0) ADVANCE(1260);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(106);
+      if (lookahead != 0) ADVANCE(112);
       END_STATE();
     case 1261:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1425,
-        '"', 1247,
-        '*', 1263,
-        ',', 1265,
-        '.', 1264,
-        '/', 657,
-        ';', 1461,
-        '=', 1235,
-        '{', 1235,
-        '}', 1251,
-        '\t', 1262,
-        ' ', 1262,
-        '#', 1251,
-        ':', 1251,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1261);
-      if (lookahead != 0) ADVANCE(1264);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1267);
+      if (lookahead == '.') ADVANCE(111);
+      if (lookahead == '/') ADVANCE(114);
+      if (lookahead == ';') ADVANCE(1260);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1261);
+      if (lookahead != 0) ADVANCE(1266);
       END_STATE();
     case 1262:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1425,
-        '"', 1247,
-        '*', 1263,
-        ',', 1265,
-        '.', 1264,
-        '/', 657,
-        ';', 1461,
-        '=', 1235,
-        '{', 1234,
-        '}', 1251,
-        '\t', 1262,
-        ' ', 1262,
-        '#', 1251,
-        ':', 1251,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1261);
-      if (lookahead != 0) ADVANCE(1264);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1267);
+      if (lookahead == '.') ADVANCE(1265);
+      if (lookahead == '/') ADVANCE(156);
+      if (lookahead == ';') ADVANCE(1260);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1262);
+      if (lookahead != 0) ADVANCE(1266);
       END_STATE();
     case 1263:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1425,
-        '"', 1247,
-        '*', 1263,
-        ',', 1265,
-        '/', 1481,
-        ';', 1461,
-        '=', 1235,
-        '{', 1235,
-        '}', 1251,
-        '\t', 1265,
-        ' ', 1265,
-        '#', 1251,
-        ':', 1251,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1264);
-      if (lookahead != 0) ADVANCE(1264);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1267);
+      if (lookahead == '/') ADVANCE(154);
+      if (lookahead == '6') ADVANCE(1266);
+      if (lookahead == ';') ADVANCE(1260);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1266);
+      if (lookahead != 0) ADVANCE(1266);
       END_STATE();
     case 1264:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1425,
-        '"', 1247,
-        '*', 1263,
-        ',', 1265,
-        '/', 585,
-        ';', 1461,
-        '=', 1235,
-        '{', 1235,
-        '}', 1251,
-        '\t', 1265,
-        ' ', 1265,
-        '#', 1251,
-        ':', 1251,
+        '\n', 1639,
+        '*', 1267,
+        '/', 154,
+        ';', 1260,
+        '\t', 1264,
+        ' ', 1264,
+        ',', 1310,
+        ']', 1310,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1264);
-      if (lookahead != 0) ADVANCE(1264);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1266);
+      if (lookahead != 0) ADVANCE(1266);
       END_STATE();
     case 1265:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1425,
-        '"', 1247,
-        '*', 1263,
-        ',', 1265,
-        '/', 585,
-        ';', 1461,
-        '=', 1235,
-        '{', 1234,
-        '}', 1251,
-        '\t', 1265,
-        ' ', 1265,
-        '#', 1251,
-        ':', 1251,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1264);
-      if (lookahead != 0) ADVANCE(1264);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1267);
+      if (lookahead == '/') ADVANCE(154);
+      if (lookahead == ';') ADVANCE(1260);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1263);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1266);
+      if (lookahead != 0) ADVANCE(1266);
       END_STATE();
     case 1266:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1425,
-        '"', 162,
-        '*', 1266,
-        '/', 1099,
-        ';', 1318,
-        '=', 1240,
-        '{', 158,
-        '}', 1253,
-        '#', 1256,
-        ':', 1256,
-        '\t', 1268,
-        ' ', 1268,
-        ',', 1268,
-      );
-      if (lookahead != 0) ADVANCE(1267);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1267);
+      if (lookahead == '/') ADVANCE(154);
+      if (lookahead == ';') ADVANCE(1260);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1266);
+      if (lookahead != 0) ADVANCE(1266);
       END_STATE();
     case 1267:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1425,
-        '"', 162,
-        '*', 1266,
-        '/', 166,
-        ';', 1318,
-        '=', 1240,
-        '{', 158,
-        '}', 1253,
-        '#', 1256,
-        ':', 1256,
-        '\t', 1268,
-        ' ', 1268,
-        ',', 1268,
-      );
-      if (lookahead != 0) ADVANCE(1267);
+      if (lookahead == '\n') ADVANCE(1639);
+      if (lookahead == '*') ADVANCE(1267);
+      if (lookahead == '/') ADVANCE(1272);
+      if (lookahead == ';') ADVANCE(1260);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1266);
+      if (lookahead != 0) ADVANCE(1266);
       END_STATE();
     case 1268:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1425,
-        '"', 162,
-        '*', 1266,
-        '/', 166,
-        ';', 1318,
-        '=', 1240,
-        '{', 157,
-        '}', 1253,
-        '#', 1256,
-        ':', 1256,
-        '\t', 1268,
-        ' ', 1268,
-        ',', 1268,
-      );
-      if (lookahead != 0) ADVANCE(1267);
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(1258);
+      if (lookahead == '.') ADVANCE(1137);
+      if (lookahead == '/') ADVANCE(119);
+      if (lookahead == ';') ADVANCE(1113);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1132);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1269:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1447);
-      if (lookahead == '*') ADVANCE(1270);
-      if (lookahead == '.') ADVANCE(1271);
-      if (lookahead == '/') ADVANCE(583);
-      if (lookahead == ';') ADVANCE(1460);
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(1258);
+      if (lookahead == '/') ADVANCE(117);
+      if (lookahead == ';') ADVANCE(1113);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1269);
-      if (lookahead != 0) ADVANCE(1271);
+          lookahead == ' ') ADVANCE(1138);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1270:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1447);
-      if (lookahead == '*') ADVANCE(1270);
-      if (lookahead == '/') ADVANCE(347);
-      if (lookahead == ';') ADVANCE(1460);
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(1266);
+      if (lookahead == '.') ADVANCE(1141);
+      if (lookahead == '/') ADVANCE(51);
+      if (lookahead == ';') ADVANCE(1143);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1271);
-      if (lookahead != 0) ADVANCE(1271);
+          lookahead == ' ') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1271:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1447);
-      if (lookahead == '*') ADVANCE(1270);
-      if (lookahead == '/') ADVANCE(504);
-      if (lookahead == ';') ADVANCE(1460);
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(1266);
+      if (lookahead == '.') ADVANCE(1141);
+      if (lookahead == '/') ADVANCE(119);
+      if (lookahead == ';') ADVANCE(1143);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1271);
-      if (lookahead != 0) ADVANCE(1271);
+          lookahead == ' ') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1272:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1447);
-      if (lookahead == '*') ADVANCE(178);
-      if (lookahead != 0) ADVANCE(180);
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(1266);
+      if (lookahead == '/') ADVANCE(117);
+      if (lookahead == ';') ADVANCE(1143);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1273:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1447);
-      if (lookahead == '*') ADVANCE(1275);
-      if (lookahead == '.') ADVANCE(179);
-      if (lookahead == '/') ADVANCE(181);
-      if (lookahead == ';') ADVANCE(1272);
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(1492);
+      if (lookahead == '.') ADVANCE(1137);
+      if (lookahead == '/') ADVANCE(151);
+      if (lookahead == ';') ADVANCE(1113);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1273);
-      if (lookahead != 0) ADVANCE(1276);
+          lookahead == ' ') ADVANCE(1132);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1274:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1447);
-      if (lookahead == '*') ADVANCE(1275);
-      if (lookahead == '.') ADVANCE(1276);
-      if (lookahead == '/') ADVANCE(204);
-      if (lookahead == ';') ADVANCE(1272);
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(1492);
+      if (lookahead == '/') ADVANCE(150);
+      if (lookahead == ';') ADVANCE(1113);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1274);
-      if (lookahead != 0) ADVANCE(1276);
+          lookahead == ' ') ADVANCE(1138);
+      if (lookahead != 0) ADVANCE(1138);
       END_STATE();
     case 1275:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1447);
-      if (lookahead == '*') ADVANCE(1275);
-      if (lookahead == '/') ADVANCE(124);
-      if (lookahead == ';') ADVANCE(1272);
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(1499);
+      if (lookahead == '.') ADVANCE(1141);
+      if (lookahead == '/') ADVANCE(65);
+      if (lookahead == ';') ADVANCE(1143);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1276);
-      if (lookahead != 0) ADVANCE(1276);
+          lookahead == ' ') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1276:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1447);
-      if (lookahead == '*') ADVANCE(1275);
-      if (lookahead == '/') ADVANCE(203);
-      if (lookahead == ';') ADVANCE(1272);
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(1499);
+      if (lookahead == '.') ADVANCE(1141);
+      if (lookahead == '/') ADVANCE(151);
+      if (lookahead == ';') ADVANCE(1143);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1276);
-      if (lookahead != 0) ADVANCE(1276);
+          lookahead == ' ') ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1277:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1449,
-        '*', 1279,
-        ',', 1308,
-        '/', 658,
-        ';', 1472,
-        '}', 1297,
-        '\t', 1278,
-        ' ', 1278,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1281);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1367);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1277);
-      if (lookahead != 0) ADVANCE(1281);
+      if (lookahead == '\n') ADVANCE(1132);
+      if (lookahead == '*') ADVANCE(1499);
+      if (lookahead == '/') ADVANCE(150);
+      if (lookahead == ';') ADVANCE(1143);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1142);
+      if (lookahead != 0) ADVANCE(1142);
       END_STATE();
     case 1278:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1449,
-        '*', 1279,
-        ',', 1308,
-        '/', 658,
-        ';', 1472,
-        '}', 1297,
-        '\t', 1278,
-        ' ', 1278,
+        '\n', 1640,
+        '*', 1281,
+        ',', 1345,
+        '/', 721,
+        ';', 1655,
+        '}', 1301,
+        '\t', 1279,
+        ' ', 1279,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1281);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1285);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
-          lookahead == '{') ADVANCE(1367);
-      if (lookahead != 0) ADVANCE(1281);
+          lookahead == '{') ADVANCE(1258);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1278);
+      if (lookahead != 0) ADVANCE(1285);
       END_STATE();
     case 1279:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1449,
-        '*', 1279,
-        '/', 1147,
-        ';', 1472,
-        '}', 1297,
-        '"', 1367,
-        '#', 1367,
-        ':', 1367,
-        '{', 1367,
+        '\n', 1640,
+        '*', 1281,
+        ',', 1345,
+        '/', 721,
+        ';', 1655,
+        '}', 1301,
+        '\t', 1279,
+        ' ', 1279,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1281);
-      if (lookahead != 0) ADVANCE(1281);
-      END_STATE();
-    case 1280:
-      ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1449);
-      if (lookahead == '*') ADVANCE(1279);
-      if (lookahead == '/') ADVANCE(658);
-      if (lookahead == ';') ADVANCE(1472);
-      if (lookahead == '}') ADVANCE(1297);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(1280);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1281);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1285);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
-          lookahead == '{') ADVANCE(1367);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1277);
-      if (lookahead != 0) ADVANCE(1281);
+          lookahead == '{') ADVANCE(1258);
+      if (lookahead != 0) ADVANCE(1285);
+      END_STATE();
+    case 1280:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1640,
+        '*', 1281,
+        '.', 1284,
+        '/', 736,
+        ';', 1655,
+        '}', 1301,
+        '"', 1258,
+        '#', 1258,
+        ':', 1258,
+        '{', 1258,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1280);
+      if (lookahead != 0) ADVANCE(1285);
       END_STATE();
     case 1281:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1449,
-        '*', 1279,
-        '/', 658,
-        ';', 1472,
-        '}', 1297,
-        '"', 1367,
-        '#', 1367,
-        ':', 1367,
-        '{', 1367,
+        '\n', 1640,
+        '*', 1281,
+        '/', 1274,
+        ';', 1655,
+        '}', 1301,
+        '"', 1258,
+        '#', 1258,
+        ':', 1258,
+        '{', 1258,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1281);
-      if (lookahead != 0) ADVANCE(1281);
+          lookahead == ' ') ADVANCE(1285);
+      if (lookahead != 0) ADVANCE(1285);
       END_STATE();
     case 1282:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1449,
-        '*', 1284,
-        ',', 1306,
-        '/', 265,
-        ';', 1371,
-        '}', 1289,
-        '\t', 1283,
-        ' ', 1283,
+        '\n', 1640,
+        '*', 1281,
+        '/', 721,
+        '6', 1285,
+        ';', 1655,
+        '}', 1301,
+        '"', 1258,
+        '#', 1258,
+        ':', 1258,
+        '{', 1258,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1286);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1285);
+      if (lookahead != 0) ADVANCE(1285);
+      END_STATE();
+    case 1283:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1640);
+      if (lookahead == '*') ADVANCE(1281);
+      if (lookahead == '/') ADVANCE(721);
+      if (lookahead == ';') ADVANCE(1655);
+      if (lookahead == '}') ADVANCE(1301);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1283);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1285);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
-          lookahead == '{') ADVANCE(1370);
+          lookahead == '{') ADVANCE(1258);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1282);
-      if (lookahead != 0) ADVANCE(1286);
-      END_STATE();
-    case 1283:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1449,
-        '*', 1284,
-        ',', 1306,
-        '/', 265,
-        ';', 1371,
-        '}', 1289,
-        '\t', 1283,
-        ' ', 1283,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1286);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1370);
-      if (lookahead != 0) ADVANCE(1286);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1278);
+      if (lookahead != 0) ADVANCE(1285);
       END_STATE();
     case 1284:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1449,
-        '*', 1284,
-        '/', 1150,
-        ';', 1371,
-        '}', 1289,
-        '"', 1370,
-        '#', 1370,
-        ':', 1370,
-        '{', 1370,
+        '\n', 1640,
+        '*', 1281,
+        '/', 721,
+        ';', 1655,
+        '}', 1301,
+        's', 1282,
+        'u', 1282,
+        '"', 1258,
+        '#', 1258,
+        ':', 1258,
+        '{', 1258,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1286);
-      if (lookahead != 0) ADVANCE(1286);
+          lookahead == ' ') ADVANCE(1285);
+      if (lookahead != 0) ADVANCE(1285);
       END_STATE();
     case 1285:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1449);
-      if (lookahead == '*') ADVANCE(1284);
-      if (lookahead == '/') ADVANCE(265);
-      if (lookahead == ';') ADVANCE(1371);
-      if (lookahead == '}') ADVANCE(1289);
-      if (lookahead == '\t' ||
+      ADVANCE_MAP(
+        '\n', 1640,
+        '*', 1281,
+        '/', 721,
+        ';', 1655,
+        '}', 1301,
+        '"', 1258,
+        '#', 1258,
+        ':', 1258,
+        '{', 1258,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1285);
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1286);
+      if (lookahead != 0) ADVANCE(1285);
+      END_STATE();
+    case 1286:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1640,
+        '*', 1290,
+        ',', 1352,
+        '/', 155,
+        ';', 1260,
+        '}', 1310,
+        '\t', 1287,
+        ' ', 1287,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1289);
       if (lookahead == '"' ||
           lookahead == '#' ||
           lookahead == ':' ||
-          lookahead == '{') ADVANCE(1370);
+          lookahead == '{') ADVANCE(1266);
       if (lookahead == '$' ||
           lookahead == '%' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1282);
-      if (lookahead != 0) ADVANCE(1286);
-      END_STATE();
-    case 1286:
-      ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1449,
-        '*', 1284,
-        '/', 265,
-        ';', 1371,
-        '}', 1289,
-        '"', 1370,
-        '#', 1370,
-        ':', 1370,
-        '{', 1370,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1286);
-      if (lookahead != 0) ADVANCE(1286);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1286);
+      if (lookahead != 0) ADVANCE(1289);
       END_STATE();
     case 1287:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1437,
-        '"', 1291,
-        '*', 1287,
-        ',', 1288,
-        '/', 1195,
-        ';', 1371,
-        '=', 1370,
-        '{', 1286,
-        '}', 1369,
-        '\t', 1288,
-        ' ', 1288,
+        '\n', 1640,
+        '*', 1290,
+        ',', 1352,
+        '/', 155,
+        ';', 1260,
+        '}', 1310,
+        '\t', 1287,
+        ' ', 1287,
       );
       if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1289);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1266);
       if (lookahead != 0) ADVANCE(1289);
       END_STATE();
     case 1288:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1437,
-        '"', 1291,
-        '*', 1287,
-        ',', 1288,
-        '/', 206,
-        ';', 1371,
-        '=', 1370,
-        '{', 1285,
-        '}', 1369,
-        '\t', 1288,
-        ' ', 1288,
-      );
+      if (lookahead == '\n') ADVANCE(1640);
+      if (lookahead == '*') ADVANCE(1290);
+      if (lookahead == '/') ADVANCE(155);
+      if (lookahead == ';') ADVANCE(1260);
+      if (lookahead == '}') ADVANCE(1310);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1288);
       if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1289);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1266);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1286);
       if (lookahead != 0) ADVANCE(1289);
       END_STATE();
     case 1289:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1437,
-        '"', 1291,
-        '*', 1287,
-        ',', 1288,
-        '/', 206,
-        ';', 1371,
-        '=', 1370,
-        '{', 1286,
-        '}', 1369,
-        '\t', 1288,
-        ' ', 1288,
+        '\n', 1640,
+        '*', 1290,
+        '/', 155,
+        ';', 1260,
+        '}', 1310,
+        '"', 1266,
+        '#', 1266,
+        ':', 1266,
+        '{', 1266,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1289);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1289);
       if (lookahead != 0) ADVANCE(1289);
       END_STATE();
     case 1290:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '"') ADVANCE(1289);
-      if (lookahead == '*') ADVANCE(1290);
-      if (lookahead == '/') ADVANCE(1190);
-      if (lookahead == ';') ADVANCE(1363);
+      ADVANCE_MAP(
+        '\n', 1640,
+        '*', 1290,
+        '/', 1277,
+        ';', 1260,
+        '}', 1310,
+        '"', 1266,
+        '#', 1266,
+        ':', 1266,
+        '{', 1266,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1291);
-      if (lookahead != 0) ADVANCE(1291);
+          lookahead == ' ') ADVANCE(1289);
+      if (lookahead != 0) ADVANCE(1289);
       END_STATE();
     case 1291:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '"') ADVANCE(1289);
-      if (lookahead == '*') ADVANCE(1290);
-      if (lookahead == '/') ADVANCE(205);
-      if (lookahead == ';') ADVANCE(1363);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1301);
+      if (lookahead == '*') ADVANCE(1296);
+      if (lookahead == '.') ADVANCE(392);
+      if (lookahead == '/') ADVANCE(444);
+      if (lookahead == ';') ADVANCE(1559);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1291);
-      if (lookahead != 0) ADVANCE(1291);
+      if (lookahead != 0) ADVANCE(1295);
       END_STATE();
     case 1292:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '"') ADVANCE(1297);
-      if (lookahead == '*') ADVANCE(1292);
-      if (lookahead == '/') ADVANCE(1185);
-      if (lookahead == ';') ADVANCE(1381);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1301);
+      if (lookahead == '*') ADVANCE(1296);
+      if (lookahead == '.') ADVANCE(1294);
+      if (lookahead == '/') ADVANCE(719);
+      if (lookahead == ';') ADVANCE(1559);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1293);
-      if (lookahead != 0) ADVANCE(1293);
+          lookahead == ' ') ADVANCE(1292);
+      if (lookahead != 0) ADVANCE(1295);
       END_STATE();
     case 1293:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1437);
-      if (lookahead == '"') ADVANCE(1297);
-      if (lookahead == '*') ADVANCE(1292);
-      if (lookahead == '/') ADVANCE(401);
-      if (lookahead == ';') ADVANCE(1381);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1301);
+      if (lookahead == '*') ADVANCE(1296);
+      if (lookahead == '/') ADVANCE(426);
+      if (lookahead == '6') ADVANCE(1295);
+      if (lookahead == ';') ADVANCE(1559);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1293);
-      if (lookahead != 0) ADVANCE(1293);
+          lookahead == ' ') ADVANCE(1295);
+      if (lookahead != 0) ADVANCE(1295);
       END_STATE();
     case 1294:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1437,
-        '"', 1293,
-        '*', 1296,
-        ',', 1298,
-        '.', 1297,
-        '/', 667,
-        ';', 1472,
-        '=', 1367,
-        '{', 1281,
-        '}', 1366,
-        '\t', 1295,
-        ' ', 1295,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1294);
-      if (lookahead != 0) ADVANCE(1297);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1301);
+      if (lookahead == '*') ADVANCE(1296);
+      if (lookahead == '/') ADVANCE(426);
+      if (lookahead == ';') ADVANCE(1559);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1293);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1295);
+      if (lookahead != 0) ADVANCE(1295);
       END_STATE();
     case 1295:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1437,
-        '"', 1293,
-        '*', 1296,
-        ',', 1298,
-        '.', 1297,
-        '/', 667,
-        ';', 1472,
-        '=', 1367,
-        '{', 1280,
-        '}', 1366,
-        '\t', 1295,
-        ' ', 1295,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1294);
-      if (lookahead != 0) ADVANCE(1297);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1301);
+      if (lookahead == '*') ADVANCE(1296);
+      if (lookahead == '/') ADVANCE(426);
+      if (lookahead == ';') ADVANCE(1559);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1295);
+      if (lookahead != 0) ADVANCE(1295);
       END_STATE();
     case 1296:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1437,
-        '"', 1293,
-        '*', 1296,
-        ',', 1298,
-        '/', 1197,
-        ';', 1472,
-        '=', 1367,
-        '{', 1281,
-        '}', 1366,
-        '\t', 1298,
-        ' ', 1298,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1297);
-      if (lookahead != 0) ADVANCE(1297);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1301);
+      if (lookahead == '*') ADVANCE(1296);
+      if (lookahead == '/') ADVANCE(1320);
+      if (lookahead == ';') ADVANCE(1559);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1295);
+      if (lookahead != 0) ADVANCE(1295);
       END_STATE();
     case 1297:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1437,
-        '"', 1293,
-        '*', 1296,
-        ',', 1298,
-        '/', 656,
-        ';', 1472,
-        '=', 1367,
-        '{', 1281,
-        '}', 1366,
+        '\n', 1585,
+        '"', 1295,
+        '*', 1303,
+        ',', 1302,
+        '.', 1300,
+        '/', 738,
+        ';', 1655,
+        '=', 1258,
+        '{', 1285,
+        '}', 1256,
         '\t', 1298,
         ' ', 1298,
       );
       if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1297);
-      if (lookahead != 0) ADVANCE(1297);
+      if (lookahead != 0) ADVANCE(1301);
       END_STATE();
     case 1298:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1437,
-        '"', 1293,
-        '*', 1296,
-        ',', 1298,
-        '/', 656,
-        ';', 1472,
-        '=', 1367,
-        '{', 1280,
-        '}', 1366,
+        '\n', 1585,
+        '"', 1295,
+        '*', 1303,
+        ',', 1302,
+        '.', 1300,
+        '/', 738,
+        ';', 1655,
+        '=', 1258,
+        '{', 1283,
+        '}', 1256,
         '\t', 1298,
         ' ', 1298,
       );
       if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1297);
-      if (lookahead != 0) ADVANCE(1297);
+      if (lookahead != 0) ADVANCE(1301);
       END_STATE();
     case 1299:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1437,
-        '"', 196,
-        '*', 1301,
-        ',', 1303,
-        '/', 199,
-        ';', 1371,
-        '=', 1370,
-        '{', 190,
-        '}', 273,
-        '\t', 1300,
-        ' ', 1300,
+        '\n', 1585,
+        '"', 1295,
+        '*', 1303,
+        ',', 1302,
+        '/', 720,
+        '6', 1301,
+        ';', 1655,
+        '=', 1258,
+        '{', 1285,
+        '}', 1256,
+        '\t', 1302,
+        ' ', 1302,
       );
-      if (lookahead != 0) ADVANCE(1302);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1301);
+      if (lookahead != 0) ADVANCE(1301);
       END_STATE();
     case 1300:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1437,
-        '"', 196,
-        '*', 1301,
-        ',', 1303,
-        '/', 199,
-        ';', 1371,
-        '=', 1370,
-        '{', 189,
-        '}', 273,
-        '\t', 1300,
-        ' ', 1300,
+        '\n', 1585,
+        '"', 1295,
+        '*', 1303,
+        ',', 1302,
+        '/', 720,
+        ';', 1655,
+        '=', 1258,
+        '{', 1285,
+        '}', 1256,
+        '\t', 1302,
+        ' ', 1302,
+        's', 1299,
+        'u', 1299,
       );
-      if (lookahead != 0) ADVANCE(1302);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1301);
+      if (lookahead != 0) ADVANCE(1301);
       END_STATE();
     case 1301:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1437,
-        '"', 196,
-        '*', 1301,
-        '/', 1097,
-        ';', 1371,
-        '=', 1370,
-        '{', 190,
-        '}', 273,
-        '\t', 1303,
-        ' ', 1303,
-        ',', 1303,
+        '\n', 1585,
+        '"', 1295,
+        '*', 1303,
+        ',', 1302,
+        '/', 720,
+        ';', 1655,
+        '=', 1258,
+        '{', 1285,
+        '}', 1256,
+        '\t', 1302,
+        ' ', 1302,
       );
-      if (lookahead != 0) ADVANCE(1302);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1301);
+      if (lookahead != 0) ADVANCE(1301);
       END_STATE();
     case 1302:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1437,
-        '"', 196,
-        '*', 1301,
-        '/', 199,
-        ';', 1371,
-        '=', 1370,
-        '{', 190,
-        '}', 273,
-        '\t', 1303,
-        ' ', 1303,
-        ',', 1303,
+        '\n', 1585,
+        '"', 1295,
+        '*', 1303,
+        ',', 1302,
+        '/', 720,
+        ';', 1655,
+        '=', 1258,
+        '{', 1283,
+        '}', 1256,
+        '\t', 1302,
+        ' ', 1302,
       );
-      if (lookahead != 0) ADVANCE(1302);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1301);
+      if (lookahead != 0) ADVANCE(1301);
       END_STATE();
     case 1303:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1437,
-        '"', 196,
-        '*', 1301,
-        '/', 199,
-        ';', 1371,
-        '=', 1370,
-        '{', 189,
-        '}', 273,
-        '\t', 1303,
-        ' ', 1303,
-        ',', 1303,
+        '\n', 1585,
+        '"', 1295,
+        '*', 1303,
+        ',', 1302,
+        '/', 1332,
+        ';', 1655,
+        '=', 1258,
+        '{', 1285,
+        '}', 1256,
+        '\t', 1302,
+        ' ', 1302,
       );
-      if (lookahead != 0) ADVANCE(1302);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1301);
+      if (lookahead != 0) ADVANCE(1301);
       END_STATE();
     case 1304:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1439,
-        '"', 1291,
-        '*', 1304,
-        ',', 1305,
-        '/', 1200,
-        ';', 1371,
-        '=', 1286,
-        '{', 1286,
-        '}', 1289,
+        '\n', 1585,
+        '"', 135,
+        '*', 1308,
+        ',', 1307,
+        '/', 139,
+        ';', 1260,
+        '=', 1266,
+        '{', 127,
+        '}', 110,
         '\t', 1305,
         ' ', 1305,
-        '#', 1289,
-        ':', 1289,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1306);
       if (lookahead != 0) ADVANCE(1306);
       END_STATE();
     case 1305:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1439,
-        '"', 1291,
-        '*', 1304,
-        ',', 1305,
-        '/', 207,
-        ';', 1371,
-        '=', 1286,
-        '{', 1285,
-        '}', 1289,
+        '\n', 1585,
+        '"', 135,
+        '*', 1308,
+        ',', 1307,
+        '/', 139,
+        ';', 1260,
+        '=', 1266,
+        '{', 126,
+        '}', 110,
         '\t', 1305,
         ' ', 1305,
-        '#', 1289,
-        ':', 1289,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1306);
       if (lookahead != 0) ADVANCE(1306);
       END_STATE();
     case 1306:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1439,
-        '"', 1291,
-        '*', 1304,
-        ',', 1305,
-        '/', 207,
-        ';', 1371,
-        '=', 1286,
-        '{', 1286,
-        '}', 1289,
-        '\t', 1305,
-        ' ', 1305,
-        '#', 1289,
-        ':', 1289,
+        '\n', 1585,
+        '"', 135,
+        '*', 1308,
+        '/', 139,
+        ';', 1260,
+        '=', 1266,
+        '{', 127,
+        '}', 110,
+        '\t', 1307,
+        ' ', 1307,
+        ',', 1307,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1306);
       if (lookahead != 0) ADVANCE(1306);
       END_STATE();
     case 1307:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1439,
-        '"', 1293,
-        '*', 1307,
-        ',', 1309,
-        '/', 1202,
-        ';', 1472,
-        '=', 1281,
-        '{', 1281,
-        '}', 1297,
-        '\t', 1309,
-        ' ', 1309,
-        '#', 1297,
-        ':', 1297,
+        '\n', 1585,
+        '"', 135,
+        '*', 1308,
+        '/', 139,
+        ';', 1260,
+        '=', 1266,
+        '{', 126,
+        '}', 110,
+        '\t', 1307,
+        ' ', 1307,
+        ',', 1307,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1308);
-      if (lookahead != 0) ADVANCE(1308);
+      if (lookahead != 0) ADVANCE(1306);
       END_STATE();
     case 1308:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1439,
-        '"', 1293,
-        '*', 1307,
-        ',', 1309,
-        '/', 659,
-        ';', 1472,
-        '=', 1281,
-        '{', 1281,
-        '}', 1297,
-        '\t', 1309,
-        ' ', 1309,
-        '#', 1297,
-        ':', 1297,
+        '\n', 1585,
+        '"', 135,
+        '*', 1308,
+        '/', 1206,
+        ';', 1260,
+        '=', 1266,
+        '{', 127,
+        '}', 110,
+        '\t', 1307,
+        ' ', 1307,
+        ',', 1307,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1308);
-      if (lookahead != 0) ADVANCE(1308);
+      if (lookahead != 0) ADVANCE(1306);
       END_STATE();
     case 1309:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1439,
-        '"', 1293,
-        '*', 1307,
+        '\n', 1585,
+        '"', 1316,
+        '*', 1311,
         ',', 1309,
-        '/', 659,
-        ';', 1472,
-        '=', 1281,
-        '{', 1280,
-        '}', 1297,
+        '/', 161,
+        ';', 1260,
+        '=', 1266,
+        '{', 1288,
+        '}', 1264,
         '\t', 1309,
         ' ', 1309,
-        '#', 1297,
-        ':', 1297,
       );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1308);
-      if (lookahead != 0) ADVANCE(1308);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1310);
+      if (lookahead != 0) ADVANCE(1310);
       END_STATE();
     case 1310:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1439,
-        '"', 196,
-        '*', 1310,
-        '/', 1100,
-        ';', 1371,
-        '=', 1286,
-        '{', 190,
-        '}', 1299,
-        '#', 1302,
-        ':', 1302,
-        '\t', 1312,
-        ' ', 1312,
-        ',', 1312,
+        '\n', 1585,
+        '"', 1316,
+        '*', 1311,
+        ',', 1309,
+        '/', 161,
+        ';', 1260,
+        '=', 1266,
+        '{', 1289,
+        '}', 1264,
+        '\t', 1309,
+        ' ', 1309,
       );
-      if (lookahead != 0) ADVANCE(1311);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1310);
+      if (lookahead != 0) ADVANCE(1310);
       END_STATE();
     case 1311:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '\n', 1439,
-        '"', 196,
-        '*', 1310,
-        '/', 200,
-        ';', 1371,
-        '=', 1286,
-        '{', 190,
-        '}', 1299,
-        '#', 1302,
-        ':', 1302,
-        '\t', 1312,
-        ' ', 1312,
-        ',', 1312,
+        '\n', 1585,
+        '"', 1316,
+        '*', 1311,
+        ',', 1309,
+        '/', 1330,
+        ';', 1260,
+        '=', 1266,
+        '{', 1289,
+        '}', 1264,
+        '\t', 1309,
+        ' ', 1309,
       );
-      if (lookahead != 0) ADVANCE(1311);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1310);
+      if (lookahead != 0) ADVANCE(1310);
       END_STATE();
     case 1312:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1439,
-        '"', 196,
-        '*', 1310,
-        '/', 200,
-        ';', 1371,
-        '=', 1286,
-        '{', 189,
-        '}', 1299,
-        '#', 1302,
-        ':', 1302,
-        '\t', 1312,
-        ' ', 1312,
-        ',', 1312,
-      );
-      if (lookahead != 0) ADVANCE(1311);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1310);
+      if (lookahead == '*') ADVANCE(1317);
+      if (lookahead == '.') ADVANCE(134);
+      if (lookahead == '/') ADVANCE(136);
+      if (lookahead == ';') ADVANCE(1253);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1312);
+      if (lookahead != 0) ADVANCE(1316);
       END_STATE();
     case 1313:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '"') ADVANCE(1256);
-      if (lookahead == '*') ADVANCE(208);
-      if (lookahead != 0) ADVANCE(209);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1310);
+      if (lookahead == '*') ADVANCE(1317);
+      if (lookahead == '.') ADVANCE(1315);
+      if (lookahead == '/') ADVANCE(160);
+      if (lookahead == ';') ADVANCE(1253);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1313);
+      if (lookahead != 0) ADVANCE(1316);
       END_STATE();
     case 1314:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '*') ADVANCE(1315);
-      if (lookahead == '.') ADVANCE(1317);
-      if (lookahead == '/') ADVANCE(597);
-      if (lookahead == ';') ADVANCE(1461);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1310);
+      if (lookahead == '*') ADVANCE(1317);
+      if (lookahead == '/') ADVANCE(159);
+      if (lookahead == '6') ADVANCE(1316);
+      if (lookahead == ';') ADVANCE(1253);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1314);
-      if (lookahead != 0) ADVANCE(1317);
+          lookahead == ' ') ADVANCE(1316);
+      if (lookahead != 0) ADVANCE(1316);
       END_STATE();
     case 1315:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '*') ADVANCE(1315);
-      if (lookahead == '/') ADVANCE(1441);
-      if (lookahead == ';') ADVANCE(1461);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1310);
+      if (lookahead == '*') ADVANCE(1317);
+      if (lookahead == '/') ADVANCE(159);
+      if (lookahead == ';') ADVANCE(1253);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1314);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1317);
-      if (lookahead != 0) ADVANCE(1317);
+          lookahead == ' ') ADVANCE(1316);
+      if (lookahead != 0) ADVANCE(1316);
       END_STATE();
     case 1316:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1448,
-        '*', 1315,
-        '/', 507,
-        ';', 1461,
-        '\t', 1316,
-        ' ', 1316,
-        ',', 1251,
-        ']', 1251,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1317);
-      if (lookahead != 0) ADVANCE(1317);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1310);
+      if (lookahead == '*') ADVANCE(1317);
+      if (lookahead == '/') ADVANCE(159);
+      if (lookahead == ';') ADVANCE(1253);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1316);
+      if (lookahead != 0) ADVANCE(1316);
       END_STATE();
     case 1317:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '*') ADVANCE(1315);
-      if (lookahead == '/') ADVANCE(507);
-      if (lookahead == ';') ADVANCE(1461);
+      if (lookahead == '\n') ADVANCE(1585);
+      if (lookahead == '"') ADVANCE(1310);
+      if (lookahead == '*') ADVANCE(1317);
+      if (lookahead == '/') ADVANCE(1325);
+      if (lookahead == ';') ADVANCE(1253);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1317);
-      if (lookahead != 0) ADVANCE(1317);
+          lookahead == ' ') ADVANCE(1316);
+      if (lookahead != 0) ADVANCE(1316);
       END_STATE();
     case 1318:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '*') ADVANCE(210);
-      if (lookahead != 0) ADVANCE(212);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '*') ADVANCE(1295);
+      if (lookahead == '.') ADVANCE(1174);
+      if (lookahead == '/') ADVANCE(79);
+      if (lookahead == ';') ADVANCE(1562);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1172);
+      if (lookahead != 0) ADVANCE(1175);
       END_STATE();
     case 1319:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '*') ADVANCE(1319);
-      if (lookahead == '/') ADVANCE(1144);
-      if (lookahead == ';') ADVANCE(1318);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '*') ADVANCE(1295);
+      if (lookahead == '.') ADVANCE(1174);
+      if (lookahead == '/') ADVANCE(142);
+      if (lookahead == ';') ADVANCE(1562);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1321);
-      if (lookahead != 0) ADVANCE(1321);
+          lookahead == ' ') ADVANCE(1172);
+      if (lookahead != 0) ADVANCE(1175);
       END_STATE();
     case 1320:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1448,
-        '*', 1319,
-        '/', 220,
-        ';', 1318,
-        '\t', 1320,
-        ' ', 1320,
-        ',', 1243,
-        ']', 1243,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1321);
-      if (lookahead != 0) ADVANCE(1321);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '"') ADVANCE(1180);
+      if (lookahead == '*') ADVANCE(1295);
+      if (lookahead == '/') ADVANCE(141);
+      if (lookahead == ';') ADVANCE(1562);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1175);
+      if (lookahead != 0) ADVANCE(1175);
       END_STATE();
     case 1321:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1448);
-      if (lookahead == '*') ADVANCE(1319);
-      if (lookahead == '/') ADVANCE(220);
-      if (lookahead == ';') ADVANCE(1318);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1321);
-      if (lookahead != 0) ADVANCE(1321);
+      ADVANCE_MAP(
+        '\n', 1176,
+        '"', 1175,
+        '*', 1301,
+        ',', 1181,
+        '.', 1179,
+        '/', 147,
+        ';', 1113,
+        '=', 1138,
+        '{', 1165,
+        '}', 1136,
+        '\t', 1177,
+        ' ', 1177,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1322:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(216);
-      if (lookahead != 0) ADVANCE(218);
+      ADVANCE_MAP(
+        '\n', 1176,
+        '"', 1175,
+        '*', 1301,
+        ',', 1181,
+        '/', 145,
+        ';', 1113,
+        '=', 1138,
+        '{', 1165,
+        '}', 1136,
+        '\t', 1181,
+        ' ', 1181,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1323:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(1324);
-      if (lookahead == '.') ADVANCE(1325);
-      if (lookahead == '/') ADVANCE(587);
-      if (lookahead == ';') ADVANCE(1462);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '*') ADVANCE(1316);
+      if (lookahead == '.') ADVANCE(1192);
+      if (lookahead == '/') ADVANCE(79);
+      if (lookahead == ';') ADVANCE(1121);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1323);
-      if (lookahead != 0) ADVANCE(1325);
+          lookahead == ' ') ADVANCE(1190);
+      if (lookahead != 0) ADVANCE(1193);
       END_STATE();
     case 1324:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(1324);
-      if (lookahead == '/') ADVANCE(1384);
-      if (lookahead == ';') ADVANCE(1462);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '*') ADVANCE(1316);
+      if (lookahead == '.') ADVANCE(1192);
+      if (lookahead == '/') ADVANCE(142);
+      if (lookahead == ';') ADVANCE(1121);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1325);
-      if (lookahead != 0) ADVANCE(1325);
+          lookahead == ' ') ADVANCE(1190);
+      if (lookahead != 0) ADVANCE(1193);
       END_STATE();
     case 1325:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(1324);
-      if (lookahead == '/') ADVANCE(510);
-      if (lookahead == ';') ADVANCE(1462);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '"') ADVANCE(1200);
+      if (lookahead == '*') ADVANCE(1316);
+      if (lookahead == '/') ADVANCE(141);
+      if (lookahead == ';') ADVANCE(1121);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1325);
-      if (lookahead != 0) ADVANCE(1325);
+          lookahead == ' ') ADVANCE(1193);
+      if (lookahead != 0) ADVANCE(1193);
       END_STATE();
     case 1326:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(1328);
-      if (lookahead == '.') ADVANCE(217);
-      if (lookahead == '/') ADVANCE(219);
-      if (lookahead == ';') ADVANCE(1322);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1326);
-      if (lookahead != 0) ADVANCE(1329);
+      ADVANCE_MAP(
+        '\n', 1176,
+        '"', 1193,
+        '*', 1306,
+        '/', 84,
+        ';', 1143,
+        '=', 1142,
+        '{', 1169,
+        '}', 1140,
+        '\t', 1201,
+        ' ', 1201,
+        ',', 1201,
+      );
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1327:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(1328);
-      if (lookahead == '.') ADVANCE(1329);
-      if (lookahead == '/') ADVANCE(215);
-      if (lookahead == ';') ADVANCE(1322);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1327);
-      if (lookahead != 0) ADVANCE(1329);
+      ADVANCE_MAP(
+        '\n', 1176,
+        '"', 1193,
+        '*', 1310,
+        ',', 1201,
+        '/', 145,
+        ';', 1143,
+        '=', 1142,
+        '{', 1169,
+        '}', 1140,
+        '\t', 1201,
+        ' ', 1201,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1328:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(1328);
-      if (lookahead == '/') ADVANCE(1220);
-      if (lookahead == ';') ADVANCE(1322);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(1511);
+      if (lookahead == '.') ADVANCE(1199);
+      if (lookahead == '/') ADVANCE(85);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1329);
-      if (lookahead != 0) ADVANCE(1329);
+          lookahead == ' ') ADVANCE(1196);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1329:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1450);
-      if (lookahead == '*') ADVANCE(1328);
-      if (lookahead == '/') ADVANCE(214);
-      if (lookahead == ';') ADVANCE(1322);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(1511);
+      if (lookahead == '.') ADVANCE(1199);
+      if (lookahead == '/') ADVANCE(144);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1329);
-      if (lookahead != 0) ADVANCE(1329);
+          lookahead == ' ') ADVANCE(1196);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1330:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(1331);
-      if (lookahead == '.') ADVANCE(1332);
-      if (lookahead == '/') ADVANCE(650);
-      if (lookahead == ';') ADVANCE(1464);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(1511);
+      if (lookahead == '/') ADVANCE(143);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1330);
-      if (lookahead != 0) ADVANCE(1332);
+          lookahead == ' ') ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1331:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(1331);
-      if (lookahead == '/') ADVANCE(1205);
-      if (lookahead == ';') ADVANCE(1464);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(1504);
+      if (lookahead == '.') ADVANCE(1179);
+      if (lookahead == '/') ADVANCE(144);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1332);
-      if (lookahead != 0) ADVANCE(1332);
+          lookahead == ' ') ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1332:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(1331);
-      if (lookahead == '/') ADVANCE(530);
-      if (lookahead == ';') ADVANCE(1464);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(1504);
+      if (lookahead == '/') ADVANCE(143);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1332);
-      if (lookahead != 0) ADVANCE(1332);
+          lookahead == ' ') ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1333:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(223);
-      if (lookahead != 0) ADVANCE(228);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(1533);
+      if (lookahead == '.') ADVANCE(1199);
+      if (lookahead == '/') ADVANCE(99);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1196);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1334:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(1336);
-      if (lookahead == '.') ADVANCE(227);
-      if (lookahead == '/') ADVANCE(229);
-      if (lookahead == ';') ADVANCE(1333);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(1533);
+      if (lookahead == '.') ADVANCE(1199);
+      if (lookahead == '/') ADVANCE(158);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1334);
-      if (lookahead != 0) ADVANCE(1337);
+          lookahead == ' ') ADVANCE(1196);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1335:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(1336);
-      if (lookahead == '.') ADVANCE(1337);
-      if (lookahead == '/') ADVANCE(231);
-      if (lookahead == ';') ADVANCE(1333);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(1533);
+      if (lookahead == '/') ADVANCE(157);
+      if (lookahead == ';') ADVANCE(1143);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1142);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1335);
-      if (lookahead != 0) ADVANCE(1337);
+          lookahead == ' ') ADVANCE(1200);
+      if (lookahead != 0) ADVANCE(1200);
       END_STATE();
     case 1336:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(1336);
-      if (lookahead == '/') ADVANCE(1206);
-      if (lookahead == ';') ADVANCE(1333);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(1526);
+      if (lookahead == '.') ADVANCE(1179);
+      if (lookahead == '/') ADVANCE(158);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1337);
-      if (lookahead != 0) ADVANCE(1337);
+          lookahead == ' ') ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1337:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1451);
-      if (lookahead == '*') ADVANCE(1336);
-      if (lookahead == '/') ADVANCE(230);
-      if (lookahead == ';') ADVANCE(1333);
+      if (lookahead == '\n') ADVANCE(1176);
+      if (lookahead == '*') ADVANCE(1526);
+      if (lookahead == '/') ADVANCE(157);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1337);
-      if (lookahead != 0) ADVANCE(1337);
+          lookahead == ' ') ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1180);
       END_STATE();
     case 1338:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(1339);
-      if (lookahead == '.') ADVANCE(1340);
-      if (lookahead == '/') ADVANCE(651);
-      if (lookahead == ';') ADVANCE(1467);
+      ADVANCE_MAP(
+        '\n', 1149,
+        '*', 1285,
+        '.', 1164,
+        '/', 120,
+        ';', 1113,
+        '}', 1180,
+        '"', 1138,
+        '#', 1138,
+        ':', 1138,
+        '{', 1138,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1338);
-      if (lookahead != 0) ADVANCE(1340);
+          lookahead == ' ') ADVANCE(1149);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1339:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(1339);
-      if (lookahead == '/') ADVANCE(1188);
-      if (lookahead == ';') ADVANCE(1467);
+      ADVANCE_MAP(
+        '\n', 1149,
+        '*', 1285,
+        '/', 118,
+        ';', 1113,
+        '}', 1180,
+        '"', 1138,
+        '#', 1138,
+        ':', 1138,
+        '{', 1138,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1340);
-      if (lookahead != 0) ADVANCE(1340);
+          lookahead == ' ') ADVANCE(1165);
+      if (lookahead != 0) ADVANCE(1165);
       END_STATE();
     case 1340:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(1339);
-      if (lookahead == '/') ADVANCE(552);
-      if (lookahead == ';') ADVANCE(1467);
+      ADVANCE_MAP(
+        '\n', 1149,
+        '*', 1289,
+        '/', 118,
+        ';', 1143,
+        '}', 1200,
+        '"', 1142,
+        '#', 1142,
+        ':', 1142,
+        '{', 1142,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1340);
-      if (lookahead != 0) ADVANCE(1340);
+          lookahead == ' ') ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(1169);
       END_STATE();
     case 1341:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(233);
-      if (lookahead != 0) ADVANCE(238);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 1295,
+        '*', 1347,
+        ',', 1346,
+        '.', 1344,
+        '/', 739,
+        ';', 1655,
+        '=', 1285,
+        '{', 1285,
+        '}', 1301,
+        '\t', 1342,
+        ' ', 1342,
+        '#', 1301,
+        ':', 1301,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1341);
+      if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1342:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(1344);
-      if (lookahead == '.') ADVANCE(237);
-      if (lookahead == '/') ADVANCE(239);
-      if (lookahead == ';') ADVANCE(1341);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1342);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 1295,
+        '*', 1347,
+        ',', 1346,
+        '.', 1344,
+        '/', 739,
+        ';', 1655,
+        '=', 1285,
+        '{', 1283,
+        '}', 1301,
+        '\t', 1342,
+        ' ', 1342,
+        '#', 1301,
+        ':', 1301,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1341);
       if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1343:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(1344);
-      if (lookahead == '.') ADVANCE(1345);
-      if (lookahead == '/') ADVANCE(241);
-      if (lookahead == ';') ADVANCE(1341);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1343);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 1295,
+        '*', 1347,
+        ',', 1346,
+        '/', 723,
+        '6', 1345,
+        ';', 1655,
+        '=', 1285,
+        '{', 1285,
+        '}', 1301,
+        '\t', 1346,
+        ' ', 1346,
+        '#', 1301,
+        ':', 1301,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1345);
       if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1344:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(1344);
-      if (lookahead == '/') ADVANCE(1193);
-      if (lookahead == ';') ADVANCE(1341);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1345);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 1295,
+        '*', 1347,
+        ',', 1346,
+        '/', 723,
+        ';', 1655,
+        '=', 1285,
+        '{', 1285,
+        '}', 1301,
+        '\t', 1346,
+        ' ', 1346,
+        '#', 1301,
+        ':', 1301,
+        's', 1343,
+        'u', 1343,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1345);
       if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1345:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1453);
-      if (lookahead == '*') ADVANCE(1344);
-      if (lookahead == '/') ADVANCE(240);
-      if (lookahead == ';') ADVANCE(1341);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1345);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 1295,
+        '*', 1347,
+        ',', 1346,
+        '/', 723,
+        ';', 1655,
+        '=', 1285,
+        '{', 1285,
+        '}', 1301,
+        '\t', 1346,
+        ' ', 1346,
+        '#', 1301,
+        ':', 1301,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1345);
       if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1346:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1452);
-      if (lookahead == '*') ADVANCE(1347);
-      if (lookahead == '.') ADVANCE(1348);
-      if (lookahead == '/') ADVANCE(598);
-      if (lookahead == ';') ADVANCE(1465);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1346);
-      if (lookahead != 0) ADVANCE(1348);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 1295,
+        '*', 1347,
+        ',', 1346,
+        '/', 723,
+        ';', 1655,
+        '=', 1285,
+        '{', 1283,
+        '}', 1301,
+        '\t', 1346,
+        ' ', 1346,
+        '#', 1301,
+        ':', 1301,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1345);
+      if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1347:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1452);
-      if (lookahead == '*') ADVANCE(1347);
-      if (lookahead == '/') ADVANCE(1442);
-      if (lookahead == ';') ADVANCE(1465);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1348);
-      if (lookahead != 0) ADVANCE(1348);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 1295,
+        '*', 1347,
+        ',', 1346,
+        '/', 1337,
+        ';', 1655,
+        '=', 1285,
+        '{', 1285,
+        '}', 1301,
+        '\t', 1346,
+        ' ', 1346,
+        '#', 1301,
+        ':', 1301,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1345);
+      if (lookahead != 0) ADVANCE(1345);
       END_STATE();
     case 1348:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1452);
-      if (lookahead == '*') ADVANCE(1347);
-      if (lookahead == '/') ADVANCE(551);
-      if (lookahead == ';') ADVANCE(1465);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1348);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 135,
+        '*', 1350,
+        '/', 140,
+        ';', 1260,
+        '=', 1289,
+        '{', 127,
+        '}', 1304,
+        '#', 1306,
+        ':', 1306,
+        '\t', 1349,
+        ' ', 1349,
+        ',', 1349,
+      );
       if (lookahead != 0) ADVANCE(1348);
       END_STATE();
     case 1349:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1454);
-      if (lookahead == '*') ADVANCE(1350);
-      if (lookahead == '.') ADVANCE(1351);
-      if (lookahead == '/') ADVANCE(599);
-      if (lookahead == ';') ADVANCE(1468);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1349);
-      if (lookahead != 0) ADVANCE(1351);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 135,
+        '*', 1350,
+        '/', 140,
+        ';', 1260,
+        '=', 1289,
+        '{', 126,
+        '}', 1304,
+        '#', 1306,
+        ':', 1306,
+        '\t', 1349,
+        ' ', 1349,
+        ',', 1349,
+      );
+      if (lookahead != 0) ADVANCE(1348);
       END_STATE();
     case 1350:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1454);
-      if (lookahead == '*') ADVANCE(1350);
-      if (lookahead == '/') ADVANCE(1385);
-      if (lookahead == ';') ADVANCE(1468);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1351);
-      if (lookahead != 0) ADVANCE(1351);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 135,
+        '*', 1350,
+        '/', 1209,
+        ';', 1260,
+        '=', 1289,
+        '{', 127,
+        '}', 1304,
+        '#', 1306,
+        ':', 1306,
+        '\t', 1349,
+        ' ', 1349,
+        ',', 1349,
+      );
+      if (lookahead != 0) ADVANCE(1348);
       END_STATE();
     case 1351:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1454);
-      if (lookahead == '*') ADVANCE(1350);
-      if (lookahead == '/') ADVANCE(555);
-      if (lookahead == ';') ADVANCE(1468);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1351);
-      if (lookahead != 0) ADVANCE(1351);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 1316,
+        '*', 1353,
+        ',', 1351,
+        '/', 162,
+        ';', 1260,
+        '=', 1289,
+        '{', 1288,
+        '}', 1310,
+        '\t', 1351,
+        ' ', 1351,
+        '#', 1310,
+        ':', 1310,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1352);
+      if (lookahead != 0) ADVANCE(1352);
       END_STATE();
     case 1352:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1455);
-      if (lookahead == '*') ADVANCE(1353);
-      if (lookahead == '.') ADVANCE(1354);
-      if (lookahead == '/') ADVANCE(655);
-      if (lookahead == ';') ADVANCE(1470);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1352);
-      if (lookahead != 0) ADVANCE(1354);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 1316,
+        '*', 1353,
+        ',', 1351,
+        '/', 162,
+        ';', 1260,
+        '=', 1289,
+        '{', 1289,
+        '}', 1310,
+        '\t', 1351,
+        ' ', 1351,
+        '#', 1310,
+        ':', 1310,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1352);
+      if (lookahead != 0) ADVANCE(1352);
       END_STATE();
     case 1353:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1455);
-      if (lookahead == '*') ADVANCE(1353);
-      if (lookahead == '/') ADVANCE(1219);
-      if (lookahead == ';') ADVANCE(1470);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1354);
-      if (lookahead != 0) ADVANCE(1354);
+      ADVANCE_MAP(
+        '\n', 1587,
+        '"', 1316,
+        '*', 1353,
+        ',', 1351,
+        '/', 1335,
+        ';', 1260,
+        '=', 1289,
+        '{', 1289,
+        '}', 1310,
+        '\t', 1351,
+        ' ', 1351,
+        '#', 1310,
+        ':', 1310,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1352);
+      if (lookahead != 0) ADVANCE(1352);
       END_STATE();
     case 1354:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1455);
-      if (lookahead == '*') ADVANCE(1353);
-      if (lookahead == '/') ADVANCE(577);
-      if (lookahead == ';') ADVANCE(1470);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1354);
-      if (lookahead != 0) ADVANCE(1354);
+      ADVANCE_MAP(
+        '\n', 1223,
+        '"', 1175,
+        '*', 1345,
+        ',', 1228,
+        '.', 1226,
+        '/', 148,
+        ';', 1113,
+        '=', 1165,
+        '{', 1165,
+        '}', 1180,
+        '\t', 1224,
+        ' ', 1224,
+        '#', 1180,
+        ':', 1180,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1223);
+      if (lookahead != 0) ADVANCE(1227);
       END_STATE();
     case 1355:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1455);
-      if (lookahead == '*') ADVANCE(253);
-      if (lookahead != 0) ADVANCE(258);
+      ADVANCE_MAP(
+        '\n', 1223,
+        '"', 1175,
+        '*', 1345,
+        ',', 1228,
+        '/', 146,
+        ';', 1113,
+        '=', 1165,
+        '{', 1165,
+        '}', 1180,
+        '\t', 1228,
+        ' ', 1228,
+        '#', 1180,
+        ':', 1180,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1227);
+      if (lookahead != 0) ADVANCE(1227);
       END_STATE();
     case 1356:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1455);
-      if (lookahead == '*') ADVANCE(1358);
-      if (lookahead == '.') ADVANCE(257);
-      if (lookahead == '/') ADVANCE(259);
-      if (lookahead == ';') ADVANCE(1355);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1356);
-      if (lookahead != 0) ADVANCE(1359);
+      ADVANCE_MAP(
+        '\n', 1223,
+        '"', 1193,
+        '*', 1348,
+        '/', 86,
+        ';', 1143,
+        '=', 1169,
+        '{', 1169,
+        '}', 1200,
+        '#', 1200,
+        ':', 1200,
+        '\t', 1241,
+        ' ', 1241,
+        ',', 1241,
+      );
+      if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1357:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1455);
-      if (lookahead == '*') ADVANCE(1358);
-      if (lookahead == '.') ADVANCE(1359);
-      if (lookahead == '/') ADVANCE(247);
-      if (lookahead == ';') ADVANCE(1355);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1357);
-      if (lookahead != 0) ADVANCE(1359);
+      ADVANCE_MAP(
+        '\n', 1223,
+        '"', 1193,
+        '*', 1352,
+        ',', 1241,
+        '/', 146,
+        ';', 1143,
+        '=', 1169,
+        '{', 1169,
+        '}', 1200,
+        '\t', 1241,
+        ' ', 1241,
+        '#', 1200,
+        ':', 1200,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1240);
+      if (lookahead != 0) ADVANCE(1240);
       END_STATE();
     case 1358:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1455);
-      if (lookahead == '*') ADVANCE(1358);
-      if (lookahead == '/') ADVANCE(1221);
-      if (lookahead == ';') ADVANCE(1355);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1359);
-      if (lookahead != 0) ADVANCE(1359);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(172);
+      if (lookahead != 0) ADVANCE(176);
       END_STATE();
     case 1359:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1455);
-      if (lookahead == '*') ADVANCE(1358);
-      if (lookahead == '/') ADVANCE(246);
-      if (lookahead == ';') ADVANCE(1355);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1360);
+      if (lookahead == '.') ADVANCE(1362);
+      if (lookahead == '/') ADVANCE(656);
+      if (lookahead == ';') ADVANCE(1654);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1359);
-      if (lookahead != 0) ADVANCE(1359);
+      if (lookahead != 0) ADVANCE(1363);
       END_STATE();
     case 1360:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1456);
-      if (lookahead == '*') ADVANCE(1361);
-      if (lookahead == '.') ADVANCE(1362);
-      if (lookahead == '/') ADVANCE(600);
-      if (lookahead == ';') ADVANCE(1471);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1360);
+      if (lookahead == '/') ADVANCE(1563);
+      if (lookahead == ';') ADVANCE(1654);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1360);
-      if (lookahead != 0) ADVANCE(1362);
+          lookahead == ' ') ADVANCE(1363);
+      if (lookahead != 0) ADVANCE(1363);
       END_STATE();
     case 1361:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1456);
-      if (lookahead == '*') ADVANCE(1361);
-      if (lookahead == '/') ADVANCE(1386);
-      if (lookahead == ';') ADVANCE(1471);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1360);
+      if (lookahead == '/') ADVANCE(559);
+      if (lookahead == '6') ADVANCE(1363);
+      if (lookahead == ';') ADVANCE(1654);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1362);
-      if (lookahead != 0) ADVANCE(1362);
+          lookahead == ' ') ADVANCE(1363);
+      if (lookahead != 0) ADVANCE(1363);
       END_STATE();
     case 1362:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1456);
-      if (lookahead == '*') ADVANCE(1361);
-      if (lookahead == '/') ADVANCE(579);
-      if (lookahead == ';') ADVANCE(1471);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1360);
+      if (lookahead == '/') ADVANCE(559);
+      if (lookahead == ';') ADVANCE(1654);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1361);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1362);
-      if (lookahead != 0) ADVANCE(1362);
+          lookahead == ' ') ADVANCE(1363);
+      if (lookahead != 0) ADVANCE(1363);
       END_STATE();
     case 1363:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '"') ADVANCE(1302);
-      if (lookahead == '*') ADVANCE(266);
-      if (lookahead != 0) ADVANCE(267);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1360);
+      if (lookahead == '/') ADVANCE(559);
+      if (lookahead == ';') ADVANCE(1654);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1363);
+      if (lookahead != 0) ADVANCE(1363);
       END_STATE();
     case 1364:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(1365);
-      if (lookahead == '.') ADVANCE(1367);
-      if (lookahead == '/') ADVANCE(661);
-      if (lookahead == ';') ADVANCE(1472);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1366);
+      if (lookahead == '.') ADVANCE(175);
+      if (lookahead == '/') ADVANCE(177);
+      if (lookahead == ';') ADVANCE(1358);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1364);
-      if (lookahead != 0) ADVANCE(1367);
+      if (lookahead != 0) ADVANCE(1369);
       END_STATE();
     case 1365:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(1365);
-      if (lookahead == '/') ADVANCE(1142);
-      if (lookahead == ';') ADVANCE(1472);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1366);
+      if (lookahead == '.') ADVANCE(1368);
+      if (lookahead == '/') ADVANCE(196);
+      if (lookahead == ';') ADVANCE(1358);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1367);
-      if (lookahead != 0) ADVANCE(1367);
+          lookahead == ' ') ADVANCE(1365);
+      if (lookahead != 0) ADVANCE(1369);
       END_STATE();
     case 1366:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1457,
-        '*', 1365,
-        '/', 582,
-        ';', 1472,
-        '\t', 1366,
-        ' ', 1366,
-        ',', 1297,
-        ']', 1297,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1367);
-      if (lookahead != 0) ADVANCE(1367);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1366);
+      if (lookahead == '/') ADVANCE(1326);
+      if (lookahead == ';') ADVANCE(1358);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1369);
+      if (lookahead != 0) ADVANCE(1369);
       END_STATE();
     case 1367:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(1365);
-      if (lookahead == '/') ADVANCE(582);
-      if (lookahead == ';') ADVANCE(1472);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1366);
+      if (lookahead == '/') ADVANCE(195);
+      if (lookahead == '6') ADVANCE(1369);
+      if (lookahead == ';') ADVANCE(1358);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1367);
-      if (lookahead != 0) ADVANCE(1367);
+          lookahead == ' ') ADVANCE(1369);
+      if (lookahead != 0) ADVANCE(1369);
       END_STATE();
     case 1368:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(1368);
-      if (lookahead == '/') ADVANCE(1145);
-      if (lookahead == ';') ADVANCE(1371);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1366);
+      if (lookahead == '/') ADVANCE(195);
+      if (lookahead == ';') ADVANCE(1358);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1367);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1370);
-      if (lookahead != 0) ADVANCE(1370);
+          lookahead == ' ') ADVANCE(1369);
+      if (lookahead != 0) ADVANCE(1369);
       END_STATE();
     case 1369:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '\n', 1457,
-        '*', 1368,
-        '/', 264,
-        ';', 1371,
-        '\t', 1369,
-        ' ', 1369,
-        ',', 1289,
-        ']', 1289,
-      );
-      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1370);
-      if (lookahead != 0) ADVANCE(1370);
+      if (lookahead == '\n') ADVANCE(1642);
+      if (lookahead == '*') ADVANCE(1366);
+      if (lookahead == '/') ADVANCE(195);
+      if (lookahead == ';') ADVANCE(1358);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1369);
+      if (lookahead != 0) ADVANCE(1369);
       END_STATE();
     case 1370:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(1368);
-      if (lookahead == '/') ADVANCE(264);
-      if (lookahead == ';') ADVANCE(1371);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1370);
-      if (lookahead != 0) ADVANCE(1370);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1373,
+        ',', 1410,
+        '/', 632,
+        ';', 1657,
+        '}', 1395,
+        '\t', 1371,
+        ' ', 1371,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1377);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1471);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1370);
+      if (lookahead != 0) ADVANCE(1377);
       END_STATE();
     case 1371:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1457);
-      if (lookahead == '*') ADVANCE(268);
-      if (lookahead != 0) ADVANCE(274);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1373,
+        ',', 1410,
+        '/', 632,
+        ';', 1657,
+        '}', 1395,
+        '\t', 1371,
+        ' ', 1371,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1377);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(1377);
       END_STATE();
     case 1372:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1463);
-      if (lookahead == '*') ADVANCE(1373);
-      if (lookahead == '.') ADVANCE(1374);
-      if (lookahead == '/') ADVANCE(606);
-      if (lookahead == ';') ADVANCE(1474);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1373,
+        '.', 1376,
+        '/', 729,
+        ';', 1657,
+        '}', 1395,
+        '"', 1471,
+        '#', 1471,
+        ':', 1471,
+        '{', 1471,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1372);
-      if (lookahead != 0) ADVANCE(1374);
+      if (lookahead != 0) ADVANCE(1377);
       END_STATE();
     case 1373:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1463);
-      if (lookahead == '*') ADVANCE(1373);
-      if (lookahead == '/') ADVANCE(1187);
-      if (lookahead == ';') ADVANCE(1474);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1373,
+        '/', 1675,
+        ';', 1657,
+        '}', 1395,
+        '"', 1471,
+        '#', 1471,
+        ':', 1471,
+        '{', 1471,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1374);
-      if (lookahead != 0) ADVANCE(1374);
+          lookahead == ' ') ADVANCE(1377);
+      if (lookahead != 0) ADVANCE(1377);
       END_STATE();
     case 1374:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1463);
-      if (lookahead == '*') ADVANCE(1373);
-      if (lookahead == '/') ADVANCE(589);
-      if (lookahead == ';') ADVANCE(1474);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1373,
+        '/', 632,
+        '6', 1377,
+        ';', 1657,
+        '}', 1395,
+        '"', 1471,
+        '#', 1471,
+        ':', 1471,
+        '{', 1471,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1374);
-      if (lookahead != 0) ADVANCE(1374);
+          lookahead == ' ') ADVANCE(1377);
+      if (lookahead != 0) ADVANCE(1377);
       END_STATE();
     case 1375:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1466);
-      if (lookahead == '*') ADVANCE(1375);
-      if (lookahead == '/') ADVANCE(1204);
-      if (lookahead == ';') ADVANCE(1473);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1376);
-      if (lookahead != 0) ADVANCE(1376);
+      if (lookahead == '\n') ADVANCE(1641);
+      if (lookahead == '*') ADVANCE(1373);
+      if (lookahead == '/') ADVANCE(632);
+      if (lookahead == ';') ADVANCE(1657);
+      if (lookahead == '}') ADVANCE(1395);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1375);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1377);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1471);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1370);
+      if (lookahead != 0) ADVANCE(1377);
       END_STATE();
     case 1376:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1466);
-      if (lookahead == '*') ADVANCE(1375);
-      if (lookahead == '/') ADVANCE(591);
-      if (lookahead == ';') ADVANCE(1473);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1373,
+        '/', 632,
+        ';', 1657,
+        '}', 1395,
+        's', 1374,
+        'u', 1374,
+        '"', 1471,
+        '#', 1471,
+        ':', 1471,
+        '{', 1471,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1376);
-      if (lookahead != 0) ADVANCE(1376);
+          lookahead == ' ') ADVANCE(1377);
+      if (lookahead != 0) ADVANCE(1377);
       END_STATE();
     case 1377:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1469);
-      if (lookahead == '*') ADVANCE(1377);
-      if (lookahead == '/') ADVANCE(1218);
-      if (lookahead == ';') ADVANCE(1475);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1373,
+        '/', 632,
+        ';', 1657,
+        '}', 1395,
+        '"', 1471,
+        '#', 1471,
+        ':', 1471,
+        '{', 1471,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1378);
-      if (lookahead != 0) ADVANCE(1378);
+          lookahead == ' ') ADVANCE(1377);
+      if (lookahead != 0) ADVANCE(1377);
       END_STATE();
     case 1378:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(1469);
-      if (lookahead == '*') ADVANCE(1377);
-      if (lookahead == '/') ADVANCE(593);
-      if (lookahead == ';') ADVANCE(1475);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1378);
-      if (lookahead != 0) ADVANCE(1378);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1380,
+        ',', 1404,
+        '/', 251,
+        ';', 1472,
+        '}', 1385,
+        '\t', 1379,
+        ' ', 1379,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1382);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1475);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1378);
+      if (lookahead != 0) ADVANCE(1382);
       END_STATE();
     case 1379:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(433);
-      if (lookahead == '"') ADVANCE(1394);
-      if (lookahead == '*') ADVANCE(300);
-      if (lookahead != 0) ADVANCE(301);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1380,
+        ',', 1404,
+        '/', 251,
+        ';', 1472,
+        '}', 1385,
+        '\t', 1379,
+        ' ', 1379,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1382);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1475);
+      if (lookahead != 0) ADVANCE(1382);
       END_STATE();
     case 1380:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(441);
-      if (lookahead == '"') ADVANCE(1417);
-      if (lookahead == '*') ADVANCE(302);
-      if (lookahead != 0) ADVANCE(303);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1380,
+        '/', 1275,
+        ';', 1472,
+        '}', 1385,
+        '"', 1475,
+        '#', 1475,
+        ':', 1475,
+        '{', 1475,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1382);
+      if (lookahead != 0) ADVANCE(1382);
       END_STATE();
     case 1381:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '\n') ADVANCE(502);
-      if (lookahead == '"') ADVANCE(1431);
-      if (lookahead == '*') ADVANCE(304);
-      if (lookahead != 0) ADVANCE(305);
+      if (lookahead == '\n') ADVANCE(1641);
+      if (lookahead == '*') ADVANCE(1380);
+      if (lookahead == '/') ADVANCE(251);
+      if (lookahead == ';') ADVANCE(1472);
+      if (lookahead == '}') ADVANCE(1385);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1381);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1382);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1475);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1378);
+      if (lookahead != 0) ADVANCE(1382);
       END_STATE();
     case 1382:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '"') ADVANCE(1408);
-      if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(325);
+      ADVANCE_MAP(
+        '\n', 1641,
+        '*', 1380,
+        '/', 251,
+        ';', 1472,
+        '}', 1385,
+        '"', 1475,
+        '#', 1475,
+        ':', 1475,
+        '{', 1475,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1382);
+      if (lookahead != 0) ADVANCE(1382);
       END_STATE();
     case 1383:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1075,
-        '*', 1394,
-        '/', 67,
-        ';', 1031,
-        '=', 1050,
-        '{', 1069,
-        '}', 1049,
-        '\t', 1079,
-        ' ', 1079,
-        ',', 1079,
+        '\n', 1615,
+        '"', 1387,
+        '*', 1383,
+        ',', 1384,
+        '/', 1328,
+        ';', 1472,
+        '=', 1475,
+        '{', 1382,
+        '}', 1474,
+        '\t', 1384,
+        ' ', 1384,
       );
-      if (lookahead != 0) ADVANCE(1078);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1385);
+      if (lookahead != 0) ADVANCE(1385);
       END_STATE();
     case 1384:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1075,
-        '*', 1398,
-        '/', 69,
-        ';', 1031,
-        '=', 1069,
-        '{', 1069,
-        '}', 1078,
-        '#', 1078,
-        ':', 1078,
-        '\t', 1114,
-        ' ', 1114,
-        ',', 1114,
+        '\n', 1615,
+        '"', 1387,
+        '*', 1383,
+        ',', 1384,
+        '/', 198,
+        ';', 1472,
+        '=', 1475,
+        '{', 1381,
+        '}', 1474,
+        '\t', 1384,
+        ' ', 1384,
       );
-      if (lookahead != 0) ADVANCE(1113);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1385);
+      if (lookahead != 0) ADVANCE(1385);
       END_STATE();
     case 1385:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1075,
-        '*', 1169,
-        ',', 1079,
-        '.', 1078,
-        '/', 70,
-        ';', 1031,
-        '=', 1050,
-        '{', 1069,
-        '}', 1049,
-        '\t', 1077,
-        ' ', 1077,
+        '\n', 1615,
+        '"', 1387,
+        '*', 1383,
+        ',', 1384,
+        '/', 198,
+        ';', 1472,
+        '=', 1475,
+        '{', 1382,
+        '}', 1474,
+        '\t', 1384,
+        ' ', 1384,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(1078);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1385);
+      if (lookahead != 0) ADVANCE(1385);
       END_STATE();
     case 1386:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1075,
-        '*', 1209,
-        ',', 1114,
-        '.', 1113,
-        '/', 71,
-        ';', 1031,
-        '=', 1069,
-        '{', 1069,
-        '}', 1078,
-        '\t', 1112,
-        ' ', 1112,
-        '#', 1078,
-        ':', 1078,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1111);
-      if (lookahead != 0) ADVANCE(1113);
+      if (lookahead == '\n') ADVANCE(1615);
+      if (lookahead == '"') ADVANCE(1385);
+      if (lookahead == '*') ADVANCE(1386);
+      if (lookahead == '/') ADVANCE(1323);
+      if (lookahead == ';') ADVANCE(1465);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1387);
+      if (lookahead != 0) ADVANCE(1387);
       END_STATE();
     case 1387:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1075,
-        ',', 1079,
-        '.', 1407,
-        '/', 636,
-        ';', 1031,
-        '=', 1050,
-        '{', 1069,
-        '}', 1049,
-        '\t', 1388,
-        ' ', 1388,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1387);
-      if (lookahead != 0) ADVANCE(1078);
+      if (lookahead == '\n') ADVANCE(1615);
+      if (lookahead == '"') ADVANCE(1385);
+      if (lookahead == '*') ADVANCE(1386);
+      if (lookahead == '/') ADVANCE(197);
+      if (lookahead == ';') ADVANCE(1465);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1387);
+      if (lookahead != 0) ADVANCE(1387);
       END_STATE();
     case 1388:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1075,
-        ',', 1079,
-        '.', 1407,
-        '/', 636,
-        ';', 1031,
-        '=', 1050,
-        '{', 1068,
-        '}', 1049,
-        '\t', 1388,
-        ' ', 1388,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1387);
-      if (lookahead != 0) ADVANCE(1078);
+      if (lookahead == '\n') ADVANCE(1615);
+      if (lookahead == '"') ADVANCE(1395);
+      if (lookahead == '*') ADVANCE(1388);
+      if (lookahead == '/') ADVANCE(1318);
+      if (lookahead == ';') ADVANCE(1560);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1389);
+      if (lookahead != 0) ADVANCE(1389);
       END_STATE();
     case 1389:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1075,
-        ',', 1114,
-        '.', 1410,
-        '/', 638,
-        ';', 1031,
-        '=', 1069,
-        '{', 1069,
-        '}', 1078,
-        '\t', 1390,
-        ' ', 1390,
-        '#', 1078,
-        ':', 1078,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1389);
-      if (lookahead != 0) ADVANCE(1113);
+      if (lookahead == '\n') ADVANCE(1615);
+      if (lookahead == '"') ADVANCE(1395);
+      if (lookahead == '*') ADVANCE(1388);
+      if (lookahead == '/') ADVANCE(431);
+      if (lookahead == ';') ADVANCE(1560);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1389);
+      if (lookahead != 0) ADVANCE(1389);
       END_STATE();
     case 1390:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1075,
-        ',', 1114,
-        '.', 1410,
-        '/', 638,
-        ';', 1031,
-        '=', 1069,
-        '{', 1068,
-        '}', 1078,
-        '\t', 1390,
-        ' ', 1390,
-        '#', 1078,
-        ':', 1078,
+        '\n', 1615,
+        '"', 1389,
+        '*', 1392,
+        ',', 1396,
+        '.', 1394,
+        '/', 730,
+        ';', 1657,
+        '=', 1471,
+        '{', 1377,
+        '}', 1469,
+        '\t', 1391,
+        ' ', 1391,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1389);
-      if (lookahead != 0) ADVANCE(1113);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1390);
+      if (lookahead != 0) ADVANCE(1395);
       END_STATE();
     case 1391:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 353,
-        '*', 1396,
-        ',', 1395,
-        '/', 473,
-        ';', 1459,
-        '=', 1134,
-        '{', 359,
-        '}', 431,
-        '\t', 1392,
-        ' ', 1392,
+        '\n', 1615,
+        '"', 1389,
+        '*', 1392,
+        ',', 1396,
+        '.', 1394,
+        '/', 730,
+        ';', 1657,
+        '=', 1471,
+        '{', 1375,
+        '}', 1469,
+        '\t', 1391,
+        ' ', 1391,
       );
-      if (lookahead != 0) ADVANCE(1394);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1390);
+      if (lookahead != 0) ADVANCE(1395);
       END_STATE();
     case 1392:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 353,
-        '*', 1396,
-        ',', 1395,
-        '/', 473,
-        ';', 1459,
-        '=', 1134,
-        '{', 357,
-        '}', 431,
-        '\t', 1392,
-        ' ', 1392,
+        '\n', 1615,
+        '"', 1389,
+        '*', 1392,
+        ',', 1396,
+        '/', 1676,
+        ';', 1657,
+        '=', 1471,
+        '{', 1377,
+        '}', 1469,
+        '\t', 1396,
+        ' ', 1396,
       );
-      if (lookahead != 0) ADVANCE(1394);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1395);
+      if (lookahead != 0) ADVANCE(1395);
       END_STATE();
     case 1393:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 353,
-        '*', 1396,
-        '/', 473,
-        ';', 1459,
-        '=', 1134,
-        '{', 359,
-        '}', 431,
-        '\t', 1395,
-        ' ', 1395,
-        ',', 1395,
+        '\n', 1615,
+        '"', 1389,
+        '*', 1392,
+        ',', 1396,
+        '/', 652,
+        '6', 1395,
+        ';', 1657,
+        '=', 1471,
+        '{', 1377,
+        '}', 1469,
+        '\t', 1396,
+        ' ', 1396,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1169);
-      if (lookahead != 0) ADVANCE(1394);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1395);
+      if (lookahead != 0) ADVANCE(1395);
       END_STATE();
     case 1394:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 353,
-        '*', 1396,
-        '/', 473,
-        ';', 1459,
-        '=', 1134,
-        '{', 359,
-        '}', 431,
-        '\t', 1395,
-        ' ', 1395,
-        ',', 1395,
+        '\n', 1615,
+        '"', 1389,
+        '*', 1392,
+        ',', 1396,
+        '/', 652,
+        ';', 1657,
+        '=', 1471,
+        '{', 1377,
+        '}', 1469,
+        '\t', 1396,
+        ' ', 1396,
+        's', 1393,
+        'u', 1393,
       );
-      if (lookahead != 0) ADVANCE(1394);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1395);
+      if (lookahead != 0) ADVANCE(1395);
       END_STATE();
     case 1395:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 353,
-        '*', 1396,
-        '/', 473,
-        ';', 1459,
-        '=', 1134,
-        '{', 357,
-        '}', 431,
-        '\t', 1395,
-        ' ', 1395,
-        ',', 1395,
+        '\n', 1615,
+        '"', 1389,
+        '*', 1392,
+        ',', 1396,
+        '/', 652,
+        ';', 1657,
+        '=', 1471,
+        '{', 1377,
+        '}', 1469,
+        '\t', 1396,
+        ' ', 1396,
       );
-      if (lookahead != 0) ADVANCE(1394);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1395);
+      if (lookahead != 0) ADVANCE(1395);
       END_STATE();
     case 1396:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 353,
-        '*', 1396,
-        '/', 1095,
-        ';', 1459,
-        '=', 1134,
-        '{', 359,
-        '}', 431,
-        '\t', 1395,
-        ' ', 1395,
-        ',', 1395,
+        '\n', 1615,
+        '"', 1389,
+        '*', 1392,
+        ',', 1396,
+        '/', 652,
+        ';', 1657,
+        '=', 1471,
+        '{', 1375,
+        '}', 1469,
+        '\t', 1396,
+        ' ', 1396,
       );
-      if (lookahead != 0) ADVANCE(1394);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1395);
+      if (lookahead != 0) ADVANCE(1395);
       END_STATE();
     case 1397:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 353,
-        '*', 1400,
-        '/', 505,
-        ';', 1459,
-        '=', 1157,
-        '{', 359,
-        '}', 1391,
-        '#', 1394,
-        ':', 1394,
-        '\t', 1399,
-        ' ', 1399,
-        ',', 1399,
+        '\n', 1615,
+        '"', 188,
+        '*', 1399,
+        ',', 1401,
+        '/', 191,
+        ';', 1472,
+        '=', 1475,
+        '{', 184,
+        '}', 239,
+        '\t', 1398,
+        ' ', 1398,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1209);
-      if (lookahead != 0) ADVANCE(1398);
+      if (lookahead != 0) ADVANCE(1400);
       END_STATE();
     case 1398:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 353,
-        '*', 1400,
-        '/', 505,
-        ';', 1459,
-        '=', 1157,
-        '{', 359,
-        '}', 1391,
-        '#', 1394,
-        ':', 1394,
-        '\t', 1399,
-        ' ', 1399,
-        ',', 1399,
+        '\n', 1615,
+        '"', 188,
+        '*', 1399,
+        ',', 1401,
+        '/', 191,
+        ';', 1472,
+        '=', 1475,
+        '{', 183,
+        '}', 239,
+        '\t', 1398,
+        ' ', 1398,
       );
-      if (lookahead != 0) ADVANCE(1398);
+      if (lookahead != 0) ADVANCE(1400);
       END_STATE();
     case 1399:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 353,
-        '*', 1400,
-        '/', 505,
-        ';', 1459,
-        '=', 1157,
-        '{', 357,
-        '}', 1391,
-        '#', 1394,
-        ':', 1394,
-        '\t', 1399,
-        ' ', 1399,
-        ',', 1399,
+        '\n', 1615,
+        '"', 188,
+        '*', 1399,
+        '/', 1204,
+        ';', 1472,
+        '=', 1475,
+        '{', 184,
+        '}', 239,
+        '\t', 1401,
+        ' ', 1401,
+        ',', 1401,
       );
-      if (lookahead != 0) ADVANCE(1398);
+      if (lookahead != 0) ADVANCE(1400);
       END_STATE();
     case 1400:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 353,
-        '*', 1400,
-        '/', 1103,
-        ';', 1459,
-        '=', 1157,
-        '{', 359,
-        '}', 1391,
-        '#', 1394,
-        ':', 1394,
-        '\t', 1399,
-        ' ', 1399,
-        ',', 1399,
+        '\n', 1615,
+        '"', 188,
+        '*', 1399,
+        '/', 191,
+        ';', 1472,
+        '=', 1475,
+        '{', 184,
+        '}', 239,
+        '\t', 1401,
+        ' ', 1401,
+        ',', 1401,
       );
-      if (lookahead != 0) ADVANCE(1398);
+      if (lookahead != 0) ADVANCE(1400);
       END_STATE();
     case 1401:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1165,
-        '*', 1171,
-        ',', 1170,
-        '.', 1393,
-        '/', 605,
-        ';', 1459,
-        '=', 1134,
-        '{', 1157,
-        '}', 1133,
-        '\t', 1402,
-        ' ', 1402,
+        '\n', 1615,
+        '"', 188,
+        '*', 1399,
+        '/', 191,
+        ';', 1472,
+        '=', 1475,
+        '{', 183,
+        '}', 239,
+        '\t', 1401,
+        ' ', 1401,
+        ',', 1401,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1401);
-      if (lookahead != 0) ADVANCE(1169);
+      if (lookahead != 0) ADVANCE(1400);
       END_STATE();
     case 1402:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1165,
-        '*', 1171,
-        ',', 1170,
-        '.', 1393,
-        '/', 605,
-        ';', 1459,
-        '=', 1134,
-        '{', 1156,
-        '}', 1133,
-        '\t', 1402,
-        ' ', 1402,
+        '\n', 1617,
+        '"', 1387,
+        '*', 1402,
+        ',', 1403,
+        '/', 1333,
+        ';', 1472,
+        '=', 1382,
+        '{', 1382,
+        '}', 1385,
+        '\t', 1403,
+        ' ', 1403,
+        '#', 1385,
+        ':', 1385,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1401);
-      if (lookahead != 0) ADVANCE(1169);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1404);
+      if (lookahead != 0) ADVANCE(1404);
       END_STATE();
     case 1403:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1165,
-        '*', 1211,
-        ',', 1210,
-        '.', 1397,
-        '/', 608,
-        ';', 1459,
-        '=', 1157,
-        '{', 1157,
-        '}', 1169,
-        '\t', 1404,
-        ' ', 1404,
-        '#', 1169,
-        ':', 1169,
+        '\n', 1617,
+        '"', 1387,
+        '*', 1402,
+        ',', 1403,
+        '/', 199,
+        ';', 1472,
+        '=', 1382,
+        '{', 1381,
+        '}', 1385,
+        '\t', 1403,
+        ' ', 1403,
+        '#', 1385,
+        ':', 1385,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1403);
-      if (lookahead != 0) ADVANCE(1209);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1404);
+      if (lookahead != 0) ADVANCE(1404);
       END_STATE();
     case 1404:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1165,
-        '*', 1211,
-        ',', 1210,
-        '.', 1397,
-        '/', 608,
-        ';', 1459,
-        '=', 1157,
-        '{', 1156,
-        '}', 1169,
-        '\t', 1404,
-        ' ', 1404,
-        '#', 1169,
-        ':', 1169,
+        '\n', 1617,
+        '"', 1387,
+        '*', 1402,
+        ',', 1403,
+        '/', 199,
+        ';', 1472,
+        '=', 1382,
+        '{', 1382,
+        '}', 1385,
+        '\t', 1403,
+        ' ', 1403,
+        '#', 1385,
+        ':', 1385,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1403);
-      if (lookahead != 0) ADVANCE(1209);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1404);
+      if (lookahead != 0) ADVANCE(1404);
       END_STATE();
     case 1405:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 761,
-        ',', 1409,
-        '/', 628,
-        ';', 1031,
-        '=', 1050,
-        '{', 726,
-        '}', 922,
+        '\n', 1617,
+        '"', 1389,
+        '*', 1407,
+        ',', 1411,
+        '.', 1409,
+        '/', 733,
+        ';', 1657,
+        '=', 1377,
+        '{', 1377,
+        '}', 1395,
         '\t', 1406,
         ' ', 1406,
+        '#', 1395,
+        ':', 1395,
       );
-      if (lookahead != 0) ADVANCE(1408);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1405);
+      if (lookahead != 0) ADVANCE(1410);
       END_STATE();
     case 1406:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 761,
-        ',', 1409,
-        '/', 628,
-        ';', 1031,
-        '=', 1050,
-        '{', 724,
-        '}', 922,
+        '\n', 1617,
+        '"', 1389,
+        '*', 1407,
+        ',', 1411,
+        '.', 1409,
+        '/', 733,
+        ';', 1657,
+        '=', 1377,
+        '{', 1375,
+        '}', 1395,
         '\t', 1406,
         ' ', 1406,
+        '#', 1395,
+        ':', 1395,
       );
-      if (lookahead != 0) ADVANCE(1408);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1405);
+      if (lookahead != 0) ADVANCE(1410);
       END_STATE();
     case 1407:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 761,
-        '/', 628,
-        ';', 1031,
-        '=', 1050,
-        '{', 726,
-        '}', 922,
-        '\t', 1409,
-        ' ', 1409,
-        ',', 1409,
+        '\n', 1617,
+        '"', 1389,
+        '*', 1407,
+        ',', 1411,
+        '/', 1677,
+        ';', 1657,
+        '=', 1377,
+        '{', 1377,
+        '}', 1395,
+        '\t', 1411,
+        ' ', 1411,
+        '#', 1395,
+        ':', 1395,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1078);
-      if (lookahead != 0) ADVANCE(1408);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1410);
+      if (lookahead != 0) ADVANCE(1410);
       END_STATE();
     case 1408:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 761,
-        '/', 628,
-        ';', 1031,
-        '=', 1050,
-        '{', 726,
-        '}', 922,
-        '\t', 1409,
-        ' ', 1409,
-        ',', 1409,
+        '\n', 1617,
+        '"', 1389,
+        '*', 1407,
+        ',', 1411,
+        '/', 661,
+        '6', 1410,
+        ';', 1657,
+        '=', 1377,
+        '{', 1377,
+        '}', 1395,
+        '\t', 1411,
+        ' ', 1411,
+        '#', 1395,
+        ':', 1395,
       );
-      if (lookahead != 0) ADVANCE(1408);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1410);
+      if (lookahead != 0) ADVANCE(1410);
       END_STATE();
     case 1409:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 761,
-        '/', 628,
-        ';', 1031,
-        '=', 1050,
-        '{', 724,
-        '}', 922,
-        '\t', 1409,
-        ' ', 1409,
-        ',', 1409,
+        '\n', 1617,
+        '"', 1389,
+        '*', 1407,
+        ',', 1411,
+        '/', 661,
+        ';', 1657,
+        '=', 1377,
+        '{', 1377,
+        '}', 1395,
+        '\t', 1411,
+        ' ', 1411,
+        '#', 1395,
+        ':', 1395,
+        's', 1408,
+        'u', 1408,
       );
-      if (lookahead != 0) ADVANCE(1408);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1410);
+      if (lookahead != 0) ADVANCE(1410);
       END_STATE();
     case 1410:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 761,
-        '/', 632,
-        ';', 1031,
-        '=', 1069,
-        '{', 726,
-        '}', 1405,
-        '#', 1408,
-        ':', 1408,
-        '\t', 1412,
-        ' ', 1412,
-        ',', 1412,
+        '\n', 1617,
+        '"', 1389,
+        '*', 1407,
+        ',', 1411,
+        '/', 661,
+        ';', 1657,
+        '=', 1377,
+        '{', 1377,
+        '}', 1395,
+        '\t', 1411,
+        ' ', 1411,
+        '#', 1395,
+        ':', 1395,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1113);
-      if (lookahead != 0) ADVANCE(1411);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1410);
+      if (lookahead != 0) ADVANCE(1410);
       END_STATE();
     case 1411:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 761,
-        '/', 632,
-        ';', 1031,
-        '=', 1069,
-        '{', 726,
-        '}', 1405,
-        '#', 1408,
-        ':', 1408,
-        '\t', 1412,
-        ' ', 1412,
-        ',', 1412,
+        '\n', 1617,
+        '"', 1389,
+        '*', 1407,
+        ',', 1411,
+        '/', 661,
+        ';', 1657,
+        '=', 1377,
+        '{', 1375,
+        '}', 1395,
+        '\t', 1411,
+        ' ', 1411,
+        '#', 1395,
+        ':', 1395,
       );
-      if (lookahead != 0) ADVANCE(1411);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1410);
+      if (lookahead != 0) ADVANCE(1410);
       END_STATE();
     case 1412:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 761,
-        '/', 632,
-        ';', 1031,
-        '=', 1069,
-        '{', 724,
-        '}', 1405,
-        '#', 1408,
-        ':', 1408,
-        '\t', 1412,
-        ' ', 1412,
-        ',', 1412,
+        '\n', 1617,
+        '"', 188,
+        '*', 1412,
+        '/', 1207,
+        ';', 1472,
+        '=', 1382,
+        '{', 184,
+        '}', 1397,
+        '#', 1400,
+        ':', 1400,
+        '\t', 1414,
+        ' ', 1414,
+        ',', 1414,
       );
-      if (lookahead != 0) ADVANCE(1411);
+      if (lookahead != 0) ADVANCE(1413);
       END_STATE();
     case 1413:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 371,
-        '*', 1415,
-        ',', 1418,
-        '/', 509,
-        ';', 1461,
-        '=', 1317,
-        '{', 367,
-        '}', 439,
+        '\n', 1617,
+        '"', 188,
+        '*', 1412,
+        '/', 192,
+        ';', 1472,
+        '=', 1382,
+        '{', 184,
+        '}', 1397,
+        '#', 1400,
+        ':', 1400,
         '\t', 1414,
         ' ', 1414,
+        ',', 1414,
       );
-      if (lookahead != 0) ADVANCE(1417);
+      if (lookahead != 0) ADVANCE(1413);
       END_STATE();
     case 1414:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 371,
-        '*', 1415,
-        ',', 1418,
-        '/', 509,
-        ';', 1461,
-        '=', 1317,
-        '{', 365,
-        '}', 439,
+        '\n', 1617,
+        '"', 188,
+        '*', 1412,
+        '/', 192,
+        ';', 1472,
+        '=', 1382,
+        '{', 183,
+        '}', 1397,
+        '#', 1400,
+        ':', 1400,
         '\t', 1414,
         ' ', 1414,
+        ',', 1414,
       );
-      if (lookahead != 0) ADVANCE(1417);
+      if (lookahead != 0) ADVANCE(1413);
       END_STATE();
     case 1415:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 371,
-        '*', 1415,
-        '/', 1476,
-        ';', 1461,
-        '=', 1317,
-        '{', 367,
-        '}', 439,
-        '\t', 1418,
-        ' ', 1418,
-        ',', 1418,
-      );
-      if (lookahead != 0) ADVANCE(1417);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1416);
+      if (lookahead == '.') ADVANCE(1418);
+      if (lookahead == '/') ADVANCE(659);
+      if (lookahead == ';') ADVANCE(1656);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1415);
+      if (lookahead != 0) ADVANCE(1419);
       END_STATE();
     case 1416:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 371,
-        '*', 1415,
-        '/', 509,
-        ';', 1461,
-        '=', 1317,
-        '{', 367,
-        '}', 439,
-        '\t', 1418,
-        ' ', 1418,
-        ',', 1418,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1251);
-      if (lookahead != 0) ADVANCE(1417);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1416);
+      if (lookahead == '/') ADVANCE(385);
+      if (lookahead == ';') ADVANCE(1656);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1419);
+      if (lookahead != 0) ADVANCE(1419);
       END_STATE();
     case 1417:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 371,
-        '*', 1415,
-        '/', 509,
-        ';', 1461,
-        '=', 1317,
-        '{', 367,
-        '}', 439,
-        '\t', 1418,
-        ' ', 1418,
-        ',', 1418,
-      );
-      if (lookahead != 0) ADVANCE(1417);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1416);
+      if (lookahead == '/') ADVANCE(574);
+      if (lookahead == '6') ADVANCE(1419);
+      if (lookahead == ';') ADVANCE(1656);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1419);
+      if (lookahead != 0) ADVANCE(1419);
       END_STATE();
     case 1418:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 371,
-        '*', 1415,
-        '/', 509,
-        ';', 1461,
-        '=', 1317,
-        '{', 365,
-        '}', 439,
-        '\t', 1418,
-        ' ', 1418,
-        ',', 1418,
-      );
-      if (lookahead != 0) ADVANCE(1417);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1416);
+      if (lookahead == '/') ADVANCE(574);
+      if (lookahead == ';') ADVANCE(1656);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1417);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1419);
+      if (lookahead != 0) ADVANCE(1419);
       END_STATE();
     case 1419:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 371,
-        '*', 1419,
-        '/', 1478,
-        ';', 1461,
-        '=', 1235,
-        '{', 367,
-        '}', 1413,
-        '#', 1417,
-        ':', 1417,
-        '\t', 1422,
-        ' ', 1422,
-        ',', 1422,
-      );
-      if (lookahead != 0) ADVANCE(1421);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1416);
+      if (lookahead == '/') ADVANCE(574);
+      if (lookahead == ';') ADVANCE(1656);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1419);
+      if (lookahead != 0) ADVANCE(1419);
       END_STATE();
     case 1420:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 371,
-        '*', 1419,
-        '/', 556,
-        ';', 1461,
-        '=', 1235,
-        '{', 367,
-        '}', 1413,
-        '#', 1417,
-        ':', 1417,
-        '\t', 1422,
-        ' ', 1422,
-        ',', 1422,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1264);
-      if (lookahead != 0) ADVANCE(1421);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(204);
+      if (lookahead != 0) ADVANCE(208);
       END_STATE();
     case 1421:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 371,
-        '*', 1419,
-        '/', 556,
-        ';', 1461,
-        '=', 1235,
-        '{', 367,
-        '}', 1413,
-        '#', 1417,
-        ':', 1417,
-        '\t', 1422,
-        ' ', 1422,
-        ',', 1422,
-      );
-      if (lookahead != 0) ADVANCE(1421);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1423);
+      if (lookahead == '.') ADVANCE(207);
+      if (lookahead == '/') ADVANCE(209);
+      if (lookahead == ';') ADVANCE(1420);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1421);
+      if (lookahead != 0) ADVANCE(1426);
       END_STATE();
     case 1422:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 371,
-        '*', 1419,
-        '/', 556,
-        ';', 1461,
-        '=', 1235,
-        '{', 365,
-        '}', 1413,
-        '#', 1417,
-        ':', 1417,
-        '\t', 1422,
-        ' ', 1422,
-        ',', 1422,
-      );
-      if (lookahead != 0) ADVANCE(1421);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1423);
+      if (lookahead == '.') ADVANCE(1425);
+      if (lookahead == '/') ADVANCE(232);
+      if (lookahead == ';') ADVANCE(1420);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1422);
+      if (lookahead != 0) ADVANCE(1426);
       END_STATE();
     case 1423:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1247,
-        '*', 1250,
-        ',', 1252,
-        '.', 1416,
-        '/', 648,
-        ';', 1461,
-        '=', 1317,
-        '{', 1235,
-        '}', 1316,
-        '\t', 1424,
-        ' ', 1424,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1423);
-      if (lookahead != 0) ADVANCE(1251);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1423);
+      if (lookahead == '/') ADVANCE(149);
+      if (lookahead == ';') ADVANCE(1420);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1426);
+      if (lookahead != 0) ADVANCE(1426);
       END_STATE();
     case 1424:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1247,
-        '*', 1250,
-        ',', 1252,
-        '.', 1416,
-        '/', 648,
-        ';', 1461,
-        '=', 1317,
-        '{', 1234,
-        '}', 1316,
-        '\t', 1424,
-        ' ', 1424,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1423);
-      if (lookahead != 0) ADVANCE(1251);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1423);
+      if (lookahead == '/') ADVANCE(231);
+      if (lookahead == '6') ADVANCE(1426);
+      if (lookahead == ';') ADVANCE(1420);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1426);
+      if (lookahead != 0) ADVANCE(1426);
       END_STATE();
     case 1425:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1247,
-        '*', 1263,
-        ',', 1265,
-        '.', 1420,
-        '/', 652,
-        ';', 1461,
-        '=', 1235,
-        '{', 1235,
-        '}', 1251,
-        '\t', 1426,
-        ' ', 1426,
-        '#', 1251,
-        ':', 1251,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1425);
-      if (lookahead != 0) ADVANCE(1264);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1423);
+      if (lookahead == '/') ADVANCE(231);
+      if (lookahead == ';') ADVANCE(1420);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1424);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1426);
+      if (lookahead != 0) ADVANCE(1426);
       END_STATE();
     case 1426:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1247,
-        '*', 1263,
-        ',', 1265,
-        '.', 1420,
-        '/', 652,
-        ';', 1461,
-        '=', 1235,
-        '{', 1234,
-        '}', 1251,
-        '\t', 1426,
-        ' ', 1426,
-        '#', 1251,
-        ':', 1251,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1425);
-      if (lookahead != 0) ADVANCE(1264);
+      if (lookahead == '\n') ADVANCE(1643);
+      if (lookahead == '*') ADVANCE(1423);
+      if (lookahead == '/') ADVANCE(231);
+      if (lookahead == ';') ADVANCE(1420);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1426);
+      if (lookahead != 0) ADVANCE(1426);
       END_STATE();
     case 1427:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 393,
+        '\n', 1645,
         '*', 1429,
-        ',', 1432,
-        '/', 584,
-        ';', 1472,
-        '=', 1367,
-        '{', 377,
-        '}', 500,
+        ',', 1460,
+        '/', 734,
+        ';', 1668,
+        '}', 1449,
         '\t', 1428,
         ' ', 1428,
       );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1431);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1545);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1427);
       if (lookahead != 0) ADVANCE(1431);
       END_STATE();
     case 1428:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 393,
+        '\n', 1645,
         '*', 1429,
-        ',', 1432,
-        '/', 584,
-        ';', 1472,
-        '=', 1367,
-        '{', 375,
-        '}', 500,
+        ',', 1460,
+        '/', 734,
+        ';', 1668,
+        '}', 1449,
         '\t', 1428,
         ' ', 1428,
       );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1431);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1545);
       if (lookahead != 0) ADVANCE(1431);
       END_STATE();
     case 1429:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 393,
+        '\n', 1645,
         '*', 1429,
-        '/', 1094,
-        ';', 1472,
-        '=', 1367,
-        '{', 377,
-        '}', 500,
-        '\t', 1432,
-        ' ', 1432,
-        ',', 1432,
+        '/', 1273,
+        ';', 1668,
+        '}', 1449,
+        '"', 1545,
+        '#', 1545,
+        ':', 1545,
+        '{', 1545,
       );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1431);
       if (lookahead != 0) ADVANCE(1431);
       END_STATE();
     case 1430:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 393,
-        '*', 1429,
-        '/', 584,
-        ';', 1472,
-        '=', 1367,
-        '{', 377,
-        '}', 500,
-        '\t', 1432,
-        ' ', 1432,
-        ',', 1432,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1297);
+      if (lookahead == '\n') ADVANCE(1645);
+      if (lookahead == '*') ADVANCE(1429);
+      if (lookahead == '/') ADVANCE(734);
+      if (lookahead == ';') ADVANCE(1668);
+      if (lookahead == '}') ADVANCE(1449);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1430);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1431);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1545);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1427);
       if (lookahead != 0) ADVANCE(1431);
       END_STATE();
     case 1431:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 393,
+        '\n', 1645,
         '*', 1429,
-        '/', 584,
-        ';', 1472,
-        '=', 1367,
-        '{', 377,
-        '}', 500,
-        '\t', 1432,
-        ' ', 1432,
-        ',', 1432,
+        '/', 734,
+        ';', 1668,
+        '}', 1449,
+        '"', 1545,
+        '#', 1545,
+        ':', 1545,
+        '{', 1545,
       );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1431);
       if (lookahead != 0) ADVANCE(1431);
       END_STATE();
     case 1432:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 393,
-        '*', 1429,
-        '/', 584,
-        ';', 1472,
-        '=', 1367,
-        '{', 375,
-        '}', 500,
-        '\t', 1432,
-        ' ', 1432,
-        ',', 1432,
+        '\n', 1645,
+        '*', 1434,
+        ',', 1458,
+        '/', 301,
+        ';', 1549,
+        '}', 1439,
+        '\t', 1433,
+        ' ', 1433,
       );
-      if (lookahead != 0) ADVANCE(1431);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1436);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1548);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1432);
+      if (lookahead != 0) ADVANCE(1436);
       END_STATE();
     case 1433:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 393,
-        '*', 1433,
-        '/', 1102,
-        ';', 1472,
-        '=', 1281,
-        '{', 377,
-        '}', 1427,
-        '#', 1431,
-        ':', 1431,
-        '\t', 1436,
-        ' ', 1436,
-        ',', 1436,
+        '\n', 1645,
+        '*', 1434,
+        ',', 1458,
+        '/', 301,
+        ';', 1549,
+        '}', 1439,
+        '\t', 1433,
+        ' ', 1433,
       );
-      if (lookahead != 0) ADVANCE(1435);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1436);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1548);
+      if (lookahead != 0) ADVANCE(1436);
       END_STATE();
     case 1434:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 393,
-        '*', 1433,
-        '/', 588,
-        ';', 1472,
-        '=', 1281,
-        '{', 377,
-        '}', 1427,
-        '#', 1431,
-        ':', 1431,
-        '\t', 1436,
-        ' ', 1436,
-        ',', 1436,
+        '\n', 1645,
+        '*', 1434,
+        '/', 1276,
+        ';', 1549,
+        '}', 1439,
+        '"', 1548,
+        '#', 1548,
+        ':', 1548,
+        '{', 1548,
       );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1308);
-      if (lookahead != 0) ADVANCE(1435);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1436);
+      if (lookahead != 0) ADVANCE(1436);
       END_STATE();
     case 1435:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 393,
-        '*', 1433,
-        '/', 588,
-        ';', 1472,
-        '=', 1281,
-        '{', 377,
-        '}', 1427,
-        '#', 1431,
-        ':', 1431,
-        '\t', 1436,
-        ' ', 1436,
-        ',', 1436,
-      );
-      if (lookahead != 0) ADVANCE(1435);
+      if (lookahead == '\n') ADVANCE(1645);
+      if (lookahead == '*') ADVANCE(1434);
+      if (lookahead == '/') ADVANCE(301);
+      if (lookahead == ';') ADVANCE(1549);
+      if (lookahead == '}') ADVANCE(1439);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(1435);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1436);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1548);
+      if (lookahead == '$' ||
+          lookahead == '%' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(1432);
+      if (lookahead != 0) ADVANCE(1436);
       END_STATE();
     case 1436:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 393,
-        '*', 1433,
-        '/', 588,
-        ';', 1472,
-        '=', 1281,
-        '{', 375,
-        '}', 1427,
-        '#', 1431,
-        ':', 1431,
-        '\t', 1436,
-        ' ', 1436,
-        ',', 1436,
+        '\n', 1645,
+        '*', 1434,
+        '/', 301,
+        ';', 1549,
+        '}', 1439,
+        '"', 1548,
+        '#', 1548,
+        ':', 1548,
+        '{', 1548,
       );
-      if (lookahead != 0) ADVANCE(1435);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1436);
+      if (lookahead != 0) ADVANCE(1436);
       END_STATE();
     case 1437:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1293,
-        '*', 1296,
-        ',', 1298,
-        '.', 1430,
-        '/', 664,
-        ';', 1472,
-        '=', 1367,
-        '{', 1281,
-        '}', 1366,
+        '\n', 1633,
+        '"', 1441,
+        '*', 1437,
+        ',', 1438,
+        '/', 1329,
+        ';', 1549,
+        '=', 1548,
+        '{', 1436,
+        '}', 1547,
         '\t', 1438,
         ' ', 1438,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1437);
-      if (lookahead != 0) ADVANCE(1297);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1439);
+      if (lookahead != 0) ADVANCE(1439);
       END_STATE();
     case 1438:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1293,
-        '*', 1296,
-        ',', 1298,
-        '.', 1430,
-        '/', 664,
-        ';', 1472,
-        '=', 1367,
-        '{', 1280,
-        '}', 1366,
+        '\n', 1633,
+        '"', 1441,
+        '*', 1437,
+        ',', 1438,
+        '/', 234,
+        ';', 1549,
+        '=', 1548,
+        '{', 1435,
+        '}', 1547,
         '\t', 1438,
         ' ', 1438,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1437);
-      if (lookahead != 0) ADVANCE(1297);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1439);
+      if (lookahead != 0) ADVANCE(1439);
       END_STATE();
     case 1439:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '"', 1293,
-        '*', 1307,
-        ',', 1309,
-        '.', 1434,
-        '/', 666,
-        ';', 1472,
-        '=', 1281,
-        '{', 1281,
-        '}', 1297,
-        '\t', 1440,
-        ' ', 1440,
-        '#', 1297,
-        ':', 1297,
+        '\n', 1633,
+        '"', 1441,
+        '*', 1437,
+        ',', 1438,
+        '/', 234,
+        ';', 1549,
+        '=', 1548,
+        '{', 1436,
+        '}', 1547,
+        '\t', 1438,
+        ' ', 1438,
       );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1439);
-      if (lookahead != 0) ADVANCE(1308);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1439);
+      if (lookahead != 0) ADVANCE(1439);
       END_STATE();
     case 1440:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '"', 1293,
-        '*', 1307,
-        ',', 1309,
-        '.', 1434,
-        '/', 666,
-        ';', 1472,
-        '=', 1281,
-        '{', 1280,
-        '}', 1297,
-        '\t', 1440,
-        ' ', 1440,
-        '#', 1297,
-        ':', 1297,
-      );
-      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1439);
-      if (lookahead != 0) ADVANCE(1308);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '"') ADVANCE(1439);
+      if (lookahead == '*') ADVANCE(1440);
+      if (lookahead == '/') ADVANCE(1324);
+      if (lookahead == ';') ADVANCE(1539);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1441);
+      if (lookahead != 0) ADVANCE(1441);
       END_STATE();
     case 1441:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1134);
-      if (lookahead == '.') ADVANCE(1050);
-      if (lookahead == '/') ADVANCE(44);
-      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '"') ADVANCE(1439);
+      if (lookahead == '*') ADVANCE(1440);
+      if (lookahead == '/') ADVANCE(233);
+      if (lookahead == ';') ADVANCE(1539);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(1050);
+          lookahead == ' ') ADVANCE(1441);
+      if (lookahead != 0) ADVANCE(1441);
       END_STATE();
     case 1442:
       ACCEPT_TOKEN(sym__remainder);
-      ADVANCE_MAP(
-        '*', 1157,
-        '.', 1069,
-        '/', 45,
-        ';', 1031,
-        '}', 1078,
-        '"', 1050,
-        '#', 1050,
-        ':', 1050,
-        '{', 1050,
-      );
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '"') ADVANCE(1449);
+      if (lookahead == '*') ADVANCE(1442);
+      if (lookahead == '/') ADVANCE(1319);
+      if (lookahead == ';') ADVANCE(1561);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1059);
-      if (lookahead != 0) ADVANCE(1069);
+          lookahead == ' ') ADVANCE(1443);
+      if (lookahead != 0) ADVANCE(1443);
       END_STATE();
     case 1443:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1135);
-      if (lookahead == '.') ADVANCE(432);
-      if (lookahead == '/') ADVANCE(483);
-      if (lookahead == ';') ADVANCE(1459);
+      if (lookahead == '\n') ADVANCE(1633);
+      if (lookahead == '"') ADVANCE(1449);
+      if (lookahead == '*') ADVANCE(1442);
+      if (lookahead == '/') ADVANCE(447);
+      if (lookahead == ';') ADVANCE(1561);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1443);
-      if (lookahead != 0) ADVANCE(1134);
+      if (lookahead != 0) ADVANCE(1443);
       END_STATE();
     case 1444:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '*', 1155,
-        '.', 358,
-        '/', 596,
-        ';', 1459,
-        '}', 1169,
-        '"', 1134,
-        '#', 1134,
-        ':', 1134,
-        '{', 1134,
+        '\n', 1633,
+        '"', 1443,
+        '*', 1446,
+        ',', 1450,
+        '.', 1448,
+        '/', 743,
+        ';', 1668,
+        '=', 1545,
+        '{', 1431,
+        '}', 1543,
+        '\t', 1445,
+        ' ', 1445,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1444);
-      if (lookahead != 0) ADVANCE(1157);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1444);
+      if (lookahead != 0) ADVANCE(1449);
       END_STATE();
     case 1445:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '*', 1233,
-        '.', 366,
-        '/', 649,
-        ';', 1461,
-        '}', 1251,
-        '"', 1317,
-        '#', 1317,
-        ':', 1317,
-        '{', 1317,
+        '\n', 1633,
+        '"', 1443,
+        '*', 1446,
+        ',', 1450,
+        '.', 1448,
+        '/', 743,
+        ';', 1668,
+        '=', 1545,
+        '{', 1430,
+        '}', 1543,
+        '\t', 1445,
+        ' ', 1445,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1445);
-      if (lookahead != 0) ADVANCE(1235);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1444);
+      if (lookahead != 0) ADVANCE(1449);
       END_STATE();
     case 1446:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1224);
-      if (lookahead == '.') ADVANCE(427);
-      if (lookahead == '/') ADVANCE(503);
-      if (lookahead == ';') ADVANCE(1458);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1446);
-      if (lookahead != 0) ADVANCE(1225);
+      ADVANCE_MAP(
+        '\n', 1633,
+        '"', 1443,
+        '*', 1446,
+        ',', 1450,
+        '/', 1331,
+        ';', 1668,
+        '=', 1545,
+        '{', 1431,
+        '}', 1543,
+        '\t', 1450,
+        ' ', 1450,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1449);
+      if (lookahead != 0) ADVANCE(1449);
       END_STATE();
     case 1447:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1270);
-      if (lookahead == '.') ADVANCE(435);
-      if (lookahead == '/') ADVANCE(506);
-      if (lookahead == ';') ADVANCE(1460);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1447);
-      if (lookahead != 0) ADVANCE(1271);
+      ADVANCE_MAP(
+        '\n', 1633,
+        '"', 1443,
+        '*', 1446,
+        ',', 1450,
+        '/', 732,
+        '6', 1449,
+        ';', 1668,
+        '=', 1545,
+        '{', 1431,
+        '}', 1543,
+        '\t', 1450,
+        ' ', 1450,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1449);
+      if (lookahead != 0) ADVANCE(1449);
       END_STATE();
     case 1448:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1315);
-      if (lookahead == '.') ADVANCE(440);
-      if (lookahead == '/') ADVANCE(508);
-      if (lookahead == ';') ADVANCE(1461);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1448);
-      if (lookahead != 0) ADVANCE(1317);
+      ADVANCE_MAP(
+        '\n', 1633,
+        '"', 1443,
+        '*', 1446,
+        ',', 1450,
+        '/', 732,
+        ';', 1668,
+        '=', 1545,
+        '{', 1431,
+        '}', 1543,
+        '\t', 1450,
+        ' ', 1450,
+        's', 1447,
+        'u', 1447,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1449);
+      if (lookahead != 0) ADVANCE(1449);
       END_STATE();
     case 1449:
       ACCEPT_TOKEN(sym__remainder);
       ADVANCE_MAP(
-        '*', 1279,
-        '.', 376,
-        '/', 665,
-        ';', 1472,
-        '}', 1297,
-        '"', 1367,
-        '#', 1367,
-        ':', 1367,
-        '{', 1367,
+        '\n', 1633,
+        '"', 1443,
+        '*', 1446,
+        ',', 1450,
+        '/', 732,
+        ';', 1668,
+        '=', 1545,
+        '{', 1431,
+        '}', 1543,
+        '\t', 1450,
+        ' ', 1450,
       );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1449);
-      if (lookahead != 0) ADVANCE(1281);
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1449);
+      if (lookahead != 0) ADVANCE(1449);
       END_STATE();
     case 1450:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1324);
-      if (lookahead == '.') ADVANCE(443);
-      if (lookahead == '/') ADVANCE(529);
-      if (lookahead == ';') ADVANCE(1462);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1450);
-      if (lookahead != 0) ADVANCE(1325);
+      ADVANCE_MAP(
+        '\n', 1633,
+        '"', 1443,
+        '*', 1446,
+        ',', 1450,
+        '/', 732,
+        ';', 1668,
+        '=', 1545,
+        '{', 1430,
+        '}', 1543,
+        '\t', 1450,
+        ' ', 1450,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1449);
+      if (lookahead != 0) ADVANCE(1449);
       END_STATE();
     case 1451:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1331);
-      if (lookahead == '.') ADVANCE(450);
-      if (lookahead == '/') ADVANCE(550);
-      if (lookahead == ';') ADVANCE(1464);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1451);
-      if (lookahead != 0) ADVANCE(1332);
+      ADVANCE_MAP(
+        '\n', 1633,
+        '"', 224,
+        '*', 1453,
+        ',', 1455,
+        '/', 227,
+        ';', 1549,
+        '=', 1548,
+        '{', 218,
+        '}', 309,
+        '\t', 1452,
+        ' ', 1452,
+      );
+      if (lookahead != 0) ADVANCE(1454);
       END_STATE();
     case 1452:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1347);
-      if (lookahead == '.') ADVANCE(457);
-      if (lookahead == '/') ADVANCE(554);
-      if (lookahead == ';') ADVANCE(1465);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1452);
-      if (lookahead != 0) ADVANCE(1348);
+      ADVANCE_MAP(
+        '\n', 1633,
+        '"', 224,
+        '*', 1453,
+        ',', 1455,
+        '/', 227,
+        ';', 1549,
+        '=', 1548,
+        '{', 217,
+        '}', 309,
+        '\t', 1452,
+        ' ', 1452,
+      );
+      if (lookahead != 0) ADVANCE(1454);
       END_STATE();
     case 1453:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1339);
-      if (lookahead == '.') ADVANCE(464);
-      if (lookahead == '/') ADVANCE(553);
-      if (lookahead == ';') ADVANCE(1467);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1453);
-      if (lookahead != 0) ADVANCE(1340);
+      ADVANCE_MAP(
+        '\n', 1633,
+        '"', 224,
+        '*', 1453,
+        '/', 1205,
+        ';', 1549,
+        '=', 1548,
+        '{', 218,
+        '}', 309,
+        '\t', 1455,
+        ' ', 1455,
+        ',', 1455,
+      );
+      if (lookahead != 0) ADVANCE(1454);
       END_STATE();
     case 1454:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1350);
-      if (lookahead == '.') ADVANCE(471);
-      if (lookahead == '/') ADVANCE(557);
-      if (lookahead == ';') ADVANCE(1468);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1454);
-      if (lookahead != 0) ADVANCE(1351);
+      ADVANCE_MAP(
+        '\n', 1633,
+        '"', 224,
+        '*', 1453,
+        '/', 227,
+        ';', 1549,
+        '=', 1548,
+        '{', 218,
+        '}', 309,
+        '\t', 1455,
+        ' ', 1455,
+        ',', 1455,
+      );
+      if (lookahead != 0) ADVANCE(1454);
       END_STATE();
     case 1455:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1353);
-      if (lookahead == '.') ADVANCE(481);
-      if (lookahead == '/') ADVANCE(578);
-      if (lookahead == ';') ADVANCE(1470);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1455);
-      if (lookahead != 0) ADVANCE(1354);
+      ADVANCE_MAP(
+        '\n', 1633,
+        '"', 224,
+        '*', 1453,
+        '/', 227,
+        ';', 1549,
+        '=', 1548,
+        '{', 217,
+        '}', 309,
+        '\t', 1455,
+        ' ', 1455,
+        ',', 1455,
+      );
+      if (lookahead != 0) ADVANCE(1454);
       END_STATE();
     case 1456:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1361);
-      if (lookahead == '.') ADVANCE(489);
-      if (lookahead == '/') ADVANCE(581);
-      if (lookahead == ';') ADVANCE(1471);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1456);
-      if (lookahead != 0) ADVANCE(1362);
+      ADVANCE_MAP(
+        '\n', 1635,
+        '"', 1441,
+        '*', 1456,
+        ',', 1457,
+        '/', 1334,
+        ';', 1549,
+        '=', 1436,
+        '{', 1436,
+        '}', 1439,
+        '\t', 1457,
+        ' ', 1457,
+        '#', 1439,
+        ':', 1439,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1458);
+      if (lookahead != 0) ADVANCE(1458);
       END_STATE();
     case 1457:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1365);
-      if (lookahead == '.') ADVANCE(501);
-      if (lookahead == '/') ADVANCE(601);
-      if (lookahead == ';') ADVANCE(1472);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1457);
-      if (lookahead != 0) ADVANCE(1367);
+      ADVANCE_MAP(
+        '\n', 1635,
+        '"', 1441,
+        '*', 1456,
+        ',', 1457,
+        '/', 235,
+        ';', 1549,
+        '=', 1436,
+        '{', 1435,
+        '}', 1439,
+        '\t', 1457,
+        ' ', 1457,
+        '#', 1439,
+        ':', 1439,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1458);
+      if (lookahead != 0) ADVANCE(1458);
       END_STATE();
     case 1458:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(426);
-      if (lookahead != 0) ADVANCE(428);
+      ADVANCE_MAP(
+        '\n', 1635,
+        '"', 1441,
+        '*', 1456,
+        ',', 1457,
+        '/', 235,
+        ';', 1549,
+        '=', 1436,
+        '{', 1436,
+        '}', 1439,
+        '\t', 1457,
+        ' ', 1457,
+        '#', 1439,
+        ':', 1439,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1458);
+      if (lookahead != 0) ADVANCE(1458);
       END_STATE();
     case 1459:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(429);
-      if (lookahead != 0) ADVANCE(433);
+      ADVANCE_MAP(
+        '\n', 1635,
+        '"', 1443,
+        '*', 1459,
+        ',', 1461,
+        '/', 1336,
+        ';', 1668,
+        '=', 1431,
+        '{', 1431,
+        '}', 1449,
+        '\t', 1461,
+        ' ', 1461,
+        '#', 1449,
+        ':', 1449,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1460);
+      if (lookahead != 0) ADVANCE(1460);
       END_STATE();
     case 1460:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(434);
-      if (lookahead != 0) ADVANCE(436);
+      ADVANCE_MAP(
+        '\n', 1635,
+        '"', 1443,
+        '*', 1459,
+        ',', 1461,
+        '/', 735,
+        ';', 1668,
+        '=', 1431,
+        '{', 1431,
+        '}', 1449,
+        '\t', 1461,
+        ' ', 1461,
+        '#', 1449,
+        ':', 1449,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1460);
+      if (lookahead != 0) ADVANCE(1460);
       END_STATE();
     case 1461:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(437);
-      if (lookahead != 0) ADVANCE(441);
+      ADVANCE_MAP(
+        '\n', 1635,
+        '"', 1443,
+        '*', 1459,
+        ',', 1461,
+        '/', 735,
+        ';', 1668,
+        '=', 1431,
+        '{', 1430,
+        '}', 1449,
+        '\t', 1461,
+        ' ', 1461,
+        '#', 1449,
+        ':', 1449,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1460);
+      if (lookahead != 0) ADVANCE(1460);
       END_STATE();
     case 1462:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(442);
-      if (lookahead != 0) ADVANCE(444);
+      ADVANCE_MAP(
+        '\n', 1635,
+        '"', 224,
+        '*', 1462,
+        '/', 1208,
+        ';', 1549,
+        '=', 1436,
+        '{', 218,
+        '}', 1451,
+        '#', 1454,
+        ':', 1454,
+        '\t', 1464,
+        ' ', 1464,
+        ',', 1464,
+      );
+      if (lookahead != 0) ADVANCE(1463);
       END_STATE();
     case 1463:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1373);
-      if (lookahead == '.') ADVANCE(548);
-      if (lookahead == '/') ADVANCE(602);
-      if (lookahead == ';') ADVANCE(1474);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1463);
-      if (lookahead != 0) ADVANCE(1374);
+      ADVANCE_MAP(
+        '\n', 1635,
+        '"', 224,
+        '*', 1462,
+        '/', 228,
+        ';', 1549,
+        '=', 1436,
+        '{', 218,
+        '}', 1451,
+        '#', 1454,
+        ':', 1454,
+        '\t', 1464,
+        ' ', 1464,
+        ',', 1464,
+      );
+      if (lookahead != 0) ADVANCE(1463);
       END_STATE();
     case 1464:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(445);
-      if (lookahead != 0) ADVANCE(451);
+      ADVANCE_MAP(
+        '\n', 1635,
+        '"', 224,
+        '*', 1462,
+        '/', 228,
+        ';', 1549,
+        '=', 1436,
+        '{', 217,
+        '}', 1451,
+        '#', 1454,
+        ':', 1454,
+        '\t', 1464,
+        ' ', 1464,
+        ',', 1464,
+      );
+      if (lookahead != 0) ADVANCE(1463);
       END_STATE();
     case 1465:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(452);
-      if (lookahead != 0) ADVANCE(458);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '"') ADVANCE(1400);
+      if (lookahead == '*') ADVANCE(236);
+      if (lookahead != 0) ADVANCE(237);
       END_STATE();
     case 1466:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1375);
-      if (lookahead == '.') ADVANCE(526);
-      if (lookahead == '/') ADVANCE(590);
-      if (lookahead == ';') ADVANCE(1473);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(1467);
+      if (lookahead == '.') ADVANCE(1470);
+      if (lookahead == '/') ADVANCE(673);
+      if (lookahead == ';') ADVANCE(1657);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1466);
-      if (lookahead != 0) ADVANCE(1376);
+      if (lookahead != 0) ADVANCE(1471);
       END_STATE();
     case 1467:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(459);
-      if (lookahead != 0) ADVANCE(465);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(1467);
+      if (lookahead == '/') ADVANCE(1637);
+      if (lookahead == ';') ADVANCE(1657);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(1471);
       END_STATE();
     case 1468:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(466);
-      if (lookahead != 0) ADVANCE(472);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(1467);
+      if (lookahead == '/') ADVANCE(577);
+      if (lookahead == '6') ADVANCE(1471);
+      if (lookahead == ';') ADVANCE(1657);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(1471);
       END_STATE();
     case 1469:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1377);
-      if (lookahead == '.') ADVANCE(574);
-      if (lookahead == '/') ADVANCE(592);
-      if (lookahead == ';') ADVANCE(1475);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1469);
-      if (lookahead != 0) ADVANCE(1378);
+      ADVANCE_MAP(
+        '\n', 1644,
+        '*', 1467,
+        '/', 577,
+        ';', 1657,
+        '\t', 1469,
+        ' ', 1469,
+        ',', 1395,
+        ']', 1395,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(1471);
       END_STATE();
     case 1470:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(476);
-      if (lookahead != 0) ADVANCE(482);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(1467);
+      if (lookahead == '/') ADVANCE(577);
+      if (lookahead == ';') ADVANCE(1657);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1468);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(1471);
       END_STATE();
     case 1471:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(484);
-      if (lookahead != 0) ADVANCE(490);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(1467);
+      if (lookahead == '/') ADVANCE(577);
+      if (lookahead == ';') ADVANCE(1657);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1471);
+      if (lookahead != 0) ADVANCE(1471);
       END_STATE();
     case 1472:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(493);
-      if (lookahead != 0) ADVANCE(502);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(238);
+      if (lookahead != 0) ADVANCE(240);
       END_STATE();
     case 1473:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(512);
-      if (lookahead != 0) ADVANCE(527);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(1473);
+      if (lookahead == '/') ADVANCE(1270);
+      if (lookahead == ';') ADVANCE(1472);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1475);
+      if (lookahead != 0) ADVANCE(1475);
       END_STATE();
     case 1474:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(532);
-      if (lookahead != 0) ADVANCE(549);
+      ADVANCE_MAP(
+        '\n', 1644,
+        '*', 1473,
+        '/', 250,
+        ';', 1472,
+        '\t', 1474,
+        ' ', 1474,
+        ',', 1385,
+        ']', 1385,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1475);
+      if (lookahead != 0) ADVANCE(1475);
       END_STATE();
     case 1475:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(560);
-      if (lookahead != 0) ADVANCE(575);
+      if (lookahead == '\n') ADVANCE(1644);
+      if (lookahead == '*') ADVANCE(1473);
+      if (lookahead == '/') ADVANCE(250);
+      if (lookahead == ';') ADVANCE(1472);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1475);
+      if (lookahead != 0) ADVANCE(1475);
       END_STATE();
     case 1476:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1225);
-      if (lookahead == '.') ADVANCE(1407);
-      if (lookahead == '/') ADVANCE(32);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1387);
-      if (lookahead != 0) ADVANCE(1078);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(244);
+      if (lookahead != 0) ADVANCE(248);
       END_STATE();
     case 1477:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1271);
-      if (lookahead == '.') ADVANCE(956);
-      if (lookahead == '/') ADVANCE(37);
-      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1478);
+      if (lookahead == '.') ADVANCE(1480);
+      if (lookahead == '/') ADVANCE(663);
+      if (lookahead == ';') ADVANCE(1658);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1482);
-      if (lookahead != 0) ADVANCE(1050);
+          lookahead == ' ') ADVANCE(1477);
+      if (lookahead != 0) ADVANCE(1481);
       END_STATE();
     case 1478:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1325);
-      if (lookahead == '.') ADVANCE(1407);
-      if (lookahead == '/') ADVANCE(49);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1478);
+      if (lookahead == '/') ADVANCE(1564);
+      if (lookahead == ';') ADVANCE(1658);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1387);
-      if (lookahead != 0) ADVANCE(1078);
+          lookahead == ' ') ADVANCE(1481);
+      if (lookahead != 0) ADVANCE(1481);
       END_STATE();
     case 1479:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1332);
-      if (lookahead == '.') ADVANCE(1050);
-      if (lookahead == '/') ADVANCE(54);
-      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1478);
+      if (lookahead == '/') ADVANCE(580);
+      if (lookahead == '6') ADVANCE(1481);
+      if (lookahead == ';') ADVANCE(1658);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1046);
-      if (lookahead != 0) ADVANCE(1050);
+          lookahead == ' ') ADVANCE(1481);
+      if (lookahead != 0) ADVANCE(1481);
       END_STATE();
     case 1480:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1340);
-      if (lookahead == '.') ADVANCE(1078);
-      if (lookahead == '/') ADVANCE(68);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1478);
+      if (lookahead == '/') ADVANCE(580);
+      if (lookahead == ';') ADVANCE(1658);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1479);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(1078);
+          lookahead == ' ') ADVANCE(1481);
+      if (lookahead != 0) ADVANCE(1481);
       END_STATE();
     case 1481:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '*') ADVANCE(1354);
-      if (lookahead == '.') ADVANCE(1078);
-      if (lookahead == '/') ADVANCE(80);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '{' ||
-          lookahead == '}') ADVANCE(1050);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1478);
+      if (lookahead == '/') ADVANCE(580);
+      if (lookahead == ';') ADVANCE(1658);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(1076);
-      if (lookahead != 0) ADVANCE(1078);
+          lookahead == ' ') ADVANCE(1481);
+      if (lookahead != 0) ADVANCE(1481);
       END_STATE();
     case 1482:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '.') ADVANCE(956);
-      if (lookahead == '/') ADVANCE(631);
-      if (lookahead == ';') ADVANCE(1031);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1484);
+      if (lookahead == '.') ADVANCE(247);
+      if (lookahead == '/') ADVANCE(249);
+      if (lookahead == ';') ADVANCE(1476);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1482);
-      if (lookahead != 0) ADVANCE(1050);
+      if (lookahead != 0) ADVANCE(1487);
       END_STATE();
     case 1483:
       ACCEPT_TOKEN(sym__remainder);
-      if (lookahead == '.') ADVANCE(725);
-      if (lookahead == '/') ADVANCE(634);
-      if (lookahead == ';') ADVANCE(1031);
-      if (lookahead == '}') ADVANCE(1078);
-      if (lookahead == '"' ||
-          lookahead == '#' ||
-          lookahead == ':' ||
-          lookahead == '{') ADVANCE(1050);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1484);
+      if (lookahead == '.') ADVANCE(1486);
+      if (lookahead == '/') ADVANCE(243);
+      if (lookahead == ';') ADVANCE(1476);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(1483);
-      if (lookahead != 0) ADVANCE(1069);
+      if (lookahead != 0) ADVANCE(1487);
       END_STATE();
     case 1484:
-      ACCEPT_TOKEN(sym_comment);
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1484);
+      if (lookahead == '/') ADVANCE(1356);
+      if (lookahead == ';') ADVANCE(1476);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1487);
+      if (lookahead != 0) ADVANCE(1487);
       END_STATE();
     case 1485:
-      ACCEPT_TOKEN(sym_comment);
-      if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(1485);
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1484);
+      if (lookahead == '/') ADVANCE(242);
+      if (lookahead == '6') ADVANCE(1487);
+      if (lookahead == ';') ADVANCE(1476);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1487);
+      if (lookahead != 0) ADVANCE(1487);
       END_STATE();
     case 1486:
-      ACCEPT_TOKEN(sym_open_comment);
-      if (lookahead == '*') ADVANCE(1486);
-      if (lookahead == '/') ADVANCE(1484);
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1484);
+      if (lookahead == '/') ADVANCE(242);
+      if (lookahead == ';') ADVANCE(1476);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1485);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1487);
       if (lookahead != 0) ADVANCE(1487);
       END_STATE();
     case 1487:
-      ACCEPT_TOKEN(sym_open_comment);
-      if (lookahead == '*') ADVANCE(1486);
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1646);
+      if (lookahead == '*') ADVANCE(1484);
+      if (lookahead == '/') ADVANCE(242);
+      if (lookahead == ';') ADVANCE(1476);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1487);
       if (lookahead != 0) ADVANCE(1487);
       END_STATE();
     case 1488:
-      ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\r') ADVANCE(1490);
-      if (lookahead == '\\') ADVANCE(1488);
-      if (lookahead != 0) ADVANCE(1489);
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1489);
+      if (lookahead == '.') ADVANCE(1491);
+      if (lookahead == '/') ADVANCE(726);
+      if (lookahead == ';') ADVANCE(1660);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1488);
+      if (lookahead != 0) ADVANCE(1492);
       END_STATE();
     case 1489:
-      ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\\') ADVANCE(1488);
-      if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(1489);
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1489);
+      if (lookahead == '/') ADVANCE(1339);
+      if (lookahead == ';') ADVANCE(1660);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1492);
+      if (lookahead != 0) ADVANCE(1492);
       END_STATE();
     case 1490:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1489);
+      if (lookahead == '/') ADVANCE(602);
+      if (lookahead == '6') ADVANCE(1492);
+      if (lookahead == ';') ADVANCE(1660);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1492);
+      if (lookahead != 0) ADVANCE(1492);
+      END_STATE();
+    case 1491:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1489);
+      if (lookahead == '/') ADVANCE(602);
+      if (lookahead == ';') ADVANCE(1660);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1490);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1492);
+      if (lookahead != 0) ADVANCE(1492);
+      END_STATE();
+    case 1492:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1489);
+      if (lookahead == '/') ADVANCE(602);
+      if (lookahead == ';') ADVANCE(1660);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1492);
+      if (lookahead != 0) ADVANCE(1492);
+      END_STATE();
+    case 1493:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(253);
+      if (lookahead != 0) ADVANCE(260);
+      END_STATE();
+    case 1494:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1496);
+      if (lookahead == '.') ADVANCE(259);
+      if (lookahead == '/') ADVANCE(261);
+      if (lookahead == ';') ADVANCE(1493);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1494);
+      if (lookahead != 0) ADVANCE(1499);
+      END_STATE();
+    case 1495:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1496);
+      if (lookahead == '.') ADVANCE(1498);
+      if (lookahead == '/') ADVANCE(263);
+      if (lookahead == ';') ADVANCE(1493);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1495);
+      if (lookahead != 0) ADVANCE(1499);
+      END_STATE();
+    case 1496:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1496);
+      if (lookahead == '/') ADVANCE(1340);
+      if (lookahead == ';') ADVANCE(1493);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1499);
+      if (lookahead != 0) ADVANCE(1499);
+      END_STATE();
+    case 1497:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1496);
+      if (lookahead == '/') ADVANCE(262);
+      if (lookahead == '6') ADVANCE(1499);
+      if (lookahead == ';') ADVANCE(1493);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1499);
+      if (lookahead != 0) ADVANCE(1499);
+      END_STATE();
+    case 1498:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1496);
+      if (lookahead == '/') ADVANCE(262);
+      if (lookahead == ';') ADVANCE(1493);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1497);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1499);
+      if (lookahead != 0) ADVANCE(1499);
+      END_STATE();
+    case 1499:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1647);
+      if (lookahead == '*') ADVANCE(1496);
+      if (lookahead == '/') ADVANCE(262);
+      if (lookahead == ';') ADVANCE(1493);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1499);
+      if (lookahead != 0) ADVANCE(1499);
+      END_STATE();
+    case 1500:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1501);
+      if (lookahead == '.') ADVANCE(1503);
+      if (lookahead == '/') ADVANCE(727);
+      if (lookahead == ';') ADVANCE(1663);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1500);
+      if (lookahead != 0) ADVANCE(1504);
+      END_STATE();
+    case 1501:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1501);
+      if (lookahead == '/') ADVANCE(1322);
+      if (lookahead == ';') ADVANCE(1663);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1504);
+      if (lookahead != 0) ADVANCE(1504);
+      END_STATE();
+    case 1502:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1501);
+      if (lookahead == '/') ADVANCE(626);
+      if (lookahead == '6') ADVANCE(1504);
+      if (lookahead == ';') ADVANCE(1663);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1504);
+      if (lookahead != 0) ADVANCE(1504);
+      END_STATE();
+    case 1503:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1501);
+      if (lookahead == '/') ADVANCE(626);
+      if (lookahead == ';') ADVANCE(1663);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1502);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1504);
+      if (lookahead != 0) ADVANCE(1504);
+      END_STATE();
+    case 1504:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1501);
+      if (lookahead == '/') ADVANCE(626);
+      if (lookahead == ';') ADVANCE(1663);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1504);
+      if (lookahead != 0) ADVANCE(1504);
+      END_STATE();
+    case 1505:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(265);
+      if (lookahead != 0) ADVANCE(272);
+      END_STATE();
+    case 1506:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1508);
+      if (lookahead == '.') ADVANCE(271);
+      if (lookahead == '/') ADVANCE(273);
+      if (lookahead == ';') ADVANCE(1505);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1506);
+      if (lookahead != 0) ADVANCE(1511);
+      END_STATE();
+    case 1507:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1508);
+      if (lookahead == '.') ADVANCE(1510);
+      if (lookahead == '/') ADVANCE(275);
+      if (lookahead == ';') ADVANCE(1505);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1507);
+      if (lookahead != 0) ADVANCE(1511);
+      END_STATE();
+    case 1508:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1508);
+      if (lookahead == '/') ADVANCE(1327);
+      if (lookahead == ';') ADVANCE(1505);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1511);
+      if (lookahead != 0) ADVANCE(1511);
+      END_STATE();
+    case 1509:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1508);
+      if (lookahead == '/') ADVANCE(274);
+      if (lookahead == '6') ADVANCE(1511);
+      if (lookahead == ';') ADVANCE(1505);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1511);
+      if (lookahead != 0) ADVANCE(1511);
+      END_STATE();
+    case 1510:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1508);
+      if (lookahead == '/') ADVANCE(274);
+      if (lookahead == ';') ADVANCE(1505);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1509);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1511);
+      if (lookahead != 0) ADVANCE(1511);
+      END_STATE();
+    case 1511:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1649);
+      if (lookahead == '*') ADVANCE(1508);
+      if (lookahead == '/') ADVANCE(274);
+      if (lookahead == ';') ADVANCE(1505);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1511);
+      if (lookahead != 0) ADVANCE(1511);
+      END_STATE();
+    case 1512:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1648);
+      if (lookahead == '*') ADVANCE(1513);
+      if (lookahead == '.') ADVANCE(1515);
+      if (lookahead == '/') ADVANCE(674);
+      if (lookahead == ';') ADVANCE(1661);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1512);
+      if (lookahead != 0) ADVANCE(1516);
+      END_STATE();
+    case 1513:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1648);
+      if (lookahead == '*') ADVANCE(1513);
+      if (lookahead == '/') ADVANCE(1638);
+      if (lookahead == ';') ADVANCE(1661);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1516);
+      if (lookahead != 0) ADVANCE(1516);
+      END_STATE();
+    case 1514:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1648);
+      if (lookahead == '*') ADVANCE(1513);
+      if (lookahead == '/') ADVANCE(625);
+      if (lookahead == '6') ADVANCE(1516);
+      if (lookahead == ';') ADVANCE(1661);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1516);
+      if (lookahead != 0) ADVANCE(1516);
+      END_STATE();
+    case 1515:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1648);
+      if (lookahead == '*') ADVANCE(1513);
+      if (lookahead == '/') ADVANCE(625);
+      if (lookahead == ';') ADVANCE(1661);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1514);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1516);
+      if (lookahead != 0) ADVANCE(1516);
+      END_STATE();
+    case 1516:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1648);
+      if (lookahead == '*') ADVANCE(1513);
+      if (lookahead == '/') ADVANCE(625);
+      if (lookahead == ';') ADVANCE(1661);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1516);
+      if (lookahead != 0) ADVANCE(1516);
+      END_STATE();
+    case 1517:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1650);
+      if (lookahead == '*') ADVANCE(1518);
+      if (lookahead == '.') ADVANCE(1520);
+      if (lookahead == '/') ADVANCE(675);
+      if (lookahead == ';') ADVANCE(1664);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1517);
+      if (lookahead != 0) ADVANCE(1521);
+      END_STATE();
+    case 1518:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1650);
+      if (lookahead == '*') ADVANCE(1518);
+      if (lookahead == '/') ADVANCE(1565);
+      if (lookahead == ';') ADVANCE(1664);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1521);
+      if (lookahead != 0) ADVANCE(1521);
+      END_STATE();
+    case 1519:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1650);
+      if (lookahead == '*') ADVANCE(1518);
+      if (lookahead == '/') ADVANCE(629);
+      if (lookahead == '6') ADVANCE(1521);
+      if (lookahead == ';') ADVANCE(1664);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1521);
+      if (lookahead != 0) ADVANCE(1521);
+      END_STATE();
+    case 1520:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1650);
+      if (lookahead == '*') ADVANCE(1518);
+      if (lookahead == '/') ADVANCE(629);
+      if (lookahead == ';') ADVANCE(1664);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1519);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1521);
+      if (lookahead != 0) ADVANCE(1521);
+      END_STATE();
+    case 1521:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1650);
+      if (lookahead == '*') ADVANCE(1518);
+      if (lookahead == '/') ADVANCE(629);
+      if (lookahead == ';') ADVANCE(1664);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1521);
+      if (lookahead != 0) ADVANCE(1521);
+      END_STATE();
+    case 1522:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1523);
+      if (lookahead == '.') ADVANCE(1525);
+      if (lookahead == '/') ADVANCE(731);
+      if (lookahead == ';') ADVANCE(1666);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1522);
+      if (lookahead != 0) ADVANCE(1526);
+      END_STATE();
+    case 1523:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1523);
+      if (lookahead == '/') ADVANCE(1355);
+      if (lookahead == ';') ADVANCE(1666);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1526);
+      if (lookahead != 0) ADVANCE(1526);
+      END_STATE();
+    case 1524:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1523);
+      if (lookahead == '/') ADVANCE(653);
+      if (lookahead == '6') ADVANCE(1526);
+      if (lookahead == ';') ADVANCE(1666);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1526);
+      if (lookahead != 0) ADVANCE(1526);
+      END_STATE();
+    case 1525:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1523);
+      if (lookahead == '/') ADVANCE(653);
+      if (lookahead == ';') ADVANCE(1666);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1524);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1526);
+      if (lookahead != 0) ADVANCE(1526);
+      END_STATE();
+    case 1526:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1523);
+      if (lookahead == '/') ADVANCE(653);
+      if (lookahead == ';') ADVANCE(1666);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1526);
+      if (lookahead != 0) ADVANCE(1526);
+      END_STATE();
+    case 1527:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(287);
+      if (lookahead != 0) ADVANCE(294);
+      END_STATE();
+    case 1528:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1530);
+      if (lookahead == '.') ADVANCE(293);
+      if (lookahead == '/') ADVANCE(295);
+      if (lookahead == ';') ADVANCE(1527);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1528);
+      if (lookahead != 0) ADVANCE(1533);
+      END_STATE();
+    case 1529:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1530);
+      if (lookahead == '.') ADVANCE(1532);
+      if (lookahead == '/') ADVANCE(281);
+      if (lookahead == ';') ADVANCE(1527);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1529);
+      if (lookahead != 0) ADVANCE(1533);
+      END_STATE();
+    case 1530:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1530);
+      if (lookahead == '/') ADVANCE(1357);
+      if (lookahead == ';') ADVANCE(1527);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1533);
+      if (lookahead != 0) ADVANCE(1533);
+      END_STATE();
+    case 1531:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1530);
+      if (lookahead == '/') ADVANCE(280);
+      if (lookahead == '6') ADVANCE(1533);
+      if (lookahead == ';') ADVANCE(1527);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1533);
+      if (lookahead != 0) ADVANCE(1533);
+      END_STATE();
+    case 1532:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1530);
+      if (lookahead == '/') ADVANCE(280);
+      if (lookahead == ';') ADVANCE(1527);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1531);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1533);
+      if (lookahead != 0) ADVANCE(1533);
+      END_STATE();
+    case 1533:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1651);
+      if (lookahead == '*') ADVANCE(1530);
+      if (lookahead == '/') ADVANCE(280);
+      if (lookahead == ';') ADVANCE(1527);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1533);
+      if (lookahead != 0) ADVANCE(1533);
+      END_STATE();
+    case 1534:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1652);
+      if (lookahead == '*') ADVANCE(1535);
+      if (lookahead == '.') ADVANCE(1537);
+      if (lookahead == '/') ADVANCE(676);
+      if (lookahead == ';') ADVANCE(1667);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1534);
+      if (lookahead != 0) ADVANCE(1538);
+      END_STATE();
+    case 1535:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1652);
+      if (lookahead == '*') ADVANCE(1535);
+      if (lookahead == '/') ADVANCE(1566);
+      if (lookahead == ';') ADVANCE(1667);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1538);
+      if (lookahead != 0) ADVANCE(1538);
+      END_STATE();
+    case 1536:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1652);
+      if (lookahead == '*') ADVANCE(1535);
+      if (lookahead == '/') ADVANCE(655);
+      if (lookahead == '6') ADVANCE(1538);
+      if (lookahead == ';') ADVANCE(1667);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1538);
+      if (lookahead != 0) ADVANCE(1538);
+      END_STATE();
+    case 1537:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1652);
+      if (lookahead == '*') ADVANCE(1535);
+      if (lookahead == '/') ADVANCE(655);
+      if (lookahead == ';') ADVANCE(1667);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1536);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1538);
+      if (lookahead != 0) ADVANCE(1538);
+      END_STATE();
+    case 1538:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1652);
+      if (lookahead == '*') ADVANCE(1535);
+      if (lookahead == '/') ADVANCE(655);
+      if (lookahead == ';') ADVANCE(1667);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1538);
+      if (lookahead != 0) ADVANCE(1538);
+      END_STATE();
+    case 1539:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '"') ADVANCE(1454);
+      if (lookahead == '*') ADVANCE(302);
+      if (lookahead != 0) ADVANCE(303);
+      END_STATE();
+    case 1540:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(1541);
+      if (lookahead == '.') ADVANCE(1544);
+      if (lookahead == '/') ADVANCE(737);
+      if (lookahead == ';') ADVANCE(1668);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1540);
+      if (lookahead != 0) ADVANCE(1545);
+      END_STATE();
+    case 1541:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(1541);
+      if (lookahead == '/') ADVANCE(1268);
+      if (lookahead == ';') ADVANCE(1668);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(1545);
+      END_STATE();
+    case 1542:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(1541);
+      if (lookahead == '/') ADVANCE(658);
+      if (lookahead == '6') ADVANCE(1545);
+      if (lookahead == ';') ADVANCE(1668);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(1545);
+      END_STATE();
+    case 1543:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1653,
+        '*', 1541,
+        '/', 658,
+        ';', 1668,
+        '\t', 1543,
+        ' ', 1543,
+        ',', 1449,
+        ']', 1449,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(1545);
+      END_STATE();
+    case 1544:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(1541);
+      if (lookahead == '/') ADVANCE(658);
+      if (lookahead == ';') ADVANCE(1668);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1542);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(1545);
+      END_STATE();
+    case 1545:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(1541);
+      if (lookahead == '/') ADVANCE(658);
+      if (lookahead == ';') ADVANCE(1668);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1545);
+      if (lookahead != 0) ADVANCE(1545);
+      END_STATE();
+    case 1546:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(1546);
+      if (lookahead == '/') ADVANCE(1271);
+      if (lookahead == ';') ADVANCE(1549);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1548);
+      if (lookahead != 0) ADVANCE(1548);
+      END_STATE();
+    case 1547:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '\n', 1653,
+        '*', 1546,
+        '/', 300,
+        ';', 1549,
+        '\t', 1547,
+        ' ', 1547,
+        ',', 1439,
+        ']', 1439,
+      );
+      if ((0x0b <= lookahead && lookahead <= '\r')) ADVANCE(1548);
+      if (lookahead != 0) ADVANCE(1548);
+      END_STATE();
+    case 1548:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(1546);
+      if (lookahead == '/') ADVANCE(300);
+      if (lookahead == ';') ADVANCE(1549);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1548);
+      if (lookahead != 0) ADVANCE(1548);
+      END_STATE();
+    case 1549:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1653);
+      if (lookahead == '*') ADVANCE(304);
+      if (lookahead != 0) ADVANCE(310);
+      END_STATE();
+    case 1550:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(1551);
+      if (lookahead == '.') ADVANCE(1553);
+      if (lookahead == '/') ADVANCE(682);
+      if (lookahead == ';') ADVANCE(1670);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1550);
+      if (lookahead != 0) ADVANCE(1554);
+      END_STATE();
+    case 1551:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(1551);
+      if (lookahead == '/') ADVANCE(1321);
+      if (lookahead == ';') ADVANCE(1670);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1554);
+      if (lookahead != 0) ADVANCE(1554);
+      END_STATE();
+    case 1552:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(1551);
+      if (lookahead == '/') ADVANCE(665);
+      if (lookahead == '6') ADVANCE(1554);
+      if (lookahead == ';') ADVANCE(1670);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1554);
+      if (lookahead != 0) ADVANCE(1554);
+      END_STATE();
+    case 1553:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(1551);
+      if (lookahead == '/') ADVANCE(665);
+      if (lookahead == ';') ADVANCE(1670);
+      if (lookahead == 's' ||
+          lookahead == 'u') ADVANCE(1552);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1554);
+      if (lookahead != 0) ADVANCE(1554);
+      END_STATE();
+    case 1554:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1659);
+      if (lookahead == '*') ADVANCE(1551);
+      if (lookahead == '/') ADVANCE(665);
+      if (lookahead == ';') ADVANCE(1670);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1554);
+      if (lookahead != 0) ADVANCE(1554);
+      END_STATE();
+    case 1555:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1662);
+      if (lookahead == '*') ADVANCE(1555);
+      if (lookahead == '/') ADVANCE(1338);
+      if (lookahead == ';') ADVANCE(1669);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1556);
+      if (lookahead != 0) ADVANCE(1556);
+      END_STATE();
+    case 1556:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1662);
+      if (lookahead == '*') ADVANCE(1555);
+      if (lookahead == '/') ADVANCE(667);
+      if (lookahead == ';') ADVANCE(1669);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1556);
+      if (lookahead != 0) ADVANCE(1556);
+      END_STATE();
+    case 1557:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1665);
+      if (lookahead == '*') ADVANCE(1557);
+      if (lookahead == '/') ADVANCE(1354);
+      if (lookahead == ';') ADVANCE(1671);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1558);
+      if (lookahead != 0) ADVANCE(1558);
+      END_STATE();
+    case 1558:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(1665);
+      if (lookahead == '*') ADVANCE(1557);
+      if (lookahead == '/') ADVANCE(669);
+      if (lookahead == ';') ADVANCE(1671);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1558);
+      if (lookahead != 0) ADVANCE(1558);
+      END_STATE();
+    case 1559:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(483);
+      if (lookahead == '"') ADVANCE(1576);
+      if (lookahead == '*') ADVANCE(336);
+      if (lookahead != 0) ADVANCE(337);
+      END_STATE();
+    case 1560:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(495);
+      if (lookahead == '"') ADVANCE(1607);
+      if (lookahead == '*') ADVANCE(338);
+      if (lookahead != 0) ADVANCE(339);
+      END_STATE();
+    case 1561:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '\n') ADVANCE(572);
+      if (lookahead == '"') ADVANCE(1625);
+      if (lookahead == '*') ADVANCE(340);
+      if (lookahead != 0) ADVANCE(341);
+      END_STATE();
+    case 1562:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '"') ADVANCE(1594);
+      if (lookahead != 0 &&
+          lookahead != '\n') ADVANCE(363);
+      END_STATE();
+    case 1563:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1175,
+        '*', 1576,
+        '/', 84,
+        ';', 1113,
+        '=', 1138,
+        '{', 1165,
+        '}', 1136,
+        '\t', 1181,
+        ' ', 1181,
+        ',', 1181,
+      );
+      if (lookahead != 0) ADVANCE(1180);
+      END_STATE();
+    case 1564:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1175,
+        '*', 1582,
+        '/', 86,
+        ';', 1113,
+        '=', 1165,
+        '{', 1165,
+        '}', 1180,
+        '#', 1180,
+        ':', 1180,
+        '\t', 1228,
+        ' ', 1228,
+        ',', 1228,
+      );
+      if (lookahead != 0) ADVANCE(1227);
+      END_STATE();
+    case 1565:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1175,
+        '*', 1301,
+        ',', 1181,
+        '.', 1179,
+        '/', 87,
+        ';', 1113,
+        '=', 1138,
+        '{', 1165,
+        '}', 1136,
+        '\t', 1177,
+        ' ', 1177,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1180);
+      END_STATE();
+    case 1566:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1175,
+        '*', 1345,
+        ',', 1228,
+        '.', 1226,
+        '/', 88,
+        ';', 1113,
+        '=', 1165,
+        '{', 1165,
+        '}', 1180,
+        '\t', 1224,
+        ' ', 1224,
+        '#', 1180,
+        ':', 1180,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1223);
+      if (lookahead != 0) ADVANCE(1227);
+      END_STATE();
+    case 1567:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1175,
+        ',', 1181,
+        '.', 1593,
+        '/', 712,
+        ';', 1113,
+        '=', 1138,
+        '{', 1165,
+        '}', 1136,
+        '\t', 1568,
+        ' ', 1568,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1567);
+      if (lookahead != 0) ADVANCE(1180);
+      END_STATE();
+    case 1568:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1175,
+        ',', 1181,
+        '.', 1593,
+        '/', 712,
+        ';', 1113,
+        '=', 1138,
+        '{', 1163,
+        '}', 1136,
+        '\t', 1568,
+        ' ', 1568,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1567);
+      if (lookahead != 0) ADVANCE(1180);
+      END_STATE();
+    case 1569:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1175,
+        ',', 1228,
+        '.', 1598,
+        '/', 714,
+        ';', 1113,
+        '=', 1165,
+        '{', 1165,
+        '}', 1180,
+        '\t', 1570,
+        ' ', 1570,
+        '#', 1180,
+        ':', 1180,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1569);
+      if (lookahead != 0) ADVANCE(1227);
+      END_STATE();
+    case 1570:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1175,
+        ',', 1228,
+        '.', 1598,
+        '/', 714,
+        ';', 1113,
+        '=', 1165,
+        '{', 1163,
+        '}', 1180,
+        '\t', 1570,
+        ' ', 1570,
+        '#', 1180,
+        ':', 1180,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1569);
+      if (lookahead != 0) ADVANCE(1227);
+      END_STATE();
+    case 1571:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1578,
+        ',', 1577,
+        '/', 537,
+        ';', 1655,
+        '=', 1258,
+        '{', 401,
+        '}', 481,
+        '\t', 1572,
+        ' ', 1572,
+      );
+      if (lookahead != 0) ADVANCE(1576);
+      END_STATE();
+    case 1572:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1578,
+        ',', 1577,
+        '/', 537,
+        ';', 1655,
+        '=', 1258,
+        '{', 399,
+        '}', 481,
+        '\t', 1572,
+        ' ', 1572,
+      );
+      if (lookahead != 0) ADVANCE(1576);
+      END_STATE();
+    case 1573:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1578,
+        '/', 537,
+        '4', 1301,
+        ';', 1655,
+        '=', 1258,
+        '{', 401,
+        '}', 481,
+        '\t', 1577,
+        ' ', 1577,
+        ',', 1577,
+      );
+      if (lookahead != 0) ADVANCE(1576);
+      END_STATE();
+    case 1574:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1578,
+        '/', 537,
+        '6', 1573,
+        ';', 1655,
+        '=', 1258,
+        '{', 401,
+        '}', 481,
+        '\t', 1577,
+        ' ', 1577,
+        ',', 1577,
+      );
+      if (lookahead != 0) ADVANCE(1576);
+      END_STATE();
+    case 1575:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1578,
+        '/', 537,
+        ';', 1655,
+        '=', 1258,
+        '{', 401,
+        '}', 481,
+        's', 1574,
+        'u', 1574,
+        '\t', 1577,
+        ' ', 1577,
+        ',', 1577,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1301);
+      if (lookahead != 0) ADVANCE(1576);
+      END_STATE();
+    case 1576:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1578,
+        '/', 537,
+        ';', 1655,
+        '=', 1258,
+        '{', 401,
+        '}', 481,
+        '\t', 1577,
+        ' ', 1577,
+        ',', 1577,
+      );
+      if (lookahead != 0) ADVANCE(1576);
+      END_STATE();
+    case 1577:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1578,
+        '/', 537,
+        ';', 1655,
+        '=', 1258,
+        '{', 399,
+        '}', 481,
+        '\t', 1577,
+        ' ', 1577,
+        ',', 1577,
+      );
+      if (lookahead != 0) ADVANCE(1576);
+      END_STATE();
+    case 1578:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1578,
+        '/', 1203,
+        ';', 1655,
+        '=', 1258,
+        '{', 401,
+        '}', 481,
+        '\t', 1577,
+        ' ', 1577,
+        ',', 1577,
+      );
+      if (lookahead != 0) ADVANCE(1576);
+      END_STATE();
+    case 1579:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1584,
+        '/', 575,
+        '4', 1345,
+        ';', 1655,
+        '=', 1285,
+        '{', 401,
+        '}', 1571,
+        '#', 1576,
+        ':', 1576,
+        '\t', 1583,
+        ' ', 1583,
+        ',', 1583,
+      );
+      if (lookahead != 0) ADVANCE(1582);
+      END_STATE();
+    case 1580:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1584,
+        '/', 575,
+        '6', 1579,
+        ';', 1655,
+        '=', 1285,
+        '{', 401,
+        '}', 1571,
+        '#', 1576,
+        ':', 1576,
+        '\t', 1583,
+        ' ', 1583,
+        ',', 1583,
+      );
+      if (lookahead != 0) ADVANCE(1582);
+      END_STATE();
+    case 1581:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1584,
+        '/', 575,
+        ';', 1655,
+        '=', 1285,
+        '{', 401,
+        '}', 1571,
+        '#', 1576,
+        ':', 1576,
+        's', 1580,
+        'u', 1580,
+        '\t', 1583,
+        ' ', 1583,
+        ',', 1583,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1345);
+      if (lookahead != 0) ADVANCE(1582);
+      END_STATE();
+    case 1582:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1584,
+        '/', 575,
+        ';', 1655,
+        '=', 1285,
+        '{', 401,
+        '}', 1571,
+        '#', 1576,
+        ':', 1576,
+        '\t', 1583,
+        ' ', 1583,
+        ',', 1583,
+      );
+      if (lookahead != 0) ADVANCE(1582);
+      END_STATE();
+    case 1583:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1584,
+        '/', 575,
+        ';', 1655,
+        '=', 1285,
+        '{', 399,
+        '}', 1571,
+        '#', 1576,
+        ':', 1576,
+        '\t', 1583,
+        ' ', 1583,
+        ',', 1583,
+      );
+      if (lookahead != 0) ADVANCE(1582);
+      END_STATE();
+    case 1584:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 393,
+        '*', 1584,
+        '/', 1211,
+        ';', 1655,
+        '=', 1285,
+        '{', 401,
+        '}', 1571,
+        '#', 1576,
+        ':', 1576,
+        '\t', 1583,
+        ' ', 1583,
+        ',', 1583,
+      );
+      if (lookahead != 0) ADVANCE(1582);
+      END_STATE();
+    case 1585:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1295,
+        '*', 1303,
+        ',', 1302,
+        '.', 1575,
+        '/', 681,
+        ';', 1655,
+        '=', 1258,
+        '{', 1285,
+        '}', 1256,
+        '\t', 1586,
+        ' ', 1586,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1585);
+      if (lookahead != 0) ADVANCE(1301);
+      END_STATE();
+    case 1586:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1295,
+        '*', 1303,
+        ',', 1302,
+        '.', 1575,
+        '/', 681,
+        ';', 1655,
+        '=', 1258,
+        '{', 1283,
+        '}', 1256,
+        '\t', 1586,
+        ' ', 1586,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1585);
+      if (lookahead != 0) ADVANCE(1301);
+      END_STATE();
+    case 1587:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1295,
+        '*', 1347,
+        ',', 1346,
+        '.', 1581,
+        '/', 684,
+        ';', 1655,
+        '=', 1285,
+        '{', 1285,
+        '}', 1301,
+        '\t', 1588,
+        ' ', 1588,
+        '#', 1301,
+        ':', 1301,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1587);
+      if (lookahead != 0) ADVANCE(1345);
+      END_STATE();
+    case 1588:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1295,
+        '*', 1347,
+        ',', 1346,
+        '.', 1581,
+        '/', 684,
+        ';', 1655,
+        '=', 1285,
+        '{', 1283,
+        '}', 1301,
+        '\t', 1588,
+        ' ', 1588,
+        '#', 1301,
+        ':', 1301,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1587);
+      if (lookahead != 0) ADVANCE(1345);
+      END_STATE();
+    case 1589:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        ',', 1595,
+        '/', 704,
+        ';', 1113,
+        '=', 1138,
+        '{', 804,
+        '}', 1004,
+        '\t', 1590,
+        ' ', 1590,
+      );
+      if (lookahead != 0) ADVANCE(1594);
+      END_STATE();
+    case 1590:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        ',', 1595,
+        '/', 704,
+        ';', 1113,
+        '=', 1138,
+        '{', 802,
+        '}', 1004,
+        '\t', 1590,
+        ' ', 1590,
+      );
+      if (lookahead != 0) ADVANCE(1594);
+      END_STATE();
+    case 1591:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        '/', 704,
+        '4', 1180,
+        ';', 1113,
+        '=', 1138,
+        '{', 804,
+        '}', 1004,
+        '\t', 1595,
+        ' ', 1595,
+        ',', 1595,
+      );
+      if (lookahead != 0) ADVANCE(1594);
+      END_STATE();
+    case 1592:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        '/', 704,
+        '6', 1591,
+        ';', 1113,
+        '=', 1138,
+        '{', 804,
+        '}', 1004,
+        '\t', 1595,
+        ' ', 1595,
+        ',', 1595,
+      );
+      if (lookahead != 0) ADVANCE(1594);
+      END_STATE();
+    case 1593:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        '/', 704,
+        ';', 1113,
+        '=', 1138,
+        '{', 804,
+        '}', 1004,
+        's', 1592,
+        'u', 1592,
+        '\t', 1595,
+        ' ', 1595,
+        ',', 1595,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1180);
+      if (lookahead != 0) ADVANCE(1594);
+      END_STATE();
+    case 1594:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        '/', 704,
+        ';', 1113,
+        '=', 1138,
+        '{', 804,
+        '}', 1004,
+        '\t', 1595,
+        ' ', 1595,
+        ',', 1595,
+      );
+      if (lookahead != 0) ADVANCE(1594);
+      END_STATE();
+    case 1595:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        '/', 704,
+        ';', 1113,
+        '=', 1138,
+        '{', 802,
+        '}', 1004,
+        '\t', 1595,
+        ' ', 1595,
+        ',', 1595,
+      );
+      if (lookahead != 0) ADVANCE(1594);
+      END_STATE();
+    case 1596:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        '/', 708,
+        '4', 1227,
+        ';', 1113,
+        '=', 1165,
+        '{', 804,
+        '}', 1589,
+        '#', 1594,
+        ':', 1594,
+        '\t', 1600,
+        ' ', 1600,
+        ',', 1600,
+      );
+      if (lookahead != 0) ADVANCE(1599);
+      END_STATE();
+    case 1597:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        '/', 708,
+        '6', 1596,
+        ';', 1113,
+        '=', 1165,
+        '{', 804,
+        '}', 1589,
+        '#', 1594,
+        ':', 1594,
+        '\t', 1600,
+        ' ', 1600,
+        ',', 1600,
+      );
+      if (lookahead != 0) ADVANCE(1599);
+      END_STATE();
+    case 1598:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        '/', 708,
+        ';', 1113,
+        '=', 1165,
+        '{', 804,
+        '}', 1589,
+        '#', 1594,
+        ':', 1594,
+        's', 1597,
+        'u', 1597,
+        '\t', 1600,
+        ' ', 1600,
+        ',', 1600,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1227);
+      if (lookahead != 0) ADVANCE(1599);
+      END_STATE();
+    case 1599:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        '/', 708,
+        ';', 1113,
+        '=', 1165,
+        '{', 804,
+        '}', 1589,
+        '#', 1594,
+        ':', 1594,
+        '\t', 1600,
+        ' ', 1600,
+        ',', 1600,
+      );
+      if (lookahead != 0) ADVANCE(1599);
+      END_STATE();
+    case 1600:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 843,
+        '/', 708,
+        ';', 1113,
+        '=', 1165,
+        '{', 802,
+        '}', 1589,
+        '#', 1594,
+        ':', 1594,
+        '\t', 1600,
+        ' ', 1600,
+        ',', 1600,
+      );
+      if (lookahead != 0) ADVANCE(1599);
+      END_STATE();
+    case 1601:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1603,
+        ',', 1608,
+        '/', 579,
+        ';', 1657,
+        '=', 1471,
+        '{', 411,
+        '}', 493,
+        '\t', 1602,
+        ' ', 1602,
+      );
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 1602:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1603,
+        ',', 1608,
+        '/', 579,
+        ';', 1657,
+        '=', 1471,
+        '{', 409,
+        '}', 493,
+        '\t', 1602,
+        ' ', 1602,
+      );
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 1603:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1603,
+        '/', 1672,
+        ';', 1657,
+        '=', 1471,
+        '{', 411,
+        '}', 493,
+        '\t', 1608,
+        ' ', 1608,
+        ',', 1608,
+      );
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 1604:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1603,
+        '/', 579,
+        '4', 1395,
+        ';', 1657,
+        '=', 1471,
+        '{', 411,
+        '}', 493,
+        '\t', 1608,
+        ' ', 1608,
+        ',', 1608,
+      );
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 1605:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1603,
+        '/', 579,
+        '6', 1604,
+        ';', 1657,
+        '=', 1471,
+        '{', 411,
+        '}', 493,
+        '\t', 1608,
+        ' ', 1608,
+        ',', 1608,
+      );
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 1606:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1603,
+        '/', 579,
+        ';', 1657,
+        '=', 1471,
+        '{', 411,
+        '}', 493,
+        's', 1605,
+        'u', 1605,
+        '\t', 1608,
+        ' ', 1608,
+        ',', 1608,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1395);
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 1607:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1603,
+        '/', 579,
+        ';', 1657,
+        '=', 1471,
+        '{', 411,
+        '}', 493,
+        '\t', 1608,
+        ' ', 1608,
+        ',', 1608,
+      );
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 1608:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1603,
+        '/', 579,
+        ';', 1657,
+        '=', 1471,
+        '{', 409,
+        '}', 493,
+        '\t', 1608,
+        ' ', 1608,
+        ',', 1608,
+      );
+      if (lookahead != 0) ADVANCE(1607);
+      END_STATE();
+    case 1609:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1609,
+        '/', 1674,
+        ';', 1657,
+        '=', 1377,
+        '{', 411,
+        '}', 1601,
+        '#', 1607,
+        ':', 1607,
+        '\t', 1614,
+        ' ', 1614,
+        ',', 1614,
+      );
+      if (lookahead != 0) ADVANCE(1613);
+      END_STATE();
+    case 1610:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1609,
+        '/', 630,
+        '4', 1410,
+        ';', 1657,
+        '=', 1377,
+        '{', 411,
+        '}', 1601,
+        '#', 1607,
+        ':', 1607,
+        '\t', 1614,
+        ' ', 1614,
+        ',', 1614,
+      );
+      if (lookahead != 0) ADVANCE(1613);
+      END_STATE();
+    case 1611:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1609,
+        '/', 630,
+        '6', 1610,
+        ';', 1657,
+        '=', 1377,
+        '{', 411,
+        '}', 1601,
+        '#', 1607,
+        ':', 1607,
+        '\t', 1614,
+        ' ', 1614,
+        ',', 1614,
+      );
+      if (lookahead != 0) ADVANCE(1613);
+      END_STATE();
+    case 1612:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1609,
+        '/', 630,
+        ';', 1657,
+        '=', 1377,
+        '{', 411,
+        '}', 1601,
+        '#', 1607,
+        ':', 1607,
+        's', 1611,
+        'u', 1611,
+        '\t', 1614,
+        ' ', 1614,
+        ',', 1614,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1410);
+      if (lookahead != 0) ADVANCE(1613);
+      END_STATE();
+    case 1613:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1609,
+        '/', 630,
+        ';', 1657,
+        '=', 1377,
+        '{', 411,
+        '}', 1601,
+        '#', 1607,
+        ':', 1607,
+        '\t', 1614,
+        ' ', 1614,
+        ',', 1614,
+      );
+      if (lookahead != 0) ADVANCE(1613);
+      END_STATE();
+    case 1614:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 415,
+        '*', 1609,
+        '/', 630,
+        ';', 1657,
+        '=', 1377,
+        '{', 409,
+        '}', 1601,
+        '#', 1607,
+        ':', 1607,
+        '\t', 1614,
+        ' ', 1614,
+        ',', 1614,
+      );
+      if (lookahead != 0) ADVANCE(1613);
+      END_STATE();
+    case 1615:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1389,
+        '*', 1392,
+        ',', 1396,
+        '.', 1606,
+        '/', 724,
+        ';', 1657,
+        '=', 1471,
+        '{', 1377,
+        '}', 1469,
+        '\t', 1616,
+        ' ', 1616,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1615);
+      if (lookahead != 0) ADVANCE(1395);
+      END_STATE();
+    case 1616:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1389,
+        '*', 1392,
+        ',', 1396,
+        '.', 1606,
+        '/', 724,
+        ';', 1657,
+        '=', 1471,
+        '{', 1375,
+        '}', 1469,
+        '\t', 1616,
+        ' ', 1616,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1615);
+      if (lookahead != 0) ADVANCE(1395);
+      END_STATE();
+    case 1617:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1389,
+        '*', 1407,
+        ',', 1411,
+        '.', 1612,
+        '/', 728,
+        ';', 1657,
+        '=', 1377,
+        '{', 1377,
+        '}', 1395,
+        '\t', 1618,
+        ' ', 1618,
+        '#', 1395,
+        ':', 1395,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1617);
+      if (lookahead != 0) ADVANCE(1410);
+      END_STATE();
+    case 1618:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1389,
+        '*', 1407,
+        ',', 1411,
+        '.', 1612,
+        '/', 728,
+        ';', 1657,
+        '=', 1377,
+        '{', 1375,
+        '}', 1395,
+        '\t', 1618,
+        ' ', 1618,
+        '#', 1395,
+        ':', 1395,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1617);
+      if (lookahead != 0) ADVANCE(1410);
+      END_STATE();
+    case 1619:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1621,
+        ',', 1626,
+        '/', 660,
+        ';', 1668,
+        '=', 1545,
+        '{', 423,
+        '}', 570,
+        '\t', 1620,
+        ' ', 1620,
+      );
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 1620:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1621,
+        ',', 1626,
+        '/', 660,
+        ';', 1668,
+        '=', 1545,
+        '{', 421,
+        '}', 570,
+        '\t', 1620,
+        ' ', 1620,
+      );
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 1621:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1621,
+        '/', 1202,
+        ';', 1668,
+        '=', 1545,
+        '{', 423,
+        '}', 570,
+        '\t', 1626,
+        ' ', 1626,
+        ',', 1626,
+      );
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 1622:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1621,
+        '/', 660,
+        '4', 1449,
+        ';', 1668,
+        '=', 1545,
+        '{', 423,
+        '}', 570,
+        '\t', 1626,
+        ' ', 1626,
+        ',', 1626,
+      );
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 1623:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1621,
+        '/', 660,
+        '6', 1622,
+        ';', 1668,
+        '=', 1545,
+        '{', 423,
+        '}', 570,
+        '\t', 1626,
+        ' ', 1626,
+        ',', 1626,
+      );
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 1624:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1621,
+        '/', 660,
+        ';', 1668,
+        '=', 1545,
+        '{', 423,
+        '}', 570,
+        's', 1623,
+        'u', 1623,
+        '\t', 1626,
+        ' ', 1626,
+        ',', 1626,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1449);
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 1625:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1621,
+        '/', 660,
+        ';', 1668,
+        '=', 1545,
+        '{', 423,
+        '}', 570,
+        '\t', 1626,
+        ' ', 1626,
+        ',', 1626,
+      );
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 1626:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1621,
+        '/', 660,
+        ';', 1668,
+        '=', 1545,
+        '{', 421,
+        '}', 570,
+        '\t', 1626,
+        ' ', 1626,
+        ',', 1626,
+      );
+      if (lookahead != 0) ADVANCE(1625);
+      END_STATE();
+    case 1627:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1627,
+        '/', 1210,
+        ';', 1668,
+        '=', 1431,
+        '{', 423,
+        '}', 1619,
+        '#', 1625,
+        ':', 1625,
+        '\t', 1632,
+        ' ', 1632,
+        ',', 1632,
+      );
+      if (lookahead != 0) ADVANCE(1631);
+      END_STATE();
+    case 1628:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1627,
+        '/', 664,
+        '4', 1460,
+        ';', 1668,
+        '=', 1431,
+        '{', 423,
+        '}', 1619,
+        '#', 1625,
+        ':', 1625,
+        '\t', 1632,
+        ' ', 1632,
+        ',', 1632,
+      );
+      if (lookahead != 0) ADVANCE(1631);
+      END_STATE();
+    case 1629:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1627,
+        '/', 664,
+        '6', 1628,
+        ';', 1668,
+        '=', 1431,
+        '{', 423,
+        '}', 1619,
+        '#', 1625,
+        ':', 1625,
+        '\t', 1632,
+        ' ', 1632,
+        ',', 1632,
+      );
+      if (lookahead != 0) ADVANCE(1631);
+      END_STATE();
+    case 1630:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1627,
+        '/', 664,
+        ';', 1668,
+        '=', 1431,
+        '{', 423,
+        '}', 1619,
+        '#', 1625,
+        ':', 1625,
+        's', 1629,
+        'u', 1629,
+        '\t', 1632,
+        ' ', 1632,
+        ',', 1632,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(1460);
+      if (lookahead != 0) ADVANCE(1631);
+      END_STATE();
+    case 1631:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1627,
+        '/', 664,
+        ';', 1668,
+        '=', 1431,
+        '{', 423,
+        '}', 1619,
+        '#', 1625,
+        ':', 1625,
+        '\t', 1632,
+        ' ', 1632,
+        ',', 1632,
+      );
+      if (lookahead != 0) ADVANCE(1631);
+      END_STATE();
+    case 1632:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 439,
+        '*', 1627,
+        '/', 664,
+        ';', 1668,
+        '=', 1431,
+        '{', 421,
+        '}', 1619,
+        '#', 1625,
+        ':', 1625,
+        '\t', 1632,
+        ' ', 1632,
+        ',', 1632,
+      );
+      if (lookahead != 0) ADVANCE(1631);
+      END_STATE();
+    case 1633:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1443,
+        '*', 1446,
+        ',', 1450,
+        '.', 1624,
+        '/', 740,
+        ';', 1668,
+        '=', 1545,
+        '{', 1431,
+        '}', 1543,
+        '\t', 1634,
+        ' ', 1634,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1633);
+      if (lookahead != 0) ADVANCE(1449);
+      END_STATE();
+    case 1634:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1443,
+        '*', 1446,
+        ',', 1450,
+        '.', 1624,
+        '/', 740,
+        ';', 1668,
+        '=', 1545,
+        '{', 1430,
+        '}', 1543,
+        '\t', 1634,
+        ' ', 1634,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1633);
+      if (lookahead != 0) ADVANCE(1449);
+      END_STATE();
+    case 1635:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1443,
+        '*', 1459,
+        ',', 1461,
+        '.', 1630,
+        '/', 742,
+        ';', 1668,
+        '=', 1431,
+        '{', 1431,
+        '}', 1449,
+        '\t', 1636,
+        ' ', 1636,
+        '#', 1449,
+        ':', 1449,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1635);
+      if (lookahead != 0) ADVANCE(1460);
+      END_STATE();
+    case 1636:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '"', 1443,
+        '*', 1459,
+        ',', 1461,
+        '.', 1630,
+        '/', 742,
+        ';', 1668,
+        '=', 1431,
+        '{', 1430,
+        '}', 1449,
+        '\t', 1636,
+        ' ', 1636,
+        '#', 1449,
+        ':', 1449,
+      );
+      if (('\n' <= lookahead && lookahead <= '\r')) ADVANCE(1635);
+      if (lookahead != 0) ADVANCE(1460);
+      END_STATE();
+    case 1637:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1258);
+      if (lookahead == '.') ADVANCE(1137);
+      if (lookahead == '/') ADVANCE(51);
+      if (lookahead == ';') ADVANCE(1113);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1132);
+      if (lookahead != 0) ADVANCE(1138);
+      END_STATE();
+    case 1638:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '*', 1285,
+        '.', 1164,
+        '/', 52,
+        ';', 1113,
+        '}', 1180,
+        '"', 1138,
+        '#', 1138,
+        ':', 1138,
+        '{', 1138,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1149);
+      if (lookahead != 0) ADVANCE(1165);
+      END_STATE();
+    case 1639:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1259);
+      if (lookahead == '.') ADVANCE(482);
+      if (lookahead == '/') ADVANCE(549);
+      if (lookahead == ';') ADVANCE(1655);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1639);
+      if (lookahead != 0) ADVANCE(1258);
+      END_STATE();
+    case 1640:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '*', 1281,
+        '.', 400,
+        '/', 672,
+        ';', 1655,
+        '}', 1301,
+        '"', 1258,
+        '#', 1258,
+        ':', 1258,
+        '{', 1258,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1640);
+      if (lookahead != 0) ADVANCE(1285);
+      END_STATE();
+    case 1641:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '*', 1373,
+        '.', 410,
+        '/', 725,
+        ';', 1657,
+        '}', 1395,
+        '"', 1471,
+        '#', 1471,
+        ':', 1471,
+        '{', 1471,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1641);
+      if (lookahead != 0) ADVANCE(1377);
+      END_STATE();
+    case 1642:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1360);
+      if (lookahead == '.') ADVANCE(475);
+      if (lookahead == '/') ADVANCE(573);
+      if (lookahead == ';') ADVANCE(1654);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1642);
+      if (lookahead != 0) ADVANCE(1363);
+      END_STATE();
+    case 1643:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1416);
+      if (lookahead == '.') ADVANCE(487);
+      if (lookahead == '/') ADVANCE(576);
+      if (lookahead == ';') ADVANCE(1656);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1643);
+      if (lookahead != 0) ADVANCE(1419);
+      END_STATE();
+    case 1644:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1467);
+      if (lookahead == '.') ADVANCE(494);
+      if (lookahead == '/') ADVANCE(578);
+      if (lookahead == ';') ADVANCE(1657);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1644);
+      if (lookahead != 0) ADVANCE(1471);
+      END_STATE();
+    case 1645:
+      ACCEPT_TOKEN(sym__remainder);
+      ADVANCE_MAP(
+        '*', 1429,
+        '.', 422,
+        '/', 741,
+        ';', 1668,
+        '}', 1449,
+        '"', 1545,
+        '#', 1545,
+        ':', 1545,
+        '{', 1545,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1645);
+      if (lookahead != 0) ADVANCE(1431);
+      END_STATE();
+    case 1646:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1478);
+      if (lookahead == '.') ADVANCE(499);
+      if (lookahead == '/') ADVANCE(601);
+      if (lookahead == ';') ADVANCE(1658);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1646);
+      if (lookahead != 0) ADVANCE(1481);
+      END_STATE();
+    case 1647:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1489);
+      if (lookahead == '.') ADVANCE(508);
+      if (lookahead == '/') ADVANCE(624);
+      if (lookahead == ';') ADVANCE(1660);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1647);
+      if (lookahead != 0) ADVANCE(1492);
+      END_STATE();
+    case 1648:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1513);
+      if (lookahead == '.') ADVANCE(517);
+      if (lookahead == '/') ADVANCE(628);
+      if (lookahead == ';') ADVANCE(1661);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1648);
+      if (lookahead != 0) ADVANCE(1516);
+      END_STATE();
+    case 1649:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1501);
+      if (lookahead == '.') ADVANCE(526);
+      if (lookahead == '/') ADVANCE(627);
+      if (lookahead == ';') ADVANCE(1663);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1649);
+      if (lookahead != 0) ADVANCE(1504);
+      END_STATE();
+    case 1650:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1518);
+      if (lookahead == '.') ADVANCE(535);
+      if (lookahead == '/') ADVANCE(631);
+      if (lookahead == ';') ADVANCE(1664);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1650);
+      if (lookahead != 0) ADVANCE(1521);
+      END_STATE();
+    case 1651:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1523);
+      if (lookahead == '.') ADVANCE(547);
+      if (lookahead == '/') ADVANCE(654);
+      if (lookahead == ';') ADVANCE(1666);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1651);
+      if (lookahead != 0) ADVANCE(1526);
+      END_STATE();
+    case 1652:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1535);
+      if (lookahead == '.') ADVANCE(557);
+      if (lookahead == '/') ADVANCE(657);
+      if (lookahead == ';') ADVANCE(1667);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1652);
+      if (lookahead != 0) ADVANCE(1538);
+      END_STATE();
+    case 1653:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1541);
+      if (lookahead == '.') ADVANCE(571);
+      if (lookahead == '/') ADVANCE(677);
+      if (lookahead == ';') ADVANCE(1668);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1653);
+      if (lookahead != 0) ADVANCE(1545);
+      END_STATE();
+    case 1654:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(472);
+      if (lookahead != 0) ADVANCE(476);
+      END_STATE();
+    case 1655:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(477);
+      if (lookahead != 0) ADVANCE(483);
+      END_STATE();
+    case 1656:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(484);
+      if (lookahead != 0) ADVANCE(488);
+      END_STATE();
+    case 1657:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(489);
+      if (lookahead != 0) ADVANCE(495);
+      END_STATE();
+    case 1658:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(496);
+      if (lookahead != 0) ADVANCE(500);
+      END_STATE();
+    case 1659:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1551);
+      if (lookahead == '.') ADVANCE(622);
+      if (lookahead == '/') ADVANCE(678);
+      if (lookahead == ';') ADVANCE(1670);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1659);
+      if (lookahead != 0) ADVANCE(1554);
+      END_STATE();
+    case 1660:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(501);
+      if (lookahead != 0) ADVANCE(509);
+      END_STATE();
+    case 1661:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(510);
+      if (lookahead != 0) ADVANCE(518);
+      END_STATE();
+    case 1662:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1555);
+      if (lookahead == '.') ADVANCE(598);
+      if (lookahead == '/') ADVANCE(666);
+      if (lookahead == ';') ADVANCE(1669);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1662);
+      if (lookahead != 0) ADVANCE(1556);
+      END_STATE();
+    case 1663:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(519);
+      if (lookahead != 0) ADVANCE(527);
+      END_STATE();
+    case 1664:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(528);
+      if (lookahead != 0) ADVANCE(536);
+      END_STATE();
+    case 1665:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1557);
+      if (lookahead == '.') ADVANCE(650);
+      if (lookahead == '/') ADVANCE(668);
+      if (lookahead == ';') ADVANCE(1671);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1665);
+      if (lookahead != 0) ADVANCE(1558);
+      END_STATE();
+    case 1666:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(540);
+      if (lookahead != 0) ADVANCE(548);
+      END_STATE();
+    case 1667:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(550);
+      if (lookahead != 0) ADVANCE(558);
+      END_STATE();
+    case 1668:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(561);
+      if (lookahead != 0) ADVANCE(572);
+      END_STATE();
+    case 1669:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(582);
+      if (lookahead != 0) ADVANCE(599);
+      END_STATE();
+    case 1670:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(604);
+      if (lookahead != 0) ADVANCE(623);
+      END_STATE();
+    case 1671:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(634);
+      if (lookahead != 0) ADVANCE(651);
+      END_STATE();
+    case 1672:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1363);
+      if (lookahead == '.') ADVANCE(1593);
+      if (lookahead == '/') ADVANCE(33);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1567);
+      if (lookahead != 0) ADVANCE(1180);
+      END_STATE();
+    case 1673:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1419);
+      if (lookahead == '.') ADVANCE(1023);
+      if (lookahead == '/') ADVANCE(40);
+      if (lookahead == ';') ADVANCE(1113);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1678);
+      if (lookahead != 0) ADVANCE(1138);
+      END_STATE();
+    case 1674:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1481);
+      if (lookahead == '.') ADVANCE(1593);
+      if (lookahead == '/') ADVANCE(58);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1567);
+      if (lookahead != 0) ADVANCE(1180);
+      END_STATE();
+    case 1675:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1492);
+      if (lookahead == '.') ADVANCE(1137);
+      if (lookahead == '/') ADVANCE(65);
+      if (lookahead == ';') ADVANCE(1113);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1132);
+      if (lookahead != 0) ADVANCE(1138);
+      END_STATE();
+    case 1676:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1504);
+      if (lookahead == '.') ADVANCE(1179);
+      if (lookahead == '/') ADVANCE(85);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1180);
+      END_STATE();
+    case 1677:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '*') ADVANCE(1526);
+      if (lookahead == '.') ADVANCE(1179);
+      if (lookahead == '/') ADVANCE(99);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '{' ||
+          lookahead == '}') ADVANCE(1138);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1176);
+      if (lookahead != 0) ADVANCE(1180);
+      END_STATE();
+    case 1678:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '.') ADVANCE(1023);
+      if (lookahead == '/') ADVANCE(707);
+      if (lookahead == ';') ADVANCE(1113);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1678);
+      if (lookahead != 0) ADVANCE(1138);
+      END_STATE();
+    case 1679:
+      ACCEPT_TOKEN(sym__remainder);
+      if (lookahead == '.') ADVANCE(803);
+      if (lookahead == '/') ADVANCE(710);
+      if (lookahead == ';') ADVANCE(1113);
+      if (lookahead == '}') ADVANCE(1180);
+      if (lookahead == '"' ||
+          lookahead == '#' ||
+          lookahead == ':' ||
+          lookahead == '{') ADVANCE(1138);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(1679);
+      if (lookahead != 0) ADVANCE(1165);
+      END_STATE();
+    case 1680:
+      ACCEPT_TOKEN(sym_comment);
+      END_STATE();
+    case 1681:
+      ACCEPT_TOKEN(sym_comment);
+      if (lookahead != 0 &&
+          lookahead != '\n') ADVANCE(1681);
+      END_STATE();
+    case 1682:
+      ACCEPT_TOKEN(sym_open_comment);
+      if (lookahead == '*') ADVANCE(1682);
+      if (lookahead == '/') ADVANCE(1680);
+      if (lookahead != 0) ADVANCE(1683);
+      END_STATE();
+    case 1683:
+      ACCEPT_TOKEN(sym_open_comment);
+      if (lookahead == '*') ADVANCE(1682);
+      if (lookahead != 0) ADVANCE(1683);
+      END_STATE();
+    case 1684:
       ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\\') ADVANCE(1488);
-      if (lookahead != 0) ADVANCE(1489);
+      if (lookahead == '\r') ADVANCE(1686);
+      if (lookahead == '\\') ADVANCE(1684);
+      if (lookahead != 0) ADVANCE(1685);
+      END_STATE();
+    case 1685:
+      ACCEPT_TOKEN(sym_hash_line);
+      if (lookahead == '\\') ADVANCE(1684);
+      if (lookahead != 0 &&
+          lookahead != '\n') ADVANCE(1685);
+      END_STATE();
+    case 1686:
+      ACCEPT_TOKEN(sym_hash_line);
+      if (lookahead == '\\') ADVANCE(1684);
+      if (lookahead != 0) ADVANCE(1685);
       END_STATE();
     default:
       return false;
@@ -13454,9 +15706,9 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [7] = {.lex_state = 0},
   [8] = {.lex_state = 0},
   [9] = {.lex_state = 0},
-  [10] = {.lex_state = 993},
-  [11] = {.lex_state = 1019},
-  [12] = {.lex_state = 1408},
+  [10] = {.lex_state = 1075},
+  [11] = {.lex_state = 1101},
+  [12] = {.lex_state = 1594},
   [13] = {.lex_state = 0},
 };
 
