@@ -1,6 +1,7 @@
 """A statement before its lines are chosen: text, and the gaps at which a line may end."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Literal
 
 INDENT = 4
@@ -8,6 +9,11 @@ MNEMONIC_WIDTH = 20
 # Neither character can occur in code.
 PADDING = "\0"  # The spaces before operands, or before a comment that follows code.
 HOLE = "\1"  # A name or number that is filled in later.
+
+
+def template_of(flat: str) -> str:
+    """For the `%` operator."""
+    return flat.replace("%", "%%").replace(HOLE, "%s")
 
 
 class Gap:
@@ -44,13 +50,16 @@ class Remark:
         self.trails = trails
 
 
-class Numbers:
-    """`1, 2, 3,` with a `FILL` at each space, as one part since it may run to megabytes."""
+class Values:
+    """Text with a `FILL` at each space. As one part, a long list costs little."""
 
     __slots__ = ("flat",)
 
     def __init__(self, flat: str) -> None:
         self.flat = flat
+
+    def filled(self, words: Iterator[str]) -> "Values":
+        return Values(template_of(self.flat) % tuple(islice(words, self.flat.count(HOLE))))
 
 
 class Group:
@@ -73,8 +82,8 @@ class Group:
             if part is HOLE:
                 parts.append(next(words))
             else:
-                parts.append(part.filled(words) if isinstance(part, Group) else part)
+                parts.append(part.filled(words) if isinstance(part, (Group, Values)) else part)
         return Group(parts, self.indent)
 
 
-Part = str | Gap | Remark | Numbers | Group
+Part = str | Gap | Remark | Values | Group

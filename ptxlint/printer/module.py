@@ -20,7 +20,7 @@ from ptxlint.syntax.source import MAX_NESTING, Source, too_deep
 
 # An entry is a statement, a label, a brace or a comment, with the white space before it.
 _RUN_ENTRY = re.compile(r"\s*+(?:[\w$%]++:|\.loc\s+\d+\s+\d+\s+\d+|//.*|[^;]*+;)", re.ASCII)
-_DATA_ENTRY = re.compile(r"\s*+.+(?:(?:(?<=,)|(?<=[ \t\r]))\s++\d.*)*", re.ASCII)
+_DATA_ENTRY = re.compile(r"\s*+.+(?:(?<=[, \t\r])\s++\d.*)*", re.ASCII)  # A list may wrap.
 _NAMED_BY_LABEL = (".callprototype", ".branchtargets", ".calltargets")
 
 
@@ -44,7 +44,7 @@ class ModulePrinter:
             raise ParseError(self._source, outline.problems[0])
         self._write_items(outline.root.items, 0)
         draft = self._bom + self._page.text().encode("latin-1")
-        if 2 * data.count(b"\r\n") > data.count(b"\n"):
+        if b"\r" in data and 2 * data.count(b"\r\n") > data.count(b"\n"):
             draft = draft.replace(b"\n", b"\r\n")
         return unmask(draft, data)
 
@@ -131,7 +131,12 @@ class ModulePrinter:
         if text.startswith("#"):
             return start + tidy(text, 0)
         if text.startswith(("//", "/*")):
-            return start + tidy(text, depth * INDENT) if line_ends else tidy(text, None)
+            if not line_ends:
+                return tidy(text, None)
+            comment = start + tidy(text, depth * INDENT)
+            if depth and line_ends > 1 and text.startswith("//"):
+                self._page.headings.add(comment)
+            return comment
         is_label = text.endswith(":") and not text.startswith("@@")
         return start + self._statements.lay_out(text, max(depth - is_label, 0))
 

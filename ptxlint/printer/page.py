@@ -1,8 +1,12 @@
 """What depends on a neighbour: blank lines around braces and functions, and comments after code."""
 
+import re
+from itertools import compress, count
+
 from ptxlint.printer.document import INDENT, MNEMONIC_WIDTH, PADDING
 
 _BLANK_LINE = "\n\n"
+_LABEL = r"\n *[\w$%]+:"
 
 
 class Page:
@@ -10,6 +14,7 @@ class Page:
 
     def __init__(self) -> None:
         self.entries: list[str] = []
+        self.headings: set[str] = set()  # The entries that are a line comment after a blank line.
         self._block_starts: list[int] = []
         self._paragraph_ends: list[int] = []
 
@@ -43,8 +48,20 @@ class Page:
     def text(self) -> str:
         for end in self._paragraph_ends:
             self._set_apart(self._next_line(end))
+        if self.headings:
+            for index in compress(count(), map(self.headings.__contains__, self.entries)):
+                self._keep_with_label(index)
         text = _with_comments_padded("".join(self.entries)).strip("\n")
         return text and text + "\n"
+
+    def _keep_with_label(self, first: int) -> None:
+        """Comments between a blank line and a label are about the label, so they move out too."""
+        end = first + 1
+        while end < len(self.entries) and self._starts(end, "//") and not self._is_apart(end):
+            end += 1
+        if end < len(self.entries) and re.fullmatch(_LABEL, self.entries[end]):
+            for index in range(first, end):
+                self.entries[index] = self.entries[index].replace(" " * INDENT, "", 1)
 
     def _set_apart(self, index: int) -> None:
         # `#ifdef`, `#endif` and `#line` belong with the code beside them.
@@ -71,7 +88,7 @@ class Page:
 def _with_comments_padded(text: str) -> str:
     """Comments after short statements line up at the operand column."""
     *stretches, last = text.split(PADDING)
-    parts = []
+    parts: list[str] = []
     for stretch in stretches:
         code = stretch[stretch.rfind("\n") + 1 :].lstrip(" ")
         is_statement = not code.endswith(("{", "}", "(", ")", ":", "*/"))

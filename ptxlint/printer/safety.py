@@ -5,7 +5,7 @@ import re
 from ptxlint.printer.comments import COMMENT, HASH_LINE
 from ptxlint.printer.errors import UnsafeResultError
 
-_PROSE = rf'("[^"\n]*")|({COMMENT}|{HASH_LINE}|@@DWARF[^\r\n]*)'
+_PROSE = rf'"[^"\n]*"|{COMMENT}|{HASH_LINE}|@@DWARF[^\r\n]*'
 _TOKEN = r"""\s*+(
     [,;] | [a-zA-Z_$%][\w$]*+
   | \d++(?![.eE])\w*+ | (?:\d++\.?\d*+|\.\d++(?![a-df-zA-DF-Z_$]))(?:[eE][-+]?\d++)?  # a number
@@ -26,7 +26,7 @@ def _content(data: bytes) -> tuple[str, list[list[bytes]]]:
     prose: list[list[bytes]] = []
 
     def set_aside(found: re.Match[bytes]) -> bytes:
-        prose.append([found[1]] if found[1] else found[2].split())
+        prose.append([found[0]] if found[0].startswith(b'"') else found[0].split())
         return b"\0"
 
     code = re.sub(_PROSE.encode(), set_aside, data).rstrip().decode("latin-1")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
-from ptxlint.printer.document import HOLE, INDENT, Group
+from ptxlint.printer.document import HOLE, INDENT, Group, template_of
 from ptxlint.printer.statements import DocumentBuilder
 from ptxlint.printer.wrapping import one_line, wrapped
 from ptxlint.syntax.parser import Parser
@@ -72,7 +72,7 @@ class StatementPrinter:
             return None
         if statement.flat.count(HOLE) != holes:
             return None
-        return statement, statement.flat.replace("%", "%%").replace(HOLE, "%s")
+        return statement, template_of(statement.flat)
 
     def _parse(self, text: str) -> list[Node]:
         root = self._parser.tree(text).root_node

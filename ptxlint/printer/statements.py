@@ -19,9 +19,9 @@ from ptxlint.printer.document import (
     OPERAND_COLUMN,
     Gap,
     Group,
-    Numbers,
     Part,
     Remark,
+    Values,
 )
 from ptxlint.syntax.source import MAX_NESTING, too_deep
 
@@ -93,7 +93,7 @@ class DocumentBuilder:
         if text in self._stand_ins:
             return HOLE
         if node.type == "integers":
-            return Numbers("".join(text.split()).replace(",", ", ")[:-1])
+            return Values("".join(text.split()).replace(",", ", ")[:-1])
         return text.rstrip(SPACE)
 
     def _arrange(self, kind: str, nodes: list[Node]) -> list[Part]:
@@ -108,8 +108,13 @@ class DocumentBuilder:
             return self._indented(nodes, LINE if has_rows else FILL, CLOSING)
         if kind in ("function", "prototype"):
             return self._signature(nodes, is_function=kind == "function")
+        if kind == "binary" and nodes[1].type == "%" and self._text[nodes[1].end_byte].isalnum():
+            # To ptxas the `%2` of `5%2` is a name, so a space would change its tokens.
+            return self._join(nodes, lambda before, _: "" if before.type == "%" else " ")
         if kind == "target_list":
             return self._join(nodes, _listed(FILL, otherwise=LINE))
+        if kind == "data" and not self._has_comments:
+            return [self._leaf(nodes[0]), " ", Values(Group(self._join(nodes[1:], _spaced)).flat)]
         if kind in ("declaration", "data", "pragma"):
             return self._join(nodes, _listed(FILL))
         return self._join(nodes, _spaced)
@@ -142,13 +147,13 @@ class DocumentBuilder:
     def _indented(self, nodes: list[Node], gap: Gap, closing: Gap) -> list[Part]:
         """A list whose items, unless all fit on one line, go below its opening bracket."""
         opener, *items, closer = nodes
-        if not items:
-            return self._join(nodes, _tight)
-        inside = [
-            *self._between(opener, items[0], OPENING),
-            *self._join(items, _listed(gap)),
-            *self._between(items[-1], closer, closing),
-        ]
+        if items:
+            inside = self._between(opener, items[0], OPENING) + self._join(items, _listed(gap))
+            inside += self._between(items[-1], closer, closing)
+        elif self._trivia(opener, closer):
+            inside = self._between(opener, closer, closing)
+        else:
+            inside = []
         return [self._leaf(opener), Group(inside, INDENT), self._leaf(closer)]
 
     def _signature(self, nodes: list[Node], *, is_function: bool) -> list[Part]:
@@ -169,11 +174,14 @@ class DocumentBuilder:
 
     def _between(self, before: Node, after: Node, gap: str | Gap) -> list[Part]:
         """The gap between two neighbours, with any comments that stand in it."""
-        if self._has_comments:
-            trivia = self._text[before.end_byte : after.start_byte]
-            if trivia.strip(SPACE):
-                return _with_comments(trivia, gap, before.type in _OPENERS, after.type in _CLOSERS)
+        if self._has_comments and (trivia := self._trivia(before, after)):
+            return _with_comments(trivia, gap, before.type in _OPENERS, after.type in _CLOSERS)
         return [gap] if gap else []
+
+    def _trivia(self, before: Node, after: Node) -> str:
+        """What stands between two neighbours, if it is more than white space."""
+        text = self._text[before.end_byte : after.start_byte]
+        return text if text.strip(SPACE) else ""
 
 
 def _with_comments(trivia: str, gap: str | Gap, opens: bool, closes: bool) -> list[Part]:

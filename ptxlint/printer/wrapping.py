@@ -1,7 +1,7 @@
 """Chooses where the lines of one statement end."""
 
 from ptxlint.printer.comments import tidy
-from ptxlint.printer.document import MNEMONIC_WIDTH, PADDING, Gap, Group, Numbers, Part, Remark
+from ptxlint.printer.document import MNEMONIC_WIDTH, PADDING, Gap, Group, Part, Remark, Values
 
 
 def one_line(flat: str, indent: int, line_length: int) -> str | None:
@@ -42,8 +42,8 @@ class _Writer:
                 self._write_gap(part, indent, _reach(parts, after, tail))
             elif isinstance(part, Group):
                 self._write_group(part, _reach(parts, after, tail))
-            elif isinstance(part, Numbers):
-                self._write_numbers(part.flat, inner)
+            elif isinstance(part, Values):
+                self._write_values(part.flat, inner)
             else:
                 self._write_remark(part, inner)
 
@@ -70,16 +70,16 @@ class _Writer:
         else:
             self._line += text
 
-    def _write_numbers(self, numbers: str, indent: int) -> None:
+    def _write_values(self, values: str, indent: int) -> None:
         start = 0
-        while (limit := start + self._limit - len(self._line)) < len(numbers):
-            cut = numbers.rfind(" ", start, max(start, limit + 1))
-            if cut < 0 and (cut := numbers.find(" ", start)) < 0:
+        while (limit := start + self._limit - len(self._line)) < len(values):
+            cut = values.rfind(" ", start, max(start, limit + 1))
+            if cut < 0 and (cut := values.find(" ", start)) < 0:
                 break
-            self._line += numbers[start:cut]
+            self._line += values[start:cut]
             self._start_line(indent)
             start = cut + 1
-        self._line += numbers[start:]
+        self._line += values[start:]
 
     def _write_remark(self, remark: Remark, indent: int) -> None:
         if remark.trails:
@@ -101,8 +101,8 @@ def _reach(parts: list[Part], start: int, tail: int) -> int:
         part = parts[index]
         if isinstance(part, str):
             width += len(part)
-        elif isinstance(part, Numbers):
-            return width + part.flat.index(" ")
+        elif isinstance(part, Values):
+            return width + len(part.flat.partition(" ")[0])
         elif isinstance(part, Group):
             first_line, line_end, _ = part.flat.partition("\n")
             width += len(first_line)

@@ -15,7 +15,7 @@ seeded = settings(
 NAMES = ["a", "%r1", "%rd207", "$L__BB0_9", "_Z" + "6kernel" * 15, "add", "%f30"]
 INTEGERS = ["0", "7", "255", "4096", "0x1F", "017", "0b101", "3U"]
 FLOATS = ["1.5", ".5e-3", "0f3F800000", "0d3FF0000000000000", "WARP_SZ"]
-EXPRESSIONS = ["- I", "( I + I ) * I", "I << I | ~ I", "I ? I : - - I", "(.s64 ) I", "I % I"]
+EXPRESSIONS = ["- I", "( I + I ) * I", "I << I | ~ I", "I ? I : - - I", "( .s64 ) I", "I % I"]
 MNEMONICS = ["add .s32", "frob", "ld .shared::cta .v4 .b32", "wgmma .mma_async .sync .aligned .f32"]
 OPERANDS = ["N", "N", "C", "N .x", "! N", "N | N", "[ N ]", "[ N + I ]", "[ N + - I ]", "N + C"]
 OPERANDS += ["N [ I ]", "_", "( )", "( N , N )", "[ N , { N , N } ]"]
@@ -35,7 +35,7 @@ BODY_DIRECTIVES = [
     "N : .callprototype ( .param .b32 _ ) _ ( .param .b64 _ , .reg .b32 _ ) ;",
 ]
 MODULE_DIRECTIVES = [".target sm_90a , debug", ".address_size 64", '.file 1 "a  b.cu" , 1 , 2']
-DATA = ["N :", ".b8 1", ".b16 -5 , 3", ".b32 .debug_abbrev + 8", ".b64 N - N", ".b64 N"]
+DATA = ["N :", ".b8 1", ".b16 - 5 , 3", ".b32 .debug_abbrev + 8", ".b64 N - N", ".b64 N"]
 PARAMETERS = [".param .u64 .ptr .global .align 8 N", ".reg .b32 N", ".param .b8 N [ I ]"]
 TUNING = [".maxntid I , I , I", ".noreturn", '.pragma "nounroll" ;']
 COMMENTS = [
