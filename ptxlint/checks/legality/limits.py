@@ -9,13 +9,21 @@ from ptxlint.model import memory_use
 from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Related
 
+_KERNEL = """.version 8.0
+.target sm_80
+.entry k()
+{{
+    .shared .b32 tile[{}];
+    st.shared.b32 [tile], 0;
+}}"""
+
 
 @rule(
     "memory-limit",
     "error",
     "module",
-    bad=".shared .b32 tile[16384];\nst.shared.b32 [tile], 0;",
-    good=".shared .b32 tile[8192];\nst.shared.b32 [tile], 0;",
+    bad=_KERNEL.format(16384),
+    good=_KERNEL.format(8192),
 )
 def memory_limit(module: Module) -> Iterator[Problem]:
     """Static shared memory, constant memory or a kernel's parameters exceed their limit.
