@@ -15,9 +15,13 @@ _TOKEN = r"""\s*+(
 
 
 def check_same_content(before: bytes, after: bytes) -> None:
-    if _content(before) != _content(after):
+    (old, old_prose), (new, new_prose) = _content(before), _content(after)
+    if old != new or old_prose != new_prose:
+        pairs = zip(old.split(" "), new.split(" "), strict=False)
+        token = next((f" at `{was}`" for was, now in pairs if was != now and was != "\0"), "")
         raise UnsafeResultError(
-            "formatting would change more than white space; this is a bug in ptxfmt"
+            f"not formatted, since more than white space would change{token}; "
+            "if the code is right, this is a bug in ptxfmt"
         )
 
 

@@ -52,6 +52,11 @@ def test_the_check_sees_a_changed_token_or_comment(before, after):
         check_same_content(before, after)
 
 
+def test_the_check_names_the_first_changed_token():
+    with pytest.raises(UnsafeResultError, match="at `ab`"):
+        check_same_content(b"mov ab, cd;", b"mov a b, c d;")
+
+
 def test_a_wrong_result_is_not_written(file, monkeypatch):
     monkeypatch.setattr(ModulePrinter, "lay_out", lambda _: TIDY.replace(b"// one", b""))
     with pytest.raises(UnsafeResultError, match="more than white space"):
