@@ -8,13 +8,22 @@ from ptxlint.analysis import ranges
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.numbers import Numbers, base_space
 from ptxlint.analysis.ranges import ANY, Number, exactly
-from ptxlint.analysis.values import Value, Values
+from ptxlint.analysis.values import VARIABLE, Value, Values
 from ptxlint.isa.match import Binding
 from ptxlint.isa.symbols import Symbol
 from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.syntax.nodes import Operand
+
+_MOST_ADDITIONS = 8
+
+
+class Variable(NamedTuple):
+    symbol: Symbol
+    element_size: int
+    size: int | None  # In bytes, if its declaration says.
+    alignment: int
 
 
 class Access(NamedTuple):
@@ -25,6 +34,12 @@ class Access(NamedTuple):
     base: Value  # The register or variable in the brackets.
     offset: int  # What the brackets add to it.
     number: Number  # What is known of the base, without that offset.
+    variable: Variable | None  # What it points into, if that is known.
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether the brackets name the variable itself."""
+        return self.base.operation is VARIABLE
 
     @property
     def space(self) -> str:
@@ -34,13 +49,6 @@ class Access(NamedTuple):
     @property
     def address(self) -> Number:
         return ranges.add(self.number, exactly(self.offset))
-
-
-class Variable(NamedTuple):
-    symbol: Symbol
-    element_size: int
-    size: int | None  # In bytes, if its declaration says.
-    alignment: int
 
 
 class Accesses:
@@ -61,6 +69,32 @@ class Accesses:
         for index in self._listing.where(lambda shape: self._addresses[shape] and test(shape)):
             yield from self.of(index)
 
+    def distinct(self, indices: list[int]) -> list[Access]:
+        """The accesses of these instructions, less those that repeat an earlier one."""
+        shapes, words, values = self._listing.shapes, self._listing.words, self._values
+        firsts: dict[object, Access] = {}
+        for index in indices:
+            shape = shapes[index]
+            for binding, leaf in self._addresses[shape]:
+                base, offset = values.base(index, leaf), words[index][leaf.word + leaf.has_offset]
+                key = index if leaf.items else (base, offset, binding.space, binding.bytes)
+                if key not in firsts:
+                    firsts[key] = self._access(index, binding, leaf)
+        return list(firsts.values())
+
+    def pointer_and_offset(self, access: Access) -> tuple[Value, int]:
+        """The address as a value and the constants that were last added to it."""
+        pointer, offset = access.base, access.offset
+        for _ in range(_MOST_ADDITIONS):
+            if pointer.operation.name not in ("add", "copy"):
+                break
+            first, *others = self._values.inputs(pointer)
+            added = self._numbers.of(others[0]).constant if others else 0
+            if added is None:
+                break
+            pointer, offset = first, offset + added
+        return pointer, offset
+
     def variable(self, name: str) -> Variable | None:
         """The size and alignment of the variable that an `Origin` names."""
         if name not in self._variables:
@@ -70,24 +104,24 @@ class Accesses:
     def _access(self, index: int, binding: Binding, leaf: Operand) -> Access:
         base = self._values.base(index, leaf)
         number, offset = self._numbers.of(base), self._listing.integer(index, leaf)
-        if leaf.kind == "element" and number.origin:
-            variable = self.variable(number.origin.variable)
+        variable = self.variable(number.origin.variable) if number.origin else None
+        if leaf.kind == "element":
             position = self._numbers.of(self._values.operand(index, leaf.items[0])).constant
             if variable and position is not None:
                 offset += position * variable.element_size
             else:
-                base, number = self._values.operand(index, leaf), ANY
-        return Access(index, binding, base, offset, number)
+                base, number, variable = self._values.operand(index, leaf), ANY, None
+        return Access(index, binding, base, offset, number, variable)
 
     def _measure(self, name: str) -> Variable | None:
         symbol = self._function.symbol(name, placed=False)
         held = self._function.module.isa.types.get(symbol.facts.type) if symbol else None
         if symbol is None or held is None or held.kind == "opaque":
             return None
-        facts = symbol.facts
-        element_size = max(held.bits // 8, 1) * (facts.vector or 1)
+        facts, table = symbol.facts, self._function.module.session.directives
+        element_size = table.element_bytes(facts)
         size = prod([length or 0 for length in facts.dimensions], start=element_size)
-        return Variable(symbol, element_size, size or None, max(facts.align, element_size))
+        return Variable(symbol, element_size, size or None, table.alignment(facts))
 
 
 def addresses_of(shape: Shape) -> Iterator[tuple[Binding, Operand]]:

@@ -36,7 +36,7 @@ _ON_BITS: dict[str, Callable[..., int]] = {
     "xor": operator.xor,
     "not": operator.invert,
     "shift_left": lambda a, b: a << min(b & _AMOUNT, _WIDEST),
-    "select": lambda a, b, choice: a if choice else b,
+    "select": lambda a, b, choice: a if choice & 1 else b,
 }
 _ON_NUMBERS: dict[str, Callable[..., int]] = {
     "convert": operator.pos,

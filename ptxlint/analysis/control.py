@@ -12,7 +12,8 @@ ENDINGS = ("return", "exit", "trap")
 
 
 class ControlFlow:
-    """Blocks are numbered in the order of the text. The last, `exit`, has no instructions.
+    """Blocks are numbered in the order of the text. The last two have no instructions:
+    threads that run past the last instruction come to the first, and all end in `exit`.
 
     A guarded instruction ends a block only if it jumps or ends the thread.
     """
@@ -21,10 +22,12 @@ class ControlFlow:
         self._function = function
         self._listing = listing = function.once(Listing)
         size = len(listing.shapes)
-        # Where each jump goes when its guard holds; past the last instruction if it leaves.
-        self.jumps = {index: [size] for index in self._endings()}
+        # Where each jump goes when its guard holds; the start of `exit` if it leaves.
+        self.jumps = {index: [size + 1] for index in self._endings()}
         self.jumps.update((index, self._targets(index)) for index in listing.with_effect("branch"))
-        starts = {0, size, *[index + 1 for index in self.jumps]}.union(*self.jumps.values())
+        starts = {0, size, size + 1, *[index + 1 for index in self.jumps]}.union(
+            *self.jumps.values()
+        )
         self.starts = sorted(starts)
         self.exit = len(self.starts) - 1
         # After a guarded jump, the last successor is where control goes if the guard fails.
@@ -36,7 +39,8 @@ class ControlFlow:
 
     def indices(self, block: int) -> range:
         """The instructions of a block."""
-        return range(self.starts[block], self.starts[min(block + 1, self.exit)])
+        start = self.starts[block]
+        return range(start, self.starts[block + 1] if block < self.exit - 1 else start)
 
     def last(self, block: int) -> int:
         return self.starts[block + 1] - 1
@@ -84,7 +88,7 @@ class ControlFlow:
         name = listing.words[index][listing.shapes[index].statement.operands[-1].word]
         if name in function.labels:
             return [function.labels[name]]
-        outside = len(listing.shapes)  # A fragment may jump to a label that it does not hold.
+        outside = len(listing.shapes) + 1  # A fragment may jump to a label that it does not hold.
         names = function.body.branch_targets.get(name) or [name]
         return [function.labels.get(it, outside) for it in names]
 

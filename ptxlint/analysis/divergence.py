@@ -20,6 +20,7 @@ class Split(NamedTuple):
 
     at: int  # The branch, or the instruction itself if its guard decides.
     side: int  # The successor that leads on to the instruction; -1 for a guard.
+    among: int  # The threads that come to the decision.
     is_within_warp: bool  # Otherwise whole warps go each way.
     is_exact: bool  # It is known which threads go which way.
     cause: int  # Where the difference between threads comes from.
@@ -51,10 +52,16 @@ class Divergence(Solver[int, Reach]):
         self._flow = function.once(ControlFlow)
         self._values = function.once(Values)
         self._decided: dict[tuple[int, int, Reach], Reach] = {}
+        self._narrowed: dict[Reach, Reach] = {}
 
     def at(self, index: int) -> Reach:
         reach = self.of(self._flow.block_of(index))
-        return self._past(index, -1, reach) if self._listing.is_guarded(index) else reach
+        if self._listing.is_guarded(index):
+            reach = self._past(index, -1, reach)
+        if reach not in self._narrowed:
+            splits = [self._within(split, reach.threads) for split in reach.splits]
+            self._narrowed[reach] = reach._replace(splits=tuple(splits))
+        return self._narrowed[reach]
 
     def needs(self, node: int) -> list[int]:
         return [branch for _, branch in self._flow.controllers(node)]
@@ -77,16 +84,17 @@ class Divergence(Solver[int, Reach]):
     def detour(self, split: Split, index: int) -> Detour | None:
         """None if the other threads may come to the instruction too, or if that is not known."""
         flow = self._flow
+        site = flow.block_of(index)
         if split.side < 0:
-            following = range(index + 1, flow.indices(flow.block_of(index)).stop)
-            return Detour(not self._only_leaves(flow.block_of(index), following), set())
-        branch, site = flow.block_of(split.at), flow.block_of(index)
+            following = range(index + 1, flow.indices(site).stop)
+            return Detour(not self._only_leaves(site, following), set())
+        branch = flow.block_of(split.at)
         join = flow.post_dominators.parent[branch]
         others = [it for it in flow.successors[branch] if it != split.side]
         blocks = self._search(others, stops=(join, branch))
         if blocks is None or site in blocks:
             return None
-        if not self._only_leaves(join):
+        if not self._only_leaves(join) or any(self._returns(it) for it in [branch, *blocks]):
             return Detour(True, blocks)
         common = blocks & (self._search([site], stops=(join, branch)) or set())
         return Detour(not all(self._only_leaves(block) for block in common), blocks - common)
@@ -105,6 +113,9 @@ class Divergence(Solver[int, Reach]):
 
     def _decide(self, index: int, side: int, reach: Reach) -> Reach:
         condition = self.condition(index)
+        if not condition.table:
+            # It may test for the earlier splits, as a comparison with `activemask` does.
+            return Reach(reach.threads, False, False)
         outcomes = self._outcomes(index, side, condition)
         if outcomes is None:
             after = Reach(
@@ -115,13 +126,25 @@ class Divergence(Solver[int, Reach]):
             after = reach._replace(threads=reach.threads & self._mask(outcomes))
         if not condition.differs_among(members(reach.threads)):
             return after
-        warps = [members(reach.threads & warp) for warp in self.launch.warps]
-        is_within_warp = any(map(condition.differs_among, warps))
+        is_within_warp = self._cuts_warp(condition, reach.threads, reach.threads)
         if outcomes is None and "uni" in self._listing.shapes[index].match.written:
             is_within_warp = False  # The author promises so.
-        split = Split(index, side, is_within_warp, outcomes is not None, condition.cause)
+        split = Split(
+            index, side, reach.threads, is_within_warp, outcomes is not None, condition.cause
+        )
         splits = (split, *[it for it in reach.splits if it.at != index])
         return after._replace(splits=splits[:_MOST_SPLITS])
+
+    def _within(self, split: Split, threads: int) -> Split:
+        """A split does not count as within a warp if later ones turn all that warp away."""
+        if split.is_within_warp and self._cuts_warp(self.condition(split.at), split.among, threads):
+            return split
+        return split._replace(is_within_warp=False)
+
+    def _cuts_warp(self, condition: Spread, among: int, threads: int) -> bool:
+        """Whether those `among` differ within a warp that holds one of these threads."""
+        warps = [warp for warp in self.launch.warps if warp & threads]
+        return any(condition.differs_among(members(among & warp)) for warp in warps)
 
     def _outcomes(self, index: int, side: int, condition: Spread) -> list[int] | None:
         """For each thread, 1 if it goes this way."""
@@ -151,6 +174,15 @@ class Divergence(Solver[int, Reach]):
                 pending += self._flow.successors[block]
         return None if pending else seen
 
+    def _returns(self, block: int) -> bool:
+        """Whether a block goes back to a caller. Compiled code may hold a kernel's body so."""
+        if self._function.is_kernel or self._function.module.is_compiled:
+            return False
+        indices = self._flow.indices(block)
+        if not indices:
+            return block != self._flow.exit
+        return "return" in self._listing.shapes[indices[-1]].match.effects
+
     def _only_leaves(self, block: int, indices: range | None = None) -> bool:
         """Whether a thread does nothing from here on but end."""
         flow, shapes = self._flow, self._listing.shapes
@@ -158,7 +190,7 @@ class Divergence(Solver[int, Reach]):
             indices = flow.indices(block) if indices is None else indices
             if block == flow.exit:
                 return True
-            if len(indices) > 1 or len(flow.successors[block]) > 1:
+            if len(indices) > 1 or len(flow.successors[block]) > 1 or self._returns(block):
                 return False
             if indices and shapes[indices[0]].match.effects.isdisjoint((*ENDINGS, "branch")):
                 return False

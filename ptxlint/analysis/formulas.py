@@ -44,6 +44,11 @@ class Formulas:
         """The name of the outermost operation of a shape's first result, if it has a result."""
         return next((formula.operation.name for formula in self.of(shape).values()), "")
 
+    def team_size(self, shape: Shape) -> int | None:
+        """How many threads must run an instruction together, if that is more than a warp."""
+        size: int | None = self._table["teams"].get(shape.match.opcode)
+        return size
+
     def _work_out(self, shape: Shape) -> dict[int, Formula]:
         written = registers_of(shape)[1]
         results = dict.fromkeys([leaf.word for leaf in written], _unmodelled(shape))

@@ -8,6 +8,7 @@ from itertools import compress, count
 from ptxlint.model.instructions import Instruction, Segment, number_at, registers_of, unique_name
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
+from ptxlint.problems import Span
 from ptxlint.syntax.nodes import Operand
 
 
@@ -60,6 +61,11 @@ class Listing:
         """The operand that the table calls `name`."""
         bindings = self.shapes[index].match.bindings
         return next((binding.operand for binding in bindings if binding.name == name), None)
+
+    def span(self, index: int, operand: Operand | None = None) -> Span:
+        """Where an instruction, or one of its operands, is written."""
+        instruction = self.instruction(index)
+        return instruction.locate(operand) if operand else instruction.span
 
     def instruction(self, index: int) -> Instruction:
         """One instruction as an object, which knows its place in the text."""

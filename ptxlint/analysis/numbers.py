@@ -4,7 +4,9 @@ from functools import reduce
 
 from ptxlint.analysis import ranges
 from ptxlint.analysis.arithmetic import COMPARISONS
+from ptxlint.analysis.formulas import LOAD
 from ptxlint.analysis.listing import Listing
+from ptxlint.analysis.parameters import promised_alignments
 from ptxlint.analysis.ranges import ANY, LIMIT, Number, Origin, exactly, within
 from ptxlint.analysis.solver import Solver
 from ptxlint.analysis.values import (
@@ -76,6 +78,9 @@ class Numbers(Solver[Value, Number]):
             # The address of a device function's parameter is that of a copy in local memory.
             is_copied = space == "param" and not self._function.is_kernel
             return exactly(0, Origin("" if is_copied else space, False, source, value.index))
+        if value.operation is LOAD and (promises := self._function.once(promised_alignments)):
+            words = self._listing.words[value.index]
+            return within(-LIMIT, LIMIT, max([promises.get(word, 1) for word in words]), 0)
         return within(0, LIMIT, 1, 0) if value.operation is SPECIAL else ANY
 
     def _converted(self, value: Value, address: Number) -> Number:
@@ -84,7 +89,10 @@ class Numbers(Solver[Value, Number]):
         origin = address.origin
         if origin and origin.space in (space, "") and origin.is_generic != is_generic:
             return address._replace(origin=Origin(space, is_generic, origin.variable, value.index))
-        return ANY._replace(origin=Origin(space, is_generic, "", value.index))
+        converted = Origin(space, is_generic, "", value.index)
+        if origin:
+            return ANY._replace(origin=converted)
+        return within(-LIMIT, LIMIT, address.stride, address.residue, converted)
 
 
 def base_space(space: str) -> str:

@@ -1,6 +1,6 @@
 """The graph of what is computed from what. It grows backwards from the operands asked about."""
 
-from ptxlint.analysis.arithmetic import Operation
+from ptxlint.analysis.arithmetic import Operation, signed
 from ptxlint.analysis.definitions import Definition, Definitions, Merge
 from ptxlint.analysis.formulas import PURE, Formula, Formulas
 from ptxlint.analysis.listing import Listing
@@ -36,6 +36,11 @@ class Value:
         self.source = source
         self.inputs = inputs  # None until `Values.inputs` is asked.
         self.register = register
+
+    @property
+    def is_computed(self) -> bool:
+        """Whether it is a result of the instruction at `index`."""
+        return isinstance(self.source, Formula) or self.operation is GUARDED
 
 
 class Values:
@@ -104,7 +109,7 @@ class Values:
     def _find_inputs(self, value: Value) -> list[Value]:
         source, index, name = value.source, value.index, value.register
         if isinstance(source, Formula):
-            return [self._argument(index, argument) for argument in source.arguments]
+            return [self._argument(index, it, source.operation) for it in source.arguments]
         history = self._definitions.history(name)
         if isinstance(source, Merge):
             return [self._value_of(name, it) for it in history.incoming(source)]
@@ -112,8 +117,11 @@ class Values:
         assert guard is not None
         return [self._result(index, name), self._value_of(name, history.before(index)), guard]
 
-    def _argument(self, index: int, argument: Formula | Operand | int) -> Value:
+    def _argument(self, index: int, argument: Formula | Operand | int, user: Operation) -> Value:
         if isinstance(argument, Operand):
+            if argument.kind == "integer":
+                number = self._listing.integer(index, argument)
+                return self._constant(signed(number, user.source_bits))
             return self.operand(index, argument)
         if isinstance(argument, Formula):
             return Value(argument.operation, index, argument)

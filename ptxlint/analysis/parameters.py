@@ -1,0 +1,15 @@
+"""What a function's header promises of its parameters."""
+
+from ptxlint.model.module import Function
+
+
+def promised_alignments(function: Function) -> dict[str, int]:
+    """For each parameter with `.ptr` and `.align`, the alignment of what it points to."""
+    promises = {}
+    for parameter in function.header.parameters if function.header else ():
+        is_pointer = False
+        for qualifier in parameter.qualifiers:
+            is_pointer |= qualifier.name.text == "ptr"
+            if is_pointer and qualifier.name.text == "align" and qualifier.arguments[0].value > 1:
+                promises[parameter.declarators[0].name.text] = int(qualifier.arguments[0].value)
+    return promises

@@ -1,0 +1,251 @@
+"""Runs one thread on sample inputs, to show that it can use a value that nothing wrote.
+
+Many paths of the control flow cannot be taken, because their conditions are related. A run takes
+only those that can, so what it finds needs no reasoning about predicates.
+"""
+
+from random import Random
+from typing import NamedTuple
+
+from ptxlint.analysis.arithmetic import COMPARISONS, signed
+from ptxlint.analysis.control import ControlFlow
+from ptxlint.analysis.formulas import LOAD, PURE, Formula, Formulas
+from ptxlint.analysis.launch import Launch
+from ptxlint.analysis.listing import Listing
+from ptxlint.analysis.unwritten import Exposure
+from ptxlint.model.instructions import facts_of, number_at
+from ptxlint.model.module import Function
+from ptxlint.model.shapes import Shape
+from ptxlint.syntax.nodes import Operand
+
+_STOPPED = -1
+_MOST_RUNS = 150
+_STEPS = 40_000  # For all the runs together, besides a few for each instruction.
+_STEPS_PER_INSTRUCTION = 2
+_MOST_ROUNDS = 20  # Of one loop; the rest are skipped.
+_FLOAT_SCALE = 1024  # A float is held as an integer that compares in the same way.
+# An argument with this value settles the result.
+_ABSORBING = {"and": 0, "multiply": 0, "or": -1}
+
+
+class Witness(NamedTuple):
+    """A read that came before any write. It stands in for all that is computed from it."""
+
+    read: int
+    name: str
+    skipped: int | None  # A write that the thread passed because its guard failed.
+
+
+Content = int | Witness
+
+
+class Trials:
+    """Runs that watch the doubtful reads of some states."""
+
+    def __init__(self, function: Function, exposures: list[Exposure]) -> None:
+        self.listing = function.once(Listing)
+        self.flow = function.once(ControlFlow)
+        self.formulas = function.module.once(Formulas)
+        self.launch = function.once(Launch)
+        self.watched = {(read, it.state.name) for it in exposures for read in it.sometimes}
+        self.samples = self._samples()
+        self.steps_left = _STEPS + _STEPS_PER_INSTRUCTION * len(self.listing.shapes)
+        self.witnesses: dict[str, Witness] = {}
+        self._wanted = len(exposures)
+        others = [it.state for it in exposures if not it.state.is_operand]
+        self.also_read = _by_index([(it.name, it.readers) for it in others])
+        self.also_written = _by_index([(it.name, it.writers) for it in others])
+
+    def find(self) -> dict[str, Witness]:
+        """For each state, the first read found whose unwritten value comes to matter."""
+        for seed in range(_MOST_RUNS):
+            if self.steps_left <= 0 or len(self.witnesses) == self._wanted:
+                break
+            _Run(self, Random(seed)).finish()
+        return self.witnesses
+
+    def literal(self, index: int, leaf: Operand) -> int:
+        shape, words = self.listing.shapes[index], self.listing.words[index]
+        number = number_at(shape, words, leaf.word, leaf.value)
+        if isinstance(number, int):
+            return number
+        return int(max(-(2.0**30), min(2.0**30, number * _FLOAT_SCALE)))
+
+    def _samples(self) -> list[int]:
+        """Numbers on each side of those that the function compares with."""
+        numbers = {0, 1, 2}
+        for index in self.listing.where(self._compares):
+            for leaf in self.listing.shapes[index].statement.operands:
+                if leaf.kind in ("integer", "float"):
+                    numbers.add(self.literal(index, leaf))
+        return sorted({number + step for number in numbers for step in (-1, 0, 1)})
+
+    def _compares(self, shape: Shape) -> bool:
+        return any(_has_comparison(formula) for formula in self.formulas.of(shape).values())
+
+
+class _Run:
+    def __init__(self, trials: Trials, random: Random) -> None:
+        self._trials = trials
+        self._listing = trials.listing
+        self._random = random
+        self._thread = self._sample() % trials.launch.size
+        self._contents: dict[str, Content] = {}
+        self._skipped: dict[str, int] = {}
+        self._chosen: dict[object, int] = {}  # For results that are the same when asked again.
+        self._rounds: dict[int, int] = {}
+
+    def finish(self) -> None:
+        index = 0
+        while index < len(self._listing.shapes) and self._trials.steps_left > 0:
+            self._trials.steps_left -= 1
+            index = self._step(index)
+            if index == _STOPPED:
+                return
+        if index == len(self._listing.shapes):
+            self._read_other_state(index)
+
+    def _step(self, index: int) -> int:
+        """Run one instruction, and return the index of the next."""
+        trials = self._trials
+        guard = self._listing.shapes[index].statement.guard
+        if guard and not self._used(self._operand(index, guard)) & 1:
+            self._skipped.update(dict.fromkeys(self._written(index), index))
+            return index + 1
+        self._read_other_state(index)
+        self._execute(index)
+        for name in trials.also_written.get(index, ()):
+            self._contents.setdefault(name, 0)
+        return self._jump(index) if index in trials.flow.jumps else index + 1
+
+    def _read_other_state(self, index: int) -> None:
+        for name in self._trials.also_read.get(index, ()):
+            self._used(self._read(index, name))
+
+    def _execute(self, index: int) -> None:
+        shape, words = self._listing.shapes[index], self._listing.words[index]
+        formulas = self._trials.formulas.of(shape)
+        touches_memory = any(binding.is_address for binding in shape.match.bindings)
+        if touches_memory or not formulas or "call" in shape.match.effects:
+            for name in self._listing.reads(index):
+                self._used(self._read(index, name))
+        results = {words[place]: self._result(index, it, place) for place, it in formulas.items()}
+        self._contents.update(results)
+
+    def _jump(self, index: int) -> int:
+        if "branch" not in self._listing.shapes[index].match.effects:
+            return _STOPPED
+        targets = self._trials.flow.jumps[index]
+        selector = self._listing.operand(index, "index")
+        choice = self._used(self._operand(index, selector)) if selector else 0
+        target = targets[choice] if 0 <= choice < len(targets) else _STOPPED
+        if 0 <= target <= index:
+            self._rounds[index] = self._rounds.get(index, 0) + 1
+            if self._rounds[index] > _MOST_ROUNDS:
+                return self._leave_loop(range(target, index + 1))
+        return target
+
+    def _leave_loop(self, loop: range) -> int:
+        """Take it that the remaining rounds write all that they may."""
+        self._trials.steps_left -= len(loop)
+        for index in loop:
+            for name in self._written(index):
+                if not isinstance(self._contents.get(name), Witness):
+                    self._contents[name] = self._sample()
+        if self._listing.is_guarded(loop[-1]):
+            return loop.stop
+        targets = [it for index in loop for it in self._trials.flow.jumps.get(index, ())]
+        return min([it for it in targets if it >= loop.stop], default=_STOPPED)
+
+    def _written(self, index: int) -> list[str]:
+        return self._listing.writes(index) + self._trials.also_written.get(index, [])
+
+    def _used(self, content: Content) -> int:
+        """A value that decides something that can be observed."""
+        if isinstance(content, Witness):
+            self._trials.witnesses.setdefault(content.name, content)
+            return self._sample()
+        return content
+
+    def _read(self, index: int, name: str) -> Content:
+        if name in self._contents:
+            return self._contents[name]
+        if (index, name) in self._trials.watched:
+            return Witness(index, name, self._skipped.get(name))
+        return self._choose(name)
+
+    def _operand(self, index: int, leaf: Operand) -> Content:
+        if leaf.kind in ("integer", "float"):
+            return self._trials.literal(index, leaf)
+        name = self._listing.words[index][leaf.word]
+        kind = facts_of(self._listing.shapes[index], leaf).kind
+        if kind == "register":
+            content = self._read(index, name)
+        elif kind == "special":
+            content = self._special(f"{leaf.name}.{leaf.suffix}".rstrip("."))
+        else:
+            content = self._random_address(name)
+        if isinstance(content, Witness):
+            return content
+        return ~content if leaf.sign == "!" else content + self._listing.integer(index, leaf)
+
+    def _result(self, index: int, formula: Formula, place: int) -> Content:
+        operation = formula.operation
+        arguments = [self._argument(index, it, place) for it in formula.arguments]
+        numbers = [it for it in arguments if isinstance(it, int)]
+        if len(numbers) < len(arguments):
+            return self._despite_unwritten(formula, arguments)
+        if operation.is_arithmetic:
+            return operation.apply(*numbers)
+        shape = self._listing.shapes[index]
+        is_stable = operation is PURE or (operation is LOAD and "param" in shape.match.written)
+        if is_stable or operation.name == "elected":
+            return self._choose((shape.statement.mnemonic, place, *numbers))
+        return self._sample()
+
+    def _argument(self, index: int, argument: Formula | Operand | int, place: int) -> Content:
+        if isinstance(argument, Operand):
+            return self._operand(index, argument)
+        return argument if isinstance(argument, int) else self._result(index, argument, place)
+
+    def _despite_unwritten(self, formula: Formula, arguments: list[Content]) -> Content:
+        name, bits = formula.operation.name, formula.operation.source_bits
+        if name == "select" and isinstance(choice := arguments[2], int):
+            return arguments[0] if choice & 1 else arguments[1]
+        if name == "broadcast":
+            return self._sample()  # The lane that is read from may well have written it.
+        if any(
+            isinstance(it, int) and signed(it, bits) == _ABSORBING.get(name) for it in arguments
+        ):
+            return _ABSORBING[name]
+        return next(it for it in reversed(arguments) if isinstance(it, Witness))
+
+    def _special(self, name: str) -> int:
+        table = self._trials.launch.special(name)
+        return table[self._thread % len(table)] if table else abs(self._choose(name))
+
+    def _random_address(self, name: str) -> int:
+        return self._chosen.setdefault(name, self._random.getrandbits(20) << 10)
+
+    def _choose(self, key: object) -> int:
+        if key not in self._chosen:
+            self._chosen[key] = self._sample()
+        return self._chosen[key]
+
+    def _sample(self) -> int:
+        if self._random.getrandbits(2):
+            return self._random.choice(self._trials.samples)
+        return self._random.getrandbits(self._random.choice((4, 8, 12)))
+
+
+def _has_comparison(formula: Formula) -> bool:
+    inner = [it for it in formula.arguments if isinstance(it, Formula)]
+    return formula.operation.name in COMPARISONS or any(map(_has_comparison, inner))
+
+
+def _by_index(uses: list[tuple[str, list[int]]]) -> dict[int, list[str]]:
+    names: dict[int, list[str]] = {}
+    for name, indices in uses:
+        for index in indices:
+            names.setdefault(index, []).append(name)
+    return names

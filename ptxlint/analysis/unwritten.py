@@ -1,0 +1,83 @@
+"""The reads of a register, or of other state, that some path reaches before any write."""
+
+from typing import NamedTuple
+
+from ptxlint.analysis.control import ControlFlow
+from ptxlint.analysis.definitions import Definition, Definitions, History, Merge
+from ptxlint.analysis.listing import Listing
+from ptxlint.model.module import Function
+
+
+class State(NamedTuple):
+    """A register, the carry flag or a result, and the instructions that use it."""
+
+    name: str
+    writers: list[int]
+    readers: list[int]
+    is_operand: bool = False  # Its readers name it, as they do a register.
+
+
+class Exposure(NamedTuple):
+    """The reads that may come before any write, going by the control flow alone."""
+
+    state: State
+    always: list[int]  # No write reaches these.
+    sometimes: list[int]
+
+
+class Unwritten:
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._listing = function.once(Listing)
+        self._flow = function.once(ControlFlow)
+        self._definitions = function.once(Definitions)
+
+    def exposure(self, state: State) -> Exposure | None:
+        flow, readers = self._flow, state.readers
+        if state.writers and not self._listing.is_guarded(first := state.writers[0]):
+            readers = [it for it in readers if it == first or not flow.dominates(first, it)]
+        readers = [it for it in readers if flow.block_of(it) in flow.reachable]
+        if not readers:
+            return None
+        history = self._definitions.history_of(state.writers)
+        lacking = self._lacking(history, state.writers)
+        seen = {reader: history.before(reader) for reader in readers}
+        always = [reader for reader in seen if seen[reader] is None]
+        sometimes = [reader for reader in seen if seen[reader] in lacking]
+        return Exposure(state, always, sometimes) if always or sometimes else None
+
+    def _lacking(self, history: History, writers: list[int]) -> set[Definition]:
+        """The merges and guarded writes that may pass on the unwritten state."""
+        passes_to: dict[Definition, list[int | Merge]] = {}
+        for merge in history.merges:
+            for definition in history.incoming(merge):
+                passes_to.setdefault(definition, []).append(merge)
+        for writer in filter(self._listing.is_guarded, writers):
+            passes_to.setdefault(history.before(writer), []).append(writer)
+        lacking: set[Definition] = set()
+        pending = passes_to.pop(None, [])
+        while pending:
+            lacking.add(definition := pending.pop())
+            pending += passes_to.pop(definition, [])
+        return lacking
+
+
+def exposed_registers(function: Function) -> list[Exposure]:
+    listing, definitions = function.once(Listing), function.once(Definitions)
+    unwritten = function.once(Unwritten)
+    exposures = []
+    for name, readers in definitions.readers.items():
+        state = State(name, definitions.writers.get(name, []), readers, is_operand=True)
+        if not definitions.is_input(name) and unwritten.exposure(state):
+            readers = [it for it in readers if not _ignores(listing, it, name)]
+            if exposure := unwritten.exposure(state._replace(readers=readers)):
+                exposures.append(exposure)
+    return exposures
+
+
+def _ignores(listing: Listing, index: int, register: str) -> bool:
+    """Whether an instruction's result may well not depend on a register that it reads."""
+    match = listing.shapes[index].match
+    if "async" in match.effects and register in listing.writes(index):
+        return True  # An accumulator, which an operand can tell the instruction to discard.
+    return listing.reads(index) == [register, register] and match.opcode in ("xor", "sub")

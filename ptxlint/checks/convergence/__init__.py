@@ -1,0 +1,3 @@
+"""Instructions that threads must run together."""
+
+SEVERITY = "warning"

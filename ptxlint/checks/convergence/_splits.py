@@ -1,0 +1,89 @@
+"""What the rules on convergence share: finding the split that matters, and describing it."""
+
+from collections.abc import Callable, Iterator
+
+from ptxlint.analysis.control import ControlFlow
+from ptxlint.analysis.divergence import Detour, Divergence, Split
+from ptxlint.analysis.launch import members
+from ptxlint.analysis.listing import Listing
+from ptxlint.model.module import Function
+from ptxlint.problems import Related
+
+_NEARBY = 50  # How far from a guarded instruction its counterpart is looked for.
+_MOST_COUNTERPARTS = 32
+
+
+def detours(function: Function, index: int) -> Iterator[tuple[Split, Detour]]:
+    """The splits that keep some threads from an instruction, nearest first."""
+    divergence = function.once(Divergence)
+    reach = divergence.at(index)
+    for split in reach.splits if reach.threads else ():
+        if detour := divergence.detour(split, index):
+            yield split, detour
+
+
+def stays_away(function: Function, detour: Detour) -> bool:
+    """Whether the other threads live on for long enough to be missed."""
+    flow, shapes = function.once(ControlFlow), function.shapes
+    instead = (shapes[it] for block in detour.blocks for it in flow.indices(block))
+    return detour.rejoins or any("barrier" in shape.match.effects for shape in instead)
+
+
+def has_counterpart(
+    function: Function, index: int, split: Split, detour: Detour, fits: Callable[[int], bool]
+) -> bool:
+    """Whether the threads that miss an instruction may run one that `fits` in its place."""
+    listing, flow = function.once(Listing), function.once(ControlFlow)
+    instead = [it for block in detour.blocks for it in flow.indices(block)]
+    if any(fits(it) or "call" in listing.shapes[it].match.effects for it in instead):
+        return True
+    nearby = range(max(index - _NEARBY, 0), min(index + _NEARBY, len(listing.shapes)))
+    others = [it for it in nearby if it != index and fits(it)][:_MOST_COUNTERPARTS]
+    return any(_is_for_the_rest(function, index, split, other) for other in others)
+
+
+def _is_for_the_rest(function: Function, index: int, split: Split, other: int) -> bool:
+    divergence = function.once(Divergence)
+    here, there = divergence.at(index), divergence.at(other)
+    if split.is_exact:
+        return bool(there.threads) and not there.threads & here.threads
+    # Which threads go where is not known, so it is enough that the same difference decides.
+    table = divergence.condition(split.at).table
+    return any(
+        divergence.condition(it.at).table == table
+        and _sense(function, it) != _sense(function, split)
+        for it in there.splits
+    )
+
+
+def _sense(function: Function, split: Split) -> bool:
+    """Whether the threads that go on are those whose guard register is true."""
+    listing, flow = function.once(Listing), function.once(ControlFlow)
+    guard = listing.shapes[split.at].statement.guard
+    holds = split.side < 0 or flow.successors[flow.block_of(split.at)][0] == split.side
+    return holds != bool(guard and guard.sign)
+
+
+def causes(function: Function, split: Split) -> tuple[Related, ...]:
+    listing = function.once(Listing)
+    guard = listing.shapes[split.at].statement.guard
+    who = "the threads of a warp" if split.is_within_warp else "the warps of a block"
+    if split.side < 0:
+        related = [Related(listing.span(split.at, guard), f"{who} differ on this guard")]
+    else:
+        related = [Related(listing.span(split.at), f"{who} go different ways here")]
+    if split.cause >= 0:
+        related.append(Related(listing.span(split.cause), "the difference starts here"))
+    return tuple(related)
+
+
+def lanes_in_words(lanes: int) -> str:
+    """`lanes 0-7 and 16`."""
+    numbers = members(lanes)
+    firsts = [it for it in numbers if it - 1 not in numbers]
+    lasts = [it for it in numbers if it + 1 not in numbers]
+    runs = [f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True)]
+    if len(runs) > 3:
+        return f"{len(numbers)} lanes, such as {numbers[0]}"
+    listed = f"{', '.join(runs[:-1])} and {runs[-1]}" if len(runs) > 1 else runs[0]
+    return f"lanes {listed}" if len(numbers) > 1 else f"lane {listed}"

@@ -1,0 +1,3 @@
+"""Addresses that miss what they are meant for."""
+
+SEVERITY = "warning"

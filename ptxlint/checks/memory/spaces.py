@@ -1,0 +1,135 @@
+"""Addresses that are used in the wrong state space."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from ptxlint.analysis.listing import Listing
+from ptxlint.checks.memory._pointers import has_known_pointers, place, traced_accesses
+from ptxlint.checks.rule import rule
+from ptxlint.model.module import Function
+from ptxlint.problems import Problem, Related
+
+if TYPE_CHECKING:
+    from ptxlint.analysis.ranges import Origin
+
+_GENERIC_LOAD = """
+    .shared .u32 count;
+    {} %rd1, count;
+    ld.u32 %r1, [%rd1];
+"""
+_CONVERTED = """
+    .local .u32 spill;
+    cvta.local.u64 %rd1, spill;
+    {}st.u32 [%rd1], 0;
+"""
+
+
+@rule(
+    "wrong-address-space",
+    "warning",
+    "function",
+    bad=_GENERIC_LOAD.format("mov.u64"),
+    good=_GENERIC_LOAD.format("cvta.shared.u64"),
+    in_fragments=True,
+)
+def wrong_address_space(function: Function) -> Iterator[Problem]:
+    """An address of one state space, or a generic one, goes to an instruction for another.
+
+    `mov` of a variable gives an offset in its space, and `cvta` gives a generic address; the two
+    are different numbers. Global addresses are the same in both, and may be mixed.
+    """
+    blamed = set()
+    for access in function.once(traced_accesses):
+        origin = access.number.origin
+        if origin is None or access.is_direct or _suits(function, origin, access.space):
+            continue
+        if (origin, access.space) not in blamed:
+            blamed.add((origin, access.space))
+            name = function.shapes[access.at].statement.mnemonic
+            yield Problem(
+                place(function, access),
+                f"`{name}` needs {_kind(access.space)}, and this is {_described(origin)}",
+                _advice(origin, access.space),
+                related=_source(function, origin),
+            )
+
+
+@rule(
+    "wrong-conversion",
+    "warning",
+    "function",
+    bad=_CONVERTED.format("cvta.local.u64 %rd1, %rd1;\n    "),
+    good=_CONVERTED.format(""),
+    triggers=["cvta"],
+    in_fragments=True,
+)
+def wrong_conversion(function: Function) -> Iterator[Problem]:
+    """`cvta` is applied to an address that is already converted, or that is in another space.
+
+    Each conversion adds or subtracts the start of a window, so the result points elsewhere.
+    """
+    listing = function.once(Listing)
+    conversions = listing.where(lambda shape: shape.match.opcode == "cvta")
+    is_handwritten = not function.module.is_compiled
+    if not function.once(has_known_pointers) and not (is_handwritten and len(conversions) > 1):
+        return
+    from ptxlint.analysis.numbers import Numbers, base_space
+
+    for index in conversions:
+        origin = function.once(Numbers).named(index, "a").origin
+        match = listing.shapes[index].match
+        space, makes_generic = base_space(match.modifiers["space"]), "to" not in match.written
+        if origin is None:
+            continue
+        wanted = space if makes_generic else ""
+        is_converted = listing.shapes[origin.cause].match.opcode == "cvta"
+        is_repeated = is_converted and origin.is_generic == makes_generic
+        if is_repeated and origin.space == space and (is_handwritten or space != "global"):
+            message, help = f"this is already {_described(origin)}", "convert an address only once"
+        elif not _suits(function, origin, wanted) or _is_elsewhere(function, origin, space):
+            needed = _kind(space) if makes_generic else f"a generic address of {space} memory"
+            message = f"`{listing.shapes[index].statement.mnemonic}` needs {needed},"
+            message += f" and this is {_described(origin)}"
+            help = "`cvta.SPACE` makes a generic address, and `cvta.to.SPACE` takes one"
+        else:
+            continue
+        span = listing.span(index, listing.operand(index, "a"))
+        yield Problem(span, message, help, related=_source(function, origin))
+
+
+def _suits(function: Function, origin: "Origin", space: str) -> bool:
+    """Whether an address is one of this state space, or generic if none is named."""
+    if not origin.space or (origin.space == "global" and not space):
+        return True
+    if not space:
+        return origin.is_generic
+    is_alike = not origin.is_generic or origin.space == "global"
+    return is_alike and not _is_elsewhere(function, origin, space)
+
+
+def _is_elsewhere(function: Function, origin: "Origin", space: str) -> bool:
+    # Code that asks which space it has may hold a path for each.
+    return origin.space not in (space, "") and "isspacep" not in function.triggers
+
+
+def _kind(space: str) -> str:
+    return f"a `.{space}` address" if space else "a generic address"
+
+
+def _described(origin: "Origin") -> str:
+    return (
+        f"a generic address of {origin.space} memory" if origin.is_generic else _kind(origin.space)
+    )
+
+
+def _advice(origin: "Origin", space: str) -> str:
+    if not space:
+        return f"add `.{origin.space}` to the instruction, or convert with `cvta.{origin.space}`"
+    if origin.space == space:
+        return f"drop `.{space}` from the instruction, or convert with `cvta.to.{space}`"
+    return f"the memory is `.{origin.space}`, and no conversion makes it `.{space}`"
+
+
+def _source(function: Function, origin: "Origin") -> tuple[Related]:
+    span = function.once(Listing).span(origin.cause)
+    return (Related(span, f"this gives {_described(origin)}"),)

@@ -1,0 +1,61 @@
+"""The carry flag of extended-precision arithmetic."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ptxlint.analysis.listing import Listing
+from ptxlint.checks.rule import rule
+from ptxlint.model.module import Function
+from ptxlint.problems import Problem, Related
+
+
+@rule(
+    "unset-carry",
+    "warning",
+    "function",
+    bad="add.u32 %r1, %r1, %r3;\naddc.u32 %r2, %r2, %r4;",
+    good="add.cc.u32 %r1, %r1, %r3;\naddc.u32 %r2, %r2, %r4;",
+    triggers=["carry-in"],
+    handwritten_only=True,
+)
+def unset_carry(function: Function) -> Iterator[Problem]:
+    """An instruction adds in a carry that nothing set for it.
+
+    Only an instruction with `.cc` sets the flag. Without one on each path the flag is undefined,
+    and in the middle of a chain, the next word gets the carry of the word before last.
+    """
+    from ptxlint.analysis.unwritten import State
+    from ptxlint.checks.values._states import unset_reads
+
+    listing = function.once(Listing)
+    writers, readers = listing.with_effect("carry-out"), listing.with_effect("carry-in")
+    for read in unset_reads(function, State("the carry", writers, readers))[:1]:
+        name = listing.shapes[read].match.opcode
+        earlier = [it for it in writers if it < read][-1:]
+        yield Problem(
+            listing.span(read),
+            f"`{name}` reads a carry that {'is not always' if earlier else 'nothing'} set",
+            "add `.cc` to the instruction that works on the word below",
+            related=tuple(Related(listing.span(it), "a thread can skip this") for it in earlier),
+        )
+    yield from _broken_chains(function, sorted({*writers, *readers}))
+
+
+def _broken_chains(function: Function, users: list[int]) -> Iterator[Problem]:
+    from ptxlint.analysis.control import ControlFlow
+
+    listing, flow = function.once(Listing), function.once(ControlFlow)
+    for earlier, later in pairwise(users):
+        before, after = listing.shapes[earlier].match, listing.shapes[later].match
+        if "carry-out" in before.effects or "carry-in" not in after.effects:
+            continue
+        if listing.is_guarded(earlier) or flow.block_of(earlier) != flow.block_of(later):
+            continue
+        # With no register operand, an instruction only copies the flag out.
+        if listing.reads(earlier) and listing.reads(later):
+            yield Problem(
+                listing.span(later),
+                f"`{after.opcode}` reads a carry that was already added in",
+                "add `.cc` to the instruction that works on the word below",
+                related=(Related(listing.span(earlier), "this uses the carry, and sets none"),),
+            )

@@ -1,0 +1,48 @@
+"""Instructions that no thread can run."""
+
+from collections.abc import Iterator
+
+from ptxlint.analysis.listing import Listing
+from ptxlint.checks.rule import rule
+from ptxlint.model.module import Function
+from ptxlint.problems import Problem, Related
+
+
+@rule(
+    "unreachable-code",
+    "warning",
+    "function",
+    bad="""
+        setp.eq.u32 %p1, %r1, 0;
+        bra DONE;
+        add.u32 %r1, %r1, 1;
+        DONE:
+    """,
+    good="""
+        setp.eq.u32 %p1, %r1, 0;
+        @%p1 bra DONE;
+        add.u32 %r1, %r1, 1;
+        DONE:
+    """,
+    handwritten_only=True,
+)
+def unreachable_code(function: Function) -> Iterator[Problem]:
+    """No path leads to these instructions. Often a branch has lost its guard or its label.
+
+    A spare `ret`, `exit`, `trap` or branch does no work, and is left alone.
+    """
+    from ptxlint.analysis.control import ControlFlow, closure
+
+    listing, flow = function.once(Listing), function.once(ControlFlow)
+    covered = set(flow.reachable)
+    for block in range(flow.exit - 1):
+        first = flow.starts[block]
+        if block not in covered and first not in flow.jumps:
+            closure([block], flow.successors, covered)
+            name = listing.shapes[first - 1].match.opcode
+            yield Problem(
+                listing.span(first),
+                "no path leads to this instruction",
+                f"guard the `{name}` before it, branch to it, or remove it",
+                related=(Related(listing.span(first - 1), "no thread goes on from here"),),
+            )
