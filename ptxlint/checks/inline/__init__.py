@@ -1,0 +1,4 @@
+"""What an asm statement tells its compiler, set against what its template does."""
+
+SEVERITY = "error"
+FOR_HOSTS = True

@@ -1,0 +1,151 @@
+"""Constraints that the compiler rejects, or that do not suit the host's value."""
+
+from collections.abc import Iterator
+
+from ptxlint.checks.rule import Rule, rule
+from ptxlint.inline.fragment import Fragment
+from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, REGISTERS, HostType
+from ptxlint.problems import Problem, Related
+from ptxlint.wording import listing
+
+# Longer lists are matrix fragments, whose functions would cost more to parse than all the rest.
+MOST_TYPED_OPERANDS = 24
+
+float_constraint = Rule(
+    "float-constraint",
+    "warning",
+    """An operand is bound as a float, and an integer instruction uses it.
+
+    Newer compilers give `"f"` and `"d"` untyped registers, so the instruction works on the float's
+    bits. For a target below sm_100, nvcc gives them float registers and ptxas rejects the
+    instruction; where such a target surely reaches the statement, the finding is `operand-type`.
+    """,
+    bad='#if __CUDA_ARCH__ >= 1000\nasm("add.s32 %0, %0, 1;" : "+f"(x));\n#endif',
+    good='#if __CUDA_ARCH__ >= 1000\nasm("add.f32 %0, %0, 1.0;" : "+f"(x));\n#endif',
+    subject="asm",
+    suffix=".cu",
+)
+
+
+@rule(
+    "invalid-constraint",
+    "error",
+    "asm",
+    bad='asm("shl.b32 %0, %0, %1;" : "+r"(x) : "i"(4));',
+    good='asm("shl.b32 %0, %0, %1;" : "+r"(x) : "n"(4));',
+    suffix=".cu",
+)
+def invalid_constraint(fragment: Fragment) -> Iterator[Problem]:
+    """A constraint or a clobber is not one that device code may have.
+
+    nvcc takes one letter: `h`, `r`, `l` or `q` for an integer of 16, 32, 64 or 128 bits, `f` or `d`
+    for a float, `n` for a constant and `C` for a constant string. Outputs, and only they, start
+    with `=` or `+`. The only clobber is `"memory"`.
+    """
+    asm = fragment.asm
+    if asm.language == "rust":
+        return
+    letters = (*REGISTERS, CONSTANT) if asm.language == "cuda" else (*LLVM_REGISTERS, CONSTANT, "i")
+    for number, (constraint, span, _, _) in enumerate(asm.operands):
+        is_output = number < asm.output_count
+        if constraint.letter not in letters and not constraint.letter.isdigit():
+            advice = f"use {listing(f'`{letter}`' for letter in letters)}"
+            yield Problem(span, f"{fragment.spelt(constraint)} is not a constraint for PTX", advice)
+        elif is_output and constraint.direction == "in":
+            message = f"{fragment.label(number)} is among the outputs, but has no `=` or `+`"
+            yield Problem(span, message, "outputs come first, then inputs")
+        elif not is_output and constraint.direction != "in":
+            message = f"{fragment.spelt(constraint)} is for an output, but stands among the inputs"
+            yield Problem(span, message, "outputs come first, then inputs")
+        elif is_output and constraint.letter == CONSTANT:
+            yield Problem(span, "an output cannot be a constant")
+    for name, span in asm.clobbers:
+        yield Problem(
+            span, f'nvcc takes no clobber but `"memory"` in device code; found `"{name}"`'
+        )
+
+
+@rule(
+    "constraint-mismatch",
+    "error",
+    "asm",
+    bad='__device__ void twice(double x) { asm("add.f32 %0, %0, %0;" : "+f"(x)); }',
+    good='__device__ void twice(double x) { asm("add.f64 %0, %0, %0;" : "+d"(x)); }',
+    suffix=".cu",
+)
+def constraint_mismatch(fragment: Fragment) -> Iterator[Problem]:
+    """A C++ value does not have the width or the class that its constraint asks for.
+
+    nvcc converts nothing here: a pointer needs `l`, a `float` needs `f`, and a `bool` needs a cast.
+    Only types that the enclosing function spells out are known.
+    """
+    asm = fragment.asm
+    if len(asm.operands) > MOST_TYPED_OPERANDS:
+        return
+    for number, operand in enumerate(asm.operands):
+        constraint = operand.constraint
+        found = asm.type_of(operand) if constraint.letter in REGISTERS else None
+        letter = found and _letter_for(found)
+        if found is None or letter == constraint.letter:
+            continue
+        value = fragment.value_text(number)
+        noun = "a 64-bit pointer" if found.kind == "pointer" else f"of type `{found.name}`"
+        register = REGISTERS[constraint.letter]
+        wanted = f"a {register[1:]}-bit {'float' if register[0] == 'f' else 'integer'}"
+        message = f"`{value}` is {noun}, but {fragment.spelt(constraint)} takes {wanted}"
+        if not letter:
+            yield Problem(operand.span, message, f"convert it to {wanted}")
+            continue
+        better = constraint._replace(letter=letter)
+        advice = f"bind it with {fragment.spelt(better)}, or convert it to {wanted}"
+        yield Problem(operand.span, message, advice, fragment.rebind(number, better))
+
+
+def _letter_for(value: HostType) -> str:
+    register = f"{'f' if value.kind == 'float' else 'b'}{value.bits}"
+    return next((letter for letter, it in REGISTERS.items() if it == register), "")
+
+
+@rule(
+    "asm-address-space",
+    "warning",
+    "asm",
+    bad="""
+    __device__ void clear(int *p) {
+        asm volatile("st.shared.u32 [%0], 0;" :: "l"(p) : "memory");
+    }""",
+    good="""
+    __device__ void clear(int *p) {
+        asm volatile("st.shared.u32 [%0], 0;" :: "l"(__cvta_generic_to_shared(p)) : "memory");
+    }""",
+    suffix=".cu",
+)
+def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
+    """A C++ pointer is used as a shared address, or a shared address as a pointer.
+
+    Every C++ pointer is a generic address, even one to a `__shared__` variable. An instruction
+    with `.shared` needs an offset into shared memory, which `__cvta_generic_to_shared` gives.
+    """
+    reported: set[int] = set()
+    for instruction in fragment.instructions:
+        is_addressed = any(it.is_address for it in instruction.match.bindings)
+        for binding in instruction.bindings if is_addressed else ():
+            number = fragment.numbers.get(next(binding.operand.leaves()).name)
+            if not binding.is_address or number is None or number in fragment.written | reported:
+                continue
+            operand = fragment.asm.operands[number]
+            found = fragment.asm.type_of(operand)
+            is_shared = binding.space.startswith("shared")
+            if not found or found.address != ("generic" if is_shared else "shared"):
+                continue
+            if _letter_for(found) != operand.constraint.letter or not operand.value:
+                continue
+            reported.add(number)
+            space = f"a `.{binding.space}`" if binding.space else "a generic"
+            yield Problem(
+                operand.value,
+                f"`{fragment.value_text(number)}` is a {found.address} address, "
+                f"but `{instruction.match.name}` takes {fragment.label(number)} as {space} one",
+                "convert it with `__cvta_generic_to_shared`" if is_shared else "pass the pointer",
+                related=(Related(fragment.use_spans(instruction, number)[0], "used here"),),
+            )

@@ -1,0 +1,159 @@
+"""What a template does that its operands do not show."""
+
+import re
+from collections.abc import Iterator
+
+from ptxlint.checks.rule import rule
+from ptxlint.inline.fragment import Fragment
+from ptxlint.isa.match import Match
+from ptxlint.model.instructions import Instruction
+from ptxlint.problems import Problem, Related
+
+_VOLATILE_ADVICE = {
+    "cuda": "write `asm volatile`",
+    "triton": "pass `is_pure=False`",
+    "rust": "drop the option `pure`",
+}
+_NOT_VOLATILE = {"cuda": "is not `volatile`", "triton": "is marked pure", "rust": "is marked pure"}
+# The host language has no variables in the other state spaces, or cannot change them.
+_HOST_SPACES = ("", "global", "shared", "shared::cta", "shared::cluster", "local")
+_POLLING = frozenset({"volatile", "relaxed", "acquire", "mmio", "cv"})
+
+
+def _accesses(match: Match, *roles: str) -> bool:
+    return any(
+        it.is_address and it.role in roles and it.space in _HOST_SPACES for it in match.bindings
+    )
+
+
+def _counter(fragment: Fragment, instruction: Instruction) -> str | None:
+    """A clock or a counter that it reads. Which SM or warp a thread is on hardly ever changes."""
+    for name in re.findall(r"%(?:clock|globaltimer|pm)\w*", fragment.code):
+        special = fragment.file.session.isa.special(name)
+        if (
+            special
+            and special.volatile
+            and any(it.operand.name == name for it in instruction.bindings)
+        ):
+            return name
+    return None
+
+
+def _hidden_effect(fragment: Fragment, instruction: Instruction) -> str | None:
+    match = instruction.match
+    if counter := _counter(fragment, instruction):
+        return f"`{counter}` changes from one read to the next"
+    if fragment.asm.language == "cuda" and fragment.asm.may_write_memory:
+        return None
+    if _accesses(match, "write", "update"):
+        return f"`{match.name}` writes memory"
+    if _accesses(match, "read") and not _POLLING.isdisjoint(match.written):
+        return f"`{match.name}` reads memory that other threads change"
+    if not match.effects.isdisjoint(("side-effect", "barrier", "ordering", "async")):
+        return f"`{match.name}` does more than compute its result"
+    if "varying" in match.effects and all(it.role == "write" for it in match.bindings):
+        return f"the result of `{match.name}` depends on where it runs"
+    return None
+
+
+@rule(
+    "missing-volatile",
+    "warning",
+    "asm",
+    bad='asm("mov.u64 %0, %%globaltimer;" : "=l"(now));',
+    good='asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));',
+    suffix=".cu",
+)
+def missing_volatile(fragment: Fragment) -> Iterator[Problem]:
+    """A statement is not a pure function of its inputs, and is not `volatile`.
+
+    The compiler may then merge two copies, hoist it out of a loop, or delete it when its result is
+    unused. A statement with no outputs is volatile anyway, and nvcc keeps one that clobbers
+    `"memory"`. In Triton the fault is `is_pure=True`; in Rust, `options(pure)`.
+    """
+    asm = fragment.asm
+    for instruction in () if asm.is_volatile else fragment.instructions:
+        if effect := _hidden_effect(fragment, instruction):
+            yield Problem(
+                fragment.mnemonic_span(instruction),
+                f"{effect}, but the statement {_NOT_VOLATILE[asm.language]}, "
+                "so it may be merged, moved or deleted",
+                _VOLATILE_ADVICE[asm.language],
+                asm.volatile_fix,
+            )
+            return
+
+
+def _hidden_access(fragment: Fragment, match: Match) -> str | None:
+    asm = fragment.asm
+    if _accesses(match, "write", "update") and "async" not in match.effects:
+        return None if asm.may_write_memory else "writes memory"
+    if asm.may_read_memory:
+        return None
+    if "acquire" in match.written or not match.effects.isdisjoint(("ordering", "barrier")):
+        return "orders memory accesses"
+    return "reads memory" if asm.language == "rust" and _accesses(match, "read") else None
+
+
+@rule(
+    "missing-memory-clobber",
+    "warning",
+    "asm",
+    bad='asm volatile("st.global.cg.u32 [%0], %1;" :: "l"(p), "r"(x));',
+    good='asm volatile("st.global.cg.u32 [%0], %1;" :: "l"(p), "r"(x) : "memory");',
+    suffix=".cu",
+)
+def missing_memory_clobber(fragment: Fragment) -> Iterator[Problem]:
+    """A statement writes or orders memory, and does not clobber `"memory"`.
+
+    `volatile` orders it only among other volatile statements. The compiler may still reuse a value
+    that it loaded earlier, or move a plain load or store across the statement. In Rust the fault
+    is the option `nomem` or `readonly`.
+    """
+    asm = fragment.asm
+    for instruction in () if asm.may_write_memory else fragment.instructions:
+        if access := _hidden_access(fragment, instruction.match):
+            if asm.language == "rust":
+                option = "readonly" if asm.may_read_memory else "nomem"
+                fault, advice = f"has the option `{option}`", f"drop `{option}`"
+            else:
+                fault, advice = 'does not clobber `"memory"`', 'list `"memory"` after a third colon'
+            message = f"`{instruction.match.name}` {access}, but the statement {fault}"
+            yield Problem(fragment.mnemonic_span(instruction), message, advice, asm.memory_fix)
+            return
+
+
+@rule(
+    "split-carry-chain",
+    "warning",
+    "asm",
+    bad='asm("add.cc.u32 %0, %0, 1;" : "+r"(low));\nasm("addc.u32 %0, %0, 0;" : "+r"(high));',
+    good='asm("add.cc.u32 %0, %0, 1; addc.u32 %1, %1, 0;" : "+r"(low), "+r"(high));',
+    suffix=".cu",
+)
+def split_carry_chain(fragment: Fragment) -> Iterator[Problem]:
+    """An instruction takes a carry that another asm statement sets.
+
+    The compiler knows nothing of the carry flag. It may reorder the statements, or delete the first
+    if its own result is unused. A chain whose statements are all `volatile` keeps its order, and is
+    not reported.
+    """
+    links = _with_effects(fragment, "carry-in", "carry-out")
+    if not links or "carry-in" not in links[0].match.effects:
+        return
+    previous = fragment.previous
+    setters = _with_effects(previous, "carry-out") if previous else []
+    if fragment.asm.is_volatile and not (previous and setters and not previous.asm.is_volatile):
+        return
+    source = previous.mnemonic_span(setters[-1]) if previous and setters else None
+    yield Problem(
+        fragment.mnemonic_span(links[0]),
+        f"`{links[0].match.name}` takes a carry from outside its statement, "
+        "which the compiler does not know of",
+        "put the whole chain into one statement",
+        related=(Related(source, "this may be moved or deleted"),) if source else (),
+    )
+
+
+def _with_effects(fragment: Fragment, *effects: str) -> list[Instruction]:
+    return [it for it in fragment.instructions if not it.match.effects.isdisjoint(effects)]

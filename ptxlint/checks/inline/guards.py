@@ -1,0 +1,44 @@
+"""Architecture guards that let through a target which lacks an instruction."""
+
+from collections.abc import Iterator
+
+from ptxlint.checks.rule import rule
+from ptxlint.inline.builds import requirement
+from ptxlint.inline.fragment import Fragment
+from ptxlint.isa.targets import Target
+from ptxlint.problems import Problem
+
+_EXAMPLE = '#if __CUDA_ARCH__ >= {}\nasm("tanh.approx.f32 %0, %0;" : "+f"(x));\n#endif'
+
+
+@rule(
+    "guard-too-low",
+    "warning",
+    "asm",
+    bad=_EXAMPLE.format(700),
+    good=_EXAMPLE.format(750),
+    suffix=".cu",
+)
+def guard_too_low(fragment: Fragment) -> Iterator[Problem]:
+    """An instruction needs more than the `#if __CUDA_ARCH__` around it promises.
+
+    The build fails for the targets in between. Each guard is reported once for each need. With
+    `--arch`, the targets that it names are checked instead, and a failure is an error.
+    """
+    reach = fragment.reach
+    for instruction in fragment.instructions:
+        failing = [it for it in reach.promised if reach.lacking(instruction, it)]
+        able = (
+            [it for it in reach.possible if not reach.lacking(instruction, it)] if failing else []
+        )
+        if able and (reach, able[0].name) not in fragment.file.low_guards:
+            fragment.file.low_guards.add((reach, able[0].name))
+            wanted = requirement(reach.lacking(instruction, failing[0]), failing[0])
+            message = f"{wanted}, but its guard lets {failing[0].name} through"
+            yield Problem(fragment.mnemonic_span(instruction), message, _better_guard(able[0]))
+
+
+def _better_guard(target: Target) -> str:
+    if target.suffix:
+        return f"test `defined(__CUDA_ARCH_FEAT_SM{target.number}_ALL)`"
+    return f"test `__CUDA_ARCH__ >= {target.number * 10}`"

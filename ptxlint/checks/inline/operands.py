@@ -1,0 +1,262 @@
+"""Operands that a template reads or writes otherwise than their constraints say."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from ptxlint.checks.rule import rule
+from ptxlint.inline.fragment import Fragment, Step
+from ptxlint.inline.paths import reaching
+from ptxlint.inline.statement import LLVM_REGISTERS
+from ptxlint.problems import Fix, Problem, Related
+
+_THROWAWAY = r"(?i)_?|\w*(dummy|unused|ignore|discard|junk|trash|sink|tmp|temp)\w*"
+
+
+def _write_only(fragment: Fragment) -> set[int]:
+    """The outputs that start with no value: those to which no input is tied."""
+    constraints = [operand.constraint for operand in fragment.asm.operands]
+    tied = {int(it.letter) for it in constraints if it.letter.isdecimal()}
+    return {number for number, it in enumerate(constraints) if it.direction == "out"} - tied
+
+
+def _bound_here(fragment: Fragment, number: int) -> tuple[Related, ...]:
+    return (Related(fragment.asm.operands[number].span, "bound here"),)
+
+
+@rule(
+    "written-input",
+    "warning",
+    "asm",
+    bad='asm volatile("not.b32 %0, %1;" :: "r"(y), "r"(x));',
+    good='asm volatile("not.b32 %0, %1;" : "=r"(y) : "r"(x));',
+    suffix=".cu",
+)
+def written_input(fragment: Fragment) -> Iterator[Problem]:
+    """A template writes an operand that is listed as an input.
+
+    The compiler believes that the register is unchanged. The variable may not get the result, and
+    other values that share the register are overwritten.
+    """
+    operands = fragment.asm.operands
+    for step in fragment.steps:
+        inputs = [it for it in step.writes if operands[it].constraint.direction == "in"]
+        # One among the outputs is an invalid constraint.
+        if inputs := [it for it in inputs if it >= fragment.asm.output_count]:
+            number = inputs[0]
+            yield Problem(
+                fragment.use_spans(step.instruction, number)[0],
+                f"`{step.instruction.match.name}` writes {fragment.label(number)}, "
+                f"which is an input{_and_more(inputs)}",
+                "make it an output, or write to a register that the template declares",
+                related=_bound_here(fragment, number),
+            )
+            return
+
+
+def _and_more(numbers: list[int]) -> str:
+    others = len(set(numbers)) - 1
+    return f" (and {others} more like it)" if others else ""
+
+
+@rule(
+    "write-only-output-read",
+    "warning",
+    "asm",
+    bad='asm("mad.lo.s32 %0, %1, %2, %0;" : "=r"(sum) : "r"(a), "r"(b));',
+    good='asm("mad.lo.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));',
+    suffix=".cu",
+)
+def write_only_output_read(fragment: Fragment) -> Iterator[Problem]:
+    """A template needs the old value of an output that is declared write-only.
+
+    With `=`, the compiler does not put the variable's value into the register. A write that may be
+    skipped needs `+` as well, or the variable is left with garbage instead of its old value.
+    """
+    outputs = _write_only(fragment)
+    if not outputs or not fragment.steps:
+        return
+    unset = reaching(fragment, outputs, lambda step, before: before.difference(step.writes))
+    for step, before in zip(fragment.steps, unset, strict=False):
+        if numbers := [it for it in step.reads if it in before]:
+            message = f"`{step.instruction.match.name}` reads {fragment.label(numbers[0])}"
+            yield _needs_old_value(fragment, step, numbers, f"{message} before it is written", -1)
+            return
+    sure = _sure_writes(fragment)
+    kept = reaching(fragment, outputs, lambda step, before: before - sure[step.instruction.index])
+    for step in fragment.steps:
+        if numbers := [it for it in step.writes if it in kept[-1]]:
+            message = f"{fragment.label(numbers[0])} is written only under a condition"
+            yield _needs_old_value(fragment, step, numbers, message, 0)
+            return
+
+
+def _sure_writes(fragment: Fragment) -> list[set[int]]:
+    """What is written by the end of each instruction, whichever way its guard goes.
+
+    Of two guarded writes, one is taken to be the other's complement unless the guards are equal.
+    """
+    guards: dict[int, set[tuple[str, str]]] = {}
+    sure = []
+    for step in fragment.steps:
+        guard = step.instruction.guard
+        for number in step.writes if guard else ():
+            guards.setdefault(number, set()).add((guard.sign, guard.name) if guard else ("", ""))
+        sure.append({it for it in step.writes if not guard or len(guards[it]) > 1})
+    return sure
+
+
+def _needs_old_value(
+    fragment: Fragment, step: Step, numbers: list[int], what: str, use: int
+) -> Problem:
+    operands = fragment.asm.operands
+    better = {it: operands[it].constraint._replace(direction="inout") for it in numbers}
+    first = numbers[0]
+    fix = None
+    advice = f"add an input with the constraint `{first}`, which shares the register"
+    if fragment.asm.language != "triton":
+        advice = f"bind it with {fragment.spelt(better[first])}"
+        fix = _joined([fragment.rebind(*pair) for pair in better.items()])
+    spelt = fragment.spelt(operands[first].constraint)
+    return Problem(
+        fragment.use_spans(step.instruction, first)[use],
+        f"{what}, but {spelt} discards its old value{_and_more(numbers)}",
+        advice,
+        fix,
+        _bound_here(fragment, first),
+    )
+
+
+def _joined(fixes: list[Fix]) -> Fix:
+    return fixes[0]._replace(edits=tuple(edit for fix in fixes for edit in fix.edits))
+
+
+@rule(
+    "missing-early-clobber",
+    "warning",
+    "asm",
+    bad='asm("shr.u32 %0, %1, 1; xor.b32 %0, %0, %1;" : "=r"(gray) : "r"(x));',
+    good='asm("shr.u32 %0, %1, 1; xor.b32 %0, %0, %1;" : "=&r"(gray) : "r"(x));',
+    suffix=".cu",
+)
+def missing_early_clobber(fragment: Fragment) -> Iterator[Problem]:
+    """A template writes an output before it has read an input for the last time.
+
+    Without `&`, the compiler may give both the same register. nvcc does so for `x = f(x)` in a
+    loop, and where a `+` operand and an input hold one value. Only operands with the same
+    constraint letter can meet in this way.
+    """
+    if len(fragment.steps) < 2:
+        return
+    operands = fragment.asm.operands
+    outputs = {it for it in fragment.written if operands[it].constraint.direction != "in"}
+    late = {it for it in outputs if not operands[it].constraint.is_early}
+    written = reaching(
+        fragment, set(), lambda step, before: before | late.intersection(step.writes)
+    )
+    clashes: dict[int, tuple[Step, int]] = {}
+    for step, before in zip(fragment.steps, written, strict=False):
+        for output in sorted(before - clashes.keys()):
+            if inputs := [it for it in step.reads if _may_share(fragment, output, it)]:
+                clashes[output] = step, inputs[0]
+    if not clashes:
+        return
+    output, (step, source) = next(iter(clashes.items()))
+    better = {it: operands[it].constraint._replace(is_early=True) for it in clashes}
+    yield Problem(
+        operands[output].span,
+        f"{fragment.label(output)} is written before {fragment.label(source)} is read, "
+        f"and the two may share a register{_and_more(list(clashes))}",
+        f"bind it with {fragment.spelt(better[output])}",
+        _joined([fragment.rebind(*pair, safe=True) for pair in better.items()]),
+        (Related(fragment.use_spans(step.instruction, source)[-1], "read here"),),
+    )
+
+
+def _may_share(fragment: Fragment, output: int, source: int) -> bool:
+    operands = fragment.asm.operands
+    constraint = operands[source].constraint
+    if constraint.direction != "in" or constraint.letter != operands[output].constraint.letter:
+        return False
+    # In `"=r"(a), "=r"(b) : "r"(a), "r"(b)`, each input goes with the output of its own name.
+    partner = fragment.outputs_by_value.get(fragment.value_text(source))
+    return partner is None or partner == output
+
+
+@rule(
+    "unwritten-output",
+    "warning",
+    "asm",
+    bad='asm("{ .reg .b32 t; clz.b32 t, %1; }" : "=r"(zeros) : "r"(x));',
+    good='asm("clz.b32 %0, %1;" : "=r"(zeros) : "r"(x));',
+    suffix=".cu",
+)
+def unwritten_output(fragment: Fragment) -> Iterator[Problem]:
+    """No instruction of a template writes one of its outputs.
+
+    The variable is left with garbage. A `+` operand that is not written is reported only if the
+    statement does nothing else, since such operands are a way to order statements.
+    """
+    steps, operands = fragment.steps, fragment.asm.operands
+    if not steps or any(it.kind == "out-of-range" for it in fragment.expansion.slips):
+        return
+    outputs = _write_only(fragment)
+    if not fragment.written and all(map(_only_computes, steps)):
+        outputs |= {it for step in steps for it in step.reads}
+    numbers = [
+        number
+        for number in sorted(outputs - fragment.written)
+        if operands[number].constraint.direction != "in"
+        and operands[number].constraint.letter in LLVM_REGISTERS
+    ]
+    # Then the output's number is most likely a slip, which another rule reports.
+    if numbers and not any(_repeats(step) for step in steps):
+        message = f"the output {fragment.label(numbers[0])} is never written{_and_more(numbers)}"
+        yield Problem(operands[numbers[0]].span, message, "write it, or make it an input")
+
+
+def _only_computes(step: Step) -> bool:
+    instruction = step.instruction
+    is_local = bool(instruction.writes) and all("@" in name for name in instruction.writes)
+    return is_local and not instruction.match.effects
+
+
+def _repeats(step: Step) -> list[int]:
+    if len(set(step.writes)) == len(step.writes):
+        return []
+    return [number for number, times in Counter(step.writes).items() if times > 1]
+
+
+@rule(
+    "repeated-output",
+    "warning",
+    "asm",
+    bad='asm("mov.b64 {%0, %0}, %2;" : "=r"(low), "=r"(high) : "l"(x));',
+    good='asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "l"(x));',
+    suffix=".cu",
+)
+def repeated_output(fragment: Fragment) -> Iterator[Problem]:
+    """One instruction writes an operand twice, or one variable is bound to two outputs.
+
+    One of the two results is lost. In a long list this is nearly always a slip in the numbering.
+    """
+    for step in fragment.steps:
+        for number in _repeats(step):
+            unwritten = [it for it in fragment.outputs if it not in fragment.written]
+            yield Problem(
+                fragment.use_spans(step.instruction, number)[1],
+                f"`{step.instruction.match.name}` writes {fragment.label(number)} twice",
+                f"the output {fragment.label(unwritten[0])} is never written"
+                if unwritten
+                else None,
+            )
+    for number in fragment.outputs:
+        value, text = fragment.asm.operands[number].value, fragment.value_text(number)
+        first = fragment.outputs_by_value.get(text, number)
+        if (
+            value
+            and first != number
+            and not re.fullmatch(rf"{_THROWAWAY}|.*(\+\+|--|\(\)).*", text)
+        ):
+            both = f"{fragment.label(first)} and {fragment.label(number)}"
+            yield Problem(value, f"`{text}` is bound to both {both}, so one result is lost")

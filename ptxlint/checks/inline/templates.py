@@ -1,0 +1,182 @@
+"""The text of a template: its placeholders, comments, braces and names."""
+
+from collections.abc import Iterator
+
+from ptxlint.checks.rule import rule
+from ptxlint.inline.fragment import Fragment
+from ptxlint.inline.placeholders import UNIQUE, Slip
+from ptxlint.model.scopes import split_index
+from ptxlint.problems import Edit, Fix, Problem, Related, Span
+
+_INVALID = {
+    "cuda": "nvcc takes `{}` for an operand with a modifier, which it does not allow",
+    "triton": "`{}` is not a placeholder, and LLVM allows a single `$` only in one",
+    "rust": "this `{}` is not part of a placeholder, and Rust allows a single brace only in one",
+}
+
+
+def _doubling(slip: Slip, safe: bool) -> tuple[str, Fix]:
+    mark, at = slip.text[0], slip.span.start
+    title = f"write `{mark}{slip.text}`"
+    return title, Fix(title, (Edit(Span(at, at), mark),), safe)
+
+
+@rule(
+    "placeholder-out-of-range",
+    "error",
+    "asm",
+    bad='asm("add.s32 %0, %2, %3;" : "=r"(sum) : "r"(a), "r"(b));',
+    good='asm("add.s32 %0, %1, %2;" : "=r"(sum) : "r"(a), "r"(b));',
+    suffix=".cu",
+)
+def placeholder_out_of_range(fragment: Fragment) -> Iterator[Problem]:
+    """A template names an operand that its statement does not have.
+
+    Operands count from 0, outputs first. A `"+"` operand counts once.
+    """
+    count = len(fragment.asm.operands)
+    has = f"the last is {fragment.label(count - 1)}" if count else "the statement has none"
+    slips = [it for it in fragment.expansion.slips if it.kind == "out-of-range"]
+    for slip in {it.text: it for it in reversed(slips)}.values():
+        advice = "operands count from 0, outputs first"
+        yield Problem(slip.span, f"there is no operand `{slip.text}`; {has}", advice)
+
+
+@rule(
+    "invalid-placeholder",
+    "error",
+    "asm",
+    bad='asm("{ .reg .b32 %t1; not.b32 %t1, %1; neg.s32 %0, %t1; }" : "=r"(y) : "r"(x));',
+    good='asm("{ .reg .b32 %%t1; not.b32 %%t1, %1; neg.s32 %0, %%t1; }" : "=r"(y) : "r"(x));',
+    suffix=".cu",
+)
+def invalid_placeholder(fragment: Fragment) -> Iterator[Problem]:
+    """The compiler rejects what it takes for a placeholder.
+
+    For nvcc, that is `%`, a letter and a digit, or `%[name]`. In a statement with no operands it
+    is `%%`, which nvcc passes on as it stands. Triton needs `$$` for `$`, and Rust `{{` for `{`.
+    """
+    for slip in fragment.expansion.slips:
+        if slip.kind == "invalid":
+            message = _INVALID[fragment.asm.language].format(slip.text)
+            yield Problem(slip.span, message, *_doubling(slip, safe=False))
+        elif slip.kind == "named":
+            message = f"nvcc has no named operands such as `{slip.text}`"
+            yield Problem(slip.span, message, "use the operand's number")
+        elif slip.kind == "doubled":
+            message = f"`{slip.text}` keeps both percent signs in a statement with no operands"
+            title = f"write `{slip.text[1:]}`"
+            first = Span(slip.span.start, slip.span.start + 1)
+            yield Problem(slip.span, message, title, Fix(title, (Edit(first, ""),), safe=False))
+
+
+@rule(
+    "unescaped-percent",
+    "warning",
+    "asm",
+    bad='asm("mov.u32 %0, %laneid;" : "=r"(lane));',
+    good='asm("mov.u32 %0, %%laneid;" : "=r"(lane));',
+    suffix=".cu",
+)
+def unescaped_percent(fragment: Fragment) -> Iterator[Problem]:
+    """A `%` that is meant for PTX is not doubled.
+
+    nvcc lets it pass before a letter, and drops it before anything else. Clang rejects it.
+    """
+    slips = [it for it in fragment.expansion.slips if it.kind == "unescaped"]
+    if slips:
+        first = slips[0]
+        outcome = "Clang rejects" if first.text[1:2].isalpha() else "nvcc drops"
+        title, _ = _doubling(first, safe=True)
+        edits = tuple(_doubling(slip, safe=True)[1].edits[0] for slip in slips)
+        others = tuple(Related(slip.span, "also here") for slip in slips[1:])
+        message = f"`{first.text}` has a single `%`, which {outcome}"
+        yield Problem(first.span, message, title, Fix(title, edits, safe=True), others)
+
+
+@rule(
+    "comment-swallows-code",
+    "warning",
+    "asm",
+    bad='asm("abs.f32 %0, %0; // no sign"\n    "sqrt.rn.f32 %0, %0;" : "+f"(x));',
+    good='asm("abs.f32 %0, %0; // no sign\\n"\n    "sqrt.rn.f32 %0, %0;" : "+f"(x));',
+    suffix=".cu",
+)
+def comment_swallows_code(fragment: Fragment) -> Iterator[Problem]:
+    """A `//` comment in a template has no newline, so it runs on over the next string.
+
+    Joined strings, and lines that end in a backslash, make one line of PTX.
+    """
+    template = fragment.asm.template
+    for comment, seam in fragment.swallowed:
+        lost = template.origin(Span(seam, comment.end))
+        edit = Edit(template.origin(Span(seam, seam)), "\\n")
+        yield Problem(
+            template.origin(Span(comment.start, seam)),
+            "this comment has no newline, so the code after it is part of the comment",
+            "end it with `\\n`",
+            Fix("end the comment with `\\n`", (edit,), safe=False),
+            (Related(lost, "this is never assembled"),),
+        )
+
+
+@rule(
+    "unpaired-brace",
+    "error",
+    "asm",
+    bad='asm volatile("{ .reg .b32 t; mov.u32 t, 0; bar.sync t;" ::: "memory");',
+    good='asm volatile("{ .reg .b32 t; mov.u32 t, 0; bar.sync t; }" ::: "memory");',
+    suffix=".cu",
+)
+def unpaired_brace(fragment: Fragment) -> Iterator[Problem]:
+    """A template opens or closes a block, and no other template in the file does the opposite."""
+    surplus = fragment.closers - fragment.openers
+    if surplus * fragment.file.open_braces > 0 and not fragment.is_garbled:
+        at = fragment.code.index("{") if surplus > 0 else fragment.code.rindex("}")
+        message = "this `{` is never closed" if surplus > 0 else "this `}` closes nothing"
+        yield Problem(fragment.expansion.place(Span(at, at + 1)), message)
+
+
+@rule(
+    "unscoped-name",
+    "warning",
+    "asm",
+    bad='asm(".reg .b32 t; not.b32 t, %1; neg.s32 %0, t;" : "=r"(y) : "r"(x));',
+    good='asm("{ .reg .b32 t; not.b32 t, %1; neg.s32 %0, t; }" : "=r"(y) : "r"(x));',
+    suffix=".cu",
+)
+def unscoped_name(fragment: Fragment) -> Iterator[Problem]:
+    """A template declares a register or a label outside braces.
+
+    Once the statement is inlined twice or unrolled, ptxas rejects the second declaration. A name
+    that another template in the file uses is taken to be shared on purpose.
+    """
+    if not fragment.instructions or fragment.depth > 0:
+        return
+    scope = fragment.module.functions[0].body.scopes[0]
+    symbols = [*scope.names.values(), *scope.ranges.values()]
+    places = {it.name: it.span for it in symbols if it.facts.kind == "register"}
+    places.update({label: scope.label_span(label) for label in scope.labels})
+    places = {name: span for name, span in places.items() if UNIQUE not in name}
+    if not places or any(split_index(name)[0] in fragment.file.borrowed_stems for name in places):
+        return
+    name = min(places, key=places.__getitem__)
+    noun = "label" if name in scope.labels else "register"
+    opening, closing = ("{{", "}}") if fragment.asm.language == "rust" else ("{", "}")
+    yield Problem(
+        fragment.place(places[name]),
+        f"the {noun} `{name}` is outside braces, so a second copy of this statement redeclares it",
+        f"put the template between `{opening}` and `{closing}`",
+        _bracing(fragment, opening, closing),
+    )
+
+
+def _bracing(fragment: Fragment, opening: str, closing: str) -> Fix | None:
+    """An f-string, too, would need its braces doubled, so Triton gets no fix."""
+    if fragment.asm.language == "triton" or not fragment.asm.has_placeholders:
+        return None
+    code = fragment.code
+    start = fragment.expansion.place(Span(0, 1).shifted(len(code) - len(code.lstrip()))).start
+    end = fragment.expansion.place(Span(-1, 0).shifted(len(code.rstrip()))).end
+    edits = (Edit(Span(start, start), f"{opening} "), Edit(Span(end, end), f" {closing}"))
+    return Fix("add braces", edits, safe=False)

@@ -1,0 +1,1 @@
+"""Asm statements in CUDA and C++."""

@@ -1,0 +1,204 @@
+"""The function around an asm statement, and the types of expressions in it.
+
+Only what the function itself spells out with built-in types is known.
+"""
+
+import re
+from functools import cached_property
+
+from tree_sitter import Node
+
+from ptxlint.inline.cuda.scanner import Block, blank_comments
+from ptxlint.inline.grammars import Grammar, parts_of, text_of
+from ptxlint.inline.statement import HostType
+from ptxlint.problems import Span
+
+# `long` is left out: its width depends on the host.
+_INTEGERS = {
+    8: "bool|(un)?signed char|char|u?int8_t",
+    16: "((un)?signed )?short( int)?|u?int16_t",
+    32: "((un)?signed )?int|(un)?signed|u?int32_t",
+    64: "((un)?signed )?long long( int)?|u?int64_t|size_t|ptrdiff_t|u?intptr_t",
+}
+_FLOATS = {"float": 32, "double": 64}
+_CASTS = ("static_cast", "reinterpret_cast", "const_cast")
+_TO_SHARED = "__cvta_generic_to_shared"
+_HEADER_END = r"\)\s*(?:(?:const|noexcept|override)\s*)*(?:->[^()]*)?$"
+_SCOPES = ("compound_statement", "for_statement", "for_range_loop", "lambda_expression")
+_PREFIX = "void f"
+_MOST_STEPS = 20  # From a variable to its initializer, and into an expression.
+
+
+def header_of(text: str, block: Block) -> str:
+    """What stands between the statement before a block and its `{`, without comments."""
+    return blank_comments(text[block.lead : block.start]).rpartition(";")[2]
+
+
+class Function:
+    def __init__(self, grammar: Grammar, text: str, block: Block, header: str) -> None:
+        self._grammar = grammar
+        self._text = text
+        self._block = block
+        self._header = header
+
+    @staticmethod
+    def is_header(header: str) -> bool:
+        return bool(re.search(_HEADER_END, header))
+
+    @property
+    def is_for_gpu(self) -> bool:
+        header = self._header
+        return ("__device__" in header or "__global__" in header) and "__host__" not in header
+
+    def type_at(self, span: Span) -> HostType | None:
+        root, base = self._tree
+        node = root.named_descendant_for_byte_range(span.start - base, span.end - base)
+        if node is None or node.byte_range != (span.start - base, span.end - base):
+            return None
+        return self._type(node, _MOST_STEPS)
+
+    @cached_property
+    def _tree(self) -> tuple[Node, int]:
+        """A parse from the parameters on, which spares the parser the macros before them."""
+        header, block = self._header, self._block
+        start, depth = header.rindex(")"), 1
+        end = start + 1
+        while start and depth:
+            start -= 1
+            depth += (header[start] == ")") - (header[start] == "(")
+        parameters = header[start:end].ljust(len(header) - start)
+        code = _PREFIX + parameters + self._text[block.start : block.end]
+        return self._grammar.parse(code), block.start - len(parameters) - len(_PREFIX)
+
+    @cached_property
+    def _captures(self) -> dict[str, list[Node]]:
+        return self._grammar.captures("variables", self._tree[0])
+
+    @cached_property
+    def _variables(self) -> dict[tuple[str, int], list[Node]]:
+        """The identifiers that declare each name, by where their scope starts."""
+        variables: dict[tuple[str, int], list[Node]] = {}
+        for declarator in self._captures.get("declarator", ()):
+            scope = next(iter(_scopes(declarator)), 0)
+            for name in _declared_names(declarator):
+                variables.setdefault((text_of(name), scope), []).append(name)
+        return variables
+
+    @cached_property
+    def _assigned(self) -> set[str]:
+        return set(map(text_of, self._captures.get("assigned", ())))
+
+    def _variable(self, use: Node, steps: int) -> HostType | None:
+        for scope in (*_scopes(use), 0):
+            declared = self._variables.get((text_of(use), scope), [])
+            # With two, `#if` chooses between them.
+            if len(declared) > 1:
+                return None
+            if declared and declared[0].start_byte < use.start_byte:
+                return self._declared_type(declared[0], steps)
+        return None
+
+    def _declared_type(self, name: Node, steps: int) -> HostType | None:
+        depth, value, node = 0, None, name.parent
+        while node and node.type.endswith("declarator"):
+            if node.type in ("function_declarator", "structured_binding_declarator"):
+                return None
+            depth += node.type in ("pointer_declarator", "array_declarator")
+            value = node.child_by_field_name("value")
+            node = node.parent
+        if node is None or node.has_error:
+            return None
+        written = text_of(node.child_by_field_name("type"))
+        initial = self._type(value, steps) if value else None
+        if written == "auto" and not depth:
+            return initial
+        declared = _named_type(written, depth)
+        if declared and initial and text_of(name) not in self._assigned:
+            return declared._replace(address=initial.address)
+        if declared and value and depth and initial is None and _may_convert(value):
+            return declared._replace(address="")
+        return declared
+
+    def _type(self, node: Node, steps: int) -> HostType | None:
+        if not steps or node.has_error:
+            return None
+        if node.type == "identifier":
+            return self._variable(node, steps - 1)
+        parts = parts_of(node)
+        symbol = text_of(node.child_by_field_name("operator"))
+        match node.type:
+            case "parenthesized_expression":
+                return self._type(parts[0], steps - 1)
+            case "pointer_expression" if symbol == "&":
+                return _pointer_to(self._type(parts[0], steps - 1))
+            case "pointer_expression" | "subscript_expression":
+                pointer = self._type(parts[0], steps - 1)
+                return pointer and pointer.target
+            case "binary_expression" if symbol == "+":
+                types = [self._type(part, steps - 1) for part in parts]
+                return next((it for it in types if it and it.kind == "pointer"), None)
+            case "cast_expression":
+                return self._cast(parts[0], parts[1], steps - 1)
+            case "call_expression":
+                return self._call(parts[0], parts_of(parts[1]), steps - 1)
+        return None
+
+    def _call(self, callee: Node, arguments: list[Node], steps: int) -> HostType | None:
+        if text_of(callee).removeprefix("::") == _TO_SHARED:
+            return HostType("size_t", "integer", 64, address="shared")
+        if callee.type == "template_function" and len(arguments) == 1:
+            name, types = parts_of(callee)
+            if text_of(name) in _CASTS and parts_of(types):
+                return self._cast(parts_of(types)[0], arguments[0], steps)
+        return None
+
+    def _cast(self, descriptor: Node, value: Node, steps: int) -> HostType | None:
+        declarator = text_of(descriptor.child_by_field_name("declarator"))
+        if "(" in declarator or "[" in declarator:
+            return None
+        result = _named_type(text_of(descriptor.child_by_field_name("type")), declarator.count("*"))
+        source = self._type(value, steps)
+        if result and (source or _may_convert(value)):
+            return result._replace(address=source.address if source else "")
+        return result
+
+
+def _may_convert(value: Node) -> bool:
+    """Whether an expression of unknown type may give an address in another state space."""
+    return bool(re.search(r"(?i)(cvta|shared|smem)\w*\s*\(", text_of(value)))
+
+
+def _scopes(node: Node) -> list[int]:
+    """Where the scopes around a node start, from the innermost."""
+    starts = []
+    outer = node.parent
+    while outer:
+        if outer.type in _SCOPES:
+            starts.append(outer.start_byte)
+        outer = outer.parent
+    return starts
+
+
+def _declared_names(declarator: Node) -> list[Node]:
+    if declarator.type == "identifier":
+        return [declarator]
+    inner = declarator.child_by_field_name("declarator")
+    parts = [inner] if inner else parts_of(declarator)
+    return [name for part in parts for name in _declared_names(part)]
+
+
+def _pointer_to(target: HostType | None) -> HostType:
+    return HostType("pointer", "pointer", 64, target, "generic")
+
+
+def _named_type(written: str, depth: int) -> HostType | None:
+    """The type with that name, behind `depth` pointers."""
+    if depth:
+        return _pointer_to(_named_type(written, depth - 1))
+    name = " ".join(written.rpartition("std::")[2].split())
+    if name in _FLOATS:
+        return HostType(name, "float", _FLOATS[name])
+    for bits, names in _INTEGERS.items():
+        if re.fullmatch(names, name):
+            return HostType(name, "integer", bits)
+    return None

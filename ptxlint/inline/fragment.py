@@ -1,0 +1,218 @@
+"""An asm statement whose template has been read as PTX: what the rules of `checks.inline` see."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ptxlint.inline.placeholders import UNIQUE, Expansion
+from ptxlint.inline.reach import Reach
+from ptxlint.inline.statement import LLVM_REGISTERS, Asm, Constraint
+from ptxlint.isa.symbols import Facts, Symbol
+from ptxlint.isa.targets import Platform
+from ptxlint.model.instructions import Instruction
+from ptxlint.model.module import Module
+from ptxlint.model.reader import read_fragment
+from ptxlint.model.scopes import split_index
+from ptxlint.model.shapes import Session
+from ptxlint.problems import Edit, Fix, Problem, Related, Span
+from ptxlint.syntax.source import Source
+from ptxlint.syntax.trivia import blank_comments, comments
+
+_CODE = r";|^\s*(\}\s*$|[a-z]\w*\.\w)"
+
+
+class Step(NamedTuple):
+    """An instruction, with the numbers of the asm operands that it reads and writes."""
+
+    instruction: Instruction
+    reads: list[int]
+    writes: list[int]
+
+
+class HostFile:
+    def __init__(self, session: Session, source: Source) -> None:
+        self.session = session
+        self.source = source
+        self.fragments: list[Fragment] = []
+        self.skipped = 0
+        self.low_guards: set[tuple[Reach, str]] = set()  # Those already reported, with why.
+
+    @cached_property
+    def borrowed_stems(self) -> set[str]:
+        """The names that some template uses and does not declare, less any number at the end."""
+        return {split_index(name)[0] for it in self.fragments for name in it.undeclared_words()}
+
+    @property
+    def open_braces(self) -> int:
+        """How many more blocks its templates open than close; 0 if that cannot be known."""
+        return 0 if self.skipped else self.fragments[-1].depth_after
+
+
+class Fragment:
+    """Spans that its methods return, and those of the rules' problems, are in the host file."""
+
+    def __init__(self, file: HostFile, asm: Asm, expansion: Expansion, reach: Reach) -> None:
+        self.file = file
+        self.reach = reach
+        self.asm = asm
+        self.expansion = expansion
+        self.previous: Fragment | None = file.fragments[-1] if file.fragments else None
+        self.numbers = {name: number for number, name in enumerate(expansion.names)}
+        self.code = blank_comments(expansion.text) if "/" in expansion.text else expansion.text
+        # A block may span statements, so these many braces go before and after the template.
+        self.openers, self.closers = _missing_braces(self.code)
+        self.depth: int = self.previous.depth_after if self.previous else 0
+        self.depth_after: int = self.depth + self.closers - self.openers
+        self.is_sound = True  # It assembles, so what its instructions do is known.
+        self.module = self.read(floats_are_bits=False)
+
+    def read(self, floats_are_bits: bool) -> Module:
+        text = "{" * self.openers + self.expansion.text + "\n" + "}" * self.closers
+        source = Source(text.encode("latin-1"))
+        module = read_fragment(self.file.session, source, self._given(floats_are_bits), Platform())
+        module.line_of = self._line_of
+        return module
+
+    def _line_of(self, offset: int) -> int:
+        return self.file.source.line_of(self.place(Span(offset, offset + 1)).start)
+
+    def _given(self, floats_are_bits: bool) -> Iterator[Symbol]:
+        facts = {
+            letter: Facts("register", "reg", type.replace("f", "b") if floats_are_bits else type)
+            for letter, type in LLVM_REGISTERS.items()
+        }
+        for name, number in self.numbers.items():
+            if known := facts.get(self.asm.operands[number].constraint.letter):
+                yield Symbol(name, known, Span(-2 - number, -1 - number))
+
+    @cached_property
+    def swallowed(self) -> list[tuple[Span, int]]:
+        """Each `//` comment that runs on into code, with where that starts; both in the template."""
+        template, found = self.asm.template, []
+        text = template.text
+        for comment in comments(text) if "//" in text else ():
+            first = bisect_right(template.seams, comment.start + 1)
+            seam = template.seams[first] if first < len(template.seams) else comment.end
+            if text[comment.start + 1] == "/" and re.search(_CODE, text[seam : comment.end]):
+                found.append((comment, seam))
+        return found
+
+    @property
+    def is_garbled(self) -> bool:
+        """Whether its PTX is not what the author meant, so that findings in it would mislead."""
+        is_rejected = any(it.kind == "invalid" for it in self.expansion.slips)
+        return bool(self.swallowed) or (is_rejected and self.asm.language != "cuda")
+
+    @property
+    def instructions(self) -> list[Instruction]:
+        """Those of a template that assembles; otherwise none."""
+        return self.module.functions[0].instructions if self.is_sound else []
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        numbers = self.numbers
+        return [
+            Step(
+                instruction,
+                [numbers[name] for name in instruction.reads if name in numbers],
+                [numbers[name] for name in instruction.writes if name in numbers],
+            )
+            for instruction in self.instructions
+        ]
+
+    @cached_property
+    def written(self) -> set[int]:
+        return {number for step in self.steps for number in step.writes}
+
+    @cached_property
+    def outputs(self) -> list[int]:
+        return [n for n, it in enumerate(self.asm.operands) if it.constraint.direction != "in"]
+
+    @cached_property
+    def outputs_by_value(self) -> dict[str, int]:
+        """The first output that each of the host's expressions is bound to."""
+        outputs = {self.value_text(number): number for number in reversed(self.outputs)}
+        outputs.pop("", None)
+        return outputs
+
+    def undeclared_words(self) -> Iterator[str]:
+        scopes = self.module.functions[0].body.scopes
+        for word in set(re.findall(r"(?<![.:\w])%?[a-zA-Z_$][\w$]*+(?!<)", self.code)):
+            if not any(scope.own(word, scope.span.end, placed=False) for scope in scopes):
+                yield word
+
+    def place(self, span: Span) -> Span:
+        """Where a stretch of the module's text, or the declaration of an operand, is written."""
+        if span.start < 0:
+            return self.asm.operands[-2 - span.start].span
+        start = max(0, span.start - self.openers)
+        return self.expansion.place(Span(start, max(start, span.end - self.openers)))
+
+    def mnemonic_span(self, instruction: Instruction) -> Span:
+        return self.place(instruction.syntax.mnemonic_span)
+
+    def use_spans(self, instruction: Instruction, number: int) -> list[Span]:
+        """Each place where an instruction names an operand."""
+        name = self.expansion.names[number]
+        leaves = [leaf for operand in instruction.syntax.operands for leaf in operand.leaves()]
+        spans = [self.place(leaf.span) for leaf in leaves if leaf.name == name]
+        return spans or [self.mnemonic_span(instruction)]
+
+    def label(self, number: int) -> str:
+        """An operand as the user names it, in backticks."""
+        name = self.expansion.names[number]
+        if self.asm.language == "rust" and name not in self.expansion.written:
+            return f"`{{{self.asm.operands[number].name or number}}}`"
+        return f"`{self.expansion.written.get(name, name)}`"
+
+    def spelt(self, constraint: Constraint) -> str:
+        text = constraint.spelt(self.asm.language)
+        return f"`{text}`" if self.asm.language == "rust" else f'`"{text}"`'
+
+    def value_text(self, number: int) -> str:
+        value = self.asm.operands[number].value
+        return " ".join(self.file.source.excerpt(value).split()) if value else ""
+
+    def rebind(self, number: int, constraint: Constraint, safe: bool = False) -> Fix:
+        text = constraint.spelt(self.asm.language)
+        return Fix(f"write `{text}`", (Edit(self.asm.operands[number].span, text),), safe)
+
+    def in_host_terms(self, problem: Problem) -> Problem:
+        """A problem that a check of PTX found in the module, as the template's author sees it."""
+        moved = problem.moved(self.place)
+        related = tuple(
+            Related(placed.span, self._reworded(placed.message, raw.span.start < 0))
+            for raw, placed in zip(problem.related, moved.related, strict=True)
+        )
+        fix = moved.fix if moved.fix and all(map(self._is_plain, moved.fix.edits)) else None
+        advice = moved.help and self._reworded(moved.help)
+        return Problem(moved.span, self._reworded(moved.message), advice, fix, related, moved.rule)
+
+    def _is_plain(self, edit: Edit) -> bool:
+        """Whether the text, old and new, means the same in the host's string as in PTX."""
+        return not re.search(r"""["'\\%${}\n]""", edit.text + self.file.source.excerpt(edit.span))
+
+    def _reworded(self, message: str, is_of_operand: bool = False) -> str:
+        def bound(found: re.Match[str]) -> str:
+            if found[2] not in self.numbers:
+                return found[0]
+            constraint = self.asm.operands[self.numbers[found[2]]].constraint
+            register = LLVM_REGISTERS[constraint.letter]
+            return f"{found[1]}, a `.{register}` register bound with {self.spelt(constraint)}"
+
+        message = re.sub(r"(`[!-]?([%$]\w+)[^`]*`), declared `[^`]*` on line \d+", bound, message)
+        message = message.replace("is declared here", "is bound here") if is_of_operand else message
+        message = re.sub(r"[%$]\w+", lambda it: self.expansion.written.get(it[0], it[0]), message)
+        message = message.replace("end of the file", "end of the template")
+        return message.replace(UNIQUE, "%=" if self.asm.language == "cuda" else "${:uid}")
+
+
+def _missing_braces(code: str) -> tuple[int, int]:
+    """How many blocks end here and began elsewhere, and how many begin here and go on."""
+    depth = least = 0
+    for brace in re.findall(r"[{}]", re.sub(r"\{[^{};]*\}", "", code)):
+        depth += 1 if brace == "{" else -1
+        least = min(least, depth)
+    return -least, depth - least

@@ -1,0 +1,130 @@
+"""Checks the asm statements of a host file."""
+
+from importlib import import_module
+from typing import NamedTuple
+
+from ptxlint.engine import Engine, in_order, run
+from ptxlint.inline import CUDA_SUFFIXES
+from ptxlint.inline.builds import build_problems
+from ptxlint.inline.fragment import Fragment, HostFile
+from ptxlint.inline.grammars import Grammar, GrammarName
+from ptxlint.inline.guards import Guard
+from ptxlint.inline.placeholders import Expansion
+from ptxlint.inline.reach import Reach
+from ptxlint.inline.recognition import is_ptx
+from ptxlint.inline.statement import Extraction
+from ptxlint.model.module import Build, Module
+from ptxlint.model.shapes import Session
+from ptxlint.problems import Problem, Span
+from ptxlint.syntax.source import Source, too_deep
+
+# By suffix: the grammar, and the module that extracts with it.
+_READERS: dict[str, tuple[GrammarName, str]] = {
+    ".py": ("python", "triton"),
+    ".rs": ("rust", "rust"),
+}
+_C_READER: tuple[GrammarName, str] = ("cuda", "cuda.reader")
+_ABOUT_WHOLE_FILES = ("missing-header", "empty-file")
+# From this target on, nvcc gives `"f"` and `"d"` operands untyped registers.
+_UNTYPED_FLOATS = 100
+
+
+class HostResult(NamedTuple):
+    problems: list[Problem]
+    checked: int
+    skipped: int  # Statements whose template cannot be known.
+    statements: list[Span]
+    comments: list[Span]
+
+
+class HostChecker:
+    def __init__(self, session: Session, engine: Engine, build: Build) -> None:
+        self._session = session
+        rules = {name: it for name, it in engine.rules.items() if name not in _ABOUT_WHOLE_FILES}
+        self._engine = Engine(rules, handwritten=True)
+        self._build = build
+        self._rules = [it for it in engine.rules.values() if it.subject == "asm" and it.check]
+        self._grammars: dict[GrammarName, Grammar] = {}
+
+    def check(self, source: Source, suffix: str) -> HostResult:
+        """Raises `InputError` if the file cannot be checked."""
+        try:
+            return self._check(source, suffix)
+        except RecursionError:
+            raise too_deep() from None
+
+    def _check(self, source: Source, suffix: str) -> HostResult:
+        extraction = self._extract(source, suffix)
+        file = HostFile(self._session, source)
+        is_cuda_file = suffix in CUDA_SUFFIXES or "__CUDA" in source.text
+        reaches: dict[Guard | None, Reach] = {}
+        for asm in extraction.statements:
+            if asm.guard not in reaches:
+                reaches[asm.guard] = Reach(self._session.isa.targets, self._build, asm.guard)
+            if reaches[asm.guard].is_dead or not is_ptx(self._session, asm, is_cuda_file):
+                continue
+            expansion = Expansion(asm, source.text) if asm.is_known else None
+            if expansion and expansion.is_known:
+                file.fragments.append(Fragment(file, asm, expansion, reaches[asm.guard]))
+            else:
+                file.skipped += 1
+        problems = [it for fragment in file.fragments for it in self._problems(fragment)]
+        return HostResult(
+            in_order(it for it in problems if it.rule in self._engine.rules),
+            len(file.fragments),
+            file.skipped,
+            [asm.span for asm in extraction.statements],
+            extraction.comments,
+        )
+
+    def _extract(self, source: Source, suffix: str) -> Extraction:
+        name, reader = _READERS.get(suffix, _C_READER)
+        if name not in self._grammars:
+            self._grammars[name] = Grammar(name)
+        extract = import_module(f"{__package__}.{reader}").extract
+        extraction: Extraction = extract(self._grammars[name], source.text)
+        return extraction
+
+    def _problems(self, fragment: Fragment) -> list[Problem]:
+        problems = [] if fragment.is_garbled else self._ptx_problems(fragment)
+        module = fragment.module
+        fragment.is_sound = not (
+            fragment.is_garbled or module.problems or module.functions[0].body.problems
+        )
+        problems += build_problems(fragment)
+        for rule in self._rules:
+            problems += run(rule, fragment)
+        return problems
+
+    def _ptx_problems(self, fragment: Fragment) -> list[Problem]:
+        problems = self._run_engine(fragment, fragment.module)
+        has_floats = any(it.constraint.letter in ("f", "d") for it in fragment.asm.operands)
+        if has_floats and any(it.rule == "operand-type" for it in problems):
+            fragment.module = fragment.read(floats_are_bits=True)
+            lasting = {it.span for it in self._run_engine(fragment, fragment.module)}
+            if not _has_typed_floats(fragment):
+                problems = [
+                    it if it.span in lasting else it._replace(rule="float-constraint")
+                    for it in problems
+                ]
+        return [fragment.in_host_terms(problem) for problem in problems]
+
+    def _run_engine(self, fragment: Fragment, module: Module) -> list[Problem]:
+        guessed = [at + fragment.openers for at in fragment.expansion.guessed]
+        return [
+            problem
+            for problem in self._engine.check(module)
+            if not any(problem.span.start <= at < problem.span.end for at in guessed)
+        ]
+
+
+def _has_typed_floats(fragment: Fragment) -> bool:
+    """Whether some compilation surely gives `"f"` an `.f32` register."""
+    if fragment.asm.language != "cuda":
+        return False
+    reach = fragment.reach
+    return any(
+        target.number < _UNTYPED_FLOATS
+        and not any(reach.lacking(it, target) for it in fragment.module.functions[0].instructions)
+        for target in reach.certain
+    )

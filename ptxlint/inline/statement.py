@@ -1,0 +1,94 @@
+"""An asm statement, in terms that all host languages share. Spans are in the host file."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from ptxlint.inline.guards import Guard
+from ptxlint.inline.text import MappedText
+from ptxlint.problems import Fix, Span
+
+Language = Literal["cuda", "triton", "rust"]
+Direction = Literal["in", "out", "inout"]
+
+# The PTX type of the register that each constraint letter stands for.
+REGISTERS = {"h": "b16", "r": "b32", "l": "b64", "q": "b128", "f": "f32", "d": "f64"}
+LLVM_REGISTERS = {**REGISTERS, "b": "pred", "c": "b16", "N": "b64"}
+CONSTANT = "n"
+PASTED = "C"  # A constant string, which becomes part of the template.
+
+RUST_CLASSES = {"reg16": "h", "reg32": "r", "reg64": "l"}
+# With whether the register differs from that of every input.
+RUST_DIRECTIONS: dict[str, tuple[Direction, bool]] = {
+    "in": ("in", False),
+    "out": ("out", True),
+    "lateout": ("out", False),
+    "inout": ("inout", True),
+    "inlateout": ("inout", False),
+}
+_MARKS: dict[Direction, str] = {"in": "", "out": "=", "inout": "+"}
+
+
+class Constraint(NamedTuple):
+    letter: str  # Or a number: that of the output whose register this input shares.
+    direction: Direction
+    is_early: bool = False  # It may be written before the inputs are read.
+
+    @classmethod
+    def parse(cls, text: str) -> "Constraint":
+        """Read one such as `=&r`."""
+        direction: Direction = "inout" if "+" in text else "out" if "=" in text else "in"
+        return cls(text.strip("=+& "), direction, "&" in text)
+
+    def spelt(self, language: Language) -> str:
+        if language != "rust":
+            return _MARKS[self.direction] + "&" * self.is_early + self.letter
+        if self.letter not in RUST_CLASSES.values():
+            return "const"
+        keywords = {meaning: word for word, meaning in RUST_DIRECTIONS.items()}
+        classes = {letter: name for name, letter in RUST_CLASSES.items()}
+        return f"{keywords[self.direction, self.is_early]}({classes[self.letter]})"
+
+
+class Operand(NamedTuple):
+    constraint: Constraint
+    span: Span  # Of the constraint, without quotes.
+    value: Span | None = None  # The host's expression.
+    name: str = ""
+
+
+class HostType(NamedTuple):
+    """As much of the type of a host's expression as constraints care about."""
+
+    name: str
+    kind: Literal["integer", "float", "pointer"]
+    bits: int
+    target: "HostType | None" = None  # What a pointer points to.
+    address: Literal["", "generic", "shared"] = ""  # The sort of address that the value is.
+
+
+class Asm:
+    def __init__(self, language: Language, span: Span, keyword: Span) -> None:
+        self.language = language
+        self.span = span
+        self.keyword = keyword
+        self.template = MappedText()
+        self.is_known = True  # If not, the template holds only the parts that are literal.
+        self.has_placeholders = True  # If not, the template is PTX as it stands.
+        self.operands: list[Operand] = []
+        self.output_count = 0  # How many operands are listed as outputs.
+        self.clobbers: list[tuple[str, Span]] = []  # Other than memory.
+        self.is_volatile = True
+        self.may_read_memory = True
+        self.may_write_memory = True
+        self.volatile_fix: Fix | None = None
+        self.memory_fix: Fix | None = None
+        self.guard: Guard | None = None
+        self.is_in_macro = False
+        self.is_for_gpu = False  # What stands around it says so.
+        self.is_for_host = False
+        self.type_of: Callable[[Operand], HostType | None] = lambda _: None
+
+
+class Extraction(NamedTuple):
+    statements: Sequence[Asm]
+    comments: list[Span]
