@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ptxlint.api import Linter, lint_path, lint_string
     from ptxlint.findings import Finding
-    from ptxlint.formatting import format_path, format_string
+    from ptxlint.formatting import ParseError, format_path, format_string
     from ptxlint.problems import InputError
     from ptxlint.settings import Settings, SettingsError
 
@@ -15,6 +15,7 @@ __all__ = [
     "Finding",
     "InputError",
     "Linter",
+    "ParseError",
     "Settings",
     "SettingsError",
     "format_path",

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ptxlint.printer import DEFAULT_LINE_LENGTH
-from ptxlint.problems import Severity
+from ptxlint.problems import SEVERITIES, Severity
 
 SETTINGS_FILES = (".ptxlint.toml", "ptxlint.toml", "pyproject.toml")
 LINE_LENGTHS = range(20, 1001)
@@ -40,6 +40,8 @@ class Settings:
         root: str = ".",
         origin: str | None = None,
     ) -> None:
+        if severity is not None and severity not in SEVERITIES:
+            raise SettingsError(f"`severity` must be one of {', '.join(SEVERITIES)}")
         self.select = None if select is None else _words(select)
         self.extend_select = _words(extend_select)
         self.ignore = _words(ignore)

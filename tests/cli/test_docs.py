@@ -1,0 +1,52 @@
+"""The docs are current, and their snippets work as pasted."""
+
+import re
+
+import pytest
+from commands import ROOT, kernel
+
+from ptxlint.checks.registry import Registry
+from ptxlint.reference import rule_reference
+from ptxlint.settings_file import KEYS
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def snippets(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def test_the_rule_reference_is_current():
+    hint = "run: python -m ptxlint.reference > docs/rules.md"
+    assert page("rules.md") == rule_reference(Registry()), hint
+
+
+def test_every_setting_is_documented():
+    assert set(re.findall(r"^\| `([a-z-]+)` \|", page("settings.md"), re.MULTILINE)) == set(KEYS)
+
+
+def test_the_settings_and_suppressions_work(project):
+    project.write("ptxlint.toml", snippets("settings.md", "toml")[0])
+    project.write("a.ptx", kernel(snippets("settings.md", "ptx")[0]))
+    assert project.rules("--select", "legality,values,suppression") == []
+
+
+def test_the_python_works():
+    exec(snippets("usage.md", "python")[0], {})
+
+
+@pytest.mark.parametrize(
+    ("name", "schema"),
+    [
+        ("ptx.yml", "github-workflows"),
+        ("ptx-scanning.yml", "github-workflows"),
+        (".gitlab-ci.yml", "gitlab-ci"),
+    ],
+)
+def test_the_ci_snippets_follow_their_schemas(project, name, schema):
+    [text] = [it for it in snippets("ci.md", "yaml") if it.split("\n")[0].endswith(name)]
+    project.write(name, text)
+    done = project.run("check-jsonschema", "--builtin-schema", f"vendor.{schema}", name)
+    assert done.returncode == 0, done.stdout

@@ -1,0 +1,118 @@
+"""`--fix`, `--diff` and the incremental parse behind them."""
+
+import codecs
+
+import pytest
+from commands import MISSPELT, MUL, REPEATED, kernel
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ptxlint import Linter
+from ptxlint.editing import edited, reparsed
+from ptxlint.problems import Edit, Span
+from ptxlint.syntax.parser import Parser
+from ptxlint.syntax.source import Source
+
+MENDED = REPEATED.replace(".ftz", "", 1)
+LINTER = Linter()
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (REPEATED, MENDED),
+        ("mov.u32 %r1, 1  // one", "mov.u32 %r1, 1;  // one"),
+        (REPEATED.rstrip(";"), MENDED),
+        ("bar.warp 1;", "bar.warp.sync 1;"),
+        ("movmatrix.m8n8.trans.b16 %r1, %r2;", "movmatrix.sync.aligned.m8n8.trans.b16 %r1, %r2;"),
+    ],
+)
+def test_safe_fixes(before, after):
+    assert LINTER.fix_string(kernel(before)) == kernel(after)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [(MISSPELT, "mov.u32"), ("mov.u32 %r7, 1;", "%r<8>"), (".reg .b128 %q;", ".version 8.3")],
+)
+def test_guesses_need_unsafe_fixes(line, expected):
+    assert LINTER.fix_string(kernel(line)) == kernel(line)
+    assert expected in LINTER.fix_string(kernel(line), unsafe=True)
+
+
+def test_choices_and_suppressed_findings_are_left_alone():
+    text = kernel(MUL, f"{REPEATED} // ptxlint: ignore[repeated-modifier]")
+    assert LINTER.fix_string(text, unsafe=True) == text
+
+
+def test_all_other_bytes_stay():
+    def encoded(line):
+        text = kernel(f"/* caf\xe9 */ {line}").replace("\n", "\r\n").rstrip()
+        return codecs.BOM_UTF8 + text.encode("latin-1") + b"\0"
+
+    assert LINTER.fix_string(encoded(REPEATED)) == encoded(MENDED)
+
+
+def test_a_host_file_is_fixed_in_its_template():
+    text = '__device__ void f() { asm volatile("bar.warp 1;" ::: "memory"); }\n'
+    assert LINTER.fix_string(text, "k.cu") == text.replace("bar.warp", "bar.warp.sync")
+
+
+def test_fix_writes_and_reports_what_is_left(project):
+    path = project.write("a.ptx", kernel(REPEATED, MISSPELT))
+    path.chmod(0o640)
+    assert project.rules("--fix") == ["unknown-opcode"]
+    assert (project.read("a.ptx"), path.stat().st_mode & 0o777) == (kernel(MENDED, MISSPELT), 0o640)
+    done = project.lint("--fix", "--unsafe-fixes")
+    assert (done.returncode, done.stderr) == (0, "Fixed 1 finding.\n")
+
+
+def test_diff_writes_nothing_and_applies(project):
+    project.write("a.ptx", kernel(REPEATED))
+    done = project.lint("--diff")
+    assert (done.returncode, project.read("a.ptx")) == (1, kernel(REPEATED))
+    assert project.run("git", "apply", stdin=done.stdout).returncode == 0
+    assert project.read("a.ptx") == kernel(MENDED)
+
+
+def test_fix_on_standard_input_always_prints_the_text(project):
+    done = project.lint("--fix", "-", stdin=kernel(REPEATED, MUL))
+    assert (done.returncode, done.stdout) == (1, kernel(MENDED, MUL))
+    assert "error[missing-modifier]" in done.stderr
+    assert project.lint("--fix", "-", stdin=kernel()).stdout == kernel()
+    excluded = "--force-exclude", "--exclude", "a.ptx", "--stdin-filename", "a.ptx"
+    assert project.lint("--fix", *excluded, stdin=kernel(REPEATED)).stdout == kernel(REPEATED)
+
+
+def test_a_read_only_file_keeps_its_findings(project):
+    project.write("a.ptx", kernel(REPEATED)).chmod(0o444)
+    done = project.lint("--fix")
+    assert (done.returncode, project.read("a.ptx")) == (2, kernel(REPEATED))
+    assert "repeated-modifier" in done.stdout
+    assert "could not be written: The file is read-only" in done.stderr
+
+
+def test_wrong_settings_stop_the_run_before_any_fix(project):
+    project.write("a.ptx", kernel(REPEATED))
+    project.write("z/b.ptx", kernel())
+    project.write("z/ptxlint.toml", 'ignore = ["nothing"]')
+    project.refusal("--fix")
+    assert project.read("a.ptx") == kernel(REPEATED)
+
+
+SOURCE = Source(codecs.BOM_UTF8 + kernel(MUL, "A: { ret; } // é", "/* */", REPEATED).encode())
+TEXTS = st.sampled_from(["", ";", "\n", "}", "/*", "x\n\ty", ".reg .b32 a;\n"])
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(st.sets(st.integers(3, len(SOURCE.data)), min_size=2, max_size=6), st.data())
+def test_an_incremental_parse_equals_a_fresh_one(offsets, data):
+    ends = sorted(offsets)
+    edits = [Edit(Span(*it), data.draw(TEXTS)) for it in zip(ends[::2], ends[1::2], strict=False)]
+    parser, after = Parser(), edited(SOURCE, edits)
+    trees = (
+        reparsed(parser, parser.outline_tree(SOURCE.data), SOURCE, edits, after),
+        parser.outline_tree(after.data),
+    )
+    ours, fresh = ([(it.type, it.range) for it in tree.root_node.children] for tree in trees)
+    assert ours == fresh

@@ -1,0 +1,147 @@
+"""Bad files and rough conditions get a clear message and the right status."""
+
+import codecs
+import os
+import pty
+import resource
+import signal
+import subprocess
+import sys
+
+import pytest
+from commands import MUL, environment, kernel
+
+from ptxlint import lint_string
+from ptxlint.cli.terminal import Progress
+from ptxlint.syntax.source import MAX_BYTES
+
+
+def cap_memory():
+    resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))
+
+
+def start(project, *arguments, **streams):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+    return subprocess.Popen(["ptxlint", *arguments], cwd=project.folder, env=environment(), **pipes)
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        (b"\x7fELF\2\1", "cubin"),
+        (b"\1\0\2", "binary data"),
+        (kernel().encode("utf-16"), "UTF-16"),
+        (kernel("{" * 100_000), "nested deeper than the limit"),
+        (kernel(f"mov.u32 %r1, {'(' * 100_000}1{')' * 100_000};"), "nested deeper than the limit"),
+    ],
+    ids=["cubin", "binary", "utf-16", "braces", "brackets"],
+)
+def test_one_bad_file_does_not_hide_the_others(project, content, expected):
+    project.write("a.ptx", content)
+    project.write("b.ptx", kernel(MUL))
+    done = project.lint("-q", preexec_fn=cap_memory)
+    [message] = done.stderr.splitlines()
+    assert (done.returncode, "b.ptx:7:5" in done.stdout) == (2, True)
+    assert message.startswith("error: a.ptx: ")
+    assert expected in message
+
+
+def test_huge_numbers_cost_nothing(project):
+    project.write("a.ptx", kernel(".reg .b32 %x<2000000000>;", "mov.u32 %x7, 1 << 4000000000;"))
+    assert project.lint("--severity", "note", preexec_fn=cap_memory).returncode in (0, 1)
+
+
+def test_a_huge_file_is_refused_unread(project):
+    os.truncate(project.write("a.ptx", ""), 4 * MAX_BYTES)
+    assert "larger than the limit" in project.refusal(preexec_fn=cap_memory)
+
+
+def test_empty_and_truncated_files_get_one_finding(project):
+    project.write("a.ptx", "")
+    project.write("b.ptx", kernel().removesuffix("}\n"))
+    assert project.rules() == ["empty-file", "syntax-error"]
+
+
+def test_nothing_to_check(project):
+    assert project.refusal("a.ptx") == "error: a.ptx: No such file or directory\n"
+    assert project.refusal() == "error: .: no PTX files were found\n"
+    project.write("a.ptx", kernel())
+    project.write(".gitignore", "*.ptx")
+    assert "--no-respect-gitignore" in project.refusal()
+    project.write("setup.py", "")
+    assert project.lint().stderr == "No PTX was found in 1 file.\n"
+
+
+def test_symlink_loops_and_pipes_in_a_folder(project):
+    project.write("b.ptx", kernel(MUL))
+    (project.folder / "a.ptx").symlink_to("a.ptx")
+    (project.folder / "again").symlink_to(".")
+    os.mkfifo(project.folder / "pipe.ptx")
+    done = project.lint("-q")
+    assert (done.returncode, done.stdout.count("b.ptx")) == (2, 1)
+    assert done.stderr == "error: a.ptx: Too many levels of symbolic links\n"
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root reads anything")
+def test_an_unreadable_file(project):
+    project.write("a.ptx", kernel()).chmod(0)
+    assert project.refusal() == "error: a.ptx: Permission denied\n"
+
+
+def test_an_output_file_that_cannot_be_written(project):
+    project.write("a.ptx", kernel(MUL))
+    assert project.refusal("-o", ".git") == "error: .git: Is a directory\n"
+
+
+def test_other_ways_to_save_a_file_give_the_same_findings():
+    def places(data):
+        return [finding[1:8] for finding in lint_string(data)]
+
+    clean = kernel("// cafe", MUL).encode()
+    assert len(places(clean)) == 1
+    variants = codecs.BOM_UTF8 + clean, clean.replace(b"\n", b"\r\n"), clean.rstrip()
+    for variant in *variants, clean.replace(b"cafe", b"caf\xe9"):
+        assert places(variant) == places(clean)
+
+
+def test_a_closed_pipe_ends_the_run_in_silence(project):
+    project.write("a.ptx", kernel(*[MUL] * 2000))
+    with start(project) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait(60)) == (b"", 141)
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_ctrl_c(project, jobs):
+    project.write("a.ptx", kernel())
+    os.mkfifo(project.folder / "slow.ptx")
+    with start(project, "-j", jobs, "a.ptx", "slow.ptx") as process:
+        with open(project.folder / "slow.ptx", "w"):  # This returns once it is being read.
+            process.send_signal(signal.SIGINT)
+            _, errors = process.communicate(timeout=60)
+        assert (errors.strip(), process.returncode) == (b"error: interrupted", 130)
+
+
+@pytest.mark.parametrize(
+    ("variables", "is_terminal", "has_color"),
+    [({}, True, True), ({"NO_COLOR": "1"}, True, False), ({"FORCE_COLOR": "1"}, False, True)],
+)
+def test_color(project, variables, is_terminal, has_color):
+    project.write("a.ptx", kernel(MUL))
+    ours, theirs = pty.openpty() if is_terminal else os.pipe()
+    env = environment(TERM="xterm", **variables)
+    subprocess.run(["ptxlint", "-q"], cwd=project.folder, env=env, stdout=theirs, timeout=60)
+    assert (b"\x1b[1;31merror" in os.read(ours, 1000)) == has_color
+    os.close(ours)
+    os.close(theirs)
+
+
+@pytest.mark.parametrize(("delay", "is_shown"), [(0, True), (1000, False)])
+def test_progress_shows_on_a_terminal_once_a_run_is_long(monkeypatch, capsys, delay, is_shown):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(Progress, "DELAY", delay)
+    with Progress(files=2, size=10) as progress:
+        progress.advance(5)
+    bar = f"[{'#' * 15}{'-' * 15}] 1/2 files"
+    assert capsys.readouterr().err == (f"\r{bar}\r{' ' * len(bar)}\r" if is_shown else "")

@@ -1,0 +1,136 @@
+"""Settings files, the choice of rules, and the choice of files."""
+
+import codecs
+
+import pytest
+from commands import MISSPELT, MUL, UNSET, kernel
+
+from ptxlint import Settings, SettingsError
+from ptxlint.checks.registry import Registry
+from ptxlint.selection import Selection
+from ptxlint.settings import SettingsFinder
+
+BOTH = ["missing-modifier", "unknown-opcode"]
+NOTE = next(rule.name for rule in Registry().all().values() if rule.severity == "note")
+
+
+def chosen(settings):
+    return Selection(Registry(), settings).rules(False, frozenset()).keys()
+
+
+def test_the_nearest_file_wins_and_flags_win_over_it(project):
+    project.write("pyproject.toml", '[tool.ptxlint]\nignore = ["missing-modifier"]')
+    project.write("near/ptxlint.toml", 'ignore = ["unknown-opcode"]')
+    project.write("far/pyproject.toml", "not [ours")
+    for folder in "near", "far":
+        project.write(f"{folder}/a.ptx", kernel(MUL, MISSPELT))
+    assert project.rules("far", "near") == ["unknown-opcode", "missing-modifier"]
+    assert project.rules("far", "--select", "legality") == BOTH
+    assert project.rules("far", "--extend-select", "missing-modifier") == BOTH
+    assert project.rules("far", "--ignore", "unknown-opcode") == []
+    assert project.rules("far", "--isolated") == BOTH
+    assert project.rules("far", "--config", "near/ptxlint.toml") == ["missing-modifier"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "on", "off"),
+    [
+        (Settings(), ["missing-modifier", "undefined-read"], [NOTE, "unescaped-percent"]),
+        (Settings(severity="note"), [NOTE], []),
+        (Settings(select=["all"]), [NOTE], []),
+        (Settings(extend_select=[NOTE]), [NOTE, "undefined-read"], []),
+        (Settings(extend_select=[Registry().group_of(NOTE)]), [NOTE], []),
+        (Settings(extend_select=[NOTE], severity="error"), [], [NOTE, "undefined-read"]),
+        (Settings(select=["values"]), ["undefined-read", "syntax-error"], ["missing-modifier"]),
+        (Settings(select=["values"], ignore=["values"]), [], ["undefined-read"]),
+        (
+            Settings(ignore=["values"], extend_select=["undefined-read"]),
+            ["undefined-read"],
+            ["division-by-zero"],
+        ),
+    ],
+)
+def test_selection(settings, on, off):
+    assert chosen(settings) >= set(on)
+    assert chosen(settings).isdisjoint(off)
+
+
+def test_per_file_ignores(project):
+    project.write(
+        "ptxlint.toml", '[per-file-ignores]\n"old/" = ["legality"]\n"!a.ptx" = ["values"]'
+    )
+    for name, line in ("old/a", MUL), ("new/a", MUL), ("a", UNSET), ("b", UNSET):
+        project.write(f"{name}.ptx", kernel(line))
+    assert project.paths() == ["a.ptx", "new/a.ptx"]
+
+
+def test_names_declared_elsewhere(project):
+    project.write("a.ptx", kernel("call _optix_trace, ();", "call _rt_trace, ();"))
+    assert [finding["line"] for finding in project.findings()] == [8]
+    project.write("ptxlint.toml", 'declared-elsewhere = ["_rt_*"]')
+    assert project.findings() == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("line_length = 80", "unknown setting `line_length`; did you mean `line-length`?"),
+        ('ignore = ["missing-modifer"]', "`ignore`: unknown rule `missing-modifer`; did you mean"),
+        ('per-file-ignores = { "x" = ["valeus"] }', "did you mean `values`?"),
+        ('select = "values"', "`select` must be a list"),
+        ("cuda = 12.4", '`cuda` must be a release in quotes, such as "12.4"'),
+        ("line-length = true", "`line-length` must be a number"),
+        ('arch = ["sm_91"]', "`arch`: unknown target `sm_91`"),
+        ("[tool.ptxlint]", "remove that heading"),
+        ("select = [", "it is not valid TOML"),
+    ],
+)
+def test_a_wrong_setting_is_named(project, text, expected):
+    project.write("a.ptx", kernel())
+    path = project.write("ptxlint.toml", text)
+    [message] = project.refusal().splitlines()
+    assert message.startswith(f"error: {path}: ")
+    assert expected in message
+
+
+@pytest.mark.parametrize("prefix", [codecs.BOM_UTF8, b"# caf\xe9\r\n", b"\t"])
+def test_a_settings_file_as_windows_saves_it(project, prefix):
+    path = project.write("ptxlint.toml", prefix + b'cuda = "12.4"\r\nline-length = 80')
+    settings = SettingsFinder().for_file(str(path))
+    assert (settings.cuda, settings.line_length) == ("12.4", 80)
+
+
+def test_settings_in_utf16_are_refused(project):
+    path = project.write("pyproject.toml", "[tool.ptxlint]\n".encode("utf-16"))
+    with pytest.raises(SettingsError, match="UTF-8"):
+        SettingsFinder().for_file(str(path))
+
+
+def test_exclude(project):
+    project.write("ptxlint.toml", 'exclude = ["vendor/", "*.gen.ptx"]')
+    project.write("vendor/ptxlint.toml", "")
+    for name in "a.ptx", "b.gen.ptx", "vendor/c.ptx", ".venv/d.ptx":
+        project.write(name, kernel(MUL))
+    assert project.paths() == ["a.ptx"]
+    assert project.paths("b.gen.ptx", "vendor") == ["b.gen.ptx", "vendor/c.ptx"]
+    assert project.paths("--force-exclude", "b.gen.ptx", "vendor/c.ptx") == []
+    assert project.paths("--exclude", "a.ptx") == ["b.gen.ptx", "vendor/c.ptx"]
+    assert project.paths("--extend-exclude", "a.ptx", ".", "b.gen.ptx") == ["b.gen.ptx"]
+
+
+def test_gitignore(project):
+    project.write(".gitignore", "# built\nbuild/\n*.tmp.ptx\n!\n")
+    project.write("src/.gitignore", "!keep.tmp.ptx\r\n")
+    project.write(".git/info/exclude", "local.ptx\n")
+    for name in "build/a.tmp", "src/b.tmp", "src/keep.tmp", "src/local":
+        project.write(f"{name}.ptx", kernel(MUL))
+    assert project.paths() == ["src/keep.tmp.ptx"]
+    assert project.paths(cwd="src") == ["keep.tmp.ptx"]
+    assert project.paths("build") == ["build/a.tmp.ptx"]
+    assert len(project.paths("--no-respect-gitignore")) == 4
+
+
+def test_a_file_that_is_named_twice_is_checked_once(project):
+    path = project.write("a.ptx", kernel(MUL))
+    (project.folder / "link.ptx").symlink_to(path)
+    assert project.paths("a.ptx", ".", str(path)) == ["a.ptx"]

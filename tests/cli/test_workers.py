@@ -1,0 +1,74 @@
+"""Many processes give what one gives."""
+
+import os
+import signal
+import sys
+
+import pytest
+from commands import MISSPELT, MUL, UNSET, kernel
+
+from ptxlint import pool
+from ptxlint.workers import WorkerError, ordered_map, workers_for
+
+SPAWNING = "import multiprocessing; multiprocessing.set_start_method('spawn')"
+DYING = """
+import os
+from ptxlint.cli import inputs
+read = inputs.read_file
+inputs.read_file = lambda path: os.kill(os.getpid(), 9) if "dies" in path else read(path)
+"""
+
+
+def lint_after(project, preamble, *arguments):
+    script = f"{preamble}\nfrom ptxlint.cli.lint import main\nmain()"
+    return project.run(sys.executable, "-c", script, *arguments)
+
+
+@pytest.fixture(params=[True, False], ids=["fork", "spawn"])
+def start_method(request, monkeypatch):
+    monkeypatch.setattr(pool, "can_fork", lambda: request.param)
+
+
+def test_results_keep_their_order(start_method):
+    done = []
+    assert ordered_map(str, range(50), 2, weight=abs, on_done=done.append) == [*map(str, range(50))]
+    assert sorted(done) == list(range(50))
+
+
+def test_an_exception_comes_back(start_method):
+    with pytest.raises(ValueError, match="'x'"):
+        ordered_map(int, ["1", "x", "3"], 2)
+
+
+def test_a_dead_worker_loses_only_its_item(start_method):
+    signals = [signal.SIGKILL, signal.SIGKILL, signal.SIGCONT]
+    results = ordered_map(signal.raise_signal, signals, 2, on_death=lambda _, error: str(error))
+    assert ["killed by signal 9" in str(result) for result in results] == [True, True, False]
+    with pytest.raises(WorkerError):
+        ordered_map(signal.raise_signal, signals, 2)
+
+
+def test_forks_inherit_what_cannot_be_pickled():
+    pids = ordered_map(lambda get: get(), [lambda: os.getpid()] * 2, 2)
+    assert len({os.getpid(), *pids}) == 3
+
+
+def test_small_input_gets_no_pool():
+    assert (workers_for(10_000), workers_for(10_000, jobs=3)) == (1, 3)
+
+
+def test_the_report_is_the_same_for_any_jobs(project):
+    project.write("ptxlint.toml", '[per-file-ignores]\n"7.ptx" = ["legality"]')
+    for index in range(12):
+        project.write(f"{index}.ptx", kernel(*[(MUL, MISSPELT, UNSET)[index % 3]] * (index + 1)))
+    runs = project.lint("-j1"), project.lint("-j3"), lint_after(project, SPAWNING, "-j2")
+    assert len({(done.returncode, done.stdout, done.stderr) for done in runs}) == 1
+    assert runs[0].returncode == 1
+
+
+def test_a_dead_worker_is_reported_with_its_file(project):
+    for name in "a", "dies", "z":
+        project.write(f"{name}.ptx", kernel(MUL))
+    done = lint_after(project, DYING, "-j2")
+    assert (done.returncode, done.stdout.count("missing-modifier")) == (2, 2)
+    assert "error: dies.ptx: its worker process was killed by signal 9" in done.stderr
