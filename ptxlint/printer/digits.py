@@ -20,9 +20,8 @@ def mask(data: bytes) -> str:
     return b"".join(stretches).decode("latin-1")
 
 
-def mask_data(lines: bytes) -> str:
-    """Debug data whose values are known to fit. Its directives need a size that exists."""
-    masked = lines.translate(_TO_ONES).decode("latin-1")
+def with_data_sizes(masked: str) -> str:
+    """In masked debug data, give each directive a size that exists."""
     return masked.replace(".b11", ".b32").replace(".b1", ".b8")
 
 

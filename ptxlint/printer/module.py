@@ -8,7 +8,7 @@ from functools import partial
 from tree_sitter import Node
 
 from ptxlint.printer.comments import SPACE, tidy
-from ptxlint.printer.digits import mask, mask_data, unmask
+from ptxlint.printer.digits import mask, unmask, with_data_sizes
 from ptxlint.printer.document import INDENT
 from ptxlint.printer.errors import ParseError
 from ptxlint.printer.page import Page
@@ -43,7 +43,7 @@ class ModulePrinter:
         if outline.problems:
             raise ParseError(self._source, outline.problems[0])
         self._write_items(outline.root.items, 0)
-        draft = self._bom + self._page.text().encode("latin-1")
+        draft = self._bom + self._page.finish().encode("latin-1")
         if b"\r" in data and 2 * data.count(b"\r\n") > data.count(b"\n"):
             draft = draft.replace(b"\n", b"\r\n")
         return unmask(draft, data)
@@ -60,7 +60,7 @@ class ModulePrinter:
             elif item.kind == "run":
                 self._write_run(self._masked[self._done : item.end], _RUN_ENTRY, memo)
             elif item.kind == "data_run":
-                text = mask_data(self._source.data[self._done : item.end])
+                text = with_data_sizes(self._masked[self._done : item.end])
                 self._write_run(text, _DATA_ENTRY, memo)
             elif item.kind != "label" or not self._names_next(items, index):
                 self._write_piece(item, depth)

@@ -45,14 +45,17 @@ class Page:
         """Put a blank line below the last line."""
         self._paragraph_ends.append(len(self.entries))
 
-    def text(self) -> str:
+    def finish(self) -> str:
+        if not self.entries:
+            return ""
         for end in self._paragraph_ends:
             self._set_apart(self._next_line(end))
         if self.headings:
             for index in compress(count(), map(self.headings.__contains__, self.entries)):
                 self._keep_with_label(index)
-        text = _with_comments_padded("".join(self.entries)).strip("\n")
-        return text and text + "\n"
+        self._start_with("", 0)
+        self.entries[-1] = self.entries[-1].rstrip("\n") + "\n"
+        return _with_comments_padded("".join(self.entries))
 
     def _keep_with_label(self, first: int) -> None:
         """Comments between a blank line and a label are about the label, so they move out too."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import compress
 
 from tree_sitter import Node
 
@@ -17,7 +18,7 @@ _KINDS = re.compile(
 )
 _STAND_INS = ("_name", "0x0", "0f00000000")  # One for each group of `_KINDS`.
 # Comments, strings and initializers make a statement unlike any other.
-_UNIQUE = re.compile(r'[/#"=]|@@')
+_UNIQUE = ("/", "#", '"', "=", "@@")
 
 
 class Memo(dict[str, str]):
@@ -35,16 +36,23 @@ class NotOneStatement(Exception):
     """The text has a syntax error, or holds more than a statement."""
 
 
+class _Shape:
+    def __init__(self, statement: Group, is_hole: list[bool]) -> None:
+        self.statement = statement
+        self.template = template_of(statement.flat)
+        self.is_hole = is_hole  # For each word; a keyword stands for itself.
+
+
 class StatementPrinter:
     def __init__(self, parser: Parser, line_length: int) -> None:
         self._parser = parser
         self._line_length = line_length
         self._stand_ins = Memo(_stand_in)
-        self._shapes: dict[str, tuple[Group, str] | None] = {}
+        self._shapes: dict[str, _Shape | None] = {}
 
     def lay_out(self, text: str, depth: int) -> str:
         indent = depth * INDENT
-        if not _UNIQUE.search(text) and (lines := self._from_shape(text, indent)):
+        if not any(map(text.__contains__, _UNIQUE)) and (lines := self._from_shape(text, indent)):
             return lines
         statement = DocumentBuilder(text).statement(self._parse(text))
         limit = self._line_length
@@ -53,36 +61,33 @@ class StatementPrinter:
     def _from_shape(self, text: str, indent: int) -> str | None:
         cut = _WORD.split(text)
         words = cut[1::2]
-        stand_ins = cut[1::2] = [self._stand_ins[word] for word in words]
+        cut[1::2] = map(self._stand_ins.__getitem__, words)
         key = "".join(cut)
         if key not in self._shapes:
-            self._shapes[key] = self._shape(key, sum(word in _STAND_INS for word in stand_ins))
+            self._shapes[key] = self._shape(key, [word in _STAND_INS for word in cut[1::2]])
         if not (shape := self._shapes[key]):
             return None
-        statement, template = shape
-        words = [word for word, kind in zip(words, stand_ins, strict=True) if kind in _STAND_INS]
-        line = one_line(template % tuple(words), indent, self._line_length)
-        return line or wrapped(statement.filled(iter(words)), indent, self._line_length)
+        fillings = tuple(compress(words, shape.is_hole))
+        line = one_line(shape.template % fillings, indent, self._line_length)
+        return line or wrapped(shape.statement.filled(iter(fillings)), indent, self._line_length)
 
-    def _shape(self, key: str, holes: int) -> tuple[Group, str] | None:
+    def _shape(self, key: str, is_hole: list[bool]) -> _Shape | None:
         """`None` unless the grammar agrees that each stand-in is a whole token."""
         try:
             statement = DocumentBuilder(key, _STAND_INS).statement(self._parse(key))
         except NotOneStatement:
             return None
-        if statement.flat.count(HOLE) != holes:
-            return None
-        return statement, template_of(statement.flat)
+        return _Shape(statement, is_hole) if statement.flat.count(HOLE) == sum(is_hole) else None
 
     def _parse(self, text: str) -> list[Node]:
         root = self._parser.tree(text).root_node
         nodes = root.children
-        if root.has_error or root.start_byte or not is_one_statement(nodes):
+        if root.has_error or root.start_byte or not _is_one_statement(nodes):
             raise NotOneStatement
         return nodes
 
 
-def is_one_statement(nodes: list[Node]) -> bool:
+def _is_one_statement(nodes: list[Node]) -> bool:
     if len(nodes) == 2:
         return nodes[0].type == "label" and nodes[1].type in ("prototype", "target_list")
     if len(nodes) != 1 or nodes[0].is_extra or nodes[0].type == "block":
