@@ -81,8 +81,8 @@ ILLEGAL_MODIFIER = Rule(
 
     `ptxlint --explain OPCODE` lists an instruction's forms.
     """,
-    bad=".reg .f64 %d;\nadd.ftz.f64 %d, 1.0, 2.0;",
-    good=".reg .f64 %d;\nadd.f64 %d, 1.0, 2.0;",
+    bad=".reg .f32 %f;\nmin.rn.f32 %f, 1.0, 2.0;",
+    good=".reg .f32 %f;\nmin.f32 %f, 1.0, 2.0;",
 )
 
 WRONG_TYPE = Rule(
