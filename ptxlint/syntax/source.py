@@ -40,6 +40,8 @@ class Source:
         self.data = data.removesuffix(b"\0")
         if b"\0" in self.data:
             raise InputError("it is binary data, not text: it holds NUL bytes")
+        if b"\n" not in data and b"\r" in data.rstrip() and b"//" in data:
+            raise InputError("its lines end with CR alone, which ends no `//` comment; use LF")
         # A character for each byte, so that offsets are the same in both.
         self.text = self.data.decode("latin-1")
 

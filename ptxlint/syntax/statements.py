@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from ptxlint.problems import Span
+from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import (
     Declaration,
     Declarator,
@@ -85,12 +85,20 @@ class StatementReader(OperandReader):
         text = self.text[number.span.start - self.base : number.span.end - self.base]
         return number._replace(name=text[1:-1].strip())
 
+    def _keyword(self, node: Node) -> Word:
+        """The lexer ends a keyword wherever it can, and ptxas only at the end of a word."""
+        keyword = self.word(node)
+        if self.text[node.end_byte : node.end_byte + 1].isalnum():
+            message = f"expected a space after `.{keyword.text}`"
+            self.problems.append(Problem(keyword.span, message, rule="syntax-error"))
+        return keyword
+
     def _directive(self, node: Node) -> Directive:
         span = self.span(node)
         if node.type == "modifier":
             return Directive(span, self.word(node), ())
         keyword, *others = parts(node)
-        name = Word("bank", span) if node.type == "bank" else self.word(keyword)
+        name = Word("bank", span) if node.type == "bank" else self._keyword(keyword)
         arguments = [part for part in others if part.is_named and part.type != "block"]
         return Directive(span, name, tuple([self._argument(part) for part in arguments]))
 
@@ -142,7 +150,7 @@ class StatementReader(OperandReader):
         return FunctionHeader(
             span,
             linkage,
-            self.word(children[0]),
+            self._keyword(children[0]),
             self.word(name),
             self._parameters(node.child_by_field_name("results")),
             self._parameters(node.child_by_field_name("parameters")),

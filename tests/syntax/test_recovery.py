@@ -78,6 +78,7 @@ def test_three_mistakes_give_three_findings():
             5,
             "expected `,` or `)`, found `.param`",
         ),
+        (".entryk() { ret; }", 4, "expected a space after `.entry`"),
         ("ret;\nret;\nL: ret;", 4, "instructions and labels must stand inside a function"),
     ],
 )

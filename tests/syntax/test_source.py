@@ -25,7 +25,12 @@ def test_a_file_as_users_save_it(variant):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"\x7fELF\2\1", "cubin"), ("ret;".encode("utf-16"), "UTF-16"), (b"a\0b", "binary")],
+    [
+        (b"\x7fELF\2\1", "cubin"),
+        ("ret;".encode("utf-16"), "UTF-16"),
+        (b"a\0b", "binary"),
+        (b"// a\rret;\r", "CR alone"),
+    ],
 )
 def test_what_is_not_text_is_refused(data, cause):
     with pytest.raises(InputError, match=cause):
