@@ -77,7 +77,9 @@ class Checker:
         """`tree` is the outline of a PTX text, if that is at hand. Raises `InputError`."""
         if self.suffix is None:
             module = read_module(self.session, source, self.build, tree)
-            return self.conclude(source, self.engine.check(module), module)
+            return self.conclude(
+                source, _with_version_fix(self.engine.check(module), module), module
+            )
         if not may_hold_asm(source.data, self.suffix):
             return Checked(source, None, [], self.engine)
         result = self.hosts.check(source, self.suffix)
@@ -90,19 +92,27 @@ class Checker:
         return HostChecker(self.session, self.engine, self.build)
 
     def conclude(
-        self, source: Source, problems: list[Problem], model: "Module | HostResult"
+        self,
+        source: Source,
+        problems: list[Problem],
+        model: "Module | HostResult",
+        *,
+        has_broken_body: bool = False,
     ) -> Checked:
-        """The result for all the problems that the rules found, once comments have had a say."""
+        """The result for all the problems that the rules found, once comments have had a say.
+
+        `has_broken_body` speaks for any functions that the module does not list.
+        """
         checked = Checked(
             source, model if isinstance(model, Module) else None, problems, self.engine
         )
         if not isinstance(model, Module):
             checked.asm_checked, checked.asm_skipped = model.checked, model.skipped
         if SUPPRESSION_MARK in source.text:
-            self._suppress(checked, model)
+            self._suppress(checked, model, self._rules_that_ran(checked, has_broken_body))
         return checked
 
-    def _suppress(self, checked: Checked, model: "Module | HostResult") -> None:
+    def _suppress(self, checked: Checked, model: "Module | HostResult", ran: set[str]) -> None:
         from ptxlint.suppressions import Suppressions
 
         registry = self._registry
@@ -110,7 +120,6 @@ class Checker:
             suppressions = Suppressions.in_module(registry, model)
         else:
             suppressions = Suppressions(registry, checked.source, model.comments, model.statements)
-        ran = self._rules_that_ran(checked)
 
         def has_run(name: str) -> bool:
             if name in registry.groups:
@@ -120,12 +129,12 @@ class Checker:
         left = suppressions.apply(checked.problems, has_run)
         checked.problems = in_order(it for it in left if it.rule in self.engine.rules)
 
-    def _rules_that_ran(self, checked: Checked) -> set[str]:
+    def _rules_that_ran(self, checked: Checked, is_broken: bool) -> set[str]:
         """When in doubt a rule has not, so that no suppression is called unused wrongly."""
         module, rules = checked.module, self.engine.rules
         if checked.asm_skipped or is_fatal(checked.problems):
             return set()
-        is_broken = any(rules[it.rule].severity == "error" for it in checked.problems)
+        is_broken |= any(rules[it.rule].severity == "error" for it in checked.problems)
         ran = [it for it in rules.values() if all(getattr(self._settings, k) for k in it.options)]
         if module:
             bodies = (function.body.problems for function in module.functions)
@@ -160,6 +169,18 @@ class Checkers:
             rules = selection.rules(suffix is not None, ignored)
             self._checkers[key] = Checker(self, settings, rules, suffix)
         return self._checkers[key]
+
+
+def _with_version_fix(problems: list[Problem], module: Module) -> list[Problem]:
+    def lacks_it(problem: Problem) -> bool:
+        return problem.rule == "version-too-old" and not problem.fix
+
+    if not any(map(lacks_it, problems)):
+        return problems
+    from ptxlint.version_fix import higher_version
+
+    fix = higher_version(module)
+    return [it._replace(fix=fix) if lacks_it(it) else it for it in problems]
 
 
 def _build(settings: Settings, session: Session) -> Build:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ptxlint.checks.registry import ALL, Registry
@@ -18,6 +18,7 @@ _VERBS = ("ignore", "ignore-file")
 # What those who come from other linters try. Any other word starts a remark.
 _OTHER_VERBS = re.compile(r".*ignore|disable|noqa|nolint|allow|suppress|skip|off$", re.IGNORECASE)
 _FORMS = "write `ptxlint: ignore[RULE]`, or `ptxlint: ignore-file[RULE]` for the whole file"
+_STATEMENT = re.compile(r"[^\s;](?:[^;]*[^\s;])?(?:\s*;)?")
 _LEAD_IN = re.compile(r"(?:\s+|[\w$%]+:(?!:)|\.loc\s[^\n]*)*+")  # Labels and `.loc` lines.
 
 
@@ -53,8 +54,15 @@ class Suppressions:
 
     @classmethod
     def in_module(cls, registry: Registry, module: Module) -> "Suppressions":
-        source = module.source
-        return cls(registry, source, list(comments(source.text)), list(_statements(module)))
+        """It reads piece by piece, as an editor's outline may cover only part of the file."""
+        found, statements = [], []
+        for piece in module.outline.root.pieces():
+            text = module.pieces.text_of(piece)
+            found += [it.shifted(piece.start) for it in comments(text)]
+            if piece.kind not in TRIVIA:  # It may hold many instructions, and comments.
+                matches = _STATEMENT.finditer(blank_comments(text))
+                statements += [Span(*it.span()).shifted(piece.start) for it in matches]
+        return cls(registry, module.source, found, statements)
 
     def apply(self, problems: list[Problem], has_run: Callable[[str], bool]) -> list[Problem]:
         """The problems that are left, and those of the comments themselves.
@@ -153,13 +161,3 @@ class Suppressions:
             parts += text[done:start], " " * (end - start)
             done = end
         return "".join(parts) + text[done:]
-
-
-def _statements(module: Module) -> Iterator[Span]:
-    """A piece of the outline may hold many instructions, and end in comments."""
-    code = blank_comments(module.source.text)
-    statement = re.compile(r"[^\s;](?:[^;]*[^\s;])?(?:\s*;)?")
-    for piece in module.outline.root.pieces():
-        if piece.kind not in TRIVIA:
-            for found in statement.finditer(code, piece.start, piece.end):
-                yield Span(*found.span())

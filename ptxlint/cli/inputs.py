@@ -3,9 +3,7 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Generic, TypeVar
-
-import click
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ptxlint import __version__
 from ptxlint.cli.process import Sweeper
@@ -13,15 +11,20 @@ from ptxlint.cli.terminal import Progress, complain, reason
 from ptxlint.discovery import PTX_SUFFIXES, Discovery, File
 from ptxlint.reading import read_file, read_stream
 from ptxlint.report import FORMATS
-from ptxlint.settings import Settings, SettingsFinder
+from ptxlint.settings import Settings, SettingsError, SettingsFinder
 from ptxlint.workers import ordered_map, workers_for
+
+if TYPE_CHECKING:
+    import click
 
 R = TypeVar("R")
 STDIN = "-"
 
 
-def shared_parameters() -> list[click.Parameter]:
+def shared_parameters() -> list["click.Parameter"]:
     """For `click.command(params=...)`. The callback gets them in its `**options`."""
+    import click
+
     option, file = click.Option, click.Path(readable=False)
     return [
         click.Argument(["paths"], nargs=-1, type=file),
@@ -51,9 +54,9 @@ def shared_parameters() -> list[click.Parameter]:
     ]
 
 
-def _show_version(context: click.Context, _: click.Parameter, wanted: bool) -> None:
+def _show_version(context: "click.Context", _: "click.Parameter", wanted: bool) -> None:
     if wanted and not context.resilient_parsing:
-        click.echo(f"{context.command.name} {__version__}")
+        print(f"{context.command.name} {__version__}")
         context.exit()
 
 
@@ -64,10 +67,10 @@ def settings_finder(options: Mapping[str, Any], flags: Mapping[str, Any]) -> Set
         from ptxlint.settings_file import read_settings
 
         if fixed:
-            raise click.UsageError("--config and --isolated contradict each other")
+            raise SettingsError("--config and --isolated contradict each other")
         fixed = read_settings(path, os.curdir)
         if fixed is None:
-            raise click.UsageError(f"--config: {path!r} has no [tool.ptxlint] table")
+            raise SettingsError(f"--config: {path!r} has no [tool.ptxlint] table")
     return SettingsFinder({**flags, "respect_gitignore": options["respect_gitignore"]}, fixed)
 
 
@@ -82,8 +85,8 @@ class Inputs:
             settings_finder(options, flags),
             suffixes,
             force_exclude=options["force_exclude"],
-            exclude=options["exclude"],
-            extend_exclude=options["extend_exclude"],
+            exclude=options["exclude"] or (),
+            extend_exclude=options["extend_exclude"] or (),
         )
         name = options["stdin_filename"]
         self._paths: Sequence[str] = options["paths"] or [STDIN if name else os.curdir]
@@ -96,7 +99,7 @@ class Inputs:
         if not (self.files or self.failures or (options["force_exclude"] and discovery.left_out)):
             self._found_nothing()
         if (output := options["output_file"]) and self._is_source(output):
-            raise click.UsageError(f"--output-file would overwrite the source file {output!r}")
+            raise SettingsError(f"--output-file would overwrite the source file {output!r}")
 
     def _is_source(self, path: str) -> bool:
         real = os.path.realpath(path)
@@ -105,9 +108,9 @@ class Inputs:
 
     def _read_stdin(self, name: str | None) -> list[File]:
         if list(self._paths) != [STDIN]:
-            raise click.UsageError("standard input cannot be read together with other paths")
+            raise SettingsError("standard input cannot be read together with other paths")
         if sys.stdin is None:
-            raise click.UsageError("standard input is closed")
+            raise SettingsError("standard input is closed")
         self.stdin = read_stream(sys.stdin.buffer)
         if name and self._discovery.refuses(name):
             self._discovery.left_out += 1

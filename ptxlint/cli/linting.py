@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from ptxlint.checker import Checked, Checker, Checkers, host_suffix
 from ptxlint.cli.inputs import Inputs
+from ptxlint.cli.lint_options import flags
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
 from ptxlint.cli.summary import Summary
 from ptxlint.cli.terminal import reason, say, write_code, write_report
-from ptxlint.discovery import File
-from ptxlint.inline import CUDA_SUFFIXES
+from ptxlint.discovery import PTX_SUFFIXES, File
+from ptxlint.inline import CUDA_SUFFIXES, HOST_SUFFIXES
 from ptxlint.report import Report
 from ptxlint.text import counted
 
@@ -69,9 +70,10 @@ class _Job:
 
 
 class Linting:
-    def __init__(self, inputs: Inputs, options: Mapping[str, Any]) -> None:
-        self._inputs, self._options = inputs, options
-        self._job = _Job(options, inputs.stdin is not None)
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._options = options
+        self._inputs = Inputs(options, flags(options), PTX_SUFFIXES + HOST_SUFFIXES)
+        self._job = _Job(options, self._inputs.stdin is not None)
         self._summary = Summary(options)
 
     def run(self) -> int:

@@ -4,13 +4,15 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
-
-import click
+from typing import TYPE_CHECKING, NoReturn
 
 from ptxlint.cli.terminal import complain, reason
 from ptxlint.settings import SettingsError
+
+if TYPE_CHECKING:
+    import click
 
 CLEAN, FINDINGS, FAILED = 0, 1, 2
 INTERRUPTED, PIPE_CLOSED = 130, 141  # As shells report SIGINT and SIGPIPE.
@@ -18,35 +20,56 @@ INTERRUPTED, PIPE_CLOSED = 130, 141  # As shells report SIGINT and SIGPIPE.
 _BYTES_BETWEEN_SWEEPS = 2 * 2**20
 
 
-def run(command: click.Command) -> NoReturn:
+def run(command: "click.Command") -> NoReturn:
     """Run a command whose callback returns the exit status, and end the process."""
-    gc.disable()  # Collections take a third of a run and find little; see `Sweeper`.
+    finish(lambda: invoke(command))
+
+
+def invoke(command: "click.Command") -> int:
+    import click
+
+    try:
+        status: int = command.main(prog_name=command.name, standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        return FAILED
+    except click.Abort:
+        raise KeyboardInterrupt from None
+    except SystemExit as stop:  # click exits by itself after completing, and on a closed pipe.
+        return bool(stop.code) if is_completing(str(command.name)) else PIPE_CLOSED
+    return status
+
+
+def is_completing(name: str) -> bool:
+    """Whether a shell is asking click for completions."""
+    return f"_{name.upper()}_COMPLETE" in os.environ
+
+
+def finish(action: Callable[[], int]) -> NoReturn:
+    """End the process with the status that `action` returns, or that suits what it raises."""
+    gc.disable()  # A run makes little garbage but many objects; see `Sweeper`.
     for name in "stdout", "stderr":
         stream = getattr(sys, name)
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
         elif stream is None:  # It was closed before we started.
             setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
-    status = _status_of(command)
+    status = _status_of(action)
     with suppress(OSError):
         sys.stderr.flush()
     os._exit(status)  # Freeing a large model object by object would be wasted time.
 
 
-def _status_of(command: click.Command) -> int:
+def _status_of(action: Callable[[], int]) -> int:
     try:
-        status: int = command.main(prog_name=command.name, standalone_mode=False)
+        status = action()
         sys.stdout.flush()
         return status
-    except click.ClickException as error:
-        error.show()
-    except (click.Abort, KeyboardInterrupt):
+    except KeyboardInterrupt:
         complain("interrupted")
         return INTERRUPTED
     except BrokenPipeError:
         return PIPE_CLOSED
-    except SystemExit as stop:  # click answers a closed pipe itself, with status 1.
-        return PIPE_CLOSED if isinstance(stop.__context__, BrokenPipeError) else bool(stop.code)
     except SettingsError as error:
         complain(str(error))
     except Exception as error:

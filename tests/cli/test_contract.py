@@ -65,7 +65,7 @@ def test_host_files_are_found_and_counted(project):
 
 def test_arch_and_cuda(project):
     project.write("a.ptx", kernel(target="sm_90"))
-    assert project.rules("--arch", "sm_90a,sm_120", "--cuda", "12.4") == []
+    assert project.rules("--arch", "sm_90a,sm_120", "--cuda", "12.8") == []
     assert project.rules("--arch", "sm_80,sm_90") == ["unsupported-arch"]
     assert project.rules("--cuda", "11.8") == ["unsupported-toolkit"]
     assert "--arch: unknown target `90a`; did you mean `sm_90a`?" in project.refusal(
@@ -124,10 +124,28 @@ def test_shell_completion_offers_rules(project):
     assert done.stdout == "plain,values,missing-semicolon\n"
 
 
+def test_bare_paths_and_parsed_options_run_alike(project):
+    project.write("ptxlint.toml", 'exclude = ["b.ptx"]')
+    for name in "a.ptx", "b.ptx":
+        project.write(name, kernel(REPEATED))
+    for flags in [], ["--force-exclude"]:
+        bare, parsed = (project.lint(*flags, *end, "a.ptx", "b.ptx") for end in ([], ["--"]))
+        assert (bare.returncode, bare.stdout, bare.stderr) == (1, parsed.stdout, parsed.stderr)
+        assert ("b.ptx" in bare.stdout) != bool(flags)
+
+
 def test_a_clean_run_imports_only_what_it_needs(project):
     project.write("a.ptx", kernel())
     done = project.run(sys.executable, "-X", "importtime", "-m", "ptxlint", "a.ptx")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "ptxlint.engine" in imported
-    heavy = {"json", "pathspec", "multiprocessing", "pickle", "difflib", "ptxlint.findings"}
+    heavy = {
+        "click",
+        "json",
+        "pathspec",
+        "multiprocessing",
+        "pickle",
+        "difflib",
+        "ptxlint.findings",
+    }
     assert imported & heavy == set()

@@ -40,6 +40,11 @@ def test_guesses_need_unsafe_fixes(line, expected):
     assert expected in LINTER.fix_string(kernel(line), unsafe=True)
 
 
+def test_one_higher_version_suits_the_whole_file():
+    text = kernel("szext.clamp.s32 %r1, 1, 2;", ".reg .b128 %q;")
+    assert LINTER.fix_string(text.replace("8.0", "7.0"), unsafe=True) == text.replace("8.0", "8.3")
+
+
 def test_choices_and_suppressed_findings_are_left_alone():
     text = kernel(MUL, f"{REPEATED} // ptxlint: ignore[repeated-modifier]")
     assert LINTER.fix_string(text, unsafe=True) == text

@@ -1,0 +1,17 @@
+"""The fix for `version-too-old`. It depends on the whole module, which no single check sees."""
+
+from ptxlint.isa.targets import format_version
+from ptxlint.model.module import Module
+from ptxlint.portability import retargeted
+from ptxlint.problems import Edit, Fix
+
+
+def higher_version(module: Module) -> Fix | None:
+    """One edit that suits all of the code. It is a guess, as it takes a newer toolkit."""
+    version, target = module.platform.version, module.platform.target
+    needed = retargeted(module, target).version if target else None
+    if not (version and needed and needed > version):
+        return None
+    directive = next(it for it in module.directives if it.name.text == "version")
+    text = format_version(needed)
+    return Fix(f"write `.version {text}`", (Edit(directive.arguments[0].span, text),), safe=False)
