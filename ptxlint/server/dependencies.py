@@ -1,0 +1,116 @@
+"""What the problems of one part of a module depend on, outside that part."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ptxlint.isa.symbols import Facts, Symbol
+from ptxlint.model.module import Function, Module
+from ptxlint.model.scopes import Scope
+from ptxlint.problems import Problem, Span
+from ptxlint.syntax.nodes import Declaration, FunctionHeader
+from ptxlint.syntax.trivia import blank_comments
+
+_LINE_NUMBER = re.compile(r"\blines? \d")
+_LOC = re.compile(r"\.loc\s+(\d+)\s+(\d+)\s+(\d+)")
+_PRIVATE = re.compile(r"\.(reg|loc)\b")  # A run of instructions may start with a `.loc`.
+
+Meaning = tuple[Facts, str] | None  # With the text that declares the name.
+
+
+class WatchedScope(Scope):
+    """A copy of a module's scope that notes each name that it is asked for."""
+
+    __slots__ = ("asked",)
+
+    def __init__(self, scope: Scope, move: Callable[[Span], Span]) -> None:
+        super().__init__(move(scope.span), None, scope.fallback)
+        self.names = _moved(scope.names, move)
+        self.ranges = _moved(scope.ranges, move)
+        self.asked: set[str] = set()
+
+    def own(self, name: str, at: int, *, placed: bool = True) -> Symbol | None:
+        self.asked.add(name)
+        return super().own(name, at, placed=placed)
+
+
+def _moved(symbols: dict[str, Symbol], move: Callable[[Span], Span]) -> dict[str, Symbol]:
+    return {key: Symbol(it.name, it.facts, move(it.span), it.size) for key, it in symbols.items()}
+
+
+class Declarations:
+    """What the names outside functions mean, in a form that does not say where they stand."""
+
+    def __init__(self, module: Module) -> None:
+        self._texts: dict[str, str] = {}
+        for statement in module.statements:
+            if isinstance(statement, FunctionHeader):
+                self._add(statement.name.text, module.source.excerpt(statement.span))
+            elif isinstance(statement, Declaration):
+                head = Span(statement.span.start, statement.declarators[0].span.start)
+                for declarator in statement.declarators:
+                    parts = map(module.source.excerpt, (head, declarator.span))
+                    self._add(declarator.name.text, "".join(parts))
+
+    def _add(self, name: str, text: str) -> None:
+        self._texts[name] = self._texts.get(name, "") + text
+
+    def meanings(self, names: Iterable[str], scope: Scope, at: int) -> dict[str, Meaning]:
+        symbols = {name: scope.own(name, at) for name in names}
+        return {
+            name: symbol and (symbol.facts, self._texts.get(symbol.name, ""))
+            for name, symbol in symbols.items()
+        }
+
+
+def surroundings(module: Module) -> object:
+    """All but names that a function's check knows of its module."""
+    is_broken = bool(module.outline.problems)
+    return module.platform, module.is_compiled, module.is_fragment, is_broken
+
+
+class Face(NamedTuple):
+    """All of a body that a rule outside it sees without reading its instructions."""
+
+    directives: list[str]  # With its declarations and `#` lines, but no `.reg` or `.loc`.
+    places: list[tuple[str, str, str]]  # Those of its `.loc` lines.
+    aliases: int
+
+
+def outward_face(function: Function) -> Face:
+    text = function.module.source.text
+    body = text[function.block.start : function.block.end]
+    directives = [
+        text[piece.start : piece.end]
+        for piece in function.block.pieces()
+        if text[piece.start] in ".#" and not _PRIVATE.match(text, piece.start)
+    ]
+    places = _LOC.findall(blank_comments(body)) if ".loc" in body else []
+    return Face(directives, places, body.count(".alias"))
+
+
+def spans_of(problem: Problem) -> list[Span]:
+    edits = problem.fix.edits if problem.fix else ()
+    return [problem.span, *(it.span for it in problem.related), *(it.span for it in edits)]
+
+
+def quotes_lines(problems: Iterable[Problem]) -> bool:
+    """Whether the words of a problem go stale when lines move."""
+    for problem in problems:
+        words = [problem.message, problem.help or "", *(it.message for it in problem.related)]
+        if _LINE_NUMBER.search(" ".join(words)):
+            return True
+    return False
+
+
+def is_self_contained(text: str, extent: Span, problems: list[Problem]) -> bool:
+    """Whether a function's problems follow from its text and the meanings of its names alone."""
+    spans = [span for problem in problems for span in spans_of(problem)]
+    return not (
+        quotes_lines(problems)
+        or any(span.start < extent.start or extent.end < span.end for span in spans)
+        # The advice on such a name draws on all the names that there are.
+        or any(problem.rule == "undeclared-name" for problem in problems)
+        # It refers to the `.loc` lines of other functions, and to debug sections.
+        or "inlined_at" in text
+    )

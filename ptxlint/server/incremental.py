@@ -1,0 +1,278 @@
+"""Checks a PTX document again after edits, and keeps what they cannot have changed.
+
+After edits within one body, only that function and its callers are read. After any others, all
+outside the bodies is read and checked again, and a function keeps its problems if its text, the
+meanings of its names and the functions that it calls are as they were.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from copy import copy
+from typing import NamedTuple
+
+from tree_sitter import Node, Tree
+
+from ptxlint.checker import SUPPRESSION_MARK, Checked, Checker
+from ptxlint.engine import Engine, in_order, is_fatal
+from ptxlint.model.declarations import names_in
+from ptxlint.model.module import Function, Module
+from ptxlint.model.reader import read_module
+from ptxlint.model.scopes import Scope
+from ptxlint.problems import Problem, Span
+from ptxlint.server.buffer import Change
+from ptxlint.server.dependencies import (
+    Declarations,
+    Meaning,
+    WatchedScope,
+    is_self_contained,
+    outward_face,
+    quotes_lines,
+    spans_of,
+    surroundings,
+)
+from ptxlint.syntax.nodes import FunctionHeader
+from ptxlint.syntax.outline import Block, Outline
+from ptxlint.syntax.source import Source
+
+
+class Shift(NamedTuple):
+    """Edits as one: all that they replaced lies in `span`, and what follows moved by `distance`."""
+
+    span: Span
+    distance: int
+
+    def followed_by(self, change: Change) -> "Shift":
+        start = min(self.span.start, change.start)
+        end = max(self.span.end, change.old_end - self.distance)
+        return Shift(Span(start, end), self.distance + change.new_end - change.old_end)
+
+    def move(self, span: Span) -> Span:
+        """The new place of a span whose ends the edits did not touch."""
+        start, end = span
+        edited = self.span.start
+        if end <= edited:
+            return span
+        return Span(start + self.distance if start > edited else start, end + self.distance)
+
+
+class _Result:
+    """A function's problems, and what they rest on."""
+
+    def __init__(self, function: Function, problems: list[Problem]) -> None:
+        self.name = function.name
+        self.extent = _extent(function)
+        self.text = _text(function)
+        self.brace = function.block.start - self.extent.start  # Where its `{` is in `text`.
+        self.face = outward_face(function)
+        self.meanings: dict[str, Meaning] = {}
+        self.problems = problems
+        self.is_broken = bool(function.body.problems)
+
+    @property
+    def interior(self) -> Span:
+        return Span(self.extent.start + self.brace + 1, self.extent.end - 1)
+
+
+def _extent(function: Function) -> Span:
+    start = function.header.span.start if function.header else function.span.start
+    return Span(min(start, function.span.start), function.span.end)
+
+
+def _text(function: Function) -> str:
+    return function.module.source.text[slice(*_extent(function))]
+
+
+class IncrementalChecker:
+    """Gives what `Checker.check` would, but for the fix for `version-too-old`.
+
+    After an exception, make a new one.
+    """
+
+    def __init__(self, checker: Checker) -> None:
+        self.checker = checker
+        self._shift: Shift | None = None  # The edits since the last check.
+        self._state: _State | None = None
+
+    def edit(self, change: Change) -> None:
+        shift = self._shift or Shift(Span(change.start, change.start), 0)
+        self._shift = shift.followed_by(change)
+
+    def check(self, source: Source, tree: Tree) -> Checked:
+        checker, state, shift = self.checker, self._state, self._shift
+        if state is None or (shift and not state.follow(shift, source, tree)):
+            module = read_module(checker.session, source, checker.build, tree)
+            state = _State(checker.engine, module, state)
+        self._state, self._shift = state, None
+        module = state.around_suppressions(source, tree)
+        return checker.conclude(source, state.problems(), module, has_broken_body=state.is_broken)
+
+
+class _State:
+    """The results for a module that was read whole, and for edits to its bodies since then."""
+
+    def __init__(self, engine: Engine, module: Module, earlier: "_State | None") -> None:
+        self._engine = engine
+        self._module_problems = engine.check_module(module)
+        # An edit to any instruction may change these problems if a rule has read a body.
+        reads_bodies = any("body" in vars(it) for it in module.functions)
+        self._is_separable = not (reads_bodies or module.is_fragment or module.outline.problems)
+        self._surroundings = surroundings(module)
+        self._declarations = Declarations(module)
+        self._line_count = _line_count(module.source)
+        self._scope = WatchedScope(module.scope, lambda span: span)
+        self._module = _stand_in(module, module.outline, self._scope)
+        self._module.functions += [
+            Function(self._module, it.header, it.block) for it in module.functions
+        ]
+        is_alike = earlier and earlier._surroundings == self._surroundings
+        known = {it.text: it for it in earlier._functions} if earlier and is_alike else {}
+        self._functions: list[_Result] = []
+        if not is_fatal(self._module_problems):
+            self._functions = self._check_all(known)
+
+    def problems(self) -> list[Problem]:
+        found = [problem for function in self._functions for problem in function.problems]
+        return in_order(self._module_problems + found)
+
+    @property
+    def is_broken(self) -> bool:
+        return any(it.is_broken for it in self._functions)
+
+    def around_suppressions(self, source: Source, tree: Tree) -> Module:
+        """A module whose outline has all that a suppression comment may cover."""
+        module = self._module
+        if SUPPRESSION_MARK not in source.text or not self._is_separable:
+            return module
+        cuts = [0, *(it.extent.start for it in self._functions), len(source.data)]
+        parts: set[int] = set()
+        for mark in re.finditer(SUPPRESSION_MARK, source.text):
+            line = source.line_span(source.line_of(mark.start()))
+            # A comment at the end of one part may cover the start of the next.
+            parts.update(range(bisect_right(cuts, line.start), bisect_right(cuts, line.end) + 2))
+        spans = [Span(cuts[it - 1], cuts[it]) for it in sorted(parts) if it < len(cuts)]
+        return _excerpt(module, module.scope, source, tree, spans)
+
+    def _check_all(self, known: dict[str, _Result]) -> list[_Result]:
+        pairs = [(it, self._reuse(it, known.get(_text(it)))) for it in self._module.functions]
+        changed = {function.name for function, result in pairs if result is None}
+        return [
+            result if result and changed.isdisjoint(result.meanings) else self._check(function)
+            for function, result in pairs
+        ]
+
+    def _check(self, listed: Function) -> _Result:
+        # A caller's check may have read the listed one, and then it would ask for no names.
+        function = Function(listed.module, listed.header, listed.block)
+        self._scope.asked = set()
+        result = _Result(function, self._engine.check_function(function))
+        # Equal directives share one verdict, so only the first of them asks for its names.
+        asked = [*self._scope.asked, *names_in("\n".join(result.face.directives))]
+        result.meanings = self._declarations.meanings(asked, self._scope, result.extent.end)
+        return result
+
+    def _reuse(self, function: Function, old: _Result | None) -> _Result | None:
+        if not old or not is_self_contained(old.text, old.extent, old.problems):
+            return None
+        extent = _extent(function)
+        if self._declarations.meanings(old.meanings, self._scope, extent.end) != old.meanings:
+            return None
+        result = copy(old)
+        result.extent = extent
+        result.problems = [it.shifted(extent.start - old.extent.start) for it in old.problems]
+        return result
+
+    def follow(self, shift: Shift, source: Source, tree: Tree) -> bool:
+        """Take in edits that concern one body alone. If these do not, change nothing."""
+        edited = self._edited_function(shift)
+        lines_moved = _line_count(source) != self._line_count
+        if edited is None or (lines_moved and quotes_lines(self._module_problems)):
+            return False
+        extents = [shift.move(it.extent) for it in self._functions]
+        stale = self._stale(edited, lines_moved)
+        needed = self._with_callees(stale, [source.text[slice(*extents[it])] for it in stale])
+        scope = WatchedScope(self._scope, shift.move)
+        module = _excerpt(self._module, scope, source, tree, [extents[it] for it in needed])
+        module.functions += _functions_in(module)
+        if [it.span for it in module.functions] != [extents[it] for it in needed]:
+            return False
+        functions = dict(zip(needed, module.functions, strict=True))
+        is_alike = surroundings(module) == self._surroundings
+        if not is_alike or outward_face(functions[edited]) != self._functions[edited].face:
+            return False
+        self._module, self._scope, self._line_count = module, scope, _line_count(source)
+        self._move(shift, extents)
+        for index in stale:
+            self._functions[index] = self._check(functions[index])
+        return True
+
+    def _stale(self, edited: int, lines_moved: bool) -> list[int]:
+        name = self._functions[edited].name
+        return [
+            index
+            for index, it in enumerate(self._functions)
+            if index == edited or name in it.meanings or (lines_moved and quotes_lines(it.problems))
+        ]
+
+    def _with_callees(self, indices: list[int], texts: list[str]) -> list[int]:
+        names = {name for text in texts if "call" in text for name in names_in(text)}
+        callees = [index for index, it in enumerate(self._functions) if it.name in names]
+        return sorted({*indices, *callees})
+
+    def _edited_function(self, shift: Shift) -> int | None:
+        """The function whose braces hold all the edits, if no outer problem points into them."""
+        if not self._is_separable:
+            return None
+        edited = shift.span
+        index = next(
+            (n for n, it in enumerate(self._functions) if it.extent.end > edited.end), None
+        )
+        if index is None:
+            return None
+        start, end = self._functions[index].interior
+        spans = [span for problem in self._module_problems for span in spans_of(problem)]
+        is_pointed_at = any(span.start <= end and start <= span.end for span in spans)
+        return index if start <= edited.start and not is_pointed_at else None
+
+    def _move(self, shift: Shift, extents: list[Span]) -> None:
+        self._module_problems = [it.moved(shift.move) for it in self._module_problems]
+        for function, extent in zip(self._functions, extents, strict=True):
+            function.extent = extent
+            if function.problems:
+                function.problems = [it.moved(shift.move) for it in function.problems]
+
+
+def _line_count(source: Source) -> int:
+    return source.line_of(len(source.data))
+
+
+def _stand_in(module: Module, outline: Outline, scope: Scope) -> Module:
+    """A module to check functions in. Its statements say what is declared, but no longer where."""
+    stand_in = Module(module.session, outline, scope, module.build)
+    stand_in.platform = module.platform
+    stand_in.is_fragment = module.is_fragment
+    stand_in.statements = module.statements
+    stand_in.section_statements = module.section_statements
+    return stand_in
+
+
+def _excerpt(module: Module, scope: Scope, source: Source, tree: Tree, spans: list[Span]) -> Module:
+    """A stand-in for the edited text, with an outline of only some stretches."""
+    nodes = (node for span in spans for node in _nodes_in(tree, span))
+    return _stand_in(module, Outline(source, tree, nodes), scope)
+
+
+def _nodes_in(tree: Tree, span: Span) -> Iterator[Node]:
+    cursor = tree.walk()
+    is_on_child = cursor.goto_first_child_for_byte(span.start) is not None
+    while is_on_child and (node := cursor.node) and node.start_byte < span.end:
+        yield node
+        is_on_child = cursor.goto_next_sibling()
+
+
+def _functions_in(module: Module) -> Iterator[Function]:
+    for item in module.outline.root.items:
+        if isinstance(item, Block) and item.header:
+            statements, _ = module.pieces.parse(item.header)
+            headers = [it for it in statements if isinstance(it, FunctionHeader)]
+            yield Function(module, headers[-1] if headers else None, item)

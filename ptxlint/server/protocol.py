@@ -1,0 +1,121 @@
+"""The server's life and the open documents: what the client tells us, and the diagnostics."""
+
+import asyncio
+import sys
+from collections.abc import Callable
+from functools import partial
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+from pygls.protocol import LanguageServerProtocol
+from pygls.protocol.language_server import lsp_method
+
+from ptxlint import __version__
+from ptxlint.server.diagnostics import diagnostics
+from ptxlint.server.document import Document
+from ptxlint.server.features import Features
+from ptxlint.server.project import Project
+from ptxlint.settings import SETTINGS_FILES, SettingsFinder
+
+_BURST_SECONDS = 0.002  # Edits that follow each other this closely are checked together.
+
+
+class _Protocol(LanguageServerProtocol):
+    """pygls keeps no copy of a document up to date: that would cost more than the check."""
+
+    _server: "Server"
+
+    @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
+    def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        self._server.did_change(params)
+
+
+class Server(LanguageServer):
+    def __init__(self, new_finder: Callable[[], SettingsFinder]) -> None:
+        super().__init__("ptxlint", __version__, protocol_cls=_Protocol)
+        self._project = Project(new_finder, self._show_error)
+        self._documents: dict[str, Document] = {}
+        self._due: dict[str, asyncio.TimerHandle] = {}
+        self._is_shut_down = False
+        self._on(types.INITIALIZED, self._watch_settings)
+        self._on(types.SHUTDOWN, self._shut_down)
+        self._on(types.TEXT_DOCUMENT_DID_OPEN, self._did_open)
+        self._on(types.TEXT_DOCUMENT_DID_CLOSE, self._did_close)
+        self._on(types.TEXT_DOCUMENT_DID_SAVE, self._reload)
+        self._on(types.WORKSPACE_DID_CHANGE_WATCHED_FILES, self._reload)
+        for method, answer, options in Features(self._project.session).table():
+            self._on(method, partial(self._answer, answer), options)
+
+    def run(self) -> int:
+        # pygls closes the stream that it writes to.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            self.start_io(stdout=output)
+        return 0 if self._is_shut_down else 1
+
+    def _on(self, method: str, handler: Callable[..., object], options: object = None) -> None:
+        # pygls sets attributes on a handler, which a bound method does not allow.
+        self.feature(method, options)(lambda params: handler(params))
+
+    def _answer(self, answer: Callable[..., object], params: types.HoverParams) -> object:
+        document = self._documents.get(params.text_document.uri)
+        return document and answer(document, params)
+
+    def _watch_settings(self, _params: types.InitializedParams) -> None:
+        workspace = self.client_capabilities.workspace
+        watching = workspace and workspace.did_change_watched_files
+        if watching and watching.dynamic_registration:
+            watchers = [types.FileSystemWatcher(f"**/{name}") for name in SETTINGS_FILES]
+            options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
+            method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
+            registration = types.Registration("settings", method, options)
+            self.client_register_capability(types.RegistrationParams([registration]))
+
+    def _shut_down(self, _params: None) -> None:
+        self._is_shut_down = True
+        for timer in self._due.values():
+            timer.cancel()
+
+    def _did_open(self, params: types.DidOpenTextDocumentParams) -> None:
+        item, encoding = params.text_document, self.workspace.position_encoding
+        self._documents[item.uri] = Document(item, encoding or "utf-16", self._project)
+        self._publish_soon(item.uri)
+
+    def did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        if document := self._documents.get(params.text_document.uri):
+            for change in params.content_changes:
+                document.edit(change)
+            document.version = params.text_document.version
+            self._publish_soon(document.uri)
+
+    def _did_close(self, params: types.DidCloseTextDocumentParams) -> None:
+        uri = params.text_document.uri
+        if timer := self._due.pop(uri, None):
+            timer.cancel()
+        self._documents.pop(uri, None)
+        self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+
+    def _reload(self, _params: object) -> None:
+        self._project.forget_baselines()
+        for uri in self._documents:
+            self._publish_soon(uri)
+
+    def _publish_soon(self, uri: str) -> None:
+        if timer := self._due.get(uri):
+            timer.cancel()
+        self._due[uri] = asyncio.get_running_loop().call_later(_BURST_SECONDS, self._publish, uri)
+
+    def _publish(self, uri: str) -> None:
+        del self._due[uri]
+        document = self._documents[uri]
+        try:
+            found = diagnostics(document)
+        except Exception as error:
+            # A fault of ours must not leave the findings of an older text on show.
+            found = []
+            self._show_error(f"{document.path}: internal error: {error!r}")
+        params = types.PublishDiagnosticsParams(uri, found, document.version)
+        self.text_document_publish_diagnostics(params)
+
+    def _show_error(self, message: str) -> None:
+        params = types.ShowMessageParams(types.MessageType.Error, f"ptxlint: {message}")
+        self.window_show_message(params)

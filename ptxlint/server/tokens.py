@@ -1,0 +1,99 @@
+"""Semantic tokens: the captures of `highlights.scm`, with each name by what it is declared as."""
+
+from collections.abc import Iterator
+
+from lsprotocol.types import SemanticTokensLegend
+from tree_sitter import Node, Query, QueryCursor
+
+from ptxlint.isa.symbols import Facts
+from ptxlint.problems import Span
+from ptxlint.resources import resource_path
+from ptxlint.server.buffer import Buffer
+from ptxlint.server.names import NameIndex
+from ptxlint.syntax.outline import Piece
+from ptxlint.syntax.parser import Parser
+
+# Operators and punctuation get no token.
+_TYPE_OF_CAPTURE = {
+    "attribute": "modifier",
+    "comment": "comment",
+    "constant.builtin": "enumMember",
+    "constant.numeric.float": "number",
+    "constant.numeric.integer": "number",
+    "function": "function",
+    "function.builtin": "keyword",
+    "keyword.directive": "macro",
+    "keyword.function": "keyword",
+    "keyword.storage.modifier": "keyword",
+    "label": "label",
+    "string": "string",
+    "string.special": "namespace",
+    "type.builtin": "type",
+    "variable": "variable",
+    "variable.builtin": "variable",
+    "variable.member": "property",
+    "variable.parameter": "parameter",
+}
+_TYPES = tuple(dict.fromkeys(_TYPE_OF_CAPTURE.values()))
+_MODIFIERS = ("declaration", "defaultLibrary", "static")
+_DECLARATION, _BUILT_IN, _IN_MEMORY = (1 << bit for bit in range(len(_MODIFIERS)))
+LEGEND = SemanticTokensLegend(_TYPES, _MODIFIERS)
+
+Token = tuple[Span, str, int]  # With its type, and a bit for each modifier.
+
+
+class Highlighter:
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
+        with open(resource_path("queries", "ptx", "highlights.scm"), encoding="utf-8") as file:
+            self._query = Query(parser.language, file.read())
+
+    def encoded(self, names: NameIndex, buffer: Buffer, span: Span) -> list[int]:
+        """The tokens that overlap a span, as LSP has them: five numbers each, on one line each."""
+        data: list[int] = []
+        last_line = last_start = 0
+        for piece in names.pieces_in(span):
+            for token, kind, modifiers in self._tokens(names, piece, span):
+                for line, part in _by_line(buffer, token):
+                    since = last_start if line == last_line else buffer.line_start(line)
+                    gap, width = buffer.width(Span(since, part.start)), buffer.width(part)
+                    data += [line - last_line, gap, width, _TYPES.index(kind), modifiers]
+                    last_line, last_start = line, part.start
+        return data
+
+    def _tokens(self, names: NameIndex, piece: Piece, span: Span) -> Iterator[Token]:
+        tree = self._parser.tree(names.module.pieces.text_of(piece))
+        cursor = QueryCursor(self._query)
+        cursor.set_byte_range(max(span.start - piece.start, 0), max(span.end - piece.start, 1))
+        captured: dict[tuple[int, int], tuple[Node, str]] = {}
+        # A later pattern overrides an earlier one.
+        for _, captures in sorted(cursor.matches(tree.root_node), key=lambda match: match[0]):
+            for capture in captures.keys() & _TYPE_OF_CAPTURE:
+                captured.update({node.byte_range: (node, capture) for node in captures[capture]})
+        for place in sorted(captured):
+            node, capture = captured[place]
+            kind, modifiers = _TYPE_OF_CAPTURE[capture], _BUILT_IN * (capture == "variable.builtin")
+            mention = names.mention(node, piece.start) if node.type == "identifier" else None
+            if mention and mention.symbol:
+                kind, modifiers = _by_declaration(mention.symbol.facts)
+                modifiers |= _DECLARATION * mention.is_declaration
+            yield Span(*place).shifted(piece.start), kind, modifiers
+
+
+def _by_declaration(facts: Facts) -> tuple[str, int]:
+    if facts.role:
+        return "parameter", 0
+    if facts.kind in ("func", "entry"):
+        return "function", 0
+    if not facts.space:
+        return "label", 0
+    return "variable", {"special": _BUILT_IN, "variable": _IN_MEMORY}.get(facts.kind, 0)
+
+
+def _by_line(buffer: Buffer, span: Span) -> Iterator[tuple[int, Span]]:
+    line = buffer.line_at(span.start)
+    while (whole := buffer.line_span(line)).start < span.end:
+        part = Span(max(span.start, whole.start), min(span.end, whole.end))
+        if part.start < part.end:
+            yield line, part
+        line += 1
