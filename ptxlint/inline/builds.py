@@ -27,17 +27,19 @@ def _narrow_address(fragment: Fragment, instruction: Instruction) -> Problem | N
     problem = unmet(needs, Platform(None, reach.possible[-1]), instruction.syntax)
     if problem is None:
         return None
-    message = f"{needs[0].subject} cannot be a generic or global address, which has 64 bits"
-    advice = (
-        "give it a 64-bit register; or, for a shared address, name `.shared` in the instruction"
+    place = fragment.place(problem.span)
+    message = (
+        f"`{fragment.file.source.excerpt(place)}` has 32 bits, "
+        "but a generic or global address has 64"
     )
-    return fragment.in_host_terms(Problem(problem.span, message, advice, rule="operand-type"))
+    advice = "use a 64-bit register; or, if the address is a shared one, add `.shared`"
+    return Problem(place, message, advice, rule="operand-type")
 
 
 def _unbuildable(fragment: Fragment, instruction: Instruction) -> Problem | None:
     reach = fragment.reach
     certain = [] if fragment.asm.is_in_macro and not reach.promised else reach.certain
-    if reach.has_arches:
+    if reach.builds.has_arches:
         failing = [it for it in certain if reach.lacking(instruction, it)]
     elif certain and all(reach.lacking(instruction, it) for it in reversed(reach.possible)):
         failing = certain
@@ -52,7 +54,7 @@ def _unbuildable(fragment: Fragment, instruction: Instruction) -> Problem | None
             message = _too_new(needs, target, reach)
             return Problem(span, message, rule="unsupported-toolkit")
     wanted = requirement(reach.lacking(instruction, failing[0]), failing[0])
-    if not reach.has_arches:
+    if not reach.builds.has_arches:
         message = f"{wanted}, but no target that reaches this statement has it"
         return Problem(span, message, rule="wrong-target")
     names = listing((target.name for target in failing), "and")
@@ -66,12 +68,12 @@ def _unbuildable(fragment: Fragment, instruction: Instruction) -> Problem | None
 def _too_new(needs: list[Need], target: Target, reach: Reach) -> str:
     need = max(needs, key=lambda it: it.least_version(target))
     version = need.least_version(target)
-    if reach.version and version <= reach.version:
-        return f"{need.subject} is no longer allowed on {target.name} in CUDA {reach.cuda}"
+    if reach.builds.version and version <= reach.builds.version:
+        return f"{need.subject} is no longer allowed on `{target.name}` in CUDA {reach.builds.cuda}"
     cuda = target.catalog.cuda_for_version(version)
     return (
         f"{need.subject} needs CUDA {cuda} (PTX {format_version(version)}), "
-        f"but this statement is compiled with CUDA {reach.cuda}"
+        f"but this statement is compiled with CUDA {reach.builds.cuda}"
     )
 
 
@@ -80,7 +82,7 @@ def requirement(needs: list[Need], target: Target) -> str:
     need = min(needs, key=lambda it: sum(map(it.allows, target.catalog.all)))
     rows = [row for row in need.terms.choices if not any(it.covers(target) for it in row)]
     if not rows:
-        return f"{need.subject} exists only on targets older than {target.name}"
+        return f"{need.subject} exists only on targets older than `{target.name}`"
     row = max(rows, key=lambda row: (all(it.suffix for it in row), row[0].number))
-    names = listing(it.name if it.suffix else f"{it.name} or later" for it in row)
-    return f"{need.subject} needs {names}"
+    later = "" if row[-1].suffix else " or later"
+    return f"{need.subject} needs {listing(it.name for it in row)}{later}"

@@ -32,8 +32,9 @@ class Step(NamedTuple):
 
 
 class HostFile:
-    def __init__(self, session: Session, source: Source) -> None:
+    def __init__(self, session: Session, source: Source, table: dict[str, list[str]]) -> None:
         self.session = session
+        self.table = table  # rules/asm.toml
         self.source = source
         self.fragments: list[Fragment] = []
         self.skipped = 0
@@ -44,10 +45,17 @@ class HostFile:
         """The names that some template uses and does not declare, less any number at the end."""
         return {split_index(name)[0] for it in self.fragments for name in it.undeclared_words()}
 
-    @property
-    def open_braces(self) -> int:
-        """How many more blocks its templates open than close; 0 if that cannot be known."""
-        return 0 if self.skipped else self.fragments[-1].depth_after
+    @cached_property
+    def surpluses(self) -> set[int]:
+        """By how many blocks its templates leave the depth changed."""
+        return {it.closers - it.openers for it in self.fragments}
+
+    @cached_property
+    def has_disguised_addresses(self) -> bool:
+        """Whether a template turns a pointer into a shared address that is still a pointer."""
+        conversions = (it for it in self.fragments if "cvta.to.shared" in it.code)
+        types = (it.asm.type_of(it.asm.operands[n]) for it in conversions for n in it.outputs)
+        return any(found and found.kind == "pointer" for found in types)
 
 
 class Fragment:
@@ -63,8 +71,9 @@ class Fragment:
         self.code = blank_comments(expansion.text) if "/" in expansion.text else expansion.text
         # A block may span statements, so these many braces go before and after the template.
         self.openers, self.closers = _missing_braces(self.code)
-        self.depth: int = self.previous.depth_after if self.previous else 0
-        self.depth_after: int = self.depth + self.closers - self.openers
+        # Whether an earlier template has left a block open.
+        self.is_in_block: bool = bool(self.previous and self.previous.leaves_block_open)
+        self.leaves_block_open: bool = self.closers > 0 or (self.is_in_block and not self.openers)
         self.is_sound = True  # It assembles, so what its instructions do is known.
         self.module = self.read(floats_are_bits=False)
 
@@ -136,6 +145,13 @@ class Fragment:
         outputs = {self.value_text(number): number for number in reversed(self.outputs)}
         outputs.pop("", None)
         return outputs
+
+    @property
+    def lends_names(self) -> bool:
+        """Whether another template seems to use a name that this one leaves in scope."""
+        scopes = self.module.functions[0].body.scopes[: self.closers + 1]
+        names = [name for scope in scopes for name in (*scope.names, *scope.ranges, *scope.labels)]
+        return any(split_index(name)[0] in self.file.borrowed_stems for name in names)
 
     def undeclared_words(self) -> Iterator[str]:
         scopes = self.module.functions[0].body.scopes

@@ -5,11 +5,12 @@ A condition is true, false or unknown (`None`): most macros come from files that
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 from ptxlint.isa.targets import Target, Version
 
-_NVCC_DEFINES = ("__CUDACC__", "__NVCC__", "__LP64__")
+_NVCC_DEFINES = ("__CUDACC__", "__NVCC__", "__LP64__", "__CVTA_PTR_64")
 _OTHER_VENDORS = (
     r"__HIP(CC|_PLATFORM_(AMD|HCC)|_DEVICE_COMPILE)?__|__AMDGCN__|(GGML_)?USE_(ROCM|HIP)"
 )
@@ -45,6 +46,8 @@ class Compilation(NamedTuple):
                 return Macro(True, cuda and cuda[1])
             case "CUDA_VERSION" | "CUDART_VERSION":
                 return Macro(True, cuda and cuda[0] * 1000 + cuda[1] * 10)
+            case "__SIZEOF_POINTER__":
+                return Macro(True, 8)
             case "__cccl_ptx_isa":
                 return Macro(True, ptx and ptx[0] * 100 + ptx[1] * 10)
         is_set = self._flag(name)
@@ -77,6 +80,11 @@ class Guard:
         self.outer = outer
         self._condition = condition
         self._verdicts: dict[Compilation, bool | None] = {}
+
+    @cached_property
+    def uncertain(self) -> "Guard":
+        """This guard, with a further condition that is unknown."""
+        return Guard(self, unknown)
 
     def admits(self, compilation: Compilation) -> bool | None:
         if compilation not in self._verdicts:

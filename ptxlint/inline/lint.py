@@ -9,13 +9,15 @@ from ptxlint.inline.builds import build_problems
 from ptxlint.inline.fragment import Fragment, HostFile
 from ptxlint.inline.grammars import Grammar, GrammarName
 from ptxlint.inline.guards import Guard
+from ptxlint.inline.habits import folded
 from ptxlint.inline.placeholders import Expansion
-from ptxlint.inline.reach import Reach
+from ptxlint.inline.reach import Builds, Reach
 from ptxlint.inline.recognition import is_ptx
 from ptxlint.inline.statement import Extraction
 from ptxlint.model.module import Build, Module
 from ptxlint.model.shapes import Session
 from ptxlint.problems import Problem, Span
+from ptxlint.resources import load_table
 from ptxlint.syntax.source import Source, too_deep
 
 # By suffix: the grammar, and the module that extracts with it.
@@ -42,7 +44,8 @@ class HostChecker:
         self._session = session
         rules = {name: it for name, it in engine.rules.items() if name not in _ABOUT_WHOLE_FILES}
         self._engine = Engine(rules, handwritten=True)
-        self._build = build
+        self._builds = Builds(session.isa.targets, build)
+        self._table = load_table("asm.toml")
         self._rules = [it for it in engine.rules.values() if it.subject == "asm" and it.check]
         self._grammars: dict[GrammarName, Grammar] = {}
 
@@ -55,12 +58,12 @@ class HostChecker:
 
     def _check(self, source: Source, suffix: str) -> HostResult:
         extraction = self._extract(source, suffix)
-        file = HostFile(self._session, source)
+        file = HostFile(self._session, source, self._table)
         is_cuda_file = suffix in CUDA_SUFFIXES or "__CUDA" in source.text
         reaches: dict[Guard | None, Reach] = {}
         for asm in extraction.statements:
             if asm.guard not in reaches:
-                reaches[asm.guard] = Reach(self._session.isa.targets, self._build, asm.guard)
+                reaches[asm.guard] = Reach(self._builds, asm.guard)
             if reaches[asm.guard].is_dead or not is_ptx(self._session, asm, is_cuda_file):
                 continue
             expansion = Expansion(asm, source.text) if asm.is_known else None
@@ -70,7 +73,7 @@ class HostChecker:
                 file.skipped += 1
         problems = [it for fragment in file.fragments for it in self._problems(fragment)]
         return HostResult(
-            in_order(it for it in problems if it.rule in self._engine.rules),
+            in_order(folded(in_order(it for it in problems if it.rule in self._engine.rules))),
             len(file.fragments),
             file.skipped,
             [asm.span for asm in extraction.statements],
@@ -91,9 +94,11 @@ class HostChecker:
         fragment.is_sound = not (
             fragment.is_garbled or module.problems or module.functions[0].body.problems
         )
-        problems += build_problems(fragment)
         for rule in self._rules:
             problems += run(rule, fragment)
+        # A pointer that is bound with `"r"` is one fault, not also a narrow address.
+        if all(problem.rule != "constraint-mismatch" for problem in problems):
+            problems += build_problems(fragment)
         return problems
 
     def _ptx_problems(self, fragment: Fragment) -> list[Problem]:
@@ -107,7 +112,7 @@ class HostChecker:
                     it if it.span in lasting else it._replace(rule="float-constraint")
                     for it in problems
                 ]
-        return [fragment.in_host_terms(problem) for problem in problems]
+        return [fragment.in_host_terms(it) for it in problems if _is_of_concern(it, fragment.reach)]
 
     def _run_engine(self, fragment: Fragment, module: Module) -> list[Problem]:
         guessed = [at + fragment.openers for at in fragment.expansion.guessed]
@@ -116,6 +121,11 @@ class HostChecker:
             for problem in self._engine.check(module)
             if not any(problem.span.start <= at < problem.span.end for at in guessed)
         ]
+
+
+def _is_of_concern(problem: Problem, reach: Reach) -> bool:
+    """A form that newer targets lack is in order under a guard that may keep them out."""
+    return problem.rule != "deprecated-form" or reach.builds.required[-1].target in reach.certain
 
 
 def _has_typed_floats(fragment: Fragment) -> bool:

@@ -1,21 +1,23 @@
 """What may come before each instruction of a template."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 from ptxlint.inline.fragment import Fragment, Step
 
+T = TypeVar("T")
 _LEAVES = frozenset({"branch", "return", "exit", "trap"})
 
 
 def reaching(
-    fragment: Fragment, start: set[int], after: Callable[[Step, set[int]], set[int]]
-) -> list[set[int]]:
-    """Carry a set of operands along every path; `after` says what an instruction makes of it.
+    fragment: Fragment, start: set[T], after: Callable[[Step, set[T]], set[T]]
+) -> list[set[T]]:
+    """Carry a set of facts along every path; `after` says what an instruction makes of it.
 
     The result has what may arrive at each instruction, and then at the template's end.
     """
     steps = fragment.steps
-    arriving: list[set[int] | None] = [start, *[None] * len(steps)]
+    arriving: list[set[T] | None] = [start, *[None] * len(steps)]
     pending = [0]
     while pending:
         index = pending.pop()
@@ -27,7 +29,7 @@ def reaching(
             if known is None or not leaving <= known:
                 arriving[successor] = leaving | (known or set())
                 pending.append(successor)
-    return [operands or set() for operands in arriving]
+    return [facts or set() for facts in arriving]
 
 
 def _successors(fragment: Fragment, step: Step) -> list[int]:

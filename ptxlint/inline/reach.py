@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from ptxlint.inline.guards import Compilation, Guard
+from ptxlint.inline.guards import Compilation, Guard, always
 from ptxlint.isa.needs import Need
 from ptxlint.isa.targets import Platform, Target, Targets, Version, parse_version
 from ptxlint.model.instructions import Instruction
@@ -14,52 +14,56 @@ _OLDEST_IN_USE = 50
 _NEVER_BUILT = ("sm_82",)
 
 
-class Reach:
-    """What one guard lets through, of the targets that the user builds for."""
+class Builds:
+    """The compilations that the user's settings stand for."""
 
-    def __init__(self, targets: Targets, build: Build, guard: Guard | None) -> None:
-        self._guard = guard
-        self._targets = targets
+    def __init__(self, targets: Targets, build: Build) -> None:
         self.cuda = build.cuda
         self.version = targets.version_for_cuda(build.cuda) if build.cuda else None
         self.has_arches = bool(build.arches)
-        named = [target for target in map(targets.get, dict.fromkeys(build.arches)) if target]
-        self._candidates = named or [
-            target
-            for target in targets.all
-            if target.name not in _NEVER_BUILT
-            and target.version <= (self.version or target.version)
-        ]
+        every = [it for it in targets.all if it.name not in _NEVER_BUILT]
+        named = [it for it in map(targets.get, dict.fromkeys(build.arches)) if it]
+        chosen = named or [it for it in every if it.version <= (self.version or it.version)]
+        # With no toolkit named, the newest is the one that must work.
+        version = self.version or targets.newest_version
+        release = _release(self.cuda or targets.cuda_for_version(version))
+        self.conceivable = [Compilation(it, None, None) for it in reversed(every)]
+        self.possible = [Compilation(it, _release(self.cuda), self.version) for it in chosen]
+        self.required = [Compilation(it, release, version) for it in chosen]
 
-    def _admits(self, target: Target, cuda: str | None, ptx: Version | None) -> bool | None:
-        release = parse_version(".".join(cuda.split(".")[:2])) if cuda else None
-        return self._guard is None or self._guard.admits(Compilation(target, release, ptx))
+
+def _release(cuda: str | None) -> Version | None:
+    return parse_version(".".join(cuda.split(".")[:2])) if cuda else None
+
+
+class Reach:
+    """What one guard lets through. Lists of targets start with the oldest."""
+
+    def __init__(self, builds: Builds, guard: Guard | None) -> None:
+        self.builds = builds
+        self._admits = (guard or Guard(None, always)).admits
 
     @cached_property
     def is_dead(self) -> bool:
         """Whether no device code holds the statement, whatever the target and the toolkit."""
-        return all(self._admits(it, None, None) is False for it in reversed(self._targets.all))
+        return all(self._admits(it) is False for it in self.builds.conceivable)
 
     @cached_property
     def possible(self) -> list[Target]:
-        targets = self._candidates
-        return [it for it in targets if self._admits(it, self.cuda, self.version) is not False]
+        return [it.target for it in self.builds.possible if self._admits(it) is not False]
 
     @cached_property
     def certain(self) -> list[Target]:
-        """With no toolkit named, the newest is meant."""
-        version = self.version or self._targets.newest_version
-        cuda = self.cuda or self._targets.cuda_for_version(version)
-        return [it for it in self.possible if self._admits(it, cuda, version)]
+        return [it.target for it in self.builds.required if self._admits(it)]
 
     @cached_property
     def promised(self) -> list[Target]:
-        """The targets that the guard's author must have had in mind, from the oldest."""
-        if self.has_arches or self._candidates[0] in self.possible:
+        """The targets that the guard's author must have had in mind: the lowest, or all named."""
+        if self.builds.has_arches or self._admits(self.builds.required[0]) is not False:
             return []
         targets = [it for it in self.certain if it.number >= _OLDEST_IN_USE]
         return targets if all(it.suffix for it in targets) else targets[:1]
 
     def lacking(self, instruction: Instruction, target: Target) -> list[Need]:
-        platform = Platform(self.version, target)
+        platform = Platform(self.builds.version, target)
         return [need for need in instruction.match.needs if not need.met(platform)]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ptxlint.checks.rule import Rule, rule
 from ptxlint.inline.fragment import Fragment
 from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, REGISTERS, HostType
+from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Problem, Related
 from ptxlint.wording import listing
 
@@ -49,7 +50,7 @@ def invalid_constraint(fragment: Fragment) -> Iterator[Problem]:
     for number, (constraint, span, _, _) in enumerate(asm.operands):
         is_output = number < asm.output_count
         if constraint.letter not in letters and not constraint.letter.isdigit():
-            advice = f"use {listing(f'`{letter}`' for letter in letters)}"
+            advice = f"use {listing(letters)}"
             yield Problem(span, f"{fragment.spelt(constraint)} is not a constraint for PTX", advice)
         elif is_output and constraint.direction == "in":
             message = f"{fragment.label(number)} is among the outputs, but has no `=` or `+`"
@@ -126,26 +127,37 @@ def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
     Every C++ pointer is a generic address, even one to a `__shared__` variable. An instruction
     with `.shared` needs an offset into shared memory, which `__cvta_generic_to_shared` gives.
     """
-    reported: set[int] = set()
-    for instruction in fragment.instructions:
-        is_addressed = any(it.is_address for it in instruction.match.bindings)
-        for binding in instruction.bindings if is_addressed else ():
-            number = fragment.numbers.get(next(binding.operand.leaves()).name)
-            if not binding.is_address or number is None or number in fragment.written | reported:
-                continue
-            operand = fragment.asm.operands[number]
-            found = fragment.asm.type_of(operand)
-            is_shared = binding.space.startswith("shared")
-            if not found or found.address != ("generic" if is_shared else "shared"):
-                continue
-            if _letter_for(found) != operand.constraint.letter or not operand.value:
-                continue
-            reported.add(number)
-            space = f"a `.{binding.space}`" if binding.space else "a generic"
+    addresses = {
+        number: (instruction, binding.space)
+        for instruction in reversed(fragment.instructions)
+        for binding in instruction.match.bindings
+        if binding.is_address and (number := _base(fragment, instruction, binding.name)) is not None
+    }
+    for number, (instruction, space) in addresses.items():
+        value = fragment.asm.operands[number].value
+        is_shared = space.startswith("shared")
+        wrong = "generic" if is_shared else "shared"
+        if value and _address_in(fragment, number) == wrong:
             yield Problem(
-                operand.value,
-                f"`{fragment.value_text(number)}` is a {found.address} address, "
-                f"but `{instruction.match.name}` takes {fragment.label(number)} as {space} one",
+                value,
+                f"`{fragment.value_text(number)}` is a {wrong} address, but "
+                f"`{instruction.match.name}` takes {fragment.label(number)} as "
+                f"a {f'`.{space}`' if space else 'generic'} one",
                 "convert it with `__cvta_generic_to_shared`" if is_shared else "pass the pointer",
                 related=(Related(fragment.use_spans(instruction, number)[0], "used here"),),
             )
+
+
+def _base(fragment: Fragment, instruction: Instruction, name: str) -> int | None:
+    """The asm operand that an address of the instruction starts from."""
+    address = instruction.operand(name)
+    return fragment.numbers.get(next(address.leaves()).name) if address else None
+
+
+def _address_in(fragment: Fragment, number: int) -> str:
+    operand = fragment.asm.operands[number]
+    found = None if number in fragment.written else fragment.asm.type_of(operand)
+    if found is None or _letter_for(found) != operand.constraint.letter:
+        return ""
+    is_doubtful = found.address == "generic" and fragment.file.has_disguised_addresses
+    return "" if is_doubtful else found.address

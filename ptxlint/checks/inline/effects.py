@@ -1,6 +1,5 @@
 """What a template does that its operands do not show."""
 
-import re
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
@@ -17,7 +16,6 @@ _VOLATILE_ADVICE = {
 _NOT_VOLATILE = {"cuda": "is not `volatile`", "triton": "is marked pure", "rust": "is marked pure"}
 # The host language has no variables in the other state spaces, or cannot change them.
 _HOST_SPACES = ("", "global", "shared", "shared::cta", "shared::cluster", "local")
-_POLLING = frozenset({"volatile", "relaxed", "acquire", "mmio", "cv"})
 
 
 def _accesses(match: Match, *roles: str) -> bool:
@@ -27,16 +25,12 @@ def _accesses(match: Match, *roles: str) -> bool:
 
 
 def _counter(fragment: Fragment, instruction: Instruction) -> str | None:
-    """A clock or a counter that it reads. Which SM or warp a thread is on hardly ever changes."""
-    for name in re.findall(r"%(?:clock|globaltimer|pm)\w*", fragment.code):
-        special = fragment.file.session.isa.special(name)
-        if (
-            special
-            and special.volatile
-            and any(it.operand.name == name for it in instruction.bindings)
-        ):
-            return name
-    return None
+    starts = tuple(fragment.file.table["counters"])
+    names = [it.operand.name for it in instruction.bindings]
+    return next(
+        (it for it in names if it.startswith(starts) and fragment.file.session.isa.special(it)),
+        None,
+    )
 
 
 def _hidden_effect(fragment: Fragment, instruction: Instruction) -> str | None:
@@ -47,7 +41,7 @@ def _hidden_effect(fragment: Fragment, instruction: Instruction) -> str | None:
         return None
     if _accesses(match, "write", "update"):
         return f"`{match.name}` writes memory"
-    if _accesses(match, "read") and not _POLLING.isdisjoint(match.written):
+    if _accesses(match, "read") and not match.written.isdisjoint(fragment.file.table["polling"]):
         return f"`{match.name}` reads memory that other threads change"
     if not match.effects.isdisjoint(("side-effect", "barrier", "ordering", "async")):
         return f"`{match.name}` does more than compute its result"
@@ -84,13 +78,16 @@ def missing_volatile(fragment: Fragment) -> Iterator[Problem]:
             return
 
 
-def _hidden_access(fragment: Fragment, match: Match) -> str | None:
-    asm = fragment.asm
+def _hidden_access(fragment: Fragment, instruction: Instruction) -> str | None:
+    asm, match = fragment.asm, instruction.match
+    if instruction.mnemonic.startswith(tuple(fragment.file.table["private"])):
+        return None
     if _accesses(match, "write", "update") and "async" not in match.effects:
         return None if asm.may_write_memory else "writes memory"
     if asm.may_read_memory:
         return None
-    if "acquire" in match.written or not match.effects.isdisjoint(("ordering", "barrier")):
+    is_ordering = "ordering" in match.effects and "relaxed" not in match.written
+    if "acquire" in match.written or (is_ordering and "async" not in match.effects):
         return "orders memory accesses"
     return "reads memory" if asm.language == "rust" and _accesses(match, "read") else None
 
@@ -112,7 +109,7 @@ def missing_memory_clobber(fragment: Fragment) -> Iterator[Problem]:
     """
     asm = fragment.asm
     for instruction in () if asm.may_write_memory else fragment.instructions:
-        if access := _hidden_access(fragment, instruction.match):
+        if access := _hidden_access(fragment, instruction):
             if asm.language == "rust":
                 option = "readonly" if asm.may_read_memory else "nomem"
                 fault, advice = f"has the option `{option}`", f"drop `{option}`"

@@ -34,11 +34,13 @@ def guard_too_low(fragment: Fragment) -> Iterator[Problem]:
         if able and (reach, able[0].name) not in fragment.file.low_guards:
             fragment.file.low_guards.add((reach, able[0].name))
             wanted = requirement(reach.lacking(instruction, failing[0]), failing[0])
-            message = f"{wanted}, but its guard lets {failing[0].name} through"
+            message = f"{wanted}, but its guard lets `{failing[0].name}` through"
             yield Problem(fragment.mnemonic_span(instruction), message, _better_guard(able[0]))
 
 
 def _better_guard(target: Target) -> str:
+    if target.suffix and len(target.family) > 1:
+        return "also test `__CUDA_ARCH_FAMILY_SPECIFIC__`, or `__CUDA_ARCH_SPECIFIC__`"
     if target.suffix:
         return f"test `defined(__CUDA_ARCH_FEAT_SM{target.number}_ALL)`"
     return f"test `__CUDA_ARCH__ >= {target.number * 10}`"

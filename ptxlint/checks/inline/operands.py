@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from operator import itemgetter
+from typing import NamedTuple
 
 from ptxlint.checks.rule import rule
 from ptxlint.inline.fragment import Fragment, Step
@@ -84,8 +86,9 @@ def write_only_output_read(fragment: Fragment) -> Iterator[Problem]:
             return
     sure = _sure_writes(fragment)
     kept = reaching(fragment, outputs, lambda step, before: before - sure[step.instruction.index])
-    for step in fragment.steps:
-        if numbers := [it for it in step.writes if it in kept[-1]]:
+    # An output that is always written may well say whether the others are.
+    for step in fragment.steps if kept[-1] == outputs else ():
+        if numbers := [it for it in step.writes if it in outputs]:
             message = f"{fragment.label(numbers[0])} is written only under a condition"
             yield _needs_old_value(fragment, step, numbers, message, 0)
             return
@@ -96,12 +99,12 @@ def _sure_writes(fragment: Fragment) -> list[set[int]]:
 
     Of two guarded writes, one is taken to be the other's complement unless the guards are equal.
     """
-    guards: dict[int, set[tuple[str, str]]] = {}
+    guards: dict[int, set[tuple[str, str] | None]] = {}
     sure = []
     for step in fragment.steps:
-        guard = step.instruction.guard
-        for number in step.writes if guard else ():
-            guards.setdefault(number, set()).add((guard.sign, guard.name) if guard else ("", ""))
+        guard = _guard(step)
+        for number in step.writes:
+            guards.setdefault(number, set()).add(guard)
         sure.append({it for it in step.writes if not guard or len(guards[it]) > 1})
     return sure
 
@@ -149,16 +152,7 @@ def missing_early_clobber(fragment: Fragment) -> Iterator[Problem]:
     if len(fragment.steps) < 2:
         return
     operands = fragment.asm.operands
-    outputs = {it for it in fragment.written if operands[it].constraint.direction != "in"}
-    late = {it for it in outputs if not operands[it].constraint.is_early}
-    written = reaching(
-        fragment, set(), lambda step, before: before | late.intersection(step.writes)
-    )
-    clashes: dict[int, tuple[Step, int]] = {}
-    for step, before in zip(fragment.steps, written, strict=False):
-        for output in sorted(before - clashes.keys()):
-            if inputs := [it for it in step.reads if _may_share(fragment, output, it)]:
-                clashes[output] = step, inputs[0]
+    clashes = _clashes(fragment)
     if not clashes:
         return
     output, (step, source) = next(iter(clashes.items()))
@@ -173,10 +167,44 @@ def missing_early_clobber(fragment: Fragment) -> Iterator[Problem]:
     )
 
 
+class _Write(NamedTuple):
+    output: int
+    copy_of: int | None  # The operand whose value it gets unchanged.
+    guard: tuple[str, str] | None
+
+
+def _guard(step: Step) -> tuple[str, str] | None:
+    guard = step.instruction.guard
+    return (guard.sign, guard.name) if guard else None
+
+
+def _clashes(fragment: Fragment) -> dict[int, tuple[Step, int]]:
+    """For each output that is written too early: the first later read of an input."""
+    late = {it for it in fragment.outputs if not fragment.asm.operands[it].constraint.is_early}
+
+    def after(step: Step, before: set[_Write]) -> set[_Write]:
+        reads = step.instruction.reads
+        is_copy = step.instruction.match.opcode == "mov" and len(reads) == len(step.reads) == 1
+        source = step.reads[0] if is_copy else None
+        return before | {_Write(it, source, _guard(step)) for it in step.writes if it in late}
+
+    clashes: dict[int, tuple[Step, int]] = {}
+    for step, before in zip(fragment.steps, reaching(fragment, set(), after), strict=False):
+        inputs = [it for it in step.reads if fragment.asm.operands[it].constraint.direction == "in"]
+        guard = _guard(step)
+        opposite = guard and ("" if guard[0] else "!", guard[1])
+        for write in sorted(before, key=itemgetter(0)) if inputs else ():
+            if write.output in clashes or (opposite and write.guard == opposite):
+                continue
+            for source in inputs:
+                if source != write.copy_of and _may_share(fragment, write.output, source):
+                    clashes.setdefault(write.output, (step, source))
+    return clashes
+
+
 def _may_share(fragment: Fragment, output: int, source: int) -> bool:
     operands = fragment.asm.operands
-    constraint = operands[source].constraint
-    if constraint.direction != "in" or constraint.letter != operands[output].constraint.letter:
+    if operands[source].constraint.letter != operands[output].constraint.letter:
         return False
     # In `"=r"(a), "=r"(b) : "r"(a), "r"(b)`, each input goes with the output of its own name.
     partner = fragment.outputs_by_value.get(fragment.value_text(source))

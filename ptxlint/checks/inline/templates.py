@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ptxlint.checks.rule import rule
 from ptxlint.inline.fragment import Fragment
 from ptxlint.inline.placeholders import UNIQUE, Slip
-from ptxlint.model.scopes import split_index
 from ptxlint.problems import Edit, Fix, Problem, Related, Span
 
 _INVALID = {
@@ -131,7 +130,10 @@ def comment_swallows_code(fragment: Fragment) -> Iterator[Problem]:
 def unpaired_brace(fragment: Fragment) -> Iterator[Problem]:
     """A template opens or closes a block, and no other template in the file does the opposite."""
     surplus = fragment.closers - fragment.openers
-    if surplus * fragment.file.open_braces > 0 and not fragment.is_garbled:
+    if not surplus or fragment.is_garbled or fragment.file.skipped or fragment.lends_names:
+        return
+    is_whole = bool(fragment.module.functions[0].shapes)  # Otherwise it only opens or closes.
+    if is_whole and all(surplus * other >= 0 for other in fragment.file.surpluses):
         at = fragment.code.index("{") if surplus > 0 else fragment.code.rindex("}")
         message = "this `{` is never closed" if surplus > 0 else "this `}` closes nothing"
         yield Problem(fragment.expansion.place(Span(at, at + 1)), message)
@@ -151,14 +153,14 @@ def unscoped_name(fragment: Fragment) -> Iterator[Problem]:
     Once the statement is inlined twice or unrolled, ptxas rejects the second declaration. A name
     that another template in the file uses is taken to be shared on purpose.
     """
-    if not fragment.instructions or fragment.depth > 0:
+    if not fragment.instructions or fragment.is_in_block:
         return
     scope = fragment.module.functions[0].body.scopes[0]
     symbols = [*scope.names.values(), *scope.ranges.values()]
     places = {it.name: it.span for it in symbols if it.facts.kind == "register"}
     places.update({label: scope.label_span(label) for label in scope.labels})
     places = {name: span for name, span in places.items() if UNIQUE not in name}
-    if not places or any(split_index(name)[0] in fragment.file.borrowed_stems for name in places):
+    if not places or fragment.lends_names:
         return
     name = min(places, key=places.__getitem__)
     noun = "label" if name in scope.labels else "register"

@@ -5,6 +5,7 @@ Only what the function itself spells out with built-in types is known.
 
 import re
 from functools import cached_property
+from typing import Self
 
 from tree_sitter import Node
 
@@ -24,14 +25,10 @@ _FLOATS = {"float": 32, "double": 64}
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _TO_SHARED = "__cvta_generic_to_shared"
 _HEADER_END = r"\)\s*(?:(?:const|noexcept|override)\s*)*(?:->[^()]*)?$"
+_MAY_TEST_TARGET = r"if\s*(?:constexpr\b|\([^;{\n]{0,200}(?:ARCH|Arch|\barch))"
 _SCOPES = ("compound_statement", "for_statement", "for_range_loop", "lambda_expression")
 _PREFIX = "void f"
 _MOST_STEPS = 20  # From a variable to its initializer, and into an expression.
-
-
-def header_of(text: str, block: Block) -> str:
-    """What stands between the statement before a block and its `{`, without comments."""
-    return blank_comments(text[block.lead : block.start]).rpartition(";")[2]
 
 
 class Function:
@@ -41,9 +38,20 @@ class Function:
         self._block = block
         self._header = header
 
-    @staticmethod
-    def is_header(header: str) -> bool:
-        return bool(re.search(_HEADER_END, header))
+    @classmethod
+    def of(cls, grammar: Grammar, text: str, block: Block) -> Self | None:
+        """The function whose body a block is, if it is one."""
+        header = blank_comments(text[block.lead : block.start]).rpartition(";")[2]
+        return cls(grammar, text, block, header) if re.search(_HEADER_END, header) else None
+
+    @cached_property
+    def first_test(self) -> int:
+        """Where an `if` first may choose by target, so that the code after it is not for all."""
+        block = self._block
+        for found in re.compile(_MAY_TEST_TARGET).finditer(self._text, block.start, block.end):
+            if not re.search(r"#\s*(el)?$", self._text[max(0, found.start() - 20) : found.start()]):
+                return found.start()
+        return block.end
 
     @property
     def is_for_gpu(self) -> bool:

@@ -4,17 +4,15 @@ import re
 
 from tree_sitter import Node
 
-from ptxlint.inline.cuda.functions import Function, header_of
+from ptxlint.inline.cuda.functions import Function
 from ptxlint.inline.cuda.scanner import COMMENT_OR_LITERAL, Block, Scanner, Site
 from ptxlint.inline.grammars import Grammar, parts_of, span_of, text_of
-from ptxlint.inline.guards import Guard, unknown
 from ptxlint.inline.statement import PASTED, Asm, Constraint, Extraction, Operand
 from ptxlint.problems import Edit, Fix, Span
 
 _KEYWORD = "asm"
 _LISTS = ("output_operands", "input_operands", "clobbers")
-# Such as `if constexpr (Arch::kMinComputeCapability >= 80)`, or the `else` of any test.
-_MAY_TEST_TARGET = r"\bif\s+constexpr\b|\bif\b.*(?i:arch|target)|^\s*else\b"
+_VOLATILE_BY_MACRO = r"#[ \t]*define[ \t]+asm[ \t]+\w+[ \t]+\w*volatile"
 
 
 def extract(grammar: Grammar, text: str) -> Extraction:
@@ -28,17 +26,18 @@ class _Reader:
         self._grammar = grammar
         self._text = text
         self._constraints: dict[str, Constraint] = {}
-        # The function around each block, and whether the block may be for some targets only.
-        self._places: dict[Block | None, tuple[Function | None, bool]] = {None: (None, False)}
+        self._functions: dict[Block | None, Function | None] = {None: None}
+        self._is_always_volatile = bool(re.search(_VOLATILE_BY_MACRO, text))
 
     def read(self, site: Site) -> Asm:
         asm = Asm("cuda", Span(site.keyword.start, site.brackets.end), site.keyword)
-        function, is_conditional = self._place(site.block)
-        asm.guard = Guard(site.guard, unknown) if is_conditional else site.guard
+        asm.guard = site.guard
         asm.is_in_macro = site.is_in_macro
-        if function:
+        if function := self._function_around(site.block):
             asm.is_for_gpu = function.is_for_gpu
             asm.type_of = lambda it: function.type_at(it.value) if it.value else None
+            if function.first_test < site.keyword.start:
+                asm.guard = site.guard.uncertain
         self._read_template(asm, site)
         code = self._text[site.brackets.start : site.brackets.end]
         # Token pasting in an operand is not C++ until the macro is expanded.
@@ -49,22 +48,18 @@ class _Reader:
         else:
             self._read_lists(asm, captures, site.brackets.start - len(_KEYWORD))
         qualifiers = self._text[site.keyword.end : site.brackets.start]
-        asm.is_volatile = "volatile" in qualifiers.lower() or not asm.output_count
+        is_marked = "volatile" in qualifiers.lower() or self._is_always_volatile
+        asm.is_volatile = is_marked or not asm.output_count
         after = Span(site.keyword.end, site.keyword.end)
         asm.volatile_fix = Fix("add `volatile`", (Edit(after, " volatile"),), safe=True)
         return asm
 
-    def _place(self, block: Block | None) -> tuple[Function | None, bool]:
-        if block and block not in self._places:
-            function, is_conditional = self._place(block.outer)
-            header = header_of(self._text, block)
-            if function:
-                code = re.sub(r"(?m)^\s*#.*", "", header)
-                is_conditional |= bool(re.search(_MAY_TEST_TARGET, code, re.DOTALL))
-            elif Function.is_header(header):
-                function = Function(self._grammar, self._text, block, header)
-            self._places[block] = function, is_conditional
-        return self._places[block]
+    def _function_around(self, block: Block | None) -> Function | None:
+        """The outermost one: a lambda sees the variables around it."""
+        if block and block not in self._functions:
+            function = self._function_around(block.outer)
+            self._functions[block] = function or Function.of(self._grammar, self._text, block)
+        return self._functions[block]
 
     def _read_template(self, asm: Asm, site: Site) -> None:
         """Join the literals before the first colon. Anything else between them is a macro."""
@@ -89,7 +84,7 @@ class _Reader:
         asm.has_placeholders = bool(asm.operands)
         is_pasted = any(it.constraint.letter == PASTED for it in asm.operands)
         asm.is_known = not is_pasted and "macro" not in captures
-        clobbers = [(text_of(it)[1:-1], span_of(it, base)) for it in captures.get("clobber", ())]
+        clobbers = [(_joined(it), span_of(it, base)) for it in captures.get("clobber", ())]
         asm.clobbers = [clobber for clobber in clobbers if clobber[0] != "memory"]
         asm.may_read_memory = asm.may_write_memory = len(asm.clobbers) < len(clobbers)
         if not clobbers:
@@ -104,6 +99,10 @@ class _Reader:
             self._constraints[written] = Constraint.parse(written)
         name = text_of(node.child_by_field_name("symbol"))
         return Operand(self._constraints[written], Span(start, end), span_of(value, base), name)
+
+
+def _joined(literals: Node) -> str:
+    return "".join(re.findall(r'"([^"]*)"', text_of(literals)))
 
 
 def _memory_fix(statement: Node, base: int) -> Fix:
