@@ -16,6 +16,7 @@ from ptxlint.model.shapes import Session
 from ptxlint.problems import Problem
 from ptxlint.selection import Selection
 from ptxlint.settings import Settings, SettingsError
+from ptxlint.splitting import check_split
 from ptxlint.syntax.source import Source
 from ptxlint.text import suggestion
 
@@ -73,12 +74,15 @@ class Checker:
             return Source(b"")
         return Source(data)
 
-    def check(self, source: Source, tree: Tree | None = None) -> Checked:
-        """`tree` is the outline of a PTX text, if that is at hand. Raises `InputError`."""
+    def check(self, source: Source, tree: Tree | None = None, jobs: int | None = 1) -> Checked:
+        """`tree` is the outline of a PTX text, if that is at hand. Raises `InputError`.
+
+        A large text is split over `jobs` processes; `None` is as many as pay.
+        """
         if self.suffix is None:
             module = read_module(self.session, source, self.build, tree)
             return self.conclude(
-                source, _with_version_fix(self.engine.check(module), module), module
+                source, _with_version_fix(check_split(self.engine, module, jobs), module), module
             )
         if not may_hold_asm(source.data, self.suffix):
             return Checked(source, None, [], self.engine)
