@@ -33,16 +33,18 @@ class _Outcome:
 class _Job:
     """What is done with each file, perhaps in another process."""
 
-    def __init__(self, options: Mapping[str, Any], from_stdin: bool) -> None:
+    def __init__(self, options: Mapping[str, Any], inputs: Inputs) -> None:
         self.checkers = Checkers()
         self._diffs: bool = options["diff"]
         self._fixes: bool = options["fix"] or self._diffs
         self._unsafe: bool = options["unsafe_fixes"]
-        self.prints = from_stdin and self._fixes and not self._diffs
+        # Several files keep the workers busy by themselves.
+        self._jobs: int | None = options["jobs"] if len(inputs.files) == 1 else 1
+        self.prints = inputs.stdin is not None and self._fixes and not self._diffs
 
     def __call__(self, file: File, data: bytes) -> _Outcome:
         checker = self.checkers.for_file(file.path, file.settings)
-        checked = checker.check(checker.source(data))
+        checked = checker.check(checker.source(data), jobs=self._jobs)
         if self._fixes and (checked.problems or self.prints):
             return self._fix(file.path, data, checker, checked)
         return _Outcome(file.path, checked)
@@ -73,7 +75,7 @@ class Linting:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._options = options
         self._inputs = Inputs(options, flags(options), PTX_SUFFIXES + HOST_SUFFIXES)
-        self._job = _Job(options, self._inputs.stdin is not None)
+        self._job = _Job(options, self._inputs)
         self._summary = Summary(options)
 
     def run(self) -> int:
