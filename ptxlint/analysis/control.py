@@ -24,7 +24,10 @@ class ControlFlow:
         size = len(listing.shapes)
         # Where each jump goes when its guard holds; the start of `exit` if it leaves.
         self.jumps = {index: [size + 1] for index in self._endings()}
-        self.jumps.update((index, self._targets(index)) for index in listing.with_effect("branch"))
+        for index in listing.with_effect("branch"):
+            # Debug builds are full of branches to the next instruction.
+            if (targets := self._targets(index)) != [index + 1]:
+                self.jumps[index] = targets
         starts = {0, size, size + 1, *[index + 1 for index in self.jumps]}.union(
             *self.jumps.values()
         )

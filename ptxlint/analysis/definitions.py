@@ -83,7 +83,7 @@ class History:
     The blocks are laid out so that a definition dominates one stretch of places.
     """
 
-    __slots__ = ("_changes", "_definitions", "_first", "_flow", "merges")
+    __slots__ = ("_changes", "_definitions", "_first", "_flow")
 
     def __init__(
         self, flow: ControlFlow, layout: tuple[list[int], list[int]], writers: list[int]
@@ -92,11 +92,11 @@ class History:
         self._first, end = layout
         written = [(flow.block_of(index), index) for index in writers]
         written = [(block, index) for block, index in written if self._first[block] >= 0]
-        self.merges = [Merge(block) for block in _joins(flow, {block for block, _ in written})]
+        merges = [Merge(block) for block in _joins(flow, {block for block, _ in written})]
         stretches: list[tuple[int, int, Definition]] = [
             (self._place(block, index) + 1, end[block], index) for block, index in written
         ]
-        stretches += [(self._first[it.block], end[it.block], it) for it in self.merges]
+        stretches += [(self._first[it.block], end[it.block], it) for it in merges]
         self._changes, self._definitions = _innermost(stretches)
 
     def before(self, index: int) -> Definition:

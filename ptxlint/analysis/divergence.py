@@ -190,9 +190,9 @@ class Divergence(Solver[int, Reach]):
             indices = flow.indices(block) if indices is None else indices
             if block == flow.exit:
                 return True
-            if len(indices) > 1 or len(flow.successors[block]) > 1 or self._returns(block):
+            if len(flow.successors[block]) > 1 or self._returns(block):
                 return False
-            if indices and shapes[indices[0]].match.effects.isdisjoint((*ENDINGS, "branch")):
+            if any(shapes[it].match.effects.isdisjoint((*ENDINGS, "branch")) for it in indices):
                 return False
             block, indices = flow.successors[block][0], None
         return False

@@ -92,6 +92,8 @@ class _FormulaReader:
         """Whether the operands are whole scalars, of types that the formula is meant for."""
         for binding in self._operands.values():
             operand, held = binding.operand, self._types.get(binding.type)
+            if operand.kind == "integer" and held is None:
+                continue  # The table gives it only a range.
             if operand.items or held is None:
                 return False
             facts = facts_of(self._shape, operand)
@@ -118,7 +120,7 @@ class _FormulaReader:
                 arguments.append(self._application(token, tokens))
             elif token in self._operands:
                 arguments.append(self._operands[token].operand)
-                types.append(self._types[self._operands[token].type])
+                types.append(self._types[self._operands[token].type or self._result.type])
             else:
                 arguments.append(int(token))
         result = self._types[self._result.type]

@@ -3,6 +3,7 @@
 from math import prod
 
 from ptxlint.model.module import Function
+from ptxlint.syntax.nodes import Operand
 
 WARP = 32
 _MOST_THREADS = 1024
@@ -28,6 +29,8 @@ class Launch:
         self.extents = required or most or _TYPICAL[axis]
         self.is_required = required is not None  # Otherwise it is one plausible launch.
         self.is_declared = bool(required or most)
+        # Values that are worked out from `%ntid` may not hold in the real launch.
+        self.is_guessed = not required and any(it.name == "%ntid" for it in _operands(function))
         self.size = prod(self.extents)
         self.everyone = (1 << self.size) - 1
 
@@ -38,16 +41,17 @@ class Launch:
     def special(self, name: str) -> list[int] | None:
         """What a special register holds in each thread, or in all, if the launch decides it."""
         register, _, axis = name.partition(".")
-        threads = range(self.size)
         if register in ("%tid", "%ntid") and axis in ("x", "y", "z"):
             position = "xyz".index(axis)
             extent, inner = self.extents[position], prod(self.extents[:position])
-            return [it // inner % extent for it in threads] if register == "%tid" else [extent]
+            if register == "%ntid":
+                return [extent]
+            return sorted([*range(extent)] * inner) * (self.size // extent // inner)
         if register == "%laneid":
-            return [thread % WARP for thread in threads]
+            return [thread % WARP for thread in range(self.size)]
         if register in _LANE_MASKS:
             bit, offset = _LANE_MASKS[register]
-            return [(bit << thread % WARP) + offset for thread in threads]
+            return [(bit << thread % WARP) + offset for thread in range(self.size)]
         return None
 
 
@@ -62,6 +66,9 @@ def _extents(function: Function, name: str) -> tuple[int, ...] | None:
 
 
 def _last_axis(function: Function) -> str:
-    operands = [it for shape in function.distinct_shapes for it in shape.statement.operands]
-    axes = {it.suffix for it in operands if it.name == "%tid"}
+    axes = {it.suffix for it in _operands(function) if it.name == "%tid"}
     return max(axes & _TYPICAL.keys(), default="x")
+
+
+def _operands(function: Function) -> list[Operand]:
+    return [it for shape in function.distinct_shapes for it in shape.statement.operands]

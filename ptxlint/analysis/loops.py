@@ -5,6 +5,7 @@ from itertools import islice
 
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.definitions import Merge
+from ptxlint.analysis.divergence import Divergence
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.threads import Threads
 from ptxlint.analysis.values import Value, Values
@@ -24,16 +25,20 @@ class Loops:
         self._listing = function.once(Listing)
         self._values = function.once(Values)
         self._threads = function.once(Threads)
+        self._divergence = function.once(Divergence)
         self._steps_left = _STEPS
 
     def test_of(self, index: int) -> int | None:
-        """The only way out of a loop that runs this instruction in each round."""
+        """The only way out of a loop in which the first thread runs this in each round."""
         flow = self._flow
-        block = flow.block_of(index)
-        tests = [it for _, it in flow.controllers(block) if self._repeats(it)]
-        if len(tests) != 1 or self._listing.is_guarded(index):
+        tests = [it for _, it in flow.controllers(flow.block_of(index)) if self._repeats(it)]
+        if len(tests) != 1 or len(flow.successors[tests[0]]) != 2:
             return None
-        return flow.last(tests[0]) if len(flow.successors[tests[0]]) == 2 else None
+        if self._listing.is_guarded(index) or self._threads.launch.is_guessed:
+            return None
+        test, reach = flow.last(tests[0]), self._divergence.at(index)
+        is_known = all(split.is_exact or split.at == test for split in reach.splits)
+        return test if is_known and reach.threads & 1 else None
 
     def series(self, value: Value, index: int, test: int) -> Iterator[int]:
         """What an operand holds each time that it is read, for as long as that is known."""

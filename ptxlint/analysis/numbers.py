@@ -4,7 +4,7 @@ from functools import reduce
 
 from ptxlint.analysis import ranges
 from ptxlint.analysis.arithmetic import COMPARISONS
-from ptxlint.analysis.formulas import LOAD
+from ptxlint.analysis.formulas import LOAD, UNKNOWN
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.parameters import promised_alignments
 from ptxlint.analysis.ranges import ANY, LIMIT, Number, Origin, exactly, within
@@ -22,6 +22,8 @@ from ptxlint.analysis.values import (
 from ptxlint.model.module import Function
 
 _CONVERSIONS = ("generic", "specific")
+_SCALINGS = ("multiply", "shift_left")
+_PLAIN = ("constant", "copy", "convert")
 
 
 class Numbers(Solver[Value, Number]):
@@ -32,6 +34,7 @@ class Numbers(Solver[Value, Number]):
         self._function = function
         self._listing = function.once(Listing)
         self._values = function.once(Values)
+        self._anything = Value(UNKNOWN, 0, 0, [])
 
     def named(self, index: int, name: str) -> Number:
         """What is known of the scalar operand that the table calls `name`."""
@@ -48,9 +51,13 @@ class Numbers(Solver[Value, Number]):
             inputs = self._values.inputs(node)[: 2 if operation is GUARDED else None]
             return [it for it in inputs if it.operation is not INITIAL]
         is_followed = operation.is_arithmetic or operation.name in _CONVERSIONS
-        return (
-            self._values.inputs(node) if is_followed and operation.name not in COMPARISONS else []
-        )
+        if not is_followed or operation.name in COMPARISONS:
+            return []
+        inputs = self._values.inputs(node)
+        if operation.name in _SCALINGS and self._function.module.is_compiled:
+            # Most of a large kernel is index arithmetic, and the scale alone gives the alignment.
+            return [it if it.operation.name in _PLAIN else self._anything for it in inputs]
+        return inputs
 
     def derive(
         self, node: Value, facts: list[Number | None], earlier: Number | None

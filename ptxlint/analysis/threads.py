@@ -4,7 +4,7 @@ from ptxlint.analysis import spreads
 from ptxlint.analysis.arithmetic import Operation
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.definitions import Merge
-from ptxlint.analysis.formulas import LOAD, PURE
+from ptxlint.analysis.formulas import LOAD, PURE, Formulas
 from ptxlint.analysis.launch import WARP, Launch
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.solver import Solver
@@ -25,6 +25,19 @@ _SELECT = Operation("select")
 _COPIES = ("copy", "generic", "specific")
 # Each table costs as much as a block has threads. Past this many, further ones are unknown.
 _MOST_TABLES = 4000
+
+
+def threads_may_differ(function: Function) -> bool:
+    """Whether anything in a function sets its threads apart. This needs only the shapes."""
+    isa, formulas = function.module.isa, function.module.once(Formulas)
+    for shape in function.distinct_shapes:
+        specials = [isa.special(operand.name) for operand in shape.statement.operands]
+        if any(special and special.same_in in ("thread", "warp") for special in specials):
+            return True
+        results = formulas.of(shape).values() if "varying" in shape.match.effects else ()
+        if any(result.operation.name in ("ticket", "elected") for result in results):
+            return True
+    return False
 
 
 class Threads(Solver[Value, Spread]):

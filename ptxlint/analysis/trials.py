@@ -19,7 +19,8 @@ from ptxlint.model.shapes import Shape
 from ptxlint.syntax.nodes import Operand
 
 _STOPPED = -1
-_MOST_RUNS = 150
+_MOST_RUNS = 200
+_REDRAWN = 0.25
 _STEPS = 40_000  # For all the runs together, besides a few for each instruction.
 _STEPS_PER_INSTRUCTION = 2
 _MOST_ROUNDS = 20  # Of one loop; the rest are skipped.
@@ -58,10 +59,17 @@ class Trials:
 
     def find(self) -> dict[str, Witness]:
         """For each state, the first read found whose unwritten value comes to matter."""
-        for seed in range(_MOST_RUNS):
+        random = Random(0)
+        widest, inputs = 0, dict[object, int]()
+        for number in range(_MOST_RUNS):
             if self.steps_left <= 0 or len(self.witnesses) == self._wanted:
                 break
-            _Run(self, Random(seed)).finish()
+            # To get past a row of checks, most runs keep most inputs of the one that got furthest.
+            kept = {key: inputs[key] for key in inputs if number % 4 and random.random() > _REDRAWN}
+            run = _Run(self, random, kept)
+            run.finish()
+            if len(run.visits) >= widest:
+                widest, inputs = len(run.visits), run.inputs
         return self.witnesses
 
     def literal(self, index: int, leaf: Operand) -> int:
@@ -85,20 +93,21 @@ class Trials:
 
 
 class _Run:
-    def __init__(self, trials: Trials, random: Random) -> None:
+    def __init__(self, trials: Trials, random: Random, inputs: dict[object, int]) -> None:
         self._trials = trials
         self._listing = trials.listing
         self._random = random
-        self._thread = self._sample() % trials.launch.size
+        self.inputs = inputs  # What is drawn for each value that the thread does not work out.
+        self.visits: dict[int, int] = {}
+        self._thread = self._choose("thread") % trials.launch.size
         self._contents: dict[str, Content] = {}
         self._skipped: dict[str, int] = {}
-        self._chosen: dict[object, int] = {}  # For results that are the same when asked again.
-        self._rounds: dict[int, int] = {}
 
     def finish(self) -> None:
         index = 0
         while index < len(self._listing.shapes) and self._trials.steps_left > 0:
             self._trials.steps_left -= 1
+            self.visits[index] = self.visits.get(index, 0) + 1
             index = self._step(index)
             if index == _STOPPED:
                 return
@@ -139,10 +148,8 @@ class _Run:
         selector = self._listing.operand(index, "index")
         choice = self._used(self._operand(index, selector)) if selector else 0
         target = targets[choice] if 0 <= choice < len(targets) else _STOPPED
-        if 0 <= target <= index:
-            self._rounds[index] = self._rounds.get(index, 0) + 1
-            if self._rounds[index] > _MOST_ROUNDS:
-                return self._leave_loop(range(target, index + 1))
+        if 0 <= target <= index and self.visits[index] > _MOST_ROUNDS:
+            return self._leave_loop(range(target, index + 1))
         return target
 
     def _leave_loop(self, loop: range) -> int:
@@ -201,7 +208,7 @@ class _Run:
         is_stable = operation is PURE or (operation is LOAD and "param" in shape.match.written)
         if is_stable or operation.name == "elected":
             return self._choose((shape.statement.mnemonic, place, *numbers))
-        return self._sample()
+        return self._choose((index, place, self.visits[index]))
 
     def _argument(self, index: int, argument: Formula | Operand | int, place: int) -> Content:
         if isinstance(argument, Operand):
@@ -225,12 +232,12 @@ class _Run:
         return table[self._thread % len(table)] if table else abs(self._choose(name))
 
     def _random_address(self, name: str) -> int:
-        return self._chosen.setdefault(name, self._random.getrandbits(20) << 10)
+        return self.inputs.setdefault(name, self._random.getrandbits(20) << 10)
 
     def _choose(self, key: object) -> int:
-        if key not in self._chosen:
-            self._chosen[key] = self._sample()
-        return self._chosen[key]
+        if key not in self.inputs:
+            self.inputs[key] = self._sample()
+        return self.inputs[key]
 
     def _sample(self) -> int:
         if self._random.getrandbits(2):

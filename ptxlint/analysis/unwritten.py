@@ -40,26 +40,36 @@ class Unwritten:
         if not readers:
             return None
         history = self._definitions.history_of(state.writers)
-        lacking = self._lacking(history, state.writers)
         seen = {reader: history.before(reader) for reader in readers}
+        lacking = self._lacking(history, set(seen.values()))
         always = [reader for reader in seen if seen[reader] is None]
         sometimes = [reader for reader in seen if seen[reader] in lacking]
         return Exposure(state, always, sometimes) if always or sometimes else None
 
-    def _lacking(self, history: History, writers: list[int]) -> set[Definition]:
-        """The merges and guarded writes that may pass on the unwritten state."""
-        passes_to: dict[Definition, list[int | Merge]] = {}
-        for merge in history.merges:
-            for definition in history.incoming(merge):
-                passes_to.setdefault(definition, []).append(merge)
-        for writer in filter(self._listing.is_guarded, writers):
-            passes_to.setdefault(history.before(writer), []).append(writer)
+    def _lacking(self, history: History, seen: set[Definition]) -> set[Definition]:
+        """The merges and guarded writes, among those behind these, that may hold no value."""
+        passes_to: dict[Definition, list[Definition]] = {}
+        pending = list(seen)
+        while pending:
+            definition = pending.pop()
+            for source in self._sources(history, definition):
+                passes_to.setdefault(source, []).append(definition)
+                if source not in seen:
+                    seen.add(source)
+                    pending.append(source)
         lacking: set[Definition] = set()
         pending = passes_to.pop(None, [])
         while pending:
             lacking.add(definition := pending.pop())
             pending += passes_to.pop(definition, [])
         return lacking
+
+    def _sources(self, history: History, definition: Definition) -> list[Definition]:
+        if isinstance(definition, Merge):
+            return history.incoming(definition)
+        if definition is not None and self._listing.is_guarded(definition):
+            return [history.before(definition)]
+        return []
 
 
 def exposed_registers(function: Function) -> list[Exposure]:

@@ -4,6 +4,8 @@ Names here are unique in their function: one that an inner block declares ends i
 block's number. `Function.symbol` says what such a name is.
 """
 
+from operator import attrgetter
+
 from ptxlint.isa.match import Binding, Match
 from ptxlint.isa.symbols import Facts
 from ptxlint.model.scopes import UNKNOWN, Scope
@@ -14,6 +16,8 @@ from ptxlint.syntax.constants import float_literal
 from ptxlint.syntax.nodes import Operand
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.runs import Run
+
+_WORDS = attrgetter("words")
 
 
 def unique_name(scope: Scope, name: str, at: int) -> str:
@@ -54,6 +58,17 @@ def number_at(shape: Shape, words: list[str], place: int, shapes_value: int | fl
     return float_literal(text).value if isinstance(shapes_value, float) else int(text, 0)
 
 
+def _words_of(statement: nodes.Instruction) -> list[str]:
+    """The words of an instruction that was parsed alone, each constant expression being one."""
+    words = {}
+    for operand in [*statement.operands, *([statement.guard] if statement.guard else [])]:
+        for leaf in operand.leaves():
+            words[leaf.word] = leaf.name or str(leaf.value)
+            if leaf.has_offset:
+                words[leaf.word + 1] = str(leaf.value)
+    return [words.get(place, "") for place in range(max(words, default=0) + 1)]
+
+
 class Segment:
     """Instructions that follow each other and see the same names."""
 
@@ -71,12 +86,14 @@ class Segment:
 
     def words(self) -> list[list[str]]:
         """Each instruction's words as written; see `Operand.word`."""
-        if self.run:
-            return self.run.words()
-        statement = self.shapes[0].statement
-        operands = [*statement.operands, *([statement.guard] if statement.guard else [])]
-        names = {leaf.word: leaf.name for operand in operands for leaf in operand.leaves()}
-        return [[names.get(place, "") for place in range(max(names, default=0) + 1)]]
+        if self.run is None:
+            return [_words_of(self.shapes[0].statement)]
+        lines = self.run.words()
+        if not all(map(_WORDS, self.shapes)):
+            for position, shape in enumerate(self.shapes):
+                if shape.words is None:
+                    lines[position] = _words_of(shape.statement)
+        return lines
 
     def instructions(self) -> list["Instruction"]:
         shapes, lines = self.shapes, self.words()

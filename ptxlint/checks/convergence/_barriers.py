@@ -1,9 +1,9 @@
 """Finds the split that keeps threads from a barrier."""
 
-from ptxlint.analysis.divergence import Split
+from ptxlint.analysis.divergence import Detour, Split
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.numbers import Numbers
-from ptxlint.checks.convergence._splits import detours, has_counterpart
+from ptxlint.checks.convergence._splits import detours, has_counterpart, reads_shared, stays_away
 from ptxlint.model.module import Function
 
 
@@ -19,11 +19,15 @@ def split_before_barrier(function: Function, index: int) -> Split | None:
         names = {numbers.constant(it, "a") for it in (index, other)}
         return candidate.opcode != "mbarrier" and (len(names) == 1 or None in names)
 
+    def is_met_elsewhere(split: Split, detour: Detour) -> bool:
+        return has_counterpart(function, index, split, detour, is_same_barrier)
+
     for split, detour in detours(function, index):
-        is_met_elsewhere = has_counterpart(function, index, split, detour, is_same_barrier)
+        is_missed = detour.rejoins or reads_shared(function, detour)
         if split.is_within_warp and "aligned" in match.effects:
-            if detour.rejoins or is_met_elsewhere:
+            # Not even another copy of the barrier will do for the rest of a warp.
+            if is_missed or stays_away(function, detour):
                 return split
-        elif detour.rejoins and not is_counted and not is_met_elsewhere:
+        elif is_missed and not is_counted and not is_met_elsewhere(split, detour):
             return split
     return None

@@ -1,20 +1,24 @@
 """What the rules on convergence share: finding the split that matters, and describing it."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.divergence import Detour, Divergence, Split
 from ptxlint.analysis.launch import members
 from ptxlint.analysis.listing import Listing
+from ptxlint.analysis.threads import threads_may_differ
 from ptxlint.model.module import Function
+from ptxlint.model.shapes import Shape
 from ptxlint.problems import Related
 
-_NEARBY = 50  # How far from a guarded instruction its counterpart is looked for.
-_MOST_COUNTERPARTS = 32
+_MOST_COUNTERPARTS = 24  # How many are tried on each side of an instruction, or in one block.
 
 
 def detours(function: Function, index: int) -> Iterator[tuple[Split, Detour]]:
     """The splits that keep some threads from an instruction, nearest first."""
+    if not function.once(threads_may_differ):
+        return
     divergence = function.once(Divergence)
     reach = divergence.at(index)
     for split in reach.splits if reach.threads else ():
@@ -24,22 +28,49 @@ def detours(function: Function, index: int) -> Iterator[tuple[Split, Detour]]:
 
 def stays_away(function: Function, detour: Detour) -> bool:
     """Whether the other threads live on for long enough to be missed."""
-    flow, shapes = function.once(ControlFlow), function.shapes
-    instead = (shapes[it] for block in detour.blocks for it in flow.indices(block))
-    return detour.rejoins or any("barrier" in shape.match.effects for shape in instead)
+    instead = _meetings_on(function, detour)
+    return detour.rejoins or any("barrier" in function.shapes[it].match.effects for it in instead)
 
 
 def has_counterpart(
     function: Function, index: int, split: Split, detour: Detour, fits: Callable[[int], bool]
 ) -> bool:
     """Whether the threads that miss an instruction may run one that `fits` in its place."""
-    listing, flow = function.once(Listing), function.once(ControlFlow)
-    instead = [it for block in detour.blocks for it in flow.indices(block)]
-    if any(fits(it) or "call" in listing.shapes[it].match.effects for it in instead):
+    instead = _meetings_on(function, detour)
+    if any(fits(it) or "call" in function.shapes[it].match.effects for it in instead):
         return True
-    nearby = range(max(index - _NEARBY, 0), min(index + _NEARBY, len(listing.shapes)))
-    others = [it for it in nearby if it != index and fits(it)][:_MOST_COUNTERPARTS]
+    meetings = function.once(_meetings)
+    place = bisect_left(meetings, index)
+    nearby = meetings[max(place - _MOST_COUNTERPARTS, 0) : place + _MOST_COUNTERPARTS]
+    others = [it for it in nearby if it != index and fits(it)]
     return any(_is_for_the_rest(function, index, split, other) for other in others)
+
+
+def reads_shared(function: Function, detour: Detour) -> bool:
+    """Whether the other threads load from shared memory, as they would after a barrier."""
+    return not detour.blocks.isdisjoint(function.once(_blocks_that_read_shared))
+
+
+def _blocks_that_read_shared(function: Function) -> set[int]:
+    def is_load(shape: Shape) -> bool:
+        reads = [it for it in shape.match.bindings if it.is_address and it.role == "read"]
+        return not shape.match.effects and any(it.space.startswith("shared") for it in reads)
+
+    return set(map(function.once(ControlFlow).block_of, function.once(Listing).where(is_load)))
+
+
+def _meetings(function: Function) -> list[int]:
+    """The instructions at which threads may meet."""
+    return function.once(Listing).with_effect("barrier", "collective", "ordering", "call")
+
+
+def _meetings_on(function: Function, detour: Detour) -> list[int]:
+    flow, meetings = function.once(ControlFlow), function.once(_meetings)
+    found = []
+    for indices in map(flow.indices, detour.blocks):
+        first, end = bisect_left(meetings, indices.start), bisect_left(meetings, indices.stop)
+        found += meetings[first : min(end, first + _MOST_COUNTERPARTS)]
+    return found
 
 
 def _is_for_the_rest(function: Function, index: int, split: Split, other: int) -> bool:

@@ -70,9 +70,11 @@ def _split_in_team(function: Function, index: int) -> "Split | None":
     from ptxlint.analysis.formulas import Formulas
 
     size = function.module.once(Formulas).team_size(function.shapes[index])
+    if size is None:
+        return None
     divergence = function.once(Divergence)
     reach, everyone = divergence.at(index), divergence.launch.everyone
-    if size is None or not reach.is_exact or not reach.splits:
+    if not reach.is_exact or not reach.splits:
         return None
     teams = [(2**size - 1 << first) & everyone for first in range(0, divergence.launch.size, size)]
     return reach.splits[0] if any(reach.threads & it not in (0, it) for it in teams) else None

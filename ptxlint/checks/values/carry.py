@@ -29,7 +29,8 @@ def unset_carry(function: Function) -> Iterator[Problem]:
 
     listing = function.once(Listing)
     writers, readers = listing.with_effect("carry-out"), listing.with_effect("carry-in")
-    for read in unset_reads(function, State("the carry", writers, readers))[:1]:
+    if unset := unset_reads(function, State("the carry", writers, readers)):
+        read = unset[0]
         name = listing.shapes[read].match.opcode
         earlier = [it for it in writers if it < read][-1:]
         yield Problem(
@@ -38,7 +39,8 @@ def unset_carry(function: Function) -> Iterator[Problem]:
             "add `.cc` to the instruction that works on the word below",
             related=tuple(Related(listing.span(it), "a thread can skip this") for it in earlier),
         )
-    yield from _broken_chains(function, sorted({*writers, *readers}))
+    else:
+        yield from _broken_chains(function, listing.with_effect("carry-in", "carry-out", "call"))
 
 
 def _broken_chains(function: Function, users: list[int]) -> Iterator[Problem]:
@@ -51,8 +53,15 @@ def _broken_chains(function: Function, users: list[int]) -> Iterator[Problem]:
             continue
         if listing.is_guarded(earlier) or flow.block_of(earlier) != flow.block_of(later):
             continue
+        if "call" in before.effects:
+            yield Problem(
+                listing.span(later),
+                f"`{after.opcode}` reads the carry after a call, which does not keep it",
+                "move the call out of the chain",
+                related=(Related(listing.span(earlier), "the carry is lost here"),),
+            )
         # With no register operand, an instruction only copies the flag out.
-        if listing.reads(earlier) and listing.reads(later):
+        elif listing.reads(earlier) and listing.reads(later):
             yield Problem(
                 listing.span(later),
                 f"`{after.opcode}` reads a carry that was already added in",

@@ -31,17 +31,19 @@ def unreachable_code(function: Function) -> Iterator[Problem]:
 
     A spare `ret`, `exit`, `trap` or branch does no work, and is left alone.
     """
-    from ptxlint.analysis.control import ControlFlow, closure
+    from ptxlint.analysis.control import ENDINGS, ControlFlow, closure
 
     listing, flow = function.once(Listing), function.once(ControlFlow)
-    covered = set(flow.reachable)
+    covered, jumps = set(flow.reachable), (*ENDINGS, "branch")
     for block in range(flow.exit - 1):
-        first = flow.starts[block]
-        if block not in covered and first not in flow.jumps:
+        indices = () if block in covered else flow.indices(block)
+        work = [it for it in indices if listing.shapes[it].match.effects.isdisjoint(jumps)]
+        if work:
             closure([block], flow.successors, covered)
+            first = flow.starts[block]
             name = listing.shapes[first - 1].match.opcode
             yield Problem(
-                listing.span(first),
+                listing.span(work[0]),
                 "no path leads to this instruction",
                 f"guard the `{name}` before it, branch to it, or remove it",
                 related=(Related(listing.span(first - 1), "no thread goes on from here"),),
