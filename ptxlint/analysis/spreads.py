@@ -154,12 +154,20 @@ def _bounded(step: int) -> int:
 def _labelled(operation: Operation, arguments: list[Spread]) -> Spread:
     """The result where the shared unknown parts are zero tells which threads agree."""
     if all(it.is_uniform for it in arguments):
-        return UNIFORM
+        return _shared_result(operation.name, arguments)
     if operation.name in ("multiply", "shift_left", "not", "xor"):
         return mixed(arguments)
     if not all(it.is_exact for it in arguments[1:]) or operation.name in ("min", "max"):
         return UNKNOWN
     return spread(operation.apply_to_columns(_columns(arguments)), None, _cause(arguments))
+
+
+def _shared_result(name: str, arguments: list[Spread]) -> Spread:
+    """A bound that is rounded to whole warps must stay known as such."""
+    if name in ("min", "max"):
+        return either(*arguments)
+    masks = [it.table[0] for it in arguments if it.is_exact]
+    return Spread([0], masks[0] & -masks[0]) if name == "and" and masks else UNIFORM
 
 
 def _compared(name: str, arguments: list[Spread], step: int) -> Spread:
