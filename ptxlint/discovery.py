@@ -57,7 +57,7 @@ class Discovery:
         """The files, each once, in the order of `paths` and by name within a folder."""
         for path in paths:
             is_folder = os.path.isdir(path)
-            if self.refuses(path, is_folder):
+            if path != os.curdir and self.refuses(path, is_folder):
                 self.left_out += 1
             elif is_folder:
                 self._walk(path)
@@ -72,14 +72,9 @@ class Discovery:
     def _is_excluded(self, path: str, is_folder: bool) -> bool:
         if self._flagged and self._flagged.match(path, is_folder):
             return True
-        settings: Settings | None = self.finder.for_file(path)
-        # A folder that is excluded from above stays so, whatever settings it has of its own.
-        while settings and not self._replaces_setting:
-            if settings.exclude and self._patterns(settings).match(path, is_folder):
-                return True
-            outer = self.finder.for_file(settings.root) if settings.origin else settings
-            settings = None if outer is settings else outer
-        return False
+        settings = self.finder.for_file(path)
+        is_heeded = settings.exclude and not self._replaces_setting
+        return bool(is_heeded and self._patterns(settings).match(path, is_folder))
 
     def _patterns(self, settings: Settings) -> Patterns:
         if settings not in self._excludes:
@@ -89,7 +84,7 @@ class Discovery:
     def _walk(self, top: str) -> None:
         # Who names an excluded or ignored folder wants what is in it.
         start = os.path.abspath(top)
-        excludes_hold = not self._is_excluded(start, is_folder=True)
+        overruled = self.finder.for_file(start) if self._is_excluded(start, True) else None
         ignores = Ignores.above(start)
         pending = [(top, True, Ignores() if ignores.cover(start, is_folder=True) else ignores)]
         while pending:
@@ -98,12 +93,12 @@ class Discovery:
                 self._add(path, is_named=False)
                 continue
             folder = os.path.abspath(path)
-            heeds_git = self.finder.for_folder(folder).respect_gitignore
+            settings = self.finder.for_folder(folder)
             ignores = ignores.within(folder)
             for name, is_folder in reversed(self._entries(path)):
                 entry = os.path.join(folder, name)
-                is_excluded = excludes_hold and self._is_excluded(entry, is_folder)
-                if is_excluded or (heeds_git and ignores.cover(entry, is_folder)):
+                is_excluded = settings is not overruled and self._is_excluded(entry, is_folder)
+                if is_excluded or (settings.respect_gitignore and ignores.cover(entry, is_folder)):
                     self.left_out += 1
                 else:
                     shown = os.path.join(path, name).removeprefix(os.curdir + os.sep)

@@ -15,8 +15,10 @@ class Patterns:
         self._prefix = os.path.join(root, "")
         patterns: list[Any] = []
         for line in lines:
+            # To pathspec `a/**` names the folder too, so `!a/keep` would never be reached.
+            pattern = f"{line}/*" if line.endswith("/**") else line
             with suppress(ValueError):  # For git, a malformed pattern matches nothing.
-                patterns += GitIgnoreSpec.from_lines([line]).patterns
+                patterns += GitIgnoreSpec.from_lines([pattern]).patterns
         self._spec = GitIgnoreSpec(patterns)
 
     def match(self, path: str, is_folder: bool = False) -> bool | None:

@@ -166,7 +166,8 @@ class Pool:
 
     def _stop(self) -> None:
         for connection, worker in self._workers.items():
-            worker.terminate()
+            if connection in self._busy:
+                worker.terminate()
             connection.close()
         for worker in self._workers.values():
             worker.join()

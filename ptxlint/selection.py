@@ -64,8 +64,11 @@ class Selection:
             return True
         if group in settings.ignore:
             return False
-        is_chosen = not self._chosen.isdisjoint((group, ALL))
-        return is_chosen or reaches(registry.gravest(group), settings.severity or "warning")
+        if not self._chosen.isdisjoint((group, ALL)):
+            return True
+        if settings.select is not None:
+            return group == registry.group_of(_ALWAYS_SELECTED)
+        return reaches(registry.gravest(group), settings.severity or "warning")
 
     def _is_on(self, rule: Rule, group: str) -> bool:
         settings = self._settings

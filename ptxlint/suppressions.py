@@ -45,7 +45,6 @@ class Suppressions:
         self._by_line: dict[int, Span] = {}
         self._next_code = 0
         self._unknown: dict[str, str] = {}
-        self._groups: dict[str, str | None] = {}
         self._entries: list[_Entry] = []
         self._invalid: list[Problem] = []
         for comment in comments:
@@ -91,18 +90,13 @@ class Suppressions:
             while waiting and waiting[-1].covers.start <= place:
                 active.append(waiting.pop())
             active = [entry for entry in active if place <= entry.covers.end]
-            names = problem.rule, self._group_of(problem.rule)
+            names = problem.rule, self._registry.group_of(problem.rule)
             matching = [entry for entry in active if entry.name in names]
             for entry in matching:
                 entry.is_used = True
             if not matching:
                 left.append(problem)
         return left
-
-    def _group_of(self, rule: str) -> str | None:
-        if rule not in self._groups:
-            self._groups[rule] = self._registry.group_of(rule)
-        return self._groups[rule]
 
     def _read(self, directive: re.Match[str], comment: Span) -> None:
         verb, listed = directive.groups()

@@ -131,7 +131,8 @@ class Fuzzer:
         checked = checker.check(checker.source(data))
         for problem in checked.problems:
             edits = problem.fix.edits if problem.fix else ()
-            for (start, end), *_ in (problem, *problem.related, *edits):
+            spans = problem.span, *(it.span for it in problem.related), *(it.span for it in edits)
+            for start, end in spans:
                 assert 0 <= start <= end <= len(data), f"{problem.rule} points outside the file"
         if settings.arch:
             if checked.module:

@@ -14,6 +14,7 @@ class Registry:
     def __init__(self) -> None:
         self._folder = os.path.dirname(__file__)
         self._rules: dict[str, list[Rule]] = {}
+        self._group_by_rule: dict[str, str] = {}
         self.groups = sorted(
             name
             for name in os.listdir(self._folder)
@@ -41,14 +42,20 @@ class Registry:
                 it for module in modules for it in vars(module).values() if isinstance(it, Rule)
             ]
             self._rules[group] = list({rule.name: rule for rule in found}.values())
+            self._group_by_rule.update({rule.name: group for rule in found})
         return self._rules[group]
 
     def group_of(self, name: str) -> str | None:
-        """The group of a rule, if there is such a rule. Groups that are loaded are tried first."""
-        for group in sorted(self.groups, key=lambda it: it not in self._rules):
-            if any(rule.name == name for rule in self.in_group(group)):
-                return group
-        return None
+        """The group of a rule, if there is such a rule. Likely groups are tried first."""
+
+        def cost(group: str) -> tuple[bool, int]:
+            return self.is_for_hosts(group), SEVERITIES.index(self.gravest(group))
+
+        if name not in self._group_by_rule:
+            for group in sorted(self.groups, key=cost):
+                if any(rule.name == name for rule in self.in_group(group)):
+                    break
+        return self._group_by_rule.get(name)
 
     def find(self, name: str) -> Rule:
         """Raises `KeyError` if there is no such rule."""

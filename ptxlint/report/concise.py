@@ -10,7 +10,9 @@ from ptxlint.text import printable
 def render(report: Report) -> Iterator[str]:
     style = Style(report.color)
     for finding in report.findings:
-        place = style("strong", printable(f"{finding.path}:{finding.line}:{finding.column}:"))
+        # In a GitHub log, a line that starts with `::` is a command.
+        path = f"./{finding.path}" if finding.path.lstrip().startswith("::") else finding.path
+        place = style("strong", printable(f"{path}:{finding.line}:{finding.column}:"))
         label = style(finding.severity, f"{finding.severity}[{finding.rule}]:")
         origin = f" (from {finding.origin})" if finding.origin else ""
         yield f"{place} {label} {printable(finding.message + origin)}\n"

@@ -126,7 +126,7 @@ def test_junit_counts_findings_passes_and_failures(project):
 @pytest.mark.parametrize("output_format", FORMATS)
 def test_hostile_text_stays_text(project, output_format):
     project.write(HOSTILE, kernel(f"{MUL} // \x1b]0;title\x07 \r::error::x \x9b"))
-    project.write("\udcff.ptx", kernel(MUL))
+    project.write("::error::\udcff.ptx", kernel(MUL))
     done = project.lint("--output-format", output_format, ".", "\x1b[2Jmissing.ptx")
     lines = (done.stdout + done.stderr).split("\n")
     assert "missing-modifier" in done.stdout

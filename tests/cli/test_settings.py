@@ -108,7 +108,6 @@ def test_settings_in_utf16_are_refused(project):
 
 def test_exclude(project):
     project.write("ptxlint.toml", 'exclude = ["vendor/", "*.gen.ptx"]')
-    project.write("vendor/ptxlint.toml", "")
     for name in "a.ptx", "b.gen.ptx", "vendor/c.ptx", ".venv/d.ptx":
         project.write(name, kernel(MUL))
     assert project.paths() == ["a.ptx"]
@@ -116,6 +115,15 @@ def test_exclude(project):
     assert project.paths("--force-exclude", "b.gen.ptx", "vendor/c.ptx") == []
     assert project.paths("--exclude", "a.ptx") == ["b.gen.ptx", "vendor/c.ptx"]
     assert project.paths("--extend-exclude", "a.ptx", ".", "b.gen.ptx") == ["b.gen.ptx"]
+
+
+def test_an_excluded_folder_with_settings_of_its_own(project):
+    project.write("ptxlint.toml", 'exclude = ["vendor/"]')
+    project.write("vendor/ptxlint.toml", 'exclude = ["old.ptx"]')
+    for name in "a.ptx", "vendor/new.ptx", "vendor/old.ptx":
+        project.write(name, kernel(MUL))
+    assert project.paths() == ["a.ptx"]
+    assert project.paths("--force-exclude", cwd="vendor") == ["new.ptx"]
 
 
 def test_gitignore(project):
@@ -128,6 +136,13 @@ def test_gitignore(project):
     assert project.paths(cwd="src") == ["keep.tmp.ptx"]
     assert project.paths("build") == ["build/a.tmp.ptx"]
     assert len(project.paths("--no-respect-gitignore")) == 4
+
+
+def test_a_file_can_be_excepted_from_all_in_its_folder(project):
+    project.write(".gitignore", "out/**\n!out/keep.ptx\n")
+    for name in "keep", "other", "deep/other":
+        project.write(f"out/{name}.ptx", kernel(MUL))
+    assert project.paths() == ["out/keep.ptx"]
 
 
 def test_a_file_that_is_named_twice_is_checked_once(project):
