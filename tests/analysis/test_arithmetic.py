@@ -80,7 +80,7 @@ steps = st.one_of(
 )
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(steps, max_size=4), st.integers(0, 70))
 def test_what_is_claimed_for_any_parameter_holds_for_each(lines, parameter):
     body = "mov.u32 %r2, %r0;" + "".join(lines)

@@ -11,7 +11,7 @@ from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
 if TYPE_CHECKING:
-    from ptxlint.analysis.accesses import Access
+    from ptxlint.analysis.accesses import Access, Variable
 
 _EXAMPLE = """
     .shared .align {} .b8 tile[64];
@@ -62,7 +62,7 @@ def underaligned_variable(function: Function) -> Iterator[Problem]:
     """An access is wider than the alignment that its variable declares.
 
     It works for as long as the variable happens to be placed well, and fails when another
-    declaration moves it.
+    declaration moves it. In compiled code, a kernel's only shared variable is left alone.
     """
     blamed = set()
     for access in function.once(traced_accesses):
@@ -70,7 +70,7 @@ def underaligned_variable(function: Function) -> Iterator[Problem]:
         if variable is None or variable.alignment >= width or variable in blamed:
             continue
         # An offset of which less is known may have been chosen to make up for the variable's place.
-        if access.number.stride % width == 0:
+        if access.number.stride % width == 0 and not _is_placed_first(function, variable):
             blamed.add(variable)
             name = name_of(access)
             yield Problem(
@@ -79,6 +79,14 @@ def underaligned_variable(function: Function) -> Iterator[Problem]:
                 f"declare `{name}` with `.align {width}`",
                 related=declaration(variable, f"aligned to {variable.alignment} here"),
             )
+
+
+def _is_placed_first(function: Function, variable: "Variable") -> bool:
+    """Whether it is the only shared variable of a compiled kernel, which nothing can displace."""
+    if not (function.module.is_compiled and function.is_kernel):
+        return False
+    used = {access.variable for access in function.once(traced_accesses)}
+    return {it for it in used if it and it.symbol.facts.space == "shared"} == {variable}
 
 
 def _width(access: "Access") -> int:
