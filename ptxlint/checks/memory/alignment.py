@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from ptxlint.analysis.listing import Listing
 from ptxlint.checks.memory._pointers import declaration, name_of, place, traced_accesses
 from ptxlint.checks.rule import rule
+from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function
+from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related
 
 if TYPE_CHECKING:
@@ -83,10 +85,19 @@ def underaligned_variable(function: Function) -> Iterator[Problem]:
 
 def _is_placed_first(function: Function, variable: "Variable") -> bool:
     """Whether it is the only shared variable of a compiled kernel, which nothing can displace."""
-    if not (function.module.is_compiled and function.is_kernel):
-        return False
-    used = {access.variable for access in function.once(traced_accesses)}
-    return {it for it in used if it and it.symbol.facts.space == "shared"} == {variable}
+    is_compiled_kernel = function.module.is_compiled and function.is_kernel
+    return is_compiled_kernel and function.once(_shared_names) == {variable.symbol.name}
+
+
+def _shared_names(function: Function) -> set[str]:
+    def places(shape: Shape) -> list[int]:
+        leaves = [leaf for operand in shape.statement.operands for leaf in operand.leaves()]
+        return [leaf.word for leaf in leaves if facts_of(shape, leaf).space == "shared"]
+
+    listing = function.once(Listing)
+    return {
+        listing.words[at][it] for at in listing.where(places) for it in places(listing.shapes[at])
+    }
 
 
 def _width(access: "Access") -> int:
