@@ -8,7 +8,7 @@ from functools import cached_property
 from ptxlint.checks.registry import ALL, Registry
 from ptxlint.checks.suppression.comments import INVALID_SUPPRESSION, UNUSED_SUPPRESSION
 from ptxlint.model.module import Module
-from ptxlint.problems import Problem, Span
+from ptxlint.problems import Edit, Fix, Problem, Span
 from ptxlint.syntax.outline import TRIVIA
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments, comments
@@ -25,8 +25,9 @@ _LEAD_IN = re.compile(r"(?:\s+|[\w$%]+:(?!:)|\.loc\s[^\n]*)*+")  # Labels and `.
 class _Entry:
     """One name in one comment."""
 
-    def __init__(self, name: str, span: Span, covers: Span) -> None:
+    def __init__(self, name: str, span: Span, covers: Span, whole: Span | None) -> None:
         self.name, self.span, self.covers = name, span, covers
+        self.whole = whole  # Its comment, if that has no other purpose.
         self.is_used = False
 
 
@@ -74,12 +75,23 @@ class Suppressions:
                 entry.span,
                 f"there is no `{entry.name}` finding to suppress here",
                 "remove the suppression",
+                self._removal(entry.whole) if entry.whole else None,
                 rule=UNUSED_SUPPRESSION.name,
             )
             for entry in self._entries
             if not entry.is_used and entry.name != UNUSED_SUPPRESSION.name and has_run(entry.name)
         ]
         return left + self._unsuppressed(unused)
+
+    def _removal(self, comment: Span) -> Fix:
+        """It is unsafe, as it loses the reason that the comment gives."""
+        text, (start, end) = self._source.text, comment
+        while start and text[start - 1] in " \t":
+            start -= 1
+        number = self._source.line_of(start)
+        if (start, end) == self._source.line_span(number):
+            end = text.find("\n", end) + 1 or end
+        return Fix("remove the comment", (Edit(Span(start, end), ""),), safe=False)
 
     def _unsuppressed(self, problems: list[Problem]) -> list[Problem]:
         waiting = sorted(self._entries, key=lambda entry: entry.covers, reverse=True)
@@ -109,12 +121,15 @@ class Suppressions:
         if not names:
             self._reject(whole, "this suppression names no rule, so it does nothing", _FORMS)
         covers = self._covered(comment) if verb == "ignore" else Span(0, len(self._source.text))
+        before = self._source.text[comment.start : whole.start]
+        is_alone = len(names) == 1 and before.rstrip() in ("//", "#")
+        is_alone = is_alone and not _DIRECTIVE.search(self._source.text, whole.end, comment.end)
         for found in names:
             name, span = found[0], Span(*found.span()).shifted(directive.start(2))
             if name == ALL:
                 self._reject(span, "a suppression must name its rules, or their group", _FORMS)
             elif name not in self._unknown and self._registry.knows(name):
-                self._entries.append(_Entry(name, span, covers))
+                self._entries.append(_Entry(name, span, covers, comment if is_alone else None))
             else:
                 self._unknown[name] = self._unknown.get(name) or self._registry.unknown(name)
                 self._reject(span, self._unknown[name])

@@ -11,7 +11,7 @@ import signal
 import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -147,20 +147,27 @@ class Fuzzer:
                 "an incremental parse differs from a fresh one"
             )
 
+    def _format(self, data: bytes) -> None:
+        try:
+            format_bytes(data)
+        except UnsafeResultError as error:  # The printer's check of its own result has failed.
+            checker = self._checkers.for_file("input.ptx", self._settings[0])
+            rules = {problem.rule for problem in checker.check(checker.source(data)).problems}
+            assert "syntax-error" in rules, f"code that parses is {error}"
+
     def failures(self, suffix: str, data: bytes) -> Iterator[Exception]:
         """`InputError` is a fair answer to bad input; any other exception is a bug."""
         steps: list[Callable[[], object]] = [
             partial(self._lint, f"input{suffix}", data, settings) for settings in self._settings
         ]
         if suffix == ".ptx":
-            steps.append(partial(format_bytes, data))  # It checks its own result.
+            steps.append(partial(self._format, data))
         for step in steps:
             try:
-                with _cpu_limit():
+                with _cpu_limit(), suppress(InputError):
                     step()
             except Exception as error:
-                if isinstance(error, UnsafeResultError) or not isinstance(error, InputError):
-                    yield error
+                yield error
 
 
 @contextmanager

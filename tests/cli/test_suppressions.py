@@ -74,6 +74,14 @@ def test_an_unused_name_is_reported():
     assert found("ret; // ptxlint: ignore[wrong-type, unused-suppression]") == found("ret;")
 
 
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_unsafe_fixes_remove_a_comment_that_is_wholly_unused(ending):
+    partly = f"{MUL} // ptxlint: ignore[missing-modifier, wrong-type]"
+    before = kernel(IGNORE, f"mov.u32 %r1, 1;  {IGNORE} why", partly).replace("\n", ending)
+    after = kernel("mov.u32 %r1, 1;", partly).replace("\n", ending)
+    assert (LINTER.fix_string(before), LINTER.fix_string(before, unsafe=True)) == (before, after)
+
+
 def test_one_whose_rule_did_not_run_is_not_unused():
     comment = "// ptxlint: ignore-file[undefined-read]"
     assert lint_string(kernel(comment), settings=Settings(ignore=["values"])) == []
