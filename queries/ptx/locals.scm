@@ -1,4 +1,4 @@
-; A function's name belongs to the module, and its parameters to the function.
+; Functions are not listed as definitions: Helix cannot lift a name out of the scope that holds it.
 
 [
   (module)
@@ -6,10 +6,6 @@
   (prototype)
   (block)
 ] @local.scope
-
-(function
-  name: (identifier) @local.definition.function
-  (#set! definition.function.scope "parent"))
 
 (parameter
   (declarator name: (identifier) @local.definition.variable.parameter))

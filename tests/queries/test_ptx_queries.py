@@ -109,7 +109,6 @@ def test_highlights_know_the_special_registers_and_types_of_the_tables():
 
 
 def test_locals():
-    assert texts("locals", "local.definition.function") == ["helper", "kernel"]
     assert texts("locals", "local.definition.variable.parameter") == ["out", "in", "data"]
     assert texts("locals", "local.definition.variable") == ["table", "%r"]
     assert texts("locals", "local.definition.label") == ["jumps", "again"]
@@ -128,3 +127,10 @@ def test_comments_are_injected():
     query, found = matches("injections", MODULE)
     assert texts("injections", "injection.content") == ["// a remark"]
     assert query.pattern_settings(found[0][0]) == {"injection.language": "comment"}
+
+
+@pytest.mark.parametrize("name", ["highlights", "locals", "folds"])
+def test_no_pattern_sets_a_property(name):
+    """Helix drops all highlighting if it meets one that it does not know."""
+    query, _ = matches(name, MODULE)
+    assert not any(map(query.pattern_settings, range(query.pattern_count)))
