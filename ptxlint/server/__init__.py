@@ -1,10 +1,13 @@
 """The language server."""
 
+import gc
 from collections.abc import Callable
 from importlib.util import find_spec
 
 from ptxlint.problems import InputError
 from ptxlint.settings import SettingsFinder
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def serve(new_finder: Callable[[], SettingsFinder] = SettingsFinder) -> int:
@@ -13,4 +16,7 @@ def serve(new_finder: Callable[[], SettingsFinder] = SettingsFinder) -> int:
         raise InputError("the language server needs pygls: run `pip install 'ptxlint[server]'`")
     from ptxlint.server.protocol import Server
 
+    # At Python's own pace, full collections cost many edits a tenth of a second or more.
+    gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     return Server(new_finder).run()

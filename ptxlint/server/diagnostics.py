@@ -30,10 +30,7 @@ def code_actions(document: Document, region: types.Range) -> list[types.CodeActi
     """Those for the problems on the lines of a region: fixes first."""
     profile, buffer = document.profile(), document.buffer
     start, end = buffer.line_start(region.start.line), buffer.line_span(region.end.line).end
-    try:
-        shown = _shown(document, profile)
-    except InputError:
-        return []
+    shown = _shown(document, profile)
     fixes, suppressions = [], []
     near = [it for it in shown if it[0].span.start <= end and start <= it[0].span.end]
     statements = _asm_statements(document, profile) if near else []

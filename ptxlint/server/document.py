@@ -9,7 +9,7 @@ from tree_sitter import Tree
 
 from ptxlint.checker import Checked, Checker, host_suffix
 from ptxlint.model.reader import read_module
-from ptxlint.problems import Edit, InputError, Span
+from ptxlint.problems import Edit, Span
 from ptxlint.server.buffer import Buffer, BufferSource
 from ptxlint.server.incremental import IncrementalChecker
 from ptxlint.server.names import NameIndex
@@ -81,14 +81,11 @@ class Document:
         return self._source, self._tree
 
     def names(self) -> NameIndex | None:
-        """`None` for another language, or for text that cannot be read."""
+        """`None` for another language. Raises `InputError`."""
         checker = self.profile().checker
         if self._names is None and not checker.suffix:
-            try:
-                source, tree = self._parsed()
-                self._names = NameIndex(read_module(checker.session, source, checker.build, tree))
-            except InputError:
-                return None
+            source, tree = self._parsed()
+            self._names = NameIndex(read_module(checker.session, source, checker.build, tree))
         return self._names
 
     def location(self, span: Span) -> types.Location:

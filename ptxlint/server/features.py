@@ -1,15 +1,13 @@
 """The answers to requests about an open document."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 
 from ptxlint.model.shapes import Session
-from ptxlint.problems import InputError, Span
+from ptxlint.problems import Span
 from ptxlint.server import renaming, tokens
 from ptxlint.server.completion import completions
 from ptxlint.server.diagnostics import code_actions
@@ -65,15 +63,6 @@ class Features:
         return types.SemanticTokens(self._highlighter.encoded(names, document.buffer, span))
 
 
-@contextmanager
-def _refusing() -> Iterator[None]:
-    """Tell the user why a request cannot be met."""
-    try:
-        yield
-    except (InputError, renaming.RenameError) as error:
-        raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
-
-
 def _code_actions(document: Document, params: types.CodeActionParams) -> list[types.CodeAction]:
     only = params.context.only
     if only and types.CodeActionKind.QuickFix not in only:
@@ -82,15 +71,13 @@ def _code_actions(document: Document, params: types.CodeActionParams) -> list[ty
 
 
 def _format(document: Document, _params: object) -> list[types.TextEdit] | None:
-    with _refusing():
-        return layout_edits(document, None)
+    return layout_edits(document, None)
 
 
 def _format_range(
     document: Document, params: types.DocumentRangeFormattingParams
 ) -> list[types.TextEdit] | None:
-    with _refusing():
-        return layout_edits(document, document.buffer.span(params.range))
+    return layout_edits(document, document.buffer.span(params.range))
 
 
 def _hover(document: Document, params: types.HoverParams) -> types.Hover | None:
@@ -130,16 +117,14 @@ def _references(document: Document, params: types.ReferenceParams) -> list[types
 def _prepare_rename(document: Document, params: types.PrepareRenameParams) -> types.Range | None:
     if not (names := document.names()):
         return None
-    with _refusing():
-        mention = renaming.renameable(names, document.buffer.offset(params.position))
+    mention = renaming.renameable(names, document.buffer.offset(params.position))
     return document.buffer.range(mention.span)
 
 
 def _rename(document: Document, params: types.RenameParams) -> types.WorkspaceEdit | None:
     if not (names := document.names()):
         return None
-    with _refusing():
-        edits = renaming.rename(names, document.buffer.offset(params.position), params.new_name)
+    edits = renaming.rename(names, document.buffer.offset(params.position), params.new_name)
     return document.workspace_edit(edits)
 
 

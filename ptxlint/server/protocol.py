@@ -1,20 +1,26 @@
 """The server's life and the open documents: what the client tells us, and the diagnostics."""
 
 import asyncio
+import logging
 import sys
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 from pygls.protocol.language_server import lsp_method
 
 from ptxlint import __version__
+from ptxlint.formatting import UnsafeResultError
+from ptxlint.problems import InputError
 from ptxlint.server.diagnostics import diagnostics
 from ptxlint.server.document import Document
 from ptxlint.server.features import Features
 from ptxlint.server.project import Project
+from ptxlint.server.renaming import RenameError
 from ptxlint.settings import SETTINGS_FILES, SettingsFinder
 
 _BURST_SECONDS = 0.002  # Edits that follow each other this closely are checked together.
@@ -47,6 +53,8 @@ class Server(LanguageServer):
             self._on(method, partial(self._answer, answer), options)
 
     def run(self) -> int:
+        # pygls would log a traceback for each refusal. Faults reach the client in any case.
+        logging.getLogger("pygls").setLevel(logging.CRITICAL)
         # pygls closes the stream that it writes to.
         with open(sys.stdout.fileno(), "wb", closefd=False) as output:
             self.start_io(stdout=output)
@@ -56,9 +64,14 @@ class Server(LanguageServer):
         # pygls sets attributes on a handler, which a bound method does not allow.
         self.feature(method, options)(lambda params: handler(params))
 
-    def _answer(self, answer: Callable[..., object], params: types.HoverParams) -> object:
+    def _answer(self, answer: Callable[..., object], params: Any) -> object:
         document = self._documents.get(params.text_document.uri)
-        return document and answer(document, params)
+        try:
+            return document and answer(document, params)
+        except (RenameError, UnsafeResultError) as error:
+            raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
+        except InputError:
+            return None  # The diagnostics say what is wrong with the text.
 
     def _watch_settings(self, _params: types.InitializedParams) -> None:
         workspace = self.client_capabilities.workspace

@@ -2,7 +2,6 @@
 
 import pytest
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
 from sources import kernel_text
 
 from ptxlint import format_string
@@ -106,9 +105,8 @@ def test_formatting_takes_the_line_length_from_the_settings(open_file, tmp_path)
     assert file.text == format_string(KERNEL, line_length=40) != format_string(KERNEL)
 
 
-def test_formatting_says_why_it_cannot(open_file):
-    with pytest.raises(JsonRpcException, match="line 7"):
-        open_file(kernel_text("mov.u32 %r1, ;")).ask("formatting", options=LAYOUT)
+def test_a_syntax_error_leaves_the_layout_alone(open_file):
+    assert open_file(kernel_text("mov.u32 %r1, ;")).ask("formatting", options=LAYOUT) is None
 
 
 def test_other_languages_are_left_to_their_own_servers(open_file):
