@@ -7,8 +7,7 @@ from ptxlint.analysis.arithmetic import COMPARISONS, Operation
 from ptxlint.isa.match import Binding
 from ptxlint.isa.types import INTEGER_KINDS, Type
 from ptxlint.model.instructions import facts_of, registers_of
-from ptxlint.model.module import Module
-from ptxlint.model.shapes import Shape
+from ptxlint.model.shapes import Session, Shape
 from ptxlint.resources import load_table
 from ptxlint.syntax.nodes import Operand
 
@@ -29,8 +28,8 @@ class Formula:
 
 
 class Formulas:
-    def __init__(self, module: Module) -> None:
-        self._types = module.isa.types
+    def __init__(self, session: Session) -> None:
+        self._types = session.isa.types
         self._table = load_table("operations.toml")
         self._results: dict[Shape, dict[int, Formula]] = {}
 

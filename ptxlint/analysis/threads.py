@@ -29,7 +29,7 @@ _MOST_TABLES = 4000
 
 def threads_may_differ(function: Function) -> bool:
     """Whether anything in a function sets its threads apart. This needs only the shapes."""
-    isa, formulas = function.module.isa, function.module.once(Formulas)
+    isa, formulas = function.module.isa, function.module.session.once(Formulas)
     for shape in function.distinct_shapes:
         specials = [isa.special(operand.name) for operand in shape.statement.operands]
         if any(special and special.same_in in ("thread", "warp") for special in specials):

@@ -46,7 +46,7 @@ class Trials:
     def __init__(self, function: Function, exposures: list[Exposure]) -> None:
         self.listing = function.once(Listing)
         self.flow = function.once(ControlFlow)
-        self.formulas = function.module.once(Formulas)
+        self.formulas = function.module.session.once(Formulas)
         self.launch = function.once(Launch)
         self.watched = {(read, it.state.name) for it in exposures for read in it.sometimes}
         self.samples = self._samples()

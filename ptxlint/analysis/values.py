@@ -47,7 +47,7 @@ class Values:
     def __init__(self, function: Function) -> None:
         self._listing = function.once(Listing)
         self._definitions = function.once(Definitions)
-        self._formulas = function.module.once(Formulas)
+        self._formulas = function.module.session.once(Formulas)
         self._only: dict[str, Value] = {}  # Of registers that one instruction writes.
         self._defined: dict[tuple[str, Definition], Value] = {}
         self._constants: dict[int, Value] = {}

@@ -1,5 +1,6 @@
 """Reads a function's body: declares its names and matches its instructions."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
 from ptxlint.isa.match import Match
@@ -24,6 +25,7 @@ from ptxlint.syntax.trivia import blank_comments
 
 if TYPE_CHECKING:
     from ptxlint.model.module import Function
+    from ptxlint.model.repeats import RepeatedFaults
 
 
 class Body:
@@ -166,24 +168,33 @@ class BodyReader:
         self._codes.declare(symbol)
 
     def _read_run(self, run: Run, scope: Scope) -> None:
-        found = self._session.legal_shapes(run, self._codes, self._module.platform)
-        if not all(found):
-            found = [shape or self._check_alone(run, n, scope) for n, shape in enumerate(found)]
-        self._add_segment(scope, cast("list[Shape]", found), run)
+        shapes, others = self._session.legal_shapes(run, self._codes, self._module.platform)
+        for ordinal, key in others.items():
+            span = run.instruction_spans[ordinal]
+            shapes[ordinal] = self._repeats.recall(key, span) or self._check_alone(key, span, scope)
+        self._add_segment(scope, cast("list[Shape]", shapes), run)
 
     def _add_segment(self, scope: Scope, shapes: list[Shape], run: Run | None) -> None:
         self._body.segments.append(Segment(scope, self._count, shapes, run, self._session.parser))
         self._count += len(shapes)
 
-    def _check_alone(self, run: Run, ordinal: int, scope: Scope) -> Shape:
-        span = run.instruction_spans[ordinal]
-        statements, problems = self._session.parser.parse_statements(run.text_of(span), span.start)
+    def _check_alone(self, key: str, span: Span, scope: Scope) -> Shape:
+        text = self._text[span.start : span.end]
+        statements, problems = self._session.parser.parse_statements(text, span.start)
+        before = len(self._problems)
         self._problems += problems
         shapes = [self._match(it, scope) for it in statements if isinstance(it, nodes.Instruction)]
-        if shapes:
-            return shapes[0]
-        blank = nodes.Instruction(span, None, Word("", span), (), (), 0)
-        return Shape(blank, Match(blank, None), None)
+        if not shapes:
+            blank = nodes.Instruction(span, None, Word("", span), (), (), 0)
+            return Shape(blank, Match(blank, None), None)
+        self._repeats.remember(key, shapes[0], self._problems[before:])
+        return shapes[0]
+
+    @cached_property
+    def _repeats(self) -> "RepeatedFaults":
+        from ptxlint.model.repeats import RepeatedFaults
+
+        return RepeatedFaults(self._text, self._problems)
 
     def _match(self, statement: nodes.Instruction, scope: Scope) -> Shape:
         at = statement.span.start

@@ -48,12 +48,8 @@ def _shared_by_function(module: Module) -> dict[Function, list[Symbol]]:
     return {function: variables_of_function(function, "shared") for function in module.functions}
 
 
-def _functions_by_name(module: Module) -> dict[str, Function]:
-    return {function.name: function for function in module.functions}
-
-
 def _used_shared(kernel: Function) -> list[Symbol]:
-    functions = kernel.module.once(_functions_by_name)
+    functions = kernel.module.functions_by_name
     reached, pending = {kernel}, [kernel]
     used: set[Symbol] = set()
     while pending:

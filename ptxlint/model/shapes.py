@@ -12,13 +12,13 @@ from operator import not_
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.match import Match
 from ptxlint.isa.targets import Platform
+from ptxlint.model.analysable import Analysable
 from ptxlint.model.codes import NUMBER_STARTS, Codebook, Codes
 from ptxlint.model.directives import Directives
 from ptxlint.syntax import nodes
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.runs import Run, tokens_of, words_of
 
-# Here words and operands are not one to one: a negated name, or arithmetic on numbers.
 _FOLDED = re.compile(r" -|WARP_SZ| [.\d]\S* [+|]|[!(] [.\d]")
 
 
@@ -35,10 +35,11 @@ class Shape:
         self.registers: tuple[tuple[nodes.Operand, ...], tuple[nodes.Operand, ...]] | None = None
 
 
-class Session:
+class Session(Analysable):
     """What one run keeps from file to file: the parsers, the tables and the shapes met so far."""
 
     def __init__(self) -> None:
+        super().__init__()
         self.parser = Parser()
         self.isa = Isa()
         self._shapes: dict[str, Shape | None] = {}
@@ -56,10 +57,13 @@ class Session:
     def codebook(self) -> Codebook:
         return Codebook(self.opcodes)
 
-    def legal_shapes(self, run: Run, codes: Codes, platform: Platform) -> list[Shape | None]:
-        """The shape of each instruction; `None` for one that must be checked by itself."""
+    def legal_shapes(
+        self, run: Run, codes: Codes, platform: Platform
+    ) -> tuple[list[Shape | None], dict[int, str]]:
+        """The shape of each instruction, and the keys of those that must be checked in place."""
         legal = self._legal.setdefault(platform, {})
         shapes: list[Shape | None] = []
+        others: dict[int, str] = {}
         for code in run.portions():
             keys = f" {' '.join(map(codes.__getitem__, tokens_of(code)))}".split(";")
             keys.pop()  # Nothing follows the last `;`.
@@ -69,13 +73,15 @@ class Session:
                 for index in compress(count(), map(not_, found)):
                     key = keys[index]
                     found[index] = legal.get(key) or self._judge(key, texts[index], codes, platform)
+                    if found[index] is None:
+                        others[len(shapes) + index] = key
             shapes += found
-        return shapes
+        return shapes, others
 
     def _judge(self, key: str, text: str, codes: Codes, platform: Platform) -> Shape | None:
         legal = self._legal[platform]
         shape = self._shape(key, text, codes)
-        if shape and shape.match.depends_on_values:
+        if shape and shape.match.depends_on_values and self._is_spelt_right(shape.statement):
             numbers = [word for word in words_of(text) if word[0] in NUMBER_STARTS]
             key = " ".join([key, "=", *numbers])
             if key in legal:
@@ -86,10 +92,14 @@ class Session:
         legal[key] = shape
         return shape
 
+    def _is_spelt_right(self, statement: nodes.Instruction) -> bool:
+        """If not, no number can make it legal."""
+        words = tuple([modifier.text for modifier in statement.modifiers])
+        return bool(self.isa.readings(statement.opcode.text, words, statement.joined))
+
     def _shape(self, key: str, text: str, codes: Codes) -> Shape | None:
         if key not in self._shapes:
-            folded = _FOLDED.search(key.partition("=")[0])
-            self._shapes[key] = None if folded else self._match(text, codes)
+            self._shapes[key] = None if is_folded(key) else self._match(text, codes)
         return self._shapes[key]
 
     def _match(self, text: str, codes: Codes) -> Shape | None:
@@ -97,6 +107,11 @@ class Session:
         if not parsed or parsed[1] or not isinstance(statement := parsed[0][0], nodes.Instruction):
             return None
         return Shape(statement, self.isa.match(statement, codes.names), words_of(text))
+
+
+def is_folded(key: str) -> bool:
+    """Whether words and operands are not one to one: a negated name, or arithmetic on numbers."""
+    return bool(_FOLDED.search(key.partition("=")[0]))
 
 
 def _fits(shape: Shape, platform: Platform) -> bool:

@@ -47,13 +47,20 @@ def test_a_run_gives_what_its_instructions_give_alone(lines, session):
         kernel_text(".reg .b32 add, mov; L:\n" + "".join(f"{line}{end}\n" for line in lines))
         for end in (";", "/**/;")
     )
-    assert [it[:2] for it in errors(in_run, session)] == [it[:2] for it in errors(alone, session)]
+    assert [it[:4] for it in errors(in_run, session)] == [it[:4] for it in errors(alone, session)]
     assert meaning(in_run, session) == meaning(alone, session)
 
 
 def test_where_any_name_is_allowed_other_tokens_keep_their_meaning(session):
     found = errors("add.s32 a, b, c;\nadd.s32 a, b, c-1;\nadd.s32 a, [b], c;\n", session)
     assert [error.line for error in found] == [1, 2, 3]
+
+
+def test_a_repeated_fault_is_marked_on_each_of_its_mnemonics(session):
+    body = "@%p1 mul.s32 %r1, %r2, 3;\n  @%p2   mul.s32 %r3, %r4, 50;\n"
+    first, second = errors(kernel_text(body), session)
+    assert first.text == "mul.s32"
+    assert second == first._replace(line=first.line + 1)
 
 
 def test_a_name_has_the_type_of_its_own_scope(session):

@@ -69,7 +69,7 @@ def _split_in_team(function: Function, index: int) -> "Split | None":
     from ptxlint.analysis.divergence import Divergence
     from ptxlint.analysis.formulas import Formulas
 
-    size = function.module.once(Formulas).team_size(function.shapes[index])
+    size = function.module.session.once(Formulas).team_size(function.shapes[index])
     if size is None:
         return None
     divergence = function.once(Divergence)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ptxlint.analysis.listing import Listing
 from ptxlint.checks.rule import rule
-from ptxlint.model.module import Function, Module
+from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
 _CALLER = """
@@ -92,7 +92,7 @@ def divergent_barrier(function: Function) -> Iterator[Problem]:
 )
 def divergent_call(function: Function) -> Iterator[Problem]:
     """Only some threads call a function that always waits at a barrier of the whole block."""
-    listing, functions = function.once(Listing), function.module.once(_by_name)
+    listing, functions = function.once(Listing), function.module.functions_by_name
     for index in listing.with_effect("call"):
         operand = listing.operand(index, "callee")
         callee = functions.get(listing.words[index][operand.word]) if operand else None
@@ -114,10 +114,6 @@ def divergent_call(function: Function) -> Iterator[Problem]:
                     related=(*causes(function, split), inside),
                 )
                 break
-
-
-def _by_name(module: Module) -> dict[str, Function]:
-    return {function.name: function for function in module.functions}
 
 
 def _certain_barrier(function: Function) -> int | None:

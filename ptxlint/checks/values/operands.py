@@ -60,7 +60,7 @@ def division_by_zero(function: Function) -> Iterator[Problem]:
     from ptxlint.analysis.formulas import Formulas
     from ptxlint.analysis.numbers import Numbers
 
-    listing, formulas = function.once(Listing), function.module.once(Formulas)
+    listing, formulas = function.once(Listing), function.module.session.once(Formulas)
     for index in listing.where(lambda shape: formulas.main(shape) in ("divide", "remainder")):
         if function.once(Numbers).constant(index, "b") == 0:
             message = f"the divisor of `{listing.shapes[index].match.opcode}` is always zero"
