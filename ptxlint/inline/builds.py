@@ -38,21 +38,23 @@ def _narrow_address(fragment: Fragment, instruction: Instruction) -> Problem | N
 
 def _unbuildable(fragment: Fragment, instruction: Instruction) -> Problem | None:
     reach = fragment.reach
-    certain = [] if fragment.asm.is_in_macro and not reach.promised else reach.certain
-    if reach.builds.has_arches:
-        failing = [it for it in certain if reach.lacking(instruction, it)]
-    elif certain and all(reach.lacking(instruction, it) for it in reversed(reach.possible)):
-        failing = certain
-    else:
-        failing = []
+    # Which targets compile a macro depends on where it is used, unless its own guard says.
+    if fragment.asm.is_in_macro and reach.builds.is_given and not reach.is_narrowed:
+        return None
+    able = reach.able(instruction)
+    is_excused = able and not reach.builds.has_arches
+    failing = [] if is_excused else [it for it in reach.certain if it not in able]
     if not failing:
         return None
     span = fragment.mnemonic_span(instruction)
+    builds = reach.builds
     for target in reversed(failing):
         needs = reach.lacking(instruction, target)
-        if all(need.met(Platform(None, target)) for need in needs):
-            message = _too_new(needs, target, reach)
-            return Problem(span, message, rule="unsupported-toolkit")
+        is_too_new = builds.version and any(builds.version < it.least_version(None) for it in needs)
+        if all(it.met(Platform(None, target)) for it in needs) or (
+            is_too_new and not builds.has_arches
+        ):
+            return Problem(span, _too_new(needs, target, reach), rule="unsupported-toolkit")
     wanted = requirement(reach.lacking(instruction, failing[0]), failing[0])
     if not reach.builds.has_arches:
         message = f"{wanted}, but no target that reaches this statement has it"

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ptxlint.inline.placeholders import UNIQUE, Expansion
+from ptxlint.analysis.listing import Listing
+from ptxlint.inline.placeholders import UNBOUND, UNIQUE, Expansion
 from ptxlint.inline.reach import Reach
-from ptxlint.inline.statement import LLVM_REGISTERS, Asm, Constraint
+from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, Asm, Constraint
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.targets import Platform
 from ptxlint.model.instructions import Instruction
-from ptxlint.model.module import Module
+from ptxlint.model.module import Function, Module
 from ptxlint.model.reader import read_fragment
 from ptxlint.model.scopes import split_index
 from ptxlint.model.shapes import Session
@@ -43,7 +44,11 @@ class HostFile:
     @cached_property
     def borrowed_stems(self) -> set[str]:
         """The names that some template uses and does not declare, less any number at the end."""
-        return {split_index(name)[0] for it in self.fragments for name in it.undeclared_words()}
+        return {split_index(name)[0] for it in self.fragments for name in it.foreign_names}
+
+    @cached_property
+    def declared_stems(self) -> set[str]:
+        return {split_index(name)[0] for it in self.fragments for name in it.declared_names()}
 
     @cached_property
     def surpluses(self) -> set[int]:
@@ -98,7 +103,7 @@ class Fragment:
 
     @cached_property
     def swallowed(self) -> list[tuple[Span, int]]:
-        """Each `//` comment that runs on into code, with where that starts; both in the template."""
+        """Each `//` comment that runs on into code, and where that starts, in the template."""
         template, found = self.asm.template, []
         text = template.text
         for comment in comments(text) if "//" in text else ():
@@ -115,18 +120,22 @@ class Fragment:
         return bool(self.swallowed) or (is_rejected and self.asm.language != "cuda")
 
     @property
+    def function(self) -> Function:
+        return self.module.functions[0]
+
+    @property
     def instructions(self) -> list[Instruction]:
         """Those of a template that assembles; otherwise none."""
-        return self.module.functions[0].instructions if self.is_sound else []
+        return self.function.instructions if self.is_sound else []
 
     @cached_property
     def steps(self) -> list[Step]:
-        numbers = self.numbers
+        numbers, listing = self.numbers, self.function.once(Listing)
         return [
             Step(
                 instruction,
-                [numbers[name] for name in instruction.reads if name in numbers],
-                [numbers[name] for name in instruction.writes if name in numbers],
+                [numbers[name] for name in listing.reads(instruction.index) if name in numbers],
+                [numbers[name] for name in listing.writes(instruction.index) if name in numbers],
             )
             for instruction in self.instructions
         ]
@@ -149,15 +158,33 @@ class Fragment:
     @property
     def lends_names(self) -> bool:
         """Whether another template seems to use a name that this one leaves in scope."""
-        scopes = self.module.functions[0].body.scopes[: self.closers + 1]
-        names = [name for scope in scopes for name in (*scope.names, *scope.ranges, *scope.labels)]
+        names = self.declared_names(blocks=self.closers + 1)
         return any(split_index(name)[0] in self.file.borrowed_stems for name in names)
 
-    def undeclared_words(self) -> Iterator[str]:
-        scopes = self.module.functions[0].body.scopes
-        for word in set(re.findall(r"(?<![.:\w])%?[a-zA-Z_$][\w$]*+(?!<)", self.code)):
-            if not any(scope.own(word, scope.span.end, placed=False) for scope in scopes):
-                yield word
+    def declared_names(self, blocks: int | None = None) -> list[str]:
+        """Those of all its blocks, or of the first few."""
+        scopes = self.function.body.scopes[:blocks]
+        return [name for it in scopes for name in (*it.names, *it.ranges, *it.labels)]
+
+    @cached_property
+    def foreign_names(self) -> dict[str, Instruction]:
+        """The names that it uses and does not declare, each with its first use."""
+        names: dict[str, Instruction] = {}
+        for instruction in self.function.instructions:
+            attempt = instruction.match.attempt
+            symbols = attempt.context.symbols.values() if attempt else ()
+            if all(symbol.facts.kind != "unknown" for symbol in symbols):
+                continue
+            for word in self.function.once(Listing).words[instruction.index]:
+                name = word.partition(".")[0]
+                symbol = self.function.symbol(name, placed=False)
+                if symbol and symbol.facts.kind == "unknown" and self._is_name(name):
+                    names.setdefault(name, instruction)
+        return names
+
+    def _is_name(self, word: str) -> bool:
+        is_ours = word in self.numbers or word in self.file.session.opcodes or UNBOUND in word
+        return not is_ours and bool(re.fullmatch(r"[a-zA-Z][\w$]*|[_$%][\w$]+", word))
 
     def place(self, span: Span) -> Span:
         """Where a stretch of the module's text, or the declaration of an operand, is written."""
@@ -204,6 +231,8 @@ class Fragment:
         )
         fix = moved.fix if moved.fix and all(map(self._is_plain, moved.fix.edits)) else None
         advice = moved.help and self._reworded(moved.help)
+        if re.search(r"must be an immediate.*the register `[%$]_*\d", moved.message):
+            advice = f"bind a constant with {self.spelt(Constraint(CONSTANT, 'in'))}"
         return Problem(moved.span, self._reworded(moved.message), advice, fix, related, moved.rule)
 
     def _is_plain(self, edit: Edit) -> bool:

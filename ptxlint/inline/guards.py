@@ -14,7 +14,7 @@ _NVCC_DEFINES = ("__CUDACC__", "__NVCC__", "__LP64__", "__CVTA_PTR_64")
 _OTHER_VENDORS = (
     r"__HIP(CC|_PLATFORM_(AMD|HCC)|_DEVICE_COMPILE)?__|__AMDGCN__|(GGML_)?USE_(ROCM|HIP)"
 )
-_NV_TARGET = r"NV_(PROVIDES|IS_EXACTLY|HAS_FEATURE)_SM_(\d+)([af]?)"
+_NV_TARGET = r"NV_(PROVIDES|IS_EXACTLY|HAS_FEATURE)_SM_(\d{1,4})([af]?)"
 
 
 class Macro(NamedTuple):

@@ -6,6 +6,7 @@ from ptxlint.problems import Problem, Related
 _HABITS = (
     "missing-early-clobber",
     "missing-memory-clobber",
+    "missing-volatile",
     "split-carry-chain",
     "unescaped-percent",
 )

@@ -135,6 +135,6 @@ def _has_typed_floats(fragment: Fragment) -> bool:
     reach = fragment.reach
     return any(
         target.number < _UNTYPED_FLOATS
-        and not any(reach.lacking(it, target) for it in fragment.module.functions[0].instructions)
+        and not any(reach.lacking(it, target) for it in fragment.function.instructions)
         for target in reach.certain
     )

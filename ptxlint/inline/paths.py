@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from ptxlint.analysis.control import ControlFlow
 from ptxlint.inline.fragment import Fragment, Step
 
 T = TypeVar("T")
-_LEAVES = frozenset({"branch", "return", "exit", "trap"})
 
 
 def reaching(
@@ -17,6 +17,7 @@ def reaching(
     The result has what may arrive at each instruction, and then at the template's end.
     """
     steps = fragment.steps
+    jumps = fragment.function.once(ControlFlow).jumps
     arriving: list[set[T] | None] = [start, *[None] * len(steps)]
     pending = [0]
     while pending:
@@ -24,21 +25,12 @@ def reaching(
         if index == len(steps):
             continue
         leaving = after(steps[index], arriving[index] or set())
-        for successor in _successors(fragment, steps[index]):
+        successors = [it for it in jumps.get(index, ()) if it <= len(steps)]
+        if index not in jumps or steps[index].instruction.guard:
+            successors.append(index + 1)
+        for successor in successors:
             known = arriving[successor]
             if known is None or not leaving <= known:
                 arriving[successor] = leaving | (known or set())
                 pending.append(successor)
     return [facts or set() for facts in arriving]
-
-
-def _successors(fragment: Fragment, step: Step) -> list[int]:
-    instruction = step.instruction
-    effects = instruction.match.effects
-    following = [instruction.index + 1] if instruction.guard or effects.isdisjoint(_LEAVES) else []
-    if "branch" not in effects:
-        return following
-    function = fragment.module.functions[0]
-    name = instruction.bindings[-1].operand.name
-    targets = function.body.branch_targets.get(name, [name])
-    return following + [function.labels[it] for it in targets if it in function.labels]

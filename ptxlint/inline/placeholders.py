@@ -9,6 +9,7 @@ from ptxlint.problems import Span
 
 # Stands for what the compiler makes unique in each copy of the statement.
 UNIQUE = "0_uid"
+UNBOUND = "_unbound"  # In the name of an operand that does not exist.
 _UNKNOWN_NUMBER = "1"
 # In each language an operand's name is a legal one in PTX, and one that the user does not write.
 _NAMES: dict[Language, str] = {"cuda": "%{}", "triton": "${}", "rust": "%__{}"}
@@ -45,7 +46,7 @@ class Expansion:
         self.written: dict[str, str] = {}  # How the user spells a name, where that differs.
         self.slips: list[Slip] = []
         self.guessed: list[int] = []  # Where a number stands in for a constant.
-        self.is_known = True
+        self.is_known = "\0" not in self._template
         if asm.has_placeholders:
             for found in re.finditer(_PATTERNS[asm.language], self._template):
                 self._expand(found)
@@ -83,7 +84,7 @@ class Expansion:
         number = self._numbers.get(key.lstrip("0") or "0")
         if number is None:
             self._slip("out-of-range", found)
-            self._replace(found, _NAMES[self._asm.language].format("_unbound"))
+            self._replace(found, _NAMES[self._asm.language].format(UNBOUND))
             return
         letter = self._asm.operands[number].constraint.letter
         if letter == CONSTANT:

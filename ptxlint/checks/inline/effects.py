@@ -37,12 +37,15 @@ def _hidden_effect(fragment: Fragment, instruction: Instruction) -> str | None:
     match = instruction.match
     if counter := _counter(fragment, instruction):
         return f"`{counter}` changes from one read to the next"
+    if _accesses(match, "update") and "ordering" not in match.effects:
+        return f"`{match.name}` changes memory"
+    table = fragment.file.table
+    if match.name in table["loads"] and not match.written.isdisjoint(table["polling"]):
+        return f"`{match.name}` reads memory that other threads change"
     if fragment.asm.language == "cuda" and fragment.asm.may_write_memory:
         return None
     if _accesses(match, "write", "update"):
         return f"`{match.name}` writes memory"
-    if _accesses(match, "read") and not match.written.isdisjoint(fragment.file.table["polling"]):
-        return f"`{match.name}` reads memory that other threads change"
     if not match.effects.isdisjoint(("side-effect", "barrier", "ordering", "async")):
         return f"`{match.name}` does more than compute its result"
     if "varying" in match.effects and all(it.role == "write" for it in match.bindings):
@@ -62,8 +65,9 @@ def missing_volatile(fragment: Fragment) -> Iterator[Problem]:
     """A statement is not a pure function of its inputs, and is not `volatile`.
 
     The compiler may then merge two copies, hoist it out of a loop, or delete it when its result is
-    unused. A statement with no outputs is volatile anyway, and nvcc keeps one that clobbers
-    `"memory"`. In Triton the fault is `is_pure=True`; in Rust, `options(pure)`.
+    unused. A statement with no outputs is volatile anyway. nvcc keeps one that clobbers `"memory"`,
+    so there only clocks, atomics and polling loads are reported. In Triton the fault is
+    `is_pure=True`; in Rust, `options(pure)`.
     """
     asm = fragment.asm
     for instruction in () if asm.is_volatile else fragment.instructions:

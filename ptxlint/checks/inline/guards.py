@@ -28,9 +28,7 @@ def guard_too_low(fragment: Fragment) -> Iterator[Problem]:
     reach = fragment.reach
     for instruction in fragment.instructions:
         failing = [it for it in reach.promised if reach.lacking(instruction, it)]
-        able = (
-            [it for it in reach.possible if not reach.lacking(instruction, it)] if failing else []
-        )
+        able = reach.able(instruction) if failing else []
         if able and (reach, able[0].name) not in fragment.file.low_guards:
             fragment.file.low_guards.add((reach, able[0].name))
             wanted = requirement(reach.lacking(instruction, failing[0]), failing[0])

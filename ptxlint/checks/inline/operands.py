@@ -18,8 +18,10 @@ _THROWAWAY = r"(?i)_?|\w*(dummy|unused|ignore|discard|junk|trash|sink|tmp|temp)\
 def _write_only(fragment: Fragment) -> set[int]:
     """The outputs that start with no value: those to which no input is tied."""
     constraints = [operand.constraint for operand in fragment.asm.operands]
-    tied = {int(it.letter) for it in constraints if it.letter.isdecimal()}
-    return {number for number, it in enumerate(constraints) if it.direction == "out"} - tied
+    letters = {it.letter for it in constraints}
+    return {
+        n for n, it in enumerate(constraints) if it.direction == "out" and str(n) not in letters
+    }
 
 
 def _bound_here(fragment: Fragment, number: int) -> tuple[Related, ...]:
@@ -149,7 +151,8 @@ def missing_early_clobber(fragment: Fragment) -> Iterator[Problem]:
     loop, and where a `+` operand and an input hold one value. Only operands with the same
     constraint letter can meet in this way.
     """
-    if len(fragment.steps) < 2:
+    # Most templates write their outputs in their last instruction.
+    if not any(step.writes for step in fragment.steps[:-1]):
         return
     operands = fragment.asm.operands
     clashes = _clashes(fragment)
@@ -183,8 +186,8 @@ def _clashes(fragment: Fragment) -> dict[int, tuple[Step, int]]:
     late = {it for it in fragment.outputs if not fragment.asm.operands[it].constraint.is_early}
 
     def after(step: Step, before: set[_Write]) -> set[_Write]:
-        reads = step.instruction.reads
-        is_copy = step.instruction.match.opcode == "mov" and len(reads) == len(step.reads) == 1
+        match = step.instruction.match
+        is_copy = match.opcode == "mov" and step.reads and match.bindings[-1].operand.kind == "name"
         source = step.reads[0] if is_copy else None
         return before | {_Write(it, source, _guard(step)) for it in step.writes if it in late}
 

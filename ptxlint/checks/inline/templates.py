@@ -1,12 +1,16 @@
 """The text of a template: its placeholders, comments, braces and names."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from ptxlint.checks.rule import rule
 from ptxlint.inline.fragment import Fragment
 from ptxlint.inline.placeholders import UNIQUE, Slip
+from ptxlint.model.scopes import split_index
 from ptxlint.problems import Edit, Fix, Problem, Related, Span
+from ptxlint.wording import misspelt
 
+_MOST_COMPARED = 20  # Each name is compared with all the declared ones.
 _INVALID = {
     "cuda": "nvcc takes `{}` for an operand with a modifier, which it does not allow",
     "triton": "`{}` is not a placeholder, and LLVM allows a single `$` only in one",
@@ -132,7 +136,7 @@ def unpaired_brace(fragment: Fragment) -> Iterator[Problem]:
     surplus = fragment.closers - fragment.openers
     if not surplus or fragment.is_garbled or fragment.file.skipped or fragment.lends_names:
         return
-    is_whole = bool(fragment.module.functions[0].shapes)  # Otherwise it only opens or closes.
+    is_whole = bool(fragment.function.shapes)  # Otherwise it only opens or closes.
     if is_whole and all(surplus * other >= 0 for other in fragment.file.surpluses):
         at = fragment.code.index("{") if surplus > 0 else fragment.code.rindex("}")
         message = "this `{` is never closed" if surplus > 0 else "this `}` closes nothing"
@@ -155,7 +159,7 @@ def unscoped_name(fragment: Fragment) -> Iterator[Problem]:
     """
     if not fragment.instructions or fragment.is_in_block:
         return
-    scope = fragment.module.functions[0].body.scopes[0]
+    scope = fragment.function.body.scopes[0]
     symbols = [*scope.names.values(), *scope.ranges.values()]
     places = {it.name: it.span for it in symbols if it.facts.kind == "register"}
     places.update({label: scope.label_span(label) for label in scope.labels})
@@ -182,3 +186,27 @@ def _bracing(fragment: Fragment, opening: str, closing: str) -> Fix | None:
     end = fragment.expansion.place(Span(-1, 0).shifted(len(code.rstrip()))).end
     edits = (Edit(Span(start, start), f"{opening} "), Edit(Span(end, end), f" {closing}"))
     return Fix("add braces", edits, safe=False)
+
+
+@rule(
+    "misspelt-name",
+    "warning",
+    "asm",
+    bad='asm("mov.u32 %0, %%lane_id;" : "=r"(lane));',
+    good='asm("mov.u32 %0, %%laneid;" : "=r"(lane));',
+    suffix=".cu",
+)
+def misspelt_name(fragment: Fragment) -> Iterator[Problem]:
+    """No template in the file declares a name, and it is much like one that is declared.
+
+    Such a name is no error, because a statement in another file may declare it.
+    """
+    for name, instruction in islice(fragment.foreign_names.items(), _MOST_COMPARED):
+        if split_index(name)[0] in fragment.file.declared_stems:
+            continue
+        known = [*fragment.declared_names(), *fragment.module.isa.common.specials]
+        leaves = (leaf for operand in instruction.syntax.operands for leaf in operand.leaves())
+        span = next((it.span for it in leaves if it.name == name), instruction.span)
+        problem = misspelt(span, f"`{name}` is not declared in this file", name, known)
+        if problem.fix:
+            yield fragment.in_host_terms(problem._replace(fix=None))

@@ -24,6 +24,7 @@ _OPERATORS: dict[str, Callable[[int, int], int]] = {
     "/": operator.floordiv,
     "%": operator.mod,
 }
+_MOST_DEFINITIONS = 16  # Of one macro, counted back from its use.
 
 
 class _Definition(NamedTuple):
@@ -123,8 +124,9 @@ class Preprocessor:
 
 def _defined(definition: _Definition | None, compilation: Compilation) -> Macro | None:
     """What the file itself says of a macro. Where it is silent, another file may define it."""
-    while definition and definition.guard.admits(compilation) is False:
-        definition = definition.earlier
+    for _ in range(_MOST_DEFINITIONS):
+        if definition and definition.guard.admits(compilation) is False:
+            definition = definition.earlier
     if definition is None or not definition.guard.admits(compilation):
         return None
     return Macro(True, definition.body(compilation)) if definition.body else Macro(False)

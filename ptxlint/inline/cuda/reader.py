@@ -39,9 +39,7 @@ class _Reader:
             if function.first_test < site.keyword.start:
                 asm.guard = site.guard.uncertain
         self._read_template(asm, site)
-        code = self._text[site.brackets.start : site.brackets.end]
-        # Token pasting in an operand is not C++ until the macro is expanded.
-        root = self._grammar.parse(f"{_KEYWORD}{code.replace('##', '__')};")
+        root = self._grammar.parse(_as_plain_cpp(self._text[slice(*site.brackets)]))
         captures = self._grammar.captures("asm", root)
         if root.has_error or "statement" not in captures:
             asm.is_known = False
@@ -99,6 +97,15 @@ class _Reader:
             self._constraints[written] = Constraint.parse(written)
         name = text_of(node.child_by_field_name("symbol"))
         return Operand(self._constraints[written], Span(start, end), span_of(value, base), name)
+
+
+def _as_plain_cpp(brackets: str) -> str:
+    """A statement that the grammar can parse, with all between its brackets in the same place.
+
+    A macro may paste tokens in an operand, and nvcc needs no comma between operands.
+    """
+    code = re.sub(r'\)\s(?=\s*"[=+&]*\w"\s*\()', "),", brackets.replace("##", "__"))
+    return f"{_KEYWORD}{code};"
 
 
 def _joined(literals: Node) -> str:
