@@ -47,7 +47,7 @@ class Engine:
         return self._wanted(fatal[:1] or problems, module)
 
     def check_function(self, function: Function) -> list[Problem]:
-        """What is wrong in one function. This depends on no other body."""
+        """What is wrong in one function. It reads no other body but those of its callees."""
         module = function.module
         body = function.body
         problems = body.problems + self._check_statements(body.statements, "body", module)
