@@ -18,8 +18,8 @@ from ptxlint.syntax.nodes import Operand
 def fit_address(spec: Spec, operand: Operand, context: Context) -> Misfit | None:
     base = operand.items[0] if operand.kind == "address" else operand
     spaces = spec.spaces or ["generic"]
-    # Without its brackets, ptxas checks next to nothing of a `bare` address.
-    is_bare = base is operand and "bare" in spec.flags
+    # Without its brackets, ptxas checks next to nothing of a `bare` address that has no type.
+    is_bare = base is operand and "bare" in spec.flags and not spec.types
     if base.kind == "invalid" or (is_bare and base.kind in ("integer", "float")):
         return None
     if base.kind == "integer":

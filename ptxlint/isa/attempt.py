@@ -39,7 +39,9 @@ class Attempt:
         for name, operand in operands.items():
             spec = self.specs[name] = reading.spec(descriptions.get(name, ""), context)
             fit = fit_address if self.is_address(name) else fit_operand
-            if misfit := fit(spec, operand, context):
+            if operand.has_offset and name in layout.listed:
+                self.misfits[name] = Misfit("listed-offset", operand)
+            elif misfit := fit(spec, operand, context):
                 self.misfits[name] = misfit
 
     def _is_broken(self, rule: TableRule) -> bool:

@@ -60,11 +60,14 @@ class Place:
 class Layout:
     """One choice of a form's optional operands."""
 
-    __slots__ = ("addresses", "places")
+    __slots__ = ("addresses", "listed", "places")
 
     def __init__(self, text: str) -> None:
         self.places = _split_places(text)
         self.addresses = [place.name for place in self.places if place.shape == "address"]
+        self.listed = [
+            it.name for place in self.places if place.shape == "list" for it in place.inner
+        ]
 
     def __str__(self) -> str:
         return ", ".join(map(str, self.places))

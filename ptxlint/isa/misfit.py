@@ -8,6 +8,7 @@ Cause = Literal[
     "kind", "type", "number-type", "range", "sign", "special", "component", "selector",
     "length", "element", "only-sinks", "mixed", "pack",
     "address-type", "space", "not-array", "index", "absolute", "base", "narrow-base",
+    "listed-offset",
     "writes-input", "reads-result", "call-parameter", "passes-formal",
     "call-kind", "call-count", "call-item", "no-results", "no-arguments",
     "no-prototype", "direct-prototype",

@@ -70,6 +70,11 @@ def wide_base(site: Site) -> Problem:
     return site.problem("operand-type", message)
 
 
+def listed_offset(site: Site) -> Problem:
+    message = f"the items of {site.subject} take no offset; found {site.noun}"
+    return site.problem("operand-kind", message, "add the offset to a register first")
+
+
 def writes_input(site: Site) -> Problem:
     message = f"`{site.operand.name}` is an input parameter, so {site.mnemonic} cannot write it"
     return site.problem("parameter-access", message, "load it into a register, and change the copy")

@@ -28,6 +28,7 @@ MESSAGES: dict[Cause, Callable[[Site], Problem]] = {
     "absolute": addresses.bare_number,
     "base": addresses.wrong_base,
     "narrow-base": addresses.wide_base,
+    "listed-offset": addresses.listed_offset,
     "writes-input": addresses.writes_input,
     "reads-result": addresses.reads_result,
     "call-parameter": addresses.call_parameter,
