@@ -10,6 +10,7 @@ import click
 from ptxlint.api import Linter
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.forms import Form
+from ptxlint.settings import Settings
 from tools.differential.assembler import Assembler, Verdict, assign_targets
 from tools.differential.comparison import agreement, compare, report
 from tools.differential.generator import Generator
@@ -50,7 +51,9 @@ def main(seed: int | None, count: int, only: str | None, jobs: int, share: float
     cases = generator.cases(forms, count)
     for form in generator.barren:
         click.echo(f"not tested, for want of a statement that keeps its rules: {form.syntax}")
-    outcomes = compare(cases, assemblers, partial(first_error, Linter()), jobs)
+    outcomes = compare(
+        cases, assemblers, partial(first_error, Linter(Settings(severity="error"))), jobs
+    )
     for line in report(outcomes):
         click.echo(line)
     sys.exit(agreement(outcomes) < share)
