@@ -92,7 +92,7 @@ module.exports = grammar({
 
     // Declarations
 
-    declaration: ($) => seq(optional($.linkage), $._storage, commaList($.declarator), ";"),
+    declaration: ($) => seq(optional($.linkage), $._storage, optional(commaList($.declarator)), ";"),
     linkage: (_) => choice(...tokens.linkages),
     _storage: ($) => seq(repeat(choice($.align, $.attribute)), $.space, optional($.bank), repeat1($._qualifier)),
     space: (_) => choice(...SPACES),

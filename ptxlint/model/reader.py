@@ -96,7 +96,8 @@ class _TopLevelReader:
         self._header = None
         for statement in statements:
             if isinstance(statement, Instruction | Label):
-                if not problems and piece.kind != "header":
+                # After a header that lacks its `{`, the outline has reported that.
+                if not problems and not (piece.kind == "header" and module.outline.problems):
                     self._stray_code(statement.span)
                 continue
             module.statements.append(statement)

@@ -62,7 +62,7 @@ def _place(site: Site, declaration: Declaration, facts: Facts) -> Iterator[Probl
 def _type(site: Site, declaration: Declaration, facts: Facts) -> Iterator[Problem]:
     types, written = site.module.isa.types, type_of(declaration)
     if written is None:
-        yield Problem(declaration.declarators[0].span, "expected a type such as `.u32` before this")
+        yield Problem(declaration.span, "expected a type such as `.u32` in this declaration")
     elif facts.type not in types:
         known = [f".{name}" for name, it in types.items() if it.declarable]
         yield misspelt(written.span, f"`.{facts.type}` is not a type", f".{facts.type}", known)
