@@ -16,15 +16,13 @@ def read_target_list(
 ) -> tuple[Facts, list[str], list[Problem]]:
     """What the list's name stands for, the unique names in it, and what is wrong with those."""
     is_calls = directive.name.text == "calltargets"
+    kinds = ("func", "entry", "unknown") if is_calls else ("label", "unknown")
     signature = None
     names, problems = [], []
     for argument in directive.arguments:
         for name in _expand(argument):
             symbol = scope.lookup(name, at, placed=False)
-            if symbol is None or symbol.facts.kind not in (
-                "func" if is_calls else "label",
-                "unknown",
-            ):
+            if symbol is None or symbol.facts.kind not in kinds:
                 problems.append(_not_a_target(name, argument, is_calls))
                 break
             signature = signature or symbol.facts.signature
