@@ -111,7 +111,7 @@ class Codes(dict[str, str]):
     def _name_code(self, token: str) -> str:
         name, dot, suffix = token.partition(".")
         is_opcode = name in self._book.opcodes
-        if dot and is_opcode and not self._hides_opcode:
+        if is_opcode and not self._hides_opcode:
             self._book.neutral.add(token)
             self[token] = token
             return token

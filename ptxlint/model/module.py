@@ -1,5 +1,6 @@
 """A module and its functions, as checks see them."""
 
+import fnmatch
 from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
@@ -65,7 +66,9 @@ class Module(Analysable):
     @cached_property
     def hides_opcode(self) -> bool:
         """Whether a name outside functions is also an opcode."""
-        return not self.session.opcodes.isdisjoint(self.scope.names)
+        opcodes = self.session.opcodes
+        is_elsewhere = any(fnmatch.filter(opcodes, it) for it in self.build.declared_elsewhere)
+        return is_elsewhere or not opcodes.isdisjoint(self.scope.names)
 
     @cached_property
     def declarations(self) -> list[Declaration]:

@@ -106,6 +106,11 @@ def _aliases(module: Module) -> list[Directive]:
     return [it for it in module.directives if it.name.text == "alias"]
 
 
+def _is_fully_read(module: Module) -> bool:
+    """A header that does not parse, or an `.alias` in a body, could define any function."""
+    return not module.problems and module.source.text.count(".alias") == len(_aliases(module))
+
+
 @rule(
     "missing-definition",
     "error",
@@ -118,14 +123,12 @@ def missing_definition(module: Module) -> Iterator[Problem]:
     known = {function.name for function in module.functions}
     known.update(alias.arguments[0].name for alias in _aliases(module))
     known.update(header.name.text for header in module.headers if _linkage(header) == "extern")
-    # A header that does not parse, or an `.alias` in a body, may be what defines it.
-    is_sure = not module.problems and module.source.text.count(".alias") == len(_aliases(module))
     for header in module.headers:
         name, has_body = header.name, header.span in module.defined
         if has_body and header.linkage and _linkage(header) == "extern":
             message = f"`{name.text}` has a body, so it is not `.extern`"
             yield Problem(header.linkage.span, message, "write `.visible` to export it")
-        elif name.text not in known and is_sure:
+        elif name.text not in known and module.once(_is_fully_read):
             known.add(name.text)
             advice = "give it a body, or write `.extern` if another file has one"
             yield Problem(name.span, f"`{name.text}` is declared but never defined", advice)
