@@ -30,7 +30,7 @@ def test_every_setting_is_documented():
 def test_the_settings_and_suppressions_work(project):
     project.write("ptxlint.toml", snippets("settings.md", "toml")[0])
     project.write("a.ptx", kernel(snippets("settings.md", "ptx")[0]))
-    assert project.rules("--select", "legality,values,suppression") == []
+    assert project.rules() == []
 
 
 def test_the_python_works():
