@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -40,6 +39,18 @@ class HostFile:
         self.fragments: list[Fragment] = []
         self.skipped = 0
         self.low_guards: set[tuple[Reach, str]] = set()  # Those already reported, with why.
+        self._symbols: dict[tuple[tuple[str, ...], bool], list[Symbol]] = {}
+
+    def symbols(self, fragment: "Fragment", floats_are_bits: bool) -> list[Symbol]:
+        """A register for each operand. Its span, which is below 0, tells the operand's number."""
+        letters = tuple([it.constraint.letter for it in fragment.asm.operands])
+        if (letters, floats_are_bits) not in self._symbols:
+            self._symbols[letters, floats_are_bits] = [
+                Symbol(name, _register(letters[number], floats_are_bits), Span(-2 - number, -1))
+                for name, number in fragment.numbers.items()
+                if letters[number] in LLVM_REGISTERS
+            ]
+        return self._symbols[letters, floats_are_bits]
 
     @cached_property
     def borrowed_stems(self) -> set[str]:
@@ -59,7 +70,7 @@ class HostFile:
     def has_disguised_addresses(self) -> bool:
         """Whether a template turns a pointer into a shared address that is still a pointer."""
         conversions = (it for it in self.fragments if "cvta.to.shared" in it.code)
-        types = (it.asm.type_of(it.asm.operands[n]) for it in conversions for n in it.outputs)
+        types = (it.asm.type_of(n) for it in conversions for n in it.outputs)
         return any(found and found.kind == "pointer" for found in types)
 
 
@@ -85,21 +96,13 @@ class Fragment:
     def read(self, floats_are_bits: bool) -> Module:
         text = "{" * self.openers + self.expansion.text + "\n" + "}" * self.closers
         source = Source(text.encode("latin-1"))
-        module = read_fragment(self.file.session, source, self._given(floats_are_bits), Platform())
+        given = self.file.symbols(self, floats_are_bits)
+        module = read_fragment(self.file.session, source, given, Platform())
         module.line_of = self._line_of
         return module
 
     def _line_of(self, offset: int) -> int:
         return self.file.source.line_of(self.place(Span(offset, offset + 1)).start)
-
-    def _given(self, floats_are_bits: bool) -> Iterator[Symbol]:
-        facts = {
-            letter: Facts("register", "reg", type.replace("f", "b") if floats_are_bits else type)
-            for letter, type in LLVM_REGISTERS.items()
-        }
-        for name, number in self.numbers.items():
-            if known := facts.get(self.asm.operands[number].constraint.letter):
-                yield Symbol(name, known, Span(-2 - number, -1 - number))
 
     @cached_property
     def swallowed(self) -> list[tuple[Span, int]]:
@@ -189,7 +192,7 @@ class Fragment:
     def place(self, span: Span) -> Span:
         """Where a stretch of the module's text, or the declaration of an operand, is written."""
         if span.start < 0:
-            return self.asm.operands[-2 - span.start].span
+            return self.asm.constraint_span(-2 - span.start)
         start = max(0, span.start - self.openers)
         return self.expansion.place(Span(start, max(start, span.end - self.openers)))
 
@@ -215,12 +218,12 @@ class Fragment:
         return f"`{text}`" if self.asm.language == "rust" else f'`"{text}"`'
 
     def value_text(self, number: int) -> str:
-        value = self.asm.operands[number].value
+        value = self.asm.value_span(number)
         return " ".join(self.file.source.excerpt(value).split()) if value else ""
 
     def rebind(self, number: int, constraint: Constraint, safe: bool = False) -> Fix:
         text = constraint.spelt(self.asm.language)
-        return Fix(f"write `{text}`", (Edit(self.asm.operands[number].span, text),), safe)
+        return Fix(f"write `{text}`", (Edit(self.asm.constraint_span(number), text),), safe)
 
     def in_host_terms(self, problem: Problem) -> Problem:
         """A problem that a check of PTX found in the module, as the template's author sees it."""
@@ -252,6 +255,11 @@ class Fragment:
         message = re.sub(r"[%$]\w+", lambda it: self.expansion.written.get(it[0], it[0]), message)
         message = message.replace("end of the file", "end of the template")
         return message.replace(UNIQUE, "%=" if self.asm.language == "cuda" else "${:uid}")
+
+
+def _register(letter: str, floats_are_bits: bool) -> Facts:
+    type = LLVM_REGISTERS[letter]
+    return Facts("register", "reg", type.replace("f", "b") if floats_are_bits else type)
 
 
 def _missing_braces(code: str) -> tuple[int, int]:

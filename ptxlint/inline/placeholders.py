@@ -3,9 +3,10 @@
 import re
 from typing import Literal, NamedTuple
 
-from ptxlint.inline.statement import CONSTANT, Asm, Language
+from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, Asm, Language
 from ptxlint.inline.text import MappedText
 from ptxlint.problems import Span
+from ptxlint.syntax.trivia import blank_comments
 
 # Stands for what the compiler makes unique in each copy of the statement.
 UNIQUE = "0_uid"
@@ -48,12 +49,18 @@ class Expansion:
         self.guessed: list[int] = []  # Where a number stands in for a constant.
         self.is_known = "\0" not in self._template
         if asm.has_placeholders:
+            pairs = zip(self.names, asm.operands, strict=True)
+            ready = {name for name, it in pairs if it.constraint.letter in LLVM_REGISTERS}
             for found in re.finditer(_PATTERNS[asm.language], self._template):
-                self._expand(found)
+                if found[0] not in ready:
+                    self._expand(found)
         elif asm.language == "cuda":
-            for found in re.finditer(r"%%\w*", self._template):
-                self._slip("doubled", found)
-                self._replace(found, found[0][1:])
+            for found in re.finditer(r"%%\w*|%(\d{1,9})\b", blank_comments(self._template)):
+                if found[1]:
+                    self._expand_operand(found, found[1])
+                else:
+                    self._slip("doubled", found)
+                    self._replace(found, found[0][1:])
         self._ptx.copy(self._template, self._copied, len(self._template))
         self.text = self._ptx.text
 
@@ -96,7 +103,7 @@ class Expansion:
             self._replace(found, name)
 
     def _expand_constant(self, found: re.Match[str], number: int) -> None:
-        value = self._asm.operands[number].value
+        value = self._asm.value_span(number)
         literal = self._host[value.start : value.end] if value else ""
         if digits := re.fullmatch(r"(-?(?:0|[1-9]\d{0,8}|0[xX][\da-fA-F]{1,7}))[uU]?", literal):
             self._replace(found, str(int(digits[1], 0)))

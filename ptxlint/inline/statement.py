@@ -50,6 +50,8 @@ class Constraint(NamedTuple):
 
 
 class Operand(NamedTuple):
+    """Its spans count from `Asm.base`, so that statements can share their operands."""
+
     constraint: Constraint
     span: Span  # Of the constraint, without quotes.
     value: Span | None = None  # The host's expression.
@@ -75,6 +77,7 @@ class Asm:
         self.is_known = True  # If not, the template holds only the parts that are literal.
         self.has_placeholders = True  # If not, the template is PTX as it stands.
         self.operands: list[Operand] = []
+        self.base = 0
         self.output_count = 0  # How many operands are listed as outputs.
         self.clobbers: list[tuple[str, Span]] = []  # Other than memory.
         self.is_volatile = True
@@ -86,7 +89,18 @@ class Asm:
         self.is_in_macro = False
         self.is_for_gpu = False  # What stands around it says so.
         self.is_for_host = False
-        self.type_of: Callable[[Operand], HostType | None] = lambda _: None
+        self.type_at: Callable[[Span], HostType | None] | None = None
+
+    def constraint_span(self, number: int) -> Span:
+        return self.operands[number].span.shifted(self.base)
+
+    def value_span(self, number: int) -> Span | None:
+        value = self.operands[number].value
+        return value and value.shifted(self.base)
+
+    def type_of(self, number: int) -> HostType | None:
+        value = self.value_span(number)
+        return self.type_at(value) if self.type_at and value else None
 
 
 class Extraction(NamedTuple):

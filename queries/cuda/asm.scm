@@ -1,10 +1,7 @@
-; The parts of one asm statement.
+; The parts of one asm statement. Its template is read literal by literal, for exact positions.
 
-(gnu_asm_expression) @statement
-
-; A name among the literals of the template.
 (gnu_asm_expression
-  assembly_code: (concatenated_string (identifier) @macro))
+  assembly_code: (string_literal)) @statement
 
 (gnu_asm_output_operand) @output
 

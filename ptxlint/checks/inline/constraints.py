@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 from ptxlint.checks.rule import Rule, rule
 from ptxlint.inline.fragment import Fragment
-from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, REGISTERS, HostType
+from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, REGISTERS, Constraint, HostType
 from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Problem, Related
 from ptxlint.wording import listing
 
 # Longer lists are matrix fragments, whose functions would cost more to parse than all the rest.
-MOST_TYPED_OPERANDS = 24
+_MOST_TYPED_OPERANDS = 16
 
 float_constraint = Rule(
     "float-constraint",
@@ -47,23 +47,33 @@ def invalid_constraint(fragment: Fragment) -> Iterator[Problem]:
     if asm.language == "rust":
         return
     letters = (*REGISTERS, CONSTANT) if asm.language == "cuda" else (*LLVM_REGISTERS, CONSTANT, "i")
-    for number, (constraint, span, _, _) in enumerate(asm.operands):
-        is_output = number < asm.output_count
-        if constraint.letter not in letters and not constraint.letter.isdigit():
-            advice = f"use {listing(letters)}"
-            yield Problem(span, f"{fragment.spelt(constraint)} is not a constraint for PTX", advice)
-        elif is_output and constraint.direction == "in":
-            message = f"{fragment.label(number)} is among the outputs, but has no `=` or `+`"
-            yield Problem(span, message, "outputs come first, then inputs")
-        elif not is_output and constraint.direction != "in":
-            message = f"{fragment.spelt(constraint)} is for an output, but stands among the inputs"
-            yield Problem(span, message, "outputs come first, then inputs")
-        elif is_output and constraint.letter == CONSTANT:
-            yield Problem(span, "an output cannot be a constant")
+    for number, operand in enumerate(asm.operands):
+        if fault := _fault(fragment, number, operand.constraint, letters):
+            yield Problem(asm.constraint_span(number), *fault)
     for name, span in asm.clobbers:
         yield Problem(
             span, f'nvcc takes no clobber but `"memory"` in device code; found `"{name}"`'
         )
+
+
+def _fault(
+    fragment: Fragment, number: int, constraint: Constraint, letters: tuple[str, ...]
+) -> tuple[str, str] | None:
+    """What is wrong with a constraint, and what would be right."""
+    is_output = number < fragment.asm.output_count
+    order = "outputs come first, then inputs"
+    if constraint.letter not in letters and not constraint.letter.isdigit():
+        return (
+            f"{fragment.spelt(constraint)} is not a constraint for PTX",
+            f"use {listing(letters)}",
+        )
+    if is_output and constraint.direction == "in":
+        return f"{fragment.label(number)} is among the outputs, but has no `=` or `+`", order
+    if not is_output and constraint.direction != "in":
+        return f"{fragment.spelt(constraint)} is for an output, but stands among the inputs", order
+    if is_output and constraint.letter == CONSTANT:
+        return "an output cannot be a constant", "bind it to a register"
+    return None
 
 
 @rule(
@@ -81,11 +91,11 @@ def constraint_mismatch(fragment: Fragment) -> Iterator[Problem]:
     Only types that the enclosing function spells out are known.
     """
     asm = fragment.asm
-    if len(asm.operands) > MOST_TYPED_OPERANDS:
+    if len(asm.operands) > _MOST_TYPED_OPERANDS:
         return
     for number, operand in enumerate(asm.operands):
         constraint = operand.constraint
-        found = asm.type_of(operand) if constraint.letter in REGISTERS else None
+        found = asm.type_of(number) if constraint.letter in REGISTERS else None
         letter = found and _letter_for(found)
         if found is None or letter == constraint.letter:
             continue
@@ -95,11 +105,11 @@ def constraint_mismatch(fragment: Fragment) -> Iterator[Problem]:
         wanted = f"a {register[1:]}-bit {'float' if register[0] == 'f' else 'integer'}"
         message = f"`{value}` is {noun}, but {fragment.spelt(constraint)} takes {wanted}"
         if not letter:
-            yield Problem(operand.span, message, f"convert it to {wanted}")
+            yield Problem(asm.constraint_span(number), message, f"convert it to {wanted}")
             continue
         better = constraint._replace(letter=letter)
         advice = f"bind it with {fragment.spelt(better)}, or convert it to {wanted}"
-        yield Problem(operand.span, message, advice, fragment.rebind(number, better))
+        yield Problem(asm.constraint_span(number), message, advice, fragment.rebind(number, better))
 
 
 def _letter_for(value: HostType) -> str:
@@ -134,7 +144,7 @@ def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
         if binding.is_address and (number := _base(fragment, instruction, binding.name)) is not None
     }
     for number, (instruction, space) in addresses.items():
-        value = fragment.asm.operands[number].value
+        value = fragment.asm.value_span(number)
         is_shared = space.startswith("shared")
         wrong = "generic" if is_shared else "shared"
         if value and _address_in(fragment, number) == wrong:
@@ -156,7 +166,7 @@ def _base(fragment: Fragment, instruction: Instruction, name: str) -> int | None
 
 def _address_in(fragment: Fragment, number: int) -> str:
     operand = fragment.asm.operands[number]
-    found = None if number in fragment.written else fragment.asm.type_of(operand)
+    found = None if number in fragment.written else fragment.asm.type_of(number)
     if found is None or _letter_for(found) != operand.constraint.letter:
         return ""
     is_doubtful = found.address == "generic" and fragment.file.has_disguised_addresses

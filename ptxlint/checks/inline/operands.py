@@ -25,7 +25,7 @@ def _write_only(fragment: Fragment) -> set[int]:
 
 
 def _bound_here(fragment: Fragment, number: int) -> tuple[Related, ...]:
-    return (Related(fragment.asm.operands[number].span, "bound here"),)
+    return (Related(fragment.asm.constraint_span(number), "bound here"),)
 
 
 @rule(
@@ -161,7 +161,7 @@ def missing_early_clobber(fragment: Fragment) -> Iterator[Problem]:
     output, (step, source) = next(iter(clashes.items()))
     better = {it: operands[it].constraint._replace(is_early=True) for it in clashes}
     yield Problem(
-        operands[output].span,
+        fragment.asm.constraint_span(output),
         f"{fragment.label(output)} is written before {fragment.label(source)} is read, "
         f"and the two may share a register{_and_more(list(clashes))}",
         f"bind it with {fragment.spelt(better[output])}",
@@ -243,7 +243,9 @@ def unwritten_output(fragment: Fragment) -> Iterator[Problem]:
     # Then the output's number is most likely a slip, which another rule reports.
     if numbers and not any(_repeats(step) for step in steps):
         message = f"the output {fragment.label(numbers[0])} is never written{_and_more(numbers)}"
-        yield Problem(operands[numbers[0]].span, message, "write it, or make it an input")
+        yield Problem(
+            fragment.asm.constraint_span(numbers[0]), message, "write it, or make it an input"
+        )
 
 
 def _only_computes(step: Step) -> bool:
@@ -281,8 +283,10 @@ def repeated_output(fragment: Fragment) -> Iterator[Problem]:
                 if unwritten
                 else None,
             )
+    if len(fragment.outputs_by_value) == len(fragment.outputs):
+        return
     for number in fragment.outputs:
-        value, text = fragment.asm.operands[number].value, fragment.value_text(number)
+        value, text = fragment.asm.value_span(number), fragment.value_text(number)
         first = fragment.outputs_by_value.get(text, number)
         if (
             value

@@ -11,6 +11,7 @@ from ptxlint.problems import Edit, Fix, Problem, Related, Span
 from ptxlint.wording import misspelt
 
 _MOST_COMPARED = 20  # Each name is compared with all the declared ones.
+_SHORTEST_COMPARED = 4  # Shorter names are all alike.
 _INVALID = {
     "cuda": "nvcc takes `{}` for an operand with a modifier, which it does not allow",
     "triton": "`{}` is not a placeholder, and LLVM allows a single `$` only in one",
@@ -202,7 +203,8 @@ def misspelt_name(fragment: Fragment) -> Iterator[Problem]:
     Such a name is no error, because a statement in another file may declare it.
     """
     for name, instruction in islice(fragment.foreign_names.items(), _MOST_COMPARED):
-        if split_index(name)[0] in fragment.file.declared_stems:
+        stem = split_index(name)[0]
+        if len(stem) < _SHORTEST_COMPARED or stem in fragment.file.declared_stems:
             continue
         known = [*fragment.declared_names(), *fragment.module.isa.common.specials]
         leaves = (leaf for operand in instruction.syntax.operands for leaf in operand.leaves())

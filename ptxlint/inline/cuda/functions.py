@@ -27,6 +27,7 @@ _TO_SHARED = "__cvta_generic_to_shared"
 _HEADER_END = r"\)\s*(?:(?:const|noexcept|override)\s*)*(?:->[^()]*)?$"
 _MAY_TEST_TARGET = r"if\s*(?:constexpr\b|\([^;{\n]{0,200}(?:ARCH|Arch|\barch))"
 _SCOPES = ("compound_statement", "for_statement", "for_range_loop", "lambda_expression")
+_UNKNOWN_TO_GRAMMAR = r"__align__\(\w*\)"
 _PREFIX = "void f"
 _MOST_STEPS = 20  # From a variable to its initializer, and into an expression.
 
@@ -76,6 +77,7 @@ class Function:
             depth += (header[start] == ")") - (header[start] == "(")
         parameters = header[start:end].ljust(len(header) - start)
         code = _PREFIX + parameters + self._text[block.start : block.end]
+        code = re.sub(_UNKNOWN_TO_GRAMMAR, lambda it: " " * len(it[0]), code)
         return self._grammar.parse(code), block.start - len(parameters) - len(_PREFIX)
 
     @cached_property
@@ -144,6 +146,8 @@ class Function:
                 return pointer and pointer.target
             case "binary_expression" if symbol == "+":
                 types = [self._type(part, steps - 1) for part in parts]
+                if parts[1].type == "number_literal" and types[0] and types[0].address:
+                    return types[0]
                 return next((it for it in types if it and it.kind == "pointer"), None)
             case "cast_expression":
                 return self._cast(parts[0], parts[1], steps - 1)
