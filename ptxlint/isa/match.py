@@ -100,6 +100,8 @@ def resolve_names(
             if symbol is None:
                 undeclared.append(operand)
                 symbol = Symbol(operand.name, Facts("unknown"), operand.span)
+            elif symbol.facts.space == "tex":  # Before PTX 1.5, `.tex .u32` declared a texture.
+                symbol = symbol._replace(facts=symbol.facts._replace(type="texref"))
             symbols[operand.name] = symbol
         if operand.items:
             resolve_names(operand.items, names, symbols, undeclared)

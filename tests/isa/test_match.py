@@ -20,6 +20,7 @@ FACTS = {
     "%rd": Facts("register", "reg", "b64"),
     "%v": Facts("register", "reg", "b32", vector=2),
     "tile": Facts("variable", "shared", "b8", dimensions=(64,)),
+    "image": Facts("variable", "tex", "u64"),
     "done": Facts("label"),
     "anything": Facts("unknown"),
 }
@@ -55,6 +56,10 @@ def test_a_pair_is_two_bindings():
 def test_aligned_is_an_effect():
     assert "aligned" in match("barrier.sync.aligned 0;").effects
     assert "aligned" not in match("barrier.sync 0;").effects
+
+
+def test_a_variable_of_the_old_tex_space_is_a_texture():
+    assert match("tex.1d.v4.f32.s32 {%f, %f, %f, %f}, [image, {%r}];").problems == ()
 
 
 def test_only_limits_make_values_matter():
