@@ -20,6 +20,7 @@ class Codebook:
 
     def __init__(self, opcodes: frozenset[str]) -> None:
         self.opcodes = opcodes
+        self.opcode_stems = {split_index(it)[0] for it in opcodes if it[-1].isdigit()}  # `ex<4>`
         self.neutral: set[str] = set()  # Marks and mnemonics, which mean the same anywhere.
         self._by_facts: dict[Facts, str] = {}
         self._numbered: dict[str, list[str]] = {}
@@ -60,15 +61,15 @@ class Codes(dict[str, str]):
         self.scope = scope
         if scope.labels:
             self.update(dict.fromkeys(scope.labels, self._book.of(LABEL)))
-            for name in self._book.opcodes.intersection(scope.labels):
-                self._hide(name)
+            if not self._book.opcodes.isdisjoint(scope.labels):
+                self._hide()
 
     def declare(self, symbol: Symbol) -> None:
         name, size = symbol.name, symbol.size
         if (self.scope.names if size is None else self.scope.ranges)[name] is not symbol:
             return
-        if size is None and name in self._book.opcodes:
-            self._hide(name)
+        if name in (self._book.opcodes if size is None else self._book.opcode_stems):
+            self._hide()
         elif size is None:
             self[name] = self._book.of(symbol.facts)
         elif size <= self._room and not name[-1].isdigit():
@@ -88,11 +89,9 @@ class Codes(dict[str, str]):
             for name in self._book.numbered(stem, symbol.size or 0):
                 self.pop(name, None)
 
-    def _hide(self, name: str) -> None:
-        self.pop(name, None)
-        if not self._hides_opcode:
-            self._hides_opcode = True
-            self.clear()
+    def _hide(self) -> None:
+        self._hides_opcode = True
+        self.clear()
 
     def __missing__(self, token: str) -> str:
         if token[0] in NUMBER_STARTS:

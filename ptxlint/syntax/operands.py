@@ -128,6 +128,8 @@ class OperandReader:
             raise too_deep()
         kind = node.type
         if kind == "integer":
+            if self.text.startswith(".", node.end_byte):
+                raise ConstantError("a number runs into the next word; put a space between them")
             return constants.integer_literal(self.text_of(node))
         if kind == "float":
             return constants.float_literal(self.text_of(node))

@@ -88,7 +88,7 @@ class StatementReader(OperandReader):
     def _keyword(self, node: Node) -> Word:
         """The lexer ends a keyword wherever it can, and ptxas only at the end of a word."""
         keyword = self.word(node)
-        if self.text[node.end_byte : node.end_byte + 1].isalnum():
+        if self.text[node.end_byte : node.end_byte + 1].replace("_", "a").isalnum():
             message = f"expected a space after `.{keyword.text}`"
             self.problems.append(Problem(keyword.span, message, rule="syntax-error"))
         return keyword

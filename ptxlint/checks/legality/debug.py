@@ -41,10 +41,10 @@ def _section_label_names(module: Module) -> set[str]:
     return {label.text for label in _section_labels(module)}
 
 
-def _first_locs(module: Module) -> dict[tuple[int, ...], int]:
+def _first_locs(module: Module) -> dict[tuple[str, ...], int]:
     """Where each source place is first named. Runs hide their `.loc` lines from the tree."""
     locs = re.finditer(r"\.loc\s+(\d+)\s+(\d+)\s+(\d+)", blank_comments(module.source.text))
-    return {tuple(map(int, loc.groups())): loc.start() for loc in reversed(list(locs))}
+    return {loc.groups(): loc.start() for loc in reversed(list(locs))}
 
 
 @rule(
@@ -63,10 +63,10 @@ def invalid_inlined_loc(site: Site) -> Iterator[Problem]:
     if not isinstance(loc, Directive) or loc.name.text != "loc" or len(loc.arguments) == _PLACE:
         return
     name, *caller = loc.arguments[_PLACE:]
-    place = tuple(int(number.value) for number in caller)
+    place = tuple(number.name for number in caller)
     is_decimal = all(number.name == str(number.value) for number in caller)
     if is_decimal and module.once(_first_locs).get(place, loc.span.end) > loc.span.start:
         span = Span(caller[0].span.start, caller[-1].span.end)
-        yield Problem(span, f"no earlier `.loc` names `{' '.join(map(str, place))}`")
+        yield Problem(span, f"no earlier `.loc` names `{' '.join(place)}`")
     elif name.name[0] != "." and name.name not in module.once(_section_label_names):
         yield Problem(name.span, f"no debug section has the label `{name.name}`")

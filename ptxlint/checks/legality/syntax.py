@@ -7,6 +7,7 @@ from ptxlint.checks.rule import Rule, rule
 from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.outline import TRIVIA
+from ptxlint.syntax.trivia import blank_comments
 
 _LINE_MARKER = r'#\s*(line)?\s*\d+\s+"[^"]*"[\s\d]*'
 
@@ -58,19 +59,27 @@ def needs_preprocessor(module: Module) -> Iterator[Problem]:
     Nothing else is reported in such a file, since its real text is not known. Line markers such as
     `# 1 "kernel.ptx"` are fine.
     """
-    if "#" not in module.source.text:
-        return
-    for piece in module.outline.root.pieces():
-        if piece.kind == "hash_line":
-            text = module.pieces.text_of(piece)
-            if not re.fullmatch(_LINE_MARKER, text):
-                keyword = re.split(r"(?<=\w)\W", text.splitlines()[0])[0]
-                yield Problem(
-                    Span(piece.start, piece.start + len(keyword)),
-                    f"`{keyword}` is for the C preprocessor, which ptxas does not run",
-                    "preprocess the file first: `cpp -P FILE | ptxlint -`",
-                )
-                return
+    for line in _hash_lines(module):
+        text = blank_comments(module.source.text[line.start : line.end])
+        if not re.fullmatch(_LINE_MARKER, text):
+            keyword = re.split(r"(?<=\w)\W|\s*$", text)[0]
+            yield Problem(
+                Span(line.start, line.start + len(keyword)),
+                f"`{keyword}` is for the C preprocessor, which ptxas does not run",
+                "preprocess the file first: `cpp -P FILE | ptxlint -`",
+            )
+            return
+
+
+def _hash_lines(module: Module) -> Iterator[Span]:
+    """Those between statements, and those inside one, such as in a list of parameters."""
+    text = module.source.text
+    for piece in module.outline.root.pieces() if "#" in text else ():
+        if piece.kind != "run" and text.find("#", piece.start, piece.end) >= 0:
+            code = blank_comments(module.pieces.text_of(piece))
+            for found in re.finditer(r'"[^"\n]*"|(#.*)', code):
+                if found[1]:
+                    yield Span(*found.span()).shifted(piece.start)
 
 
 @rule("empty-file", "error", "module", bad="// .version\n", good=".version 8.0\n.target sm_80\n")
