@@ -83,8 +83,10 @@ def _qualifiers(site: Site, declaration: Declaration, facts: Facts) -> Iterator[
     for qualifier in declaration.qualifiers:
         if qualifier.name.text == "attribute":
             yield from _attribute(site, qualifier, facts.space)
-        elif qualifier.name.text == "align" and int(qualifier.arguments[0].value).bit_count() != 1:
-            yield Problem(qualifier.span, "an alignment is a power of two")
+        elif qualifier.name.text == "align":
+            [number] = qualifier.arguments
+            if number.kind == "integer" and int(number.value).bit_count() != 1:
+                yield Problem(qualifier.span, "an alignment is a power of two")
     for qualifier in before:
         name = qualifier.name.text
         if name[0] == "v" and name not in VECTORS:
