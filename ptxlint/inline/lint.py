@@ -115,12 +115,16 @@ class HostChecker:
         return [fragment.in_host_terms(it) for it in problems if _is_of_concern(it, fragment.reach)]
 
     def _run_engine(self, fragment: Fragment, module: Module) -> list[Problem]:
-        guessed = [at + fragment.openers for at in fragment.expansion.guessed]
-        return [
-            problem
-            for problem in self._engine.check(module)
-            if not any(problem.span.start <= at < problem.span.end for at in guessed)
-        ]
+        problems = self._engine.check(module)
+        if guessed := [at + fragment.openers for at in fragment.expansion.guessed]:
+            # Only an error elsewhere is sure not to follow from a number that stands in.
+            problems = [
+                it
+                for it in problems
+                if self._engine.rules[it.rule].severity == "error"
+                and not any(it.span.start <= at < it.span.end for at in guessed)
+            ]
+        return problems
 
 
 def _is_of_concern(problem: Problem, reach: Reach) -> bool:
