@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from ptxlint import lint_string
+from ptxlint import Settings, lint_string
 from ptxlint.checks.registry import Registry
 
 HEADER = ".version 8.7\n.target sm_90a\n.address_size 64\n"
@@ -50,7 +50,7 @@ def cases(group):
 
 
 def warnings(text, group):
-    findings = lint_string(text)
+    findings = lint_string(text, settings=Settings(extend_select=[group]))
     assert [str(it) for it in findings if it.severity == "error"] == []
     names = {rule.name for rule in Registry().in_group(group)}
     return [it for it in findings if it.rule in names]

@@ -14,4 +14,15 @@ instruction by its index in the function. From the cheapest:
     loops.Loops              the values that a counted loop goes through
     unwritten.Unwritten      the reads that some path reaches before any write
     trials.Trials            runs on sample inputs, which show that such a path can be taken
+
+For the protocols and for races:
+
+    events.Events            the instructions that `rules/protocols.toml` names
+    nests.Nests              the loops around a block
+    sources.Sources          the variables, inputs and loops that a value is made from
+    decisions.Decisions      the conditions under which an instruction runs
+    pending.Search           the uses that an operation reaches before it is complete
+    rounds.Round             each thread's values in the first two rounds of a loop
+    regions.Regions          the bytes of shared memory that an event uses
+    columns.columns_of       the columns of tensor memory that it uses
 """

@@ -1,0 +1,195 @@
+"""What must happen between two events: the uses that something started reaches unfinished.
+
+A path through the control flow need not be one that a thread can take. So a path that goes round
+a remedy counts only if the inputs of the kernel alone can send a thread that way.
+"""
+
+from bisect import bisect_left
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ptxlint.analysis.control import ControlFlow
+from ptxlint.analysis.decisions import Decision, Decisions
+from ptxlint.analysis.nests import Nests
+from ptxlint.model.module import Function
+
+UNCOMMITTED = -1
+NO_LOOP, MANY_LOOPS = -1, -2
+_OLDEST = 16  # A group that more commits than this have followed is taken to be complete.
+# The steps that all the searches of one protocol in one function may take, which keeps it linear.
+_STEPS, _STEPS_PER_INSTRUCTION = 50_000, 3
+
+
+class Remedies(NamedTuple):
+    """Instructions, by what they do to the operations that are pending."""
+
+    commits: set[int]  # It closes a group of them.
+    waits: dict[int, int]  # It completes all but this many of the latest groups.
+    ends: set[int]  # It completes them all.
+
+
+class State(NamedTuple):
+    """How one operation stands at some point of a path."""
+
+    age: int = UNCOMMITTED  # How many groups were committed after its own.
+    lap: int = NO_LOOP  # The loop around the start that the path has gone round, once.
+    until: int = -1  # The block where the path rejoins one that held a remedy.
+    evasion: Decision | None = None  # A free choice by which it went round a remedy.
+    wait: int = -1  # The last wait that did not complete it.
+
+
+class Search:
+    def __init__(self, function: Function, remedies: Remedies, uses: Iterable[int]) -> None:
+        self._function = function
+        self._flow = function.once(ControlFlow)
+        self._remedies = remedies
+        self._uses = set(uses)
+        self._all_remedies = {*remedies.commits, *remedies.waits, *remedies.ends}
+        self._events = sorted(self._uses | self._all_remedies)
+        self._oldest = min(max(remedies.waits.values(), default=0), _OLDEST)
+        self._steps_left = _STEPS + _STEPS_PER_INSTRUCTION * len(function.shapes)
+
+    @property
+    def has_remedies(self) -> bool:
+        return bool(self._all_remedies)
+
+    @cached_property
+    def remedied_loops(self) -> set[int]:
+        nests, block_of = self._function.once(Nests), self._flow.block_of
+        return {loop for it in self._all_remedies for loop in nests.around(block_of(it))}
+
+    def stretch(self, index: int) -> tuple[int, int]:
+        """What is equal for instructions that neither a branch nor a remedy separates."""
+        return self._flow.block_of(max(index, 0)), bisect_left(self._sorted_remedies, index)
+
+    def spend(self, steps: int) -> bool:
+        self._steps_left -= steps
+        return self._steps_left > 0
+
+    def is_remedied_aside(self, start: int) -> bool:
+        """Whether threads that branch away from the start, and stay in the loop, meet a remedy."""
+        ways = self._decisions.ways(self._flow.block_of(start))
+        sides = self._sides_to_any
+        return any(
+            sides.get(branch, set()) - {side} and not self._nests.is_test(branch)
+            for side, branch in ways
+        )
+
+    def arrivals(self, start: int) -> Iterator[tuple[int, State]]:
+        """The uses that what starts at an instruction reaches unfinished, the nearest first.
+
+        The use `len(function.shapes)` is the function's end.
+        """
+        flow, events = self._flow, self._events
+        first = flow.block_of(max(start, 0))
+        queue = deque([(first, start + 1, State())] if first in flow.reachable else [])
+        seen: set[object] = set()
+        while queue and self.spend(1):
+            block, position, entered = queue.popleft()
+            state: State | None = entered
+            stop = flow.starts[block + 1]
+            for place in range(bisect_left(events, position), bisect_left(events, stop)):
+                if state is None or not self.spend(1):
+                    break
+                if events[place] in self._uses:
+                    yield events[place], state
+                state = self._after(events[place], state)
+            for side, after in self._steps(start, block, state) if state else ():
+                # Going round further loops shows nothing new unless it ages the operation.
+                key = (side, after.age, max(after.lap, NO_LOOP), after.until, after.evasion)
+                if key not in seen:
+                    seen.add(key)
+                    queue.append((side, flow.starts[side], after))
+
+    def _after(self, index: int, state: State) -> State | None:
+        commits, waits, ends = self._remedies
+        if index in commits:
+            return state._replace(age=min(state.age + 1, self._oldest))
+        if index in waits:
+            is_complete = state.age >= min(waits[index], _OLDEST)
+            return None if is_complete else state._replace(wait=index)
+        return None if index in ends else state
+
+    def _steps(self, start: int, block: int, state: State) -> Iterator[tuple[int, State]]:
+        successors = self._flow.successors[block]
+        for side in successors:
+            if side == self._flow.exit:
+                continue
+            after = self._choose(start, block, side, state) if len(successors) > 1 else state
+            if after is None or side == after.until:
+                continue
+            if side in self._nests.latches and self._flow.dominators.dominates(side, block):
+                is_first = after.lap == NO_LOOP and side in self._loops_around(start)
+                after = after._replace(lap=side if is_first else MANY_LOOPS)
+            yield side, after
+
+    def _choose(self, start: int, block: int, side: int, state: State) -> State | None:
+        """The state after one side of a branch; None if a thread may well not go that way."""
+        loop = self._nests.left(block, side)
+        if loop is not None and loop in self._loops_around(start):
+            # A pipeline starts nothing new in its last rounds.
+            may_idle = loop in self._decisions.skipping_loops(start)
+            return None if may_idle and self.has_remedies else state
+        sides = self._sides_to_commit if state.age == UNCOMMITTED else self._sides_to_any
+        if not sides.get(block, set()) - {side}:
+            return state
+        decision = self._decisions.of_branch(side, block)
+        if (
+            state.evasion is None
+            and block not in self._before_loops
+            and self.is_free(decision, start)
+        ):
+            return state._replace(evasion=decision)
+        if decision.source.loops:
+            return state if decision.is_loop_test and loop is None else None
+        return state._replace(until=self._flow.post_dominators.parent[block])
+
+    def is_free(self, decision: Decision, start: int) -> bool:
+        """Whether the kernel's inputs can decide so, whatever led to the start."""
+        source = decision.source
+        if not source.inputs or source.loops or source.is_murky or decision.is_loop_test:
+            return False
+        return not any(source.meets(it.source) for it in self._decisions.before(start))
+
+    def _loops_around(self, index: int) -> Iterable[int]:
+        return self._nests.around(self._flow.block_of(index)) if index >= 0 else ()
+
+    def _sides_to(self, remedies: Iterable[int]) -> dict[int, set[int]]:
+        """For each branching block, the successors that lead to a remedy that is still to come."""
+        flow = self._flow
+        sides: dict[int, set[int]] = {}
+        pending = list({flow.block_of(index) for index in remedies})
+        while pending:
+            block = pending.pop()
+            for side, branch in flow.controllers(block):
+                if not flow.dominators.dominates(block, branch):
+                    pending += [] if branch in sides else [branch]
+                    sides.setdefault(branch, set()).add(side)
+        return sides
+
+    @cached_property
+    def _sides_to_commit(self) -> dict[int, set[int]]:
+        return self._sides_to(self._remedies.commits | self._remedies.ends)
+
+    @cached_property
+    def _sides_to_any(self) -> dict[int, set[int]]:
+        return self._sides_to(self._all_remedies)
+
+    @cached_property
+    def _before_loops(self) -> dict[int, set[int]]:
+        """The branches that can skip a loop with a remedy. Its count may never be zero."""
+        return self._sides_to([it for it in self._all_remedies if list(self._loops_around(it))])
+
+    @cached_property
+    def _sorted_remedies(self) -> list[int]:
+        return sorted(self._all_remedies)
+
+    @cached_property
+    def _nests(self) -> Nests:
+        return self._function.once(Nests)
+
+    @cached_property
+    def _decisions(self) -> Decisions:
+        return self._function.once(Decisions)

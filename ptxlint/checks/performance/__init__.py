@@ -1,0 +1,3 @@
+"""Code that is correct and could be faster."""
+
+SEVERITY = "note"

@@ -1,0 +1,160 @@
+"""Accesses whose addresses waste the width of the memory."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ptxlint.analysis.accesses import Access, Accesses
+from ptxlint.analysis.control import ControlFlow
+from ptxlint.analysis.events import Events
+from ptxlint.analysis.launch import WARP
+from ptxlint.analysis.listing import Listing
+from ptxlint.analysis.regions import Footprint, Regions
+from ptxlint.analysis.threads import Threads
+from ptxlint.analysis.values import Values
+from ptxlint.checks.performance._builds import and_others, candidates, is_debug_build
+from ptxlint.checks.rule import rule
+from ptxlint.model.module import Function
+from ptxlint.model.shapes import Shape
+from ptxlint.problems import Problem, Related
+
+_BANKS, _BANK_BYTES = 32, 4
+_WIDEST = 16  # The bytes of a vector access on every target.
+_COLUMN = """
+    .shared .f32 tile[32][{}];
+    mov.u32 %r1, %laneid;
+    mov.u32 %r2, tile;
+    mad.lo.u32 %r3, %r1, {}, %r2;
+    ld.shared.f32 %f1, [%r3];
+"""
+
+
+@rule(
+    "scalar-accesses",
+    "note",
+    "function",
+    bad="""
+        ld.param.u64 %rd1, [data];
+        ld.global.f32 %f1, [%rd1];
+        ld.global.f32 %f2, [%rd1+4];
+    """,
+    good="""
+        ld.param.u64 %rd1, [data];
+        ld.global.v2.f32 {%f1, %f2}, [%rd1];
+    """,
+)
+def scalar_accesses(function: Function) -> Iterator[Problem]:
+    """Loads or stores of neighbouring addresses could be one vector access.
+
+    That needs an address aligned to the whole vector, which ptxas cannot assume of a pointer.
+    """
+    listing = function.once(Listing)
+    vectors = [it for run in _runs(function) for it in _vectors(function, run)]
+    if vectors:
+        parts = min(vectors, key=lambda accesses: accesses[0].at)
+        width = len(parts) * (parts[0].binding.bytes or 0)
+        yield Problem(
+            listing.span(parts[0].at),
+            f"{len(parts)} accesses could be one `.v{len(parts)}`{and_others(len(vectors))}",
+            f"join them, and make sure that the address is a multiple of {width}",
+            related=tuple(
+                Related(listing.span(it.at), "this is its neighbour") for it in parts[1:]
+            ),
+        )
+
+
+@rule(
+    "bank-conflict", "note", "function", bad=_COLUMN.format(32, 128), good=_COLUMN.format(33, 132)
+)
+def bank_conflict(function: Function) -> Iterator[Problem]:
+    """The threads of a warp step through shared memory by a stride that puts several in one bank.
+
+    There are 32 banks of four bytes, and a bank serves one word at a time.
+    """
+    if is_debug_build(function):
+        return
+    regions = function.once(Regions)
+    found: dict[tuple[int, int], list[int]] = {}
+    for index, event in sorted(function.once(Events).of("read write").items()):
+        if event.operands[0].space and event.operands[0].bytes:
+            conflict = _conflict(regions.footprint(regions.of(event)[0], None))
+            if conflict:
+                found.setdefault(conflict, []).append(index)
+    for (stride, ways), indices in found.items():
+        yield Problem(
+            function.once(Listing).span(indices[0]),
+            f"a {stride}-byte stride gives a {ways}-way bank conflict{and_others(len(indices))}",
+            "pad each row by one element, or swizzle the index",
+        )
+
+
+def _conflict(footprint: Footprint) -> tuple[int, int] | None:
+    """The stride between threads, and how many of them meet in a bank."""
+    if footprint.spread.step is None or not footprint.reach.is_exact:
+        return None
+    # Wide accesses are served for a part of the warp at a time.
+    served = range(WARP * _BANK_BYTES // max(footprint.width, _BANK_BYTES))
+    offsets = [footprint.spread.at(it) for it in served if footprint.reach.threads >> it & 1]
+    strides = {abs(later - earlier) for earlier, later in pairwise(offsets)}
+    banks = Counter(word % _BANKS for word in {offset // _BANK_BYTES for offset in offsets})
+    ways = max(banks.values(), default=1)
+    return (strides.pop(), ways) if len(strides) == 1 and ways > 1 else None
+
+
+def _runs(function: Function) -> Iterator[dict[int, Access]]:
+    """Like accesses through one pointer that nothing keeps apart, by their offsets."""
+    indices = candidates(function, _uses_memory)
+    listing, flow = function.once(Listing), function.once(ControlFlow)
+    runs: dict[object, dict[int, Access]] = {}
+    last: object = None
+    for index in indices:
+        shape = listing.shapes[index]
+        accesses = function.once(Accesses).of(index) if _could_be_vector(shape) else []
+        phase = (flow.block_of(index), accesses and accesses[0].binding.role)
+        if phase != last:
+            yield from runs.values()
+            runs, last = {}, phase
+        for access in accesses:
+            pointer, offset = function.once(Accesses).pointer_and_offset(access)
+            guard = shape.statement.guard
+            condition = guard and (function.once(Values).base(index, guard), guard.sign)
+            base = pointer.source if pointer.operation.name == "variable" else pointer
+            runs.setdefault((base, shape.statement.mnemonic, condition), {})[offset] = access
+    yield from runs.values()
+
+
+def _uses_memory(shape: Shape) -> bool:
+    spaces = [binding.space for binding in shape.match.bindings if binding.is_address]
+    is_ordered = not shape.match.effects.isdisjoint(("ordering", "call"))
+    return is_ordered or any(not space.startswith("param") for space in spaces)
+
+
+def _could_be_vector(shape: Shape) -> bool:
+    match = shape.match
+    is_atomic = any(binding.role == "update" for binding in match.bindings)
+    is_scalar = not match.effects and not is_atomic and not match.holds("vec")
+    return is_scalar and match.form is not None and "vec" in match.form.slots
+
+
+def _vectors(function: Function, run: dict[int, Access]) -> Iterator[list[Access]]:
+    end = min(run)
+    for offset in sorted(run):
+        size = run[offset].binding.bytes or _WIDEST
+        for count in (4, 2) if offset >= end else ():
+            width = count * size
+            parts = [run[it] for it in range(offset, offset + width, size) if it in run]
+            is_whole = len(parts) == count and width <= _WIDEST and offset % width == 0
+            if is_whole and _may_be_aligned(function, parts[0], width):
+                yield parts
+                end = offset + width
+                break
+
+
+def _may_be_aligned(function: Function, access: Access, width: int) -> bool:
+    """Whether the address is aligned if the array that it points into is."""
+    if access.variable:
+        is_merged = access.space == "shared" and access.variable.alignment >= width  # By ptxas.
+        address = access.address
+        return not is_merged and address.stride % width == 0 and address.residue % width == 0
+    spread = function.once(Threads).of(access.base)
+    return spread.step is not None and len({it % width for it in spread.table}) == 1

@@ -1,0 +1,3 @@
+"""Asynchronous operations whose fence, wait or release is missing."""
+
+SEVERITY = "warning"

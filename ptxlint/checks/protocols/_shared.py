@@ -1,0 +1,218 @@
+"""Conflicts over shared memory. Each gives words for the message, or None.
+
+The best evidence is each thread's address. Where that is not known, a read is still wrong if
+nothing else can have put data in its variable.
+"""
+
+from collections.abc import Iterator
+
+from ptxlint.analysis.control import ControlFlow
+from ptxlint.analysis.decisions import Decisions
+from ptxlint.analysis.events import Events
+from ptxlint.analysis.launch import WARP, Launch, members
+from ptxlint.analysis.pending import NO_LOOP, UNCOMMITTED
+from ptxlint.analysis.regions import Footprint, Region, Regions, meetings
+from ptxlint.analysis.sources import Sources
+from ptxlint.checks.protocols._case import Case
+
+_BOUNDS = ("lt", "le", "gt", "ge")
+_INDEPENDENT_THREADS = 70  # On older targets, the threads of a warp run in step.
+
+
+def overlaps(case: Case) -> str | None:
+    for first, second in _pairs(case):
+        if _overlap(case, first, second):
+            return ""
+    return None
+
+
+def reads_result(case: Case) -> str | None:
+    for write, read in _pairs(case):
+        if _overlap(case, write, read) or _is_only_supply(case, write, read):
+            return ""
+    return None
+
+
+def crosses_threads(case: Case) -> str | None:
+    regions = case.function.once(Regions)
+    for write, read in _pairs(case):
+        if not write.variable:
+            continue
+        first, second = _footprints(case, write, read)
+        is_exact = first.spread.is_exact and second.spread.is_exact
+        # An offset past the end comes from a wrong guess at the size of the block.
+        if is_exact and not regions.is_outside(read.variable, second.offsets.get(0, 0)):
+            if threads := _crossing(case, write.variable, first, second):
+                return "thread {} reads shared memory that thread {} wrote".format(*threads)
+        elif not _is_warp_in_step(case) and _is_reshuffled(case, write, read):
+            return "this reads shared memory that other threads wrote"
+    return None
+
+
+def unprepared(case: Case) -> str | None:
+    """Nothing that may come before the use prepares its memory."""
+    function, use = case.function, case.use.at
+    regions, flow = function.once(Regions), function.once(ControlFlow)
+    region = regions.of(case.use)[0]
+    preparations = regions.of_kind(case.protocol["prepare"])
+    if not region.variable or "" in preparations or _is_called_before(case):
+        return None
+    wanted = regions.footprint(region, None)
+    for other in preparations.get(region.variable, ()):
+        if not case.search.spend(1):
+            return None
+        if not flow.dominates(use, other.event.at):
+            given = regions.footprint(other, None)
+            if not (given.spread.is_exact and wanted.spread.is_exact):
+                return None
+            if any(meetings(given, wanted)):
+                return None
+    return ""
+
+
+def _pairs(case: Case) -> Iterator[tuple[Region, Region]]:
+    regions = case.function.once(Regions)
+    for first in regions.of(case.start):
+        for second in regions.of(case.use):
+            is_same = first.variable == second.variable and (
+                first.variable or (first.base is second.base and _names_space(first))
+            )
+            if is_same and not case.may_exclude(is_per_thread=False):
+                yield first, second
+
+
+def _names_space(region: Region) -> bool:
+    return bool(region.event.operands[0].space)
+
+
+def _footprints(case: Case, first: Region, second: Region) -> tuple[Footprint, Footprint]:
+    """In the earliest rounds in which the path from the one to the other can be taken."""
+    regions, lap = case.function.once(Regions), case.state.lap
+    ours, theirs = regions.loop_of(first), regions.loop_of(second)
+    around_use = regions.loops_around(second)
+    if ours in around_use:
+        ours = ours if lap in (NO_LOOP, ours) else None
+    elif ours in case.search.remedied_loops:
+        ours = None  # Only its last round is pending.
+    if lap != NO_LOOP and lap not in around_use:
+        theirs = None
+    return regions.footprint(first, ours), regions.footprint(second, theirs, theirs == lap)
+
+
+def _overlap(case: Case, first: Region, second: Region) -> bool:
+    if first.base is second.base and not case.has_moved(first.base) and not case.may_come_later:
+        is_near = -second.width < second.offset - first.offset < first.width
+        if is_near and case.is_in_one_thread:
+            return True
+    if not first.variable:
+        return False
+    ours, theirs = _footprints(case, first, second)
+    if not (ours.spread.is_exact and theirs.spread.is_exact):
+        return False
+    needed = (max(thread, min(others)) for thread, others in meetings(ours, theirs))
+    return any(it < case.function.once(Regions).block_size(first.variable) for it in needed)
+
+
+def _crossing(
+    case: Case, variable: str, write: Footprint, read: Footprint
+) -> tuple[int, int] | None:
+    """A thread that reads, and another whose write it gets."""
+    launch, own = case.function.once(Launch), write.offsets
+    if write.words.isdisjoint(read.words) or not case.search.spend(len(own) // 8):
+        return None
+    if read.reach.is_exact and set(write.reach.splits) - set(read.reach.splits):
+        own = own if write.reach.is_exact else {}  # Some unknown few of the threads write.
+    if "accumulates" in case.start.entry and write.reach.is_exact and launch.is_declared:
+        own = {}  # What the reader added itself is only a part.
+    if own == read.offsets and write.width == read.width:
+        return None
+    if read.spread.is_uniform and not read.reach.is_exact and _may_be_one_thread(case):
+        return None
+    is_in_step = _is_warp_in_step(case)
+    may_be_one_warp = is_in_step and not launch.is_declared
+    for reader, writers in meetings(write, read):
+        if may_be_one_warp and reader >= WARP:
+            break
+        if len(writers) > WARP and reader in own and reader in writers:
+            continue
+        for writer in writers:
+            is_copy = write.offsets[writer] == own.get(reader)
+            if is_copy or writer == reader or (is_in_step and writer // WARP == reader // WARP):
+                continue
+            if max(reader, writer) < case.function.once(Regions).block_size(variable):
+                return reader, writer
+    return None
+
+
+def _may_be_one_thread(case: Case) -> bool:
+    """Whether more than a bound, as in `index < count`, picks the threads that run the use."""
+    decisions = case.function.once(Decisions).before(case.use.at)
+    tests = [it.value for it in decisions if it.source.is_by_thread or it.source.is_murky]
+    return not all(test and test.operation.name in _BOUNDS for test in tests)
+
+
+def _is_warp_in_step(case: Case) -> bool:
+    target = case.function.module.platform.target
+    if target and target.number < _INDEPENDENT_THREADS:
+        return True
+    is_synchronized = case.state.age != UNCOMMITTED and "once_committed" not in case.protocol
+    return is_synchronized or "by_warp" in case.start.entry or "by_warp" in case.use.entry
+
+
+def _is_only_supply(case: Case, write: Region, read: Region) -> bool:
+    """Whether this is the first write to the variable, and all others are still pending too."""
+    starts = case.function.once(Events).of(case.protocol["start"])
+    supplies = _supplies(case, write, read)
+    return bool(supplies) and all(it.event.at in starts for it in supplies)
+
+
+def _is_reshuffled(case: Case, write: Region, read: Region) -> bool:
+    """Whether the threads take other slots to read than any of them has written."""
+    regions = case.function.once(Regions)
+    if _is_looked_up(case, read) != _is_looked_up(case, write):
+        sources = [case.function.once(Sources).of(it.base) for it in (read, write)]
+        is_spread = all(it.is_by_thread for it in sources)
+        return is_spread and len(_supplies(case, write, read)) == 1
+    wanted = regions.footprint(read, None)
+    supplies = _supplies(case, write, read) if wanted.spread.step is not None else []
+    for supply in supplies:
+        given = regions.footprint(supply, None)
+        if given.spread.step is None or given.spread.is_uniform:
+            return False
+        threads = members(given.reach.threads & wanted.reach.threads)[:WARP]
+        if len({wanted.spread.at(it) - given.spread.at(it) for it in threads}) < 2:
+            return False
+    return bool(supplies) and _is_only_supply(case, write, read)
+
+
+def _is_looked_up(case: Case, region: Region) -> bool:
+    """Whether each thread loads its index, and its own number has no other part in the address."""
+    source = case.function.once(Sources).of(region.base)
+    return source.is_by_thread and not source.holds_thread and not source.is_murky
+
+
+def _supplies(case: Case, write: Region, read: Region) -> list[Region]:
+    """The writes to a variable that may come before a read; none unless `write` is the first."""
+    function = case.function
+    fills, flow = function.once(Regions).of_kind("fill"), function.once(ControlFlow)
+    known = fills.get(write.variable, []) if write.variable and function.is_kernel else []
+    if not known or known[0].event.at != write.event.at or case.may_come_later:
+        return []
+    if _loops_left(case, write, read) or _is_called_before(case):
+        return []
+    candidates = known + [it for it in fills.get("", ()) if _names_space(it)]
+    case.search.spend(len(candidates))
+    return [it for it in candidates if not flow.dominates(read.event.at, it.event.at)]
+
+
+def _loops_left(case: Case, write: Region, read: Region) -> bool:
+    """Whether the path leaves a loop whose earlier rounds may have finished their writes."""
+    regions = case.function.once(Regions)
+    left = set(regions.loops_around(write)) - set(regions.loops_around(read))
+    return not left.isdisjoint(case.search.remedied_loops)
+
+
+def _is_called_before(case: Case) -> bool:
+    flow, calls = case.function.once(ControlFlow), case.function.once(Events).of("call")
+    case.search.spend(len(calls))
+    return not all(flow.dominates(case.use.at, call) for call in calls)

@@ -1,0 +1,3 @@
+"""Names and results that nothing uses."""
+
+SEVERITY = "note"
