@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from ptxlint.findings import Finding
     from ptxlint.formatting import ParseError, format_path, format_string
     from ptxlint.problems import InputError
-    from ptxlint.settings import Settings, SettingsError
+    from ptxlint.project.settings import Settings, SettingsError
 
 __version__ = "0.1.0"
 __all__ = [
@@ -23,7 +23,7 @@ __all__ = [
     "lint_path",
     "lint_string",
 ]
-_MODULES = "problems", "settings", "findings", "api", "formatting"
+_MODULES = "problems", "project.settings", "findings", "api", "formatting"
 
 
 def __getattr__(name: str) -> Any:

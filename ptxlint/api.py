@@ -3,15 +3,16 @@
 import os
 from typing import AnyStr
 
-from ptxlint.baseline import Baselines
-from ptxlint.checker import Checkers
-from ptxlint.discovery import PTX_SUFFIXES, Discovery
 from ptxlint.findings import Finding
-from ptxlint.fixes import fix, fixed_bytes
 from ptxlint.inline import HOST_SUFFIXES
+from ptxlint.linting.baseline import Baselines
+from ptxlint.linting.checker import Checkers
+from ptxlint.linting.fixes import fix, fixed_bytes
 from ptxlint.problems import InputError
-from ptxlint.reading import read_file
-from ptxlint.settings import Settings, SettingsFinder
+from ptxlint.project.discovery import PTX_SUFFIXES, Discovery
+from ptxlint.project.finder import SettingsFinder
+from ptxlint.project.settings import Settings
+from ptxlint.system.reading import read_file
 
 StrPath = str | os.PathLike[str]
 

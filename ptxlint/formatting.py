@@ -5,8 +5,8 @@ import os
 from ptxlint.printer import DEFAULT_LINE_LENGTH
 from ptxlint.printer.errors import ParseError, UnsafeResultError
 from ptxlint.printer.module import ModulePrinter
-from ptxlint.reading import read_file
 from ptxlint.syntax.source import Source
+from ptxlint.system.reading import read_file
 
 __all__ = [
     "ParseError",
@@ -59,7 +59,7 @@ def format_path(path: str | os.PathLike[str], *, line_length: int = DEFAULT_LINE
     data = read_file(os.fspath(path))
     formatted = format_bytes(data, line_length=line_length)
     if formatted != data:
-        from ptxlint.writing import write_safely
+        from ptxlint.system.writing import write_safely
 
         write_safely(os.fspath(path), formatted)
     return formatted != data

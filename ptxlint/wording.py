@@ -1,9 +1,11 @@
-"""Small helpers for the text of messages."""
+"""Small helpers for what people read."""
 
 from collections.abc import Iterable
 
 from ptxlint.problems import Edit, Fix, Problem, Span
 
+MOST_LISTED = 14
+_MOST_CHOICES = 50
 PLACES = {
     "module": "outside functions",
     "body": "in a function's body",
@@ -18,10 +20,19 @@ def places(names: Iterable[str]) -> str:
     return ", or ".join(PLACES[name] for name in names)
 
 
-def listing(words: Iterable[str], last: str = "or") -> str:
-    """`a`, `b` or `c`, each in backticks."""
-    *others, final = [f"`{word}`" for word in words]
-    return f"{', '.join(others)} {last} {final}" if others else final
+def series(phrases: Iterable[str], conjunction: str = "or") -> str:
+    """`a, b or c`. A long list keeps its two ends."""
+    items = list(dict.fromkeys(phrases))
+    if len(items) > MOST_LISTED:
+        items = [*items[: MOST_LISTED // 2], "...", *items[-2:]]
+    if len(items) < 2:
+        return "".join(items)
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
+
+
+def listing(words: Iterable[str], conjunction: str = "or") -> str:
+    """A series of words, each in backticks."""
+    return series((f"`{word}`" for word in words), conjunction)
 
 
 def more_uses(times: int) -> str:
@@ -40,3 +51,24 @@ def misspelt(
         return Problem(span, message)
     fix = Fix(f"write `{close[0]}`", (Edit(span, close[0]),), safe=False)
     return Problem(span, message, f"did you mean `{close[0]}`?", fix)
+
+
+def printable(text: str) -> str:
+    """One line that a terminal shows as it is: control characters become escapes like `\\x1b`."""
+    if text.isprintable():
+        return text
+    return "".join(it if it.isprintable() else ascii(it)[1:-1] for it in text)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count} {noun if count == 1 else plural or noun + 's'}"
+
+
+def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    """What to say after "unknown word": the closest name, or else `otherwise` or all of them."""
+    from difflib import get_close_matches
+
+    names = list(known)
+    if closest := get_close_matches(word.lower(), names, n=1):
+        return f"did you mean `{closest[0]}`?"
+    return otherwise or f"choose from {', '.join(names[:_MOST_CHOICES])}"

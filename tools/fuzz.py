@@ -17,16 +17,16 @@ from pathlib import Path
 
 import click
 
-from ptxlint.checker import Checkers
 from ptxlint.checks.examples import example_file
 from ptxlint.checks.registry import Registry
-from ptxlint.fixes import fix
 from ptxlint.formatting import UnsafeResultError, format_bytes
 from ptxlint.inline import HOST_SUFFIXES
+from ptxlint.linting.checker import Checkers
+from ptxlint.linting.fixes import fix
 from ptxlint.portability import describe_requirements
 from ptxlint.problems import InputError
+from ptxlint.project.settings import Settings
 from ptxlint.report import FORMATS, Report
-from ptxlint.settings import Settings
 
 Sample = tuple[str, bytes]  # A suffix and a file's content.
 

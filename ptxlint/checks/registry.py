@@ -5,7 +5,7 @@ from importlib import import_module
 
 from ptxlint.checks.rule import Rule
 from ptxlint.problems import SEVERITIES, Severity
-from ptxlint.text import suggestion
+from ptxlint.wording import suggestion
 
 ALL = "all"
 

@@ -6,7 +6,7 @@ from ptxlint.checks.registry import Registry
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.describe import describe_opcode
 from ptxlint.reference import explanation, rule_list
-from ptxlint.text import printable, suggestion
+from ptxlint.wording import printable, suggestion
 
 
 def list_rules() -> str:

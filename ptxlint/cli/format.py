@@ -7,14 +7,14 @@ import click
 from ptxlint.cli.inputs import Inputs, shared_parameters
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS, run
 from ptxlint.cli.terminal import complain, say, write_code, write_report
-from ptxlint.discovery import PTX_SUFFIXES, File
 from ptxlint.formatting import ParseError, format_bytes
 from ptxlint.inline import HOST_SUFFIXES
 from ptxlint.problems import Problem, Severity, Span
+from ptxlint.project.discovery import PTX_SUFFIXES, File
+from ptxlint.project.settings import LINE_LENGTHS
 from ptxlint.report import Report
-from ptxlint.settings import LINE_LENGTHS
 from ptxlint.syntax.source import Source
-from ptxlint.text import counted, printable
+from ptxlint.wording import counted, printable
 
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
@@ -49,11 +49,11 @@ class _Job:
         if self._prints:
             outcome.output = formatted
         if outcome.changed and self._writes:
-            from ptxlint.writing import write_safely
+            from ptxlint.system.writing import write_safely
 
             write_safely(file.path, formatted)
         if outcome.changed and self._diffs:
-            from ptxlint.diffs import unified_diff
+            from ptxlint.system.diffs import unified_diff
 
             outcome.output = unified_diff(file.path, data, formatted)
         if outcome.changed and self._reports:
@@ -81,7 +81,7 @@ def _first_change(data: bytes, formatted: bytes) -> Problem:
 
 
 def _finding(path: str, data: bytes, problem: Problem, severity: Severity) -> "Finding":
-    from ptxlint.locating import Locator
+    from ptxlint.linting.locating import Locator
 
     return Locator(path, Source(data)).finding(problem, severity)
 

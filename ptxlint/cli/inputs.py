@@ -8,17 +8,20 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from ptxlint import __version__
 from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, complain, reason
-from ptxlint.discovery import PTX_SUFFIXES, Discovery, File
-from ptxlint.reading import read_file, read_stream
+from ptxlint.inline import HOST_SUFFIXES
+from ptxlint.project.discovery import PTX_SUFFIXES, Discovery, File
+from ptxlint.project.finder import SettingsFinder
+from ptxlint.project.settings import Settings, SettingsError
 from ptxlint.report import FORMATS
-from ptxlint.settings import Settings, SettingsError, SettingsFinder
-from ptxlint.workers import ordered_map, workers_for
+from ptxlint.system.reading import read_file, read_stream
+from ptxlint.system.workers import ordered_map, workers_for
 
 if TYPE_CHECKING:
     import click
 
 R = TypeVar("R")
 STDIN = "-"
+_HOST_SPARSENESS = 8  # A host file makes about this many times fewer objects than PTX.
 
 
 def shared_parameters() -> list["click.Parameter"]:
@@ -64,7 +67,7 @@ def settings_finder(options: Mapping[str, Any], flags: Mapping[str, Any]) -> Set
     """`flags` are the command's own overrides of settings."""
     fixed = Settings() if options["isolated"] else None
     if path := options["config"]:
-        from ptxlint.settings_file import read_settings
+        from ptxlint.project.settings_file import read_settings
 
         if fixed:
             raise SettingsError("--config and --isolated contradict each other")
@@ -167,7 +170,8 @@ class _Guarded(Generic[R]):
         self._sweeper = Sweeper()
 
     def __call__(self, file: File) -> R | _Failure:
-        self._sweeper.before(file.size)
+        is_host = file.path.endswith(HOST_SUFFIXES)
+        self._sweeper.before(file.size // _HOST_SPARSENESS if is_host else file.size)
         try:
             return self._work(file, read_file(file.path) if self._stdin is None else self._stdin)
         except Exception as error:

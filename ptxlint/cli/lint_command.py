@@ -8,8 +8,8 @@ import click
 from ptxlint.cli.inputs import Inputs, settings_finder, shared_parameters
 from ptxlint.cli.lint_options import flags
 from ptxlint.cli.process import CLEAN
-from ptxlint.discovery import PTX_SUFFIXES
 from ptxlint.problems import SEVERITIES
+from ptxlint.project.discovery import PTX_SUFFIXES
 
 _CONFLICTS = {
     "requirements": ("fix", "diff", "statistics", "write_baseline", "output_format", "output_file"),

@@ -4,16 +4,16 @@ import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from ptxlint.checker import Checked, Checker, Checkers, host_suffix
 from ptxlint.cli.inputs import Inputs
 from ptxlint.cli.lint_options import flags
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
 from ptxlint.cli.summary import Summary
 from ptxlint.cli.terminal import reason, say, write_code, write_report
-from ptxlint.discovery import PTX_SUFFIXES, File
 from ptxlint.inline import CUDA_SUFFIXES, HOST_SUFFIXES
+from ptxlint.linting.checker import Checked, Checker, Checkers, host_suffix
+from ptxlint.project.discovery import PTX_SUFFIXES, File
 from ptxlint.report import Report
-from ptxlint.text import counted
+from ptxlint.wording import counted
 
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
@@ -50,9 +50,9 @@ class _Job:
         return _Outcome(file.path, checked)
 
     def _fix(self, path: str, data: bytes, checker: Checker, before: Checked) -> _Outcome:
-        from ptxlint.diffs import unified_diff
-        from ptxlint.fixes import fix, fixed_bytes
-        from ptxlint.writing import write_safely
+        from ptxlint.linting.fixes import fix, fixed_bytes
+        from ptxlint.system.diffs import unified_diff
+        from ptxlint.system.writing import write_safely
 
         after, count = fix(checker, before, self._unsafe)
         new = fixed_bytes(data, before, after)
@@ -117,7 +117,7 @@ class Linting:
     def _new_findings(self) -> list["Finding"]:
         baselines = {}
         if paths := {it.settings.baseline for it in self._inputs.files if it.settings.baseline}:
-            from ptxlint.baseline import Baseline
+            from ptxlint.linting.baseline import Baseline
 
             baselines = {path: Baseline(path) for path in sorted(paths)}
         findings: list[Finding] = []
@@ -130,7 +130,7 @@ class Linting:
         return findings
 
     def _write_baseline(self, path: str) -> int:
-        from ptxlint.baseline import Baseline
+        from ptxlint.linting.baseline import Baseline
 
         baseline = Baseline(path, missing_ok=True)
         checked = {file.path: outcome.findings for file, outcome in self._check()}

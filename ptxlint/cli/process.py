@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NoReturn
 
 from ptxlint.cli.terminal import complain, reason
-from ptxlint.settings import SettingsError
+from ptxlint.project.settings import SettingsError
 
 if TYPE_CHECKING:
     import click

@@ -1,13 +1,13 @@
 """`--requirements`: what each file needs of a toolkit and a GPU."""
 
-from ptxlint.checker import Checkers, host_suffix
 from ptxlint.cli.inputs import Inputs
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
-from ptxlint.discovery import File
+from ptxlint.linting.checker import Checkers, host_suffix
 from ptxlint.portability import describe_requirements
 from ptxlint.problems import InputError
-from ptxlint.settings import Settings
-from ptxlint.text import counted, printable
+from ptxlint.project.discovery import File
+from ptxlint.project.settings import Settings
+from ptxlint.wording import counted, printable
 
 # These say only that the header differs from what the file needs.
 _HEADER_RULES = ("version-too-old", "wrong-target")

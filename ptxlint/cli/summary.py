@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ptxlint.problems import SEVERITIES
-from ptxlint.text import counted
+from ptxlint.wording import counted
 
 if TYPE_CHECKING:
     from ptxlint.findings import Finding

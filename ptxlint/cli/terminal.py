@@ -8,10 +8,9 @@ from itertools import islice
 from time import monotonic
 from typing import Self, TextIO
 
-from ptxlint.problems import InputError
+from ptxlint.problems import InputError, WorkerError
 from ptxlint.report import Report
-from ptxlint.text import printable
-from ptxlint.workers import WorkerError
+from ptxlint.wording import printable
 
 _PARTS_PER_WRITE = 500
 

@@ -6,13 +6,13 @@ from textwrap import fill, wrap
 
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.conditions import Comparison, TableRule
-from ptxlint.isa.explain.wording import counted
 from ptxlint.isa.forms import Form
 from ptxlint.isa.match import Binding, Match
 from ptxlint.isa.prose import ROLE_VERBS, describe_needs, describe_operand, describe_rule
 from ptxlint.isa.reading import Reading
 from ptxlint.isa.spelling import Words
 from ptxlint.isa.targets import Platform
+from ptxlint.wording import counted
 
 _WIDTH = 88
 _MOST_VALUES = 24

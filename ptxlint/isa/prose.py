@@ -2,10 +2,10 @@
 
 from ptxlint.isa.conditions import Comparison, Condition, OneOf, TableRule, Term
 from ptxlint.isa.descriptions import Description
-from ptxlint.isa.explain.wording import listing
 from ptxlint.isa.forms import Form
 from ptxlint.isa.needs import OLDEST, Choice, Removal, Terms
 from ptxlint.isa.targets import Version, format_version
+from ptxlint.wording import series
 
 _VALUE_ROLES = {"write": "result: ", "update": "source and result: "}
 ROLE_VERBS = {"read": "read", "write": "written", "update": "read and written"}
@@ -38,22 +38,22 @@ def describe_operand(form: Form, description: Description, is_address: bool) -> 
 
     numbers = {key: [named(it.text) for it in row] for key, row in description.numbers.items()}
     words = description.words
-    phrases = [listing(f".{it}" for it in description.types)]
+    phrases = [series(f".{it}" for it in description.types)]
     if is_address or "address" in description.flags:
-        spaces = listing(it if it == "generic" else f".{it}" for it in words.get("space", ()))
+        spaces = series(it if it == "generic" else f".{it}" for it in words.get("space", ()))
         phrases = [f"an address in {spaces}" if spaces else "an address"]
         phrases.append(ROLE_VERBS.get(description.role, ""))
     if lengths := [it for it in numbers.get("vector", ()) if it != "0"]:
-        phrases.append(f"{'or ' * ('0' in numbers['vector'])}a vector of {listing(lengths)}")
+        phrases.append(f"{'or ' * ('0' in numbers['vector'])}a vector of {series(lengths)}")
     phrases += [phrase for flag, phrase in _FLAGS.items() if flag in description.flags]
     phrases += [f"or a .{handle}" for handle in words.get("handle", ())]
     phrases.append(" to ".join(numbers.get("range", ())))
-    phrases.append(listing(numbers.get("values", ())))
+    phrases.append(series(numbers.get("values", ())))
     phrases += [f"a multiple of {step}" for step in numbers.get("multiple", ())]
     selectors = [
         it for word in words.get("selector", ()) for it in form.slot_values(word) or [word]
     ]
-    phrases.append(f"may select {listing(f'.{it}' for it in selectors)}" * bool(selectors))
+    phrases.append(f"may select {series(f'.{it}' for it in selectors)}" * bool(selectors))
     role = "" if is_address else _VALUE_ROLES.get(description.role, "")
     return role + ", ".join(filter(None, phrases))
 
@@ -70,9 +70,7 @@ def describe_rule(form: Form, rule: TableRule) -> str:
         names = [name for name in rule.made if name in form.operand_names]
         is_address = any(name in layout.addresses for layout in form.layouts for name in names)
         text = describe_operand(form, form.description(rule.description), is_address)
-        return (
-            f"{condition}: {listing(names, 'and')} is {text.rpartition(': ')[2]}" if names else ""
-        )
+        return f"{condition}: {series(names, 'and')} is {text.rpartition(': ')[2]}" if names else ""
     help = f" ({rule.help})" if rule.help else ""
     return f"{condition}: {f'{_VERBS[rule.verb]} {other}' if other else 'not in this form'}{help}"
 
@@ -118,7 +116,7 @@ def describe_needs(needs: list[Terms]) -> str:
     rows = [row for terms in needs for row in terms.choices]
     specific = [row for row in rows if any(choice.suffix for choice in row)]
     newest = sorted(rows, key=lambda row: row[0].number)[-1:]
-    phrases += [listing(_choice(it, version) for it in row) for row in specific or newest]
+    phrases += [series(_choice(it, version) for it in row) for row in specific or newest]
     for terms in needs:
         phrases += terms.options
         phrases += ["a target with 32-bit addresses"] * terms.narrow_address

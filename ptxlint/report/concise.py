@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ptxlint.report import Report
 from ptxlint.report._style import Style
-from ptxlint.text import printable
+from ptxlint.wording import printable
 
 
 def render(report: Report) -> Iterator[str]:

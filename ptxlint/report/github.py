@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ptxlint.report import Report
-from ptxlint.repository import RepositoryPaths
-from ptxlint.text import printable
+from ptxlint.system.repository import RepositoryPaths
+from ptxlint.wording import printable
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ptxlint.fingerprints import fingerprints
 from ptxlint.report import Report
 from ptxlint.report._arrays import array
-from ptxlint.repository import RepositoryPaths
-from ptxlint.text import printable
+from ptxlint.system.repository import RepositoryPaths
+from ptxlint.wording import printable
 
 _SEVERITIES = {"error": "critical", "warning": "major", "note": "info"}
 

@@ -5,8 +5,8 @@ from html import escape
 
 from ptxlint.findings import Finding
 from ptxlint.report import Report
-from ptxlint.repository import RepositoryPaths
-from ptxlint.text import printable
+from ptxlint.system.repository import RepositoryPaths
+from ptxlint.wording import printable
 
 
 def render(report: Report) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 
 from ptxlint.problems import InputError
-from ptxlint.settings import SettingsFinder
+from ptxlint.project.finder import SettingsFinder
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 

@@ -2,11 +2,11 @@
 
 from lsprotocol import types
 
-from ptxlint.checker import SUPPRESSION_MARK, Checked
+from ptxlint.linting.checker import SUPPRESSION_MARK, Checked
+from ptxlint.linting.version_fix import higher_version
 from ptxlint.problems import Edit, Fix, InputError, Problem, Severity, Span
 from ptxlint.server.document import Document
 from ptxlint.server.project import Profile
-from ptxlint.version_fix import higher_version
 
 _SOURCE = "ptxlint"
 _SEVERITIES: dict[Severity, types.DiagnosticSeverity] = {

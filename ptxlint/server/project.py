@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ptxlint.baseline import Baseline, Baselines
-from ptxlint.checker import Checker, Checkers
-from ptxlint.discovery import Discovery
-from ptxlint.settings import Settings, SettingsError, SettingsFinder
+from ptxlint.linting.baseline import Baseline, Baselines
+from ptxlint.linting.checker import Checker, Checkers
+from ptxlint.project.discovery import Discovery
+from ptxlint.project.finder import SettingsFinder
+from ptxlint.project.settings import Settings, SettingsError
 
 
 class Profile(NamedTuple):

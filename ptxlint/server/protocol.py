@@ -16,12 +16,12 @@ from pygls.protocol.language_server import lsp_method
 from ptxlint import __version__
 from ptxlint.formatting import UnsafeResultError
 from ptxlint.problems import InputError
+from ptxlint.project.finder import SETTINGS_FILES, SettingsFinder
 from ptxlint.server.diagnostics import diagnostics
 from ptxlint.server.document import Document
 from ptxlint.server.features import Features
 from ptxlint.server.project import Project
 from ptxlint.server.renaming import RenameError
-from ptxlint.settings import SETTINGS_FILES, SettingsFinder
 
 _BURST_SECONDS = 0.002  # Edits that follow each other this closely are checked together.
 

@@ -6,8 +6,8 @@ import pytest
 from commands import ROOT, kernel
 
 from ptxlint.checks.registry import Registry
+from ptxlint.project.settings_file import KEYS
 from ptxlint.reference import rule_reference
-from ptxlint.settings_file import KEYS
 
 
 def page(name):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ptxlint import Linter
-from ptxlint.editing import edited, reparsed
+from ptxlint.linting.editing import edited, reparsed
 from ptxlint.problems import Edit, Span
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.source import Source

@@ -7,8 +7,8 @@ from commands import MISSPELT, MUL, UNSET, kernel
 
 from ptxlint import Settings, SettingsError
 from ptxlint.checks.registry import Registry
-from ptxlint.selection import Selection
-from ptxlint.settings import SettingsFinder
+from ptxlint.linting.selection import Selection
+from ptxlint.project.finder import SettingsFinder
 
 BOTH = ["missing-modifier", "unknown-opcode"]
 NOTE = next(rule.name for rule in Registry().all().values() if rule.severity == "note")

@@ -7,8 +7,9 @@ import sys
 import pytest
 from commands import MISSPELT, MUL, UNSET, kernel
 
-from ptxlint import pool
-from ptxlint.workers import WorkerError, ordered_map, workers_for
+from ptxlint.problems import WorkerError
+from ptxlint.system import pool
+from ptxlint.system.workers import ordered_map, workers_for
 
 SPAWNING = "import multiprocessing; multiprocessing.set_start_method('spawn')"
 DYING = """

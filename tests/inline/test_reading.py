@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ptxlint.checks.registry import Registry
 from ptxlint.engine import Engine
 from ptxlint.inline import may_hold_asm
-from ptxlint.inline.lint import HostChecker
+from ptxlint.linting.hosts import HostChecker
 from ptxlint.model.module import Build
 from ptxlint.model.shapes import Session
 from ptxlint.problems import InputError

@@ -1,8 +1,8 @@
 from sources import module_text
 
-from ptxlint import splitting
-from ptxlint.checker import Checkers
-from ptxlint.settings import Settings
+from ptxlint.linting import splitting
+from ptxlint.linting.checker import Checkers
+from ptxlint.project.settings import Settings
 from ptxlint.syntax.source import Source
 
 KERNEL = ".entry k{0}()\n{{\n.reg .b32 a, b;\nmov.b32 a, b;\nmul.s32 a, a, {0};\n}}\n"

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from ptxlint.diffs import unified_diff
+from ptxlint.system.diffs import unified_diff
 
 ODD_NAMES = ['q"\\\n\t.ptx'] if os.name == "posix" else []
 

@@ -6,12 +6,13 @@ from hypothesis import strategies as st
 from lsprotocol import types
 from sources import kernel_text
 
-from ptxlint.checker import Checkers
 from ptxlint.engine import Engine
+from ptxlint.linting.checker import Checkers
 from ptxlint.problems import InputError, Span
+from ptxlint.project.finder import SettingsFinder
+from ptxlint.project.settings import Settings
 from ptxlint.server.document import Document
 from ptxlint.server.project import Project
-from ptxlint.settings import Settings, SettingsFinder
 
 MODULE = """\
 .version 8.0

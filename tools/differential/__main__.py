@@ -10,7 +10,7 @@ import click
 from ptxlint.api import Linter
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.forms import Form
-from ptxlint.settings import Settings
+from ptxlint.project.settings import Settings
 from tools.differential.assembler import Assembler, Verdict, assign_targets
 from tools.differential.comparison import agreement, compare, report
 from tools.differential.generator import Generator

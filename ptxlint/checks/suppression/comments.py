@@ -1,4 +1,4 @@
-"""The rules under which `ptxlint.suppressions` reports a comment."""
+"""The rules under which `ptxlint.linting.suppressions` reports a comment."""
 
 from ptxlint.checks.rule import Rule
 

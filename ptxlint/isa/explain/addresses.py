@@ -2,9 +2,10 @@
 
 from ptxlint.isa.explain.case import text_of
 from ptxlint.isa.explain.site import Site
-from ptxlint.isa.explain.wording import dotted, listing
+from ptxlint.isa.explain.wording import dotted
 from ptxlint.isa.types import INTEGER_KINDS
 from ptxlint.problems import Problem
+from ptxlint.wording import series
 
 
 def wrong_address_type(site: Site) -> Problem:
@@ -24,7 +25,7 @@ def wrong_space(site: Site) -> Problem:
     where = "a kernel parameter" if facts.role == "kernel-input" else f"in `.{facts.space}` memory"
     if facts.space == "param" and not facts.role:
         where = "a parameter for a call"
-    wanted = listing("generic" if space == "generic" else f"`.{space}`" for space in spaces)
+    wanted = series("generic" if space == "generic" else f"`.{space}`" for space in spaces)
     message = f"`{site.operand.name}` is {where}, but {site.subject} is a {wanted} address"
     return site.problem("state-space-mismatch", message)
 
@@ -59,7 +60,7 @@ def wrong_base(site: Site) -> Problem:
         nouns.append("a variable")
     is_register = site.facts.kind == "register"
     found = site.declared if is_register else site.noun
-    message = f"the address in {site.subject} must be {listing(nouns)}; found {found}"
+    message = f"the address in {site.subject} must be {series(nouns)}; found {found}"
     return site.problem("operand-type" if is_register else "operand-kind", message)
 
 

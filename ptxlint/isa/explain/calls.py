@@ -2,9 +2,9 @@
 
 from ptxlint.isa.calls import declared_for, signature_source
 from ptxlint.isa.explain.site import Site
-from ptxlint.isa.explain.wording import counted
 from ptxlint.isa.symbols import Facts, Signature
 from ptxlint.problems import Problem, Related
+from ptxlint.wording import counted
 
 
 def no_prototype(site: Site) -> Problem:

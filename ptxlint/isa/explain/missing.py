@@ -2,8 +2,9 @@
 
 from ptxlint.isa.explain.misspelling import Misspelling, StandIns
 from ptxlint.isa.explain.repairs import Repair
-from ptxlint.isa.explain.wording import clauses, dotted, listing, respell
+from ptxlint.isa.explain.wording import clauses, dotted, respell
 from ptxlint.problems import Problem
+from ptxlint.wording import series
 
 _FEW_OPTIONS = 4  # With no more than these, a hint that explains each is help enough.
 
@@ -43,7 +44,7 @@ def _wanted(fault: Misspelling, gaps: list[list[str]]) -> str:
     elif type_gaps:
         phrases.append(f"{written + len(type_gaps)} types (it has {written or 'none'})")
     if all(len(words) == 1 for words in gaps):
-        return listing(phrases, "and")
+        return series(phrases, "and")
     return ", and also ".join(phrases)
 
 

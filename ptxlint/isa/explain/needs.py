@@ -1,10 +1,11 @@
 """Messages for a `.version` or `.target` that lacks a feature."""
 
-from ptxlint.isa.explain.wording import clause, clauses, dotted, listing
+from ptxlint.isa.explain.wording import clause, clauses, dotted
 from ptxlint.isa.needs import Choice, Need, Removal, has_option
 from ptxlint.isa.targets import Platform, Target, Version, format_version
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Instruction
+from ptxlint.wording import series
 
 
 def explain_needs(failed: list[Need], platform: Platform, place: Instruction | Span) -> Problem:
@@ -54,7 +55,7 @@ def _wrong_target(need: Need, target: Target) -> tuple[str, str]:
     message = f"{need.subject} needs {_targets(choices)}; this file has `{target.name}`"
     siblings = [it for it in target.catalog.all if it.number == target.number and need.allows(it)]
     if siblings:
-        names = listing(f"`.target {it.name}`" for it in siblings)
+        names = series(f"`.target {it.name}`" for it in siblings)
         return message, f"the same GPU has it under {names}, which later GPUs may not run"
     if any(choice.suffix == "f" for choice in choices):
         return message, "an `f` target also stands for the later `a` and `f` targets of its family"
@@ -63,7 +64,7 @@ def _wrong_target(need: Need, target: Target) -> tuple[str, str]:
 
 def _targets(choices: list[Choice]) -> str:
     phrases = [f"`{it.name}`" if it.suffix else f"`{it.name}` or later" for it in choices]
-    return "`.target " + listing(phrases)[1:]
+    return "`.target " + series(phrases)[1:]
 
 
 def _other_failure(need: Need, platform: Platform) -> tuple[str, str]:

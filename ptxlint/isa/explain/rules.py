@@ -2,8 +2,9 @@
 
 from ptxlint.isa.conditions import Comparison, OneOf, Presence, TableRule, Term
 from ptxlint.isa.explain.terms import TermWords
-from ptxlint.isa.explain.wording import clause, dotted, listing
+from ptxlint.isa.explain.wording import clause, dotted
 from ptxlint.problems import Problem, Span
+from ptxlint.wording import series
 
 _SHORT_MNEMONIC = 4  # Modifiers. So few read better as written than as "`add` with `.f32`".
 
@@ -62,7 +63,7 @@ class BrokenRule:
         if len(terms) == len(unmet) and all(options):
             wanted = say.choice([option for row in options for option in row])
         else:
-            wanted = ", or ".join(listing(map(say.wanted, row), "and") for row in unmet)
+            wanted = ", or ".join(series(map(say.wanted, row), "and") for row in unmet)
         parts = dict.fromkeys(part for row in options for part, _ in row)
         instead = [say.by_part[part] for part in parts if part in say.by_part]
         message = f"{self._subject(terms, instead)} needs {wanted}"

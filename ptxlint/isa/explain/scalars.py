@@ -4,10 +4,11 @@ from ptxlint.isa.descriptions import Spec
 from ptxlint.isa.explain.case import text_of
 from ptxlint.isa.explain.site import Site, describe_limits
 from ptxlint.isa.explain.vectors import describe_lengths
-from ptxlint.isa.explain.wording import dotted, listing, rewrite
+from ptxlint.isa.explain.wording import dotted, rewrite
 from ptxlint.isa.scalars import holds, is_within, takes_number
 from ptxlint.isa.types import INTEGER_KINDS
 from ptxlint.problems import Problem
+from ptxlint.wording import series
 
 _SOLE_NOUNS = {
     "label": "a label",
@@ -22,7 +23,7 @@ _SOLE_NOUNS = {
 def wrong_kind(site: Site) -> Problem:
     spec = site.spec
     if nouns := [noun for flag, noun in _SOLE_NOUNS.items() if flag in spec.flags]:
-        message = f"{site.subject} must be {listing(nouns)}; found {site.noun}"
+        message = f"{site.subject} must be {series(nouns)}; found {site.noun}"
         return site.problem("operand-kind", message)
     role = "is a result, so it " if spec.is_result else ""
     message = f"{site.subject} {role}must be {_expected(spec)}; found {site.noun}"
@@ -45,7 +46,7 @@ def _expected(spec: Spec) -> str:
         nouns.append("an immediate")
     if any(it.kind in INTEGER_KINDS for it in spec.types):
         nouns += [f"a {flag}" for flag in ("variable", "function") if flag in spec.flags]
-    return listing(nouns + ["`_`"] * ("sink" in spec.flags))
+    return series(nouns + ["`_`"] * ("sink" in spec.flags))
 
 
 def _kind_help(site: Site) -> str:
@@ -71,7 +72,7 @@ def wrong_type(site: Site) -> Problem:
     is_wider = "wider" in spec.flags and held.bits > min(widths, default=0)
     if widths and held.kind != "pred" and held.bits not in widths and not is_wider:
         verb = "writes" if spec.is_result and not site.attempt.is_address(site.name) else "reads"
-        amount = f"{'at least ' * ('wider' in spec.flags)}{listing(map(str, widths))} bits"
+        amount = f"{'at least ' * ('wider' in spec.flags)}{series(map(str, widths))} bits"
         where = "" if spec.is_typed_by_instruction else " there"
         where = " for each element" if site.whole.kind == "vector" else where
         return site.problem("operand-type", f"{start} {verb} {amount}{where}")
@@ -109,7 +110,7 @@ def wrong_number(site: Site) -> Problem:
         wanted_kind = "a register" if operand is site.whole else "registers"
         return site.problem("operand-type", f"{start} {wanted_kind} there")
     prefixes = [it for it in ("0f", "0d") if takes_number(spec, operand._replace(name=it))]
-    literals = listing(["an integer", *(f"a `{prefix}` literal" for prefix in prefixes)])
+    literals = series(["an integer", *(f"a `{prefix}` literal" for prefix in prefixes)])
     return site.problem("operand-type", f"{start} {literals} there")
 
 
@@ -119,7 +120,7 @@ def out_of_range(site: Site) -> Problem:
     step = max(spec.limits.get("multiple", [1]))
     below = value - value % step
     near = [str(it) for it in (below, below + step) if step > 1 and is_within(spec, it)]
-    return site.problem("immediate-range", message, f"the nearest is {listing(near)}" * bool(near))
+    return site.problem("immediate-range", message, f"the nearest is {series(near)}" * bool(near))
 
 
 def wrong_sign(site: Site) -> Problem:

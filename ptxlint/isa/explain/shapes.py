@@ -1,18 +1,19 @@
 """Messages for too many or too few operands, and for wrong punctuation."""
 
 from ptxlint.isa.explain.case import Case, text_of
-from ptxlint.isa.explain.wording import counted, listing, rewrite
+from ptxlint.isa.explain.wording import rewrite
 from ptxlint.isa.layout import Layout, Place
 from ptxlint.isa.reading import Reading
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Operand
+from ptxlint.wording import counted, series
 
 
 def explain_count(case: Case, choices: list[tuple[Reading, Layout]]) -> Problem:
     instruction = case.instruction
     operands, found = instruction.operands, len(instruction.operands)
     counts = sorted({len(layout.places) for _, layout in choices})
-    wanted = listing([*map(str, counts[:-1]), counted(counts[-1], "operand")])
+    wanted = series([*map(str, counts[:-1]), counted(counts[-1], "operand")])
     reading, layout = min(
         choices, key=lambda it: (abs(len(it[1].places) - found), len(it[1].names))
     )

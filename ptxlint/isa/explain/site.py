@@ -3,9 +3,10 @@
 from ptxlint.isa.attempt import Attempt
 from ptxlint.isa.descriptions import Spec
 from ptxlint.isa.explain.case import Case
-from ptxlint.isa.explain.wording import clause, listing
+from ptxlint.isa.explain.wording import clause
 from ptxlint.isa.symbols import Facts
 from ptxlint.problems import Fix, Problem
+from ptxlint.wording import series
 
 _ABOUT_DECLARATIONS = ("operand-type", "state-space-mismatch", "parameter-access")
 
@@ -50,13 +51,13 @@ class Site:
 def describe_limits(spec: Spec) -> str:
     limits = spec.limits
     if "values" in limits:
-        return listing(map(str, limits["values"]))
+        return series(map(str, limits["values"]))
     phrases = [f"a multiple of {step}" for step in limits.get("multiple", ())]
     if "power-of-two" in spec.flags:
         phrases.append("a power of two")
     if len(limits.get("range", ())) == 2:
         least, most = limits["range"]
         if most <= least + 1:
-            return listing(map(str, (least, most)))
+            return series(map(str, (least, most)))
         phrases.append(f"at least {least}" if most >= 2**31 - 64 else f"from {least} to {most}")
     return " ".join(phrases).replace(" at least", " that is at least")

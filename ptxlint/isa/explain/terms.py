@@ -5,8 +5,9 @@ from collections.abc import Collection
 from ptxlint.isa.conditions import Comparison, OneOf, Presence, Term
 from ptxlint.isa.context import SHAPE_LETTERS, Context
 from ptxlint.isa.explain.case import Case
-from ptxlint.isa.explain.wording import dotted, listing, ordinal
+from ptxlint.isa.explain.wording import dotted, ordinal
 from ptxlint.isa.reading import Reading, written_words
+from ptxlint.wording import series
 
 _RELATIONS = {
     "==": "the same as",
@@ -72,7 +73,7 @@ class TermWords:
             if term.negated and isinstance(term, Presence):
                 absent = [value for _, value in self._candidates(term)]
                 phrases += [f"no {dotted(absent)}"] if 0 < len(absent) <= 3 else []
-        return listing(phrases, "and")
+        return series(phrases, "and")
 
     def noun(self, name: str) -> str:
         operand = self.context.operands[name]
@@ -120,7 +121,7 @@ class TermWords:
         if isinstance(term, Comparison):
             return self._comparison(term, _OPPOSITES[term.sign] if negated else term.sign)
         if isinstance(term, OneOf) and self.is_about_operands(term):
-            values = listing(map(self._trait, term.values))
+            values = series(map(self._trait, term.values))
             return f"{self.label(term.left.text)} {'not ' * negated}to be {values}"
         if not isinstance(term, Presence) or negated:
             return ""
@@ -128,7 +129,7 @@ class TermWords:
         modifiers = [
             f"`{name}`" for name in term.names if name[0] == "." and name[1:] in self.vocabulary
         ]
-        return listing(operands + modifiers)
+        return series(operands + modifiers)
 
     def _comparison(self, term: Comparison, sign: str) -> str:
         left, right = term.left.text, term.right.text

@@ -4,8 +4,9 @@ import re
 
 from ptxlint.isa.explain.misspelling import Misspelling, StandIns
 from ptxlint.isa.explain.repairs import Repair
-from ptxlint.isa.explain.wording import clause, clauses, counted, dotted, mnemonic, ordinal, similar
+from ptxlint.isa.explain.wording import clause, clauses, dotted, mnemonic, ordinal, similar
 from ptxlint.problems import Problem, Related
+from ptxlint.wording import counted
 
 
 def explain_unknown(fault: Misspelling, position: int) -> Problem:

@@ -2,15 +2,16 @@
 
 from ptxlint.isa.descriptions import Spec
 from ptxlint.isa.explain.site import Site
-from ptxlint.isa.explain.wording import counted, dotted, listing
+from ptxlint.isa.explain.wording import dotted
 from ptxlint.isa.reading import written_words
 from ptxlint.isa.vectors import vector_length
 from ptxlint.problems import Problem
+from ptxlint.wording import counted, series
 
 
 def describe_lengths(spec: Spec) -> str:
     *first, last = sorted({length for length in spec.lengths if length})
-    return listing([*map(str, first), counted(last, "register")])
+    return series([*map(str, first), counted(last, "register")])
 
 
 def wrong_length(site: Site) -> Problem:

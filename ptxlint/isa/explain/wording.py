@@ -7,27 +7,13 @@ from difflib import get_close_matches
 from ptxlint.isa.spelling import Words
 from ptxlint.problems import Edit, Fix, Span
 from ptxlint.syntax.nodes import Instruction
+from ptxlint.wording import listing
 
-MOST_LISTED = 14
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
 
-def listing(phrases: Iterable[str], conjunction: str = "or") -> str:
-    """`a, b or c`. A long list keeps its two ends."""
-    items = list(dict.fromkeys(phrases))
-    if len(items) > MOST_LISTED:
-        items = [*items[: MOST_LISTED // 2], "...", *items[-2:]]
-    if len(items) < 2:
-        return "".join(items)
-    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}"
-
-
 def dotted(words: Iterable[str], conjunction: str = "or") -> str:
-    return listing((f"`.{word}`" for word in words), conjunction)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+    return listing((f".{word}" for word in words), conjunction)
 
 
 def ordinal(index: int) -> str:

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from ptxlint.problems import SEVERITIES
-from ptxlint.settings import LINE_LENGTHS, Settings, SettingsError
-from ptxlint.text import suggestion
+from ptxlint.project.settings import LINE_LENGTHS, Settings, SettingsError
+from ptxlint.wording import suggestion
 
 
 def _is_text(value: object) -> bool:

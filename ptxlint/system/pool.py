@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
-from ptxlint.workers import WorkerError
+from ptxlint.problems import WorkerError
 
 Work = Callable[[Any], Any]
 

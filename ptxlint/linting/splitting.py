@@ -3,7 +3,7 @@
 from ptxlint.engine import Engine, in_order, is_fatal
 from ptxlint.model.module import Function, Module
 from ptxlint.problems import Problem
-from ptxlint.workers import ordered_map, workers_for
+from ptxlint.system.workers import ordered_map, workers_for
 
 # Each worker loads its own tables and matches its own shapes, which a smaller share does not repay.
 _BYTES_PER_WORKER = 400_000
@@ -16,7 +16,7 @@ def check_split(engine: Engine, module: Module, jobs: int | None) -> list[Proble
     workers = min(workers_for(size, jobs), size // _BYTES_PER_WORKER, len(module.functions))
     if workers < 2:
         return engine.check(module)
-    from ptxlint.pool import can_fork
+    from ptxlint.system.pool import can_fork
 
     # A spawned worker would have to parse the file again.
     if not can_fork():

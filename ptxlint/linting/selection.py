@@ -6,8 +6,8 @@ from functools import cached_property
 
 from ptxlint.checks.registry import ALL, Registry, reaches
 from ptxlint.checks.rule import Rule
-from ptxlint.patterns import Patterns
-from ptxlint.settings import Settings, SettingsError
+from ptxlint.project.settings import Settings, SettingsError
+from ptxlint.system.patterns import Patterns
 
 # Rules pass over code that does not parse, so without this a broken file could look clean.
 _ALWAYS_SELECTED = "syntax-error"

@@ -4,9 +4,10 @@ import os
 import stat
 from collections.abc import Iterable, Sequence
 
-from ptxlint.patterns import Patterns
-from ptxlint.repository import Ignores
-from ptxlint.settings import Settings, SettingsFinder
+from ptxlint.project.finder import SettingsFinder
+from ptxlint.project.settings import Settings
+from ptxlint.system.patterns import Patterns
+from ptxlint.system.repository import Ignores
 
 PTX_SUFFIXES = (".ptx",)
 NEVER_WALKED = (

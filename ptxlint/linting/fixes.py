@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from ptxlint.checker import Checked, Checker
-from ptxlint.editing import edited, reparsed
+from ptxlint.linting.checker import Checked, Checker
+from ptxlint.linting.editing import edited, reparsed
 from ptxlint.problems import Edit, Fix
 
 MOST_ROUNDS = 20

@@ -4,15 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from ptxlint.problems import WorkerError
+
 T = TypeVar("T")
 R = TypeVar("R")
 
 MOST_WORKERS = 60  # Windows cannot wait for many more at once.
 BYTES_PER_WORKER = 150_000  # Less PTX than this is checked sooner than a worker is ready.
-
-
-class WorkerError(Exception):
-    """A worker process died; the message says how."""
 
 
 def usable_cores() -> int:
@@ -55,7 +53,7 @@ def ordered_map(
 
     order = list(range(len(items)))
     if workers > 1:
-        from ptxlint.pool import Pool
+        from ptxlint.system.pool import Pool
 
         if weight:
             order.sort(key=lambda index: -weight(items[index]))

@@ -84,7 +84,7 @@ class HostChecker:
         name, reader = _READERS.get(suffix, _C_READER)
         if name not in self._grammars:
             self._grammars[name] = Grammar(name)
-        extract = import_module(f"{__package__}.{reader}").extract
+        extract = import_module(f"ptxlint.inline.{reader}").extract
         extraction: Extraction = extract(self._grammars[name], source.text)
         return extraction
 

@@ -10,19 +10,19 @@ from ptxlint.checks.registry import Registry
 from ptxlint.checks.rule import Rule
 from ptxlint.engine import Engine, in_order, is_fatal
 from ptxlint.inline import HOST_SUFFIXES, may_hold_asm
+from ptxlint.linting.selection import Selection
+from ptxlint.linting.splitting import check_split
 from ptxlint.model.module import Build, Module
 from ptxlint.model.reader import read_module
 from ptxlint.model.shapes import Session
 from ptxlint.problems import Problem
-from ptxlint.selection import Selection
-from ptxlint.settings import Settings, SettingsError
-from ptxlint.splitting import check_split
+from ptxlint.project.settings import Settings, SettingsError
 from ptxlint.syntax.source import Source
-from ptxlint.text import suggestion
+from ptxlint.wording import suggestion
 
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
-    from ptxlint.inline.lint import HostChecker, HostResult
+    from ptxlint.linting.hosts import HostChecker, HostResult
 
 _DECLARED_BY_OPTIX = "_optix_*"
 SUPPRESSION_MARK = "ptxlint:"
@@ -50,7 +50,7 @@ class Checked:
         """A finding for each of `problems`, in the same order."""
         if not self.problems:
             return []
-        from ptxlint.locating import Locator
+        from ptxlint.linting.locating import Locator
 
         locator = Locator(path, self.source, self.module)
         return [locator.finding(it, self.rules[it.rule].severity) for it in self.problems]
@@ -91,7 +91,7 @@ class Checker:
 
     @cached_property
     def hosts(self) -> "HostChecker":
-        from ptxlint.inline.lint import HostChecker
+        from ptxlint.linting.hosts import HostChecker
 
         return HostChecker(self.session, self.engine, self.build)
 
@@ -117,7 +117,7 @@ class Checker:
         return checked
 
     def _suppress(self, checked: Checked, model: "Module | HostResult", ran: set[str]) -> None:
-        from ptxlint.suppressions import Suppressions
+        from ptxlint.linting.suppressions import Suppressions
 
         registry = self._registry
         if isinstance(model, Module):
@@ -181,7 +181,7 @@ def _with_version_fix(problems: list[Problem], module: Module) -> list[Problem]:
 
     if not any(map(lacks_it, problems)):
         return problems
-    from ptxlint.version_fix import higher_version
+    from ptxlint.linting.version_fix import higher_version
 
     fix = higher_version(module)
     return [it._replace(fix=fix) if lacks_it(it) else it for it in problems]

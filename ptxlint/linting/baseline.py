@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from ptxlint.findings import Finding
 from ptxlint.fingerprints import code_of
-from ptxlint.settings import SettingsError
+from ptxlint.project.settings import SettingsError
 
 _VERSION = 1
 
@@ -50,7 +50,7 @@ class Baseline:
 
     def write(self, checked: Mapping[str, Sequence[Finding]]) -> None:
         """Record the findings of the checked files. Other files that still exist keep theirs."""
-        from ptxlint.writing import write_safely
+        from ptxlint.system.writing import write_safely
 
         files = {
             name: counts

@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 
-from ptxlint.patterns import Patterns
+from ptxlint.system.patterns import Patterns
 
 
 def repository_root(folder: str) -> str | None:

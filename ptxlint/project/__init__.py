@@ -1,0 +1,1 @@
+"""A project's settings, and which of its files they take in."""
