@@ -50,3 +50,9 @@ def test_the_ci_snippets_follow_their_schemas(project, name, schema):
     project.write(name, text)
     done = project.run("check-jsonschema", "--builtin-schema", f"vendor.{schema}", name)
     assert done.returncode == 0, done.stdout
+
+
+def test_the_readme_shows_a_real_finding(project):
+    project.write("examples/dot.ptx", (ROOT / "examples/dot.ptx").read_text())
+    [shown] = re.findall(r"```\n(error.*?)```", page("../README.md"), re.DOTALL)
+    assert shown in project.run("ptxlint", "examples/dot.ptx").stdout
