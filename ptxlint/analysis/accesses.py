@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from math import prod
+from operator import itemgetter
 from typing import NamedTuple
 
 from ptxlint.analysis import ranges
+from ptxlint.analysis.formulas import Formulas
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.numbers import Numbers, base_space
 from ptxlint.analysis.ranges import ANY, Number, exactly
@@ -17,6 +19,9 @@ from ptxlint.model.shapes import Shape
 from ptxlint.syntax.nodes import Operand
 
 _MOST_ADDITIONS = 8
+_WIDEST = 32  # What is wider than this is a descriptor, which may need less than its size.
+_Use = tuple[int, Binding, Operand]
+_Likeness = tuple[Value | str, str, int | None, int]
 
 
 class Variable(NamedTuple):
@@ -35,6 +40,8 @@ class Access(NamedTuple):
     offset: int  # What the brackets add to it.
     number: Number  # What is known of the base, without that offset.
     variable: Variable | None  # What it points into, if that is known.
+    size: int | None  # How many bytes are accessed, if that is known.
+    alignment: int  # What the address must be a multiple of.
 
     @property
     def is_direct(self) -> bool:
@@ -71,16 +78,33 @@ class Accesses:
 
     def distinct(self, indices: list[int]) -> list[Access]:
         """The accesses of these instructions, less those that repeat an earlier one."""
-        shapes, words, values = self._listing.shapes, self._listing.words, self._values
-        firsts: dict[object, Access] = {}
+        groups = self._groups(indices).values()
+        return self._in_order([use for uses in groups for use in uses.values()])
+
+    def outermost(self, indices: list[int]) -> list[Access]:
+        """Of like accesses through a base of which something is known, the lowest and highest."""
+        kept = []
+        for (base, *_), uses in self._groups(indices).items():
+            if isinstance(base, str) or self._numbers.of(base) != ANY:
+                kept += [uses[offset] for offset in {min(uses), max(uses)}]
+        return self._in_order(kept)
+
+    def _groups(self, indices: list[int]) -> dict[_Likeness, dict[int, _Use]]:
+        """The first use of each offset, among accesses that differ only by whole widths."""
+        listing, values = self._listing, self._values
+        groups: dict[_Likeness, dict[int, _Use]] = {}
         for index in indices:
-            shape = shapes[index]
-            for binding, leaf in self._addresses[shape]:
-                base, offset = values.base(index, leaf), words[index][leaf.word + leaf.has_offset]
-                key = index if leaf.items else (base, offset, binding.space, binding.bytes)
-                if key not in firsts:
-                    firsts[key] = self._access(index, binding, leaf)
-        return list(firsts.values())
+            for binding, leaf in self._addresses[listing.shapes[index]]:
+                base, width = values.base(index, leaf), binding.bytes
+                offset = listing.integer(index, leaf) if leaf.has_offset else 0
+                name = str(base.source) if base.operation is VARIABLE else base
+                kind = offset % width if width and not leaf.items else -1 - index
+                uses = groups.setdefault((name, binding.space, width, kind), {})
+                uses.setdefault(offset, (index, binding, leaf))
+        return groups
+
+    def _in_order(self, uses: list[_Use]) -> list[Access]:
+        return [self._access(*use) for use in sorted(uses, key=itemgetter(0))]
 
     def pointer_and_offset(self, access: Access) -> tuple[Value, int]:
         """The address as a value and the constants that were last added to it."""
@@ -111,7 +135,17 @@ class Accesses:
                 offset += position * variable.element_size
             else:
                 base, number, variable = self._values.operand(index, leaf), ANY, None
-        return Access(index, binding, base, offset, number, variable)
+        return Access(index, binding, base, offset, number, variable, *self._extent(index, binding))
+
+    def _extent(self, index: int, binding: Binding) -> tuple[int | None, int]:
+        if size := binding.bytes:
+            return size, size if size <= _WIDEST and size.bit_count() == 1 else 1
+        module = self._function.module
+        alignment = module.session.once(Formulas).bulk_alignment(self._listing.shapes[index])
+        if alignment is None:
+            return None, 1
+        # Libraries test the alignment at run time, and keep a bulk copy for when it suits.
+        return self._numbers.constant(index, "size"), 1 if module.is_compiled else alignment
 
     def _measure(self, name: str) -> Variable | None:
         symbol = self._function.symbol(name, placed=False)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ptxlint.analysis.control import ENDINGS, ControlFlow
 from ptxlint.analysis.launch import members
 from ptxlint.analysis.listing import Listing
+from ptxlint.analysis.nests import Nests
 from ptxlint.analysis.solver import Solver
 from ptxlint.analysis.spreads import UNIFORM, Spread
 from ptxlint.analysis.threads import Threads
@@ -52,6 +53,7 @@ class Divergence(Solver[int, Reach]):
         self._flow = function.once(ControlFlow)
         self._values = function.once(Values)
         self._decided: dict[tuple[int, int, Reach], Reach] = {}
+        self._detours: dict[tuple[Split, int], Detour | None] = {}
         self._narrowed: dict[Reach, Reach] = {}
 
     def at(self, index: int) -> Reach:
@@ -62,6 +64,15 @@ class Divergence(Solver[int, Reach]):
             splits = [self._within(split, reach.threads) for split in reach.splits]
             self._narrowed[reach] = reach._replace(splits=tuple(splits))
         return self._narrowed[reach]
+
+    def is_exact_in_full_block(self, index: int) -> bool:
+        """Whether the only doubt of who comes is a bounds check, in hand-written code."""
+        reach = self.at(index)
+        if reach.is_exact or self._function.module.is_compiled:
+            return reach.is_exact
+        doubtful = [split for split in reach.splits if not split.is_exact]
+        detours = [self.detour(split, index) if split.side >= 0 else None for split in doubtful]
+        return bool(detours) and all(detour and not detour.rejoins for detour in detours)
 
     def needs(self, node: int) -> list[int]:
         return [branch for _, branch in self._flow.controllers(node)]
@@ -88,8 +99,14 @@ class Divergence(Solver[int, Reach]):
         if split.side < 0:
             following = range(index + 1, flow.indices(site).stop)
             return Detour(not self._only_leaves(site, following), set())
+        if (split, site) not in self._detours:
+            self._detours[split, site] = self._branch_detour(split, site)
+        return self._detours[split, site]
+
+    def _branch_detour(self, split: Split, site: int) -> Detour | None:
+        flow = self._flow
         branch = flow.block_of(split.at)
-        join = flow.post_dominators.parent[branch]
+        join = self._join(branch, site)
         others = [it for it in flow.successors[branch] if it != split.side]
         blocks = self._search(others, stops=(join, branch))
         if blocks is None or site in blocks:
@@ -103,6 +120,16 @@ class Divergence(Solver[int, Reach]):
         """What decides where a branch goes, or whether an instruction runs."""
         value = self._values.guard(index) or self._values.named(index, "index")
         return self._threads.of(value) if value else UNIFORM
+
+    def _join(self, branch: int, site: int) -> int:
+        """Where the threads that a branch parts come together again."""
+        join, nests = self._flow.post_dominators.parent[branch], self._function.once(Nests)
+        head = next(nests.around(branch), None)
+        if head is None or head not in nests.around(join):
+            return join
+        # In a loop that hands out roles, each arm goes back to the head by itself.
+        arm = self._search([site], stops=(join, head)) or set()
+        return join if arm.isdisjoint(nests.latches[head]) else head
 
     def _past(self, index: int, side: int, reach: Reach) -> Reach:
         """Those of the threads that pass a guard, or leave a branch by one side."""

@@ -1,6 +1,7 @@
 """What each shape computes, from `rules/operations.toml`."""
 
 from collections.abc import Iterator
+from operator import add, sub, xor
 from typing import Any
 
 from ptxlint.analysis.arithmetic import COMPARISONS, Operation
@@ -15,6 +16,8 @@ from ptxlint.syntax.nodes import Operand
 PURE = Operation("pure")  # Some function of the arguments alone.
 LOAD = Operation("load")  # What memory holds at the address in the arguments.
 UNKNOWN = Operation("unknown")  # It depends on more than the arguments.
+# For each shuffle, which lane takes the value of a lane, given the distance.
+RECEIVERS = {"from_below": add, "from_above": sub, "from_across": xor}
 
 
 class Formula:
@@ -47,6 +50,11 @@ class Formulas:
         """How many threads must run an instruction together, if that is more than a warp."""
         size: int | None = self._table["teams"].get(shape.match.opcode)
         return size
+
+    def bulk_alignment(self, shape: Shape) -> int | None:
+        """What the ends of a copy must be aligned to, if an operand gives its length."""
+        alignment: int | None = self._table["bulk"].get(shape.match.name)
+        return alignment
 
     def _work_out(self, shape: Shape) -> dict[int, Formula]:
         written = registers_of(shape)[1]

@@ -25,6 +25,8 @@ class Listing:
         return list(compress(count(), map(wanted.__contains__, self.shapes))) if wanted else []
 
     def with_effect(self, *effects: str) -> list[int]:
+        if self._function.triggers.isdisjoint(effects):
+            return []
         return self.where(lambda shape: not shape.match.effects.isdisjoint(effects))
 
     @cached_property

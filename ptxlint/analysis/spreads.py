@@ -4,11 +4,14 @@ from math import gcd
 from typing import NamedTuple
 
 from ptxlint.analysis.arithmetic import COMPARISONS, Operation
+from ptxlint.analysis.launch import WARP
 
 _WRAP = 2**64
 _LINEAR = ("copy", "convert", "add", "subtract")
 # They may drop just the bits in which threads differ.
 _LOSSY = ("shift_right", "divide", "multiply_high", "min", "max")
+# They may drop what two values have in common, as in `x + a < x + b`.
+_CANCELLING = ("subtract", "xor", *COMPARISONS)
 
 
 class Spread(NamedTuple):
@@ -22,6 +25,7 @@ class Spread(NamedTuple):
     step: int | None
     cause: int = -1  # The instruction that brought in the difference between threads.
     is_offset: bool = False  # The table holds offsets from the address of a variable.
+    load: int = -1  # The instruction that read the labels from memory; -1 if none did.
 
     @property
     def is_exact(self) -> bool:
@@ -54,10 +58,12 @@ def mixed(arguments: list[Spread]) -> Spread:
     if not all(it.table for it in arguments):
         return UNKNOWN
     varying = [it for it in arguments if not it.is_uniform]
-    if len(varying) < 2:
-        return Spread(varying[0].table, None, varying[0].cause) if varying else UNIFORM
-    labels = list(map(hash, zip(*[it.table for it in varying], strict=True)))
-    return spread(labels, None, varying[0].cause)
+    if not varying:
+        return UNIFORM
+    labels = varying[0].table
+    if len(varying) > 1:
+        labels = list(map(hash, zip(*[it.table for it in varying], strict=True)))
+    return Spread(labels, None, varying[0].cause, load=max([it.load for it in varying]))
 
 
 def either(a: Spread, b: Spread) -> Spread:
@@ -86,7 +92,7 @@ def apply(operation: Operation, arguments: list[Spread]) -> Spread:
         return chosen(*arguments)
     steps = [it.step for it in arguments if it.step is not None]
     if len(steps) < len(arguments):
-        return UNKNOWN if name in _LOSSY and not mixed(arguments).is_uniform else mixed(arguments)
+        return UNKNOWN if _may_even_out(name, arguments) else mixed(arguments)
     if name in COMPARISONS and any(steps):
         return _compared(name, arguments, gcd(*steps))
     step = _step(name, arguments, steps) if any(steps) else 0
@@ -102,6 +108,20 @@ def chosen(a: Spread, b: Spread, choice: Spread) -> Spread:
     if choice.is_uniform or a == b:
         return either(a, b)
     return mixed([choice]) if a.is_uniform and b.is_uniform else UNKNOWN
+
+
+def _may_even_out(name: str, arguments: list[Spread]) -> bool:
+    """Whether threads with different labels may well get the same result."""
+    varying = [it for it in arguments if not it.is_uniform]
+    if len(varying) == 2 and name in _CANCELLING:
+        return varying[0].load == varying[1].load
+    if all(it.load >= 0 for it in varying):
+        return False  # Data may differ in any bit.
+    if name in COMPARISONS:
+        bounds = [it.table[0] for it in arguments if it.is_exact and it.is_uniform]
+        is_whole_warps = any(it > 1 and it % WARP in (0, WARP - 1) for it in bounds)
+        return is_whole_warps and name not in ("eq", "ne")
+    return name in _LOSSY
 
 
 def _without_base(value: Spread) -> Spread:
@@ -155,7 +175,10 @@ def _labelled(operation: Operation, arguments: list[Spread]) -> Spread:
     """The result where the shared unknown parts are zero tells which threads agree."""
     if all(it.is_uniform for it in arguments):
         return _shared_result(operation.name, arguments)
-    if operation.name in ("multiply", "shift_left", "not", "xor"):
+    if operation.name == "xor" and _may_even_out("xor", arguments):
+        return UNKNOWN
+    is_unknown_modulus = operation.name == "remainder" and not arguments[1].is_exact
+    if is_unknown_modulus or operation.name in ("multiply", "shift_left", "not", "xor"):
         return mixed(arguments)
     if not all(it.is_exact for it in arguments[1:]) or operation.name in ("min", "max"):
         return UNKNOWN

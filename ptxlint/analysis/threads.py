@@ -4,7 +4,7 @@ from ptxlint.analysis import spreads
 from ptxlint.analysis.arithmetic import Operation
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.definitions import Merge
-from ptxlint.analysis.formulas import LOAD, PURE, Formulas
+from ptxlint.analysis.formulas import LOAD, PURE, RECEIVERS, Formulas
 from ptxlint.analysis.launch import WARP, Launch
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.solver import Solver
@@ -23,6 +23,7 @@ from ptxlint.model.module import Function
 
 _SELECT = Operation("select")
 _COPIES = ("copy", "generic", "specific")
+_OPAQUE = ("unknown", "ticket", "elected", "agreed", "pooled", *RECEIVERS)
 # Each table costs as much as a block has threads. Past this many, further ones are unknown.
 _MOST_TABLES = 4000
 
@@ -61,7 +62,7 @@ class Threads(Solver[Value, Spread]):
         return self.of(value) if value else UNKNOWN
 
     def needs(self, node: Value) -> list[Value]:
-        if node.operation.name in ("unknown", "ticket", "elected", "agreed"):
+        if node.operation.name in _OPAQUE:
             return []
         inputs = self._values.inputs(node)
         if isinstance(node.source, Merge):
@@ -106,7 +107,7 @@ class Threads(Solver[Value, Spread]):
                 self._specials[source] = self._special(source, value.index)
             return self._specials[source]
         if operation.name == "ticket":
-            return spread(list(threads), None, value.index)
+            return spread(list(threads), None, value.index)._replace(load=value.index)
         if operation.name == "elected":
             return spread([int(thread % WARP == 0) for thread in threads], None, value.index)
         return UNIFORM if operation is PURE or operation.name == "agreed" else UNKNOWN
@@ -151,7 +152,8 @@ class Threads(Solver[Value, Spread]):
             return UNKNOWN
         chosen = lane.table[0] % WARP if lane.is_exact else 0
         table = [value.at(it - it % WARP + chosen) for it in range(self.launch.size)]
-        return spread(table, value.step if lane.is_exact else None, value.cause, value.is_offset)
+        result = spread(table, value.step if lane.is_exact else None, value.cause, value.is_offset)
+        return result if result.is_uniform else result._replace(load=value.load)
 
     def _loaded(self, value: Value, address: list[Spread]) -> Spread:
         """At one address, local memory holds another value for each thread."""
@@ -161,7 +163,9 @@ class Threads(Solver[Value, Spread]):
         if space == "local" or (not space and loaded.is_uniform):
             return UNKNOWN
         is_from_call = space.startswith("param") and not self._reads_input(value)
-        return UNKNOWN if is_from_call else loaded
+        if is_from_call:
+            return UNKNOWN
+        return loaded._replace(load=value.index) if len(loaded.table) > 1 else loaded
 
     def _reads_input(self, value: Value) -> bool:
         match = self._listing.shapes[value.index].match

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ptxlint.analysis.arithmetic import COMPARISONS, signed
 from ptxlint.analysis.control import ControlFlow
-from ptxlint.analysis.formulas import LOAD, PURE, Formula, Formulas
-from ptxlint.analysis.launch import Launch
+from ptxlint.analysis.formulas import LOAD, PURE, RECEIVERS, Formula, Formulas
+from ptxlint.analysis.launch import WARP, Launch
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.unwritten import Exposure
 from ptxlint.model.instructions import facts_of, number_at
@@ -52,6 +52,7 @@ class Trials:
         self.samples = self._samples()
         self.steps_left = _STEPS + _STEPS_PER_INSTRUCTION * len(self.listing.shapes)
         self.witnesses: dict[str, Witness] = {}
+        self.results = _results(function)
         self._wanted = len(exposures)
         others = [it.state for it in exposures if not it.state.is_operand]
         self.also_read = _by_index([(it.name, it.readers) for it in others])
@@ -68,9 +69,22 @@ class Trials:
             kept = {key: inputs[key] for key in inputs if number % 4 and random.random() > _REDRAWN}
             run = _Run(self, random, kept)
             run.finish()
+            self._follow(run, random)
             if len(run.visits) >= widest:
                 widest, inputs = len(run.visits), run.inputs
         return self.witnesses
+
+    def _follow(self, first: "_Run", random: Random) -> None:
+        """Run the lanes to which shuffles pass an unwritten value, on the same inputs."""
+        pending, seen = first.sent.copy(), set(first.sent)
+        while pending and self.steps_left > 0:
+            thread, index, witness = pending.pop()
+            if witness.name not in self.witnesses:
+                run = _Run(self, random, {**first.inputs, "thread": thread})
+                run.received[index] = witness
+                run.finish()
+                pending += [it for it in run.sent if it not in seen]
+                seen.update(run.sent)
 
     def literal(self, index: int, leaf: Operand) -> int:
         shape, words = self.listing.shapes[index], self.listing.words[index]
@@ -99,7 +113,10 @@ class _Run:
         self._random = random
         self.inputs = inputs  # What is drawn for each value that the thread does not work out.
         self.visits: dict[int, int] = {}
+        self.sent: list[tuple[int, int, Witness]] = []  # To which thread, and by which shuffle.
+        self.received: dict[int, Witness] = {}
         self._thread = self._choose("thread") % trials.launch.size
+        self._is_memory_even = not random.getrandbits(2)  # Each round of a loop loads the same.
         self._contents: dict[str, Content] = {}
         self._skipped: dict[str, int] = {}
 
@@ -113,6 +130,7 @@ class _Run:
                 return
         if index == len(self._listing.shapes):
             self._read_other_state(index)
+            self._hand_back()
 
     def _step(self, index: int) -> int:
         """Run one instruction, and return the index of the next."""
@@ -142,7 +160,10 @@ class _Run:
         self._contents.update(results)
 
     def _jump(self, index: int) -> int:
-        if "branch" not in self._listing.shapes[index].match.effects:
+        effects = self._listing.shapes[index].match.effects
+        if "return" in effects:
+            self._hand_back()
+        if "branch" not in effects:
             return _STOPPED
         targets = self._trials.flow.jumps[index]
         selector = self._listing.operand(index, "index")
@@ -151,6 +172,10 @@ class _Run:
         if 0 <= target <= index and self.visits[index] > _MOST_ROUNDS:
             return self._leave_loop(range(target, index + 1))
         return target
+
+    def _hand_back(self) -> None:
+        for name in self._trials.results:
+            self._used(self._contents.get(name, 0))
 
     def _leave_loop(self, loop: range) -> int:
         """Take it that the remaining rounds write all that they may."""
@@ -200,6 +225,8 @@ class _Run:
         operation = formula.operation
         arguments = [self._argument(index, it, place) for it in formula.arguments]
         numbers = [it for it in arguments if isinstance(it, int)]
+        if operation.name in RECEIVERS:
+            return self._shuffled(index, operation.name, *arguments)
         if len(numbers) < len(arguments):
             return self._despite_unwritten(formula, arguments)
         if operation.is_arithmetic:
@@ -208,7 +235,14 @@ class _Run:
         is_stable = operation is PURE or (operation is LOAD and "param" in shape.match.written)
         if is_stable or operation.name == "elected":
             return self._choose((shape.statement.mnemonic, place, *numbers))
-        return self._choose((index, place, self.visits[index]))
+        return self._choose((index, place, 0 if self._is_memory_even else self.visits[index]))
+
+    def _shuffled(self, index: int, mode: str, given: Content, distance: Content) -> Content:
+        lane = self._thread % WARP
+        receiver = RECEIVERS[mode](lane, self._used(distance) % WARP)
+        if isinstance(given, Witness) and 0 <= receiver < WARP:
+            self.sent.append((self._thread - lane + receiver, index, given))
+        return self.received.get(index) or self._choose((index, self.visits[index]))
 
     def _argument(self, index: int, argument: Formula | Operand | int, place: int) -> Content:
         if isinstance(argument, Operand):
@@ -219,6 +253,8 @@ class _Run:
         name, bits = formula.operation.name, formula.operation.source_bits
         if name == "select" and isinstance(choice := arguments[2], int):
             return arguments[0] if choice & 1 else arguments[1]
+        if name == "pooled":
+            return self._used(arguments[0])
         if name == "broadcast":
             return self._sample()  # The lane that is read from may well have written it.
         if any(
@@ -243,6 +279,11 @@ class _Run:
         if self._random.getrandbits(2):
             return self._random.choice(self._trials.samples)
         return self._random.getrandbits(self._random.choice((4, 8, 12)))
+
+
+def _results(function: Function) -> list[str]:
+    results = function.header.results if function.header else ()
+    return [it.name.text for result in results for it in result.declarators]
 
 
 def _has_comparison(formula: Formula) -> bool:

@@ -90,4 +90,6 @@ def _ignores(listing: Listing, index: int, register: str) -> bool:
     match = listing.shapes[index].match
     if "async" in match.effects and register in listing.writes(index):
         return True  # An accumulator, which an operand can tell the instruction to discard.
+    if match.opcode == "bfi" and listing.reads(index)[1:2] == listing.writes(index) == [register]:
+        return True  # The register is filled field by field.
     return listing.reads(index) == [register, register] and match.opcode in ("xor", "sub")

@@ -28,8 +28,8 @@ def excluded_lanes(function: Function, index: int) -> int:
     excluded = [it for it in callers if not masks[it % len(masks)] >> it % WARP & 1]
     # The callers of a device function may have chosen the lanes.
     sees_choice = function.is_kernel or any(split.is_within_warp for split in reach.splits)
-    knows_lanes = launch.is_declared or launch.extents[0] == launch.size
-    if excluded == callers or (reach.is_exact and sees_choice and knows_lanes):
+    is_exact = divergence.is_exact_in_full_block(index)
+    if excluded == callers or (is_exact and sees_choice and launch.knows_lanes):
         return sum({1 << thread % WARP for thread in excluded})
     return 0
 
@@ -43,8 +43,8 @@ def split_within_mask(function: Function, index: int) -> Split | None:
         return listing.shapes[other].match.name == name
 
     for split, detour in detours(function, index):
-        masks = masks_at(function, index)
-        if masks is None or not split.is_within_warp or not stays_away(function, detour):
+        masks = masks_at(function, index) if split.is_within_warp else None
+        if masks is None or not stays_away(function, detour):
             continue
         callers = members(divergence.at(index).threads)
         groups = {masks[it % len(masks)] << it - it % WARP for it in callers}

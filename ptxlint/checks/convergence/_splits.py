@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterator
 
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.divergence import Detour, Divergence, Split
-from ptxlint.analysis.launch import members
+from ptxlint.analysis.launch import WARP, members
 from ptxlint.analysis.listing import Listing
-from ptxlint.analysis.threads import threads_may_differ
+from ptxlint.analysis.nests import Nests
+from ptxlint.analysis.threads import Threads, threads_may_differ
+from ptxlint.analysis.values import Values
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Related
@@ -22,8 +24,44 @@ def detours(function: Function, index: int) -> Iterator[tuple[Split, Detour]]:
     divergence = function.once(Divergence)
     reach = divergence.at(index)
     for split in reach.splits if reach.threads else ():
+        if not split.is_exact and function.module.is_compiled and _is_in_loop(function, index):
+            continue  # A compiler rewrites loop bounds until it cannot be told that they are even.
         if detour := divergence.detour(split, index):
+            if split.is_within_warp and not split.is_exact and _spares_warps(function, split):
+                split = split._replace(is_within_warp=False)
             yield split, detour
+
+
+def _spares_warps(function: Function, split: Split) -> bool:
+    """Whether a split compares with a loop's counter, which falls between warps in each round."""
+    from ptxlint.analysis.loops import Loops
+
+    values, threads, loops = function.once(Values), function.once(Threads), function.once(Loops)
+    condition = values.guard(split.at)
+    if condition and condition.operation.name == "not":
+        condition = values.inputs(condition)[0]
+    if condition is None or condition.operation.name not in ("lt", "ge"):
+        return False
+    own, bound = values.inputs(condition)
+    numbers = threads.of(own)
+    is_thread = numbers.is_exact and numbers.table == list(range(threads.launch.size))
+    test = loops.test_of(condition.index) if is_thread else None
+    bounds = [] if test is None else list(loops.series(bound, condition.index, test))
+    return bool(bounds) and not any(it % WARP for it in bounds)
+
+
+def _is_in_loop(function: Function, index: int) -> bool:
+    block = function.once(ControlFlow).block_of(index)
+    return next(function.once(Nests).around(block), None) is not None
+
+
+def ends_loop_early(function: Function, split: Split, index: int) -> bool:
+    """Whether a split is the test of a loop around an instruction, in which some threads stay."""
+    flow, nests = function.once(ControlFlow), function.once(Nests)
+    test = flow.block_of(split.at)
+    if split.side < 0 or not nests.is_test(test):
+        return False
+    return next(nests.around(test)) in nests.around(flow.block_of(index))
 
 
 def stays_away(function: Function, detour: Detour) -> bool:

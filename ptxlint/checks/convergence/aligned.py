@@ -56,10 +56,12 @@ def divergent_aligned(function: Function) -> Iterator[Problem]:
 def _split_in_warp(function: Function, index: int) -> "Split | None":
     from ptxlint.checks.convergence._splits import detours, stays_away
 
-    # Threads that have exited do not hold up a barrier, and a bounds check may well cut no warp.
+    # Threads that have exited do not hold up a barrier.
     needs_exited = "arrive" not in function.shapes[index].match.written
     for split, detour in detours(function, index):
-        is_missed = stays_away(function, detour) or (split.is_exact and needs_exited)
+        # The bounds check of a compiled kernel may well cut no warp.
+        is_cut = split.is_exact or not function.module.is_compiled
+        is_missed = stays_away(function, detour) or (is_cut and needs_exited)
         if split.is_within_warp and is_missed:
             return split
     return None

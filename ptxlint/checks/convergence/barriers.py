@@ -60,8 +60,8 @@ _CALLER = """
 def divergent_barrier(function: Function) -> Iterator[Problem]:
     """Some threads of a block skip a barrier, and go on with the work that follows it.
 
-    They do not wait, and the others may hang. Threads that exit instead are fine, and so are whole
-    warps that skip a barrier with a thread count, or that meet the same barrier elsewhere.
+    They do not wait, and the others may hang. Threads that exit beforehand are fine, and so are
+    whole warps that a thread count leaves out, or that meet the same barrier elsewhere.
     """
     from ptxlint.checks.convergence._barriers import split_before_barrier
     from ptxlint.checks.convergence._splits import causes

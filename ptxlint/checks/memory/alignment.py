@@ -19,7 +19,6 @@ _EXAMPLE = """
     .shared .align {} .b8 tile[64];
     ld.shared.v4.u32 {{%r1, %r2, %r3, %r4}}, [tile+{}];
 """
-_WIDEST = 32  # What is wider than this is a descriptor, which may need less than its size.
 
 
 @rule(
@@ -37,19 +36,21 @@ def misaligned_access(function: Function) -> Iterator[Problem]:
     """
     accesses = function.once(traced_accesses)
     for access in accesses:
-        width, variable = _width(access), access.variable
+        width, variable = access.alignment, access.variable
         unit = gcd(width, variable.alignment) if variable else width
         if found := _misalignment(function, access, unit):
             when, excess = found
             cause = f"`{name_of(access)}` is aligned to {variable.alignment}" if variable else ""
             yield Problem(
                 place(function, access),
-                f"{when}this {width}-byte access is {excess} bytes past a multiple of {unit}",
+                f"{when}this {_named(access)} is {excess} bytes past a multiple of {unit}",
                 f"make the offset a multiple of {width}, or use narrower accesses",
                 related=declaration(variable, cause) if variable else (),
             )
-    if len(accesses) > 1 and not function.module.is_compiled:
-        yield from _contradictions(function, accesses)
+    if not function.module.is_compiled:
+        unplaced = [it for it in accesses if not it.variable and it.number.stride == 1]
+        yield from _contradictions(function, unplaced)
+        yield from _short_pitches(function, unplaced)
 
 
 @rule(
@@ -68,7 +69,7 @@ def underaligned_variable(function: Function) -> Iterator[Problem]:
     """
     blamed = set()
     for access in function.once(traced_accesses):
-        width, variable = _width(access), access.variable
+        width, variable = access.alignment, access.variable
         if variable is None or variable.alignment >= width or variable in blamed:
             continue
         # An offset of which less is known may have been chosen to make up for the variable's place.
@@ -100,9 +101,8 @@ def _shared_names(function: Function) -> set[str]:
     }
 
 
-def _width(access: "Access") -> int:
-    width = access.binding.bytes or 1
-    return width if width <= _WIDEST and width.bit_count() == 1 else 1
+def _named(access: "Access") -> str:
+    return f"{access.size}-byte access" if access.binding.bytes else "end of a bulk copy"
 
 
 def _misalignment(function: Function, access: "Access", unit: int) -> tuple[str, int] | None:
@@ -128,24 +128,61 @@ def _misalignment(function: Function, access: "Access", unit: int) -> tuple[str,
 
 def _contradictions(function: Function, accesses: list["Access"]) -> Iterator[Problem]:
     """Whatever a pointer's alignment is, it cannot suit two accesses an odd distance apart."""
+    if len(accesses) < 2:
+        return
     from ptxlint.analysis.accesses import Accesses
     from ptxlint.analysis.control import ControlFlow
 
+    blamed = set()
     widest: dict[object, tuple[Access, int]] = {}
     for access in accesses:
-        if access.variable or access.number.stride != 1:
-            continue
         pointer, offset = function.once(Accesses).pointer_and_offset(access)
         earlier, earlier_offset = widest.get(pointer, (access, offset))
-        width, distance = _width(access), offset - earlier_offset
-        is_odd = distance % min(width, _width(earlier))
+        width, distance = access.alignment, offset - earlier_offset
+        is_odd = distance % min(width, earlier.alignment)
         if is_odd and function.once(ControlFlow).dominates(earlier.at, access.at):
+            # The pointer itself is the likelier to be aligned.
+            odd, other = (access, earlier) if offset % width else (earlier, access)
+            if odd.at in blamed:
+                continue
+            blamed.add(odd.at)
+            yield Problem(
+                place(function, odd),
+                f"this {_named(odd)} is {abs(distance)} bytes from another that needs a multiple"
+                f" of {other.alignment}, so one of them is misaligned",
+                "offsets count bytes, and each address must be a multiple of its access's width",
+                related=(Related(place(function, other), "this uses the same pointer"),),
+            )
+        elif not function.once(Listing).is_guarded(access.at) and width >= earlier.alignment:
+            widest[pointer] = access, offset
+
+
+def _short_pitches(function: Function, accesses: list["Access"]) -> Iterator[Problem]:
+    """Nor can it suit two threads an odd distance apart."""
+    blamed = set()
+    for access in accesses:
+        if access.base in blamed or not _has_short_step(function, access):
+            continue
+        from ptxlint.analysis.footprints import clashing_threads
+
+        if clash := clashing_threads(function, access):
+            blamed.add(access.base)
+            first, second, distance = clash
             yield Problem(
                 place(function, access),
-                f"this {width}-byte access is {abs(distance)} bytes from an earlier one of"
-                f" {_width(earlier)}, so one of them is misaligned",
-                "offsets count bytes, and each address must be a multiple of its access's width",
-                related=(Related(place(function, earlier), "this uses the same pointer"),),
+                f"threads {first} and {second} make this {_named(access)} at a distance of"
+                f" {distance}, so one of them is misaligned",
+                f"scale the thread's index by a multiple of {access.alignment}",
             )
-        elif not function.once(Listing).is_guarded(access.at) and width >= _width(earlier):
-            widest[pointer] = access, offset
+
+
+def _has_short_step(function: Function, access: "Access") -> bool:
+    """Whether what was last added to a pointer is not known to keep its alignment."""
+    from ptxlint.analysis.accesses import Accesses
+    from ptxlint.analysis.numbers import Numbers
+    from ptxlint.analysis.values import Values
+
+    pointer, _ = function.once(Accesses).pointer_and_offset(access)
+    terms = function.once(Values).inputs(pointer) if pointer.operation.name == "add" else []
+    strides = [function.once(Numbers).of(it).stride for it in terms]
+    return bool(terms) and all(stride % access.alignment for stride in strides)

@@ -40,8 +40,8 @@ _LOOP = """
 def out_of_bounds(function: Function) -> Iterator[Problem]:
     """An access falls outside its array or parameter.
 
-    An offset that depends on the thread is checked for each thread if `.reqntid` gives the size of
-    the block.
+    An offset that depends on the thread is checked for each thread if `.reqntid` or `.maxntid`
+    gives the size of the block.
     """
     for access in function.once(traced_accesses):
         found = _last_offset(access) is not None and _stray_offset(function, access)
@@ -91,7 +91,7 @@ def _may_be_dead(function: Function, access: "Access") -> bool:
 def _last_offset(access: "Access") -> int | None:
     """The greatest offset at which the access fits."""
     size = access.variable.size if access.variable else None
-    return size - access.binding.bytes if size and access.binding.bytes else None
+    return size - access.size if size and access.size else None
 
 
 def _stray_offset(function: Function, access: "Access") -> tuple[str, int] | None:
@@ -101,17 +101,19 @@ def _stray_offset(function: Function, access: "Access") -> tuple[str, int] | Non
     low, high = number.low + access.offset, number.high + access.offset
     if low > last or high < 0:
         return "at best, " if number.stride else "", low if low > last else high
-    if (low >= 0 and high <= last) or not function.directive("reqntid"):
+    if low >= 0 and high <= last:
         return None
-    from ptxlint.analysis.footprints import offsets_by_thread
+    if function.module.is_compiled and not function.directive("reqntid"):
+        return None
+    from ptxlint.analysis.footprints import offsets_in_any_block
 
-    offsets = offsets_by_thread(function, access)
+    offsets = offsets_in_any_block(function, access)
     strays = ((f"in thread {it}, ", offsets[it]) for it in offsets if not 0 <= offsets[it] <= last)
     return next(strays, None)
 
 
 def _problem(function: Function, access: "Access", when: str, offset: int) -> Problem:
-    variable, width, name = access.variable, access.binding.bytes, name_of(access)
+    variable, width, name = access.variable, access.size, name_of(access)
     last = _last_offset(access)
     assert variable is not None and last is not None
     side = "before the start" if offset < 0 else "past the end"

@@ -11,7 +11,9 @@ from ptxlint.problems import Problem, Related
 
 if TYPE_CHECKING:
     from ptxlint.analysis.ranges import Origin
+    from ptxlint.analysis.values import Value
 
+_CHOICES = ("merge", "guarded", "select")
 _GENERIC_LOAD = """
     .shared .u32 count;
     {} %rd1, count;
@@ -40,15 +42,15 @@ def wrong_address_space(function: Function) -> Iterator[Problem]:
     """
     blamed = set()
     for access in function.once(traced_accesses):
-        origin = access.number.origin
-        if origin is None or access.is_direct or _suits(function, origin, access.space):
-            continue
-        if (origin, access.space) not in blamed:
+        origins = [] if access.is_direct else _origins(function, access.at, access.base)
+        origin = next((it for it in origins if not _suits(function, it, access.space)), None)
+        if origin and (origin, access.space) not in blamed:
             blamed.add((origin, access.space))
             name = function.shapes[access.at].statement.mnemonic
+            verb = "is" if access.number.origin else "can be"
             yield Problem(
                 place(function, access),
-                f"`{name}` needs {_kind(access.space)}, and this is {_described(origin)}",
+                f"`{name}` needs {_kind(access.space)}, and this {verb} {_described(origin)}",
                 _advice(origin, access.space),
                 related=_source(function, origin),
             )
@@ -69,14 +71,17 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
     Each conversion adds or subtracts the start of a window, so the result points elsewhere.
     """
     listing = function.once(Listing)
-    conversions = listing.where(lambda shape: shape.match.opcode == "cvta")
     is_handwritten = not function.module.is_compiled
-    if not function.once(has_known_pointers) and not (is_handwritten and len(conversions) > 1):
+    if not is_handwritten and not has_known_pointers(function):
         return
-    from ptxlint.analysis.numbers import Numbers, base_space
+    from ptxlint.analysis.numbers import base_space
+    from ptxlint.analysis.values import Values
 
-    for index in conversions:
-        origin = function.once(Numbers).named(index, "a").origin
+    for index in listing.where(lambda shape: shape.match.opcode == "cvta"):
+        source = function.once(Values).named(index, "a")
+        origins = _origins(function, index, source) if source else []
+        # In a loop, the last of them is what the round before left.
+        origin = origins[-1] if origins else None
         match = listing.shapes[index].match
         space, makes_generic = base_space(match.modifiers["space"]), "to" not in match.written
         if origin is None:
@@ -95,6 +100,28 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
             continue
         span = listing.span(index, listing.operand(index, "a"))
         yield Problem(span, message, help, related=_source(function, origin))
+
+
+def _origins(function: Function, index: int, pointer: "Value") -> list["Origin"]:
+    """What an operand points into; in hand-written code, on each path to its instruction."""
+    from ptxlint.analysis.control import ControlFlow
+    from ptxlint.analysis.definitions import Merge
+    from ptxlint.analysis.numbers import Numbers
+    from ptxlint.analysis.values import Values
+
+    numbers, source = function.once(Numbers), pointer.source
+    if origin := numbers.of(pointer).origin:
+        return [origin]
+    if pointer.operation.name not in _CHOICES or function.module.is_compiled:
+        return []
+    # A later condition may sort the paths out again.
+    flow = function.once(ControlFlow)
+    choice = source.block if isinstance(source, Merge) else flow.block_of(pointer.index)
+    is_certain = flow.post_dominators.dominates(flow.block_of(index), choice)
+    if not is_certain or function.once(Listing).is_guarded(index):
+        return []
+    origins = [numbers.of(it).origin for it in function.once(Values).inputs(pointer)]
+    return [origin for origin in origins if origin]
 
 
 def _suits(function: Function, origin: "Origin", space: str) -> bool:
