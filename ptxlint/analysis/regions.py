@@ -10,6 +10,7 @@ from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.decisions import Decisions
 from ptxlint.analysis.divergence import Divergence, Reach
 from ptxlint.analysis.events import Event, Events
+from ptxlint.analysis.formulas import PURE
 from ptxlint.analysis.launch import WARP, Launch, members
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.nests import Nests
@@ -160,6 +161,7 @@ class Regions:
         index, leaf = event.at, next(binding.operand.leaves())
         is_plain = leaf.kind == "name"
         base = self._values.base(index, leaf) if is_plain else self._values.operand(index, leaf)
+        base = self._low_half(base) if "descriptors" in event.entry else base
         source = self._sources.of(base)
         names = set(map(self._shared_name, source.variables))
         if facts_of(self._listing.shapes[index], leaf).kind == "variable":
@@ -169,6 +171,13 @@ class Regions:
         offset = self._listing.integer(index, leaf) if is_plain else 0
         variable = names.pop() if len(names) == 1 else ""
         return Region(event, variable, base, offset, width, source.loops)
+
+    def _low_half(self, descriptor: Value) -> Value:
+        """Of a descriptor that is packed from halves, the one that holds the address."""
+        is_packed = descriptor.is_computed and descriptor.operation is PURE
+        if is_packed and self._listing.shapes[descriptor.index].match.opcode == "mov":
+            return self._values.inputs(descriptor)[0]
+        return descriptor
 
     def _size(self, index: int) -> int | None:
         return self._function.once(Numbers).constant(index, "size")
