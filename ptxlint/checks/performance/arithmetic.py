@@ -47,7 +47,8 @@ def double_precision(function: Function) -> Iterator[Problem]:
     found = {
         user: widening
         for widening in candidates(function, lambda shape: _converts(shape, "f32", "f64"))
-        for user in readers.get(listing.writes(widening)[0], ())
+        for name in listing.writes(widening)
+        for user in readers.get(name, ())
         if _types(listing.shapes[user]) == {"f64"}
     }
     if found:
