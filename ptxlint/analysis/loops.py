@@ -28,6 +28,11 @@ class Loops:
         self._divergence = function.once(Divergence)
         self._steps_left = _STEPS
 
+    @property
+    def is_spent(self) -> bool:
+        """Whether it has done all the work that one function may cost, and knows no more."""
+        return self._steps_left < 0
+
     def test_of(self, index: int) -> int | None:
         """The only way out of a loop in which the first thread runs this in each round."""
         flow = self._flow
@@ -117,5 +122,5 @@ class Loops:
 
     def _spend(self) -> None:
         self._steps_left -= 1
-        if self._steps_left < 0:
+        if self.is_spent:
             raise _NotKnownError

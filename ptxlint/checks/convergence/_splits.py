@@ -47,7 +47,7 @@ def _spares_warps(function: Function, split: Split) -> bool:
     is_thread = numbers.is_exact and numbers.table == list(range(threads.launch.size))
     test = loops.test_of(condition.index) if is_thread else None
     bounds = [] if test is None else list(loops.series(bound, condition.index, test))
-    return bool(bounds) and not any(it % WARP for it in bounds)
+    return (bool(bounds) or loops.is_spent) and not any(it % WARP for it in bounds)
 
 
 def _is_in_loop(function: Function, index: int) -> bool:

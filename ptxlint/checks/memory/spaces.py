@@ -42,12 +42,15 @@ def wrong_address_space(function: Function) -> Iterator[Problem]:
     """
     blamed = set()
     for access in function.once(traced_accesses):
-        origins = [] if access.is_direct else _origins(function, access.at, access.base)
+        if access.is_direct:
+            continue
+        known = access.number.origin
+        origins = [known] if known else _origins_by_path(function, access.at, access.base)
         origin = next((it for it in origins if not _suits(function, it, access.space)), None)
         if origin and (origin, access.space) not in blamed:
             blamed.add((origin, access.space))
             name = function.shapes[access.at].statement.mnemonic
-            verb = "is" if access.number.origin else "can be"
+            verb = "is" if known else "can be"
             yield Problem(
                 place(function, access),
                 f"`{name}` needs {_kind(access.space)}, and this {verb} {_described(origin)}",
@@ -74,14 +77,15 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
     is_handwritten = not function.module.is_compiled
     if not is_handwritten and not has_known_pointers(function):
         return
-    from ptxlint.analysis.numbers import base_space
+    from ptxlint.analysis.numbers import Numbers, base_space
     from ptxlint.analysis.values import Values
 
+    values, numbers = function.once(Values), function.once(Numbers)
     for index in listing.where(lambda shape: shape.match.opcode == "cvta"):
-        source = function.once(Values).named(index, "a")
-        origins = _origins(function, index, source) if source else []
-        # In a loop, the last of them is what the round before left.
-        origin = origins[-1] if origins else None
+        source = values.named(index, "a")
+        origin = numbers.of(source).origin if source else None
+        if source and not origin and (origins := _origins_by_path(function, index, source)):
+            origin = origins[-1]  # In a loop, this is what the round before left.
         match = listing.shapes[index].match
         space, makes_generic = base_space(match.modifiers["space"]), "to" not in match.written
         if origin is None:
@@ -102,18 +106,16 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
         yield Problem(span, message, help, related=_source(function, origin))
 
 
-def _origins(function: Function, index: int, pointer: "Value") -> list["Origin"]:
-    """What an operand points into; in hand-written code, on each path to its instruction."""
+def _origins_by_path(function: Function, index: int, pointer: "Value") -> list["Origin"]:
+    """What an operand of hand-written code points into, on each path to its instruction."""
+    if pointer.operation.name not in _CHOICES or function.module.is_compiled:
+        return []
     from ptxlint.analysis.control import ControlFlow
     from ptxlint.analysis.definitions import Merge
     from ptxlint.analysis.numbers import Numbers
     from ptxlint.analysis.values import Values
 
     numbers, source = function.once(Numbers), pointer.source
-    if origin := numbers.of(pointer).origin:
-        return [origin]
-    if pointer.operation.name not in _CHOICES or function.module.is_compiled:
-        return []
     # A later condition may sort the paths out again.
     flow = function.once(ControlFlow)
     choice = source.block if isinstance(source, Merge) else flow.block_of(pointer.index)
