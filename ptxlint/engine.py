@@ -1,6 +1,6 @@
 """Runs the chosen rules over a module."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ptxlint.checks.rule import Rule, Subject
@@ -27,6 +27,7 @@ class Engine:
     def __init__(self, rules: Mapping[str, Rule], handwritten: bool | None = None) -> None:
         self.rules = rules
         self._handwritten = handwritten
+        self._applicable: dict[tuple[Subject, bool, bool], list[Rule]] = {}
 
     def check(self, module: Module) -> list[Problem]:
         problems = self.check_module(module)
@@ -64,25 +65,32 @@ class Engine:
                 problems += run(rule, function)
         return self._wanted(problems, module)
 
-    def applicable(self, subject: Subject, module: Module) -> Iterator[Rule]:
+    def applicable(self, subject: Subject, module: Module) -> list[Rule]:
         handwritten = not module.is_compiled if self._handwritten is None else self._handwritten
-        for rule in self.rules.values():
-            is_chosen = rule.subject == subject and (handwritten or not rule.handwritten_only)
-            if is_chosen and rule.check and (rule.in_fragments or not module.is_fragment):
-                yield rule
+        key = subject, handwritten, module.is_fragment
+        if key not in self._applicable:
+            self._applicable[key] = [
+                rule
+                for rule in self.rules.values()
+                if rule.check and rule.subject == subject
+                if handwritten or not rule.handwritten_only
+                if rule.in_fragments or not module.is_fragment
+            ]
+        return self._applicable[key]
 
     def _check_statements(
         self, statements: Iterable[tuple[Statement, int]], place: str, module: Module
     ) -> list[Problem]:
         """Statements of equal text share one parse, and so one verdict."""
         verdicts = module.once(_verdicts).setdefault(place, {})
-        rules = list(self.applicable("statement", module))
+        rules = self.applicable("statement", module)
         problems = []
         for statement, shift in statements:
             found = verdicts.get(statement.span.start)
             if found is None:
-                site = Site(statement, place, module)
-                found = [it for rule in rules for it in run(rule, site)] or _unmet_needs(site)
+                site, kind = Site(statement, place, module), type(statement).__name__
+                chosen = [rule for rule in rules if not rule.triggers or kind in rule.triggers]
+                found = [it for rule in chosen for it in run(rule, site)] or _unmet_needs(site)
                 verdicts[statement.span.start] = found
             if found:
                 problems += [problem.shifted(shift) for problem in found]

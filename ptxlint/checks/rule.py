@@ -23,7 +23,8 @@ class Rule(NamedTuple):
     # No check: the problem comes from parsing, matching or declaring, under this rule's name.
     check: Check | None = None
     subject: Subject = "module"
-    triggers: frozenset[str] = frozenset()  # Effects or opcodes; none means every function.
+    # A function's effects or opcodes, or the names of classes of statement; none means all.
+    triggers: frozenset[str] = frozenset()
     handwritten_only: bool = False  # Compilers do this on purpose.
     in_fragments: bool = False  # It holds for part of a function too, such as an asm template.
     suffix: str = ".ptx"  # Of the examples.

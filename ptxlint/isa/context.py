@@ -1,5 +1,6 @@
 """One instruction's slots and operands, as conditions and arithmetic see them."""
 
+import math
 import re
 from collections.abc import Mapping
 
@@ -66,7 +67,7 @@ class Context:
                 return len(operand.items)
             if operand.kind == "float":
                 self.read_values = True
-                return operand.value
+                return operand.value if math.isfinite(operand.value) else None
             return self.value_of(operand) if operand.kind == "integer" else None
         word = self.modifiers.get(name)
         if word is None:

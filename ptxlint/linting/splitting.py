@@ -7,7 +7,7 @@ from ptxlint.system.workers import ordered_map, workers_for
 
 # Each worker loads its own tables and matches its own shapes, which a smaller share does not repay.
 _BYTES_PER_WORKER = 400_000
-_BATCHES_PER_WORKER = 8
+_BATCHES_PER_WORKER = 24
 
 
 def check_split(engine: Engine, module: Module, jobs: int | None) -> list[Problem]:

@@ -114,6 +114,9 @@ class OperandReader:
 
     def _number(self, node: Node, span: Span) -> Operand:
         word = self.next_word()
+        if self.text.startswith(".", node.end_byte):
+            message = "expected a space after this number, or the `.` is its decimal point"
+            self.problems.append(Problem(span, message, rule="syntax-error"))
         try:
             value = self._fold(node, 0).value
         except ConstantError as error:
@@ -128,8 +131,6 @@ class OperandReader:
             raise too_deep()
         kind = node.type
         if kind == "integer":
-            if self.text.startswith(".", node.end_byte):
-                raise ConstantError("a number runs into the next word; put a space between them")
             return constants.integer_literal(self.text_of(node))
         if kind == "float":
             return constants.float_literal(self.text_of(node))

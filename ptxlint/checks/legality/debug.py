@@ -53,6 +53,7 @@ def _first_locs(module: Module) -> dict[tuple[str, ...], int]:
     "statement",
     bad=".loc 1 3 1, function_name name, inlined_at 1 20 5\nmov.u32 %r1, 0;",
     good=".loc 1 3 1\nmov.u32 %r1, 0;",
+    triggers=["Directive"],
 )
 def invalid_inlined_loc(site: Site) -> Iterator[Problem]:
     """The `.loc` of inlined code refers to a place or a name that is not there.

@@ -21,6 +21,7 @@ _HEADERS = ("entry", "func", "callprototype")
     bad=".reg .u32 table[4];",
     good=".local .u32 table[4];",
     in_fragments=True,
+    triggers=["Declaration", "FunctionHeader"],
 )
 def invalid_declaration(site: Site) -> Iterator[Problem]:
     """A variable or a parameter has a state space, type, alignment or shape that it cannot have."""

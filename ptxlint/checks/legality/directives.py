@@ -26,6 +26,7 @@ def _directives(site: Site) -> list[tuple[Directive, str]]:
     "statement",
     bad=_HEADER + ".entry k() .maxnregs 32 { ret; }",
     good=_HEADER + ".entry k() .maxnreg 32 { ret; }",
+    triggers=["Directive", "FunctionHeader"],
 )
 def unknown_directive(site: Site) -> Iterator[Problem]:
     """A function's header has a directive that PTX does not have."""
@@ -76,6 +77,7 @@ def _ends_declaration(site: Site, directive: Directive) -> bool:
     "statement",
     bad=_HEADER + ".entry k() .maxntid 256 .reqntid 256 { ret; }",
     good=_HEADER + ".entry k() .reqntid 256 { ret; }",
+    triggers=["Directive", "FunctionHeader"],
 )
 def invalid_directive(site: Site) -> Iterator[Problem]:
     """A directive has the wrong arguments, or conflicts with another of the same function."""

@@ -22,6 +22,7 @@ _BYTE_MASKS = tuple(0xFF << shift for shift in range(0, 64, 8))
     "statement",
     bad=_HEADER + ".const .f32 weights[2] = {1, 2};",
     good=_HEADER + ".const .f32 weights[2] = {1.0, 2.0};",
+    triggers=["Declaration"],
 )
 def invalid_initializer(site: Site) -> Iterator[Problem]:
     """An initial value does not fit its variable's state space, type or shape.
