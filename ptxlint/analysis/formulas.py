@@ -46,6 +46,9 @@ class Formulas:
         """The name of the outermost operation of a shape's first result, if it has a result."""
         return next((formula.operation.name for formula in self.of(shape).values()), "")
 
+    def plays(self, shape: Shape, part: str) -> bool:
+        return shape.match.opcode in self._table["parts"][part]
+
     def team_size(self, shape: Shape) -> int | None:
         """How many threads must run an instruction together, if that is more than a warp."""
         size: int | None = self._table["teams"].get(shape.match.opcode)

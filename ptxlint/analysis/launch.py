@@ -75,7 +75,7 @@ def _typical(function: Function, axis: str) -> tuple[int, ...]:
     if axis != "x" or function.module.is_compiled:
         return _TYPICAL[axis]
     listing, values = function.once(Listing), function.once(Values)
-    for index in listing.where(lambda shape: shape.match.opcode == "setp"):
+    for index in listing.playing("compares"):
         bound = listing.operand(index, "b")
         is_large = bound and listing.integer(index, bound) in _LARGE_BOUNDS
         tested = values.named(index, "a") if is_large else None

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from itertools import compress, count
 
+from ptxlint.analysis.formulas import Formulas
 from ptxlint.model.instructions import Instruction, Segment, number_at, registers_of, unique_name
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
@@ -23,6 +24,13 @@ class Listing:
         """The instructions whose shape passes a test, which is made once for each shape."""
         wanted = {shape for shape in self._function.distinct_shapes if test(shape)}
         return list(compress(count(), map(wanted.__contains__, self.shapes))) if wanted else []
+
+    def plays(self, shape: Shape, part: str) -> bool:
+        """Whether a shape has one of the `parts` of `rules/operations.toml`."""
+        return self._function.module.session.once(Formulas).plays(shape, part)
+
+    def playing(self, part: str) -> list[int]:
+        return self.where(lambda shape: self.plays(shape, part))
 
     def with_effect(self, *effects: str) -> list[int]:
         if self._function.triggers.isdisjoint(effects):

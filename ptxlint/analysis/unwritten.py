@@ -87,9 +87,9 @@ def exposed_registers(function: Function) -> list[Exposure]:
 
 def _ignores(listing: Listing, index: int, register: str) -> bool:
     """Whether an instruction's result may well not depend on a register that it reads."""
-    match = listing.shapes[index].match
-    if "async" in match.effects and register in listing.writes(index):
+    shape, reads = listing.shapes[index], listing.reads(index)
+    if "async" in shape.match.effects and register in listing.writes(index):
         return True  # An accumulator, which an operand can tell the instruction to discard.
-    if match.opcode == "bfi" and listing.reads(index)[1:2] == listing.writes(index) == [register]:
+    if reads[1:2] == listing.writes(index) == [register] and listing.plays(shape, "inserts_field"):
         return True  # The register is filled field by field.
-    return listing.reads(index) == [register, register] and match.opcode in ("xor", "sub")
+    return reads == [register, register] and listing.plays(shape, "cancels_itself")

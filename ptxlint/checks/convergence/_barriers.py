@@ -66,4 +66,5 @@ def _uses_by_number(function: Function) -> Counter[int | None]:
 def _is_numbered(shape: Shape) -> bool:
     """Whether it waits or arrives at one of a block's barriers."""
     match = shape.match
-    return match.opcode != "mbarrier" and ("barrier" in match.effects or "arrive" in match.written)
+    is_in_memory = any(binding.is_address for binding in match.bindings)
+    return not is_in_memory and ("barrier" in match.effects or "arrive" in match.written)

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from ptxlint.analysis.formulas import Formulas
 from ptxlint.analysis.listing import Listing, written_name
 from ptxlint.analysis.parameters import promised_alignments
 from ptxlint.isa.match import Binding
@@ -27,6 +28,7 @@ class _Survey(NamedTuple):
 class _Surveys(dict[Shape, _Survey]):
     def __init__(self, module: Module) -> None:
         self._element_bytes = module.session.directives.element_bytes
+        self._formulas = module.session.once(Formulas)
         self._is_compiled = module.is_compiled
 
     def __missing__(self, shape: Shape) -> _Survey:
@@ -42,7 +44,8 @@ class _Surveys(dict[Shape, _Survey]):
                 is_doubtful |= self._may_not_fit(shape, binding, leaf)
             else:
                 pointed.add(binding.space)
-        converted = {match.modifiers["space"]} if match.opcode == "cvta" else set()
+        converts = self._formulas.plays(shape, "converts_address")
+        converted = {match.modifiers["space"]} if converts else set()
         self[shape] = _Survey(addressed, converted, pointed, is_doubtful)
         return self[shape]
 

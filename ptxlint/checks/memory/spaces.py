@@ -81,7 +81,7 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
     from ptxlint.analysis.values import Values
 
     values, numbers = function.once(Values), function.once(Numbers)
-    for index in listing.where(lambda shape: shape.match.opcode == "cvta"):
+    for index in listing.playing("converts_address"):
         source = values.named(index, "a")
         origin = numbers.of(source).origin if source else None
         if source and not origin and (origins := _origins_by_path(function, index, source)):
@@ -91,7 +91,7 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
         if origin is None:
             continue
         wanted = space if makes_generic else ""
-        is_converted = listing.shapes[origin.cause].match.opcode == "cvta"
+        is_converted = listing.plays(listing.shapes[origin.cause], "converts_address")
         is_repeated = is_converted and origin.is_generic == makes_generic
         if is_repeated and origin.space == space and (is_handwritten or space != "global"):
             message, help = f"this is already {_described(origin)}", "convert an address only once"
