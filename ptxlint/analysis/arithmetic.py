@@ -79,6 +79,8 @@ class Operation:
         results = list(map(self._function, *columns))
         if self.name == "multiply_high":
             results = [result >> self.source_bits for result in results]
+        elif self.name in COMPARISONS:
+            results = list(map(int, results))  # Python is dropping `~` on a bool.
         return _wrapped(results, self.bits, is_signed=True)
 
 
