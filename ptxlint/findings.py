@@ -63,6 +63,7 @@ class Finding(NamedTuple):
     related: tuple[Place, ...] = ()
     origin: Origin | None = None
     snippet: Snippet | None = None
+    code: str = ""  # What baselines and fingerprints know it by: its statement, without layout.
 
     def __str__(self) -> str:
         text = f"{self.path}:{self.line}:{self.column}: {self.severity}[{self.rule}]: "

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ptxlint.findings import Finding
-from ptxlint.fingerprints import code_of
 from ptxlint.project.settings import SettingsError
 
 _VERSION = 1
@@ -42,9 +41,9 @@ class Baseline:
         seen: Counter[tuple[str, str]] = Counter()
         new = []
         for finding in findings:
-            code = code_of(finding)
-            seen[finding.rule, code] += 1
-            if seen[finding.rule, code] > known.get(finding.rule, {}).get(code, 0):
+            rule, code = finding.rule, finding.code
+            seen[rule, code] += 1
+            if seen[rule, code] > known.get(rule, {}).get(code, 0):
                 new.append(finding)
         return new
 
@@ -77,7 +76,7 @@ class Baselines(dict[str, Baseline]):
 
 def _counted(findings: Sequence[Finding]) -> _Counts:
     counts: _Counts = {}
-    for (rule, code), count in Counter((it.rule, code_of(it)) for it in findings).items():
+    for (rule, code), count in Counter((it.rule, it.code) for it in findings).items():
         counts.setdefault(rule, {})[code] = count
     return counts
 

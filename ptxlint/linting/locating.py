@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 
 from ptxlint.findings import Finding, Origin, Place, Repair, Replacement, Snippet
+from ptxlint.linting.identity import Identities
 from ptxlint.model.module import Module
 from ptxlint.problems import Fix, Problem, Severity, Span
 from ptxlint.syntax.source import Source
@@ -20,6 +21,7 @@ class Locator:
         self._path = path
         self._source = source
         self._origins = _Origins(module) if module and ".loc" in source.text else None
+        self._identities = Identities(source, module)
 
     def finding(self, problem: Problem, severity: Severity) -> Finding:
         related = [
@@ -37,6 +39,7 @@ class Locator:
             tuple(related),
             self._origins.at(problem.span.start) if self._origins else None,
             self._snippet(problem.span),
+            _decoded(self._identities.code_at(problem.span)),
         )
 
     def _region(self, span: Span) -> tuple[int, int, int, int]:

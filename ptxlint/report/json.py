@@ -15,6 +15,7 @@ def render(report: Report) -> Iterator[str]:
 
 def _entry(finding: Finding) -> dict[str, Any]:
     entry = _fields(finding)
+    del entry["code"]
     if fix := finding.fix:
         entry["fix"] = fix._asdict() | {"edits": [edit._asdict() for edit in fix.edits]}
     entry["related"] = [_fields(place) for place in finding.related]

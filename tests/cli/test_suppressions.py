@@ -107,6 +107,26 @@ def test_a_baseline_knows_findings_after_they_move(project):
     assert "The baseline holds 2 known findings." in project.lint().stderr
 
 
+@pytest.mark.parametrize("line_length", ["20", "100"])
+def test_a_baseline_outlasts_ptxfmt(project, line_length):
+    lines = [
+        f"L: {MUL} {MISSPELT} /* one\n two */ {{ .reg .b32 a, a; }}",
+        ".loc 1 2 3 M: mov.b64 {%r1,\n %r2, // caf\u00e0\n %r3}, %rd1;",
+        f"{MUL} // ptxlint: ignore[nothing]",
+    ]
+    project.write("a.ptx", kernel(*lines).replace("k()\n", "k(.param .u32 p, .param .u32 p) "))
+    assert len(project.findings()) >= 7
+    project.lint("--write-baseline", "known.json")
+    assert "reformatted" in project.run("ptxfmt", "--line-length", line_length).stderr
+    assert project.findings("--baseline", "known.json") == []
+
+
+def test_a_finding_is_known_by_its_own_statement():
+    text = kernel(f"L: .loc 1 2 3\n{MUL} // why\n{MISSPELT}") + '.file 1 "a.cu"'
+    codes = [it.code for it in LINTER.lint_string(text)]
+    assert codes == ["mul.s32%r1,2,3;", "mvo.u32%r1,2;"]
+
+
 def test_a_copy_or_a_change_is_new(project):
     project.write("a.ptx", kernel(MUL))
     project.lint("--write-baseline", "known.json")
