@@ -121,3 +121,14 @@ def test_an_incremental_parse_equals_a_fresh_one(offsets, data):
     )
     ours, fresh = ([(it.type, it.range) for it in tree.root_node.children] for tree in trees)
     assert ours == fresh
+
+
+@pytest.mark.parametrize(
+    ("statement", "modifier"),
+    [
+        ("shfl.sync.up.b32 %r1, 1, 1, 0, -1;", ".sync"),
+        ("wmma.load.a.sync.aligned.row.m16n16k16.shared.s8 {%r1, %r2}, [%r3];", ".aligned"),
+    ],
+)
+def test_a_modifier_that_old_versions_did_without_is_added(statement, modifier):
+    assert Linter().fix_string(kernel(statement.replace(modifier, ""))) == kernel(statement)

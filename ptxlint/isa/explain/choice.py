@@ -37,8 +37,8 @@ class Choice:
         self.attempt = None if named is None else Attempt(reading, layout, named, case.symbols)
         self.distance = _UNDOCUMENTED * reading.form.undocumented
         if self.attempt and (self.is_possible or not self.attempt.misfits):
-            causes = [misfit.cause for misfit in self.attempt.misfits.values()]
-            self.distance += sum(_SLIGHT if it in _SLIGHT_CAUSES else _GRAVE for it in causes)
+            slight = [_is_slight(self.attempt, name) for name in self.attempt.misfits]
+            self.distance += sum(_SLIGHT if it else _GRAVE for it in slight)
             self.distance += _GRAVE * len(self.attempt.broken)
         elif self.is_possible and len(operands) == len(layout.places):
             self.distance += _WRONG_SHAPE * len(wrong_shapes(layout.places, operands)) + _SLIGHT
@@ -48,6 +48,13 @@ class Choice:
     @property
     def has_right_count(self) -> bool:
         return self.distance < _WRONG_COUNT
+
+
+def _is_slight(attempt: Attempt, name: str) -> bool:
+    misfit = attempt.misfits[name]
+    if misfit.cause == "length":  # A vector of the wrong length is still a vector.
+        return misfit.operand.kind == "vector" and any(it > 1 for it in attempt.specs[name].lengths)
+    return misfit.cause in _SLIGHT_CAUSES
 
 
 def _is_possible(reading: Reading, layout: Layout) -> bool:

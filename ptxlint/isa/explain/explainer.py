@@ -107,12 +107,28 @@ class Explainer:
             problem = self._broken_rule(case, reading, reading.bare, rule)
             return self._suggest(case, problem, neighbours.for_rule(reading, rule), if_only=True)
         if not best.has_right_count:
+            if half_updated := self._half_updated(case, best.reading):
+                return half_updated
             possible = [it for it in choices if it.is_possible] or choices
             listed = [it for it in possible if not it.reading.form.undocumented] or possible
             return explain_count(case, [(it.reading, it.layout) for it in listed])
         if best.attempt is None:
             return explain_shape(case, best.reading, best.layout)
         return self._wrong_operand(case, best.attempt)
+
+    def _half_updated(self, case: Case, reading: Reading) -> Problem | None:
+        """An old spelling with the operands of its successor, as in `shfl` with a member mask."""
+        removals = [removal for need in reading.needs for removal in need.terms.removals]
+        for word in (word for removal in removals for word in removal.lacking):
+            for at in range(len(case.words) + 1):
+                words = (*case.words[:at], word, *case.words[at:])
+                if self._fits(case, case.opcode, words):
+                    instruction = case.instruction
+                    message = f"`{instruction.mnemonic}` with these operands needs `.{word}`"
+                    fix = respell(instruction, words, safe=True)
+                    span = instruction.mnemonic_span
+                    return Problem(span, message, fix.title, fix, rule="missing-modifier")
+        return None
 
     def _wrong_operand(self, case: Case, attempt: Attempt) -> Problem:
         if attempt.broken:

@@ -1,16 +1,19 @@
 """Messages for a `.version` or `.target` that lacks a feature."""
 
-from ptxlint.isa.explain.wording import clause, clauses, dotted
+from ptxlint.isa.explain.wording import clause, clauses, dotted, respell
 from ptxlint.isa.needs import Choice, Need, Removal, has_option
-from ptxlint.isa.targets import Platform, Target, Version, format_version
-from ptxlint.problems import Problem, Span
+from ptxlint.isa.targets import Platform, Target, Version, format_version, parse_version
+from ptxlint.problems import Fix, Problem, Span
 from ptxlint.syntax.nodes import Instruction
 from ptxlint.wording import series
+
+# Nobody would go back to a version before this to save a modifier, so messages leave those out.
+_OLDEST_IN_USE = parse_version("6.0")
 
 
 def explain_needs(failed: list[Need], platform: Platform, place: Instruction | Span) -> Problem:
     """Report the most demanding need, since meeting it often meets the others."""
-    target = platform.target
+    target, fix = platform.target, None
     newest = max(failed, key=lambda need: need.least_version(target))
     version = newest.least_version(target)
     is_too_old = platform.version is not None and platform.version < version
@@ -27,11 +30,22 @@ def explain_needs(failed: list[Need], platform: Platform, place: Instruction | S
     elif removals := [it for it in failed[0].terms.removals if it.applies(platform)]:
         need, rule = failed[0], "missing-modifier" if removals[0].lacking else "wrong-target"
         message, help = _removed(need, removals[0], platform), ""
+        if removals[0].lacking == ["aligned"] and isinstance(place, Instruction):
+            fix = _with_aligned(place)
     else:
         need, rule = failed[0], "wrong-target"
         message, help = _other_failure(need, platform)
     help = clause(need.help) if need.help else help
-    return Problem(_span(need, place), message, help or None, rule=rule)
+    return Problem(_span(need, place), message, help or None, fix, rule=rule)
+
+
+def _with_aligned(instruction: Instruction) -> Fix | None:
+    """It qualifies `.sync`. Other modifiers that came to be needed change operands or results."""
+    words = [modifier.text for modifier in instruction.modifiers]
+    if "sync" not in words:
+        return None
+    words.insert(words.index("sync") + 1, "aligned")
+    return respell(instruction, tuple(words), safe=True)
 
 
 def _span(need: Need, place: Instruction | Span) -> Span:
@@ -81,6 +95,9 @@ def _other_failure(need: Need, platform: Platform) -> tuple[str, str]:
 
 
 def _removed(need: Need, removal: Removal, platform: Platform) -> str:
+    verdict = f"needs {dotted(removal.lacking)}" if removal.lacking else "is not allowed"
+    if removal.lacking and removal.version and removal.version < _OLDEST_IN_USE:
+        return f"{need.subject} {verdict}"
     scope, has = [], []
     if removal.version:
         scope.append(f"from `.version {format_version(removal.version)}` on")
@@ -89,6 +106,5 @@ def _removed(need: Need, removal: Removal, platform: Platform) -> str:
     if removal.target and platform.target:
         scope.append(f"for {_targets([removal.target])}")
         has.append(f"`{platform.target.name}`")
-    verdict = f"needs {dotted(removal.lacking)}" if removal.lacking else "is not allowed"
     header = f"this file has {' and '.join(has)}" if has else None
     return clauses(f"{need.subject} {verdict} {' '.join(scope)}", header)

@@ -35,7 +35,9 @@ class BrokenRule:
 
     def _clash(self, terms: list[Term]) -> Problem:
         say = self.say
-        first = say.found(self.cause)
+        # An operand that merely lacks a trait is not to blame.
+        blamed = [it for it in self.cause if not (it.negated and say.operands([it]))]
+        first = say.found(blamed if say.operands(blamed) else self.cause)
         second = say.found(
             [it for it in terms if not it.negated or say.modifiers([it])], say.modifiers(self.cause)
         )

@@ -120,7 +120,8 @@ def out_of_range(site: Site) -> Problem:
     step = max(spec.limits.get("multiple", [1]))
     below = value - value % step
     near = [str(it) for it in (below, below + step) if step > 1 and is_within(spec, it)]
-    return site.problem("immediate-range", message, f"the nearest is {series(near)}" * bool(near))
+    help = f"the nearest {'are' if len(near) > 1 else 'is'} {series(near, 'and')}" if near else ""
+    return site.problem("immediate-range", message, help)
 
 
 def wrong_sign(site: Site) -> Problem:

@@ -15,7 +15,7 @@ def explain_count(case: Case, choices: list[tuple[Reading, Layout]]) -> Problem:
     counts = sorted({len(layout.places) for _, layout in choices})
     wanted = series([*map(str, counts[:-1]), counted(counts[-1], "operand")])
     reading, layout = min(
-        choices, key=lambda it: (abs(len(it[1].places) - found), len(it[1].names))
+        choices, key=lambda it: (abs(len(it[1].places) - found), len(it[1].names), len(str(it[1])))
     )
     name = case.short_mnemonic(reading)
     takes = "takes" if name == instruction.mnemonic else "with these modifiers takes"
