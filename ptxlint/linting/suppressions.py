@@ -142,10 +142,21 @@ class Suppressions:
         number = self._source.line_of(comment.start)
         if number not in self._by_line:
             line = self._source.line_span(number)
-            if not self._code[line.start : line.end].strip():
+            code = self._code[line.start : line.end].strip()
+            if not code:
                 line = Span(line.start, self._end_of_next_code(line.start))
+            elif code == "{":  # ptxfmt moves a brace, with its comment, below the header.
+                line = Span(self._start_of_header(line.start), line.end)
             self._by_line[number] = self._widened(line)
         return self._by_line[number]
+
+    def _start_of_header(self, offset: int) -> int:
+        """Of the statement that ends just before this offset with no `;`, if there is one."""
+        if count := bisect_right(self._statements, offset, key=lambda it: it.end):
+            start, end = self._statements[count - 1]
+            if self._code[end - 1] != ";" and self._code[end:offset].isspace():
+                return start
+        return offset
 
     def _end_of_next_code(self, offset: int) -> int:
         if offset >= self._next_code:  # Else a comment above has already found it.

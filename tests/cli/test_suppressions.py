@@ -6,6 +6,8 @@ import pytest
 from commands import BODY_LINE, MISSPELT, MUL, UNSET, kernel
 
 from ptxlint import Linter, Settings, format_string, lint_string
+from ptxlint.linting.checker import Checkers
+from ptxlint.syntax.source import Source
 
 IGNORE = "// ptxlint: ignore[missing-modifier]"
 LINTER = Linter()
@@ -41,6 +43,17 @@ def test_it_survives_formatting_and_windows():
     text = kernel(f"A: mul.s32 %r1,{' 1 +' * 60} 2, 3; {IGNORE}", IGNORE, MUL)
     for variant in format_string(text), "\ufeff" + text.replace("\n", "\r\n"):
         assert LINTER.lint_string(variant) == []
+
+
+def test_one_after_a_functions_brace_covers_its_header_before_and_after_formatting():
+    header = "k(.param .u32 p, .param .u32 p) {"
+    [finding] = LINTER.lint_string(text := kernel().replace("k()\n{", header))
+    text = text.replace(header, f"{header} // ptxlint: ignore[{finding.rule}]")
+    assert LINTER.lint_string(text) == LINTER.lint_string(format_string(text)) == []
+
+
+def test_one_after_a_scopes_brace_does_not_cover_what_stands_before():
+    assert ("missing-modifier", 0) in found(MUL, f"{{ {IGNORE}", "}")
 
 
 def test_the_file_wide_form():
@@ -125,6 +138,13 @@ def test_a_finding_is_known_by_its_own_statement():
     text = kernel(f"L: .loc 1 2 3\n{MUL} // why\n{MISSPELT}") + '.file 1 "a.cu"'
     codes = [it.code for it in LINTER.lint_string(text)]
     assert codes == ["mul.s32%r1,2,3;", "mvo.u32%r1,2;"]
+
+
+def test_the_code_comes_from_the_present_text_when_the_model_is_older():
+    checker = Checkers().for_file("a.ptx", Settings())
+    old, new = (checker.check(Source(kernel(*it, MUL).encode())) for it in ([], ["{ }"]))
+    [finding] = checker.conclude(new.source, new.problems, old.module).findings("a.ptx")
+    assert finding.code == "mul.s32%r1,2,3;"
 
 
 def test_a_copy_or_a_change_is_new(project):
