@@ -22,9 +22,14 @@ def explain(name: str) -> str:
     if group := registry.group_of(name):
         rule = registry.find(name)
         return f"# {name} ({rule.severity}, in the group {group})\n\n{explanation(rule)}"
-    if name.partition(".")[0] in isa.opcodes():
+    opcode, *words = name.split(".")
+    if opcode in isa.opcodes():
+        known = dict.fromkeys(word for form in isa.forms(opcode) for word in form.spelling.places)
+        if unknown := next((word for word in words if word and word not in known), None):
+            advice = suggestion(unknown, known, f"`--explain {opcode}` shows its forms")
+            raise click.UsageError(printable(f"`{opcode}` has no `.{unknown}`; {advice}"))
         return describe_opcode(isa, name)
-    advice = suggestion(name.partition(".")[0], topics(), "`--list-rules` names the rules")
+    advice = suggestion(opcode, topics(), "`--list-rules` names the rules")
     raise click.UsageError(printable(f"`{name}` is no rule, group or opcode; {advice}"))
 
 

@@ -170,7 +170,7 @@ class _Guarded(Generic[R]):
         self._sweeper = Sweeper()
 
     def __call__(self, file: File) -> R | _Failure:
-        is_host = file.path.endswith(HOST_SUFFIXES)
+        is_host = file.path.lower().endswith(HOST_SUFFIXES)
         self._sweeper.before(file.size // _HOST_SPARSENESS if is_host else file.size)
         try:
             return self._work(file, read_file(file.path) if self._stdin is None else self._stdin)

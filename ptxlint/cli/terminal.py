@@ -68,8 +68,12 @@ def write_report(
         _write(report.render(output_format), stream)
         return
     os.makedirs(os.path.dirname(output_file) or os.curdir, exist_ok=True)
-    with open(output_file, "w", encoding="utf-8", errors="backslashreplace") as file:
-        _write(report.render(output_format), file)
+    try:
+        with open(output_file, "w", encoding="utf-8", errors="backslashreplace") as file:
+            _write(report.render(output_format), file)
+    except OSError as error:
+        error.filename = output_file  # A failed write names no file.
+        raise
 
 
 def _write(parts: Iterable[str], stream: TextIO) -> None:
@@ -86,7 +90,9 @@ def write_code(data: bytes) -> None:
         lines = data.decode("utf-8", "replace").replace("\r\n", "\n").split("\n")
         sys.stdout.write("\n".join(printable(line.expandtabs()) for line in lines))
     else:
-        sys.stdout.buffer.write(data)
+        rest = memoryview(data)
+        while rest:  # With PYTHONUNBUFFERED, a write may take only a part.
+            rest = rest[sys.stdout.buffer.write(rest) :]
 
 
 class Progress:

@@ -41,7 +41,7 @@ class Selection:
     def _per_file(self) -> list[tuple[Patterns, tuple[str, ...]]]:
         root, table = self._settings.root, self._settings.per_file_ignores
         return [
-            (Patterns(root, ["*", pattern] if pattern[:1] == "!" else [pattern]), names)
+            (Patterns.of_settings(root, ["*", pattern] if pattern[:1] == "!" else [pattern]), names)
             for pattern, names in table.items()
         ]
 

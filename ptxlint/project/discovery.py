@@ -50,7 +50,7 @@ class Discovery:
         self._force_exclude = force_exclude
         self._replaces_setting = bool(exclude)
         flagged = [*exclude, *extend_exclude]
-        self._flagged = Patterns(os.getcwd(), flagged) if flagged else None
+        self._flagged = Patterns.of_settings(os.getcwd(), flagged) if flagged else None
         self._excludes: dict[Settings, Patterns] = {}
         self._seen: set[str] = set()
 
@@ -79,7 +79,7 @@ class Discovery:
 
     def _patterns(self, settings: Settings) -> Patterns:
         if settings not in self._excludes:
-            self._excludes[settings] = Patterns(settings.root, settings.exclude)
+            self._excludes[settings] = Patterns.of_settings(settings.root, settings.exclude)
         return self._excludes[settings]
 
     def _walk(self, top: str) -> None:

@@ -14,6 +14,10 @@ def _is_text(value: object) -> bool:
     return isinstance(value, str) and "\0" not in value
 
 
+def _is_path(value: object) -> bool:
+    return _is_text(value) and value != ""
+
+
 def _is_flag(value: object) -> bool:
     return isinstance(value, bool)
 
@@ -43,7 +47,7 @@ KEYS: dict[str, tuple[Callable[[object], bool], str]] = {
     "cuda": (_is_text, 'a release in quotes, such as "12.4"'),
     "declared-elsewhere": (_is_list, 'a list of names or patterns, such as ["_rt_*"]'),
     "handwritten": (_is_flag, "true or false"),
-    "baseline": (_is_text, "a path in quotes"),
+    "baseline": (_is_path, "a path in quotes"),
     "line-length": (_is_line_length, f"a number from {LINE_LENGTHS[0]} to {LINE_LENGTHS[-1]}"),
 }
 
@@ -74,10 +78,14 @@ def _read_table(path: str) -> dict[str, Any] | None:
     if os.path.basename(path) != "pyproject.toml":
         return tomllib.loads(text)
     # Another project's broken pyproject.toml is not our business.
-    if "ptxlint" not in text.replace("\0", ""):
+    if not any(name in text.replace("\0", "") for name in ("ptxlint", "ptxfmt")):
         return None
     tools = tomllib.loads(text).get("tool")
-    table = tools.get("ptxlint") if isinstance(tools, dict) else None
+    if not isinstance(tools, dict):
+        return None
+    if "ptxfmt" in tools:
+        raise SettingsError("ptxfmt reads its settings from `[tool.ptxlint]`, not `[tool.ptxfmt]`")
+    table = tools.get("ptxlint")
     if table is not None and not isinstance(table, dict):
         raise SettingsError("`tool.ptxlint` must be a table")
     return table
@@ -85,9 +93,12 @@ def _read_table(path: str) -> dict[str, Any] | None:
 
 def _check(key: str, value: object) -> None:
     if key not in KEYS:
-        if isinstance(value, dict) and key in ("tool", "ptxlint", "lint", "format"):
+        if isinstance(value, dict) and key in ("tool", "ptxlint", "ptxfmt", "lint", "format"):
             raise SettingsError(f"settings stand in no `[{key}]` table; remove that heading")
-        raise SettingsError(f"unknown setting `{key}`; {suggestion(key, KEYS)}")
+        # Files are not merged, so ruff's `extend-exclude` is our `exclude`.
+        plain = key.removeprefix("extend-")
+        advice = suggestion(plain if plain in KEYS else key, KEYS)
+        raise SettingsError(f"unknown setting `{key}`; {advice}")
     is_valid, expected = KEYS[key]
     if not is_valid(value):
         raise SettingsError(f"`{key}` must be {expected}")

@@ -1,6 +1,7 @@
 """Patterns as in .gitignore, which `exclude` and `per-file-ignores` use too."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -20,6 +21,11 @@ class Patterns:
             with suppress(ValueError):  # For git, a malformed pattern matches nothing.
                 patterns += GitIgnoreSpec.from_lines([pattern]).patterns
         self._spec = GitIgnoreSpec(patterns)
+
+    @classmethod
+    def of_settings(cls, root: str, patterns: Iterable[str]) -> "Patterns":
+        """People also write `./vendor`, which in a .gitignore names nothing."""
+        return cls(root, (re.sub(r"^(!?)\./", r"\1/", it) for it in patterns))
 
     def match(self, path: str, is_folder: bool = False) -> bool | None:
         """True if a pattern names the path, False if a `!` pattern does, else None."""

@@ -19,7 +19,10 @@ def write_safely(path: str, data: bytes) -> None:
     # A rename would go through, as would anything that root does.
     if not (status.st_mode & _ANY_WRITE and os.access(target, os.W_OK)):
         raise PermissionError(errno.EACCES, "The file is read-only", path)
-    handle, draft = tempfile.mkstemp(dir=os.path.dirname(target), prefix=".ptxlint-", suffix=".tmp")
+    folder = os.path.dirname(target)
+    if not os.access(folder, os.W_OK):
+        raise PermissionError(errno.EACCES, "The file's folder is read-only", path)
+    handle, draft = tempfile.mkstemp(dir=folder, prefix=".ptxlint-", suffix=".tmp")
     try:
         with open(handle, "wb") as file:
             file.write(data)

@@ -105,6 +105,7 @@ def test_help(project, arguments, expected):
     ("arguments", "expected"),
     [
         (["--explain", "missing-semicolons"], "did you mean `missing-semicolon`?"),
+        (["--explain", "ld.globl"], "`ld` has no `.globl`; did you mean `global`?"),
         (["--jobs", "0"], "--jobs"),
         (["-", "a.ptx"], "cannot be read together"),
         (["--requirements", "--fix"], "--requirements does not go with --fix"),

@@ -111,6 +111,22 @@ def test_a_closed_pipe_ends_the_run_in_silence(project):
         assert (process.stderr.read(), process.wait(60)) == (b"", 141)
 
 
+def test_an_unbuffered_write_that_is_cut_short_is_noticed(project):
+    project.write("a.ptx", kernel(*[MUL] * 9000))
+    env = environment(PYTHONUNBUFFERED="1")
+    command = ["ptxfmt", "--diff", "a.ptx"]
+    with subprocess.Popen(command, cwd=project.folder, env=env, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert process.wait(60) == 141
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs a full device")
+def test_a_full_disk_names_the_output_file(project):
+    project.write("a.ptx", kernel(MUL))
+    assert project.refusal("-o", "/dev/full") == "error: /dev/full: No space left on device\n"
+
+
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c(project, jobs):
     project.write("a.ptx", kernel())

@@ -82,6 +82,8 @@ def test_names_declared_elsewhere(project):
         ("line-length = true", "`line-length` must be a number"),
         ('arch = ["sm_91"]', "`arch`: unknown target `sm_91`"),
         ("[tool.ptxlint]", "remove that heading"),
+        ('extend-exclude = ["a"]', "did you mean `exclude`?"),
+        ('baseline = ""', "`baseline` must be a path"),
         ("select = [", "it is not valid TOML"),
     ],
 )
@@ -104,6 +106,20 @@ def test_settings_in_utf16_are_refused(project):
     path = project.write("pyproject.toml", "[tool.ptxlint]\n".encode("utf-16"))
     with pytest.raises(SettingsError, match="UTF-8"):
         SettingsFinder().for_file(str(path))
+
+
+def test_a_table_for_ptxfmt_is_not_passed_over(project):
+    project.write("a.ptx", kernel())
+    project.write("pyproject.toml", "[tool.ptxfmt]\nline-length = 80")
+    assert "reads its settings from `[tool.ptxlint]`" in project.refusal()
+
+
+def test_a_pattern_may_start_with_a_dot_and_a_slash(project):
+    settings = 'exclude = ["./a.ptx"]\nper-file-ignores = { "./b.ptx" = ["legality"] }'
+    project.write("ptxlint.toml", settings)
+    for name in "a.ptx", "b.ptx", "c/c.ptx", "d/a.ptx":
+        project.write(name, kernel(MUL))
+    assert project.paths("--extend-exclude", "./c") == ["d/a.ptx"]
 
 
 def test_exclude(project):

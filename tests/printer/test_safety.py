@@ -138,6 +138,13 @@ def test_a_write_that_runs_out_of_room_loses_nothing(file):
     assert_untouched(file)
 
 
+def test_a_read_only_folder_is_named_as_the_cause(file):
+    # Root may write anywhere, so the system's answer is staged.
+    done = run_after("import os; os.access = lambda path, _: not os.path.isdir(path)", file)
+    assert (done.returncode, done.stderr) == (2, f"error: {file}: The file's folder is read-only\n")
+    assert_untouched(file)
+
+
 @posix_only
 def test_ctrl_c_during_a_write_loses_nothing(file):
     set_up = """
