@@ -1,6 +1,9 @@
 """Linting and fixing from Python."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import AnyStr
 
 from ptxlint.findings import Finding
@@ -15,6 +18,19 @@ from ptxlint.project.settings import Settings
 from ptxlint.system.reading import read_file
 
 StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A check makes many objects and little garbage, so collecting during one only costs time."""
+    if not gc.isenabled():  # Whoever turned it off, perhaps another thread, turns it on again.
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 class Linter:
@@ -48,6 +64,7 @@ class Linter:
                 raise InputError(f"{file.path}: {error}") from None
         return findings
 
+    @_collector_paused()
     def fix_string(
         self, text: AnyStr, path: StrPath = "<string>", *, unsafe: bool = False
     ) -> AnyStr:
@@ -58,6 +75,7 @@ class Linter:
         data = fixed_bytes(data, before, fix(checker, before, unsafe)[0])
         return data.decode("utf-8", "surrogateescape") if isinstance(text, str) else data
 
+    @_collector_paused()
     def _lint(self, data: bytes, path: str, settings: Settings) -> list[Finding]:
         checker = self._checkers.for_file(path, settings)
         findings = checker.check(checker.source(data)).findings(path)

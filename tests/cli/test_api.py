@@ -17,7 +17,18 @@ def test_strings_and_bytes_agree():
     [finding] = ptxlint.lint_string(kernel(MUL), "k.ptx")
     assert ptxlint.lint_string(kernel(MUL).encode(), "k.ptx") == [finding]
     assert str(finding).startswith("k.ptx:7:5: error[missing-modifier]: ")
-    assert gc.isenabled()
+
+
+@pytest.mark.parametrize("is_enabled", [True, False])
+def test_the_collector_is_left_as_it_was_even_after_an_error(is_enabled):
+    if not is_enabled:
+        gc.disable()
+    try:
+        with pytest.raises(ptxlint.InputError):
+            ptxlint.lint_string(b"\x7fELF")
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()
 
 
 def test_a_path_gets_the_nearest_settings_unless_some_are_given(project):
