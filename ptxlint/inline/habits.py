@@ -3,21 +3,21 @@
 from ptxlint.problems import Problem, Related
 
 # These faults are usually latent, and a file that has many was written that way throughout.
-_HABITS = (
-    "missing-early-clobber",
-    "missing-memory-clobber",
-    "missing-volatile",
-    "split-carry-chain",
-    "unescaped-percent",
-)
-MOST_APART = 5
+# Up to these many are reported one by one.
+_HABITS = {
+    "missing-early-clobber": 5,
+    "missing-memory-clobber": 1,
+    "missing-volatile": 5,
+    "split-carry-chain": 5,
+    "unescaped-percent": 5,
+}
 
 
 def folded(problems: list[Problem]) -> list[Problem]:
     """The problems, which are in order, with each habit reported at its first place."""
-    for rule in _HABITS:
+    for rule, most_apart in _HABITS.items():
         alike = [it for it in problems if it.rule == rule]
-        if len(alike) > MOST_APART:
+        if len(alike) > most_apart:
             problems = [*(it for it in problems if it.rule != rule), _as_one(alike)]
     return problems
 

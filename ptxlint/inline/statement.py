@@ -66,6 +66,16 @@ class HostType(NamedTuple):
     bits: int
     target: "HostType | None" = None  # What a pointer points to.
     address: Literal["", "generic", "shared"] = ""  # The sort of address that the value is.
+    is_guess: bool = False  # Good enough for a warning, but not for an error.
+    is_variable: bool = False  # Surely not a constant expression.
+
+
+class Packing(NamedTuple):
+    """What a Triton call says of its tensors."""
+
+    pack: int
+    tensors: int | None  # How many go in, if known.
+    result_bits: list[int]  # The width of each result's elements; empty unless all are known.
 
 
 class Asm:
@@ -89,6 +99,7 @@ class Asm:
         self.is_in_macro = False
         self.is_for_gpu = False  # What stands around it says so.
         self.is_for_host = False
+        self.packing: Packing | None = None
         self.type_at: Callable[[Span], HostType | None] | None = None
 
     def constraint_span(self, number: int) -> Span:

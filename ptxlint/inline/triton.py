@@ -6,11 +6,12 @@ from tree_sitter import Node
 
 from ptxlint.inline.grammars import Grammar, parts_of, span_of, text_of
 from ptxlint.inline.guards import Guard, unknown
-from ptxlint.inline.statement import Asm, Constraint, Extraction, Operand
+from ptxlint.inline.statement import Asm, Constraint, Extraction, Operand, Packing
 from ptxlint.inline.text import MappedText
 from ptxlint.problems import Edit, Fix, Span
 
 _PARAMETERS = ("asm", "constraints", "args", "dtype", "is_pure", "pack")
+_ELEMENT_TYPE = r"[\w.]+\.(?:u?int|b?float)(8|16|32|64)(?:e\w+)?"
 _CONDITIONALS = ("if_statement", "conditional_expression")
 
 
@@ -50,6 +51,7 @@ class _Reader:
                 span = constraints.origin(Span(*item.span()))
                 asm.operands.append(Operand(Constraint.parse(item[0]), span))
         asm.output_count = sum(it.constraint.direction != "in" for it in asm.operands)
+        asm.packing = _packing(arguments)
         if (is_pure := arguments.get("is_pure")) and is_pure.type == "true":
             asm.is_volatile = False
             edit = Edit(span_of(is_pure), "False")
@@ -99,6 +101,25 @@ def _arguments(call: Node) -> dict[str, Node]:
         elif position < len(_PARAMETERS):
             arguments[_PARAMETERS[position]] = node
     return arguments
+
+
+def _packing(arguments: dict[str, Node]) -> Packing | None:
+    pack = text_of(arguments.get("pack"))
+    if not re.fullmatch(r"[1-9]\d{0,2}", pack):
+        return None
+    tensors, dtype = _items(arguments.get("args")), arguments.get("dtype")
+    names = [text_of(it) for it in _items(dtype) or ()] or [text_of(dtype)]
+    types = [re.fullmatch(_ELEMENT_TYPE, name) for name in names]
+    bits = [int(it[1]) for it in types if it]
+    return Packing(int(pack), None if tensors is None else len(tensors), bits if all(types) else [])
+
+
+def _items(node: Node | None) -> list[Node] | None:
+    """Those of a list or tuple that is written out in full."""
+    if node is None or node.type not in ("list", "tuple"):
+        return None
+    items = parts_of(node)
+    return None if any(it.type == "list_splat" for it in items) else items
 
 
 def _is_conditional(node: Node) -> bool:

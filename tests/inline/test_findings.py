@@ -3,7 +3,6 @@
 import pytest
 
 from ptxlint import Settings, lint_string
-from ptxlint.inline.habits import MOST_APART
 
 
 def only(linter, text, path="k.cu"):
@@ -98,12 +97,18 @@ def test_fixes_in_other_languages(linter):
     assert linter.fix_string(rust % "out", "k.rs", unsafe=True) == rust % "inout"
 
 
-def test_a_habit_is_one_finding_whose_fix_mends_all(linter):
-    fence = 'asm volatile("membar.gl;");\n'
-    assert len(linter.lint_string(fence * MOST_APART, "k.cu")) == MOST_APART
-    many = fence * (MOST_APART + 1)
-    assert f"the first of {MOST_APART + 1}" in only(linter, many).message
-    assert linter.fix_string(many, "k.cu").count('"memory"') == MOST_APART + 1
+@pytest.mark.parametrize(
+    ("statement", "most_apart", "cure"),
+    [
+        ('asm volatile("membar.gl;");\n', 1, '"memory"'),
+        ('asm("mov.u32 %0, %%clock;" : "=r"(x));\n', 5, "volatile"),
+    ],
+)
+def test_a_habit_is_one_finding_whose_fix_mends_all(linter, statement, most_apart, cure):
+    assert len(linter.lint_string(statement * most_apart, "k.cu")) == most_apart
+    many = statement * (most_apart + 1)
+    assert f"the first of {most_apart + 1}" in only(linter, many).message
+    assert linter.fix_string(many, "k.cu").count(cure) == most_apart + 1
 
 
 @pytest.mark.parametrize(

@@ -88,28 +88,38 @@ def constraint_mismatch(fragment: Fragment) -> Iterator[Problem]:
     """A C++ value does not have the width or the class that its constraint asks for.
 
     nvcc converts nothing here: a pointer needs `l`, a `float` needs `f`, and a `bool` needs a cast.
+    `n` needs a constant expression, which a parameter never is, even in a function that is inlined.
     Only types that the enclosing function spells out are known.
     """
     asm = fragment.asm
     if len(asm.operands) > _MOST_TYPED_OPERANDS:
         return
     for number, operand in enumerate(asm.operands):
-        constraint = operand.constraint
-        found = asm.type_of(number) if constraint.letter in REGISTERS else None
-        letter = found and _letter_for(found)
-        if found is None or letter == constraint.letter:
+        letter = operand.constraint.letter
+        found = asm.type_of(number)
+        if found is None or found.is_guess:
             continue
-        value = fragment.value_text(number)
-        noun = "a 64-bit pointer" if found.kind == "pointer" else f"of type `{found.name}`"
-        register = REGISTERS[constraint.letter]
-        wanted = f"a {register[1:]}-bit {'float' if register[0] == 'f' else 'integer'}"
-        message = f"`{value}` is {noun}, but {fragment.spelt(constraint)} takes {wanted}"
-        if not letter:
-            yield Problem(asm.constraint_span(number), message, f"convert it to {wanted}")
-            continue
-        better = constraint._replace(letter=letter)
-        advice = f"bind it with {fragment.spelt(better)}, or convert it to {wanted}"
-        yield Problem(asm.constraint_span(number), message, advice, fragment.rebind(number, better))
+        if letter == CONSTANT and found.is_variable:
+            message = f'`{fragment.value_text(number)}` is a variable, but `"n"` takes a constant'
+            advice = "make it `constexpr` or a template parameter, or bind it to a register"
+            yield Problem(asm.constraint_span(number), message, advice)
+        elif letter in REGISTERS and letter != _letter_for(found):
+            yield _wrong_register(fragment, number, found)
+
+
+def _wrong_register(fragment: Fragment, number: int, found: HostType) -> Problem:
+    constraint = fragment.asm.operands[number].constraint
+    span = fragment.asm.constraint_span(number)
+    value = fragment.value_text(number)
+    noun = "a 64-bit pointer" if found.kind == "pointer" else f"of type `{found.name}`"
+    register = REGISTERS[constraint.letter]
+    wanted = f"a {register[1:]}-bit {'float' if register[0] == 'f' else 'integer'}"
+    message = f"`{value}` is {noun}, but {fragment.spelt(constraint)} takes {wanted}"
+    better = constraint._replace(letter=_letter_for(found))
+    if not better.letter:
+        return Problem(span, message, f"convert it to {wanted}")
+    advice = f"bind it with {fragment.spelt(better)}, or convert it to {wanted}"
+    return Problem(span, message, advice, fragment.rebind(number, better))
 
 
 def _letter_for(value: HostType) -> str:

@@ -1,8 +1,10 @@
 """What a template does that its operands do not show."""
 
+import re
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
+from ptxlint.inline.cuda.scanner import blank_comments
 from ptxlint.inline.fragment import Fragment
 from ptxlint.isa.match import Match
 from ptxlint.model.instructions import Instruction
@@ -16,6 +18,7 @@ _VOLATILE_ADVICE = {
 _NOT_VOLATILE = {"cuda": "is not `volatile`", "triton": "is marked pure", "rust": "is marked pure"}
 # The host language has no variables in the other state spaces, or cannot change them.
 _HOST_SPACES = ("", "global", "shared", "shared::cta", "shared::cluster", "local")
+_LOOKAHEAD = 400  # Characters.
 
 
 def _accesses(match: Match, *roles: str) -> bool:
@@ -90,10 +93,22 @@ def _hidden_access(fragment: Fragment, instruction: Instruction) -> str | None:
         return None if asm.may_write_memory else "writes memory"
     if asm.may_read_memory:
         return None
+    is_wait = instruction.mnemonic.startswith(tuple(fragment.file.table["waits"]))
+    if is_wait and asm.language == "cuda" and not _is_beside_access(fragment):
+        return None
     is_ordering = "ordering" in match.effects and "relaxed" not in match.written
     if "acquire" in match.written or (is_ordering and "async" not in match.effects):
         return "orders memory accesses"
     return "reads memory" if asm.language == "rust" and _accesses(match, "read") else None
+
+
+def _is_beside_access(fragment: Fragment) -> bool:
+    """Whether the template writes memory, or the next C++ statement indexes or dereferences."""
+    if any(_accesses(it.match, "write") for it in fragment.instructions):
+        return True
+    end = fragment.asm.span.end
+    following = blank_comments(fragment.file.source.text[end : end + _LOOKAHEAD])
+    return bool(re.match(r'\s*;[^;{}"#]*?(\w\[|=\s*\*)', following))
 
 
 @rule(
@@ -110,6 +125,9 @@ def missing_memory_clobber(fragment: Fragment) -> Iterator[Problem]:
     `volatile` orders it only among other volatile statements. The compiler may still reuse a value
     that it loaded earlier, or move a plain load or store across the statement. In Rust the fault
     is the option `nomem` or `readonly`.
+
+    A wait for copies, for an `mbarrier` or for an earlier grid mostly goes on to a barrier or to
+    more asm. In C++ it is reported only if the next statement accesses memory.
     """
     asm = fragment.asm
     for instruction in () if asm.may_write_memory else fragment.instructions:

@@ -226,10 +226,13 @@ def unwritten_output(fragment: Fragment) -> Iterator[Problem]:
     """No instruction of a template writes one of its outputs.
 
     The variable is left with garbage. A `+` operand that is not written is reported only if the
-    statement does nothing else, since such operands are a way to order statements.
+    statement does nothing else, since such operands are a way to order statements. Triton demands
+    an output, so an impure call that is there for its effects may leave its only one alone.
     """
     steps, operands = fragment.steps, fragment.asm.operands
     if not steps or any(it.kind == "out-of-range" for it in fragment.expansion.slips):
+        return
+    if _has_dummy_output(fragment):
         return
     outputs = _write_only(fragment)
     if not fragment.written and all(map(_only_computes, steps)):
@@ -246,6 +249,13 @@ def unwritten_output(fragment: Fragment) -> Iterator[Problem]:
         yield Problem(
             fragment.asm.constraint_span(numbers[0]), message, "write it, or make it an input"
         )
+
+
+def _has_dummy_output(fragment: Fragment) -> bool:
+    asm = fragment.asm
+    if asm.language != "triton" or not asm.is_volatile or asm.output_count != 1:
+        return False
+    return any(not it.writes or it.match.effects for it in fragment.instructions)
 
 
 def _only_computes(step: Step) -> bool:

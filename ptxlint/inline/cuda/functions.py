@@ -1,6 +1,6 @@
 """The function around an asm statement, and the types of expressions in it.
 
-Only what the function itself spells out with built-in types is known.
+Only what the function itself spells out with built-in types is known for sure.
 """
 
 import re
@@ -9,6 +9,7 @@ from typing import Self
 
 from tree_sitter import Node
 
+from ptxlint.inline.cuda.outer import OuterNames, may_convert
 from ptxlint.inline.cuda.scanner import Block, blank_comments
 from ptxlint.inline.grammars import Grammar, parts_of, text_of
 from ptxlint.inline.statement import HostType
@@ -25,6 +26,7 @@ _FLOATS = {"float": 32, "double": 64}
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _TO_SHARED = "__cvta_generic_to_shared"
 _HEADER_END = r"\)\s*(?:(?:const|noexcept|override)\s*)*(?:->[^()]*)?$"
+_INITIALIZERS = r"\)\s*(?:noexcept\s*)?:\s*\w+\("
 _MAY_TEST_TARGET = r"if\s*(?:constexpr\b|\([^;{\n]{0,200}(?:ARCH|Arch|\barch))"
 _SCOPES = ("compound_statement", "for_statement", "for_range_loop", "lambda_expression")
 _UNKNOWN_TO_GRAMMAR = r"__align__\(\w*\)"
@@ -33,17 +35,20 @@ _MOST_STEPS = 20  # From a variable to its initializer, and into an expression.
 
 
 class Function:
-    def __init__(self, grammar: Grammar, text: str, block: Block, header: str) -> None:
+    def __init__(
+        self, grammar: Grammar, text: str, block: Block, header: str, outer: OuterNames
+    ) -> None:
         self._grammar = grammar
         self._text = text
         self._block = block
         self._header = header
+        self._outer = outer
 
     @classmethod
-    def of(cls, grammar: Grammar, text: str, block: Block) -> Self | None:
+    def of(cls, grammar: Grammar, text: str, block: Block, outer: OuterNames) -> Self | None:
         """The function whose body a block is, if it is one."""
         header = blank_comments(text[block.lead : block.start]).rpartition(";")[2]
-        return cls(grammar, text, block, header) if re.search(_HEADER_END, header) else None
+        return cls(grammar, text, block, header, outer) if re.search(_HEADER_END, header) else None
 
     @cached_property
     def first_test(self) -> int:
@@ -70,7 +75,8 @@ class Function:
     def _tree(self) -> tuple[Node, int]:
         """A parse from the parameters on, which spares the parser the macros before them."""
         header, block = self._header, self._block
-        start, depth = header.rindex(")"), 1
+        initializers = re.search(_INITIALIZERS, header)
+        start, depth = initializers.start() if initializers else header.rindex(")"), 1
         end = start + 1
         while start and depth:
             start -= 1
@@ -106,7 +112,11 @@ class Function:
                 return None
             if declared and declared[0].start_byte < use.start_byte:
                 return self._declared_type(declared[0], steps)
-        return None
+        return self._outer_type(use)
+
+    def _outer_type(self, name: Node) -> HostType | None:
+        is_pointer = self._outer.is_pointer(text_of(name))
+        return _pointer_to(None)._replace(is_guess=True) if is_pointer else None
 
     def _declared_type(self, name: Node, steps: int) -> HostType | None:
         depth, value, node = 0, None, name.parent
@@ -123,9 +133,10 @@ class Function:
         if written == "auto" and not depth:
             return initial
         declared = _named_type(written, depth)
+        declared = declared and declared._replace(is_variable=_declares_variable(node))
         if declared and initial and text_of(name) not in self._assigned:
             return declared._replace(address=initial.address)
-        if declared and value and depth and initial is None and _may_convert(value):
+        if declared and value and depth and initial is None and may_convert(text_of(value)):
             return declared._replace(address="")
         return declared
 
@@ -144,20 +155,31 @@ class Function:
             case "pointer_expression" | "subscript_expression":
                 pointer = self._type(parts[0], steps - 1)
                 return pointer and pointer.target
-            case "binary_expression" if symbol == "+":
-                types = [self._type(part, steps - 1) for part in parts]
-                if parts[1].type == "number_literal" and types[0] and types[0].address:
-                    return types[0]
-                return next((it for it in types if it and it.kind == "pointer"), None)
+            case "binary_expression" if symbol in ("+", "-"):
+                return self._sum(parts[0], symbol, parts[1], steps - 1)
+            case "field_expression":
+                return self._outer_type(parts[-1])
             case "cast_expression":
                 return self._cast(parts[0], parts[1], steps - 1)
             case "call_expression":
                 return self._call(parts[0], parts_of(parts[1]), steps - 1)
         return None
 
+    def _sum(self, left: Node, symbol: str, right: Node, steps: int) -> HostType | None:
+        """Known only where it is an address with an offset."""
+        base, offset = self._type(left, steps), self._type(right, steps)
+        is_number = offset and offset.kind == "integer" and not offset.address
+        if symbol == "-" and not is_number and right.type != "number_literal":
+            return None
+        if base and base.kind == "integer" and base.address:
+            return base._replace(is_guess=True)  # The offset may be wider.
+        return next((it for it in (base, offset) if it and it.kind == "pointer"), None)
+
     def _call(self, callee: Node, arguments: list[Node], steps: int) -> HostType | None:
         if text_of(callee).removeprefix("::") == _TO_SHARED:
             return HostType("size_t", "integer", 64, address="shared")
+        if len(arguments) == 1 and (result := _named_type(text_of(callee), 0)):
+            return self._converted(result, arguments[0], steps)
         if callee.type == "template_function" and len(arguments) == 1:
             name, types = parts_of(callee)
             if text_of(name) in _CASTS and parts_of(types):
@@ -169,15 +191,20 @@ class Function:
         if "(" in declarator or "[" in declarator:
             return None
         result = _named_type(text_of(descriptor.child_by_field_name("type")), declarator.count("*"))
+        return result and self._converted(result, value, steps)
+
+    def _converted(self, result: HostType, value: Node, steps: int) -> HostType:
         source = self._type(value, steps)
-        if result and (source or _may_convert(value)):
+        if source or may_convert(text_of(value)):
             return result._replace(address=source.address if source else "")
         return result
 
 
-def _may_convert(value: Node) -> bool:
-    """Whether an expression of unknown type may give an address in another state space."""
-    return bool(re.search(r"(?i)(cvta|shared|smem)\w*\s*\(", text_of(value)))
+def _declares_variable(declaration: Node) -> bool:
+    """Whether what it declares is surely no constant expression."""
+    if declaration.type.endswith("parameter_declaration"):
+        return declaration.parent is not None and declaration.parent.type == "parameter_list"
+    return "const" not in text_of(declaration).partition("=")[0].lower()
 
 
 def _scopes(node: Node) -> list[int]:

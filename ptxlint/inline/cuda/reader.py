@@ -4,6 +4,7 @@ import re
 
 from ptxlint.inline.cuda.functions import Function
 from ptxlint.inline.cuda.lists import Lists
+from ptxlint.inline.cuda.outer import OuterNames
 from ptxlint.inline.cuda.scanner import COMMENT_OR_LITERAL, Block, Scanner, Site
 from ptxlint.inline.grammars import Grammar
 from ptxlint.inline.statement import Asm, Extraction
@@ -25,6 +26,7 @@ class _Reader:
         # Generated headers repeat lists of a hundred operands.
         self._lists: dict[str, Lists] = {}
         self._functions: dict[Block | None, Function | None] = {None: None}
+        self._outer = OuterNames(text)
         self._is_always_volatile = bool(re.search(_VOLATILE_BY_MACRO, text))
 
     def read(self, site: Site) -> Asm:
@@ -49,7 +51,8 @@ class _Reader:
         """The outermost one: a lambda sees the variables around it."""
         if block and block not in self._functions:
             function = self._function_around(block.outer)
-            self._functions[block] = function or Function.of(self._grammar, self._text, block)
+            function = function or Function.of(self._grammar, self._text, block, self._outer)
+            self._functions[block] = function
         return self._functions[block]
 
     def _read_template(self, asm: Asm, site: Site) -> int:
