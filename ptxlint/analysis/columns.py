@@ -22,7 +22,8 @@ class Columns(NamedTuple):
     width: int
 
     def overlaps(self, other: "Columns") -> bool:
-        return self.base is other.base and -other.width < other.first - self.first < self.width
+        """If the two have the same base."""
+        return -other.width < other.first - self.first < self.width
 
 
 def columns_of(function: Function, event: Event) -> Columns:
@@ -52,8 +53,9 @@ def _work_out(function: Function, event: Event) -> Columns:
         first += sum(numbers.of(it).residue for it in inputs if it is not rest[0])
         base = rest[0]
     repeats = listing.shapes[event.at].match.modifiers.get("num")
-    width = int(repeats[1:]) if repeats else numbers.constant(event.at, "nCols") or _FEWEST
-    return Columns(base, first, width)
+    if not repeats:
+        return Columns(base, first, numbers.constant(event.at, "nCols") or _FEWEST)
+    return Columns(base, first, int(repeats[1:]) * event.entry.get("columns", 1))
 
 
 def slot_of(function: Function, event: Event) -> tuple[str, int] | None:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ptxlint.analysis.control import ControlFlow
+from ptxlint.analysis.formulas import LOAD
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.nests import Nests
 from ptxlint.analysis.sources import NOTHING, Source, Sources
@@ -48,12 +49,20 @@ class Decisions:
         block = self._flow.block_of(index)
         if block not in self._decisions:
             self._decisions[block] = [self.of_branch(*way) for way in self.ways(block)]
-        guards = [self._decision(index, True, False)] if is_guarded else []
+        guards = [self.of_guard(index, True)] if is_guarded else []
         return guards + self._decisions[block]
 
     def of_branch(self, side: int, block: int) -> Decision:
         is_taken = side != self._flow.successors[block][-1]
         return self._decision(self._flow.last(block), is_taken, self._nests.is_test(block))
+
+    def of_guard(self, index: int, outcome: bool) -> Decision:
+        return self._decision(index, outcome, False)
+
+    def is_by_fresh_data(self, decision: Decision) -> bool:
+        """Whether it tests what each round of a loop loads from another place."""
+        tested = self._values.inputs(decision.value) if decision.value else []
+        return any(it.operation is LOAD and self._sources.of(it).loops for it in tested)
 
     def skipping_loops(self, index: int) -> frozenset[int]:
         """The loops in some of whose rounds an instruction may not run."""

@@ -1,6 +1,8 @@
 """The instructions that take part in the protocols of `rules/protocols.toml`."""
 
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ptxlint.analysis.definitions import Definitions
@@ -75,14 +77,34 @@ class Events:
         leaves = operand.leaves() if operand else ()
         return [words[it.word] for it in leaves if facts_of(shape, it).kind == "register"]
 
+    @cached_property
+    def is_bystander(self) -> bool:
+        kinds = [kind for kind, ways in self._table.entries.items() if "touches" not in ways[0]]
+        return not self._has(it for it in kinds if it != "exit")
+
     def _find(self, kind: str) -> dict[int, Event]:
         entry = self._table.entries[kind][0]
         if "touches" in entry:
             return {it: Event(it, entry, []) for it in self._touching(self.of(entry["touches"]))}
         fits = self._table.select(kind, self._function.distinct_shapes)
+        fits = {shape: fit for shape, fit in fits.items() if self._has_partner(fit[0])}
         shapes = self._listing.shapes
         indices = self._listing.where(fits.__contains__) if fits else []
+        if kind == "call" and not self._function.module.is_compiled:
+            indices = [it for it in indices if not self._calls_bystander(it)]
         return {index: Event(index, *fits[shapes[index]]) for index in indices}
+
+    def _has(self, kinds: Iterable[str]) -> bool:
+        return any(self._table.select(it, self._function.distinct_shapes) for it in kinds)
+
+    def _has_partner(self, entry: Entry) -> bool:
+        return "partner" not in entry or self._has([entry["partner"], "call"])
+
+    def _calls_bystander(self, index: int) -> bool:
+        """Whether the callee is in the module, and has no part in any protocol."""
+        functions = self._function.module.functions_by_name
+        callees = [functions[it] for it in self._listing.words[index] if it in functions]
+        return any(it.once(Events).is_bystander for it in callees)
 
     def _touching(self, owners: dict[int, Event]) -> set[int]:
         """The other instructions that use what these update, or write what they hold."""

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.decisions import Decision, Decisions
+from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.nests import Nests
 from ptxlint.model.module import Function
 
@@ -44,21 +45,22 @@ class Search:
     def __init__(self, function: Function, remedies: Remedies, uses: Iterable[int]) -> None:
         self._function = function
         self._flow = function.once(ControlFlow)
+        self._listing = function.once(Listing)
         self._remedies = remedies
         self._uses = set(uses)
-        self._all_remedies = {*remedies.commits, *remedies.waits, *remedies.ends}
-        self._events = sorted(self._uses | self._all_remedies)
+        self.remedies = {*remedies.commits, *remedies.waits, *remedies.ends}
+        self._events = sorted(self._uses | self.remedies)
         self._oldest = min(max(remedies.waits.values(), default=0), _OLDEST)
         self._steps_left = _STEPS + _STEPS_PER_INSTRUCTION * len(function.shapes)
 
     @property
     def has_remedies(self) -> bool:
-        return bool(self._all_remedies)
+        return bool(self.remedies)
 
     @cached_property
     def remedied_loops(self) -> set[int]:
         nests, block_of = self._function.once(Nests), self._flow.block_of
-        return {loop for it in self._all_remedies for loop in nests.around(block_of(it))}
+        return {loop for it in self.remedies for loop in nests.around(block_of(it))}
 
     def stretch(self, index: int) -> tuple[int, int]:
         """What is equal for instructions that neither a branch nor a remedy separates."""
@@ -95,7 +97,7 @@ class Search:
                     break
                 if events[place] in self._uses:
                     yield events[place], state
-                state = self._after(events[place], state)
+                state = self._after(start, events[place], state)
             for side, after in self._steps(start, block, state) if state else ():
                 # Going round further loops shows nothing new unless it ages the operation.
                 key = (side, after.age, max(after.lap, NO_LOOP), after.until, after.evasion)
@@ -103,14 +105,34 @@ class Search:
                     seen.add(key)
                     queue.append((side, flow.starts[side], after))
 
-    def _after(self, index: int, state: State) -> State | None:
-        commits, waits, ends = self._remedies
+    def aside(self, start: int) -> Iterator[tuple[int, State]]:
+        """The uses in the threads that branch away from the start, if neither way has a remedy."""
+        decisions, block_of = self._decisions, self._flow.block_of
+        forks = {
+            branch: side
+            for side, branch in decisions.ways(block_of(start))
+            if branch not in self._sides_to_any
+            and decisions.of_branch(side, branch).source.is_by_thread
+            and not list(self._nests.around(branch))
+        }
+        for use in sorted(self._uses) if forks and self.spend(len(self._uses)) else ():
+            if any(forks.get(it, side) != side for side, it in decisions.ways(block_of(use))):
+                yield use, State()
+
+    def _after(self, start: int, index: int, state: State) -> State | None:
+        if index not in self.remedies:
+            return state
+        if state.evasion is None and self._listing.is_guarded(index):
+            skip = self._decisions.of_guard(index, False)
+            if self.is_free(skip, start):
+                return state._replace(evasion=skip)
+        commits, waits, _ = self._remedies
         if index in commits:
             return state._replace(age=min(state.age + 1, self._oldest))
         if index in waits:
             is_complete = state.age >= min(waits[index], _OLDEST)
             return None if is_complete else state._replace(wait=index)
-        return None if index in ends else state
+        return None
 
     def _steps(self, start: int, block: int, state: State) -> Iterator[tuple[int, State]]:
         successors = self._flow.successors[block]
@@ -149,7 +171,10 @@ class Search:
     def is_free(self, decision: Decision, start: int) -> bool:
         """Whether the kernel's inputs can decide so, whatever led to the start."""
         source = decision.source
-        if not source.inputs or source.loops or source.is_murky or decision.is_loop_test:
+        if not source.inputs or source.is_murky:
+            return False
+        is_repeated = source.loops or decision.is_loop_test
+        if is_repeated and not self._decisions.is_by_fresh_data(decision):
             return False
         return not any(source.meets(it.source) for it in self._decisions.before(start))
 
@@ -175,16 +200,16 @@ class Search:
 
     @cached_property
     def _sides_to_any(self) -> dict[int, set[int]]:
-        return self._sides_to(self._all_remedies)
+        return self._sides_to(self.remedies)
 
     @cached_property
     def _before_loops(self) -> dict[int, set[int]]:
         """The branches that can skip a loop with a remedy. Its count may never be zero."""
-        return self._sides_to([it for it in self._all_remedies if list(self._loops_around(it))])
+        return self._sides_to([it for it in self.remedies if list(self._loops_around(it))])
 
     @cached_property
     def _sorted_remedies(self) -> list[int]:
-        return sorted(self._all_remedies)
+        return sorted(self.remedies)
 
     @cached_property
     def _nests(self) -> Nests:

@@ -24,7 +24,7 @@ from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function
 
 DYNAMIC = "dynamic shared memory"  # All arrays without a size start at one address.
-_ROW = 16  # The least that a bulk copy moves or a descriptor names, and the unit of its address.
+ROW = 16  # The least that a bulk copy moves or a descriptor names, and the unit of its address.
 _WORD = 4
 _DESCRIPTOR_ADDRESS = 0x3FFF
 _GRAIN = 8  # The size of a block is taken to be a multiple of this.
@@ -118,7 +118,7 @@ class Regions:
             if function.once(Decisions).skipping_loops(event.at):
                 spread = UNKNOWN
         if "descriptors" in event.entry:
-            starts = [(it & _DESCRIPTOR_ADDRESS) * _ROW for it in spread.table]
+            starts = [(it & _DESCRIPTOR_ADDRESS) * ROW for it in spread.table]
             spread = spread._replace(table=starts) if spread.is_exact else UNKNOWN
         if "lanes" in event.entry:
             reach = reach._replace(threads=reach.threads & self._addressing(event))
@@ -167,7 +167,7 @@ class Regions:
         if facts_of(self._listing.shapes[index], leaf).kind == "variable":
             names = {self._shared_name(self._listing.words[index][leaf.word])}
         size = self._listing.operand(index, "size") and self._size(index)
-        width = binding.bytes or size or (1 if "by_warp" in event.entry else _ROW)
+        width = binding.bytes or size or (1 if "by_warp" in event.entry else ROW)
         offset = self._listing.integer(index, leaf) if is_plain else 0
         variable = names.pop() if len(names) == 1 else ""
         return Region(event, variable, base, offset, width, source.loops)
@@ -203,7 +203,7 @@ class Regions:
 
 def meetings(first: Footprint, second: Footprint) -> Iterator[tuple[int, list[int]]]:
     """Each thread of the second access, with the threads of the first that share a byte with it."""
-    if max(first.width, second.width) <= _ROW and first.words.isdisjoint(second.words):
+    if max(first.width, second.width) <= ROW and first.words.isdisjoint(second.words):
         return
     placed = first.placed
     for thread, offset in second.offsets.items():

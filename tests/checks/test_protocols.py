@@ -65,6 +65,9 @@ def test_the_table_uses_all_that_it_defines_and_nothing_else():
     protocols = [it for group in table["protocols"].values() for it in group]
     keys = ("start", "commit", "wait", "end", "use", "prepare", "release")
     named = {name for it in protocols for key in keys for name in it.get(key, "").split()}
-    assert named | {"call", "fill"} == table["events"].keys()
+    partners = {
+        it["partner"] for ways in table["events"].values() for it in ways if "partner" in it
+    }
+    assert named | partners | {"call", "fill"} == table["events"].keys()
     assert {it["conflict"] for it in protocols} == CONFLICTS.keys()
     assert table["protocols"].keys() <= Registry().all().keys()

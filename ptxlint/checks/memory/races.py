@@ -29,8 +29,9 @@ _SWAP = """
 def shared_race(function: Function) -> Iterator[Problem]:
     """A thread reads shared memory that another has written, with no barrier between.
 
-    It may get the old value. From sm_70 on, that holds within a warp too. Accesses that are
-    `.volatile` or have a memory order are taken to be meant so.
+    It may get the old value. From sm_70 on, that holds within a warp too. A write that can
+    overtake another warp's read is a race as well. Accesses that are `.volatile` or have a memory
+    order are taken to be meant so.
     """
     if any(map(_names_shared_variable, function.distinct_shapes)):
         from ptxlint.checks.protocols._breaches import breaches

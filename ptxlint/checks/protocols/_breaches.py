@@ -1,6 +1,7 @@
 """Runs the protocols that `rules/protocols.toml` gives for a rule."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from ptxlint.analysis.events import Event, Events, EventTable
@@ -17,12 +18,16 @@ CONFLICTS: dict[str, Callable[[Case], str | None]] = {
     "always": _private.always,
     "unreleased": _private.unreleased,
     "never-ended": _private.never_ended,
+    "leaves-out": _private.leaves_out,
+    "frees-part": _private.frees_part,
     "shares-register": _private.shares_register,
     "shares-column": _private.shares_column,
     "wrong-direction": _private.wrong_direction,
     "overlaps": _shared.overlaps,
     "reads-result": _shared.reads_result,
     "crosses-threads": _shared.crosses_threads,
+    "sole-source": _shared.sole_source,
+    "overtakes": _shared.overtakes,
     "unprepared": _shared.unprepared,
 }
 _MOST_ALLOCATIONS = 16  # Each has a search of its own.
@@ -56,7 +61,10 @@ def _cases(function: Function, protocol: Protocol) -> Iterator[tuple[Case, str]]
     for search, start in _searches(function, protocol, in_order, uses) if starts and uses else ():
         if "by_any_thread" in protocol and search.is_remedied_aside(start.at):
             continue
-        for use, state in search.arrivals(start.at):
+        reached = search.arrivals(start.at)
+        if "across_branches" in protocol and not function.module.is_compiled:
+            reached = chain(reached, search.aside(start.at))
+        for use, state in reached:
             if "once_committed" in protocol and state.age == UNCOMMITTED:
                 continue
             case = Case(function, protocol, search, start, uses[use], state)
@@ -92,6 +100,8 @@ def _searches(
     )
     if "wait" in protocol and "once_committed" not in protocol and not remedies.waits:
         remedies.commits.clear()  # No wait counts the groups.
+    if "past_guards" in protocol:
+        remedies.ends.difference_update(it for it in uses if function.once(Listing).is_guarded(it))
     if "release" not in protocol:
         search = Search(function, remedies, uses)
         yield from [(search, start) for start in starts]

@@ -7,11 +7,15 @@ from ptxlint.analysis.decisions import Decisions
 from ptxlint.analysis.definitions import Definitions
 from ptxlint.analysis.events import Events
 from ptxlint.analysis.formulas import Formulas
+from ptxlint.analysis.launch import WARP, members
 from ptxlint.analysis.listing import Listing, written_name
+from ptxlint.analysis.pending import NO_LOOP
 from ptxlint.checks.protocols._case import Case
 from ptxlint.model.module import Function
 
 _REGISTER_FILE = 65536
+_REGISTER_STEP = 8
+_WARPGROUP = 4 * WARP
 
 
 def always(case: Case) -> str | None:
@@ -38,6 +42,37 @@ def never_ended(case: Case) -> str | None:
     return "" if is_whole else None
 
 
+def leaves_out(case: Case) -> str | None:
+    """Some thread runs the start, but nothing that could end it."""
+    from ptxlint.analysis.divergence import Divergence
+
+    function = case.function
+    if not function.is_kernel or not function.once(Decisions).before(case.use.at):
+        return None
+    divergence = function.once(Divergence)
+    reach, ends = divergence.at(case.start.at), case.search.remedies
+    if not reach.is_exact or not case.search.spend(len(ends)):
+        return None
+    threads = reach.threads if divergence.launch.is_required else reach.threads % (1 << WARP)
+    for end in ends:
+        threads &= ~divergence.at(end).threads
+    return f"thread {members(threads)[0]}" if threads else None
+
+
+def frees_part(case: Case) -> str | None:
+    """The only release in the kernel runs once, and names fewer columns than were allocated."""
+    from ptxlint.analysis.numbers import Numbers
+
+    function = case.function
+    if not function.is_kernel or len(case.search.remedies) > 1 or case.search.remedied_loops:
+        return None
+    taken, freed = (
+        function.once(Numbers).constant(it.at, "nCols") for it in (case.start, case.use)
+    )
+    is_alone = len(function.once(Events).of(case.protocol["start"])) == 1
+    return f"{freed} of the {taken}" if is_alone and taken and freed and freed < taken else None
+
+
 def shares_register(case: Case) -> str | None:
     function = case.function
     listing, events = function.once(Listing), function.once(Events)
@@ -57,7 +92,9 @@ def shares_column(case: Case) -> str | None:
 
     function = case.function
     first, second = columns_of(function, case.start), columns_of(function, case.use)
-    if not first.overlaps(second) or case.has_moved(first.base) or _is_consumed(case):
+    if not first.overlaps(second) or not (first.base is second.base or _is_reloaded(case)):
+        return None
+    if case.has_moved(first.base) or _is_consumed(case):
         return None
     if "by_any_thread" in case.protocol:
         return None if case.may_come_later or case.may_exclude(is_per_thread=False) else ""
@@ -71,7 +108,36 @@ def wrong_direction(case: Case) -> str | None:
     after = _count(function, case.use.at)
     if before is None or before == after or (after > before) == is_raised:
         return None
-    return f"from {before} registers to {after}" if case.is_in_one_thread else None
+    is_next = case.is_in_one_thread and not _may_change_between(case)
+    return f"from {before} registers to {after}" if is_next else None
+
+
+def _may_change_between(case: Case) -> bool:
+    """Whether the threads of the use may run one of the guarded ends that the search has passed."""
+    from ptxlint.analysis.divergence import Divergence
+
+    function, start, use = case.function, case.start.at, case.use.at
+    flow, divergence = function.once(ControlFlow), function.once(Divergence)
+    passed = function.once(Events).of(case.protocol["end"]).keys() - case.search.remedies
+    if not case.search.spend(len(passed)):
+        return True
+    if start >= 0 and case.state.lap == NO_LOOP:
+        passed = {it for it in passed if not flow.dominates(it, start)}
+    between = [it for it in passed if not flow.dominates(use, it)]
+    return any(divergence.at(it).threads & divergence.at(use).threads for it in between)
+
+
+def _is_reloaded(case: Case) -> bool:
+    """Whether both load their address from a slot that only one allocation fills."""
+    from ptxlint.analysis.columns import slot_of
+
+    function = case.function
+    slot = None if function.module.is_compiled else slot_of(function, case.start)
+    if slot is None or slot != slot_of(function, case.use):
+        return False
+    allocations = function.once(Events).of("tensor-alloc").values()
+    case.search.spend(len(allocations))
+    return [slot_of(function, it) for it in allocations].count(slot) == 1
 
 
 def _is_consumed(case: Case) -> bool:
@@ -92,12 +158,25 @@ def _count(function: Function, index: int) -> int:
 
 
 def _first_count(function: Function) -> int | None:
-    """What `.maxnreg` says, unless the block is too large for each thread to have that many."""
+    """What `.maxnreg` says, unless the block is too large for each thread to have that many.
+
+    Without it, ptxas takes what the launch bounds allow, up to the most that the kernel asks for.
+    """
 
     def number(name: str) -> int:
         directive = function.directive(name)
-        return prod([int(it.value) for it in directive.arguments]) if directive else 1
+        return prod([int(it.value) for it in directive.arguments]) if directive else 0
 
-    threads = max(number("reqntid"), number("maxntid")) * number("minnctapersm")
-    is_known = function.directive("maxnreg") and number("maxnreg") * threads <= _REGISTER_FILE
-    return -(-number("maxnreg") // 8) * 8 if is_known else None
+    threads, blocks = max(number("reqntid"), number("maxntid")), number("minnctapersm")
+    if given := number("maxnreg"):
+        fits = given * threads * max(blocks, 1) <= _REGISTER_FILE
+        return _round_up(given, _REGISTER_STEP) if fits else None
+    if not (threads and blocks):
+        return None
+    allowed = _REGISTER_FILE // _round_up(_round_up(threads, WARP) * blocks, _WARPGROUP)
+    asked = max(_count(function, it) for it in function.once(Events).of("setmaxnreg"))
+    return min(allowed - allowed % _REGISTER_STEP, asked)
+
+
+def _round_up(number: int, step: int) -> int:
+    return number + -number % step

@@ -10,9 +10,12 @@ from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.decisions import Decisions
 from ptxlint.analysis.events import Events
 from ptxlint.analysis.launch import WARP, Launch, members
+from ptxlint.analysis.likeness import are_alike
+from ptxlint.analysis.numbers import Numbers
 from ptxlint.analysis.pending import NO_LOOP, UNCOMMITTED
-from ptxlint.analysis.regions import Footprint, Region, Regions, meetings
+from ptxlint.analysis.regions import ROW, Footprint, Region, Regions, meetings
 from ptxlint.analysis.sources import Sources
+from ptxlint.analysis.values import Values
 from ptxlint.checks.protocols._case import Case
 
 _BOUNDS = ("lt", "le", "gt", "ge")
@@ -33,6 +36,30 @@ def reads_result(case: Case) -> str | None:
     return None
 
 
+def sole_source(case: Case) -> str | None:
+    return "" if any(_is_only_supply(case, *pair) for pair in _pairs(case)) else None
+
+
+def overtakes(case: Case) -> str | None:
+    """A thread writes what one in another warp reads. Within a warp, a shuffle may order them."""
+    regions, launch = case.function.once(Regions), case.function.once(Launch)
+    if case.state.age != UNCOMMITTED and not launch.is_declared:
+        return None  # The block may be one warp.
+    for pair in _pairs(case):
+        read, write = _footprints(case, *pair)
+        if not pair[0].variable or not all(map(_is_known, (read, write))):
+            continue
+        if read.words.isdisjoint(write.words) or not case.search.spend(len(read.offsets) // 8):
+            continue
+        for writer, readers in meetings(read, write):
+            for reader in readers:
+                is_copy = write.offsets.get(reader) == write.offsets[writer]
+                is_there = max(reader, writer) < regions.block_size(pair[0].variable)
+                if is_there and reader // WARP != writer // WARP and not is_copy:
+                    return f"thread {writer} overwrites shared memory that thread {reader} reads"
+    return None
+
+
 def crosses_threads(case: Case) -> str | None:
     regions = case.function.once(Regions)
     for write, read in _pairs(case):
@@ -46,6 +73,8 @@ def crosses_threads(case: Case) -> str | None:
                 return "thread {} reads shared memory that thread {} wrote".format(*threads)
         elif not _is_warp_in_step(case) and _is_reshuffled(case, write, read):
             return "this reads shared memory that other threads wrote"
+        elif _is_histogram(case, write, read):
+            return "this reads shared memory that other threads add to"
     return None
 
 
@@ -61,13 +90,40 @@ def unprepared(case: Case) -> str | None:
     for other in preparations.get(region.variable, ()):
         if not case.search.spend(1):
             return None
-        if not flow.dominates(use, other.event.at):
+        if not flow.dominates(use, other.event.at) and not _may_be_skipped(case, other):
             given = regions.footprint(other, None)
             if not (given.spread.is_exact and wanted.spread.is_exact):
-                return None
-            if any(meetings(given, wanted)):
+                if not _are_apart(case, other, region):
+                    return None
+            elif any(meetings(given, wanted)):
                 return None
     return ""
+
+
+def _are_apart(case: Case, first: Region, second: Region) -> bool:
+    """Whether the bounds of two addresses in one variable keep the accesses from meeting."""
+    numbers = case.function.once(Numbers)
+    ours, theirs = numbers.of(first.base), numbers.of(second.base)
+    if not (ours.origin and theirs.origin):
+        return False
+    shift = first.offset - second.offset
+    is_below = ours.high + shift + first.width <= theirs.low
+    return is_below or theirs.high + second.width <= ours.low + shift
+
+
+def _may_be_skipped(case: Case, preparation: Region) -> bool:
+    """Whether the kernel's inputs can skip the only preparation, and still lead to the use."""
+    function = case.function
+    if function.module.is_compiled or len(function.once(Events).of(case.protocol["prepare"])) > 1:
+        return False
+    ours, theirs = function.once(Decisions).unshared(preparation.event.at, case.use.at)
+    if function.once(Regions).loops_around(preparation) or any(it.source.is_murky for it in theirs):
+        return False
+    return any(not it.source.is_by_thread and case.search.is_free(it, case.use.at) for it in ours)
+
+
+def _is_known(footprint: Footprint) -> bool:
+    return footprint.spread.is_exact and footprint.reach.is_exact
 
 
 def _pairs(case: Case) -> Iterator[tuple[Region, Region]]:
@@ -100,7 +156,8 @@ def _footprints(case: Case, first: Region, second: Region) -> tuple[Footprint, F
 
 
 def _overlap(case: Case, first: Region, second: Region) -> bool:
-    if first.base is second.base and not case.has_moved(first.base) and not case.may_come_later:
+    is_same = are_alike(case.function.once(Values), first.base, second.base)
+    if is_same and not case.has_moved(first.base) and not case.may_come_later:
         is_near = -second.width < second.offset - first.offset < first.width
         if is_near and case.is_in_one_thread:
             return True
@@ -133,7 +190,7 @@ def _crossing(
     for reader, writers in meetings(write, read):
         if may_be_one_warp and reader >= WARP:
             break
-        if len(writers) > WARP and reader in own and reader in writers:
+        if len(writers) > WARP and read.width <= ROW and reader in own and reader in writers:
             continue
         for writer in writers:
             is_copy = write.offsets[writer] == own.get(reader)
@@ -148,6 +205,7 @@ def _may_be_one_thread(case: Case) -> bool:
     """Whether more than a bound, as in `index < count`, picks the threads that run the use."""
     decisions = case.function.once(Decisions).before(case.use.at)
     tests = [it.value for it in decisions if it.source.is_by_thread or it.source.is_murky]
+    tests = [it for it in tests if not it or it.index != case.use.at]  # A spin on its own result.
     return not all(test and test.operation.name in _BOUNDS for test in tests)
 
 
@@ -183,6 +241,19 @@ def _is_reshuffled(case: Case, write: Region, read: Region) -> bool:
         if len({wanted.spread.at(it) - given.spread.at(it) for it in threads}) < 2:
             return False
     return bool(supplies) and _is_only_supply(case, write, read)
+
+
+def _is_histogram(case: Case, write: Region, read: Region) -> bool:
+    """Whether threads add to bins that their data picks, and read the bins that they cleared."""
+    if "accumulates" not in case.start.entry or not _is_looked_up(case, write):
+        return False
+    regions = case.function.once(Regions)
+    fills = regions.of_kind("fill")[write.variable]
+    if len(fills) != 2 or fills[1].event.at != write.event.at or _is_warp_in_step(case):
+        return False
+    cleared, wanted = (regions.footprint(it, regions.loop_of(it)) for it in (fills[0], read))
+    is_exact = cleared.spread.is_exact and wanted.spread.is_exact
+    return is_exact and not wanted.spread.is_uniform and cleared.words == wanted.words
 
 
 def _is_looked_up(case: Case, region: Region) -> bool:

@@ -136,7 +136,8 @@ def missing_wgmma_fence(function: Function) -> Iterator[Problem]:
 def unawaited_wgmma(function: Function) -> Iterator[Problem]:
     """The registers of a `wgmma.mma_async` are used before a wait completes it.
 
-    The result is undefined. At best ptxas adds a wait of its own, and the pipeline stalls.
+    The result is undefined. At best ptxas adds a wait of its own, and the pipeline stalls. Its
+    tiles in shared memory must stay as they are until the wait, too.
     """
     return _breaches(function, "unawaited-wgmma")
 
@@ -147,7 +148,7 @@ def unawaited_wgmma(function: Function) -> Iterator[Problem]:
     "function",
     bad=_MBARRIER.format(""),
     good=_MBARRIER.format(_INIT),
-    triggers=["mbarrier"],
+    triggers=["mbarrier", "async"],
 )
 def uninitialized_mbarrier(function: Function) -> Iterator[Problem]:
     """An mbarrier is used before `mbarrier.init`, or after `mbarrier.inval`.
