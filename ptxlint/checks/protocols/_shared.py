@@ -18,6 +18,7 @@ from ptxlint.analysis.sources import Sources
 from ptxlint.analysis.values import Values
 from ptxlint.checks.protocols._case import Case
 
+_OWN_BLOCK = ("shared", "shared::cta")
 _BOUNDS = ("lt", "le", "gt", "ge")
 _INDEPENDENT_THREADS = 70  # On older targets, the threads of a warp run in step.
 
@@ -116,6 +117,8 @@ def _may_be_skipped(case: Case, preparation: Region) -> bool:
     function = case.function
     if function.module.is_compiled or len(function.once(Events).of(case.protocol["prepare"])) > 1:
         return False
+    if case.use.operands[0].space not in _OWN_BLOCK:
+        return False  # It may be in a block that does prepare it.
     ours, theirs = function.once(Decisions).unshared(preparation.event.at, case.use.at)
     if function.once(Regions).loops_around(preparation) or any(it.source.is_murky for it in theirs):
         return False
