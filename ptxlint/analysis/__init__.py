@@ -21,6 +21,7 @@ For the protocols and for races:
     nests.Nests              the loops around a block
     sources.Sources          the variables, inputs and loops that a value is made from
     decisions.Decisions      the conditions under which an instruction runs
+    flags.relayed_source     what a condition is made from, through a flag in shared memory
     pending.Search           the uses that an operation reaches before it is complete
     rounds.Round             each thread's values in the first two rounds of a loop
     regions.Regions          the bytes of shared memory that an event uses

@@ -61,6 +61,15 @@ class Loops:
         except _NotKnownError:
             return
 
+    def count(self, index: int, most: int) -> int | None:
+        """How often the loop around an instruction runs it, up to `most`; None if not known."""
+        test = self.test_of(index)
+        guard = None if test is None else self._values.guard(test)
+        if test is None or guard is None:
+            return None
+        count = len(list(islice(self.series(guard, index, test), most)))
+        return count if count and not self.is_spent else None
+
     def opening(self, value: Value, index: int, test: int) -> list[int]:
         """What an operand holds in the first two rounds. A loop of unknown count may run twice."""
         if counted := list(islice(self.series(value, index, test), 2)):

@@ -39,6 +39,7 @@ class State(NamedTuple):
     until: int = -1  # The block where the path rejoins one that held a remedy.
     evasion: Decision | None = None  # A free choice by which it went round a remedy.
     wait: int = -1  # The last wait that did not complete it.
+    prologue: int = NO_LOOP  # The loop, now run to its end, in whose first round it started.
 
 
 class Search:
@@ -84,9 +85,38 @@ class Search:
 
         The use `len(function.shapes)` is the function's end.
         """
+        first = self._flow.block_of(max(start, 0))
+        if first in self._flow.reachable:
+            yield from self._walk(start, first, start + 1, State())
+            for block, state in self._after_prologue(start) if self._oldest else ():
+                yield from self._walk(start, block, self._flow.starts[block], state)
+
+    def _after_prologue(self, start: int) -> Iterator[tuple[int, State]]:
+        """Where a loop that only commits ends, and how old its first round's operation is then."""
+        flow, loop = self._flow, next(iter(self._loops_around(start)), NO_LOOP)
+        if loop not in self.remedied_loops or not self.spend(len(self.remedies)):
+            return
+        commits = [it for it in self.remedies if loop in self._loops_around(it)]
+        if len(commits) != 1 or commits[0] not in self._remedies.commits:
+            return
+        from ptxlint.analysis.loops import Loops
+
+        loops, commit = self._function.once(Loops), commits[0]
+        test, rounds = loops.test_of(commit), loops.count(commit, _OLDEST + 2)
+        if test is None or rounds is None or rounds < 2:
+            return
+        age = UNCOMMITTED + rounds - flow.dominates(commit, start)
+        block = flow.block_of(test)
+        for side in set(flow.successors[block]) - {flow.exit}:
+            is_common = not self._decisions.of_branch(side, block).source.is_by_thread
+            if is_common and self._nests.left(block, side) == loop:
+                yield side, State(min(age, self._oldest), prologue=loop)
+
+    def _walk(
+        self, start: int, block: int, position: int, entered: State
+    ) -> Iterator[tuple[int, State]]:
         flow, events = self._flow, self._events
-        first = flow.block_of(max(start, 0))
-        queue = deque([(first, start + 1, State())] if first in flow.reachable else [])
+        queue = deque([(block, position, entered)])
         seen: set[object] = set()
         while queue and self.spend(1):
             block, position, entered = queue.popleft()
@@ -150,6 +180,8 @@ class Search:
     def _choose(self, start: int, block: int, side: int, state: State) -> State | None:
         """The state after one side of a branch; None if a thread may well not go that way."""
         loop = self._nests.left(block, side)
+        if state.prologue != NO_LOOP and loop in self.remedied_loops:
+            return None  # The groups of this further loop were not counted.
         if loop is not None and loop in self._loops_around(start):
             # A pipeline starts nothing new in its last rounds.
             may_idle = loop in self._decisions.skipping_loops(start)
@@ -171,12 +203,17 @@ class Search:
     def is_free(self, decision: Decision, start: int) -> bool:
         """Whether the kernel's inputs can decide so, whatever led to the start."""
         source = decision.source
+        if source.is_murky and not self._function.module.is_compiled:
+            from ptxlint.analysis.flags import relayed_source
+
+            source = relayed_source(self._function, decision)
         if not source.inputs or source.is_murky:
             return False
         is_repeated = source.loops or decision.is_loop_test
         if is_repeated and not self._decisions.is_by_fresh_data(decision):
             return False
-        return not any(source.meets(it.source) for it in self._decisions.before(start))
+        earlier = [it.source for it in self._decisions.before(start)]
+        return not any(source.meets(it) or decision.source.meets(it) for it in earlier)
 
     def _loops_around(self, index: int) -> Iterable[int]:
         return self._nests.around(self._flow.block_of(index)) if index >= 0 else ()

@@ -20,6 +20,8 @@ CONFLICTS: dict[str, Callable[[Case], str | None]] = {
     "never-ended": _private.never_ended,
     "leaves-out": _private.leaves_out,
     "frees-part": _private.frees_part,
+    "piles-up": _private.piles_up,
+    "uses-freed": _private.uses_freed,
     "shares-register": _private.shares_register,
     "shares-column": _private.shares_column,
     "wrong-direction": _private.wrong_direction,

@@ -73,6 +73,44 @@ def frees_part(case: Case) -> str | None:
     return f"{freed} of the {taken}" if is_alone and taken and freed and freed < taken else None
 
 
+def piles_up(case: Case) -> str | None:
+    """A loop allocates in each round, and all the releases together cannot free two rounds."""
+    from ptxlint.analysis.numbers import Numbers
+
+    function, search, start = case.function, case.search, case.start.at
+    if case.use.at != start or not function.is_kernel or search.remedied_loops:
+        return None
+    conditions = [it.source for it in function.once(Decisions).before(start) if not it.is_loop_test]
+    if any(it.loops or it.is_murky for it in conditions) or function.once(Events).of("call"):
+        return None
+    if _runs_once(case) or not search.spend(len(search.remedies)):
+        return None
+    numbers = function.once(Numbers)
+    taken = numbers.constant(start, "nCols")
+    freed = [numbers.constant(it, "nCols") for it in search.remedies]
+    return "" if taken and all(freed) and sum(filter(None, freed)) < 2 * taken else None
+
+
+def uses_freed(case: Case) -> str | None:
+    """The thread that frees the columns goes on to use them."""
+    decisions, state = case.function.once(Decisions), case.state
+    if state.evasion or decisions.skipping_loops(case.start.at):
+        return None
+    if state.lap != NO_LOOP and (case.search.remedied_loops or _runs_once(case)):
+        return None
+    ours, theirs = decisions.unshared(case.start.at, case.use.at)
+    sources = [it.source for it in ours + theirs]
+    if ours and theirs and not all(it.is_by_thread and not it.is_murky for it in sources):
+        return None
+    return shares_column(case)
+
+
+def _runs_once(case: Case) -> bool:
+    from ptxlint.analysis.loops import Loops
+
+    return case.function.once(Loops).count(case.start.at, 2) == 1
+
+
 def shares_register(case: Case) -> str | None:
     function = case.function
     listing, events = function.once(Listing), function.once(Events)

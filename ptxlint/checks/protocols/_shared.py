@@ -151,7 +151,7 @@ def _footprints(case: Case, first: Region, second: Region) -> tuple[Footprint, F
     around_use = regions.loops_around(second)
     if ours in around_use:
         ours = ours if lap in (NO_LOOP, ours) else None
-    elif ours in case.search.remedied_loops:
+    elif ours in case.search.remedied_loops and ours != case.state.prologue:
         ours = None  # Only its last round is pending.
     if lap != NO_LOOP and lap not in around_use:
         theirs = None

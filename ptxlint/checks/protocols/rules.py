@@ -192,6 +192,22 @@ def leaked_tensor_memory(function: Function) -> Iterator[Problem]:
 
 
 @rule(
+    "freed-tensor-memory",
+    "warning",
+    "function",
+    bad=_TENSOR.format(_DEALLOC + _LOAD + _LOAD_WAIT),
+    good=_TENSOR.format(_LOAD + _LOAD_WAIT + _DEALLOC),
+    triggers=["tcgen05"],
+)
+def freed_tensor_memory(function: Function) -> Iterator[Problem]:
+    """Columns of tensor memory are used, or freed again, after `tcgen05.dealloc`.
+
+    By then they may belong to another block.
+    """
+    return _breaches(function, "freed-tensor-memory")
+
+
+@rule(
     "setmaxnreg-direction",
     "warning",
     "function",
