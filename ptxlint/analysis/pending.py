@@ -5,9 +5,10 @@ a remedy counts only if the inputs of the kernel alone can send a thread that wa
 """
 
 from bisect import bisect_left
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from ptxlint.analysis.control import ControlFlow
@@ -40,6 +41,15 @@ class State(NamedTuple):
     evasion: Decision | None = None  # A free choice by which it went round a remedy.
     wait: int = -1  # The last wait that did not complete it.
     prologue: int = NO_LOOP  # The loop, now run to its end, in whose first round it started.
+
+
+class _Counted(NamedTuple):
+    """A commit that a loop runs a known number of times, more than once."""
+
+    commit: int
+    test: int
+    rounds: int
+    is_only_remedy: bool
 
 
 class Search:
@@ -88,25 +98,17 @@ class Search:
         first = self._flow.block_of(max(start, 0))
         if first in self._flow.reachable:
             yield from self._walk(start, first, start + 1, State())
-            for block, state in self._after_prologue(start) if self._oldest else ():
+            for block, state in self._after_prologue(start):
                 yield from self._walk(start, block, self._flow.starts[block], state)
 
     def _after_prologue(self, start: int) -> Iterator[tuple[int, State]]:
         """Where a loop that only commits ends, and how old its first round's operation is then."""
         flow, loop = self._flow, next(iter(self._loops_around(start)), NO_LOOP)
-        if loop not in self.remedied_loops or not self.spend(len(self.remedies)):
+        counted = self._counted.get(loop)
+        if counted is None or not counted.is_only_remedy:
             return
-        commits = [it for it in self.remedies if loop in self._loops_around(it)]
-        if len(commits) != 1 or commits[0] not in self._remedies.commits:
-            return
-        from ptxlint.analysis.loops import Loops
-
-        loops, commit = self._function.once(Loops), commits[0]
-        test, rounds = loops.test_of(commit), loops.count(commit, _OLDEST + 2)
-        if test is None or rounds is None or rounds < 2:
-            return
-        age = UNCOMMITTED + rounds - flow.dominates(commit, start)
-        block = flow.block_of(test)
+        age = UNCOMMITTED + counted.rounds - flow.dominates(counted.commit, start)
+        block = flow.block_of(counted.test)
         for side in set(flow.successors[block]) - {flow.exit}:
             is_common = not self._decisions.of_branch(side, block).source.is_by_thread
             if is_common and self._nests.left(block, side) == loop:
@@ -186,6 +188,10 @@ class Search:
             # A pipeline starts nothing new in its last rounds.
             may_idle = loop in self._decisions.skipping_loops(start)
             return None if may_idle and self.has_remedies else state
+        if loop is not None and (counted := self._counted.get(loop)):
+            # The path has been through one round, but a thread runs them all.
+            age = min(state.age + counted.rounds - 1, self._oldest)
+            return state._replace(age=age) if self._is_passed(counted, block) else None
         sides = self._sides_to_commit if state.age == UNCOMMITTED else self._sides_to_any
         if not sides.get(block, set()) - {side}:
             return state
@@ -199,6 +205,12 @@ class Search:
         if decision.source.loops:
             return state if decision.is_loop_test and loop is None else None
         return state._replace(until=self._flow.post_dominators.parent[block])
+
+    def _is_passed(self, counted: _Counted, block: int) -> bool:
+        """Whether all that a loop did to an operation before this way out was to age it."""
+        return counted.is_only_remedy and self._flow.dominates(
+            counted.commit, self._flow.last(block)
+        )
 
     def is_free(self, decision: Decision, start: int) -> bool:
         """Whether the kernel's inputs can decide so, whatever led to the start."""
@@ -230,6 +242,22 @@ class Search:
                     pending += [] if branch in sides else [branch]
                     sides.setdefault(branch, set()).add(side)
         return sides
+
+    @cached_property
+    def _counted(self) -> dict[int, _Counted]:
+        """By loop. Only a wait that leaves groups pending makes their number matter."""
+        if not self._oldest or not self.remedied_loops:
+            return {}
+        from ptxlint.analysis.loops import Loops
+
+        loops, found = self._function.once(Loops), {}
+        remedies = Counter(loop for it in self.remedies for loop in self._loops_around(it))
+        for commit in sorted(self._remedies.commits):
+            for loop in islice(self._loops_around(commit), 1):
+                test, rounds = loops.test_of(commit), loops.count(commit, _OLDEST + 2)
+                if test is not None and rounds and rounds > 1:
+                    found[loop] = _Counted(commit, test, rounds, remedies[loop] == 1)
+        return found
 
     @cached_property
     def _sides_to_commit(self) -> dict[int, set[int]]:
