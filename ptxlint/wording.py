@@ -40,17 +40,22 @@ def more_uses(times: int) -> str:
     return f" (the first of {times} uses)" if times > 1 else ""
 
 
-def misspelt(
-    span: Span, message: str, word: str, known: Iterable[str], cutoff: float = 0.7
-) -> Problem:
+def rewrite(span: Span, text: str, safe: bool = False) -> Fix:
+    return Fix(f"write `{text}`", (Edit(span, text),), safe)
+
+
+def set_version(number: Span, version: str) -> Fix:
+    return Fix(f"write `.version {version}`", (Edit(number, version),), safe=False)
+
+
+def misspelt(span: Span, message: str, word: str, known: Iterable[str]) -> Problem:
     """A problem with an unknown word, which suggests the closest known one."""
     from difflib import get_close_matches
 
-    close = get_close_matches(word, list(known), n=1, cutoff=cutoff)
+    close = get_close_matches(word, list(known), n=1, cutoff=0.7)
     if not close:
         return Problem(span, message)
-    fix = Fix(f"write `{close[0]}`", (Edit(span, close[0]),), safe=False)
-    return Problem(span, message, f"did you mean `{close[0]}`?", fix)
+    return Problem(span, message, f"did you mean `{close[0]}`?", rewrite(span, close[0]))
 
 
 def printable(text: str) -> str:

@@ -13,6 +13,8 @@ from ptxlint.problems import Problem, Severity
 Subject = Literal["module", "statement", "function", "asm"]
 Check = Callable[[Any], Iterable[Problem]]
 
+HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"  # For examples that are whole modules.
+
 
 class Rule(NamedTuple):
     name: str

@@ -19,6 +19,7 @@ from ptxlint.model.shapes import Session
 from ptxlint.problems import Edit, Fix, Problem, Related, Span
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments, comments
+from ptxlint.wording import rewrite
 
 _CODE = r";|^\s*(\}\s*$|[a-z]\w*\.\w)"
 
@@ -223,7 +224,7 @@ class Fragment:
 
     def rebind(self, number: int, constraint: Constraint, safe: bool = False) -> Fix:
         text = constraint.spelt(self.asm.language)
-        return Fix(f"write `{text}`", (Edit(self.asm.constraint_span(number), text),), safe)
+        return rewrite(self.asm.constraint_span(number), text, safe)
 
     def in_host_terms(self, problem: Problem) -> Problem:
         """A problem that a check of PTX found in the module, as the template's author sees it."""

@@ -3,7 +3,8 @@
 from ptxlint.isa.targets import format_version
 from ptxlint.model.module import Module
 from ptxlint.portability import retargeted
-from ptxlint.problems import Edit, Fix
+from ptxlint.problems import Fix
+from ptxlint.wording import set_version
 
 
 def higher_version(module: Module) -> Fix | None:
@@ -14,4 +15,4 @@ def higher_version(module: Module) -> Fix | None:
         return None
     directive = next(it for it in module.directives if it.name.text == "version")
     text = format_version(needed)
-    return Fix(f"write `.version {text}`", (Edit(directive.arguments[0].span, text),), safe=False)
+    return set_version(directive.arguments[0].span, text)

@@ -12,7 +12,7 @@ from ptxlint.model.declarations import (
     names_in,
     parameter_symbols,
 )
-from ptxlint.model.instructions import Segment, unique_name
+from ptxlint.model.instructions import Segment, name_in, unique_name
 from ptxlint.model.scopes import LABEL, UNKNOWN, Scope
 from ptxlint.model.shapes import Shape
 from ptxlint.model.steps import NAMED_LISTS, NamedList, Placed, Steps
@@ -152,7 +152,7 @@ class BodyReader:
 
             facts, targets, problems = read_target_list(statement, scope, name.span.end)
             self._problems += [problem.shifted(shift) for problem in problems]
-            self._body.branch_targets[f"{name.text}@{scope.number}".removesuffix("@0")] = targets
+            self._body.branch_targets[name_in(scope, name.text)] = targets
         else:
             facts = UNKNOWN
         self._declare(scope, Symbol(name.text, facts, name.span))

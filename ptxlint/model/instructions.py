@@ -22,7 +22,12 @@ _WORDS = attrgetter("words")
 
 def unique_name(scope: Scope, name: str, at: int) -> str:
     owner = scope.owner(name, at) if scope.number else None
-    return f"{name}@{owner.number}" if owner and owner.number else name
+    return name_in(owner, name) if owner else name
+
+
+def name_in(owner: Scope, name: str) -> str:
+    """The unique name of what this scope declares."""
+    return f"{name}@{owner.number}" if owner.number else name
 
 
 def facts_of(shape: Shape, leaf: Operand) -> Facts:

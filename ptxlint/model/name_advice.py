@@ -1,12 +1,12 @@
 """Words for what is wrong with names. Only a body that has problems needs this module."""
 
-from difflib import get_close_matches
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from ptxlint.isa.symbols import Symbol
 from ptxlint.model.scopes import UNKNOWN, Scope, split_index
 from ptxlint.problems import Edit, Fix, Problem, Related, Span
+from ptxlint.wording import misspelt
 
 if TYPE_CHECKING:
     from ptxlint.model.body import Body
@@ -108,8 +108,7 @@ def _misspelt(problem: Problem, name: str, scope: Scope) -> Problem:
         candidates += islice(outer.names, _MOST_CANDIDATES)
         ranges = islice(outer.ranges.values(), _MOST_CANDIDATES if index is not None else 0)
         candidates += [f"{it.name}{index}" for it in ranges if (index or 0) < (it.size or 0)]
-    close = get_close_matches(name, candidates, n=1, cutoff=0.7)
-    if problem.help or not close:
+    guess = misspelt(problem.span, problem.message, name, candidates)
+    if problem.help or not guess.fix:
         return problem
-    fix = Fix(f"write `{close[0]}`", (Edit(problem.span, close[0]),), safe=False)
-    return problem._replace(help=f"did you mean `{close[0]}`?", fix=fix)
+    return problem._replace(help=guess.help, fix=guess.fix)

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import rule
+from ptxlint.checks.rule import HEADER, rule
 from ptxlint.model.module import Module, Site
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import Directive, Label, Word
 from ptxlint.syntax.trivia import blank_comments
 
-_HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
 _PLACE = 3  # A file, a line and a column.
 
 
@@ -17,8 +16,8 @@ _PLACE = 3  # A file, a line and a column.
     "duplicate-debug-name",
     "error",
     "module",
-    bad=_HEADER + '.file 1 "a.cu"\n.file 1 "b.cu"',
-    good=_HEADER + '.file 1 "a.cu"\n.file 2 "b.cu"',
+    bad=HEADER + '.file 1 "a.cu"\n.file 1 "b.cu"',
+    good=HEADER + '.file 1 "a.cu"\n.file 2 "b.cu"',
 )
 def duplicate_debug_name(module: Module) -> Iterator[Problem]:
     """Two `.file` lines have one number, or two labels in debug sections have one name."""

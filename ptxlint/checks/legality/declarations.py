@@ -6,9 +6,9 @@ from ptxlint.checks.rule import rule
 from ptxlint.isa.symbols import Facts
 from ptxlint.model.declarations import VECTORS, element_facts, type_of
 from ptxlint.model.module import Site
-from ptxlint.problems import Edit, Fix, Problem
+from ptxlint.problems import Problem
 from ptxlint.syntax.nodes import Declaration, Declarator, Directive, FunctionHeader
-from ptxlint.wording import PLACES, listing, misspelt, places
+from ptxlint.wording import PLACES, listing, misspelt, places, rewrite
 
 _LARGEST_RANGE = 2**32 - 1
 _HEADERS = ("entry", "func", "callprototype")
@@ -73,7 +73,7 @@ def _type(site: Site, declaration: Declaration, facts: Facts) -> Iterator[Proble
             written.span,
             f"`.{facts.type}` is a type of instructions, not of variables",
             f"declare it `{holder}`",
-            Fix(f"write `{holder}`", (Edit(written.span, holder),), safe=False),
+            rewrite(written.span, holder),
         )
 
 

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ptxlint.checks.rule import rule
+from ptxlint.checks.rule import HEADER, rule
 from ptxlint.model.module import Site
 from ptxlint.problems import Problem
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Instruction, Operand
 from ptxlint.wording import PLACES, listing, misspelt, places
 
-_HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
 _LARGEST_COUNT = 2**32 - 1
 
 
@@ -24,8 +23,8 @@ def _directives(site: Site) -> list[tuple[Directive, str]]:
     "unknown-directive",
     "error",
     "statement",
-    bad=_HEADER + ".entry k() .maxnregs 32 { ret; }",
-    good=_HEADER + ".entry k() .maxnreg 32 { ret; }",
+    bad=HEADER + ".entry k() .maxnregs 32 { ret; }",
+    good=HEADER + ".entry k() .maxnreg 32 { ret; }",
     triggers=["Directive", "FunctionHeader"],
 )
 def unknown_directive(site: Site) -> Iterator[Problem]:
@@ -42,8 +41,8 @@ def unknown_directive(site: Site) -> Iterator[Problem]:
     "misplaced-statement",
     "error",
     "statement",
-    bad=_HEADER + ".func f() .maxntid 128 { ret; }",
-    good=_HEADER + ".entry k() .maxntid 128 { ret; }",
+    bad=HEADER + ".func f() .maxntid 128 { ret; }",
+    good=HEADER + ".entry k() .maxntid 128 { ret; }",
 )
 def misplaced_statement(site: Site) -> Iterator[Problem]:
     """A directive or a declaration stands where it cannot.
@@ -75,8 +74,8 @@ def _ends_declaration(site: Site, directive: Directive) -> bool:
     "invalid-directive",
     "error",
     "statement",
-    bad=_HEADER + ".entry k() .maxntid 256 .reqntid 256 { ret; }",
-    good=_HEADER + ".entry k() .reqntid 256 { ret; }",
+    bad=HEADER + ".entry k() .maxntid 256 .reqntid 256 { ret; }",
+    good=HEADER + ".entry k() .reqntid 256 { ret; }",
     triggers=["Directive", "FunctionHeader"],
 )
 def invalid_directive(site: Site) -> Iterator[Problem]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import rule
+from ptxlint.checks.rule import HEADER, rule
 from ptxlint.model.declarations import parameter_symbols
 from ptxlint.model.module import Function, Module
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import FunctionHeader, Operand
 
-_HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
 _TCGEN05 = ".version 8.6\n.target sm_100a\n.address_size 64\n"
 _RELINQUISH = "tcgen05.relinquish_alloc_permit.cta_group::{}.sync.aligned;\n"
 
@@ -18,8 +17,8 @@ _RELINQUISH = "tcgen05.relinquish_alloc_permit.cta_group::{}.sync.aligned;\n"
     "invalid-signature",
     "error",
     "module",
-    bad=_HEADER + ".func f(.param .u8 flag) { ret; }",
-    good=_HEADER + ".func f(.param .u32 flag) { ret; }",
+    bad=HEADER + ".func f(.param .u8 flag) { ret; }",
+    good=HEADER + ".func f(.param .u32 flag) { ret; }",
 )
 def invalid_signature(module: Module) -> Iterator[Problem]:
     """A function has results or parameters that the calling convention cannot pass.

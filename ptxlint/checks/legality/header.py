@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import rule
+from ptxlint.checks.rule import HEADER, rule
 from ptxlint.isa.needs import TARGET_OPTIONS
 from ptxlint.isa.targets import format_version
 from ptxlint.model.module import Module
-from ptxlint.problems import Edit, Fix, Problem, Span
+from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Directive, Statement
 from ptxlint.syntax.outline import TRIVIA
-from ptxlint.wording import misspelt
+from ptxlint.wording import misspelt, set_version
 
 _ORDER = ("version", "target", "address_size")
-_GOOD = ".version 8.0\n.target sm_90\n.address_size 64\n"
 
 
 def _named(module: Module, name: str) -> list[Directive]:
@@ -23,7 +22,7 @@ def _keyword(statement: Statement) -> str:
     return statement.name.text if isinstance(statement, Directive) else ""
 
 
-@rule("missing-header", "error", "module", bad=".version 8.0\n", good=_GOOD, in_fragments=True)
+@rule("missing-header", "error", "module", bad=".version 8.0\n", good=HEADER, in_fragments=True)
 def missing_header(module: Module) -> Iterator[Problem]:
     """The file does not start with `.version` and `.target`.
 
@@ -43,7 +42,7 @@ def missing_header(module: Module) -> Iterator[Problem]:
         )
 
 
-@rule("invalid-header", "error", "module", bad=".version 7.0\n.target sm_90\n", good=_GOOD)
+@rule("invalid-header", "error", "module", bad=".version 7.0\n.target sm_90\n", good=HEADER)
 def invalid_header(module: Module) -> Iterator[Problem]:
     """The header's directives are out of order, have no meaning, or contradict each other.
 
@@ -110,7 +109,7 @@ def _too_old(module: Module, span: Span, target: str, least: str) -> Problem:
     return Problem(
         span,
         f"`{target}` needs `.version {least}`; this file has {number.name}",
-        fix=Fix(f"write `.version {least}`", (Edit(number.span, least),), safe=False),
+        fix=set_version(number.span, least),
     )
 
 
@@ -126,7 +125,7 @@ def _address_size(module: Module, directive: Directive) -> Iterator[Problem]:
         yield Problem(size.span, f"`{target.name}` has no 32-bit addressing; write 64")
 
 
-@rule("unknown-target", "error", "module", bad=".version 8.0\n.target sm_91\n", good=_GOOD)
+@rule("unknown-target", "error", "module", bad=".version 8.0\n.target sm_91\n", good=HEADER)
 def unknown_target(module: Module) -> Iterator[Problem]:
     """`.target` names no architecture and no option that ptxas knows."""
     targets = module.isa.targets
@@ -137,7 +136,7 @@ def unknown_target(module: Module) -> Iterator[Problem]:
                 yield misspelt(word.span, f"there is no target `{word.name}`", word.name, known)
 
 
-@rule("newer-version", "warning", "module", bad=".version 99.0\n.target sm_90\n", good=_GOOD)
+@rule("newer-version", "warning", "module", bad=".version 99.0\n.target sm_90\n", good=HEADER)
 def newer_version(module: Module) -> Iterator[Problem]:
     """The file's `.version` is newer than ptxlint's tables.
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ptxlint.checks.rule import rule
+from ptxlint.checks.rule import HEADER, rule
 from ptxlint.model.declarations import element_count, element_facts
 from ptxlint.model.module import Site
 from ptxlint.problems import Problem
@@ -11,7 +11,6 @@ from ptxlint.syntax.constants import ConstantError, integer_literal
 from ptxlint.syntax.nodes import Declaration, Declarator, Operand
 from ptxlint.wording import listing, misspelt
 
-_HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
 _INTEGERS = ("bits", "unsigned", "signed")
 _BYTE_MASKS = tuple(0xFF << shift for shift in range(0, 64, 8))
 
@@ -20,8 +19,8 @@ _BYTE_MASKS = tuple(0xFF << shift for shift in range(0, 64, 8))
     "invalid-initializer",
     "error",
     "statement",
-    bad=_HEADER + ".const .f32 weights[2] = {1, 2};",
-    good=_HEADER + ".const .f32 weights[2] = {1.0, 2.0};",
+    bad=HEADER + ".const .f32 weights[2] = {1, 2};",
+    good=HEADER + ".const .f32 weights[2] = {1.0, 2.0};",
     triggers=["Declaration"],
 )
 def invalid_initializer(site: Site) -> Iterator[Problem]:

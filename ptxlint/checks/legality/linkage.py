@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import rule
+from ptxlint.checks.rule import HEADER, rule
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.model.declarations import declared_symbols, function_facts
 from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand
-
-_HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"
+from ptxlint.wording import counted
 
 
 def _linkage(statement: Declaration | FunctionHeader) -> str:
@@ -20,8 +19,8 @@ def _linkage(statement: Declaration | FunctionHeader) -> str:
     "conflicting-declaration",
     "error",
     "module",
-    bad=_HEADER + ".func f(.param .b32 a);\n.func f(.param .b64 a) { ret; }",
-    good=_HEADER + ".func f(.param .b64 a);\n.func f(.param .b64 a) { ret; }",
+    bad=HEADER + ".func f(.param .b32 a);\n.func f(.param .b64 a) { ret; }",
+    good=HEADER + ".func f(.param .b64 a);\n.func f(.param .b64 a) { ret; }",
 )
 def conflicting_declaration(module: Module) -> Iterator[Problem]:
     """A variable or a function is defined twice, or its declarations disagree."""
@@ -91,7 +90,7 @@ def _signature_difference(module: Module, one: FunctionHeader, other: FunctionHe
     signatures = [function_facts(header).signature or ((), ()) for header in (one, other)]
     for noun, ours, theirs in zip(("result", "parameter"), *signatures, strict=True):
         if len(ours) != len(theirs):
-            return f"{len(ours)} {noun}{'' if len(ours) == 1 else 's'} and not {len(theirs)}"
+            return f"{counted(len(ours), noun)} and not {len(theirs)}"
         for number, pair in enumerate(zip(ours, theirs, strict=True), 1):
             first, second = (facts._replace(align=table.alignment(facts)) for facts in pair)
             if first != second:
@@ -115,8 +114,8 @@ def _is_fully_read(module: Module) -> bool:
     "missing-definition",
     "error",
     "module",
-    bad=_HEADER + ".func helper();",
-    good=_HEADER + ".extern .func helper();",
+    bad=HEADER + ".func helper();",
+    good=HEADER + ".extern .func helper();",
 )
 def missing_definition(module: Module) -> Iterator[Problem]:
     """A function is neither defined in the file nor `.extern`, or is both."""
@@ -138,8 +137,8 @@ def missing_definition(module: Module) -> Iterator[Problem]:
     "invalid-alias",
     "error",
     "module",
-    bad=_HEADER + ".func f() { ret; }\n.alias g, f;",
-    good=_HEADER + ".func f() { ret; }\n.func g();\n.alias g, f;",
+    bad=HEADER + ".func f() { ret; }\n.alias g, f;",
+    good=HEADER + ".func f() { ret; }\n.func g();\n.alias g, f;",
 )
 def invalid_alias(module: Module) -> Iterator[Problem]:
     """An `.alias` does not join a declared `.func` to a defined one of the same signature."""

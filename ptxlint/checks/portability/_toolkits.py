@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ptxlint.isa.targets import Version, format_version
 from ptxlint.model.module import Module
 from ptxlint.portability import uses
-from ptxlint.problems import Edit, Fix, Problem, Span
-from ptxlint.wording import more_uses
+from ptxlint.problems import Problem, Span
+from ptxlint.wording import more_uses, set_version
 
 
 def toolkit_problems(module: Module, cuda: str) -> Iterator[Problem]:
@@ -41,5 +41,5 @@ def toolkit_problems(module: Module, cuda: str) -> Iterator[Problem]:
             first["version"],
             f"{ceiling}; this file has {format_version(version)}",
             f"nothing in the file needs more; `.version {lower}` is enough",
-            Fix(f"write `.version {lower}`", (Edit(first["version"], lower),), safe=False),
+            set_version(first["version"], lower),
         )

@@ -17,7 +17,7 @@ from ptxlint.isa.explain.rules import BrokenRule
 from ptxlint.isa.explain.shapes import explain_count, explain_shape
 from ptxlint.isa.explain.site import Site
 from ptxlint.isa.explain.terms import TermWords
-from ptxlint.isa.explain.wording import clauses, respell, rewrite, similar
+from ptxlint.isa.explain.wording import clauses, respell, similar
 from ptxlint.isa.forms import Form
 from ptxlint.isa.match import Match, is_predicate
 from ptxlint.isa.operands import NAMED_PLACES
@@ -26,6 +26,7 @@ from ptxlint.isa.spelling import MOST_MODIFIERS, Words
 from ptxlint.isa.symbols import Names, Symbol
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Instruction, Operand
+from ptxlint.wording import rewrite
 
 if TYPE_CHECKING:
     from ptxlint.isa.catalog import Isa

@@ -9,6 +9,7 @@ from ptxlint.isa.forms import Form
 from ptxlint.isa.reading import read_as
 from ptxlint.isa.spelling import Words
 from ptxlint.problems import Edit, Fix, Span
+from ptxlint.wording import rewrite
 
 StandIns = dict[str, list[Repair]]  # Each word that would be right, and the repairs that use it.
 
@@ -85,7 +86,7 @@ class Misspelling:
         return Fix(f"remove `.{self.words[position]}`", (Edit(self.span(position), ""),), safe)
 
     def replacement(self, position: int, word: str) -> Fix:
-        return Fix(f"write `.{word}`", (Edit(self.span(position), f".{word}"),), safe=False)
+        return rewrite(self.span(position), f".{word}")
 
     def stand_ins(self, position: int) -> StandIns:
         """The words that would be right in the place of the one at that position."""

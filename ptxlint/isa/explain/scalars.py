@@ -4,11 +4,11 @@ from ptxlint.isa.descriptions import Spec
 from ptxlint.isa.explain.case import text_of
 from ptxlint.isa.explain.site import Site, describe_limits
 from ptxlint.isa.explain.vectors import describe_lengths
-from ptxlint.isa.explain.wording import dotted, rewrite
+from ptxlint.isa.explain.wording import dotted
 from ptxlint.isa.scalars import holds, is_within, takes_number
 from ptxlint.isa.types import INTEGER_KINDS
 from ptxlint.problems import Problem
-from ptxlint.wording import series
+from ptxlint.wording import rewrite, series
 
 _SOLE_NOUNS = {
     "label": "a label",

@@ -1,12 +1,11 @@
 """Messages for too many or too few operands, and for wrong punctuation."""
 
 from ptxlint.isa.explain.case import Case, text_of
-from ptxlint.isa.explain.wording import rewrite
 from ptxlint.isa.layout import Layout, Place
 from ptxlint.isa.reading import Reading
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Operand
-from ptxlint.wording import counted, series
+from ptxlint.wording import counted, rewrite, series
 
 
 def explain_count(case: Case, choices: list[tuple[Reading, Layout]]) -> Problem:

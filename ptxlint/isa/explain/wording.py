@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 from ptxlint.isa.spelling import Words
-from ptxlint.problems import Edit, Fix, Span
+from ptxlint.problems import Fix
 from ptxlint.syntax.nodes import Instruction
-from ptxlint.wording import listing
+from ptxlint.wording import listing, rewrite
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
@@ -41,10 +41,6 @@ def clause(hint: str) -> str:
 
 def clauses(*texts: str | None) -> str:
     return "; ".join(filter(None, texts))
-
-
-def rewrite(span: Span, text: str, safe: bool = False) -> Fix:
-    return Fix(f"write `{text}`", (Edit(span, text),), safe)
 
 
 def respell(instruction: Instruction, words: Words, safe: bool = False) -> Fix:
