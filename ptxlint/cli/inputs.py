@@ -14,7 +14,7 @@ from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
 from ptxlint.report import FORMATS
 from ptxlint.system.reading import read_file, read_stream
-from ptxlint.system.workers import ordered_map, workers_for
+from ptxlint.parallel.workers import ordered_map, workers_for
 
 if TYPE_CHECKING:
     import click

@@ -11,7 +11,7 @@ from ptxlint.checks.rule import Rule
 from ptxlint.engine import Engine, in_order, is_fatal
 from ptxlint.inline import HOST_SUFFIXES, may_hold_asm
 from ptxlint.linting.selection import Selection
-from ptxlint.linting.splitting import check_split
+from ptxlint.linting.splitting import check_split, cores_for
 from ptxlint.model.module import Build, Module
 from ptxlint.model.reader import read_module
 from ptxlint.model.shapes import Session
@@ -80,10 +80,10 @@ class Checker:
         A large text is split over `jobs` processes; `None` is as many as pay.
         """
         if self.suffix is None:
-            module = read_module(self.session, source, self.build, tree)
-            return self.conclude(
-                source, _with_version_fix(check_split(self.engine, module, jobs), module), module
-            )
+            cores = cores_for(len(source.data), jobs)
+            module = read_module(self.session, source, self.build, tree, cores)
+            problems = check_split(self.engine, module, cores)
+            return self.conclude(source, _with_version_fix(problems, module), module)
         if not may_hold_asm(source.data, self.suffix):
             return Checked(source, None, [], self.engine)
         result = self.hosts.check(source, self.suffix)

@@ -62,7 +62,7 @@ def _apply(checker: Checker, checked: Checked, edits: list[Edit]) -> Checked:
     after = edited(before, edits)
     if checked.module is None:
         return checker.check(after)
-    tree = reparsed(checker.session.parser, checked.module.outline.tree, before, edits, after)
+    tree = reparsed(checker.session.parser, checked.module.tree, before, edits, after)
     return checker.check(after, tree)
 
 

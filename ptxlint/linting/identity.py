@@ -66,7 +66,7 @@ class _Stretch:
 
 def _outline_of(source: Source, module: Module) -> Tree:
     if module.source is source:
-        return module.outline.tree
+        return module.tree
     return module.session.parser.outline_tree(source.data)  # An editor's model predates its edits.
 
 

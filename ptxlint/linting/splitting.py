@@ -1,50 +1,35 @@
-"""Checks the functions of one large file on several cores."""
+"""Checks one large file on several cores."""
 
 from ptxlint.engine import Engine, in_order, is_fatal
 from ptxlint.model.module import Function, Module
+from ptxlint.parallel.workers import MOST_WORKERS, can_fork, workers_for
 from ptxlint.problems import Problem
-from ptxlint.system.workers import ordered_map, workers_for
 
-# Each worker loads its own tables and matches its own shapes, which a smaller share does not repay.
-_BYTES_PER_WORKER = 400_000
-_BATCHES_PER_WORKER = 24
+# Each process loads its own tables and matches its own shapes, which a smaller share does not repay.
+_BYTES_PER_CORE = 400_000
 
 
-def check_split(engine: Engine, module: Module, jobs: int | None) -> list[Problem]:
-    """What `engine.check(module)` gives, on up to `jobs` processes."""
-    size = _size(module.functions)
-    workers = min(workers_for(size, jobs), size // _BYTES_PER_WORKER, len(module.functions))
-    if workers < 2:
+def cores_for(size: int, jobs: int | None) -> int:
+    """How many cores one file of this size gets."""
+    return max(1, min(workers_for(size, jobs), size // _BYTES_PER_CORE, MOST_WORKERS))
+
+
+def check_split(engine: Engine, module: Module, cores: int) -> list[Problem]:
+    """What `engine.check(module)` gives, on up to so many cores."""
+    sizes = [function.span.end - function.span.start for function in module.functions]
+    processes = cores_for(sum(sizes), cores)
+    # A spawned process would have to parse the file again.
+    if processes < 2 or not can_fork():
         return engine.check(module)
-    from ptxlint.system.pool import can_fork
-
-    # A spawned worker would have to parse the file again.
-    if not can_fork():
+    if 4 * max(sizes) > 3 * sum(sizes):
+        module.processes = processes
         return engine.check(module)
+    from ptxlint.parallel.forks import shared_map
 
-    def check(batch: list[Function]) -> list[Problem]:
-        if not batch:
-            return engine.check_module(module)
-        return [problem for function in batch for problem in engine.check_function(function)]
+    def check(function: Function | None) -> list[Problem]:
+        return engine.check_function(function) if function else engine.check_module(module)
 
-    batches = [[], *_batches(module.functions, size // (workers * _BATCHES_PER_WORKER))]
-    outside, *inside = ordered_map(check, batches, workers, weight=lambda it: _size(it) or size)
+    outside, *inside = shared_map(check, [None, *module.functions], processes)
     if is_fatal(outside):
         return outside
     return in_order([*outside, *(problem for problems in inside for problem in problems)])
-
-
-def _size(functions: list[Function]) -> int:
-    return sum(function.span.end - function.span.start for function in functions)
-
-
-def _batches(functions: list[Function], size: int) -> list[list[Function]]:
-    batches: list[list[Function]] = []
-    room = 0
-    for function in functions:
-        if room <= 0:
-            batches.append([])
-            room = size
-        batches[-1].append(function)
-        room -= _size([function])
-    return batches

@@ -168,7 +168,8 @@ class BodyReader:
         self._codes.declare(symbol)
 
     def _read_run(self, run: Run, scope: Scope) -> None:
-        shapes, others = self._session.legal_shapes(run, self._codes, self._module.platform)
+        platform, processes = self._module.platform, self._module.processes
+        shapes, others = self._session.legal_shapes(run, self._codes, platform, processes)
         for ordinal, key in others.items():
             span = run.instruction_spans[ordinal]
             shapes[ordinal] = self._repeats.recall(key, span) or self._check_alone(key, span, scope)

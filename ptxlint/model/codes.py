@@ -1,15 +1,18 @@
 """The code of each token in a shape's key. Names with equal facts have one code."""
 
 import re
+from itertools import repeat
 
 from ptxlint.isa.symbols import Facts, Names, Symbol
 from ptxlint.model.scopes import LABEL, Scope, split_index
+from ptxlint.syntax.runs import tokens_of
 
 NUMBER_STARTS = "-.0123456789"
 _NUMBER = re.compile(
     r"(-?(?:0|[1-9]\d{0,18}|0[xX][\da-fA-F]{1,16}))|(0[fF][\da-fA-F]{8})|0[dD][\da-fA-F]{16}"
 )
 _NUMBER_CODES = {1: "1", 2: "0f", None: "0d"}
+_HUNDRED = " ".join([f"#{tens}{ones}" for tens in range(10) for ones in range(10)])
 _NAME = re.compile(r"(?!WARP_SZ\b)([a-zA-Z]|[_$%][\w$])[\w$]*(\.[\w.:]+)?")
 # A function names a register at most about this often, so a larger range is mostly unused.
 _BYTES_PER_REGISTER = 16
@@ -26,15 +29,21 @@ class Codebook:
         self._numbered: dict[str, list[str]] = {}
 
     def of(self, facts: Facts) -> str:
+        """It spells the facts out, so that processes agree on it. A register's is short."""
         code = self._by_facts.get(facts)
         if code is None:
-            code = self._by_facts[facts] = f"#{len(self._by_facts)}"
+            is_scalar = facts == Facts("register", "reg", facts.type)
+            spelt = facts.type if is_scalar else "/".join(map(str, facts))
+            code = self._by_facts[facts] = "#" + spelt.replace(" ", "").replace("=", ":")
         return code
 
     def numbered(self, stem: str, size: int) -> list[str]:
         """The names of `stem<size>`. Functions share the strings, and so their hashes."""
         names = self._numbered.setdefault(stem, [])
-        names += [f"{stem}{index}" for index in range(len(names), size)]
+        if not names:
+            names += [f"{stem}{index}" for index in range(100)]
+        while len(names) < size:
+            names += _HUNDRED.replace("#", f"{stem}{len(names) // 100}").split()
         return names[:size]
 
 
@@ -60,7 +69,7 @@ class Codes(dict[str, str]):
     def enter(self, scope: Scope) -> None:
         self.scope = scope
         if scope.labels:
-            self.update(dict.fromkeys(scope.labels, self._book.of(LABEL)))
+            self.update(zip(scope.labels, repeat(self._book.of(LABEL))))
             if not self._book.opcodes.isdisjoint(scope.labels):
                 self._hide()
 
@@ -74,7 +83,7 @@ class Codes(dict[str, str]):
             self[name] = self._book.of(symbol.facts)
         elif size <= self._room and not name[-1].isdigit():
             self._room -= size
-            self.update(dict.fromkeys(self._book.numbered(name, size), self._book.of(symbol.facts)))
+            self.update(zip(self._book.numbered(name, size), repeat(self._book.of(symbol.facts))))
         else:
             self.clear()
 
@@ -92,6 +101,12 @@ class Codes(dict[str, str]):
     def _hide(self) -> None:
         self._hides_opcode = True
         self.clear()
+
+    def keys_of(self, code: str) -> list[str]:
+        """The key of each instruction in a portion of a run."""
+        keys = f" {' '.join(map(self.__getitem__, tokens_of(code)))}".split(";")
+        keys.pop()  # Nothing follows the last `;`.
+        return keys
 
     def __missing__(self, token: str) -> str:
         if token[0] in NUMBER_STARTS:

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
+from tree_sitter import Tree
+
 from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.targets import Platform
 from ptxlint.model.analysable import Analysable
@@ -42,6 +44,7 @@ class Module(Analysable):
         self.scope = scope
         self.pieces = PieceReader(session.parser, outline.source)
         self.platform = Platform()
+        self.processes = 1  # How many may share a long run of instructions.
         self.line_of = outline.source.line_of
         self.is_fragment = False  # It is only a function's body, with no function around it.
         self.statements: list[Statement] = []  # Those outside functions and sections, in order.
@@ -62,6 +65,11 @@ class Module(Analysable):
         if start not in self._symbols:
             self._symbols[start] = list(map(self.vetted, declared_symbols(declaration)))
         return self._symbols[start]
+
+    @cached_property
+    def tree(self) -> Tree:
+        """The outline as one tree."""
+        return self.session.parser.outline_tree(self.source.data)
 
     @cached_property
     def hides_opcode(self) -> bool:

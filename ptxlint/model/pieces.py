@@ -12,12 +12,15 @@ class PieceReader:
         self._parser = parser
         self.text = source.text
         self._seen: dict[str, tuple[int, list[Statement]]] = {}
+        self._parsed: dict[Piece, tuple[list[Statement], list[Problem]]] = {}
 
     def text_of(self, piece: Piece) -> str:
         return self.text[piece.start : piece.end]
 
     def parse(self, piece: Piece) -> tuple[list[Statement], list[Problem]]:
-        return self._parser.parse_statements(self.text_of(piece), piece.start)
+        if piece not in self._parsed:
+            self._parsed[piece] = self._parser.parse_statements(self.text_of(piece), piece.start)
+        return self._parsed[piece]
 
     def parse_shared(self, piece: Piece) -> tuple[list[Statement], list[Problem], int]:
         """Like `parse`, but the statements may be those of an equal piece.

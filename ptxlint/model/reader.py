@@ -10,6 +10,7 @@ from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.targets import Platform, parse_version
 from ptxlint.model.declarations import function_facts, names_in
 from ptxlint.model.module import Build, Function, Module
+from ptxlint.model.pieces import PieceReader
 from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Session
 from ptxlint.model.steps import Placed
@@ -21,14 +22,28 @@ from ptxlint.syntax.source import Source
 _NOWHERE = Span(-1, -1)
 
 
-def read_module(session: Session, source: Source, build: Build, tree: Tree | None = None) -> Module:
+def read_module(
+    session: Session, source: Source, build: Build, tree: Tree | None = None, threads: int = 1
+) -> Module:
     """Read a file. `tree` is its outline, if that is at hand."""
-    outline = Outline(source, tree or session.parser.outline_tree(source.data))
+    pieces = PieceReader(session.parser, source)
+    if tree is None and threads > 1:
+        from ptxlint.syntax.stretches import outline_nodes
+
+        # Headers are parsed while the threads are at work on what follows them.
+        outline = Outline(source, outline_nodes(source.data, threads), pieces.parse)
+    else:
+        tree = tree or session.parser.outline_tree(source.data)
+        outline = Outline(source, tree.root_node.children)
     if _is_fragment(outline):
-        return _new_fragment(session, outline, build)
-    module = _new_module(session, outline, build)
-    _TopLevelReader(module).read()
-    module.platform = _platform(module)
+        module = _new_fragment(session, outline, build)
+    else:
+        module = _new_module(session, outline, build)
+        module.pieces = pieces
+        _TopLevelReader(module).read()
+        module.platform = _platform(module)
+    if tree:
+        module.tree = tree
     return module
 
 
@@ -39,7 +54,7 @@ def read_fragment(
 
     It knows the `given` symbols, whose spans start before 0. Any other name fits anywhere.
     """
-    outline = Outline(source, session.parser.outline_tree(source.data))
+    outline = Outline(source, session.parser.outline_tree(source.data).root_node.children)
     module = _new_fragment(session, outline, Build())
     module.platform = platform
     for symbol in given:

@@ -5,9 +5,11 @@ an equal verdict.
 """
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import compress, count
 from operator import not_
+from sys import intern
 
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.match import Match
@@ -17,9 +19,10 @@ from ptxlint.model.codes import NUMBER_STARTS, Codebook, Codes
 from ptxlint.model.directives import Directives
 from ptxlint.syntax import nodes
 from ptxlint.syntax.parser import Parser
-from ptxlint.syntax.runs import Run, tokens_of, words_of
+from ptxlint.syntax.runs import Run, words_of
 
 _FOLDED = re.compile(r" -|WARP_SZ| [.\d]\S* [+|]|[!(] [.\d]")
+_PORTIONS_PER_PROCESS = 20  # Fewer do not repay a fork.
 
 
 class Shape:
@@ -58,15 +61,13 @@ class Session(Analysable):
         return Codebook(self.opcodes)
 
     def legal_shapes(
-        self, run: Run, codes: Codes, platform: Platform
+        self, run: Run, codes: Codes, platform: Platform, processes: int
     ) -> tuple[list[Shape | None], dict[int, str]]:
         """The shape of each instruction, and the keys of those that must be checked in place."""
         legal = self._legal.setdefault(platform, {})
         shapes: list[Shape | None] = []
         others: dict[int, str] = {}
-        for code in run.portions():
-            keys = f" {' '.join(map(codes.__getitem__, tokens_of(code)))}".split(";")
-            keys.pop()  # Nothing follows the last `;`.
+        for code, keys in zip(run.portions, _keys(run.portions, codes, processes), strict=True):
             found = list(map(legal.get, keys))
             if not all(found):
                 texts = code.split(";")
@@ -107,6 +108,16 @@ class Session(Analysable):
         if not parsed or parsed[1] or not isinstance(statement := parsed[0][0], nodes.Instruction):
             return None
         return Shape(statement, self.isa.match(statement, codes.names), words_of(text))
+
+
+def _keys(portions: list[str], codes: Codes, processes: int) -> Iterable[list[str]]:
+    processes = min(processes, len(portions) // _PORTIONS_PER_PROCESS)
+    if processes < 2:
+        return map(codes.keys_of, portions)
+    from ptxlint.parallel.forks import shared_map
+
+    # Equal keys become one object, which is pickled once.
+    return shared_map(lambda code: list(map(intern, codes.keys_of(code))), portions, processes)
 
 
 def is_folded(key: str) -> bool:

@@ -39,7 +39,7 @@ class ModulePrinter:
 
     def lay_out(self) -> bytes:
         data = self._source.data
-        outline = Outline(self._source, self._parser.outline_tree(data))
+        outline = Outline(self._source, self._parser.outline_tree(data).root_node.children)
         if outline.problems:
             raise ParseError(self._source, outline.problems[0])
         self._write_items(outline.root.items, 0)

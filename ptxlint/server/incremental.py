@@ -259,7 +259,7 @@ def _stand_in(module: Module, outline: Outline, scope: Scope) -> Module:
 def _excerpt(module: Module, scope: Scope, source: Source, tree: Tree, spans: list[Span]) -> Module:
     """A stand-in for the edited text, with an outline of only some stretches."""
     nodes = (node for span in spans for node in _nodes_in(tree, span))
-    return _stand_in(module, Outline(source, tree, nodes), scope)
+    return _stand_in(module, Outline(source, nodes), scope)
 
 
 def _nodes_in(tree: Tree, span: Span) -> Iterator[Node]:

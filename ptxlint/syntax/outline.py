@@ -1,14 +1,16 @@
 """A file as nested blocks of pieces. Unbalanced braces are reported and repaired here."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from tree_sitter import Node, Tree
+from tree_sitter import Node
 
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.source import MAX_NESTING, Source, too_deep
 
 TRIVIA = ("comment", "hash_line")
+_PLAIN_PIECES = frozenset({"run", "data_run", "label", "directive", "statement", *TRIVIA})
 
 
 class Piece(NamedTuple):
@@ -20,6 +22,9 @@ class Piece(NamedTuple):
     kind: str
     start: int
     end: int
+
+
+_new_piece = partial(tuple.__new__, Piece)  # Twice as quick as `Piece(...)`.
 
 
 class Block:
@@ -43,23 +48,27 @@ class Block:
 
 
 class Outline:
-    def __init__(self, source: Source, tree: Tree, nodes: Iterable[Node] | None = None) -> None:
-        """`nodes` are some of the tree's, to outline only that stretch."""
+    def __init__(
+        self, source: Source, nodes: Iterable[Node], on_header: Callable[[Piece], object] = id
+    ) -> None:
+        """`nodes` are those at the top of an outline tree. Later ones may be still on their way."""
         self.source = source
-        self.tree = tree
+        self._on_header = on_header
         self.problems: list[Problem] = []
         self.root = Block(0, None)
         self.root.end = len(source.text)
         self._open = [self.root]
         self._searched = 0  # Items before this have no part in a later repair.
-        self._read(tree.root_node.children if nodes is None else nodes)
+        self._read(nodes)
 
     def _read(self, nodes: Iterable[Node]) -> None:
         items = self.root.items
         for node in nodes:
             kind = node.type
             start, end = node.byte_range
-            if kind == "{":
+            if kind in _PLAIN_PIECES:
+                items.append(_new_piece((kind, start, end)))
+            elif kind == "{":
                 items = self._open_block(start)
             elif kind == "}":
                 items = self._close_block(Span(start, end))
@@ -67,7 +76,9 @@ class Outline:
                 self._report(Span(start, start + 2), "expected `*/` to close this comment")
                 self._close_all(start, report=False)
             else:
-                items.append(Piece(kind, start, end))
+                header = Piece(kind, start, end)
+                items.append(header)
+                self._on_header(header)
         self._close_all(self.root.end, report=True)
 
     def _open_block(self, start: int) -> list[Piece | Block]:

@@ -1,12 +1,18 @@
 """The two tree-sitter parsers: the outline of a file, and the inside of a statement."""
 
 import tree_sitter
-from tree_sitter import Language, Tree
+from tree_sitter import Language, Range, Tree
 
-from ptxlint.problems import Problem
+from ptxlint.problems import Problem, Span
 from ptxlint.syntax import _grammars
 from ptxlint.syntax.nodes import Statement
 from ptxlint.syntax.statements import StatementReader
+
+
+def outline_stretch(data: bytes, span: Span) -> Tree:
+    """Outline part of a file, on any thread. Its nodes have the file's offsets, but not its rows."""
+    ranges = [Range((0, 0), (0, 0), *span)]
+    return tree_sitter.Parser(Language(_grammars.outline()), included_ranges=ranges).parse(data)
 
 
 class Parser:

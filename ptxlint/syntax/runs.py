@@ -8,13 +8,14 @@ parses one instruction of each shape.
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import repeat
+from itertools import accumulate, repeat
 
 from ptxlint.problems import Span
 
 _COMMENT = re.compile(r"//.*")
 _LOC = re.compile(r"\.loc[ \t]+\d+[ \t]+\d+[ \t]+\d+")
 _LABEL_END = re.compile(r":\s")
+_LINE_END = re.compile(r";[ \t]*(//.*)?\r?\n")
 _PRAGMA = '.pragma "nounroll";'
 _ITEM = rf"{_COMMENT.pattern}|{_LOC.pattern}|{_PRAGMA}|([\w$%]+):\s|([@a-z][^;]*;)"
 _MARKS = ";[]{}()+|!@"
@@ -30,44 +31,42 @@ class Run:
         self._text = text
         self._spans = spans
         self.start = spans[-1][0]  # Of its last part, where all that it names is declared.
-        code = " ".join([text[start:end] for start, end in spans])
-        if "/" in code:
-            code = _COMMENT.sub("", code)
-        if ".loc" in code:
-            code = _LOC.sub("", code)
-        if '"' in code:
-            code = code.replace(_PRAGMA, "")
         self.labels: list[str] = []
-        self._stretches: list[str] = []  # What stands before each label.
-        if ":" in code:
-            *labelled, tail = _LABEL_END.split(code)
-            cuts = list(map(str.rpartition, labelled, repeat(";")))
-            self._stretches = [cut[0] + cut[1] for cut in cuts]
-            self.labels = [cut[2].strip() for cut in cuts]
-            code = "".join([*self._stretches, tail])
-        self.code = code
+        self.portions: list[str] = []  # Its bare instructions, some hundreds at a time.
+        for code in self._labelled_portions():
+            if ":" in code:
+                *labelled, tail = _LABEL_END.split(code)
+                cuts = list(map(str.rpartition, labelled, repeat(";")))
+                self.labels += [cut[2].strip() for cut in cuts]
+                code = "".join([*[cut[0] + cut[1] for cut in cuts], tail])
+            self.portions.append(code)
+
+    def _labelled_portions(self) -> list[str]:
+        """Cut into lengths whose copies and tokens fit in the processor's cache."""
+        text, portions = self._text, []
+        parts: list[str] = []
+        limit = self._spans[0][0] + _PORTION
+        for start, end in self._spans:
+            while end > limit and (cut := _LINE_END.search(text, max(start, limit), end)):
+                portions.append(_without_trivia(" ".join([*parts, text[start : cut.end()]])))
+                parts, start, limit = [], cut.end(), cut.end() + _PORTION
+            parts.append(text[start:end])
+        portions.append(_without_trivia(" ".join(parts)))
+        return portions
 
     def text_of(self, span: Span) -> str:
         return self._text[span.start : span.end]
 
-    def portions(self) -> list[str]:
-        """The code, cut after a `;` into lengths whose tokens fit in the processor's cache."""
-        code, start, portions = self.code, 0, []
-        while end := code.find(";", start + _PORTION) + 1:
-            portions.append(code[start:end])
-            start = end
-        return [*portions, code[start:]]
-
     def words(self) -> list[list[str]]:
         """The guard, mnemonic, names and numbers of each instruction; see `Operand.word`."""
-        return list(map(str.split, self.code.translate(_BLANK_MARKS).split(";")[:-1]))
+        code = "".join(self.portions)
+        return list(map(str.split, code.translate(_BLANK_MARKS).split(";")[:-1]))
 
     def label_positions(self) -> Iterator[tuple[str, int]]:
         """Each label, and how many instructions stand before it."""
-        before = 0
-        for label, stretch in zip(self.labels, self._stretches, strict=True):
-            before += stretch.count(";")
-            yield label, before
+        stretches = _LABEL_END.split("".join(self._labelled_portions())) if self.labels else []
+        counts = accumulate(map(str.count, stretches, repeat(";")))
+        return zip(self.labels, counts, strict=False)
 
     @cached_property
     def _places(self) -> tuple[list[Span], dict[str, list[Span]]]:
@@ -89,6 +88,14 @@ class Run:
     @property
     def label_spans(self) -> dict[str, list[Span]]:
         return self._places[1]
+
+
+def _without_trivia(code: str) -> str:
+    if "/" in code:
+        code = _COMMENT.sub("", code)
+    if ".loc" in code:
+        code = _LOC.sub("", code)
+    return code.replace(_PRAGMA, "") if '"' in code else code
 
 
 def tokens_of(code: str) -> list[str]:

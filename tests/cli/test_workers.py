@@ -8,8 +8,8 @@ import pytest
 from commands import MISSPELT, MUL, UNSET, kernel
 
 from ptxlint.problems import WorkerError
-from ptxlint.system import pool
-from ptxlint.system.workers import ordered_map, workers_for
+from ptxlint.parallel import pool
+from ptxlint.parallel.workers import ordered_map, workers_for
 
 SPAWNING = "import multiprocessing; multiprocessing.set_start_method('spawn')"
 DYING = """

@@ -1,6 +1,7 @@
 """An ordered map over several processes."""
 
 import os
+import sys
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -17,6 +18,13 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def can_fork() -> bool:
+    """Not where it is unsafe, nor if the program has chosen another start method."""
+    multiprocessing = sys.modules.get("multiprocessing")
+    chosen = multiprocessing and multiprocessing.get_start_method(allow_none=True)
+    return sys.platform == "linux" and chosen in (None, "fork")
 
 
 def workers_for(size: int, jobs: int | None = None) -> int:
@@ -53,7 +61,7 @@ def ordered_map(
 
     order = list(range(len(items)))
     if workers > 1:
-        from ptxlint.system.pool import Pool
+        from ptxlint.parallel.pool import Pool
 
         if weight:
             order.sort(key=lambda index: -weight(items[index]))

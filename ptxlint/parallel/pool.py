@@ -9,11 +9,11 @@ import os
 import pickle
 import select
 import signal
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
+from ptxlint.parallel.workers import can_fork
 from ptxlint.problems import WorkerError
 
 Work = Callable[[Any], Any]
@@ -113,13 +113,6 @@ class _Spawned:
     def join(self) -> int | None:
         self._process.join()
         return self._process.exitcode
-
-
-def can_fork() -> bool:
-    """Not where it is unsafe, nor if the program has chosen another start method."""
-    multiprocessing = sys.modules.get("multiprocessing")
-    chosen = multiprocessing and multiprocessing.get_start_method(allow_none=True)
-    return sys.platform == "linux" and chosen in (None, "fork")
 
 
 class Pool:

@@ -1,0 +1,1 @@
+"""Using several cores: over files, and over the parts of one file."""

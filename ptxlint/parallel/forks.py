@@ -1,0 +1,84 @@
+"""Shares the parts of one job with forks, which inherit all that is known of it."""
+
+import gc
+import os
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_MOST_TICKETS = 256  # Each is a byte, and they all fit in a pipe.
+_SIGKILL = 9
+
+
+class _Tickets:
+    """A queue of items for each process. One that has emptied its own goes on to the others'."""
+
+    def __init__(self, count: int, queues: int, stack: ExitStack) -> None:
+        self._count = count
+        self._tickets = tickets = min(count, _MOST_TICKETS)
+        self._pipes: list[int] = []
+        for queue in range(queues):
+            reading, writing = os.pipe()
+            stack.callback(os.close, reading)
+            own = range(queue * tickets // queues, (queue + 1) * tickets // queues)
+            os.write(writing, bytes(own))
+            os.close(writing)
+            self._pipes.append(reading)
+
+    def take(self, queue: int) -> Iterator[int]:
+        count, tickets = self._count, self._tickets
+        for pipe in self._pipes[queue:] + self._pipes[:queue]:
+            while ticket := os.read(pipe, 1):
+                yield from range(ticket[0] * count // tickets, (ticket[0] + 1) * count // tickets)
+
+
+class _Helper(Generic[R]):
+    def __init__(self, do_share: Callable[[], dict[int, R]], stack: ExitStack) -> None:
+        reading, writing = os.pipe()
+        self._results = stack.enter_context(open(reading, "rb"))  # noqa: SIM115
+        with open(writing, "wb") as pipe:
+            self._pid = os.fork()
+            if self._pid == 0:
+                try:
+                    gc.freeze()  # A collection would touch, and so copy, all that is inherited.
+                    self._results.close()
+                    pickle.dump(do_share(), pipe, pickle.HIGHEST_PROTOCOL)
+                    pipe.close()
+                finally:
+                    os._exit(0)
+        stack.callback(self._end)
+
+    def results(self) -> dict[int, R]:
+        with suppress(EOFError, pickle.UnpicklingError):
+            return dict(pickle.load(self._results))
+        return {}
+
+    def _end(self) -> None:
+        os.kill(self._pid, _SIGKILL)
+        os.waitpid(self._pid, 0)
+
+
+def shared_map(work: Callable[[T], R], items: Sequence[T], processes: int) -> list[R]:
+    """`[work(item) for item in items]`, by this process and `processes - 1` forks.
+
+    Neighbouring items mostly go to one process. What a fork does not deliver is done here, so
+    `work` must have no effect but its result, which is pickled.
+    """
+    with ExitStack() as stack:
+        tickets = _Tickets(len(items), processes, stack)
+
+        def share(queue: int) -> Callable[[], dict[int, R]]:
+            return lambda: {index: work(items[index]) for index in tickets.take(queue)}
+
+        helpers: list[_Helper[R]] = []
+        with suppress(OSError):  # The system has no process to spare.
+            for queue in range(1, processes):
+                helpers.append(_Helper(share(queue), stack))
+        results = share(0)()
+        for helper in helpers:
+            results |= helper.results()
+    return [results[index] if index in results else work(it) for index, it in enumerate(items)]

@@ -1,0 +1,41 @@
+"""Outlines a large text in stretches, on several cores."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import pairwise
+
+from tree_sitter import Node
+
+from ptxlint.parallel.threads import map_ahead
+from ptxlint.problems import Span
+from ptxlint.syntax.parser import outline_stretch
+
+STRETCH_BYTES = 400_000
+_SEARCH_REACH = 5000
+# Only a guess at where a run may be cut: the parse of what stands before has the last word.
+_INSTRUCTION_LINE = re.compile(rb"\n[ \t]*[a-z][^\n;]*;\r?\n")
+
+
+def outline_nodes(data: bytes, threads: int) -> Iterator[Node]:
+    """The nodes of the outline, but that a run may come as several."""
+    stretches = [Span(*it) for it in pairwise([0, *_cuts(data), len(data)])]
+    with closing(map_ahead(partial(outline_stretch, data), stretches, threads)) as trees:
+        for (start, end), tree in zip(stretches, trees, strict=True):
+            nodes = tree.root_node.children
+            if end < len(data) and not _ends_with_run(nodes, end):
+                yield from outline_stretch(data, Span(start, len(data))).root_node.children
+                return
+            yield from nodes
+
+
+def _cuts(data: bytes) -> list[int]:
+    places = range(STRETCH_BYTES, len(data) - STRETCH_BYTES // 2, STRETCH_BYTES)
+    lines = (_INSTRUCTION_LINE.search(data, it, it + _SEARCH_REACH) for it in places)
+    return sorted({line.end() for line in lines if line} - {len(data)})
+
+
+def _ends_with_run(nodes: list[Node], end: int) -> bool:
+    """If not, the cut may be inside a comment or a statement."""
+    return bool(nodes) and nodes[-1].type == "run" and nodes[-1].end_byte == end
