@@ -89,9 +89,11 @@ class Engine:
             found = verdicts.get(statement.span.start)
             if found is None:
                 site, kind = Site(statement, place, module), type(statement).__name__
-                chosen = [rule for rule in rules if not rule.triggers or kind in rule.triggers]
-                found = [it for rule in chosen for it in run(rule, site)] or _unmet_needs(site)
-                verdicts[statement.span.start] = found
+                found = []
+                for rule in rules:
+                    if not rule.triggers or kind in rule.triggers:
+                        found += run(rule, site)
+                found = verdicts[statement.span.start] = found or _unmet_needs(site)
             if found:
                 problems += [problem.shifted(shift) for problem in found]
         return problems

@@ -7,6 +7,10 @@ Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
 
+# `record(Span, (0, 1))` is `Span(0, 1)` at half the cost, for what is made by the thousand.
+record = tuple.__new__
+
+
 class Span(NamedTuple):
     start: int
     end: int

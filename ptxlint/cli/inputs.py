@@ -9,12 +9,12 @@ from ptxlint import __version__
 from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, complain, reason
 from ptxlint.inline import HOST_SUFFIXES
+from ptxlint.parallel.workers import ordered_map, workers_for
 from ptxlint.project.discovery import PTX_SUFFIXES, Discovery, File
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
 from ptxlint.report import FORMATS
 from ptxlint.system.reading import read_file, read_stream
-from ptxlint.parallel.workers import ordered_map, workers_for
 
 if TYPE_CHECKING:
     import click

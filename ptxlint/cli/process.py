@@ -18,6 +18,7 @@ CLEAN, FINDINGS, FAILED = 0, 1, 2
 INTERRUPTED, PIPE_CLOSED = 130, 141  # As shells report SIGINT and SIGPIPE.
 
 _BYTES_BETWEEN_SWEEPS = 2 * 2**20
+_SECONDS_TO_SWITCH = 0.0001  # A thread that has parsed a stretch waits so long to take another.
 
 
 def run(command: "click.Command") -> NoReturn:
@@ -48,6 +49,7 @@ def is_completing(name: str) -> bool:
 def finish(action: Callable[[], int]) -> NoReturn:
     """End the process with the status that `action` returns, or that suits what it raises."""
     gc.disable()  # A run makes little garbage but many objects; see `Sweeper`.
+    sys.setswitchinterval(_SECONDS_TO_SWITCH)
     for name in "stdout", "stderr":
         stream = getattr(sys, name)
         if isinstance(stream, io.TextIOWrapper):

@@ -47,7 +47,7 @@ class Presence(Term):
         self.names = tuple(names)
 
     def is_true(self, context: Context) -> bool:
-        return any(map(context.has, self.names))
+        return not context.present.isdisjoint(self.names)
 
 
 class OneOf(Term):
@@ -122,7 +122,7 @@ class Condition:
         """The terms that make the condition hold, if it does."""
         for terms in self.alternatives:
             for term in terms:
-                if not term.holds(context):
+                if term.is_true(context) == term.negated:
                     break
             else:
                 return terms

@@ -21,29 +21,34 @@ _SYMBOL_TRAITS = {"func": "function", "entry": "function"}
 
 
 class Context:
-    __slots__ = ("common", "modifiers", "needs", "operands", "read_values", "symbols", "written")
+    __slots__ = (
+        "common",
+        "modifiers",
+        "needs",
+        "operands",
+        "present",
+        "read_values",
+        "symbols",
+        "written",
+    )
 
     def __init__(
         self,
         common: Common,
         modifiers: dict[str, str],
         written: frozenset[str],
+        present: frozenset[str],
         operands: Mapping[str, Operand],
         symbols: Mapping[str, Symbol],
     ) -> None:
         self.common = common
         self.modifiers = modifiers
         self.written = written
+        self.present = present  # The `.modifiers`, slots and operands that it has.
         self.operands = operands
         self.symbols = symbols
         self.needs: list[Need] = []  # What the operands turn out to need.
         self.read_values = False  # Whether an immediate's value was looked at.
-
-    def has(self, name: str) -> bool:
-        """Whether that `.modifier`, slot or operand is present."""
-        if name[0] == ".":
-            return name[1:] in self.written
-        return name in self.modifiers or name in self.operands
 
     def is_unknown(self, name: str) -> bool:
         """Whether that operand holds a name that we know nothing of, or a faulty constant."""

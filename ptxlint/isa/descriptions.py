@@ -116,6 +116,6 @@ def _type(text: str, context: Context) -> Type | None:
 def _lengths(expression: Expression, context: Context) -> tuple[int, ...]:
     """A vector's lengths; 0 is a scalar."""
     is_slot = expression.names == [expression.text] and expression.text not in SHAPE_LETTERS
-    if is_slot and not context.has(expression.text):
+    if is_slot and expression.text not in context.present:
         return (0, 1)
     return (expression.whole(context) or 0,)

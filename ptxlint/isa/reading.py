@@ -26,6 +26,7 @@ class Reading:
         self._literals = [word for word, index in placed if not parts[index].slot]
         in_name = [word for word, index in placed if index < form.spelling.name_length]
         self.name = ".".join([form.opcode, *in_name])
+        self._present = frozenset([*self.modifiers, *[f".{word}" for word in words]])
         self.bare = self.context({}, {})
 
         # Rules that hold whatever the operands are, and those that must wait for them.
@@ -45,7 +46,8 @@ class Reading:
         return ".".join([self.form.opcode, *self.words])
 
     def context(self, operands: Mapping[str, Operand], symbols: Mapping[str, Symbol]) -> Context:
-        return Context(self.form.common, self.modifiers, self.written, operands, symbols)
+        present = self._present.union(operands)
+        return Context(self.form.common, self.modifiers, self.written, present, operands, symbols)
 
     @cached_property
     def effects(self) -> frozenset[str]:

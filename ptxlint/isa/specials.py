@@ -1,5 +1,6 @@
 """The special registers of `rules/special_registers.toml`."""
 
+from functools import cached_property
 from typing import Any
 
 from ptxlint.isa.notation import expand_series
@@ -9,8 +10,6 @@ from ptxlint.resources import load_table
 
 
 class Special:
-    __slots__ = ("name", "narrowest", "needs", "same_in", "type", "vector", "volatile")
-
     def __init__(self, name: str, group: dict[str, Any]) -> None:
         self.name = name
         self.type: str = group["type"]
@@ -20,7 +19,7 @@ class Special:
         self.volatile: bool = group.get("volatile", False)
         self.needs: str = group.get("needs", "")
 
-    @property
+    @cached_property
     def symbol(self) -> Symbol:
         facts = Facts("special", "reg", self.type, self.vector, special=self.name)
         return Symbol(self.name, facts, Span(0, 0))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from ptxlint.problems import Span
+from ptxlint.problems import Span, record
 
 SymbolKind = Literal[
     "register",
@@ -46,6 +46,10 @@ class Symbol(NamedTuple):
     facts: Facts
     span: Span  # The name in its declaration.
     size: int | None = None  # N of %r<N>
+
+    def shifted(self, distance: int) -> "Symbol":
+        name, facts, (start, end), size = self
+        return record(Symbol, (name, facts, record(Span, (start + distance, end + distance)), size))
 
 
 class Names(NamedTuple):

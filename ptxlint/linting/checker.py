@@ -67,6 +67,7 @@ class Checker:
         self.build = _build(settings, owner.session)
         self.suffix = suffix
         self._settings = settings
+        self._judges_comments = "suppression" in map(owner.registry.group_of, rules)
 
     def source(self, data: bytes) -> Source:
         """Raises `InputError`. A host file that cannot hold asm is as good as empty."""
@@ -112,7 +113,7 @@ class Checker:
         )
         if not isinstance(model, Module):
             checked.asm_checked, checked.asm_skipped = model.checked, model.skipped
-        if SUPPRESSION_MARK in source.text:
+        if (problems or self._judges_comments) and SUPPRESSION_MARK in source.text:
             self._suppress(checked, model, self._rules_that_ran(checked, has_broken_body))
         return checked
 

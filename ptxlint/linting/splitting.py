@@ -5,7 +5,7 @@ from ptxlint.model.module import Function, Module
 from ptxlint.parallel.workers import MOST_WORKERS, can_fork, workers_for
 from ptxlint.problems import Problem
 
-# Each process loads its own tables and matches its own shapes, which a smaller share does not repay.
+# Each process matches its own shapes, which a smaller share does not repay.
 _BYTES_PER_CORE = 400_000
 
 
@@ -26,8 +26,15 @@ def check_split(engine: Engine, module: Module, cores: int) -> list[Problem]:
         return engine.check(module)
     from ptxlint.parallel.forks import shared_map
 
+    reads_callees = any(rule.severity != "error" for rule in engine.rules.values())
+
     def check(function: Function | None) -> list[Problem]:
-        return engine.check_function(function) if function else engine.check_module(module)
+        if function is None:
+            return engine.check_module(module)
+        problems = engine.check_function(function)
+        if function.is_kernel or not reads_callees:
+            function.forget()
+        return problems
 
     outside, *inside = shared_map(check, [None, *module.functions], processes)
     if is_fatal(outside):

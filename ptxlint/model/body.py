@@ -1,17 +1,14 @@
 """Reads a function's body: declares its names and matches its instructions."""
 
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING, cast
 
 from ptxlint.isa.match import Match
 from ptxlint.isa.needs import unmet
 from ptxlint.isa.symbols import Names, Symbol
 from ptxlint.model.codes import Codes
-from ptxlint.model.declarations import (
-    function_facts,
-    names_in,
-    parameter_symbols,
-)
+from ptxlint.model.declarations import names_in
 from ptxlint.model.instructions import Segment, name_in, unique_name
 from ptxlint.model.scopes import LABEL, UNKNOWN, Scope
 from ptxlint.model.shapes import Shape
@@ -46,6 +43,7 @@ class BodyReader:
         self._text = module.source.text
         self._body = Body()
         self._problems = self._body.problems
+        self._legal = module.session.legal_shapes(module.platform)
         self._count = 0
         self._clashes: list[tuple[Symbol, Symbol]] = []
         self._scope = self._new_scope(function.span, module.scope)
@@ -54,7 +52,7 @@ class BodyReader:
     def read(self) -> Body:
         function, scope = self._function, self._scope
         if function.header:
-            for symbol in parameter_symbols(function.header):
+            for symbol in self._module.pieces.parameters_of(function.header):
                 self._declare(scope, self._module.vetted(symbol))
         elif piece := function.block.header:
             self._excuse(scope, names_in(self._module.pieces.text_of(piece)), Span(*piece[1:]))
@@ -79,7 +77,8 @@ class BodyReader:
         self._problems += steps.problems
         for names, span in steps.broken:
             self._excuse(scope, names, span)
-        self._declare_labels(steps.labelled, scope)
+        if steps.labelled:
+            self._declare_labels(steps.labelled, scope)
         self._codes.enter(scope)
         for step in steps.steps:
             if isinstance(step, Run):
@@ -96,7 +95,7 @@ class BodyReader:
         labels, count = scope.labels, 0
         for step in reversed(labelled):
             names = step.labels if isinstance(step, Run) else [step.text]
-            labels.update(dict.fromkeys(names, step if isinstance(step, Run) else step.span))
+            labels.update(zip(names, repeat(step if isinstance(step, Run) else step.span)))
             count += len(names)
         if count > len(labels) or (count and not labels.keys().isdisjoint(scope.names)):
             self._find_repeated_labels(labelled, scope)
@@ -117,8 +116,8 @@ class BodyReader:
         statement, shift = placed
         if isinstance(statement, Declaration):
             self._body.statements.append(placed)
-            for name, facts, (start, end), size in self._module.symbols_of(statement):
-                self._declare(scope, Symbol(name, facts, Span(start + shift, end + shift), size))
+            for symbol in self._module.symbols_of(statement):
+                self._declare(scope, symbol.shifted(shift))
         elif isinstance(statement, nodes.Instruction):
             self._add_segment(scope, [self._match(statement, scope)], None)
         elif isinstance(statement, Label):
@@ -138,7 +137,7 @@ class BodyReader:
             self._problems.append(Problem(span, message, rule="syntax-error"))
         elif isinstance(statement, FunctionHeader):
             name = statement.name
-            symbol = Symbol(name.text, function_facts(statement), name.span.shifted(shift))
+            symbol = Symbol(name.text, self._module.facts_of(statement), name.span.shifted(shift))
             scope.add(symbol)
             self._codes.declare(symbol)
 
@@ -146,7 +145,7 @@ class BodyReader:
         name, (statement, shift) = step
         self._body.statements.append(step.placed)
         if isinstance(statement, FunctionHeader):
-            facts = function_facts(statement)
+            facts = self._module.facts_of(statement)
         elif isinstance(statement, Directive):
             from ptxlint.model.target_lists import read_target_list
 
@@ -168,8 +167,7 @@ class BodyReader:
         self._codes.declare(symbol)
 
     def _read_run(self, run: Run, scope: Scope) -> None:
-        platform, processes = self._module.platform, self._module.processes
-        shapes, others = self._session.legal_shapes(run, self._codes, platform, processes)
+        shapes, others = self._legal.of_run(run, self._codes, self._module.processes)
         for ordinal, key in others.items():
             span = run.instruction_spans[ordinal]
             shapes[ordinal] = self._repeats.recall(key, span) or self._check_alone(key, span, scope)

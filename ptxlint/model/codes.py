@@ -5,7 +5,7 @@ from itertools import repeat
 
 from ptxlint.isa.symbols import Facts, Names, Symbol
 from ptxlint.model.scopes import LABEL, Scope, split_index
-from ptxlint.syntax.runs import tokens_of
+from ptxlint.syntax.runs import bare, tokens_of
 
 NUMBER_STARTS = "-.0123456789"
 _NUMBER = re.compile(
@@ -16,6 +16,13 @@ _HUNDRED = " ".join([f"#{tens}{ones}" for tens in range(10) for ones in range(10
 _NAME = re.compile(r"(?!WARP_SZ\b)([a-zA-Z]|[_$%][\w$])[\w$]*(\.[\w.:]+)?")
 # A function names a register at most about this often, so a larger range is mostly unused.
 _BYTES_PER_REGISTER = 16
+_MOST_AT_ONCE = 5000  # A larger range is entered as it is used, and so by each process in part.
+_COPIES_PER_REGISTER = 4  # Of neutral codes, so that a small function does not pay for all.
+
+
+def _hundred(stem: str, index: int) -> list[str]:
+    """`%r200` to `%r299`, for any index among those."""
+    return _HUNDRED.replace("#", f"{stem}{index // 100}").split()
 
 
 class Codebook:
@@ -24,7 +31,7 @@ class Codebook:
     def __init__(self, opcodes: frozenset[str]) -> None:
         self.opcodes = opcodes
         self.opcode_stems = {split_index(it)[0] for it in opcodes if it[-1].isdigit()}  # `ex<4>`
-        self.neutral: set[str] = set()  # Marks and mnemonics, which mean the same anywhere.
+        self.neutral: dict[str, str] = {}  # Marks and mnemonics, which mean the same anywhere.
         self._by_facts: dict[Facts, str] = {}
         self._numbered: dict[str, list[str]] = {}
 
@@ -43,7 +50,7 @@ class Codebook:
         if not names:
             names += [f"{stem}{index}" for index in range(100)]
         while len(names) < size:
-            names += _HUNDRED.replace("#", f"{stem}{len(names) // 100}").split()
+            names += _hundred(stem, len(names))
         return names[:size]
 
 
@@ -53,7 +60,7 @@ class Codes(dict[str, str]):
     An entry may be dropped at any time: the scope is the truth, and this only saves asking it.
     """
 
-    __slots__ = ("_book", "_end", "_hides_opcode", "_room", "names", "scope")
+    __slots__ = ("_book", "_end", "_hides_opcode", "_is_unread", "_room", "scope")
 
     def __init__(self, book: Codebook, scope: Scope, hides_opcode: bool) -> None:
         self._book = book
@@ -61,7 +68,13 @@ class Codes(dict[str, str]):
         self._room = (scope.span.end - scope.span.start) // _BYTES_PER_REGISTER
         self._hides_opcode = hides_opcode  # Some name, such as `add`, is also an opcode.
         self.scope = scope
-        self.names = Names(self._lookup, lambda _: 0)
+        self._is_unread = True  # It holds nothing yet that a declaration could change.
+        if not hides_opcode and len(book.neutral) <= _COPIES_PER_REGISTER * self._room:
+            self.update(book.neutral)
+
+    @property
+    def names(self) -> Names:
+        return Names(self._lookup, lambda _: 0)
 
     def _lookup(self, name: str) -> Symbol | None:
         return self.scope.lookup(name, self._end, placed=False)
@@ -81,10 +94,10 @@ class Codes(dict[str, str]):
             self._hide()
         elif size is None:
             self[name] = self._book.of(symbol.facts)
-        elif size <= self._room and not name[-1].isdigit():
+        elif size <= min(self._room, _MOST_AT_ONCE) and not name[-1].isdigit():
             self._room -= size
             self.update(zip(self._book.numbered(name, size), repeat(self._book.of(symbol.facts))))
-        else:
+        elif self.scope.number or not self._is_unread:
             self.clear()
 
     def leave(self, outer: Scope) -> None:
@@ -102,9 +115,10 @@ class Codes(dict[str, str]):
         self._hides_opcode = True
         self.clear()
 
-    def keys_of(self, code: str) -> list[str]:
+    def keys_of(self, portion: str) -> list[str]:
         """The key of each instruction in a portion of a run."""
-        keys = f" {' '.join(map(self.__getitem__, tokens_of(code)))}".split(";")
+        self._is_unread = False
+        keys = f" {' '.join(map(self.__getitem__, tokens_of(bare(portion))))}".split(";")
         keys.pop()  # Nothing follows the last `;`.
         return keys
 
@@ -115,8 +129,7 @@ class Codes(dict[str, str]):
         elif token in self._book.neutral and not self._hides_opcode:
             code = token
         elif not _NAME.fullmatch(token):
-            self._book.neutral.add(token)
-            code = token
+            code = self._book.neutral[token] = token
         else:
             return self._name_code(token)
         self[token] = code
@@ -126,8 +139,7 @@ class Codes(dict[str, str]):
         name, dot, suffix = token.partition(".")
         is_opcode = name in self._book.opcodes
         if is_opcode and not self._hides_opcode:
-            self._book.neutral.add(token)
-            self[token] = token
+            self[token] = self._book.neutral[token] = token
             return token
         symbol = self._lookup(name)
         if symbol is None:
@@ -135,6 +147,19 @@ class Codes(dict[str, str]):
         # A register called `add` must not hide which opcode `add.s32` has.
         code = f"{name if is_opcode else ''}{self._book.of(symbol.facts)}{dot}{suffix}"
         # Not `v.x` or `%r01`: those would not be dropped when a declaration changes them.
-        if not dot and (symbol.size is None or name == f"{symbol.name}{split_index(name)[1]}"):
-            self[token] = code
+        if dot:
+            return code
+        if symbol.size is None:
+            self[name] = code
+        elif name == f"{symbol.name}{(index := split_index(name)[1] or 0)}":
+            self[name] = code
+            if index >= 100 and self._room >= 100:
+                self._add_hundred(symbol, index, code)
         return code
+
+    def _add_hundred(self, symbol: Symbol, index: int, code: str) -> None:
+        """The neighbours of a register are likely to follow it."""
+        self._room -= 100
+        names = _hundred(symbol.name, index)[: (symbol.size or 0) - index // 100 * 100]
+        if not any(scope.may_hide(symbol, names) for scope in self.scope.chain()):
+            self.update(zip(names, repeat(code)))

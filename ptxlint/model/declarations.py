@@ -1,7 +1,6 @@
 """The symbols that declarations and function headers bring in."""
 
 import re
-from collections.abc import Iterator
 from typing import Literal
 
 from ptxlint.isa.symbols import Facts, Signature, Symbol, SymbolKind
@@ -66,17 +65,19 @@ def declared_symbols(declaration: Declaration, role: Role = "") -> list[Symbol]:
     ]
 
 
-def parameter_symbols(header: FunctionHeader) -> Iterator[Symbol]:
+def parameter_symbols(header: FunctionHeader) -> list[Symbol]:
     """The results, then the inputs."""
+    symbols = []
     for result in header.results:
-        yield from declared_symbols(result, "result")
+        symbols += declared_symbols(result, "result")
     role: Role = "kernel-input" if header.kind.text == "entry" else "input"
     for parameter in header.parameters:
-        yield from declared_symbols(parameter, role)
+        symbols += declared_symbols(parameter, role)
+    return symbols
 
 
-def function_facts(header: FunctionHeader) -> Facts:
-    facts = tuple([symbol.facts for symbol in parameter_symbols(header)])
+def function_facts(header: FunctionHeader, parameters: list[Symbol]) -> Facts:
+    facts = tuple([symbol.facts for symbol in parameters])
     results = len(header.results)
     signature = Signature(facts[:results], facts[results:])
     return Facts(_FUNCTION_KINDS[header.kind.text], signature=signature)

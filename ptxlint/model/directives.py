@@ -11,7 +11,7 @@ from ptxlint.isa.targets import Platform, parse_version
 from ptxlint.model.declarations import parameter_symbols
 from ptxlint.problems import Span
 from ptxlint.resources import load_table
-from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand, Statement
+from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand, Statement, Word
 
 PlacedNeeds = Iterator[tuple[Need, Span]]
 
@@ -21,7 +21,8 @@ class Directives:
         table = load_table("directives.toml")
         self._isa = isa
         self._features: dict[str, str] = table["features"]
-        self._words: dict[str, str] = table["words"]
+        self._words: dict[str, list[str]] = {k: it.split() for k, it in table["words"].items()}
+        self._word_needs: dict[str, list[Need]] = {}
         self.entries: dict[str, dict[str, Any]] = table["directives"]
         self.spaces: dict[str, dict[str, Any]] = table["spaces"]
         self.limits: dict[str, Any] = table["limits"]
@@ -29,7 +30,7 @@ class Directives:
         self.gated: dict[str, str] = table["gated"]
 
     def words(self, name: str) -> list[str]:
-        return self._words[name].split()
+        return self._words[name]
 
     def has_abi(self, platform: Platform) -> bool:
         return not platform.version or platform.version >= parse_version(self.limits["abi_version"])
@@ -64,12 +65,19 @@ class Directives:
         if text := self._features.get(subject):
             yield self._isa.need(text, subject), span
 
+    def _needs_of_word(self, word: Word) -> list[Need]:
+        needs = self._word_needs.get(word.text)
+        if needs is None:
+            type_ = self._isa.types.get(word.text)
+            needs = [need for need, _ in self._feature(f"`.{word.text}`", word.span)]
+            self._word_needs[word.text] = needs = [*needs, *(type_.needs if type_ else ())]
+        return needs
+
     def _declaration_needs(self, declaration: Declaration) -> PlacedNeeds:
         qualifiers = [qualifier.name for qualifier in declaration.qualifiers]
         for word in filter(None, (declaration.linkage, declaration.space, *qualifiers)):
-            yield from self._feature(f"`.{word.text}`", word.span)
-            if type_ := self._isa.types.get(word.text):
-                yield from ((need, word.span) for need in type_.needs)
+            for need in self._needs_of_word(word):
+                yield need, word.span
         for qualifier in declaration.qualifiers:
             if qualifier.name.text == "attribute":
                 yield from self._argument_needs(qualifier)

@@ -20,12 +20,15 @@ def variables_of_module(module: Module, space: str) -> list[Symbol]:
 
 
 def variables_of_function(function: Function, space: str) -> list[Symbol]:
+    """Those in `.const` or `.shared`."""
+    return _defined(function.once(_limited_declarations), space)
+
+
+def _limited_declarations(function: Function) -> list[Declaration]:
     """Found from the outline, so that the body need not be read."""
-    module = function.module
-    text = module.source.text
-    pieces = [it for it in function.block.pieces() if text.startswith(f".{space}", it.start)]
-    statements = [it for piece in pieces for it in module.pieces.parse(piece)[0]]
-    return _defined([it for it in statements if isinstance(it, Declaration)], space)
+    reader = function.module.pieces
+    pieces = function.block.pieces_starting((".const", ".shared"), reader.text)
+    return [it for piece in pieces for it in reader.parse(piece)[0] if isinstance(it, Declaration)]
 
 
 def total_bytes(module: Module, symbols: list[Symbol]) -> int:

@@ -3,15 +3,16 @@
 import fnmatch
 from collections.abc import Callable
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from tree_sitter import Tree
 
-from ptxlint.isa.symbols import Symbol
+from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.targets import Platform
 from ptxlint.model.analysable import Analysable
 from ptxlint.model.body import Body, BodyReader
-from ptxlint.model.declarations import declared_symbols
+from ptxlint.model.declarations import declared_symbols, function_facts
 from ptxlint.model.instructions import Instruction, unique_name
 from ptxlint.model.pieces import PieceReader
 from ptxlint.model.scopes import UNKNOWN, Scope
@@ -65,6 +66,9 @@ class Module(Analysable):
         if start not in self._symbols:
             self._symbols[start] = list(map(self.vetted, declared_symbols(declaration)))
         return self._symbols[start]
+
+    def facts_of(self, header: FunctionHeader) -> Facts:
+        return function_facts(header, self.pieces.parameters_of(header))
 
     @cached_property
     def tree(self) -> Tree:
@@ -139,6 +143,12 @@ class Function(Analysable):
     def body(self) -> Body:
         return BodyReader(self).read()
 
+    def forget(self) -> None:
+        """Drop all that was worked out. Memory that is used again costs less than new memory."""
+        module, header, block = self.module, self.header, self.block
+        vars(self).clear()
+        Function.__init__(self, module, header, block)
+
     @cached_property
     def shapes(self) -> list[Shape]:
         """The shape of each instruction, which is much cheaper than `instructions`."""
@@ -149,7 +159,7 @@ class Function(Analysable):
 
     @cached_property
     def distinct_shapes(self) -> list[Shape]:
-        return list(dict.fromkeys(self.shapes))
+        return list(dict.fromkeys(chain.from_iterable([it.shapes for it in self.body.segments])))
 
     @cached_property
     def triggers(self) -> set[str]:

@@ -8,7 +8,7 @@ from tree_sitter import Tree
 from ptxlint.isa.needs import TARGET_OPTIONS
 from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.targets import Platform, parse_version
-from ptxlint.model.declarations import function_facts, names_in
+from ptxlint.model.declarations import names_in
 from ptxlint.model.module import Build, Function, Module
 from ptxlint.model.pieces import PieceReader
 from ptxlint.model.scopes import UNKNOWN, Scope
@@ -31,7 +31,7 @@ def read_module(
         from ptxlint.syntax.stretches import outline_nodes
 
         # Headers are parsed while the threads are at work on what follows them.
-        outline = Outline(source, outline_nodes(source.data, threads), pieces.parse)
+        outline = Outline(source, outline_nodes(source.data, threads), pieces.read_ahead)
     else:
         tree = tree or session.parser.outline_tree(source.data)
         outline = Outline(source, tree.root_node.children)
@@ -122,7 +122,7 @@ class _TopLevelReader:
             elif isinstance(statement, FunctionHeader):
                 self._header = statement
                 name = statement.name
-                module.scope.add(Symbol(name.text, function_facts(statement), name.span))
+                module.scope.add(Symbol(name.text, module.facts_of(statement), name.span))
         if any(problem.rule == "syntax-error" for problem in problems):
             span = Span(piece.start, piece.end)
             module.scope.excuse(names_in(module.pieces.text_of(piece)), span)

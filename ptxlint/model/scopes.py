@@ -69,12 +69,18 @@ class Scope:
             return symbol
         if name in self.labels:
             return Symbol(name, LABEL, self.label_span(name) if placed else self.span)
-        if self.ranges:
+        if self.ranges and name[-1:] in _DIGITS:
             stem, index = split_index(name)
             symbol = self.ranges.get(stem)
             if symbol and index is not None and index < (symbol.size or 0):
                 return symbol if symbol.span.start < at else None
         return None
+
+    def may_hide(self, numbered: Symbol, names: list[str]) -> bool:
+        """Whether one of these names of a range may mean something else here."""
+        if self.ranges.get(numbered.name, numbered) is not numbered:
+            return True
+        return any(it and not it.keys().isdisjoint(names) for it in (self.names, self.labels))
 
     def label_span(self, name: str) -> Span:
         place = self.labels[name]

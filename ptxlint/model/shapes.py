@@ -5,7 +5,7 @@ an equal verdict.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import compress, count
 from operator import not_
@@ -19,7 +19,7 @@ from ptxlint.model.codes import NUMBER_STARTS, Codebook, Codes
 from ptxlint.model.directives import Directives
 from ptxlint.syntax import nodes
 from ptxlint.syntax.parser import Parser
-from ptxlint.syntax.runs import Run, words_of
+from ptxlint.syntax.runs import Run, bare, words_of
 
 _FOLDED = re.compile(r" -|WARP_SZ| [.\d]\S* [+|]|[!(] [.\d]")
 _PORTIONS_PER_PROCESS = 20  # Fewer do not repay a fork.
@@ -46,7 +46,7 @@ class Session(Analysable):
         self.parser = Parser()
         self.isa = Isa()
         self._shapes: dict[str, Shape | None] = {}
-        self._legal: dict[Platform, dict[str, Shape]] = {}
+        self._legal: dict[Platform, LegalShapes] = {}
 
     @cached_property
     def directives(self) -> Directives:
@@ -60,45 +60,13 @@ class Session(Analysable):
     def codebook(self) -> Codebook:
         return Codebook(self.opcodes)
 
-    def legal_shapes(
-        self, run: Run, codes: Codes, platform: Platform, processes: int
-    ) -> tuple[list[Shape | None], dict[int, str]]:
-        """The shape of each instruction, and the keys of those that must be checked in place."""
-        legal = self._legal.setdefault(platform, {})
-        shapes: list[Shape | None] = []
-        others: dict[int, str] = {}
-        for code, keys in zip(run.portions, _keys(run.portions, codes, processes), strict=True):
-            found = list(map(legal.get, keys))
-            if not all(found):
-                texts = code.split(";")
-                for index in compress(count(), map(not_, found)):
-                    key = keys[index]
-                    found[index] = legal.get(key) or self._judge(key, texts[index], codes, platform)
-                    if found[index] is None:
-                        others[len(shapes) + index] = key
-            shapes += found
-        return shapes, others
+    def legal_shapes(self, platform: Platform) -> "LegalShapes":
+        if platform not in self._legal:
+            self._legal[platform] = LegalShapes(self, platform)
+        return self._legal[platform]
 
-    def _judge(self, key: str, text: str, codes: Codes, platform: Platform) -> Shape | None:
-        legal = self._legal[platform]
-        shape = self._shape(key, text, codes)
-        if shape and shape.match.depends_on_values and self._is_spelt_right(shape.statement):
-            numbers = [word for word in words_of(text) if word[0] in NUMBER_STARTS]
-            key = " ".join([key, "=", *numbers])
-            if key in legal:
-                return legal[key]
-            shape = self._shape(key, text, codes)
-        if shape is None or not _fits(shape, platform):
-            return None
-        legal[key] = shape
-        return shape
-
-    def _is_spelt_right(self, statement: nodes.Instruction) -> bool:
-        """If not, no number can make it legal."""
-        words = tuple([modifier.text for modifier in statement.modifiers])
-        return bool(self.isa.readings(statement.opcode.text, words, statement.joined))
-
-    def _shape(self, key: str, text: str, codes: Codes) -> Shape | None:
+    def shape(self, key: str, text: str, codes: Codes) -> Shape | None:
+        """`text` is an instruction with that key. None if it must be checked in its place."""
         if key not in self._shapes:
             self._shapes[key] = None if is_folded(key) else self._match(text, codes)
         return self._shapes[key]
@@ -110,21 +78,72 @@ class Session(Analysable):
         return Shape(statement, self.isa.match(statement, codes.names), words_of(text))
 
 
-def _keys(portions: list[str], codes: Codes, processes: int) -> Iterable[list[str]]:
-    processes = min(processes, len(portions) // _PORTIONS_PER_PROCESS)
-    if processes < 2:
-        return map(codes.keys_of, portions)
+class LegalShapes:
+    """The shapes that one `.version` and `.target` allow."""
+
+    def __init__(self, session: Session, platform: Platform) -> None:
+        self._session = session
+        self._platform = platform
+        self._by_key: dict[str, Shape] = {}
+        self._valued: set[str] = set()  # Keys whose verdict depends on the numbers.
+
+    def of_run(
+        self, run: Run, codes: Codes, processes: int
+    ) -> tuple[list[Shape | None], dict[int, str]]:
+        """The shape of each instruction, and the keys of those that must be checked in place."""
+        known, portions = self._by_key.get, run.portions
+        is_shared = processes > 1 and len(portions) >= 2 * _PORTIONS_PER_PROCESS
+        keyed = (
+            _shared_keys(portions, codes, processes) if is_shared else map(codes.keys_of, portions)
+        )
+        shapes: list[Shape | None] = []
+        others: dict[int, str] = {}
+        for number, keys in enumerate(keyed):
+            found = list(map(known, keys))
+            if not all(found):
+                texts = bare(portions[number]).split(";")
+                for index in compress(count(), map(not_, found)):
+                    key = keys[index]
+                    found[index] = known(key) or self._judge(key, texts[index], codes)
+                    if found[index] is None:
+                        others[len(shapes) + index] = key
+            shapes += found
+        return shapes, others
+
+    def _judge(self, key: str, text: str, codes: Codes) -> Shape | None:
+        if key not in self._valued:
+            shape = self._session.shape(key, text, codes)
+            if not (shape and shape.match.depends_on_values and self._is_spelt_right(shape)):
+                return self._admit(key, shape)
+            self._valued.add(key)
+        key = " ".join([key, "=", *[word for word in words_of(text) if word[0] in NUMBER_STARTS]])
+        return self._by_key.get(key) or self._admit(key, self._session.shape(key, text, codes))
+
+    def _admit(self, key: str, shape: Shape | None) -> Shape | None:
+        if shape is None or shape.match.problems:
+            return None
+        for need in shape.match.needs:
+            if not need.met(self._platform):
+                return None
+        self._by_key[key] = shape
+        return shape
+
+    def _is_spelt_right(self, shape: Shape) -> bool:
+        """If not, no number can make it legal."""
+        statement = shape.statement
+        words = tuple([modifier.text for modifier in statement.modifiers])
+        return bool(self._session.isa.readings(statement.opcode.text, words, statement.joined))
+
+
+def _shared_keys(portions: list[str], codes: Codes, processes: int) -> Iterator[list[str]]:
     from ptxlint.parallel.forks import shared_map
 
-    # Equal keys become one object, which is pickled once.
-    return shared_map(lambda code: list(map(intern, codes.keys_of(code))), portions, processes)
+    def keys_of(code: str) -> list[str]:
+        return list(map(intern, codes.keys_of(code)))  # Each is then pickled once.
+
+    return shared_map(keys_of, portions, min(processes, len(portions) // _PORTIONS_PER_PROCESS))
 
 
 def is_folded(key: str) -> bool:
     """Whether words and operands are not one to one: a negated name, or arithmetic on numbers."""
     return bool(_FOLDED.search(key.partition("=")[0]))
-
-
-def _fits(shape: Shape, platform: Platform) -> bool:
-    match = shape.match
-    return not match.problems and all(need.met(platform) for need in match.needs)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ptxlint.model.declarations import names_in
 from ptxlint.model.pieces import PieceReader
-from ptxlint.problems import Problem, Span
+from ptxlint.problems import Problem, Span, record
 from ptxlint.syntax.nodes import Declaration, Directive, Label, Statement, Word
 from ptxlint.syntax.outline import TRIVIA, Block, Piece
 from ptxlint.syntax.runs import Run
@@ -42,12 +42,13 @@ class Steps:
     def _read(self, items: list[Piece | Block]) -> None:
         name = None
         for index, item in enumerate(items, 1):
-            if item.kind == "run":
+            kind = item.kind
+            if kind == "run":
                 self._spans.append((item.start, item.end))
             elif isinstance(item, Block):
                 self._end_run()
                 self.steps.append(item)
-            elif item.kind != "label":
+            elif kind != "label":
                 self._add(item, name)
                 name = None
             elif index < len(items) and self._text.startswith(NAMED_LISTS, items[index].start + 1):
@@ -81,7 +82,7 @@ class Steps:
         for statement in statements:
             if self._spans and (name or not self._may_precede_run(statement, piece)):
                 self._end_run()
-            placed = Placed(statement, shift)
+            placed = record(Placed, (statement, shift))
             self.steps.append(NamedList(name, placed) if name else placed)
             name = None
             if isinstance(statement, Label):
@@ -101,5 +102,7 @@ class Steps:
         start = self._spans[0][0]
         if piece.start - start > _HOISTING_REACH:
             return False
-        gathered = self._text[start : piece.start]
-        return all(it.name.text not in gathered for it in statement.declarators)
+        for declarator in statement.declarators:
+            if self._text.find(declarator.name.text, start, piece.start) >= 0:
+                return False
+        return True

@@ -2,8 +2,8 @@
 
 import gc
 import os
-import pickle
-from collections.abc import Callable, Iterator, Sequence
+from _pickle import UnpicklingError, dump, load  # `pickle` takes three times as long to import.
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import Generic, TypeVar
 
@@ -46,15 +46,15 @@ class _Helper(Generic[R]):
                 try:
                     gc.freeze()  # A collection would touch, and so copy, all that is inherited.
                     self._results.close()
-                    pickle.dump(do_share(), pipe, pickle.HIGHEST_PROTOCOL)
+                    dump(do_share(), pipe, protocol=-1)
                     pipe.close()
                 finally:
                     os._exit(0)
         stack.callback(self._end)
 
     def results(self) -> dict[int, R]:
-        with suppress(EOFError, pickle.UnpicklingError):
-            return dict(pickle.load(self._results))
+        with suppress(EOFError, UnpicklingError):
+            return dict(load(self._results))
         return {}
 
     def _end(self) -> None:
@@ -62,8 +62,10 @@ class _Helper(Generic[R]):
         os.waitpid(self._pid, 0)
 
 
-def shared_map(work: Callable[[T], R], items: Sequence[T], processes: int) -> list[R]:
-    """`[work(item) for item in items]`, by this process and `processes - 1` forks.
+def shared_map(
+    work: Callable[[T], R], items: Sequence[T], processes: int
+) -> Generator[R, None, None]:
+    """`map(work, items)`, by this process and `processes - 1` forks.
 
     Neighbouring items mostly go to one process. What a fork does not deliver is done here, so
     `work` must have no effect but its result, which is pickled.
@@ -78,7 +80,14 @@ def shared_map(work: Callable[[T], R], items: Sequence[T], processes: int) -> li
         with suppress(OSError):  # The system has no process to spare.
             for queue in range(1, processes):
                 helpers.append(_Helper(share(queue), stack))
-        results = share(0)()
+        results: dict[int, R] = {}
+        done = 0
+        for index in tickets.take(0):
+            results[index] = work(items[index])
+            while done in results:
+                yield results.pop(done)
+                done += 1
         for helper in helpers:
             results |= helper.results()
-    return [results[index] if index in results else work(it) for index, it in enumerate(items)]
+        for index in range(done, len(items)):
+            yield results.pop(index) if index in results else work(items[index])

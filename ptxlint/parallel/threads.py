@@ -1,47 +1,48 @@
-"""A lazy map over threads, for work that lets go of the interpreter's lock."""
+"""A lazy map over threads, for work that lets go of the interpreter's lock.
+
+`concurrent.futures` takes as long to import as a megabyte takes to parse.
+"""
 
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
-from threading import Thread
-from typing import Generic, TypeVar
+from contextlib import suppress
+from threading import Event, Thread
+from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
-class _Task(Thread, Generic[T, R]):
-    """Importing `concurrent.futures` takes as long as parsing a megabyte."""
-
-    def __init__(self, work: Callable[[T], R], item: T) -> None:
-        super().__init__()
-        self._work, self._item = work, item
-        self._results: list[R] = []
-        self._error: Exception | None = None
-        self.start()
-
-    def run(self) -> None:
-        try:
-            self._results.append(self._work(self._item))
-        except Exception as error:
-            self._error = error
-
-    def result(self) -> R:
-        self.join()
-        if self._error:
-            raise self._error
-        return self._results[0]
-
-
 def map_ahead(work: Callable[[T], R], items: Sequence[T], threads: int) -> Generator[R, None, None]:
-    """`map(work, items)`, with the next `threads` results on their way while one is used."""
-    tasks = deque(_Task(work, item) for item in items[:threads])
+    """`map(work, items)`, while `threads - 1` others work ahead. The caller helps them."""
+    pending = deque(range(len(items)))
+    tried = [Event() for _ in items]
+    results: dict[int, R] = {}
+
+    def try_next() -> None:
+        index = None
+        with suppress(Exception):  # The caller meets it again, below.
+            index = pending.popleft()
+            results[index] = work(items[index])
+        if index is not None:
+            tried[index].set()
+
+    def work_ahead() -> None:
+        while pending:
+            try_next()
+
+    helpers = []
     try:
-        for item in items[threads:]:
-            result = tasks.popleft().result()
-            tasks.append(_Task(work, item))
-            yield result
-        while tasks:
-            yield tasks.popleft().result()
+        with suppress(RuntimeError):  # The system has no thread to spare.
+            for _ in range(threads - 1):
+                (helper := Thread(target=work_ahead)).start()
+                helpers.append(helper)
+        for index, item in enumerate(items):
+            while pending and not tried[index].is_set():
+                try_next()
+            tried[index].wait()
+            yield results.pop(index) if index in results else work(item)
     finally:
-        for task in tasks:
-            task.join()
+        pending.clear()
+        for helper in helpers:
+            helper.join()

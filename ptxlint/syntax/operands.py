@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from ptxlint.problems import Problem, Span
+from ptxlint.problems import Problem, Span, record
 from ptxlint.syntax import constants
 from ptxlint.syntax.constants import Constant, ConstantError
 from ptxlint.syntax.nodes import Operand, OperandKind, Word
@@ -39,14 +39,15 @@ class OperandReader:
         self.words = 0
 
     def span(self, node: Node) -> Span:
-        return Span(self.base + node.start_byte, self.base + node.end_byte)
+        return record(Span, (self.base + node.start_byte, self.base + node.end_byte))
 
     def text_of(self, node: Node) -> str:
         return self.text[node.start_byte : node.end_byte]
 
     def word(self, node: Node) -> Word:
         start, end = node.byte_range
-        return Word(self.text[start:end].lstrip("."), Span(self.base + start, self.base + end))
+        span = record(Span, (self.base + start, self.base + end))
+        return record(Word, (self.text[start:end].lstrip("."), span))
 
     def next_word(self) -> int:
         self.words += 1
@@ -57,7 +58,7 @@ class OperandReader:
             raise too_deep()
         kind = node.type
         start, end = node.byte_range
-        span = Span(self.base + start, self.base + end)
+        span = record(Span, (self.base + start, self.base + end))
         if kind == "identifier" or kind == "section_name":
             return Operand("name", span, self.text[start:end], word=self.next_word())
         if kind in _GROUPS:

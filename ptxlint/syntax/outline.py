@@ -1,16 +1,14 @@
 """A file as nested blocks of pieces. Unbalanced braces are reported and repaired here."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
 from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ptxlint.problems import Problem, Related, Span
+from ptxlint.problems import Problem, Related, Span, record
 from ptxlint.syntax.source import MAX_NESTING, Source, too_deep
 
 TRIVIA = ("comment", "hash_line")
-_PLAIN_PIECES = frozenset({"run", "data_run", "label", "directive", "statement", *TRIVIA})
 
 
 class Piece(NamedTuple):
@@ -22,9 +20,6 @@ class Piece(NamedTuple):
     kind: str
     start: int
     end: int
-
-
-_new_piece = partial(tuple.__new__, Piece)  # Twice as quick as `Piece(...)`.
 
 
 class Block:
@@ -46,14 +41,26 @@ class Block:
             else:
                 yield item
 
+    def pieces_starting(self, prefixes: tuple[str, ...], text: str) -> list[Piece]:
+        found: list[Piece] = []
+        for item in self.items:
+            if isinstance(item, Block):
+                found += item.pieces_starting(prefixes, text)
+            elif text.startswith(prefixes, item.start):
+                found.append(item)
+        return found
+
 
 class Outline:
     def __init__(
-        self, source: Source, nodes: Iterable[Node], on_header: Callable[[Piece], object] = id
+        self, source: Source, nodes: Iterable[Node], outside: Callable[[Piece], object] = id
     ) -> None:
-        """`nodes` are those at the top of an outline tree. Later ones may be still on their way."""
+        """`nodes` are those at the top of an outline tree; later ones may be still on their way.
+
+        `outside` is called with each piece that stands in no block, as soon as it has come.
+        """
         self.source = source
-        self._on_header = on_header
+        self._outside = outside
         self.problems: list[Problem] = []
         self.root = Block(0, None)
         self.root.end = len(source.text)
@@ -62,13 +69,11 @@ class Outline:
         self._read(nodes)
 
     def _read(self, nodes: Iterable[Node]) -> None:
-        items = self.root.items
+        items = top = self.root.items
         for node in nodes:
             kind = node.type
             start, end = node.byte_range
-            if kind in _PLAIN_PIECES:
-                items.append(_new_piece((kind, start, end)))
-            elif kind == "{":
+            if kind == "{":
                 items = self._open_block(start)
             elif kind == "}":
                 items = self._close_block(Span(start, end))
@@ -76,9 +81,9 @@ class Outline:
                 self._report(Span(start, start + 2), "expected `*/` to close this comment")
                 self._close_all(start, report=False)
             else:
-                header = Piece(kind, start, end)
-                items.append(header)
-                self._on_header(header)
+                items.append(piece := record(Piece, (kind, start, end)))
+                if items is top:
+                    self._outside(piece)
         self._close_all(self.root.end, report=True)
 
     def _open_block(self, start: int) -> list[Piece | Block]:

@@ -10,7 +10,7 @@ from ptxlint.syntax.statements import StatementReader
 
 
 def outline_stretch(data: bytes, span: Span) -> Tree:
-    """Outline part of a file, on any thread. Its nodes have the file's offsets, but not its rows."""
+    """Outline part of a file, on any thread. Nodes have the file's offsets, not its rows."""
     ranges = [Range((0, 0), (0, 0), *span)]
     return tree_sitter.Parser(Language(_grammars.outline()), included_ranges=ranges).parse(data)
 

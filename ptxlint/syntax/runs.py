@@ -13,7 +13,7 @@ from itertools import accumulate, repeat
 from ptxlint.problems import Span
 
 _COMMENT = re.compile(r"//.*")
-_LOC = re.compile(r"\.loc[ \t]+\d+[ \t]+\d+[ \t]+\d+")
+_LOC = re.compile(r"\.loc[ \t]+[0-9]+[ \t]+[0-9][ \t0-9]*")
 _LABEL_END = re.compile(r":\s")
 _LINE_END = re.compile(r";[ \t]*(//.*)?\r?\n")
 _PRAGMA = '.pragma "nounroll";'
@@ -32,12 +32,12 @@ class Run:
         self._spans = spans
         self.start = spans[-1][0]  # Of its last part, where all that it names is declared.
         self.labels: list[str] = []
-        self.portions: list[str] = []  # Its bare instructions, some hundreds at a time.
+        self.portions: list[str] = []  # Some hundreds of instructions each, and no labels.
         for code in self._labelled_portions():
             if ":" in code:
                 *labelled, tail = _LABEL_END.split(code)
                 cuts = list(map(str.rpartition, labelled, repeat(";")))
-                self.labels += [cut[2].strip() for cut in cuts]
+                self.labels += [cut[2].rsplit(None, 1)[-1] for cut in cuts]
                 code = "".join([*[cut[0] + cut[1] for cut in cuts], tail])
             self.portions.append(code)
 
@@ -48,10 +48,10 @@ class Run:
         limit = self._spans[0][0] + _PORTION
         for start, end in self._spans:
             while end > limit and (cut := _LINE_END.search(text, max(start, limit), end)):
-                portions.append(_without_trivia(" ".join([*parts, text[start : cut.end()]])))
+                portions.append(_uncommented(" ".join([*parts, text[start : cut.end()]])))
                 parts, start, limit = [], cut.end(), cut.end() + _PORTION
             parts.append(text[start:end])
-        portions.append(_without_trivia(" ".join(parts)))
+        portions.append(_uncommented(" ".join(parts)))
         return portions
 
     def text_of(self, span: Span) -> str:
@@ -59,12 +59,13 @@ class Run:
 
     def words(self) -> list[list[str]]:
         """The guard, mnemonic, names and numbers of each instruction; see `Operand.word`."""
-        code = "".join(self.portions)
+        code = bare("".join(self.portions))
         return list(map(str.split, code.translate(_BLANK_MARKS).split(";")[:-1]))
 
     def label_positions(self) -> Iterator[tuple[str, int]]:
         """Each label, and how many instructions stand before it."""
-        stretches = _LABEL_END.split("".join(self._labelled_portions())) if self.labels else []
+        code = "".join(self._labelled_portions()) if self.labels else ""
+        stretches = _LABEL_END.split(code.replace(_PRAGMA, ""))
         counts = accumulate(map(str.count, stretches, repeat(";")))
         return zip(self.labels, counts, strict=False)
 
@@ -90,9 +91,12 @@ class Run:
         return self._places[1]
 
 
-def _without_trivia(code: str) -> str:
-    if "/" in code:
-        code = _COMMENT.sub("", code)
+def _uncommented(code: str) -> str:
+    return _COMMENT.sub("", code) if "/" in code else code
+
+
+def bare(code: str) -> str:
+    """Only the instructions of a portion."""
     if ".loc" in code:
         code = _LOC.sub("", code)
     return code.replace(_PRAGMA, "") if '"' in code else code

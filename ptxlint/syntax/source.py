@@ -42,8 +42,11 @@ class Source:
             raise InputError("it is binary data, not text: it holds NUL bytes")
         if b"\n" not in data and b"\r" in data.rstrip() and b"//" in data:
             raise InputError("its lines end with CR alone, which ends no `//` comment; use LF")
-        # A character for each byte, so that offsets are the same in both.
-        self.text = self.data.decode("latin-1")
+
+    @cached_property
+    def text(self) -> str:
+        """A character for each byte, so that offsets are the same in both."""
+        return self.data.decode("latin-1")
 
     @cached_property
     def _line_starts(self) -> list[int]:

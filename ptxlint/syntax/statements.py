@@ -2,7 +2,7 @@
 
 from tree_sitter import Node
 
-from ptxlint.problems import Problem, Span
+from ptxlint.problems import Problem, Span, record
 from ptxlint.syntax.nodes import (
     Declaration,
     Declarator,
@@ -94,9 +94,10 @@ class StatementReader(OperandReader):
         return keyword
 
     def _directive(self, node: Node) -> Directive:
-        span = self.span(node)
         if node.type == "modifier":
-            return Directive(span, self.word(node), ())
+            word = self.word(node)
+            return record(Directive, (word.span, word, ()))
+        span = self.span(node)
         keyword, *others = parts(node)
         name = Word("bank", span) if node.type == "bank" else self._keyword(keyword)
         arguments = [part for part in others if part.is_named and part.type != "block"]

@@ -12,10 +12,10 @@ from ptxlint.parallel.threads import map_ahead
 from ptxlint.problems import Span
 from ptxlint.syntax.parser import outline_stretch
 
-STRETCH_BYTES = 400_000
+STRETCH_BYTES = 250_000
 _SEARCH_REACH = 5000
 # Only a guess at where a run may be cut: the parse of what stands before has the last word.
-_INSTRUCTION_LINE = re.compile(rb"\n[ \t]*[a-z][^\n;]*;\r?\n")
+_LINE_OF_RUN = re.compile(rb"\n[ \t]*(?:[a-z][^\n;]*;\r?\n|\.b8 [\d, ]*\r?\n(?=\.b8 ))")
 
 
 def outline_nodes(data: bytes, threads: int) -> Iterator[Node]:
@@ -32,10 +32,10 @@ def outline_nodes(data: bytes, threads: int) -> Iterator[Node]:
 
 def _cuts(data: bytes) -> list[int]:
     places = range(STRETCH_BYTES, len(data) - STRETCH_BYTES // 2, STRETCH_BYTES)
-    lines = (_INSTRUCTION_LINE.search(data, it, it + _SEARCH_REACH) for it in places)
+    lines = (_LINE_OF_RUN.search(data, it, it + _SEARCH_REACH) for it in places)
     return sorted({line.end() for line in lines if line} - {len(data)})
 
 
 def _ends_with_run(nodes: list[Node], end: int) -> bool:
     """If not, the cut may be inside a comment or a statement."""
-    return bool(nodes) and nodes[-1].type == "run" and nodes[-1].end_byte == end
+    return bool(nodes) and nodes[-1].type in ("run", "data_run") and nodes[-1].end_byte == end

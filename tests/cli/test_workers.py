@@ -7,9 +7,9 @@ import sys
 import pytest
 from commands import MISSPELT, MUL, UNSET, kernel
 
-from ptxlint.problems import WorkerError
 from ptxlint.parallel import pool
 from ptxlint.parallel.workers import ordered_map, workers_for
+from ptxlint.problems import WorkerError
 
 SPAWNING = "import multiprocessing; multiprocessing.set_start_method('spawn')"
 DYING = """

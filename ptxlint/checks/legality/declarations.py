@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ptxlint.checks.rule import rule
 from ptxlint.isa.symbols import Facts
 from ptxlint.model.declarations import VECTORS, element_facts, type_of
-from ptxlint.model.module import Site
+from ptxlint.model.module import Module, Site
 from ptxlint.problems import Problem
 from ptxlint.syntax.nodes import Declaration, Declarator, Directive, FunctionHeader
 from ptxlint.wording import PLACES, listing, misspelt, places, rewrite
@@ -28,12 +28,29 @@ def invalid_declaration(site: Site) -> Iterator[Problem]:
     statement = site.statement
     if isinstance(statement, FunctionHeader):
         for parameter in (*statement.results, *statement.parameters):
-            yield from _first_fault(Site(parameter, statement.kind.text, site.module), parameter)
+            yield from _parameter_fault(site.module, statement.kind.text, parameter)
         for directive in statement.directives:
             if directive.name.text == "attribute":
                 yield from _attribute(site, directive, None)
     elif isinstance(statement, Declaration):
         yield from _first_fault(site, statement)
+
+
+def _sound_parameters(_module: Module) -> set[tuple[str, str, str]]:
+    return set()
+
+
+def _parameter_fault(module: Module, place: str, parameter: Declaration) -> list[Problem]:
+    """Most parameters differ only in their names."""
+    (start, end), text = parameter.span, module.source.text
+    name, (before, after) = parameter.declarators[0].name
+    key, sound = (place, text[start:before], text[after:end]), module.once(_sound_parameters)
+    if key in sound and name not in module.session.directives.words("reserved"):
+        return []
+    problems = _first_fault(Site(parameter, place, module), parameter)
+    if not problems:
+        sound.add(key)
+    return problems
 
 
 def _first_fault(site: Site, declaration: Declaration) -> list[Problem]:

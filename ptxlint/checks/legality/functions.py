@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import HEADER, rule
-from ptxlint.model.declarations import parameter_symbols
 from ptxlint.model.module import Function, Module
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related, Span
@@ -66,7 +65,7 @@ def _passing_faults(module: Module, header: FunctionHeader) -> Iterator[Problem]
     table = module.session.directives
     most = table.limits["parameter_alignment"]
     narrow = table.words("narrow_parameters") if table.has_abi(module.platform) else []
-    for name, facts, span, _ in parameter_symbols(header):
+    for name, facts, span, _ in module.pieces.parameters_of(header):
         if facts.align > most:
             yield Problem(span, f"a parameter of a `.func` is aligned to at most {most} bytes")
         elif facts.type in narrow and not facts.dimensions and not facts.vector:
@@ -129,8 +128,9 @@ def guarded_argument(function: Function) -> Iterator[Problem]:
 
 
 def _is_guarded_parameter_access(shape: Shape) -> bool:
-    bindings = shape.match.bindings if shape.statement.guard else ()
-    return any(it.is_address and it.space.startswith("param") for it in bindings)
+    if shape.statement.guard is None:
+        return False
+    return any(it.is_address and it.space.startswith("param") for it in shape.match.bindings)
 
 
 @rule(

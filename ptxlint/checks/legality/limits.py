@@ -32,9 +32,8 @@ def memory_limit(module: Module) -> Iterator[Problem]:
     a kernel or its callees use count.
     """
     yield from _parameters(module)
-    if ".const" in module.source.text:
-        yield from _constants(module)
-    if module.platform.target and ".shared" in module.source.text:
+    yield from _constants(module)
+    if module.platform.target:
         yield from shared_memory_faults(module, module.platform.target)
 
 

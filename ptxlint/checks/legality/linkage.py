@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ptxlint.checks.rule import HEADER, rule
 from ptxlint.isa.symbols import Facts, Symbol
-from ptxlint.model.declarations import declared_symbols, function_facts
+from ptxlint.model.declarations import declared_symbols
 from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand
@@ -86,14 +86,15 @@ def _function_conflict(
 
 
 def _signature_difference(module: Module, one: FunctionHeader, other: FunctionHeader) -> str | None:
-    table = module.session.directives
-    signatures = [function_facts(header).signature or ((), ()) for header in (one, other)]
+    def aligned(facts: Facts) -> Facts:
+        return facts._replace(align=module.session.directives.alignment(facts))
+
+    signatures = [module.facts_of(header).signature or ((), ()) for header in (one, other)]
     for noun, ours, theirs in zip(("result", "parameter"), *signatures, strict=True):
         if len(ours) != len(theirs):
             return f"{counted(len(ours), noun)} and not {len(theirs)}"
-        for number, pair in enumerate(zip(ours, theirs, strict=True), 1):
-            first, second = (facts._replace(align=table.alignment(facts)) for facts in pair)
-            if first != second:
+        for number, (first, second) in enumerate(zip(ours, theirs, strict=True), 1):
+            if first != second and aligned(first) != aligned(second):
                 return f"another type, size or alignment for {noun} {number}"
     returns = {
         all(it.name.text != "noreturn" for it in header.directives) for header in (one, other)
