@@ -61,7 +61,7 @@ class Engine:
         for rule in self.applicable("function", module):
             if is_broken and rule.severity != "error":
                 continue
-            if not rule.triggers or not rule.triggers.isdisjoint(function.triggers):
+            if not rule.triggers or function.has_any(rule.triggers):
                 problems += run(rule, function)
         return self._wanted(problems, module)
 
@@ -109,7 +109,7 @@ def _verdicts(_module: Module) -> dict[str, dict[int, list[Problem]]]:
 
 def _unmet_needs(site: Site) -> list[Problem]:
     """The first need that the platform does not meet: one change mends them all."""
-    for need, span in site.table.needs(site.statement):
+    for need, span in site.table.needs(site.statement, site.module.pieces):
         if problem := unmet([need], site.module.platform, span):
             return [problem]
     return []

@@ -48,7 +48,7 @@ def _each_use(module: Module) -> Iterator[Use]:
     for function in module.functions:
         placed += function.body.statements
     for statement, shift in placed:
-        for need, span in module.session.directives.needs(statement):
+        for need, span in module.session.directives.needs(statement, module.pieces):
             yield Use(need, span.shifted(shift), 1)
     for function in module.functions:
         shapes = function.shapes

@@ -1,6 +1,7 @@
 """Matching an instruction to a form."""
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from ptxlint.isa.attempt import Attempt
@@ -27,20 +28,6 @@ class Binding(NamedTuple):
 class Match:
     """The verdict on an instruction, whatever the file's `.version` and `.target` are."""
 
-    __slots__ = (
-        "attempt",
-        "bindings",
-        "depends_on_values",
-        "effects",
-        "form",
-        "modifiers",
-        "name",
-        "needs",
-        "opcode",
-        "problems",
-        "written",
-    )
-
     def __init__(self, instruction: Instruction, attempt: Attempt | None) -> None:
         self.opcode = instruction.opcode.text
         self.attempt = attempt
@@ -53,7 +40,6 @@ class Match:
             self.modifiers: dict[str, str] = {}
             self.written = frozenset(modifier.text for modifier in instruction.modifiers)
             self.effects: frozenset[str] = frozenset()
-            self.bindings: tuple[Binding, ...] = ()
             self.needs: tuple[Need, ...] = ()
             return
         reading, context = attempt.reading, attempt.context
@@ -62,11 +48,15 @@ class Match:
         self.modifiers = reading.modifiers
         self.written = reading.written
         self.effects = reading.effects
-        self.bindings = tuple([_bind(attempt, name) for name in context.operands])
         self.needs = (*reading.needs, *context.needs)
         if attempt.rules:
             self.effects |= effects_of(attempt.rules)
             self.needs += tuple(reading.needs_of(attempt.rules, context))
+
+    @cached_property
+    def bindings(self) -> tuple[Binding, ...]:
+        attempt = self.attempt
+        return tuple([_bind(attempt, name) for name in attempt.context.operands]) if attempt else ()
 
     def holds(self, condition: str) -> bool:
         """Whether a condition, in the language of the tables' rules, holds here."""

@@ -32,11 +32,13 @@ class Reading:
         # Rules that hold whatever the operands are, and those that must wait for them.
         self.rules: list[TableRule] = []
         self.operand_rules: list[TableRule] = []
+        operand_names = form.operand_names
         for rule in form.rules:
-            if not rule.condition.names.isdisjoint(form.operand_names):
+            condition = rule.condition
+            if not condition.names.isdisjoint(operand_names):
                 self.operand_rules.append(rule)
-            elif rule.condition.holds(self.bare):
-                is_settled = rule.names.isdisjoint(form.operand_names)
+            elif condition.witness(self.bare) is not None:
+                is_settled = rule.names.isdisjoint(operand_names)
                 (self.rules if is_settled else self.operand_rules).append(rule)
         self.broken = [rule for rule in self.rules if rule.is_broken(self.bare)]
         self._specs: dict[str, Spec] = {}

@@ -207,7 +207,7 @@ class BodyReader:
             self._problems += match.problems
         elif problem := unmet(match.needs, self._module.platform, statement):
             self._problems.append(problem)
-        return Shape(statement, match, None)
+        return self._session.new_shape(statement, match, None)
 
     def _unterminated_end(self, statement: nodes.Instruction, scope: Scope) -> int | None:
         """`ret` without its `;` parses as one instruction with the statement on the next line."""

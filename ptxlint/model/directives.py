@@ -8,7 +8,7 @@ from ptxlint.isa.catalog import Isa
 from ptxlint.isa.needs import Need
 from ptxlint.isa.symbols import Facts
 from ptxlint.isa.targets import Platform, parse_version
-from ptxlint.model.declarations import parameter_symbols
+from ptxlint.model.pieces import PieceReader
 from ptxlint.problems import Span
 from ptxlint.resources import load_table
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand, Statement, Word
@@ -50,16 +50,16 @@ class Directives:
             total += self.element_bytes(facts) * prod(size or 0 for size in facts.dimensions)
         return total
 
-    def parameter_bytes(self, header: FunctionHeader) -> int:
-        return self.packed_bytes([symbol.facts for symbol in parameter_symbols(header)])
+    def parameter_bytes(self, header: FunctionHeader, pieces: PieceReader) -> int:
+        return self.packed_bytes([symbol.facts for symbol in pieces.parameters_of(header)])
 
-    def needs(self, statement: Statement) -> PlacedNeeds:
+    def needs(self, statement: Statement, pieces: PieceReader) -> PlacedNeeds:
         if isinstance(statement, Declaration):
             yield from self._declaration_needs(statement)
         elif isinstance(statement, Directive):
             yield from self._directive_needs(statement)
         elif isinstance(statement, FunctionHeader):
-            yield from self._header_needs(statement)
+            yield from self._header_needs(statement, pieces)
 
     def _feature(self, subject: str, span: Span) -> PlacedNeeds:
         if text := self._features.get(subject):
@@ -116,7 +116,7 @@ class Directives:
                 subject = f"`{argument.name}`" if directive.name.text == "target" else ""
             yield from self._feature(subject, argument.span)
 
-    def _header_needs(self, header: FunctionHeader) -> PlacedNeeds:
+    def _header_needs(self, header: FunctionHeader, pieces: PieceReader) -> PlacedNeeds:
         for word in filter(None, (header.linkage, header.kind)):
             yield from self._feature(f"`.{word.text}`", word.span)
         for parameter in (*header.results, *header.parameters):
@@ -126,6 +126,6 @@ class Directives:
         for directive in header.directives:
             yield from self._directive_needs(directive)
         small = self.limits["small_parameter_bytes"]
-        if header.kind.text == "entry" and self.parameter_bytes(header) > small:
+        if header.kind.text == "entry" and self.parameter_bytes(header, pieces) > small:
             subject = f"more than {small} bytes of kernel parameters"
             yield from self._feature(subject, header.name.span)

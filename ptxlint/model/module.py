@@ -1,7 +1,7 @@
 """A module and its functions, as checks see them."""
 
 import fnmatch
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -163,9 +163,15 @@ class Function(Analysable):
 
     @cached_property
     def triggers(self) -> set[str]:
-        """The opcodes and effects that occur in it."""
-        matches = [shape.match for shape in self.distinct_shapes]
-        return {match.opcode for match in matches}.union(*[match.effects for match in matches])
+        """The opcodes and effects that occur in it; see `Shape.triggers` for the rest."""
+        return set().union(*[shape.triggers for shape in self.distinct_shapes])
+
+    def has_any(self, triggers: Collection[str]) -> bool:
+        """What no function of the run has needs no search of this one."""
+        is_known = bool(self.body.segments) and not self.module.session.triggers.isdisjoint(
+            triggers
+        )
+        return is_known and not self.triggers.isdisjoint(triggers)
 
     @cached_property
     def instructions(self) -> list[Instruction]:

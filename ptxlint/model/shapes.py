@@ -28,14 +28,27 @@ _PORTIONS_PER_PROCESS = 20  # Fewer do not repay a fork.
 class Shape:
     """A matched instruction, which stands for all those with its key."""
 
-    __slots__ = ("match", "registers", "statement", "words")
+    __slots__ = ("match", "registers", "statement", "triggers", "words")
 
     def __init__(self, statement: nodes.Instruction, match: Match, words: list[str] | None) -> None:
         self.statement = statement
         self.match = match
         self.words = words  # None if it stands only for itself.
+        self.triggers = _triggers(statement, match)
         # The operands that are registers: those read, and those written.
         self.registers: tuple[tuple[nodes.Operand, ...], tuple[nodes.Operand, ...]] | None = None
+
+
+def _triggers(statement: nodes.Instruction, match: Match) -> set[str]:
+    """Its opcode, effects and special registers; and `guarded-global` for `@p ld.global`."""
+    triggers = {match.opcode, *match.effects}
+    for symbol in match.attempt.context.symbols.values() if match.attempt else ():
+        if symbol.facts.special:
+            triggers.add(symbol.facts.special)
+    for binding in match.bindings if statement.guard else ():
+        if binding.is_address:
+            triggers.add(f"guarded-{binding.space.partition('::')[0]}")
+    return triggers
 
 
 class Session(Analysable):
@@ -45,6 +58,7 @@ class Session(Analysable):
         super().__init__()
         self.parser = Parser()
         self.isa = Isa()
+        self.triggers: set[str] = set()  # Of all its shapes.
         self._shapes: dict[str, Shape | None] = {}
         self._legal: dict[Platform, LegalShapes] = {}
 
@@ -75,7 +89,14 @@ class Session(Analysable):
         parsed = self.parser.parse_strictly(text + ";", 0)
         if not parsed or parsed[1] or not isinstance(statement := parsed[0][0], nodes.Instruction):
             return None
-        return Shape(statement, self.isa.match(statement, codes.names), words_of(text))
+        return self.new_shape(statement, self.isa.match(statement, codes.names), words_of(text))
+
+    def new_shape(
+        self, statement: nodes.Instruction, match: Match, words: list[str] | None
+    ) -> Shape:
+        shape = Shape(statement, match, words)
+        self.triggers |= shape.triggers
+        return shape
 
 
 class LegalShapes:

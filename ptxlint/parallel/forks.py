@@ -14,26 +14,31 @@ _MOST_TICKETS = 256  # Each is a byte, and they all fit in a pipe.
 _SIGKILL = 9
 
 
+def _part(length: int, number: int, parts: int) -> range:
+    return range(number * length // parts, (number + 1) * length // parts)
+
+
 class _Tickets:
     """A queue of items for each process. One that has emptied its own goes on to the others'."""
 
-    def __init__(self, count: int, queues: int, stack: ExitStack) -> None:
-        self._count = count
-        self._tickets = tickets = min(count, _MOST_TICKETS)
+    def __init__(self, weights: list[int], queues: int, stack: ExitStack) -> None:
+        count = min(len(weights), _MOST_TICKETS)
+        self._indices = [_part(len(weights), ticket, count) for ticket in range(count)]
+        totals = [sum(weights[it.start : it.stop]) for it in self._indices]
         self._pipes: list[int] = []
         for queue in range(queues):
             reading, writing = os.pipe()
             stack.callback(os.close, reading)
-            own = range(queue * tickets // queues, (queue + 1) * tickets // queues)
+            # The lightest come last, so that all finish together.
+            own = sorted(_part(count, queue, queues), key=totals.__getitem__, reverse=True)
             os.write(writing, bytes(own))
             os.close(writing)
             self._pipes.append(reading)
 
     def take(self, queue: int) -> Iterator[int]:
-        count, tickets = self._count, self._tickets
         for pipe in self._pipes[queue:] + self._pipes[:queue]:
             while ticket := os.read(pipe, 1):
-                yield from range(ticket[0] * count // tickets, (ticket[0] + 1) * count // tickets)
+                yield from self._indices[ticket[0]]
 
 
 class _Helper(Generic[R]):
@@ -63,7 +68,7 @@ class _Helper(Generic[R]):
 
 
 def shared_map(
-    work: Callable[[T], R], items: Sequence[T], processes: int
+    work: Callable[[T], R], items: Sequence[T], processes: int, weights: list[int] | None = None
 ) -> Generator[R, None, None]:
     """`map(work, items)`, by this process and `processes - 1` forks.
 
@@ -71,7 +76,7 @@ def shared_map(
     `work` must have no effect but its result, which is pickled.
     """
     with ExitStack() as stack:
-        tickets = _Tickets(len(items), processes, stack)
+        tickets = _Tickets(weights or [1] * len(items), processes, stack)
 
         def share(queue: int) -> Callable[[], dict[int, R]]:
             return lambda: {index: work(items[index]) for index in tickets.take(queue)}

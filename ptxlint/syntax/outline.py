@@ -1,6 +1,7 @@
 """A file as nested blocks of pieces. Unbalanced braces are reported and repaired here."""
 
 from collections.abc import Callable, Iterable, Iterator
+from sys import intern
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -71,7 +72,7 @@ class Outline:
     def _read(self, nodes: Iterable[Node]) -> None:
         items = top = self.root.items
         for node in nodes:
-            kind = node.type
+            kind = intern(node.type)
             start, end = node.byte_range
             if kind == "{":
                 items = self._open_block(start)

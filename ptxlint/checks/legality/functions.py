@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ptxlint.checks.rule import HEADER, rule
 from ptxlint.model.module import Function, Module
-from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import FunctionHeader, Operand
 
@@ -109,13 +108,14 @@ def mixed_cta_group(function: Function) -> Iterator[Problem]:
     bad=".param .b32 argument;\n@%p1 st.param.b32 [argument], %r1;",
     good=".param .b32 argument;\nst.param.b32 [argument], %r1;",
     in_fragments=True,
+    triggers=["guarded-param"],
 )
 def guarded_argument(function: Function) -> Iterator[Problem]:
     """A load or store of a call's argument or result has a guard.
 
     Guard the `call`, or branch around the whole sequence.
     """
-    for instruction in function.instructions_where(_is_guarded_parameter_access):
+    for instruction in function.instructions_where(lambda it: "guarded-param" in it.triggers):
         for binding in instruction.bindings:
             name = next(binding.operand.leaves()).name
             symbol = function.symbol(name) if binding.is_address else None
@@ -125,12 +125,6 @@ def guarded_argument(function: Function) -> Iterator[Problem]:
                     f"`{symbol.name}` belongs to a call, so an access to it cannot have a guard",
                     "guard only the `call`, or branch around the whole sequence",
                 )
-
-
-def _is_guarded_parameter_access(shape: Shape) -> bool:
-    if shape.statement.guard is None:
-        return False
-    return any(it.is_address and it.space.startswith("param") for it in shape.match.bindings)
 
 
 @rule(
@@ -143,7 +137,9 @@ def _is_guarded_parameter_access(shape: Shape) -> bool:
 )
 def missing_directive(function: Function) -> Iterator[Problem]:
     """A kernel reads a special register that only a directive in its header provides."""
-    gated = function.module.session.directives.gated if function.is_kernel else {}
+    gated = function.module.session.directives.gated
+    if not (function.is_kernel and function.has_any(gated)):
+        return
 
     def ungated(operand: Operand) -> bool:
         return operand.name in gated and not function.directive(gated[operand.name])

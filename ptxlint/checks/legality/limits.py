@@ -41,7 +41,8 @@ def _parameters(module: Module) -> Iterator[Problem]:
     table = module.session.directives
     most = table.limits["parameter_bytes"]
     for header in module.headers:
-        if header.kind.text == "entry" and (size := table.parameter_bytes(header)) > most:
+        size = table.parameter_bytes(header, module.pieces) if header.kind.text == "entry" else 0
+        if size > most:
             message = f"these parameters take {size} bytes; a kernel's take at most {most}"
             yield Problem(header.name.span, message, "pass a pointer to the data")
 
