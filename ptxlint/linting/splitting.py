@@ -36,7 +36,7 @@ def check_split(engine: Engine, module: Module, cores: int) -> list[Problem]:
             function.forget()
         return problems
 
-    outside, *inside = shared_map(check, [None, *module.functions], processes, [sum(sizes), *sizes])
+    outside, *inside = shared_map(check, [None, *module.functions], processes, [max(sizes), *sizes])
     if is_fatal(outside):
         return outside
     return in_order([*outside, *(problem for problems in inside for problem in problems)])

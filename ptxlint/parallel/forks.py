@@ -7,6 +7,8 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import Generic, TypeVar
 
+from ptxlint.parallel.workers import deal
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -14,24 +16,18 @@ _MOST_TICKETS = 256  # Each is a byte, and they all fit in a pipe.
 _SIGKILL = 9
 
 
-def _part(length: int, number: int, parts: int) -> range:
-    return range(number * length // parts, (number + 1) * length // parts)
-
-
 class _Tickets:
     """A queue of items for each process. One that has emptied its own goes on to the others'."""
 
     def __init__(self, weights: list[int], queues: int, stack: ExitStack) -> None:
-        count = min(len(weights), _MOST_TICKETS)
-        self._indices = [_part(len(weights), ticket, count) for ticket in range(count)]
+        every, step = range(len(weights)), len(weights) // _MOST_TICKETS + 1
+        self._indices = [every[start : start + step] for start in every[::step]]
         totals = [sum(weights[it.start : it.stop]) for it in self._indices]
         self._pipes: list[int] = []
-        for queue in range(queues):
+        for queue in deal(totals, queues):
             reading, writing = os.pipe()
             stack.callback(os.close, reading)
-            # The lightest come last, so that all finish together.
-            own = sorted(_part(count, queue, queues), key=totals.__getitem__, reverse=True)
-            os.write(writing, bytes(own))
+            os.write(writing, bytes(queue))
             os.close(writing)
             self._pipes.append(reading)
 

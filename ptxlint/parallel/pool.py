@@ -9,6 +9,7 @@ import os
 import pickle
 import select
 import signal
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
@@ -120,39 +121,48 @@ class Pool:
         self._work, self._items = work, items
         self._kind = _Forked if can_fork() else _Spawned
         self._workers: dict[_Connection, _Forked | _Spawned] = {}
-        self._busy: dict[_Connection, int] = {}
+        self._busy: dict[_Connection, tuple[int, deque[int]]] = {}  # Its item and its own queue.
+        self._queues: list[deque[int]] = []
 
-    def run(self, order: list[int], workers: int, keep: Callable[[int, Any], None]) -> None:
-        """Call `keep` with each index and its result, or the `WorkerError` in its place."""
-        pending = order[::-1]
+    def run(self, queues: list[list[int]], keep: Callable[[int, Any], None]) -> None:
+        """Call `keep` with each index and its result, or the `WorkerError` in its place.
+
+        Each queue has a worker, which goes on to the longest other one when its own is empty.
+        """
+        self._queues = [deque(queue) for queue in queues]
         try:
-            while pending or self._busy:
-                while pending and len(self._busy) < workers:
-                    self._assign(self._start(), pending)
+            for queue in self._queues:
+                self._start(queue)
+            while self._busy:
                 for connection in self._kind.ready(list(self._busy)):
-                    index = self._busy.pop(connection)
-                    keep(index, self._collect(connection, pending))
+                    index, queue = self._busy.pop(connection)
+                    keep(index, self._collect(connection, queue))
         finally:
             self._stop()
 
-    def _start(self) -> _Connection:
-        worker = self._kind(self._work, self._items)
-        self._workers[worker.connection] = worker
-        return worker.connection
+    def _start(self, queue: deque[int]) -> None:
+        if any(self._queues):
+            worker = self._kind(self._work, self._items)
+            self._workers[worker.connection] = worker
+            self._assign(worker.connection, queue)
 
-    def _assign(self, connection: _Connection, pending: list[int]) -> None:
-        if pending:
-            self._busy[connection] = pending.pop()
+    def _assign(self, connection: _Connection, queue: deque[int]) -> None:
+        index = None
+        if source := queue or max(self._queues, key=len):
+            index = source.popleft()
+            self._busy[connection] = index, queue
         with suppress(OSError):  # Its death shows when its answer is read.
-            connection.send(self._busy.get(connection))
+            connection.send(index)
 
-    def _collect(self, connection: _Connection, pending: list[int]) -> Any:
+    def _collect(self, connection: _Connection, queue: deque[int]) -> Any:
         try:
             result, error = connection.recv()
         except (EOFError, OSError, pickle.UnpicklingError):
             connection.close()
-            return WorkerError(_cause_of_death(self._workers.pop(connection).join()))
-        self._assign(connection, pending)
+            status = self._workers.pop(connection).join()
+            self._start(queue)
+            return WorkerError(_cause_of_death(status))
+        self._assign(connection, queue)
         if error:
             raise error
         return result

@@ -32,6 +32,20 @@ def workers_for(size: int, jobs: int | None = None) -> int:
     return jobs or max(1, min(usable_cores(), size // BYTES_PER_WORKER))
 
 
+def deal(weights: Sequence[int], hands: int) -> list[list[int]]:
+    """The indices of items, as a queue for each process to start on.
+
+    Neighbours stay together, since they tend to need the same tables and shapes. The lightest of
+    a queue come last, so that all processes finish together.
+    """
+    queues: list[list[int]] = [[] for _ in range(hands)]
+    before, total = 0, sum(weights) + 1
+    for index, weight in enumerate(weights):
+        queues[(before + weight // 2) * hands // total].append(index)
+        before += weight
+    return [sorted(queue, key=weights.__getitem__, reverse=True) for queue in queues]
+
+
 def ordered_map(
     work: Callable[[T], R],
     items: Sequence[T],
@@ -41,7 +55,7 @@ def ordered_map(
     on_done: Callable[[T], object] | None = None,
     on_death: Callable[[T, WorkerError], R] | None = None,
 ) -> list[R]:
-    """`[work(item) for item in items]`, on up to `workers` processes, the heaviest items first.
+    """`[work(item) for item in items]`, on up to `workers` processes.
 
     Forked workers inherit `work` and `items`; spawned ones get them pickled, once. Results and
     exceptions are pickled back. If a worker dies, `on_death` stands in for its item's result and
@@ -59,14 +73,12 @@ def ordered_map(
         if on_done:
             on_done(items[index])
 
-    order = list(range(len(items)))
     if workers > 1:
         from ptxlint.parallel.pool import Pool
 
-        if weight:
-            order.sort(key=lambda index: -weight(items[index]))
-        Pool(work, items).run(order, workers, keep)
+        weights = list(map(weight, items)) if weight else [1] * len(items)
+        Pool(work, items).run(deal(weights, workers), keep)
     else:
-        for index in order:
-            keep(index, work(items[index]))
+        for index, item in enumerate(items):
+            keep(index, work(item))
     return [results[index] for index in range(len(items))]
