@@ -5,13 +5,13 @@ from itertools import repeat
 
 from ptxlint.isa.symbols import Facts, Names, Symbol
 from ptxlint.model.scopes import LABEL, Scope, split_index
-from ptxlint.syntax.runs import bare, tokens_of
+from ptxlint.syntax.runs import tokens_of
 
 NUMBER_STARTS = "-.0123456789"
 _NUMBER = re.compile(
-    r"(-?(?:0|[1-9]\d{0,18}|0[xX][\da-fA-F]{1,16}))|(0[fF][\da-fA-F]{8})|0[dD][\da-fA-F]{16}"
+    r"(0[fF][0-9a-fA-F]{8})|(-?(?:0|[1-9][0-9]{0,18}|0[xX][0-9a-fA-F]{1,16}))|0[dD][0-9a-fA-F]{16}"
 )
-_NUMBER_CODES = {1: "1", 2: "0f", None: "0d"}
+_NUMBER_CODES = {1: "0f", 2: "1", None: "0d"}
 _HUNDRED = " ".join([f"#{tens}{ones}" for tens in range(10) for ones in range(10)])
 _NAME = re.compile(r"(?!WARP_SZ\b)([a-zA-Z]|[_$%][\w$])[\w$]*(\.[\w.:]+)?")
 # A function names a register at most about this often, so a larger range is mostly unused.
@@ -115,10 +115,10 @@ class Codes(dict[str, str]):
         self._hides_opcode = True
         self.clear()
 
-    def keys_of(self, portion: str) -> list[str]:
-        """The key of each instruction in a portion of a run."""
+    def keys_of(self, code: str) -> list[str]:
+        """The key of each instruction in `Run.code_of`."""
         self._is_unread = False
-        keys = f" {' '.join(map(self.__getitem__, tokens_of(bare(portion))))}".split(";")
+        keys = f" {' '.join(map(self.__getitem__, tokens_of(code)))}".split(";")
         keys.pop()  # Nothing follows the last `;`.
         return keys
 

@@ -19,7 +19,7 @@ from ptxlint.model.codes import NUMBER_STARTS, Codebook, Codes
 from ptxlint.model.directives import Directives
 from ptxlint.syntax import nodes
 from ptxlint.syntax.parser import Parser
-from ptxlint.syntax.runs import Run, bare, words_of
+from ptxlint.syntax.runs import Run, Spans, words_of
 
 _FOLDED = re.compile(r" -|WARP_SZ| [.\d]\S* [+|]|[!(] [.\d]")
 _PORTIONS_PER_PROCESS = 20  # Fewer do not repay a fork.
@@ -113,16 +113,16 @@ class LegalShapes:
     ) -> tuple[list[Shape | None], dict[int, str]]:
         """The shape of each instruction, and the keys of those that must be checked in place."""
         known, portions = self._by_key.get, run.portions
-        is_shared = processes > 1 and len(portions) >= 2 * _PORTIONS_PER_PROCESS
-        keyed = (
-            _shared_keys(portions, codes, processes) if is_shared else map(codes.keys_of, portions)
-        )
+        if processes > 1 and len(portions) >= 2 * _PORTIONS_PER_PROCESS:
+            keyed = _shared_keys(run, codes, processes)
+        else:
+            keyed = map(codes.keys_of, map(run.code_of, portions))
         shapes: list[Shape | None] = []
         others: dict[int, str] = {}
         for number, keys in enumerate(keyed):
             found = list(map(known, keys))
             if not all(found):
-                texts = bare(portions[number]).split(";")
+                texts = run.code_of(portions[number]).split(";")
                 for index in compress(count(), map(not_, found)):
                     key = keys[index]
                     found[index] = known(key) or self._judge(key, texts[index], codes)
@@ -156,13 +156,14 @@ class LegalShapes:
         return bool(self._session.isa.readings(statement.opcode.text, words, statement.joined))
 
 
-def _shared_keys(portions: list[str], codes: Codes, processes: int) -> Iterator[list[str]]:
+def _shared_keys(run: Run, codes: Codes, processes: int) -> Iterator[list[str]]:
     from ptxlint.parallel.forks import shared_map
 
-    def keys_of(code: str) -> list[str]:
-        return list(map(intern, codes.keys_of(code)))  # Each is then pickled once.
+    def keys_of(portion: str | Spans) -> list[str]:
+        return list(map(intern, codes.keys_of(run.code_of(portion))))  # Each is then pickled once.
 
-    return shared_map(keys_of, portions, min(processes, len(portions) // _PORTIONS_PER_PROCESS))
+    processes = min(processes, len(run.portions) // _PORTIONS_PER_PROCESS)
+    return shared_map(keys_of, run.portions, processes)
 
 
 def is_folded(key: str) -> bool:

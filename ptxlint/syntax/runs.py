@@ -24,49 +24,54 @@ _PORTION = 20_000
 _BLANK_MARKS = str.maketrans(_MARKS + ",", ";" + " " * len(_MARKS))
 
 
+Spans = list[tuple[int, int]]
+
+
 class Run:
     """One or more runs of the outline, as a single stretch of instructions and labels."""
 
-    def __init__(self, text: str, spans: list[tuple[int, int]]) -> None:
+    def __init__(self, text: str, spans: Spans) -> None:
         self._text = text
         self._spans = spans
         self.start = spans[-1][0]  # Of its last part, where all that it names is declared.
         self.labels: list[str] = []
-        self.portions: list[str] = []  # Some hundreds of instructions each, and no labels.
-        for code in self._labelled_portions():
-            if ":" in code:
-                *labelled, tail = _LABEL_END.split(code)
-                cuts = list(map(str.rpartition, labelled, repeat(";")))
-                self.labels += [cut[2].rsplit(None, 1)[-1] for cut in cuts]
-                code = "".join([*[cut[0] + cut[1] for cut in cuts], tail])
-            self.portions.append(code)
+        # Some hundreds of instructions each. One without labels is copied only when it is read.
+        self.portions: list[str | Spans] = []
+        for portion in _cut(text, spans) if spans[-1][1] - spans[0][0] > _PORTION else [spans]:
+            has_colon = text.find(":", portion[0][0], portion[-1][1]) >= 0
+            self.portions.append(self._take_labels(portion) if has_colon else portion)
 
-    def _labelled_portions(self) -> list[str]:
-        """Cut into lengths whose copies and tokens fit in the processor's cache."""
-        text, portions = self._text, []
-        parts: list[str] = []
-        limit = self._spans[0][0] + _PORTION
-        for start, end in self._spans:
-            while end > limit and (cut := _LINE_END.search(text, max(start, limit), end)):
-                portions.append(_uncommented(" ".join([*parts, text[start : cut.end()]])))
-                parts, start, limit = [], cut.end(), cut.end() + _PORTION
-            parts.append(text[start:end])
-        portions.append(_uncommented(" ".join(parts)))
-        return portions
+    def _take_labels(self, spans: Spans) -> str:
+        *labelled, tail = _LABEL_END.split(self._uncommented(spans))
+        if not labelled:
+            return tail
+        cuts = list(map(str.rpartition, labelled, repeat(";")))
+        self.labels += _without_directives(" ".join([cut[2] for cut in cuts])).split()
+        return "".join([*[cut[0] + cut[1] for cut in cuts], tail])
+
+    def _uncommented(self, spans: Spans) -> str:
+        text = self._text
+        code = " ".join([text[start:end] for start, end in spans])
+        return _COMMENT.sub("", code) if "/" in code else code
+
+    def code_of(self, portion: str | Spans) -> str:
+        """Only the instructions of a portion."""
+        return _without_directives(
+            portion if isinstance(portion, str) else self._uncommented(portion)
+        )
 
     def text_of(self, span: Span) -> str:
         return self._text[span.start : span.end]
 
     def words(self) -> list[list[str]]:
         """The guard, mnemonic, names and numbers of each instruction; see `Operand.word`."""
-        code = bare("".join(self.portions))
+        code = "".join(map(self.code_of, self.portions))
         return list(map(str.split, code.translate(_BLANK_MARKS).split(";")[:-1]))
 
     def label_positions(self) -> Iterator[tuple[str, int]]:
         """Each label, and how many instructions stand before it."""
-        code = "".join(self._labelled_portions()) if self.labels else ""
-        stretches = _LABEL_END.split(code.replace(_PRAGMA, ""))
-        counts = accumulate(map(str.count, stretches, repeat(";")))
+        code = self._uncommented(self._spans).replace(_PRAGMA, "") if self.labels else ""
+        counts = accumulate(map(str.count, _LABEL_END.split(code), repeat(";")))
         return zip(self.labels, counts, strict=False)
 
     @cached_property
@@ -91,12 +96,20 @@ class Run:
         return self._places[1]
 
 
-def _uncommented(code: str) -> str:
-    return _COMMENT.sub("", code) if "/" in code else code
+def _cut(text: str, spans: Spans) -> list[Spans]:
+    """Cut a run into lengths whose copies and tokens fit in the processor's cache."""
+    portions: list[Spans] = [[]]
+    limit = spans[0][0] + _PORTION
+    for start, end in spans:
+        while end > limit and (cut := _LINE_END.search(text, max(start, limit), end)):
+            portions[-1].append((start, cut.end()))
+            portions.append([])
+            start, limit = cut.end(), cut.end() + _PORTION
+        portions[-1].append((start, end))
+    return portions
 
 
-def bare(code: str) -> str:
-    """Only the instructions of a portion."""
+def _without_directives(code: str) -> str:
     if ".loc" in code:
         code = _LOC.sub("", code)
     return code.replace(_PRAGMA, "") if '"' in code else code
