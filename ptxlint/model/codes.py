@@ -17,6 +17,7 @@ _NAME = re.compile(r"(?!WARP_SZ\b)([a-zA-Z]|[_$%][\w$])[\w$]*(\.[\w.:]+)?")
 # A function names a register at most about this often, so a larger range is mostly unused.
 _BYTES_PER_REGISTER = 16
 _MOST_AT_ONCE = 5000  # A larger range is entered as it is used, and so by each process in part.
+_HUNDREDS_KEPT = 20  # Most registers live briefly, and a small dictionary stays in the cache.
 _COPIES_PER_REGISTER = 4  # Of neutral codes, so that a small function does not pay for all.
 
 
@@ -60,7 +61,7 @@ class Codes(dict[str, str]):
     An entry may be dropped at any time: the scope is the truth, and this only saves asking it.
     """
 
-    __slots__ = ("_book", "_end", "_hides_opcode", "_is_unread", "_room", "scope")
+    __slots__ = ("_book", "_end", "_hides_opcode", "_hundreds", "_is_unread", "_room", "scope")
 
     def __init__(self, book: Codebook, scope: Scope, hides_opcode: bool) -> None:
         self._book = book
@@ -68,6 +69,7 @@ class Codes(dict[str, str]):
         self._room = (scope.span.end - scope.span.start) // _BYTES_PER_REGISTER
         self._hides_opcode = hides_opcode  # Some name, such as `add`, is also an opcode.
         self.scope = scope
+        self._hundreds: list[list[str]] = []
         self._is_unread = True  # It holds nothing yet that a declaration could change.
         if not hides_opcode and len(book.neutral) <= _COPIES_PER_REGISTER * self._room:
             self.update(book.neutral)
@@ -163,3 +165,6 @@ class Codes(dict[str, str]):
         names = _hundred(symbol.name, index)[: (symbol.size or 0) - index // 100 * 100]
         if not any(scope.may_hide(symbol, names) for scope in self.scope.chain()):
             self.update(zip(names, repeat(code)))
+            self._hundreds.append(names)
+        if len(self._hundreds) > _HUNDREDS_KEPT:
+            list(map(self.pop, self._hundreds.pop(0), repeat(None)))
