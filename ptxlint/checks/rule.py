@@ -25,7 +25,7 @@ class Rule(NamedTuple):
     # No check: the problem comes from parsing, matching or declaring, under this rule's name.
     check: Check | None = None
     subject: Subject = "module"
-    # A function's `triggers`, such as opcodes, or the names of classes of statement; none means all.
+    # A function's `triggers`, such as opcodes, or names of classes of statement; none means all.
     triggers: frozenset[str] = frozenset()
     handwritten_only: bool = False  # Compilers do this on purpose.
     in_fragments: bool = False  # It holds for part of a function too, such as an asm template.

@@ -59,8 +59,10 @@ class _Helper(Generic[R]):
         return {}
 
     def _end(self) -> None:
-        os.kill(self._pid, _SIGKILL)
-        os.waitpid(self._pid, 0)
+        # If what started us ignores SIGCHLD, so do we, and the system has reaped it.
+        with suppress(ProcessLookupError, ChildProcessError):
+            os.kill(self._pid, _SIGKILL)
+            os.waitpid(self._pid, 0)
 
 
 def shared_map(

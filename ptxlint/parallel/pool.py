@@ -85,10 +85,13 @@ class _Forked:
         return [by_number[number] for number, _ in poll.poll()]
 
     def terminate(self) -> None:
-        os.kill(self._pid, signal.SIGTERM)
+        with suppress(ProcessLookupError):
+            os.kill(self._pid, signal.SIGTERM)
 
     def join(self) -> int | None:
-        return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        with suppress(ChildProcessError):  # Where SIGCHLD is ignored, the system reaps it.
+            return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        return None
 
 
 class _Spawned:

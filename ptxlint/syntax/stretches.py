@@ -15,7 +15,8 @@ from ptxlint.syntax.parser import outline_stretch
 STRETCH_BYTES = 250_000
 _SEARCH_REACH = 5000
 # Only a guess at where a run may be cut: the parse of what stands before has the last word.
-_LINE_OF_RUN = re.compile(rb"\n[ \t]*(?:[a-z][^\n;]*;\r?\n|\.b8 [\d, ]*\r?\n(?=\.b8 ))")
+# Debug data is not cut: it has no `;`, so what follows it can change what it is.
+_LINE_OF_RUN = re.compile(rb"\n[ \t]*[a-z][^\n;]*;\r?\n")
 
 
 def outline_nodes(data: bytes, threads: int) -> Iterator[Node]:
@@ -38,4 +39,4 @@ def _cuts(data: bytes) -> list[int]:
 
 def _ends_with_run(nodes: list[Node], end: int) -> bool:
     """If not, the cut may be inside a comment or a statement."""
-    return bool(nodes) and nodes[-1].type in ("run", "data_run") and nodes[-1].end_byte == end
+    return bool(nodes) and nodes[-1].type == "run" and nodes[-1].end_byte == end

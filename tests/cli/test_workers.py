@@ -73,3 +73,13 @@ def test_a_dead_worker_is_reported_with_its_file(project):
     done = lint_after(project, DYING, "-j2")
     assert (done.returncode, done.stdout.count("missing-modifier")) == (2, 2)
     assert "error: dies.ptx: its worker process was killed by signal 9" in done.stderr
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGCHLD"), reason="needs SIGCHLD")
+@pytest.mark.parametrize("names", [["large.ptx"], ["large.ptx", "small.ptx"]])
+def test_it_runs_where_the_system_reaps_its_workers(project, names):
+    project.write("large.ptx", kernel(MUL, *["mov.u32 %r1, 0;"] * 60_000))
+    project.write("small.ptx", kernel(MUL))
+    ignoring = "import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)"
+    done = lint_after(project, ignoring, "-j2", *names)
+    assert (done.returncode, done.stdout.count("missing-modifier")) == (1, len(names))

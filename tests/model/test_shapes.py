@@ -81,3 +81,20 @@ def test_names_are_unique_in_a_function():
     assert (add.writes, add.reads) == (["%r1@1"], ["%r2", "%r1@1"])
     assert function.labels == {"A": 0, "A@1": 1}
     assert bra.bindings[0].operand.name == "A@1"
+
+
+@pytest.mark.parametrize(
+    ("body", "marked"),
+    [
+        ("mov.b32 %x6001, 0; mov.b32 %x6049, 0; mov.b32 %x6050, 0;", ["%x6050"]),
+        ("{ .reg .b64 %x205; mov.b32 %x204, 0; mov.b32 %x205, 0; } mov.b32 %x205, 0;", ["%x205"]),
+        ("{ .reg .b64 %x<205>; mov.b32 %x205, 0; mov.b32 %x204, 0; }", ["%x204"]),
+        ("mov.b32 %x204, 0; { .reg .b64 %x<6000>; mov.b32 %x205, 0; }", ["%x205"]),
+        ("{ .reg .b64 %x<6000>; mov.b64 %x204, 0; } mov.b64 %x205, 0;", ["%x205"]),
+        ("{ mov.b32 %x204, 0; bra %x205; %x205: ret; }", []),
+    ],
+)
+def test_a_large_range_keeps_its_bounds_and_yields_to_inner_names(body, marked):
+    room = "// " + "-" * 20_000
+    text = kernel_text(f".reg .b32 %x<6050>;\nmov.b32 %x0, 0; mov.b64 %rd0, 0;\n{body}\n{room}")
+    assert [error.text for error in errors(text)] == marked
