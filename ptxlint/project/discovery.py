@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings
 from ptxlint.system.patterns import Patterns
-from ptxlint.system.repository import Ignores
+from ptxlint.system.repository import Ignores, repository_root
 
 PTX_SUFFIXES = (".ptx",)
 NEVER_WALKED = (
@@ -50,8 +50,9 @@ class Discovery:
         self._force_exclude = force_exclude
         self._replaces_setting = bool(exclude)
         flagged = [*exclude, *extend_exclude]
-        self._flagged = Patterns.of_settings(os.getcwd(), flagged) if flagged else None
+        self._flagged = [Patterns.of_settings(os.getcwd(), flagged)] if flagged else []
         self._excludes: dict[Settings, Patterns] = {}
+        self._refused_folders: dict[str, bool] = {}
         self._seen: set[str] = set()
 
     def search(self, paths: Iterable[str]) -> list[File]:
@@ -67,25 +68,39 @@ class Discovery:
         return self.files
 
     def refuses(self, path: str, is_folder: bool = False) -> bool:
-        """Whether `force_exclude` holds against a named path."""
-        return self._force_exclude and self._is_excluded(os.path.abspath(path), is_folder)
+        """Whether `force_exclude` holds against a named path, or a folder on the way to it."""
+        return self._force_exclude and self._is_refused(os.path.abspath(path), is_folder)
 
-    def _is_excluded(self, path: str, is_folder: bool) -> bool:
-        if self._flagged and self._flagged.match(path, is_folder):
-            return True
-        settings = self.finder.for_file(path)
-        is_heeded = settings.exclude and not self._replaces_setting
-        return bool(is_heeded and self._patterns(settings).match(path, is_folder))
+    def _is_refused(self, path: str, is_folder: bool) -> bool:
+        folder = os.path.dirname(path)
+        # Outer folders come first, as in a walk, so no settings file in an excluded one is read.
+        if folder not in self._refused_folders:
+            is_above_us = os.path.join(os.getcwd(), "").startswith(os.path.join(folder, ""))
+            is_top = is_above_us or folder == os.path.dirname(folder)
+            self._refused_folders[folder] = not is_top and self._is_refused(folder, True)
+        return self._refused_folders[folder] or any(
+            it.match(path, is_folder) and not self._excludes_our_repository(it)
+            for it in self._patterns_in(folder)
+        )
 
-    def _patterns(self, settings: Settings) -> Patterns:
+    def _excludes_our_repository(self, patterns: Patterns) -> bool:
+        """A project that excludes its submodule does not switch off the submodule's own hooks."""
+        root = repository_root(os.getcwd())
+        return bool(root and patterns.is_above(root) and patterns.match(root, is_folder=True))
+
+    def _patterns_in(self, folder: str) -> list[Patterns]:
+        """All that can exclude an entry of this folder."""
+        settings = self.finder.for_folder(folder)
+        if self._replaces_setting or not settings.exclude:
+            return self._flagged
         if settings not in self._excludes:
             self._excludes[settings] = Patterns.of_settings(settings.root, settings.exclude)
-        return self._excludes[settings]
+        return [*self._flagged, self._excludes[settings]]
 
     def _walk(self, top: str) -> None:
         # Who names an excluded or ignored folder wants what is in it.
         start = os.path.abspath(top)
-        overruled = self.finder.for_file(start) if self._is_excluded(start, True) else None
+        overruled = [it for it in self._patterns_in(start) if it.match(start, is_folder=True)]
         ignores = Ignores.above(start)
         pending = [(top, True, Ignores() if ignores.cover(start, is_folder=True) else ignores)]
         while pending:
@@ -95,10 +110,11 @@ class Discovery:
                 continue
             folder = os.path.abspath(path)
             settings = self.finder.for_folder(folder)
+            excludes = [it for it in self._patterns_in(folder) if it not in overruled]
             ignores = ignores.within(folder)
             for name, is_folder in reversed(self._entries(path)):
                 entry = os.path.join(folder, name)
-                is_excluded = settings is not overruled and self._is_excluded(entry, is_folder)
+                is_excluded = any(it.match(entry, is_folder) for it in excludes)
                 if is_excluded or (settings.respect_gitignore and ignores.cover(entry, is_folder)):
                     self.left_out += 1
                 else:

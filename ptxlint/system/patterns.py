@@ -27,10 +27,13 @@ class Patterns:
         """People also write `./vendor`, which in a .gitignore names nothing."""
         return cls(root, (re.sub(r"^(!?)\./", r"\1/", it) for it in patterns))
 
+    def is_above(self, path: str) -> bool:
+        """Whether the path is `root`, or lies under it."""
+        return os.path.join(path, "").startswith(self._prefix)
+
     def match(self, path: str, is_folder: bool = False) -> bool | None:
         """True if a pattern names the path, False if a `!` pattern does, else None."""
-        is_inside = os.path.join(path, "").startswith(self._prefix)
-        relative = path[len(self._prefix) :] if is_inside else os.path.basename(path)
+        relative = path[len(self._prefix) :] if self.is_above(path) else os.path.basename(path)
         if not relative:
             return None
         return self._spec.check_file(relative + "/" if is_folder else relative).include

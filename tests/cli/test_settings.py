@@ -140,6 +140,52 @@ def test_an_excluded_folder_with_settings_of_its_own(project):
         project.write(name, kernel(MUL))
     assert project.paths() == ["a.ptx"]
     assert project.paths("--force-exclude", cwd="vendor") == ["new.ptx"]
+    assert project.paths("--force-exclude", "new.ptx", "old.ptx", cwd="vendor") == ["new.ptx"]
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "expected"),
+    [
+        ('["lib/"]', "", ["a.ptx"]),
+        ('["lib/"]', "not [valid", ["a.ptx"]),
+        ('["lib/own"]', "", ["a.ptx", "lib/b.ptx"]),
+        ('["lib/", "!lib/b.ptx"]', 'exclude = ["!c.ptx"]', ["a.ptx"]),
+        ('["c.ptx"]', 'exclude = ["deep"]', ["a.ptx", "lib/b.ptx", "lib/own/c.ptx"]),
+    ],
+)
+def test_a_hook_takes_the_files_that_a_walk_does(project, outer, inner, expected):
+    project.write("ptxlint.toml", f"exclude = {outer}")
+    project.write("lib/own/ptxlint.toml", inner)
+    names = "a.ptx", "lib/b.ptx", "lib/own/c.ptx", "lib/own/deep/d.ptx"
+    for name in names:
+        project.write(name, kernel(MUL))
+    assert project.paths() == expected
+    assert project.paths("--force-exclude", *names) == expected
+    formatted = project.run("ptxfmt", "--check", "--force-exclude", *names).stdout
+    assert formatted.splitlines() == [f"would reformat {name}" for name in expected]
+
+
+def test_an_excluded_submodule_keeps_its_own_hooks(project):
+    project.write("ptxlint.toml", 'exclude = ["vendor/"]')
+    project.write("vendor/module/.git", "gitdir: elsewhere")
+    for name in "vendor/a.ptx", "vendor/module/b.ptx":
+        project.write(name, kernel(MUL))
+    assert project.paths("--force-exclude", "b.ptx", cwd="vendor/module") == ["b.ptx"]
+    assert project.paths("--force-exclude", "a.ptx", "module/b.ptx", cwd="vendor") == []
+
+
+def test_a_flag_excludes_within_an_excluded_folder_that_is_named(project):
+    project.write("ptxlint.toml", 'exclude = ["vendor/"]')
+    for name in "vendor/new.ptx", "vendor/old.ptx":
+        project.write(name, kernel(MUL))
+    assert project.paths("vendor", "--extend-exclude", "old.ptx") == ["vendor/new.ptx"]
+
+
+def test_settings_above_a_project_that_has_its_own_are_not_read(project):
+    project.write("ptxlint.toml", "not [valid")
+    project.write("ours/ptxlint.toml", "")
+    project.write("ours/a.ptx", kernel(MUL))
+    assert project.paths(cwd="ours") == ["a.ptx"]
 
 
 def test_gitignore(project):
