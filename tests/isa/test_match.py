@@ -190,3 +190,9 @@ def test_next_modifiers():
     assert after("nonsense") == []
     assert "L2::cache_hint" in after("ld.global", "sm_80")
     assert "L2::cache_hint" not in after("ld.global", "sm_75")
+
+
+@pytest.mark.parametrize(("pair", "half"), [("%rd|%p", "first"), ("%r|%f", "second")])
+def test_a_message_names_the_half_of_a_pair(pair, half):
+    [problem] = match(f"shfl.sync.up.b32 {pair}, %r, 1, 0, -1;").problems
+    assert problem.message.startswith(f"the {half} half of operand 1 is ")

@@ -68,7 +68,11 @@ class Case(NamedTuple):
     def place_of(self, operand: Operand, form: Form, name: str) -> str:
         """As in "operand 2 (fragment A)". A name as short as `a` would add nothing."""
         title = form.titles.get(name) or (f"`{name}`" if len(name) > 2 else "")
-        return f"operand {self.number_of(operand)}" + (f" ({title})" if title else "")
+        number = self.number_of(operand)
+        place, outer = f"operand {number}", self.instruction.operands[number - 1]
+        if outer.kind == "pair" and operand is not outer:
+            place = f"the {'first' if operand is outer.items[0] else 'second'} half of {place}"
+        return f"{place} ({title})" if title else place
 
     def noun(self, operand: Operand) -> str:
         """What an operand is, as in "the `.global` variable `table`"."""
