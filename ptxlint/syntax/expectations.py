@@ -1,10 +1,10 @@
 """Puts a syntax error into a person's words."""
 
 import re
-from difflib import get_close_matches
 from typing import NamedTuple
 
 from ptxlint.problems import Edit, Fix, Problem, Span
+from ptxlint.wording import misspelt
 
 _TOKEN = re.compile(r'"[^"\n]*"?|[.%$]?[\w$]+|[\x80-\xff]+|.', re.ASCII | re.DOTALL)
 _NUMBER_BEFORE = re.compile(r"(?<![\w$%.])\.?\d[\w.]*\Z", re.ASCII)
@@ -80,15 +80,11 @@ def _bad_start(text: str, span: Span, stop: Stop) -> Problem | None:
             "blocks, labels, `.version`, `.target`, `.file` and `.loc` take no `;`",
             Fix("remove `;`", (Edit(span, ""),), safe=True),
         )
+    if text[0] != ".":
+        return None
     directives = [name for name in stop.expected if name.startswith(".")]
-    if text[0] == "." and (close := get_close_matches(text, directives, n=1, cutoff=0.7)):
-        return Problem(
-            span,
-            f"expected a directive, found {_quote(text)}",
-            f"did you mean `{close[0]}`?",
-            Fix(f"write `{close[0]}`", (Edit(span, close[0]),), safe=False),
-        )
-    return None
+    guess = misspelt(span, f"expected a directive, found {_quote(text)}", text, directives)
+    return guess if guess.fix else None
 
 
 def _open_bracket(before: str) -> str:
