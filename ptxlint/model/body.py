@@ -161,7 +161,11 @@ class BodyReader:
             earlier = scope.ranges.get(symbol.name) or scope.first_within(symbol)
         else:
             earlier = scope.own(symbol.name, symbol.span.start)
-        if earlier and earlier.facts != UNKNOWN and symbol.name != "_":
+        if earlier and earlier.facts.kind == "func":
+            # A function is the module's wherever it is declared, so the name has two meanings here.
+            scope.names[earlier.name] = earlier._replace(facts=UNKNOWN)
+            self._codes.clear()
+        elif earlier and earlier.facts != UNKNOWN and symbol.name != "_":
             self._clashes.append((earlier, symbol))
         scope.add(symbol)
         self._codes.declare(symbol)

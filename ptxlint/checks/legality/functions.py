@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import HEADER, rule
-from ptxlint.model.module import Function, Module
+from ptxlint.model.module import Function, Module, Site
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import FunctionHeader, Operand
 
@@ -14,31 +14,27 @@ _RELINQUISH = "tcgen05.relinquish_alloc_permit.cta_group::{}.sync.aligned;\n"
 @rule(
     "invalid-signature",
     "error",
-    "module",
+    "statement",
     bad=HEADER + ".func f(.param .u8 flag) { ret; }",
     good=HEADER + ".func f(.param .u32 flag) { ret; }",
+    triggers=["FunctionHeader"],
 )
-def invalid_signature(module: Module) -> Iterator[Problem]:
+def invalid_signature(site: Site) -> Iterator[Problem]:
     """A function has results or parameters that the calling convention cannot pass.
 
     A kernel has no result, and a `.func` at most one. Only the last input of a `.func` may be an
     array without a size.
     """
-    for header in module.headers:
-        yield from _shape_faults(module, header)
-        is_declaration = header.kind.text == "entry" and header.span not in module.defined
-        if (
-            is_declaration
-            and (header.directives or not header.has_semicolon)
-            and not module.problems
-        ):
-            last = Span(header.span.end - 1, header.span.end)
-            yield Problem(
-                last, "expected the kernel's body, or a `;` straight after its parameters"
-            )
-    for function in module.functions:
-        if function.header and not function.is_kernel:
-            yield from _passing_faults(module, function.header)
+    header, module = site.statement, site.module
+    assert isinstance(header, FunctionHeader)
+    yield from _shape_faults(module, header)
+    kind, is_defined = header.kind.text, header.span in module.defined
+    if kind == "func" and is_defined:
+        yield from _passing_faults(module, header)
+    is_unfinished = header.directives or not header.has_semicolon
+    if kind == "entry" and is_unfinished and not is_defined and not module.problems:
+        last = Span(header.span.end - 1, header.span.end)
+        yield Problem(last, "expected the kernel's body, or a `;` straight after its parameters")
 
 
 def _shape_faults(module: Module, header: FunctionHeader) -> Iterator[Problem]:
@@ -47,7 +43,7 @@ def _shape_faults(module: Module, header: FunctionHeader) -> Iterator[Problem]:
         yield Problem(header.linkage.span, "a function cannot be `.common`; write `.weak`")
     if is_kernel and header.has_results:
         yield Problem(header.name.span, "a kernel has no results; store them through a pointer")
-    elif len(header.results) > 1 and module.session.directives.has_abi(module.platform):
+    elif len(header.results) > 1 and not _may_have_several_results(module, header):
         message = "a function has at most one result; return several in a `.param` array"
         yield Problem(header.results[1].span, message)
     for parameter in (*header.results, *header.parameters):
@@ -56,8 +52,15 @@ def _shape_faults(module: Module, header: FunctionHeader) -> Iterator[Problem]:
         if declarator.dimensions in ((None,), (0,)) and (is_kernel or not is_last):
             advice = "only the last input of a `.func` goes without"
             yield Problem(declarator.span, f"`{declarator.name.text}` needs a size", advice)
-        if declarator.name.text == "_":
+        if declarator.name.text == "_" and header.kind.text != "callprototype":
             yield Problem(declarator.span, "only a `.callprototype` has parameters named `_`")
+
+
+def _may_have_several_results(module: Module, header: FunctionHeader) -> bool:
+    in_registers = all(result.space.text == "reg" for result in header.results)
+    if header.kind.text == "callprototype":
+        return in_registers
+    return not module.session.directives.has_abi(module.platform)
 
 
 def _passing_faults(module: Module, header: FunctionHeader) -> Iterator[Problem]:
