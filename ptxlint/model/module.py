@@ -56,6 +56,12 @@ class Module(Analysable):
         self.problems: list[Problem] = []  # Found while reading; bodies have their own.
         self._symbols: dict[int, list[Symbol]] = {}
 
+    def discard(self) -> None:
+        """End its use. With its cycles broken, it is freed without the collector, at less cost."""
+        for function in self.functions:
+            vars(function).clear()
+        vars(self).clear()
+
     def vetted(self, symbol: Symbol) -> Symbol:
         """A symbol whose type is wrong fits anywhere: its declaration gets the one finding."""
         declared = self.isa.types.get(symbol.facts.type)
@@ -78,6 +84,8 @@ class Module(Analysable):
     @cached_property
     def hides_opcode(self) -> bool:
         """Whether a name outside functions is also an opcode."""
+        if self.is_fragment:
+            return True  # Any name may be declared elsewhere.
         opcodes = self.session.opcodes
         is_elsewhere = any(fnmatch.filter(opcodes, it) for it in self.build.declared_elsewhere)
         return is_elsewhere or not opcodes.isdisjoint(self.scope.names)
