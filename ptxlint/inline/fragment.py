@@ -5,10 +5,12 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
+from ptxlint.analysis.formulas import Formulas
 from ptxlint.analysis.listing import Listing
-from ptxlint.inline.placeholders import UNBOUND, UNIQUE, Expansion
+from ptxlint.inline import CUDA_SUFFIXES
+from ptxlint.inline.placeholders import UNBOUND, Expansion
 from ptxlint.inline.reach import Reach
-from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, Asm, Constraint
+from ptxlint.inline.statement import LLVM_REGISTERS, Asm, Constraint
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.targets import Platform
 from ptxlint.model.instructions import Instruction
@@ -16,7 +18,7 @@ from ptxlint.model.module import Function, Module
 from ptxlint.model.reader import read_fragment
 from ptxlint.model.scopes import split_index
 from ptxlint.model.shapes import Session
-from ptxlint.problems import Edit, Fix, Problem, Related, Span
+from ptxlint.problems import Fix, Span
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments, comments
 from ptxlint.wording import rewrite
@@ -33,14 +35,22 @@ class Step(NamedTuple):
 
 
 class HostFile:
-    def __init__(self, session: Session, source: Source, table: dict[str, list[str]]) -> None:
+    def __init__(
+        self, session: Session, source: Source, suffix: str, table: dict[str, list[str]]
+    ) -> None:
         self.session = session
         self.table = table  # rules/asm.toml
         self.source = source
+        self.is_cuda = suffix in CUDA_SUFFIXES or "__CUDA" in source.text
         self.fragments: list[Fragment] = []
         self.skipped = 0
         self.low_guards: set[tuple[Reach, str]] = set()  # Those already reported, with why.
         self._symbols: dict[tuple[tuple[str, ...], bool], list[Symbol]] = {}
+
+    def discard(self) -> None:
+        """End its use, as `Module.discard` does."""
+        while self.fragments:  # From the last: each holds the one before it.
+            self.fragments.pop().module.discard()
 
     def symbols(self, fragment: "Fragment", floats_are_bits: bool) -> list[Symbol]:
         """A register for each operand. Its span, which is below 0, tells the operand's number."""
@@ -70,7 +80,7 @@ class HostFile:
     @cached_property
     def has_disguised_addresses(self) -> bool:
         """Whether a template turns a pointer into a shared address that is still a pointer."""
-        conversions = (it for it in self.fragments if "cvta.to.shared" in it.code)
+        conversions = (it for it in self.fragments if it.converts_to_shared)
         types = (it.asm.type_of(n) for it in conversions for n in it.outputs)
         return any(found and found.kind == "pointer" for found in types)
 
@@ -155,9 +165,20 @@ class Fragment:
     @cached_property
     def outputs_by_value(self) -> dict[str, int]:
         """The first output that each of the host's expressions is bound to."""
-        outputs = {self.value_text(number): number for number in reversed(self.outputs)}
+        operands = self.asm.operands
+        outputs = {operands[number].code: number for number in reversed(self.outputs)}
         outputs.pop("", None)
         return outputs
+
+    @property
+    def converts_to_shared(self) -> bool:
+        formulas = self.file.session.once(Formulas)
+        return any(
+            formulas.plays(shape, "converts_address")
+            and "to" in shape.match.written
+            and any(word.startswith("shared") for word in shape.match.written)
+            for shape in self.function.distinct_shapes
+        )
 
     @property
     def lends_names(self) -> bool:
@@ -181,8 +202,8 @@ class Fragment:
                 continue
             for word in self.function.once(Listing).words[instruction.index]:
                 name = word.partition(".")[0]
-                symbol = self.function.symbol(name, placed=False)
-                if symbol and symbol.facts.kind == "unknown" and self._is_name(name):
+                symbol = self.function.symbol(name, placed=False) if self._is_name(name) else None
+                if symbol and symbol.facts.kind == "unknown":
                     names.setdefault(name, instruction)
         return names
 
@@ -218,44 +239,9 @@ class Fragment:
         text = constraint.spelt(self.asm.language)
         return f"`{text}`" if self.asm.language == "rust" else f'`"{text}"`'
 
-    def value_text(self, number: int) -> str:
-        value = self.asm.value_span(number)
-        return " ".join(self.file.source.excerpt(value).split()) if value else ""
-
     def rebind(self, number: int, constraint: Constraint, safe: bool = False) -> Fix:
         text = constraint.spelt(self.asm.language)
         return rewrite(self.asm.constraint_span(number), text, safe)
-
-    def in_host_terms(self, problem: Problem) -> Problem:
-        """A problem that a check of PTX found in the module, as the template's author sees it."""
-        moved = problem.moved(self.place)
-        related = tuple(
-            Related(placed.span, self._reworded(placed.message, raw.span.start < 0))
-            for raw, placed in zip(problem.related, moved.related, strict=True)
-        )
-        fix = moved.fix if moved.fix and all(map(self._is_plain, moved.fix.edits)) else None
-        advice = moved.help and self._reworded(moved.help)
-        if re.search(r"must be an immediate.*the register `[%$]_*\d", moved.message):
-            advice = f"bind a constant with {self.spelt(Constraint(CONSTANT, 'in'))}"
-        return Problem(moved.span, self._reworded(moved.message), advice, fix, related, moved.rule)
-
-    def _is_plain(self, edit: Edit) -> bool:
-        """Whether the text, old and new, means the same in the host's string as in PTX."""
-        return not re.search(r"""["'\\%${}\n]""", edit.text + self.file.source.excerpt(edit.span))
-
-    def _reworded(self, message: str, is_of_operand: bool = False) -> str:
-        def bound(found: re.Match[str]) -> str:
-            if found[2] not in self.numbers:
-                return found[0]
-            constraint = self.asm.operands[self.numbers[found[2]]].constraint
-            register = LLVM_REGISTERS[constraint.letter]
-            return f"{found[1]}, a `.{register}` register bound with {self.spelt(constraint)}"
-
-        message = re.sub(r"(`[!-]?([%$]\w+)[^`]*`), declared `[^`]*` on line \d+", bound, message)
-        message = message.replace("is declared here", "is bound here") if is_of_operand else message
-        message = re.sub(r"[%$]\w+", lambda it: self.expansion.written.get(it[0], it[0]), message)
-        message = message.replace("end of the file", "end of the template")
-        return message.replace(UNIQUE, "%=" if self.asm.language == "cuda" else "${:uid}")
 
 
 def _register(letter: str, floats_are_bits: bool) -> Facts:

@@ -34,9 +34,8 @@ class Slip(NamedTuple):
 
 
 class Expansion:
-    def __init__(self, asm: Asm, host: str) -> None:
+    def __init__(self, asm: Asm) -> None:
         self._asm = asm
-        self._host = host
         self._template = asm.template.text
         self._ptx = MappedText()
         self._copied = 0
@@ -103,8 +102,7 @@ class Expansion:
             self._replace(found, name)
 
     def _expand_constant(self, found: re.Match[str], number: int) -> None:
-        value = self._asm.value_span(number)
-        literal = self._host[value.start : value.end] if value else ""
+        literal = self._asm.operands[number].code
         if digits := re.fullmatch(r"(-?(?:0|[1-9]\d{0,8}|0[xX][\da-fA-F]{1,7}))[uU]?", literal):
             self._replace(found, str(int(digits[1], 0)))
             return

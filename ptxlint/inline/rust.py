@@ -15,6 +15,7 @@ from ptxlint.inline.statement import (
     Extraction,
     Operand,
 )
+from ptxlint.inline.text import readable
 from ptxlint.problems import Span
 
 _LITERALS = ("string_literal", "raw_string_literal")
@@ -66,17 +67,18 @@ def _read_argument(asm: Asm, tokens: list[Node], text: str) -> None:
         asm.is_known &= register in RUST_CLASSES
         constraint = Constraint(RUST_CLASSES.get(register, ""), direction, is_early)
         span = Span(tokens[0].start_byte, tokens[1].end_byte)
-        asm.operands.append(Operand(constraint, span, _extent(tokens[2:]), name))
+        asm.operands.append(Operand(constraint, span, *_value(tokens[2:], text), name))
     elif word == "const" and len(tokens) > 1:
         constant = Constraint(CONSTANT, "in")
-        asm.operands.append(Operand(constant, span_of(tokens[0]), _extent(tokens[1:]), name))
+        asm.operands.append(Operand(constant, span_of(tokens[0]), *_value(tokens[1:], text), name))
     else:
         asm.is_known &= _add_string(asm, tokens, text)
         asm.template.add("\n", Span(tokens[-1].end_byte - 1, tokens[-1].end_byte))
 
 
-def _extent(tokens: list[Node]) -> Span:
-    return Span(tokens[0].start_byte, tokens[-1].end_byte)
+def _value(tokens: list[Node], text: str) -> tuple[Span, str]:
+    start, end = tokens[0].start_byte, tokens[-1].end_byte
+    return Span(start, end), readable(text[start:end])
 
 
 def _read_options(asm: Asm, options: set[str]) -> None:

@@ -55,6 +55,7 @@ class Operand(NamedTuple):
     constraint: Constraint
     span: Span  # Of the constraint, without quotes.
     value: Span | None = None  # The host's expression.
+    code: str = ""  # That expression as a person reads it.
     name: str = ""
 
 

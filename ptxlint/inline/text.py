@@ -9,6 +9,11 @@ _ESCAPE = r"\\(?:(\r?\n)([ \t\r\n]*)|x([0-9a-fA-F]{1,2})|([0-7]{1,3})|(.))"
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "f": "\f", "v": "\v", "a": "\a", "b": "\b"}
 
 
+def readable(code: str) -> str:
+    """From part of `Source.text` to what a person wrote, on one line."""
+    return " ".join(code.encode("latin-1").decode("utf-8", "replace").split())
+
+
 class MappedText:
     """Built from parts. One as long as its origin maps by character, any other as a whole."""
 

@@ -4,7 +4,6 @@ from importlib import import_module
 from typing import NamedTuple
 
 from ptxlint.engine import Engine, in_order, run
-from ptxlint.inline import CUDA_SUFFIXES
 from ptxlint.inline.builds import build_problems
 from ptxlint.inline.fragment import Fragment, HostFile
 from ptxlint.inline.grammars import Grammar, GrammarName
@@ -13,6 +12,7 @@ from ptxlint.inline.habits import folded
 from ptxlint.inline.placeholders import Expansion
 from ptxlint.inline.reach import Builds, Reach
 from ptxlint.inline.recognition import is_ptx
+from ptxlint.inline.rewording import in_host_terms
 from ptxlint.inline.statement import Extraction
 from ptxlint.model.module import Build, Module
 from ptxlint.model.shapes import Session
@@ -51,22 +51,22 @@ class HostChecker:
 
     def check(self, source: Source, suffix: str) -> HostResult:
         """Raises `InputError` if the file cannot be checked."""
+        file = HostFile(self._session, source, suffix, self._table)
         try:
-            return self._check(source, suffix)
+            return self._check(file, self.extract(source, suffix))
         except RecursionError:
             raise too_deep() from None
+        finally:
+            file.discard()
 
-    def _check(self, source: Source, suffix: str) -> HostResult:
-        extraction = self._extract(source, suffix)
-        file = HostFile(self._session, source, self._table)
-        is_cuda_file = suffix in CUDA_SUFFIXES or "__CUDA" in source.text
+    def _check(self, file: HostFile, extraction: Extraction) -> HostResult:
         reaches: dict[Guard | None, Reach] = {}
         for asm in extraction.statements:
             if asm.guard not in reaches:
                 reaches[asm.guard] = Reach(self._builds, asm.guard)
-            if reaches[asm.guard].is_dead or not is_ptx(self._session, asm, is_cuda_file):
+            if reaches[asm.guard].is_dead or not is_ptx(file, asm):
                 continue
-            expansion = Expansion(asm, source.text) if asm.is_known else None
+            expansion = Expansion(asm) if asm.is_known else None
             if expansion and expansion.is_known:
                 file.fragments.append(Fragment(file, asm, expansion, reaches[asm.guard]))
             else:
@@ -80,7 +80,8 @@ class HostChecker:
             extraction.comments,
         )
 
-    def _extract(self, source: Source, suffix: str) -> Extraction:
+    def extract(self, source: Source, suffix: str) -> Extraction:
+        """The statements and comments of a file, unchecked."""
         name, reader = _READERS.get(suffix, _C_READER)
         if name not in self._grammars:
             self._grammars[name] = Grammar(name)
@@ -112,7 +113,8 @@ class HostChecker:
                     it if it.span in lasting else it._replace(rule="float-constraint")
                     for it in problems
                 ]
-        return [fragment.in_host_terms(it) for it in problems if _is_of_concern(it, fragment.reach)]
+        relevant = [it for it in problems if _is_of_concern(it, fragment.reach)]
+        return [in_host_terms(fragment, it) for it in relevant]
 
     def _run_engine(self, fragment: Fragment, module: Module) -> list[Problem]:
         problems = self._engine.check(module)

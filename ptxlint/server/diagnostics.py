@@ -92,7 +92,8 @@ def _asm_statements(document: Document, profile: Profile) -> list[Span]:
     checker = profile.checker
     if not checker.suffix:
         return []
-    return checker.hosts.check(document.check(checker).source, checker.suffix).statements
+    extraction = checker.hosts.extract(document.check(checker).source, checker.suffix)
+    return [asm.span for asm in extraction.statements]
 
 
 def _suppression(

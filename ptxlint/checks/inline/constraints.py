@@ -100,7 +100,7 @@ def constraint_mismatch(fragment: Fragment) -> Iterator[Problem]:
         if found is None or found.is_guess:
             continue
         if letter == CONSTANT and found.is_variable:
-            message = f'`{fragment.value_text(number)}` is a variable, but `"n"` takes a constant'
+            message = f'`{operand.code}` is a variable, but `"n"` takes a constant'
             advice = "make it `constexpr` or a template parameter, or bind it to a register"
             yield Problem(asm.constraint_span(number), message, advice)
         elif letter in REGISTERS and letter != _letter_for(found):
@@ -110,7 +110,7 @@ def constraint_mismatch(fragment: Fragment) -> Iterator[Problem]:
 def _wrong_register(fragment: Fragment, number: int, found: HostType) -> Problem:
     constraint = fragment.asm.operands[number].constraint
     span = fragment.asm.constraint_span(number)
-    value = fragment.value_text(number)
+    value = fragment.asm.operands[number].code
     noun = "a 64-bit pointer" if found.kind == "pointer" else f"of type `{found.name}`"
     register = REGISTERS[constraint.letter]
     wanted = f"a {register[1:]}-bit {'float' if register[0] == 'f' else 'integer'}"
@@ -160,7 +160,7 @@ def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
         if value and _address_in(fragment, number) == wrong:
             yield Problem(
                 value,
-                f"`{fragment.value_text(number)}` is a {wrong} address, but "
+                f"`{fragment.asm.operands[number].code}` is a {wrong} address, but "
                 f"`{instruction.match.name}` takes {fragment.label(number)} as "
                 f"a {f'`.{space}`' if space else 'generic'} one",
                 "convert it with `__cvta_generic_to_shared`" if is_shared else "pass the pointer",

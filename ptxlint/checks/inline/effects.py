@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
-from ptxlint.inline.cuda.scanner import blank_comments
+from ptxlint.inline.cuda.scanner import blank_cpp_comments
 from ptxlint.inline.fragment import Fragment
 from ptxlint.isa.match import Match
 from ptxlint.model.instructions import Instruction
@@ -107,7 +107,7 @@ def _is_beside_access(fragment: Fragment) -> bool:
     if any(_accesses(it.match, "write") for it in fragment.instructions):
         return True
     end = fragment.asm.span.end
-    following = blank_comments(fragment.file.source.text[end : end + _LOOKAHEAD])
+    following = blank_cpp_comments(fragment.file.source.text[end : end + _LOOKAHEAD])
     return bool(re.match(r'\s*;[^;{}"#]*?(\w\[|=\s*\*)', following))
 
 

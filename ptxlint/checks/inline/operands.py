@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
+from ptxlint.analysis.formulas import Formulas
 from ptxlint.checks.rule import rule
 from ptxlint.inline.fragment import Fragment, Step
 from ptxlint.inline.paths import reaching
@@ -181,14 +182,21 @@ def _guard(step: Step) -> tuple[str, str] | None:
     return (guard.sign, guard.name) if guard else None
 
 
+def _copied(fragment: Fragment, step: Step) -> int | None:
+    """The operand whose value is all that an instruction computes."""
+    instruction = step.instruction
+    if fragment.file.session.once(Formulas).main(instruction.shape) != "copy":
+        return None
+    source = instruction.bindings[-1].operand
+    return None if source.sign or source.value else fragment.numbers.get(source.name)
+
+
 def _clashes(fragment: Fragment) -> dict[int, tuple[Step, int]]:
     """For each output that is written too early: the first later read of an input."""
     late = {it for it in fragment.outputs if not fragment.asm.operands[it].constraint.is_early}
 
     def after(step: Step, before: set[_Write]) -> set[_Write]:
-        match = step.instruction.match
-        is_copy = match.opcode == "mov" and step.reads and match.bindings[-1].operand.kind == "name"
-        source = step.reads[0] if is_copy else None
+        source = _copied(fragment, step) if step.writes else None
         return before | {_Write(it, source, _guard(step)) for it in step.writes if it in late}
 
     clashes: dict[int, tuple[Step, int]] = {}
@@ -210,7 +218,7 @@ def _may_share(fragment: Fragment, output: int, source: int) -> bool:
     if operands[source].constraint.letter != operands[output].constraint.letter:
         return False
     # In `"=r"(a), "=r"(b) : "r"(a), "r"(b)`, each input goes with the output of its own name.
-    partner = fragment.outputs_by_value.get(fragment.value_text(source))
+    partner = fragment.outputs_by_value.get(operands[source].code)
     return partner is None or partner == output
 
 
@@ -296,7 +304,7 @@ def repeated_output(fragment: Fragment) -> Iterator[Problem]:
     if len(fragment.outputs_by_value) == len(fragment.outputs):
         return
     for number in fragment.outputs:
-        value, text = fragment.asm.value_span(number), fragment.value_text(number)
+        value, text = fragment.asm.value_span(number), fragment.asm.operands[number].code
         first = fragment.outputs_by_value.get(text, number)
         if (
             value

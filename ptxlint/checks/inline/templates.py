@@ -6,6 +6,7 @@ from itertools import islice
 from ptxlint.checks.rule import rule
 from ptxlint.inline.fragment import Fragment
 from ptxlint.inline.placeholders import UNIQUE, Slip
+from ptxlint.inline.rewording import in_host_terms
 from ptxlint.model.scopes import split_index
 from ptxlint.problems import Edit, Fix, Problem, Related, Span
 from ptxlint.wording import misspelt
@@ -211,4 +212,4 @@ def misspelt_name(fragment: Fragment) -> Iterator[Problem]:
         span = next((it.span for it in leaves if it.name == name), instruction.span)
         problem = misspelt(span, f"`{name}` is not declared in this file", name, known)
         if problem.fix:
-            yield fragment.in_host_terms(problem._replace(fix=None))
+            yield in_host_terms(fragment, problem._replace(fix=None))

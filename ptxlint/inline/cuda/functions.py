@@ -10,7 +10,7 @@ from typing import Self
 from tree_sitter import Node
 
 from ptxlint.inline.cuda.outer import OuterNames, may_convert
-from ptxlint.inline.cuda.scanner import Block, blank_comments
+from ptxlint.inline.cuda.scanner import Block, blank_cpp_comments
 from ptxlint.inline.grammars import Grammar, parts_of, text_of
 from ptxlint.inline.statement import HostType
 from ptxlint.problems import Span
@@ -47,7 +47,7 @@ class Function:
     @classmethod
     def of(cls, grammar: Grammar, text: str, block: Block, outer: OuterNames) -> Self | None:
         """The function whose body a block is, if it is one."""
-        header = blank_comments(text[block.lead : block.start]).rpartition(";")[2]
+        header = blank_cpp_comments(text[block.lead : block.start]).rpartition(";")[2]
         return cls(grammar, text, block, header, outer) if re.search(_HEADER_END, header) else None
 
     @cached_property

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from ptxlint.inline.grammars import Grammar, parts_of, span_of, text_of
 from ptxlint.inline.statement import PASTED, Constraint, Operand
+from ptxlint.inline.text import readable
 from ptxlint.problems import Edit, Span
 
 _OPENING = 'asm(""'
@@ -21,7 +22,7 @@ class Lists:
         captures = {} if root.has_error else grammar.captures("asm", root)
         outputs = captures.get("output", [])
         self.output_count = len(outputs)
-        self.operands = [_operand(node) for node in (*outputs, *captures.get("input", ()))]
+        self.operands = [_operand(it, text) for it in (*outputs, *captures.get("input", ()))]
         self.clobbers = [(_joined(it), span_of(it, _BASE)) for it in captures.get("clobber", ())]
         is_pasted = any(it.constraint.letter == PASTED for it in self.operands)
         self.is_known = "statement" in captures and not is_pasted
@@ -35,11 +36,12 @@ def _as_plain_cpp(text: str) -> str:
     return re.sub(r'\)\s(?=\s*"[=+&]*\w"\s*\()', "),", text.replace("##", "__"))
 
 
-def _operand(node: Node) -> Operand:
+def _operand(node: Node, text: str) -> Operand:
     *names, literal, value = parts_of(node)
     inside = Span(_BASE + literal.start_byte + 1, _BASE + literal.end_byte - 1)
     constraint = Constraint.parse(text_of(literal)[1:-1])
-    return Operand(constraint, inside, span_of(value, _BASE), text_of(names[0]) if names else "")
+    place, name = span_of(value, _BASE), text_of(names[0]) if names else ""
+    return Operand(constraint, inside, place, readable(text[place.start : place.end]), name)
 
 
 def _joined(literals: Node) -> str:

@@ -108,7 +108,7 @@ class Scanner:
         word, preprocessor = token["word"], self._preprocessor
         line = _REST_OF_LINE.match(self._text, token.start("macro"))
         assert line is not None
-        rest = re.sub(r"\\\r?\n", " ", blank_comments(line[0])).strip()
+        rest = re.sub(r"\\\r?\n", " ", blank_cpp_comments(line[0])).strip()
         if word in _OPENERS:
             self._blocks_at_if.append(self._block)
             is_include_guard = word == "ifndef" and self._defines_next(token["macro"], line.end())
@@ -141,7 +141,7 @@ class Scanner:
         rest = self._guard_at(token.start())
         regions = []
         for query, code in zip(arguments[::2], arguments[1::2], strict=False):
-            text = blank_comments(self._text[query.start : query.end]).replace("\\", " ")
+            text = blank_cpp_comments(self._text[query.start : query.end]).replace("\\", " ")
             guard, rest = self._preprocessor.branches(rest, " ".join(text.split()))
             regions.append((code, guard))
         if len(arguments) % 2:
@@ -177,7 +177,7 @@ class Scanner:
         return []
 
 
-def blank_comments(code: str) -> str:
+def blank_cpp_comments(code: str) -> str:
     """The same C++ with spaces for its comments."""
     if "/" not in code:
         return code
