@@ -23,12 +23,12 @@ def reparsed(
     parser: Parser, tree: Tree, before: Source, edits: Sequence[Edit], after: Source
 ) -> Tree:
     """The outline of `after`, which is `edited(before, edits)`. `tree` is left as it is."""
+    # One edit spans them all: telling the tree of each costs more than parsing what lies between.
+    start, old_end = edits[0].span.start, edits[-1].span.end
+    new_end = old_end + len(after.data) - len(before.data)
+    points = _point(before, start), _point(before, old_end), _point(after, new_end)
     tree = tree.copy()
-    for (start, end), text in reversed(edits):
-        row, column = _point(before, start)
-        *ended, last = text.split("\n")
-        new_end = (row + len(ended), len(last)) if ended else (row, column + len(last))
-        tree.edit(start, end, start + len(text), (row, column), _point(before, end), new_end)
+    tree.edit(start, old_end, new_end, *points)
     return parser.outline_tree(after.data, tree)
 
 

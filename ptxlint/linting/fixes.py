@@ -37,20 +37,26 @@ def _compatible(fixes: Iterable[Fix]) -> tuple[list[Edit], int]:
     accepted: set[tuple[Edit, ...]] = set()
     taken = 0
     for offer in fixes:
-        if offer.edits not in accepted and not any(_touches(edits, it) for it in offer.edits):
+        if offer.edits not in accepted:
+            if any(_touches(edits, edit) for edit in offer.edits):
+                continue
             accepted.add(offer.edits)
             for edit in offer.edits:
-                edits.insert(bisect_left(edits, edit), edit)
-        taken += offer.edits in accepted
+                edits.insert(_place(edits, edit), edit)
+        taken += 1
     return edits, taken
 
 
+def _place(edits: list[Edit], edit: Edit) -> int:
+    """Fixes come nearly in order, so most belong at the end."""
+    return len(edits) if edits and edits[-1] < edit else bisect_left(edits, edit)
+
+
 def _touches(edits: list[Edit], edit: Edit) -> bool:
-    index = bisect_left(edits, edit)
-    neighbours = edits[max(index - 1, 0) : index + 1]
-    return any(
-        it.span.start <= edit.span.end and edit.span.start <= it.span.end for it in neighbours
-    )
+    index, (start, end) = _place(edits, edit), edit.span
+    if index and start <= edits[index - 1].span.end:
+        return True
+    return index < len(edits) and edits[index].span.start <= end
 
 
 def _apply(checker: Checker, checked: Checked, edits: list[Edit]) -> Checked:
@@ -62,6 +68,8 @@ def _apply(checker: Checker, checked: Checked, edits: list[Edit]) -> Checked:
     after = edited(before, edits)
     if checked.module is None:
         return checker.check(after)
+    for function in checked.module.functions:
+        function.forget()  # Or each round would add a model, as the collector is off.
     tree = reparsed(checker.session.parser, checked.module.tree, before, edits, after)
     return checker.check(after, tree)
 

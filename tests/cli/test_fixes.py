@@ -45,6 +45,13 @@ def test_one_higher_version_suits_the_whole_file():
     assert LINTER.fix_string(text.replace("8.0", "7.0"), unsafe=True) == text.replace("8.0", "8.3")
 
 
+def test_fixes_far_apart_and_on_one_line_are_all_applied():
+    def text(statement):
+        return kernel(statement * 3, *["mov.u32 %r1, 1;"] * 500, statement)
+
+    assert LINTER.fix_string(text(REPEATED)) == text(MENDED)
+
+
 def test_choices_and_suppressed_findings_are_left_alone():
     text = kernel(MUL, f"{REPEATED} // ptxlint: ignore[repeated-modifier]")
     assert LINTER.fix_string(text, unsafe=True) == text
