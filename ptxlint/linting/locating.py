@@ -6,7 +6,7 @@ from bisect import bisect_right
 from ptxlint.findings import Finding, Origin, Place, Repair, Replacement, Snippet
 from ptxlint.linting.identity import Identities
 from ptxlint.model.module import Module
-from ptxlint.problems import Fix, Problem, Severity, Span
+from ptxlint.problems import Fix, Problem, Related, Severity, Span, record
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments
 
@@ -24,41 +24,52 @@ class Locator:
         self._identities = Identities(source, module)
 
     def finding(self, problem: Problem, severity: Severity) -> Finding:
-        related = [
-            Place(*self._region(span), _shortened(message), self._snippet(span))
-            for span, message in problem.related
-        ]
-        return Finding(
+        span, message, advice, fix, related, rule = problem
+        region = self._region(span)
+        fields = (
             self._path,
-            *self._region(problem.span),
-            problem.rule,
+            *region,
+            rule,
             severity,
-            _shortened(problem.message),
-            problem.help and _shortened(problem.help),
-            problem.fix and self._repair(problem.fix),
-            tuple(related),
-            self._origins.at(problem.span.start) if self._origins else None,
-            self._snippet(problem.span),
-            _decoded(self._identities.code_at(problem.span)),
+            _shortened(message),
+            advice and _shortened(advice),
+            fix and self._repair(fix),
+            tuple(map(self._place, related)) if related else (),
+            self._origins.at(span.start) if self._origins else None,
+            self._snippet(span, region[0]),
+            self._identities.code_at(span),
         )
+        return record(Finding, fields)
 
     def _region(self, span: Span) -> tuple[int, int, int, int]:
         return self._source.position(span.start) + self._source.position(span.end)
+
+    def _place(self, related: Related) -> Place:
+        region = self._region(related.span)
+        return Place(*region, _shortened(related.message), self._snippet(related.span, region[0]))
 
     def _repair(self, fix: Fix) -> Repair:
         edits = [Replacement(*self._region(span), _decoded(text)) for span, text in fix.edits]
         return Repair(_shortened(fix.title), fix.safe, tuple(edits))
 
-    def _snippet(self, span: Span) -> Snippet:
-        source = self._source
-        line = source.line_span(source.line_of(span.start))
-        start = min(max(span.start, line.start), line.end)
-        first, last = max(line.start, start - _REACH), min(line.end, start + _REACH)
-        end = max(start, min(span.end, last))
-        before = ("..." if first > line.start else "") + _decoded(source.text[first:start])
-        marked = before + _decoded(source.text[start:end])
-        after = _decoded(source.text[end:last]) + ("..." if last < line.end else "")
-        return Snippet(marked + after, len(before), len(marked))
+    def _snippet(self, span: Span, line: int) -> Snippet:
+        text = self._source.text
+        first, last = self._source.line_span(line)
+        start = _clamped(span.start, first, last)
+        opening = closing = ""
+        if start - first > _REACH:
+            first, opening = start - _REACH, "..."
+        if last - start > _REACH:
+            last, closing = start + _REACH, "..."
+        end = _clamped(span.end, start, last)
+        before = opening + _decoded(text[first:start])
+        marked = before + _decoded(text[start:end])
+        shown = marked + _decoded(text[end:last]) + closing
+        return record(Snippet, (shown, len(before), len(marked)))
+
+
+def _clamped(offset: int, least: int, most: int) -> int:
+    return least if offset < least else most if offset > most else offset
 
 
 def _decoded(text: str) -> str:
@@ -67,8 +78,9 @@ def _decoded(text: str) -> str:
 
 
 def _shortened(text: str) -> str:
-    half = _LONGEST_MESSAGE // 2
-    return text if len(text) <= _LONGEST_MESSAGE else f"{text[:half]}...{text[-half:]}"
+    if len(text) <= _LONGEST_MESSAGE:
+        return text
+    return f"{text[: _LONGEST_MESSAGE // 2]}...{text[-_LONGEST_MESSAGE // 2 :]}"
 
 
 class _Origins:

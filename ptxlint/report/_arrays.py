@@ -4,11 +4,13 @@ import json
 from collections.abc import Iterable, Iterator
 
 
-def array(entries: Iterable[object]) -> Iterator[str]:
+def array(entries: Iterable[object], *, one_line: bool = False) -> Iterator[str]:
     """An entry a line. All that is not ASCII is escaped, so any terminal or encoding will do."""
-    separator = "\n"
+    encode = json.JSONEncoder(check_circular=False).encode
+    margin, comma = ("", ", ") if one_line else ("\n", ",\n")
+    separator = margin
     yield "["
     for entry in entries:
-        yield separator + json.dumps(entry)
-        separator = ",\n"
-    yield "]" if separator == "\n" else "\n]"
+        yield separator + encode(entry)
+        separator = comma
+    yield margin + "]" if separator == comma else "]"

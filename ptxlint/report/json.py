@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ptxlint.findings import Finding, Place
+from ptxlint.findings import Finding, Place, Repair, Replacement
 from ptxlint.report import Report
 from ptxlint.report._arrays import array
 
@@ -14,16 +14,28 @@ def render(report: Report) -> Iterator[str]:
 
 
 def _entry(finding: Finding) -> dict[str, Any]:
-    entry = _fields(finding)
-    del entry["code"]
-    if fix := finding.fix:
-        entry["fix"] = fix._asdict() | {"edits": [edit._asdict() for edit in fix.edits]}
-    entry["related"] = [_fields(place) for place in finding.related]
-    entry["origin"] = finding.origin and finding.origin._asdict()
-    return entry
+    return {
+        "path": finding.path,
+        **_region(finding),
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "help": finding.help,
+        "fix": finding.fix and _fix(finding.fix),
+        "related": [{**_region(place), "message": place.message} for place in finding.related],
+        "origin": finding.origin and finding.origin._asdict(),
+    }
 
 
-def _fields(located: Finding | Place) -> dict[str, Any]:
-    fields = located._asdict()
-    del fields["snippet"]
-    return fields
+def _fix(fix: Repair) -> dict[str, Any]:
+    edits = [{**_region(edit), "text": edit.text} for edit in fix.edits]
+    return {"title": fix.title, "safe": fix.safe, "edits": edits}
+
+
+def _region(place: Finding | Place | Replacement) -> dict[str, int]:
+    return {
+        "line": place.line,
+        "column": place.column,
+        "end_line": place.end_line,
+        "end_column": place.end_column,
+    }

@@ -11,13 +11,12 @@ from ptxlint import __version__
 from ptxlint.findings import Finding, Place, Repair, Replacement
 from ptxlint.fingerprints import fingerprints
 from ptxlint.report import Report
+from ptxlint.report._arrays import array
 from ptxlint.system.repository import RepositoryPaths
 from ptxlint.wording import printable
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LONGEST_DESCRIPTION = 1024
-# In a message, brackets would start a link and braces a placeholder.
-_ESCAPES = str.maketrans({"\\": "\\\\", "[": "\\[", "]": "\\]", "{": "{{", "}": "}}"})
 
 _Json = dict[str, Any]
 
@@ -44,12 +43,20 @@ def render(report: Report) -> Iterator[str]:
             {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
         ],
         "columnKind": "unicodeCodePoints",
-        "results": [
+        "results": [],
+    }
+    log = json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
+    # The results are its last array. They are written as they are made, which saves memory.
+    opening, _, closing = log.rpartition("[]")
+    yield opening
+    yield from array(
+        (
             _result(finding, artifacts[finding.path], indices[finding.rule], digest)
             for finding, digest in zip(report.findings, digests, strict=True)
-        ],
-    }
-    yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
+        ),
+        one_line=True,
+    )
+    yield closing + "\n"
 
 
 def _uri(path: str) -> str:
@@ -57,7 +64,10 @@ def _uri(path: str) -> str:
 
 
 def _message(*lines: str) -> _Json:
-    return {"text": "\n".join(map(printable, lines)).translate(_ESCAPES)}
+    """Brackets would start a link, and braces a placeholder."""
+    text = "\n".join(map(printable, lines)).replace("\\", "\\\\")
+    text = text.replace("[", "\\[").replace("]", "\\]")
+    return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
 def _rule(name: str, level: str, explanation: str | None) -> _Json:
