@@ -95,18 +95,19 @@ class Suppressions:
 
     def _unsuppressed(self, problems: list[Problem]) -> list[Problem]:
         waiting = sorted(self._entries, key=lambda entry: entry.covers, reverse=True)
-        active: list[_Entry] = []
+        reach: dict[str | None, int] = {}  # By name, the furthest end of the entries begun so far.
+        unmet: dict[str | None, list[_Entry]] = {}  # Those that no problem has yet been held to.
         left = []
         for problem in sorted(problems, key=lambda problem: problem.span):
             place = problem.span.start
             while waiting and waiting[-1].covers.start <= place:
-                active.append(waiting.pop())
-            active = [entry for entry in active if place <= entry.covers.end]
-            names = problem.rule, self._registry.group_of(problem.rule)
-            matching = [entry for entry in active if entry.name in names]
-            for entry in matching:
-                entry.is_used = True
-            if not matching:
+                entry = waiting.pop()
+                reach[entry.name] = max(reach.get(entry.name, 0), entry.covers.end)
+                unmet.setdefault(entry.name, []).append(entry)
+            rule, group = problem.rule, self._registry.group_of(problem.rule)
+            for entry in *unmet.pop(rule, ()), *unmet.pop(group, ()):
+                entry.is_used |= place <= entry.covers.end
+            if place > max(reach.get(rule, -1), reach.get(group, -1)):
                 left.append(problem)
         return left
 

@@ -61,6 +61,12 @@ def test_the_file_wide_form():
     assert found(*lines) == [("unknown-opcode", 3)]
 
 
+def test_each_of_several_that_cover_a_finding_is_used_and_a_passed_one_is_not():
+    whole_file = "// ptxlint: ignore-file[legality]"
+    lines = f"mov.u32 %r1, 1; {IGNORE}", IGNORE, f"{MUL} {IGNORE}", whole_file, whole_file, MUL
+    assert found(*lines) == [("unused-suppression", 0)]
+
+
 @pytest.mark.parametrize(
     "directive", ["ignore", "ignore[]", "ignore[mising]", "ignore[all]", "ignore[a", "disable=x"]
 )
