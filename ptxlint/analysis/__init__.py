@@ -11,6 +11,7 @@ instruction by its index in the function. From the cheapest:
     accesses.Accesses        each address operand, with its `Number`
     threads.Threads          a value for each thread of a block
     divergence.Divergence    which threads run an instruction, and where the others went
+    samples.Samples          whether some input really makes a condition differ between threads
     loops.Loops              the values that a counted loop goes through
     unwritten.Unwritten      the reads that some path reaches before any write
     trials.Trials            runs on sample inputs, which show that such a path can be taken

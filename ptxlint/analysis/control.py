@@ -74,6 +74,10 @@ class ControlFlow:
         upper, lower = self.block_of(earlier), self.block_of(later)
         return earlier <= later if upper == lower else self.dominators.dominates(upper, lower)
 
+    def is_back_edge(self, source: int, target: int) -> bool:
+        """Whether the way from one block to another goes round a loop."""
+        return self.dominators.dominates(target, source)
+
     def controllers(self, block: int) -> list[tuple[int, int]]:
         """The decisions that lead straight to a block, as (successor taken, branching block)."""
         return self.post_dominators.frontiers.get(block, [])

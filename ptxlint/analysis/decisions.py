@@ -52,6 +52,16 @@ class Decisions:
         guards = [self.of_guard(index, True)] if is_guarded else []
         return guards + self._decisions[block]
 
+    def required(self, index: int) -> list[Decision]:
+        """Those of the decisions before an instruction that no path to it can go round."""
+        flow, block = self._flow, self._flow.block_of(index)
+        guards = [self.of_guard(index, True)] if self._listing.is_guarded(index) else []
+        return guards + [
+            self.of_branch(side, branch)
+            for side, branch in self.ways(block)
+            if flow.dominators.dominates(side, block) and flow.dominators.parent[side] == branch
+        ]
+
     def of_branch(self, side: int, block: int) -> Decision:
         is_taken = side != self._flow.successors[block][-1]
         return self._decision(self._flow.last(block), is_taken, self._nests.is_test(block))

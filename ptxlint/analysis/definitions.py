@@ -106,10 +106,13 @@ class History:
     def after(self, block: int) -> Definition:
         return self._at(block, self._flow.indices(block).stop)
 
+    def sources(self, merge: Merge) -> list[int]:
+        """The blocks from which a thread can come to a merge."""
+        return [it for it in self._flow.predecessors[merge.block] if self._first[it] >= 0]
+
     def incoming(self, merge: Merge) -> list[Definition]:
-        """The definitions that meet, one for each way into the block."""
-        sources = self._flow.predecessors[merge.block]
-        found = [self.after(source) for source in sources if self._first[source] >= 0]
+        """The definitions that meet: that of the function's start, if any, and of each source."""
+        found = list(map(self.after, self.sources(merge)))
         return found if merge.block else [None, *found]
 
     def _place(self, block: int, index: int) -> int:

@@ -4,10 +4,11 @@ from itertools import pairwise
 
 from ptxlint.analysis.accesses import Access
 from ptxlint.analysis.divergence import Divergence
-from ptxlint.analysis.launch import WARP, members
+from ptxlint.analysis.launch import members
 from ptxlint.analysis.loops import Loops
 from ptxlint.analysis.threads import Threads
 from ptxlint.model.module import Function
+from ptxlint.syntax.constants import WARP_SIZE
 
 
 def offsets_by_thread(function: Function, access: Access, modulus: int = 0) -> dict[int, int]:
@@ -37,7 +38,8 @@ def offsets_in_any_block(function: Function, access: Access) -> dict[int, int]:
     if launch.is_guessed:
         return {}
     # A mask or a test of the thread's number stops the offsets from growing with the block.
-    is_capped = max(offsets, key=offsets.__getitem__) <= launch.size // 2 and min(offsets) < WARP
+    outermost = max(extreme(offsets, key=offsets.__getitem__) for extreme in (min, max))
+    is_capped = outermost <= launch.size // 2 and min(offsets) < WARP_SIZE
     if is_capped and launch.knows_lanes:
         return offsets
     return {0: offsets[0]} if 0 in offsets and function.is_kernel else {}

@@ -16,6 +16,7 @@ from ptxlint.syntax.nodes import Operand
 PURE = Operation("pure")  # Some function of the arguments alone.
 LOAD = Operation("load")  # What memory holds at the address in the arguments.
 UNKNOWN = Operation("unknown")  # It depends on more than the arguments.
+CONVERSIONS = ("generic", "specific")  # Of an address.
 # For each shuffle, which lane takes the value of a lane, given the distance.
 RECEIVERS = {"from_below": add, "from_above": sub, "from_across": xor}
 

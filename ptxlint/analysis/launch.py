@@ -6,9 +6,9 @@ from math import prod
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.values import Values
 from ptxlint.model.module import Function
+from ptxlint.syntax.constants import WARP_SIZE
 from ptxlint.syntax.nodes import Operand
 
-WARP = 32
 _MOST_THREADS = 1024
 # With no directive, a common block that has as many dimensions as the code asks about.
 _TYPICAL = {"x": (256, 1, 1), "y": (32, 8, 1), "z": (32, 4, 2)}
@@ -41,7 +41,16 @@ class Launch:
 
     @cached_property
     def warps(self) -> list[int]:
-        return [(2**WARP - 1 << first) & self.everyone for first in range(0, self.size, WARP)]
+        return [
+            (2**WARP_SIZE - 1 << first) & self.everyone for first in range(0, self.size, WARP_SIZE)
+        ]
+
+    def shorter_row(self, numbers: list[int]) -> int | None:
+        """The 16 of `16 * %tid.y + %tid.x`: a sign that rows are shorter than guessed."""
+        if self.knows_lanes or len(numbers) < self.size or numbers[1] == numbers[0]:
+            return None
+        length = (numbers[self.extents[0]] - numbers[0]) // (numbers[1] - numbers[0])
+        return length if 1 < length < self.extents[0] else None
 
     def special(self, name: str) -> list[int] | None:
         """What a special register holds in each thread, or in all, if the launch decides it."""
@@ -53,10 +62,10 @@ class Launch:
                 return [extent]
             return sorted([*range(extent)] * inner) * (self.size // extent // inner)
         if register == "%laneid":
-            return ([*range(WARP)] * len(self.warps))[: self.size]
+            return ([*range(WARP_SIZE)] * len(self.warps))[: self.size]
         if register in _LANE_MASKS:
             bit, offset = _LANE_MASKS[register]
-            return [(bit << thread % WARP) + offset for thread in range(self.size)]
+            return [(bit << thread % WARP_SIZE) + offset for thread in range(self.size)]
         return None
 
 

@@ -32,6 +32,11 @@ class Listing:
     def playing(self, part: str) -> list[int]:
         return self.where(lambda shape: self.plays(shape, part))
 
+    def computing(self, *operations: str) -> list[int]:
+        """The instructions whose first result comes from one of these operations."""
+        formulas = self._function.module.session.once(Formulas)
+        return self.where(lambda shape: formulas.main(shape) in operations)
+
     def with_effect(self, *effects: str) -> list[int]:
         if self._function.triggers.isdisjoint(effects):
             return []

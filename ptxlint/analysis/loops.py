@@ -111,9 +111,7 @@ class Loops:
         """What comes into the head of a loop from before it, and from its last round."""
         assert isinstance(merge.source, Merge)
         block, inputs = merge.source.block, self._values.inputs(merge)
-        is_back = [
-            self._flow.dominators.dominates(block, it) for it in self._flow.predecessors[block]
-        ]
+        is_back = [self._flow.is_back_edge(it, block) for it in self._flow.predecessors[block]]
         if len(inputs) != 2 or sorted(is_back) != [False, True]:
             raise _NotKnownError
         return inputs[::-1] if is_back[0] else inputs

@@ -14,9 +14,8 @@ class Nests:
         self.latches: dict[int, list[int]] = {}  # For each loop, the blocks that go round again.
         self._parents: dict[int, int] = {}  # The nearest loop around a block, other than its own.
         self._outermost: dict[int, int] = {}
-        tree = flow.dominators
-        for head in reversed(tree.order):
-            if latches := [it for it in flow.predecessors[head] if tree.dominates(head, it)]:
+        for head in reversed(flow.dominators.order):
+            if latches := [it for it in flow.predecessors[head] if flow.is_back_edge(it, head)]:
                 self.latches[head] = latches
                 self._gather(head)
 

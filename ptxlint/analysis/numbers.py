@@ -4,7 +4,7 @@ from functools import reduce
 
 from ptxlint.analysis import ranges
 from ptxlint.analysis.arithmetic import COMPARISONS
-from ptxlint.analysis.formulas import LOAD, UNKNOWN
+from ptxlint.analysis.formulas import CONVERSIONS, LOAD, UNKNOWN
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.parameters import promised_alignments
 from ptxlint.analysis.ranges import ANY, LIMIT, Number, Origin, exactly, within
@@ -21,7 +21,6 @@ from ptxlint.analysis.values import (
 )
 from ptxlint.model.module import Function
 
-_CONVERSIONS = ("generic", "specific")
 _SCALINGS = ("multiply", "shift_left")
 _PLAIN = ("constant", "copy", "convert")
 
@@ -50,7 +49,7 @@ class Numbers(Solver[Value, Number]):
         if operation is MERGE or operation is GUARDED:
             inputs = self._values.inputs(node)[: 2 if operation is GUARDED else None]
             return [it for it in inputs if it.operation is not INITIAL]
-        is_followed = operation.is_arithmetic or operation.name in _CONVERSIONS
+        is_followed = operation.is_arithmetic or operation.name in CONVERSIONS
         if not is_followed or operation.name in COMPARISONS:
             return []
         inputs = self._values.inputs(node)

@@ -174,7 +174,7 @@ class Search:
             after = self._choose(start, block, side, state) if len(successors) > 1 else state
             if after is None or side == after.until:
                 continue
-            if side in self._nests.latches and self._flow.dominators.dominates(side, block):
+            if side in self._nests.latches and self._flow.is_back_edge(block, side):
                 is_first = after.lap == NO_LOOP and side in self._loops_around(start)
                 after = after._replace(lap=side if is_first else MANY_LOOPS)
             yield side, after

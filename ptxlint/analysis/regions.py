@@ -11,7 +11,7 @@ from ptxlint.analysis.decisions import Decisions
 from ptxlint.analysis.divergence import Divergence, Reach
 from ptxlint.analysis.events import Event, Events
 from ptxlint.analysis.formulas import PURE
-from ptxlint.analysis.launch import WARP, Launch, members
+from ptxlint.analysis.launch import Launch, members
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.nests import Nests
 from ptxlint.analysis.numbers import Numbers
@@ -22,6 +22,7 @@ from ptxlint.analysis.values import Value, Values
 from ptxlint.isa.match import Binding
 from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function
+from ptxlint.syntax.constants import WARP_SIZE
 
 DYNAMIC = "dynamic shared memory"  # All arrays without a size start at one address.
 ROW = 16  # The least that a bulk copy moves or a descriptor names, and the unit of its address.
@@ -77,7 +78,7 @@ class Regions:
         self._rounds: dict[tuple[int, bool], Round] = {}
         self._kinds: dict[str, dict[str, list[Region]]] = {}
         self._footprints: dict[object, Footprint] = {}
-        self._sizes: dict[str, int] = {}
+        self._plausible: dict[str, set[int]] = {}
 
     def of(self, event: Event) -> list[Region]:
         """What an event may use of shared memory."""
@@ -126,22 +127,27 @@ class Regions:
         key = (id(spread), region.offset, region.width, reach)
         return self._footprints.setdefault(key, Footprint(spread, region, reach))
 
-    def block_size(self, variable: str) -> int:
-        """The most threads that a block can have, going by how a variable is laid out."""
-        launch = self._function.once(Launch)
-        if launch.is_required:
-            return launch.size
-        if variable not in self._sizes:
-            self._sizes[variable] = min([launch.size, *self._strays(variable)])
-        return self._sizes[variable]
+    def plausible_threads(self, variable: str) -> set[int]:
+        """The threads that a block can have, going by how a variable is laid out."""
+        if variable not in self._plausible:
+            launch = self._function.once(Launch)
+            opening = () if launch.is_required else self._opening_fills(variable)
+            fills = [it for it in opening if it.spread.is_exact]
+            size = min([launch.size, *self._strays(variable, fills)])
+            row = launch.extents[0]
+            length = min([launch.shorter_row(it.spread.table) or row for it in fills], default=row)
+            if _GRAIN < length < row:
+                length -= length % _GRAIN  # The rest is padding.
+            self._plausible[variable] = {it for it in range(size) if it % row < length}
+        return self._plausible[variable]
 
     def is_outside(self, variable: str, offset: int) -> bool:
         measured = self._function.once(Accesses).variable(variable)
         return bool(measured and measured.size and offset >= measured.size)
 
-    def _strays(self, variable: str) -> Iterator[int]:
+    def _strays(self, variable: str, fills: list[Footprint]) -> Iterator[int]:
         """Threads that would write past the end, or where thread 0 does at another time."""
-        tables = [it.offsets for it in self._opening_fills(variable) if it.spread.is_exact]
+        tables = [it.offsets for it in fills]
         firsts = {table[0] for table in tables if 0 in table}
         for table in tables:
             for thread, offset in table.items():
@@ -175,7 +181,7 @@ class Regions:
     def _low_half(self, descriptor: Value) -> Value:
         """Of a descriptor that is packed from halves, the one that holds the address."""
         is_packed = descriptor.is_computed and descriptor.operation is PURE
-        if is_packed and self._listing.shapes[descriptor.index].match.opcode == "mov":
+        if is_packed and self._listing.plays(self._listing.shapes[descriptor.index], "packs"):
             return self._values.inputs(descriptor)[0]
         return descriptor
 
@@ -192,7 +198,9 @@ class Regions:
         """The threads whose address is used, where each `.x` takes those of some lanes."""
         repeats = int(self._listing.shapes[event.at].match.modifiers["num"][1:])
         lanes = (1 << event.entry["lanes"] * repeats) - 1
-        return sum(lanes << first for first in range(0, self._function.once(Launch).size, WARP))
+        return sum(
+            lanes << first for first in range(0, self._function.once(Launch).size, WARP_SIZE)
+        )
 
     def _round(self, loop: int, is_second: bool) -> Round | None:
         if (loop, is_second) not in self._rounds and len(self._rounds) < _MOST_ROUNDS:

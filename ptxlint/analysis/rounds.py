@@ -45,9 +45,8 @@ class Offsets(Threads):
     def _incoming(self, merge: Value, is_back: bool) -> list[Value]:
         flow, loop = self._flow, self._loop
         assert loop is not None
-        blocks = [it for it in flow.predecessors[loop] if it in flow.reachable]
-        ways = zip(reversed(blocks), reversed(self._values.inputs(merge)), strict=False)
-        return [it for block, it in ways if flow.dominators.dominates(loop, block) == is_back]
+        ways = self._values.ways_in(merge)
+        return [it for block, it in ways if flow.is_back_edge(block, loop) == is_back]
 
 
 class Round(Divergence):
@@ -67,7 +66,7 @@ class Round(Divergence):
         """The threads that may come back to the head of the loop."""
         flow, threads = self._flow, 0
         for block in flow.predecessors[loop]:
-            if flow.dominators.dominates(loop, block):
+            if flow.is_back_edge(block, loop):
                 reach = self.of(block)
                 is_choice = len(flow.successors[block]) > 1
                 threads |= (self._past(flow.last(block), loop, reach) if is_choice else reach)[0]

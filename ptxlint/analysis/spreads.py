@@ -4,7 +4,7 @@ from math import gcd
 from typing import NamedTuple
 
 from ptxlint.analysis.arithmetic import COMPARISONS, Operation
-from ptxlint.analysis.launch import WARP
+from ptxlint.syntax.constants import WARP_SIZE
 
 _WRAP = 2**64
 _LINEAR = ("copy", "convert", "add", "subtract")
@@ -119,7 +119,7 @@ def _may_even_out(name: str, arguments: list[Spread]) -> bool:
         return False  # Data may differ in any bit.
     if name in COMPARISONS:
         bounds = [it.table[0] for it in arguments if it.is_exact and it.is_uniform]
-        is_whole_warps = any(it > 1 and it % WARP in (0, WARP - 1) for it in bounds)
+        is_whole_warps = any(it > 1 and it % WARP_SIZE in (0, WARP_SIZE - 1) for it in bounds)
         return is_whole_warps and name not in ("eq", "ne")
     return name in _LOSSY
 
@@ -128,9 +128,14 @@ def _without_base(value: Spread) -> Spread:
     return Spread(value.table, 1, value.cause) if value.is_offset else value
 
 
+def side_by_side(tables: list[list[int]]) -> list[list[int]]:
+    """The tables at one length: an entry that stands for all threads is repeated."""
+    size = max(map(len, tables))
+    return [it * size if len(it) == 1 else it for it in tables]
+
+
 def _columns(arguments: list[Spread]) -> list[list[int]]:
-    size = max([len(it.table) for it in arguments])
-    return [it.table * size if it.is_uniform else it.table for it in arguments]
+    return side_by_side([it.table for it in arguments])
 
 
 def _cause(arguments: list[Spread]) -> int:
@@ -194,14 +199,16 @@ def _shared_result(name: str, arguments: list[Spread]) -> Spread:
 
 
 def _compared(name: str, arguments: list[Spread], step: int) -> Spread:
-    """Threads agree unless some multiple of the step falls between their differences."""
     differences = [a - b for a, b in zip(*_columns(arguments), strict=True)]
+    return spread(comparison_labels(name, differences, step), None, _cause(arguments))
+
+
+def comparison_labels(name: str, differences: list[int], step: int) -> list[int]:
+    """Threads agree unless some multiple of the step falls between their differences."""
     if name in ("eq", "ne"):
-        labels = [1 if difference % step else 2 * difference for difference in differences]
-    else:
-        tie = name in ("le", "gt")
-        labels = [(difference - tie) // step for difference in differences]
-    return spread(labels, None, _cause(arguments))
+        return [1 if difference % step else 2 * difference for difference in differences]
+    tie = name in ("le", "gt")
+    return [(difference - tie) // step for difference in differences]
 
 
 def _connected(operation: Operation, arguments: list[Spread]) -> Spread:

@@ -1,11 +1,10 @@
 """Uniformity: what each thread of a block holds, and so which threads agree."""
 
 from ptxlint.analysis import spreads
-from ptxlint.analysis.arithmetic import Operation
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.definitions import Merge
-from ptxlint.analysis.formulas import LOAD, PURE, RECEIVERS, Formulas
-from ptxlint.analysis.launch import WARP, Launch
+from ptxlint.analysis.formulas import CONVERSIONS, LOAD, PURE, RECEIVERS, Formulas
+from ptxlint.analysis.launch import Launch
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.solver import Solver
 from ptxlint.analysis.spreads import UNIFORM, UNKNOWN, Spread, spread
@@ -14,15 +13,16 @@ from ptxlint.analysis.values import (
     GUARDED,
     INITIAL,
     MERGE,
+    SELECT,
     SPECIAL,
     VARIABLE,
     Value,
     Values,
 )
 from ptxlint.model.module import Function
+from ptxlint.syntax.constants import WARP_SIZE
 
-_SELECT = Operation("select")
-_COPIES = ("copy", "generic", "specific")
+_COPIES = ("copy", *CONVERSIONS)
 _OPAQUE = ("unknown", "ticket", "elected", "agreed", "pooled", *RECEIVERS)
 # Each table costs as much as a block has threads. Past this many, further ones are unknown.
 _MOST_TABLES = 4000
@@ -67,7 +67,7 @@ class Threads(Solver[Value, Spread]):
         inputs = self._values.inputs(node)
         if isinstance(node.source, Merge):
             inputs = [it for it in inputs if it.operation is not INITIAL]
-            choice = self._choice(node.source.block)
+            choice = self.choice(node.source.block)
             return [*inputs, choice or Value(PURE, 0, 0, [])]
         if node.operation is GUARDED and inputs[1].operation is INITIAL:
             return inputs[:1]
@@ -91,7 +91,7 @@ class Threads(Solver[Value, Spread]):
             if self._tables_left < 0:
                 return UNKNOWN
         if operation is GUARDED or operation.is_arithmetic:
-            return spreads.apply(_SELECT if operation is GUARDED else operation, known)
+            return spreads.apply(SELECT if operation is GUARDED else operation, known)
         if operation.name == "broadcast":
             return self._broadcast(*known)
         return self._loaded(node, known) if operation is LOAD else spreads.mixed(known)
@@ -109,7 +109,7 @@ class Threads(Solver[Value, Spread]):
         if operation.name == "ticket":
             return spread(list(threads), None, value.index)._replace(load=value.index)
         if operation.name == "elected":
-            return spread([int(thread % WARP == 0) for thread in threads], None, value.index)
+            return spread([int(thread % WARP_SIZE == 0) for thread in threads], None, value.index)
         return UNIFORM if operation is PURE or operation.name == "agreed" else UNKNOWN
 
     def _special(self, name: str, index: int) -> Spread:
@@ -119,16 +119,15 @@ class Threads(Solver[Value, Spread]):
         if special is None or special.same_in == "thread":
             return UNKNOWN
         if special.same_in == "warp":
-            return spread([thread // WARP for thread in range(self.launch.size)], None, index)
+            return spread([thread // WARP_SIZE for thread in range(self.launch.size)], None, index)
         return UNIFORM
 
-    def _choice(self, block: int) -> Value | None:
+    def choice(self, block: int) -> Value | None:
         """The condition that decides by which way a thread enters a block, unless it is a loop."""
         flow = self._function.once(ControlFlow)
-        tree = flow.dominators
-        if any(tree.dominates(block, source) for source in flow.predecessors[block]):
+        if any(flow.is_back_edge(source, block) for source in flow.predecessors[block]):
             return None
-        last = flow.last(tree.parent[block])
+        last = flow.last(flow.dominators.parent[block])
         return self._values.guard(last) if last in flow.jumps else None
 
     def _merged(self, known: list[Spread], choice: Spread | None) -> Spread | None:
@@ -140,7 +139,7 @@ class Threads(Solver[Value, Spread]):
         table, step = merged.table, merged.step
         if step and len(table) > 1 and not self.launch.is_declared:
             # A loop that moves each thread on by whole warps shows how large the block is.
-            pitch = (table[1] - table[0]) * WARP
+            pitch = (table[1] - table[0]) * WARP_SIZE
             if pitch > 0 and step % pitch == 0:
                 return merged._replace(table=[table[0] + (it - table[0]) % step for it in table])
         return merged
@@ -150,8 +149,8 @@ class Threads(Solver[Value, Spread]):
             return value
         if not lane.is_uniform:
             return UNKNOWN
-        chosen = lane.table[0] % WARP if lane.is_exact else 0
-        table = [value.at(it - it % WARP + chosen) for it in range(self.launch.size)]
+        chosen = lane.table[0] % WARP_SIZE if lane.is_exact else 0
+        table = [value.at(it - it % WARP_SIZE + chosen) for it in range(self.launch.size)]
         result = spread(table, value.step if lane.is_exact else None, value.cause, value.is_offset)
         return result if result.is_uniform else result._replace(load=value.load)
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 from ptxlint.analysis.arithmetic import COMPARISONS, signed
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.formulas import LOAD, PURE, RECEIVERS, Formula, Formulas
-from ptxlint.analysis.launch import WARP, Launch
+from ptxlint.analysis.launch import Launch
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.unwritten import Exposure
 from ptxlint.model.instructions import facts_of, number_at
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
+from ptxlint.syntax.constants import WARP_SIZE
 from ptxlint.syntax.nodes import Operand
 
 _STOPPED = -1
@@ -238,9 +239,9 @@ class _Run:
         return self._choose((index, place, 0 if self._is_memory_even else self.visits[index]))
 
     def _shuffled(self, index: int, mode: str, given: Content, distance: Content) -> Content:
-        lane = self._thread % WARP
-        receiver = RECEIVERS[mode](lane, self._used(distance) % WARP)
-        if isinstance(given, Witness) and 0 <= receiver < WARP:
+        lane = self._thread % WARP_SIZE
+        receiver = RECEIVERS[mode](lane, self._used(distance) % WARP_SIZE)
+        if isinstance(given, Witness) and 0 <= receiver < WARP_SIZE:
             self.sent.append((self._thread - lane + receiver, index, given))
         return self.received.get(index) or self._choose((index, self.visits[index]))
 

@@ -14,6 +14,7 @@ SPECIAL = Operation("special")  # `source` is its name, such as `%tid.x`.
 INITIAL = Operation("initial")  # The register `source` is not written yet.
 MERGE = Operation("merge")  # One of its inputs; `source` is the `Merge`.
 GUARDED = Operation("guarded")  # Its inputs are the new value, the old value and the guard.
+SELECT = Operation("select")  # What `GUARDED` does with them.
 _ADD = Operation("add")
 _NOT = Operation("not", 1, 1)
 
@@ -105,6 +106,12 @@ class Values:
         if value.inputs is None:
             value.inputs = self._find_inputs(value)
         return value.inputs
+
+    def ways_in(self, merge: Value) -> list[tuple[int, Value]]:
+        """Each block that leads to a `MERGE`, with the value that comes from it."""
+        assert isinstance(merge.source, Merge)
+        blocks = self._definitions.history(merge.register).sources(merge.source)
+        return list(zip(blocks, self.inputs(merge)[-len(blocks) :], strict=True))
 
     def _find_inputs(self, value: Value) -> list[Value]:
         source, index, name = value.source, value.index, value.register

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from ptxlint.analysis.divergence import Detour, Divergence, Split
-from ptxlint.analysis.launch import WARP
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.numbers import Numbers
 from ptxlint.checks.convergence._splits import (
@@ -15,6 +14,7 @@ from ptxlint.checks.convergence._splits import (
 )
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
+from ptxlint.syntax.constants import WARP_SIZE
 
 
 def split_before_barrier(function: Function, index: int) -> Split | None:
@@ -55,7 +55,7 @@ def _needs_more(function: Function, index: int) -> bool:
     uses = function.once(_uses_by_number)
     is_alone = uses[None] == 0 and uses[numbers.constant(index, "a")] == 1
     warps = sum(bool(warp & threads) for warp in launch.warps)
-    return is_bounded and is_alone and count is not None and count > warps * WARP
+    return is_bounded and is_alone and count is not None and count > warps * WARP_SIZE
 
 
 def _uses_by_number(function: Function) -> Counter[int | None]:

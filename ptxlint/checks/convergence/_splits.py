@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.divergence import Detour, Divergence, Split
-from ptxlint.analysis.launch import WARP, members
+from ptxlint.analysis.launch import members
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.nests import Nests
-from ptxlint.analysis.threads import Threads, threads_may_differ
-from ptxlint.analysis.values import Values
+from ptxlint.analysis.threads import threads_may_differ
+from ptxlint.checks.convergence._evidence import can_cut_warp, can_part
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Related
@@ -26,28 +26,11 @@ def detours(function: Function, index: int) -> Iterator[tuple[Split, Detour]]:
     for split in reach.splits if reach.threads else ():
         if not split.is_exact and function.module.is_compiled and _is_in_loop(function, index):
             continue  # A compiler rewrites loop bounds until it cannot be told that they are even.
-        if detour := divergence.detour(split, index):
-            if split.is_within_warp and not split.is_exact and _spares_warps(function, split):
+        detour = divergence.detour(split, index)
+        if detour and can_part(function, index, split, [split.among]):
+            if split.is_within_warp and not can_cut_warp(function, index, split):
                 split = split._replace(is_within_warp=False)
             yield split, detour
-
-
-def _spares_warps(function: Function, split: Split) -> bool:
-    """Whether a split compares with a loop's counter, which falls between warps in each round."""
-    from ptxlint.analysis.loops import Loops
-
-    values, threads, loops = function.once(Values), function.once(Threads), function.once(Loops)
-    condition = values.guard(split.at)
-    if condition and condition.operation.name == "not":
-        condition = values.inputs(condition)[0]
-    if condition is None or condition.operation.name not in ("lt", "ge"):
-        return False
-    own, bound = values.inputs(condition)
-    numbers = threads.of(own)
-    is_thread = numbers.is_exact and numbers.table == list(range(threads.launch.size))
-    test = loops.test_of(condition.index) if is_thread else None
-    bounds = [] if test is None else list(loops.series(bound, condition.index, test))
-    return (bool(bounds) or loops.is_spent) and not any(it % WARP for it in bounds)
 
 
 def _is_in_loop(function: Function, index: int) -> bool:

@@ -138,7 +138,11 @@ def _suits(function: Function, origin: "Origin", space: str) -> bool:
 
 def _is_elsewhere(function: Function, origin: "Origin", space: str) -> bool:
     # Code that asks which space it has may hold a path for each.
-    return origin.space not in (space, "") and "isspacep" not in function.triggers
+    return origin.space not in (space, "") and not function.once(_asks_for_space)
+
+
+def _asks_for_space(function: Function) -> bool:
+    return bool(function.once(Listing).playing("tests_space"))
 
 
 def _kind(space: str) -> str:

@@ -7,7 +7,6 @@ from itertools import pairwise
 from ptxlint.analysis.accesses import Access, Accesses
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.events import Events
-from ptxlint.analysis.launch import WARP
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.regions import Footprint, Regions
 from ptxlint.analysis.threads import Threads
@@ -17,6 +16,7 @@ from ptxlint.checks.rule import rule
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related
+from ptxlint.syntax.constants import WARP_SIZE
 
 _BANKS, _BANK_BYTES = 32, 4
 _WIDEST = 16  # The bytes of a vector access on every target.
@@ -93,7 +93,7 @@ def _conflict(footprint: Footprint) -> tuple[int, int] | None:
     if footprint.spread.step is None or not footprint.reach.is_exact:
         return None
     # Wide accesses are served for a part of the warp at a time.
-    served = range(WARP * _BANK_BYTES // max(footprint.width, _BANK_BYTES))
+    served = range(WARP_SIZE * _BANK_BYTES // max(footprint.width, _BANK_BYTES))
     offsets = [footprint.spread.at(it) for it in served if footprint.reach.threads >> it & 1]
     strides = {abs(later - earlier) for earlier, later in pairwise(offsets)}
     banks = Counter(word % _BANKS for word in {offset // _BANK_BYTES for offset in offsets})

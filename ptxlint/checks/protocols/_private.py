@@ -7,15 +7,16 @@ from ptxlint.analysis.decisions import Decisions
 from ptxlint.analysis.definitions import Definitions
 from ptxlint.analysis.events import Events
 from ptxlint.analysis.formulas import Formulas
-from ptxlint.analysis.launch import WARP, members
+from ptxlint.analysis.launch import members
 from ptxlint.analysis.listing import Listing, written_name
 from ptxlint.analysis.pending import NO_LOOP
 from ptxlint.checks.protocols._case import Case
 from ptxlint.model.module import Function
+from ptxlint.syntax.constants import WARP_SIZE
 
 _REGISTER_FILE = 65536
 _REGISTER_STEP = 8
-_WARPGROUP = 4 * WARP
+_WARPGROUP = 4 * WARP_SIZE
 
 
 def always(case: Case) -> str | None:
@@ -53,7 +54,7 @@ def leaves_out(case: Case) -> str | None:
     reach, ends = divergence.at(case.start.at), case.search.remedies
     if not reach.is_exact or not case.search.spend(len(ends)):
         return None
-    threads = reach.threads if divergence.launch.is_required else reach.threads % (1 << WARP)
+    threads = reach.threads if divergence.launch.is_required else reach.threads % (1 << WARP_SIZE)
     for end in ends:
         threads &= ~divergence.at(end).threads
     return f"thread {members(threads)[0]}" if threads else None
@@ -211,7 +212,7 @@ def _first_count(function: Function) -> int | None:
         return _round_up(given, _REGISTER_STEP) if fits else None
     if not (threads and blocks):
         return None
-    allowed = _REGISTER_FILE // _round_up(_round_up(threads, WARP) * blocks, _WARPGROUP)
+    allowed = _REGISTER_FILE // _round_up(_round_up(threads, WARP_SIZE) * blocks, _WARPGROUP)
     asked = max(_count(function, it) for it in function.once(Events).of("setmaxnreg"))
     return min(allowed - allowed % _REGISTER_STEP, asked)
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.decisions import Decisions
 from ptxlint.analysis.events import Events
-from ptxlint.analysis.launch import WARP, Launch, members
+from ptxlint.analysis.launch import Launch, members
 from ptxlint.analysis.likeness import are_alike
 from ptxlint.analysis.numbers import Numbers
 from ptxlint.analysis.pending import NO_LOOP, UNCOMMITTED
@@ -17,6 +17,7 @@ from ptxlint.analysis.regions import ROW, Footprint, Region, Regions, meetings
 from ptxlint.analysis.sources import Sources
 from ptxlint.analysis.values import Values
 from ptxlint.checks.protocols._case import Case
+from ptxlint.syntax.constants import WARP_SIZE
 
 _OWN_BLOCK = ("shared", "shared::cta")
 _BOUNDS = ("lt", "le", "gt", "ge")
@@ -55,8 +56,8 @@ def overtakes(case: Case) -> str | None:
         for writer, readers in meetings(read, write):
             for reader in readers:
                 is_copy = write.offsets.get(reader) == write.offsets[writer]
-                is_there = max(reader, writer) < regions.block_size(pair[0].variable)
-                if is_there and reader // WARP != writer // WARP and not is_copy:
+                is_there = {reader, writer} <= regions.plausible_threads(pair[0].variable)
+                if is_there and reader // WARP_SIZE != writer // WARP_SIZE and not is_copy:
                     return f"thread {writer} overwrites shared memory that thread {reader} reads"
     return None
 
@@ -169,8 +170,11 @@ def _overlap(case: Case, first: Region, second: Region) -> bool:
     ours, theirs = _footprints(case, first, second)
     if not (ours.spread.is_exact and theirs.spread.is_exact):
         return False
-    needed = (max(thread, min(others)) for thread, others in meetings(ours, theirs))
-    return any(it < case.function.once(Regions).block_size(first.variable) for it in needed)
+    for thread, others in meetings(ours, theirs):
+        plausible = case.function.once(Regions).plausible_threads(first.variable)
+        if thread in plausible and not plausible.isdisjoint(others):
+            return True
+    return False
 
 
 def _crossing(
@@ -191,15 +195,19 @@ def _crossing(
     is_in_step = _is_warp_in_step(case)
     may_be_one_warp = is_in_step and not launch.is_declared
     for reader, writers in meetings(write, read):
-        if may_be_one_warp and reader >= WARP:
+        if may_be_one_warp and reader >= WARP_SIZE:
             break
-        if len(writers) > WARP and read.width <= ROW and reader in own and reader in writers:
+        if len(writers) > WARP_SIZE and read.width <= ROW and reader in own and reader in writers:
             continue
         for writer in writers:
             is_copy = write.offsets[writer] == own.get(reader)
-            if is_copy or writer == reader or (is_in_step and writer // WARP == reader // WARP):
+            if (
+                is_copy
+                or writer == reader
+                or (is_in_step and writer // WARP_SIZE == reader // WARP_SIZE)
+            ):
                 continue
-            if max(reader, writer) < case.function.once(Regions).block_size(variable):
+            if {reader, writer} <= case.function.once(Regions).plausible_threads(variable):
                 return reader, writer
     return None
 
@@ -240,7 +248,7 @@ def _is_reshuffled(case: Case, write: Region, read: Region) -> bool:
         given = regions.footprint(supply, None)
         if given.spread.step is None or given.spread.is_uniform:
             return False
-        threads = members(given.reach.threads & wanted.reach.threads)[:WARP]
+        threads = members(given.reach.threads & wanted.reach.threads)[:WARP_SIZE]
         if len({wanted.spread.at(it) - given.spread.at(it) for it in threads}) < 2:
             return False
     return bool(supplies) and _is_only_supply(case, write, read)

@@ -7,9 +7,6 @@ from ptxlint.checks.rule import rule
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
-_SHIFTS = ("shl", "shr")
-_DIVISIONS = ("div", "rem")
-
 
 @rule(
     "shift-past-width",
@@ -17,7 +14,7 @@ _DIVISIONS = ("div", "rem")
     "function",
     bad="shr.u32 %r2, %r1, 32;",
     good="shr.u32 %r2, %r1, 31;",
-    triggers=_SHIFTS,
+    triggers=["shl", "shr"],
     handwritten_only=True,
     in_fragments=True,
 )
@@ -30,7 +27,7 @@ def shift_past_width(function: Function) -> Iterator[Problem]:
     from ptxlint.analysis.numbers import Numbers
 
     listing, numbers = function.once(Listing), function.once(Numbers)
-    for index in listing.where(lambda shape: shape.match.opcode in _SHIFTS):
+    for index in listing.computing("shift_left", "shift_right"):
         held = function.module.isa.types[listing.shapes[index].match.bindings[0].type]
         amount = numbers.named(index, "b")
         least = amount.low if amount.constant is None else unsigned(amount.constant, 32)
@@ -48,7 +45,7 @@ def shift_past_width(function: Function) -> Iterator[Problem]:
     "function",
     bad="div.u32 %r2, %r1, 0;",
     good="div.u32 %r2, %r1, 10;",
-    triggers=_DIVISIONS,
+    triggers=["div", "rem"],
     handwritten_only=True,
     in_fragments=True,
 )
@@ -57,11 +54,10 @@ def division_by_zero(function: Function) -> Iterator[Problem]:
 
     Nothing traps: the result is whatever the GPU at hand gives.
     """
-    from ptxlint.analysis.formulas import Formulas
     from ptxlint.analysis.numbers import Numbers
 
-    listing, formulas = function.once(Listing), function.module.session.once(Formulas)
-    for index in listing.where(lambda shape: formulas.main(shape) in ("divide", "remainder")):
+    listing = function.once(Listing)
+    for index in listing.computing("divide", "remainder"):
         if function.once(Numbers).constant(index, "b") == 0:
             message = f"the divisor of `{listing.shapes[index].match.opcode}` is always zero"
             yield _at_second_source(function, index, message, "the result is not specified")
