@@ -28,12 +28,14 @@ class Binding(NamedTuple):
 class Match:
     """The verdict on an instruction, whatever the file's `.version` and `.target` are."""
 
-    def __init__(self, instruction: Instruction, attempt: Attempt | None) -> None:
+    def __init__(
+        self, instruction: Instruction, attempt: Attempt | None, depends_on_values: bool = False
+    ) -> None:
         self.opcode = instruction.opcode.text
         self.attempt = attempt
         self.problems: tuple[Problem, ...] = ()
         # Whether other numbers of the same class could change any of this.
-        self.depends_on_values = attempt is None
+        self.depends_on_values = depends_on_values
         if attempt is None:
             self.form: Form | None = None
             self.name = self.opcode
@@ -109,10 +111,8 @@ def first_fit(
             attempt = Attempt(reading, layout, operands, symbols)
             read_values |= attempt.context.read_values
             if attempt.fits:
-                match = Match(instruction, attempt)
-                match.depends_on_values = read_values
-                return match
-    return Match(instruction, None)
+                return Match(instruction, attempt, read_values)
+    return Match(instruction, None, read_values)
 
 
 def is_predicate(guard: Operand, symbols: Mapping[str, Symbol]) -> bool:

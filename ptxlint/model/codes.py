@@ -8,6 +8,7 @@ from ptxlint.model.scopes import LABEL, Scope, split_index
 from ptxlint.syntax.runs import tokens_of
 
 NUMBER_STARTS = "-.0123456789"
+UNDECLARED = "?"  # Before a name that stands for nothing.
 _NUMBER = re.compile(
     r"(0[fF][0-9a-fA-F]{8})|(-?(?:0|[1-9][0-9]{0,18}|0[xX][0-9a-fA-F]{1,16}))|0[dD][0-9a-fA-F]{16}"
 )
@@ -145,7 +146,7 @@ class Codes(dict[str, str]):
             return token
         symbol = self._lookup(name)
         if symbol is None:
-            return token
+            return token if is_opcode else UNDECLARED + token
         # A register called `add` must not hide which opcode `add.s32` has.
         code = f"{name if is_opcode else ''}{self._book.of(symbol.facts)}{dot}{suffix}"
         # Not `v.x` or `%r01`: those would not be dropped when a declaration changes them.

@@ -15,7 +15,7 @@ from ptxlint.isa.catalog import Isa
 from ptxlint.isa.match import Match
 from ptxlint.isa.targets import Platform
 from ptxlint.model.analysable import Analysable
-from ptxlint.model.codes import NUMBER_STARTS, Codebook, Codes
+from ptxlint.model.codes import NUMBER_STARTS, UNDECLARED, Codebook, Codes
 from ptxlint.model.directives import Directives
 from ptxlint.syntax import nodes
 from ptxlint.syntax.parser import Parser
@@ -81,6 +81,8 @@ class Session(Analysable):
 
     def shape(self, key: str, text: str, codes: Codes) -> Shape | None:
         """`text` is an instruction with that key. None if it must be checked in its place."""
+        if UNDECLARED in key:
+            return None
         if key not in self._shapes:
             self._shapes[key] = None if is_folded(key) else self._match(text, codes)
         return self._shapes[key]
@@ -134,7 +136,7 @@ class LegalShapes:
     def _judge(self, key: str, text: str, codes: Codes) -> Shape | None:
         if key not in self._valued:
             shape = self._session.shape(key, text, codes)
-            if not (shape and shape.match.depends_on_values and self._is_spelt_right(shape)):
+            if not (shape and shape.match.depends_on_values):
                 return self._admit(key, shape)
             self._valued.add(key)
         key = " ".join([key, "=", *[word for word in words_of(text) if word[0] in NUMBER_STARTS]])
@@ -148,12 +150,6 @@ class LegalShapes:
                 return None
         self._by_key[key] = shape
         return shape
-
-    def _is_spelt_right(self, shape: Shape) -> bool:
-        """If not, no number can make it legal."""
-        statement = shape.statement
-        words = tuple([modifier.text for modifier in statement.modifiers])
-        return bool(self._session.isa.readings(statement.opcode.text, words, statement.joined))
 
 
 def _shared_keys(run: Run, codes: Codes, processes: int) -> Iterator[list[str]]:

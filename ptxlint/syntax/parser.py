@@ -1,5 +1,8 @@
 """The two tree-sitter parsers: the outline of a file, and the inside of a statement."""
 
+from functools import cached_property
+from typing import TYPE_CHECKING
+
 import tree_sitter
 from tree_sitter import Language, Range, Tree
 
@@ -7,6 +10,9 @@ from ptxlint.problems import Problem, Span
 from ptxlint.syntax import _grammars
 from ptxlint.syntax.nodes import Statement
 from ptxlint.syntax.statements import StatementReader
+
+if TYPE_CHECKING:
+    from ptxlint.syntax.recovery import Recovery
 
 
 def outline_stretch(data: bytes, span: Span) -> Tree:
@@ -41,8 +47,10 @@ class Parser:
 
     def parse_statements(self, text: str, base: int = 0) -> tuple[list[Statement], list[Problem]]:
         """Read a piece that stands at offset `base`, going on after each syntax error."""
-        if parsed := self.parse_strictly(text, base):
-            return parsed
+        return self.parse_strictly(text, base) or self._recovery.read(text, base)
+
+    @cached_property
+    def _recovery(self) -> "Recovery":
         from ptxlint.syntax.recovery import Recovery
 
-        return Recovery(self).read(text, base)
+        return Recovery(self)

@@ -22,6 +22,8 @@ _STATEMENT_START = re.compile(
 )
 # In the middle of a line, a bare word is more likely an operand that lacks its comma.
 _SURE_START = re.compile(r"[@.]|\w+\.\w|(ret|exit)\s*;")
+_INSTRUCTION_START = re.compile(r"@[^@]|\w+\.\w")
+_NUMBERED = re.compile(r"(%[a-z]+|[ +](?!0))([0-9]+)")
 _LINE_BREAK = re.compile(r"(?<=[\w$)\]}\";:>.])[ \t\r]*\n\s*")
 _HEADER = re.compile(r"(\.\w+\s*)?\.(entry|func|callprototype)\b")
 _DOTTED_WORD = re.compile(r"\.\w+")
@@ -34,11 +36,13 @@ _SPACE = " \t\r\n\f\v"
 class Recovery:
     def __init__(self, parser: "Parser") -> None:
         self._parser = parser
+        self._stops: dict[str, Stop] = {}
         self._statements: list[Statement] = []
         self._problems: list[Problem] = []
 
     def read(self, text: str, base: int) -> tuple[list[Statement], list[Problem]]:
         """Take each line that starts like a statement on its own, joining those that go on."""
+        self._statements, self._problems = [], []
         code = blank_comments(text)
         start, lines = 0, 0
         for end in _boundaries(code):
@@ -52,10 +56,10 @@ class Recovery:
         """Record what `code` holds, unless it is only the start of a statement."""
         if self._accept_repaired(code, base):
             return True
-        stop = _first_stop(self._parser, code)
+        stop = self._stop_in(code)
         if (word := _DOTTED_WORD.match(code)) and stop.offset < word.end():
             # The lexer took `.regs` for `.reg` and a name.
-            stop = _first_stop(self._parser, ".")
+            stop = self._stop_in(".")
         if stop.offset >= len(code) and may_go_on:
             return False
         before, after = code[: stop.offset].rstrip(_SPACE), code[stop.offset :]
@@ -67,8 +71,17 @@ class Recovery:
             self._problems.append(explain(code, base, stop))
         return True
 
+    def _stop_in(self, code: str) -> Stop:
+        """A compiler's bug repeats one mistake, with other registers and numbers."""
+        alike = _NUMBERED.sub(lambda found: found[1] + "1" * len(found[2]), code)
+        if alike not in self._stops:
+            self._stops[alike] = _first_stop(self._parser, alike)
+        return self._stops[alike]
+
     def _accept_repaired(self, code: str, base: int) -> bool:
-        return self._accept(code, base) or self._accept_unterminated(code, base)
+        # A parse that fails costs several times one that does not.
+        may_parse = ";" in code or not _INSTRUCTION_START.match(code)
+        return (may_parse and self._accept(code, base)) or self._accept_unterminated(code, base)
 
     def _accept(self, code: str, base: int) -> bool:
         if parsed := self._parser.parse_strictly(code, base):

@@ -66,6 +66,7 @@ def test_only_limits_make_values_matter():
     assert not match("add.u32 %r, %r, 1;").depends_on_values
     assert match("bar.sync 1;").depends_on_values
     assert match("bar.sync 99;").depends_on_values
+    assert not match("add.u32 %r, %rd, 1;").depends_on_values
 
 
 def test_an_undeclared_name_leaves_the_form_known():
