@@ -15,6 +15,7 @@ instruction by its index in the function. From the cheapest:
     loops.Loops              the values that a counted loop goes through
     unwritten.Unwritten      the reads that some path reaches before any write
     trials.Trials            runs on sample inputs, which show that such a path can be taken
+    guesses.Guesses          the conditions that such a run may get wrong together
 
 For the protocols and for races:
 

@@ -60,6 +60,12 @@ class Formulas:
         alignment: int | None = self._table["bulk"].get(shape.match.name)
         return alignment
 
+    def counted_by(self, special: str) -> str | None:
+        """`%ctaid.x` for `%nctaid.x`."""
+        register, dot, axis = special.partition(".")
+        counted = self._table["counts"].get(register)
+        return f"{counted}{dot}{axis}" if counted else None
+
     def _work_out(self, shape: Shape) -> dict[int, Formula]:
         written = registers_of(shape)[1]
         results = dict.fromkeys([leaf.word for leaf in written], _unmodelled(shape))

@@ -69,6 +69,12 @@ class Listing:
         words = self.words[index]
         return [words[leaf.word] for leaf in registers_of(self.shapes[index])[1]]
 
+    def cancels_itself(self, index: int) -> bool:
+        """Whether its only sources are one register twice, which has no effect on the result."""
+        reads = self.reads(index)
+        is_repeated = len(reads) == 2 and reads[0] == reads[1]
+        return is_repeated and self.plays(self.shapes[index], "cancels_itself")
+
     def is_guarded(self, index: int) -> bool:
         return self.shapes[index].statement.guard is not None
 

@@ -67,7 +67,7 @@ class Sources(Solver[Value, Source]):
             return NOTHING if is_fixed else Source(inputs=frozenset([name]))
         if value.operation.name == "elected":
             return _THREAD
-        return _MURKY if value.operation is UNKNOWN else NOTHING
+        return _MURKY if value.operation.name in ("unknown", "agreed") else NOTHING
 
     def _loaded(self, value: Value, address: Source) -> Source:
         bindings = self._listing.shapes[value.index].match.bindings

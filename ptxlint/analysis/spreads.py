@@ -117,9 +117,11 @@ def _may_even_out(name: str, arguments: list[Spread]) -> bool:
         return varying[0].load == varying[1].load
     if all(it.load >= 0 for it in varying):
         return False  # Data may differ in any bit.
+    constants = [it.table[0] for it in arguments if it.is_exact and it.is_uniform]
+    if name == "and":
+        return any(it % WARP_SIZE == 0 for it in constants)  # It clears the lane's bits.
     if name in COMPARISONS:
-        bounds = [it.table[0] for it in arguments if it.is_exact and it.is_uniform]
-        is_whole_warps = any(it > 1 and it % WARP_SIZE in (0, WARP_SIZE - 1) for it in bounds)
+        is_whole_warps = any(it > 1 and it % WARP_SIZE in (0, WARP_SIZE - 1) for it in constants)
         return is_whole_warps and name not in ("eq", "ne")
     return name in _LOSSY
 

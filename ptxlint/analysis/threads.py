@@ -19,6 +19,7 @@ from ptxlint.analysis.values import (
     Value,
     Values,
 )
+from ptxlint.isa.types import INTEGER_KINDS
 from ptxlint.model.module import Function
 from ptxlint.syntax.constants import WARP_SIZE
 
@@ -94,7 +95,7 @@ class Threads(Solver[Value, Spread]):
             return spreads.apply(SELECT if operation is GUARDED else operation, known)
         if operation.name == "broadcast":
             return self._broadcast(*known)
-        return self._loaded(node, known) if operation is LOAD else spreads.mixed(known)
+        return self._loaded(node, known) if operation is LOAD else self._unmodelled(node, known)
 
     def _leaf(self, value: Value) -> Spread:
         operation, source, threads = value.operation, value.source, range(self.launch.size)
@@ -153,6 +154,15 @@ class Threads(Solver[Value, Spread]):
         table = [value.at(it - it % WARP_SIZE + chosen) for it in range(self.launch.size)]
         result = spread(table, value.step if lane.is_exact else None, value.cause, value.is_offset)
         return result if result.is_uniform else result._replace(load=value.load)
+
+    def _unmodelled(self, value: Value, arguments: list[Spread]) -> Spread:
+        """An integer that is made from the thread's number may be that of its warp."""
+        result = spreads.mixed(arguments)
+        shape = self._listing.shapes[value.index]
+        if result.is_uniform or result.load >= 0 or self._listing.plays(shape, "packs"):
+            return result
+        held = self._function.module.isa.types.get(shape.match.bindings[0].type)
+        return UNKNOWN if held and held.kind in INTEGER_KINDS else result
 
     def _loaded(self, value: Value, address: list[Spread]) -> Spread:
         """At one address, local memory holds another value for each thread."""

@@ -54,7 +54,8 @@ class Trials:
         self.steps_left = _STEPS + _STEPS_PER_INSTRUCTION * len(self.listing.shapes)
         self.witnesses: dict[str, Witness] = {}
         self.results = _results(function)
-        self._wanted = len(exposures)
+        self._function = function
+        self._writers = {it.state.name: it.state.writers for it in exposures}
         others = [it.state for it in exposures if not it.state.is_operand]
         self.also_read = _by_index([(it.name, it.readers) for it in others])
         self.also_written = _by_index([(it.name, it.writers) for it in others])
@@ -64,7 +65,7 @@ class Trials:
         random = Random(0)
         widest, inputs = 0, dict[object, int]()
         for number in range(_MOST_RUNS):
-            if self.steps_left <= 0 or len(self.witnesses) == self._wanted:
+            if self.steps_left <= 0 or len(self.witnesses) == len(self._writers):
                 break
             # To get past a row of checks, most runs keep most inputs of the one that got furthest.
             kept = {key: inputs[key] for key in inputs if number % 4 and random.random() > _REDRAWN}
@@ -86,6 +87,15 @@ class Trials:
                 run.finish()
                 pending += [it for it in run.sent if it not in seen]
                 seen.update(run.sent)
+
+    def record(self, witness: Witness, use: int) -> None:
+        """Note that an unwritten value came to matter, unless the path may not be a real one."""
+        from ptxlint.analysis.guesses import Guesses
+
+        if witness.name not in self.witnesses:
+            involved = [witness.read, use, *self._writers[witness.name]]
+            if not self._function.once(Guesses).may_tie(involved):
+                self.witnesses[witness.name] = witness
 
     def literal(self, index: int, leaf: Operand) -> int:
         shape, words = self.listing.shapes[index], self.listing.words[index]
@@ -120,17 +130,17 @@ class _Run:
         self._is_memory_even = not random.getrandbits(2)  # Each round of a loop loads the same.
         self._contents: dict[str, Content] = {}
         self._skipped: dict[str, int] = {}
+        self._first_loads: dict[tuple[int, ...], int] = {}
+        self._index = 0
 
     def finish(self) -> None:
-        index = 0
-        while index < len(self._listing.shapes) and self._trials.steps_left > 0:
+        end = len(self._listing.shapes)
+        while _STOPPED < self._index < end and self._trials.steps_left > 0:
             self._trials.steps_left -= 1
-            self.visits[index] = self.visits.get(index, 0) + 1
-            index = self._step(index)
-            if index == _STOPPED:
-                return
-        if index == len(self._listing.shapes):
-            self._read_other_state(index)
+            self.visits[self._index] = self.visits.get(self._index, 0) + 1
+            self._index = self._step(self._index)
+        if self._index == end:
+            self._read_other_state(end)
             self._hand_back()
 
     def _step(self, index: int) -> int:
@@ -196,7 +206,7 @@ class _Run:
     def _used(self, content: Content) -> int:
         """A value that decides something that can be observed."""
         if isinstance(content, Witness):
-            self._trials.witnesses.setdefault(content.name, content)
+            self._trials.record(content, self._index)
             return self._sample()
         return content
 
@@ -236,7 +246,10 @@ class _Run:
         is_stable = operation is PURE or (operation is LOAD and "param" in shape.match.written)
         if is_stable or operation.name == "elected":
             return self._choose((shape.statement.mnemonic, place, *numbers))
-        return self._choose((index, place, 0 if self._is_memory_even else self.visits[index]))
+        round_ = 0 if self._is_memory_even else self.visits[index]
+        # Two loads from one address agree.
+        source = self._first_loads.setdefault(tuple(numbers), index) if operation is LOAD else index
+        return self._choose((source, place, round_))
 
     def _shuffled(self, index: int, mode: str, given: Content, distance: Content) -> Content:
         lane = self._thread % WARP_SIZE
@@ -265,8 +278,10 @@ class _Run:
         return next(it for it in reversed(arguments) if isinstance(it, Witness))
 
     def _special(self, name: str) -> int:
-        table = self._trials.launch.special(name)
-        return table[self._thread % len(table)] if table else abs(self._choose(name))
+        if table := self._trials.launch.special(name):
+            return table[self._thread % len(table)]
+        counted = self._trials.formulas.counted_by(name)
+        return abs(self._choose(name)) + (self._special(counted) + 1 if counted else 0)
 
     def _random_address(self, name: str) -> int:
         return self.inputs.setdefault(name, self._random.getrandbits(20) << 10)

@@ -92,4 +92,4 @@ def _ignores(listing: Listing, index: int, register: str) -> bool:
         return True  # An accumulator, which an operand can tell the instruction to discard.
     if reads[1:2] == listing.writes(index) == [register] and listing.plays(shape, "inserts_field"):
         return True  # The register is filled field by field.
-    return reads == [register, register] and listing.plays(shape, "cancels_itself")
+    return listing.cancels_itself(index)

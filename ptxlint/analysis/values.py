@@ -43,6 +43,11 @@ class Value:
         """Whether it is a result of the instruction at `index`."""
         return isinstance(self.source, Formula) or self.operation is GUARDED
 
+    @property
+    def is_unmodelled(self) -> bool:
+        """Whether it is the result of an instruction that is not arithmetic on known operands."""
+        return isinstance(self.source, Formula) and not self.operation.is_arithmetic
+
 
 class Values:
     def __init__(self, function: Function) -> None:

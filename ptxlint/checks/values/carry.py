@@ -60,8 +60,8 @@ def _broken_chains(function: Function, users: list[int]) -> Iterator[Problem]:
                 "move the call out of the chain",
                 related=(Related(listing.span(earlier), "the carry is lost here"),),
             )
-        # With no register operand, an instruction only copies the flag out.
-        elif listing.reads(earlier) and listing.reads(later):
+        # With no register to work on, an instruction only copies the flag out.
+        elif all(listing.reads(it) and not listing.cancels_itself(it) for it in (earlier, later)):
             yield Problem(
                 listing.span(later),
                 f"`{after.opcode}` reads a carry that was already added in",
