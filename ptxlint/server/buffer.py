@@ -128,3 +128,7 @@ class BufferSource(Source):
 
     def line_span(self, line: int) -> Span:
         return self._buffer.line_span(line - 1)
+
+    def position(self, offset: int) -> tuple[int, int]:
+        line = self.line_of(offset)
+        return line, len(self.excerpt(Span(self.line_span(line).start, offset))) + 1

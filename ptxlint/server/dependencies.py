@@ -23,11 +23,16 @@ class WatchedScope(Scope):
 
     __slots__ = ("asked",)
 
-    def __init__(self, scope: Scope, move: Callable[[Span], Span]) -> None:
-        super().__init__(move(scope.span), None, scope.fallback)
-        self.names = _moved(scope.names, move)
-        self.ranges = _moved(scope.ranges, move)
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope.span, None, scope.fallback)
+        self.names, self.ranges = scope.names, scope.ranges
         self.asked: set[str] = set()
+
+    def moved(self, move: Callable[[Span], Span]) -> "WatchedScope":
+        scope = WatchedScope(self)
+        scope.span = move(self.span)
+        scope.names, scope.ranges = _moved(self.names, move), _moved(self.ranges, move)
+        return scope
 
     def own(self, name: str, at: int, *, placed: bool = True) -> Symbol | None:
         self.asked.add(name)

@@ -52,6 +52,8 @@ class Document:
             self._tree.edit(*change)
         if self._incremental:
             self._incremental.edit(change)
+        if self._names:
+            self._names.module.discard()
         self._source = self._names = self._checked = None
 
     def profile(self) -> Profile:

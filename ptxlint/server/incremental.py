@@ -8,7 +8,6 @@ meanings of its names and the functions that it calls are as they were.
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from copy import copy
 from typing import NamedTuple
 
 from tree_sitter import Node, Tree
@@ -62,12 +61,13 @@ class _Result:
     def __init__(self, function: Function, problems: list[Problem]) -> None:
         self.name = function.name
         self.extent = _extent(function)
-        self.text = _text(function)
+        self.text = function.module.source.text[slice(*self.extent)]
         self.brace = function.block.start - self.extent.start  # Where its `{` is in `text`.
         self.face = outward_face(function)
         self.meanings: dict[str, Meaning] = {}
         self.problems = problems
         self.is_broken = bool(function.body.problems)
+        self.is_self_contained = is_self_contained(self.text, self.extent, problems)
 
     @property
     def interior(self) -> Span:
@@ -75,12 +75,8 @@ class _Result:
 
 
 def _extent(function: Function) -> Span:
-    start = function.header.span.start if function.header else function.span.start
-    return Span(min(start, function.span.start), function.span.end)
-
-
-def _text(function: Function) -> str:
-    return function.module.source.text[slice(*_extent(function))]
+    span, header = function.span, function.header
+    return Span(header.span.start, span.end) if header and header.span.start < span.start else span
 
 
 class IncrementalChecker:
@@ -101,6 +97,8 @@ class IncrementalChecker:
     def check(self, source: Source, tree: Tree) -> Checked:
         checker, state, shift = self.checker, self._state, self._shift
         if state is None or (shift and not state.follow(shift, source, tree)):
+            if state:
+                state.discard_module()
             module = read_module(checker.session, source, checker.build, tree)
             state = _State(checker.engine, module, state)
         self._state, self._shift = state, None
@@ -120,16 +118,18 @@ class _State:
         self._surroundings = surroundings(module)
         self._declarations = Declarations(module)
         self._line_count = _line_count(module.source)
-        self._scope = WatchedScope(module.scope, lambda span: span)
-        self._module = _stand_in(module, module.outline, self._scope)
-        self._module.functions += [
-            Function(self._module, it.header, it.block) for it in module.functions
-        ]
+        self._module = module
+        self._scope = module.scope = WatchedScope(module.scope)
         is_alike = earlier and earlier._surroundings == self._surroundings
-        known = {it.text: it for it in earlier._functions} if earlier and is_alike else {}
+        results = earlier._functions if earlier and is_alike else []
+        known = {it.text: it for it in results if it.is_self_contained}
         self._functions: list[_Result] = []
         if not is_fatal(self._module_problems):
             self._functions = self._check_all(known)
+
+    def discard_module(self) -> None:
+        """Left to the collector, old modules would hold up some edit for most of a second."""
+        self._module.discard()
 
     def problems(self) -> list[Problem]:
         found = [problem for function in self._functions for problem in function.problems]
@@ -154,7 +154,7 @@ class _State:
         return _excerpt(module, module.scope, source, tree, spans)
 
     def _check_all(self, known: dict[str, _Result]) -> list[_Result]:
-        pairs = [(it, self._reuse(it, known.get(_text(it)))) for it in self._module.functions]
+        pairs = [(it, self._reuse(it, known)) for it in self._module.functions]
         changed = {function.name for function, result in pairs if result is None}
         return [
             result if result and changed.isdisjoint(result.meanings) else self._check(function)
@@ -169,17 +169,20 @@ class _State:
         # Equal directives share one verdict, so only the first of them asks for its names.
         asked = [*self._scope.asked, *names_in("\n".join(result.face.directives))]
         result.meanings = self._declarations.meanings(asked, self._scope, result.extent.end)
+        function.forget()
         return result
 
-    def _reuse(self, function: Function, old: _Result | None) -> _Result | None:
-        if not old or not is_self_contained(old.text, old.extent, old.problems):
+    def _reuse(self, function: Function, known: dict[str, _Result]) -> _Result | None:
+        """Take a function's result out of those that are known by their text, if it still holds."""
+        start, end = extent = _extent(function)
+        result = known.pop(self._module.source.text[start:end], None)
+        if not result:
             return None
-        extent = _extent(function)
-        if self._declarations.meanings(old.meanings, self._scope, extent.end) != old.meanings:
+        if self._declarations.meanings(result.meanings, self._scope, end) != result.meanings:
             return None
-        result = copy(old)
+        if result.problems:
+            result.problems = [it.shifted(start - result.extent.start) for it in result.problems]
         result.extent = extent
-        result.problems = [it.shifted(extent.start - old.extent.start) for it in old.problems]
         return result
 
     def follow(self, shift: Shift, source: Source, tree: Tree) -> bool:
@@ -191,15 +194,18 @@ class _State:
         extents = [shift.move(it.extent) for it in self._functions]
         stale = self._stale(edited, lines_moved)
         needed = self._with_callees(stale, [source.text[slice(*extents[it])] for it in stale])
-        scope = WatchedScope(self._scope, shift.move)
+        scope = self._scope.moved(shift.move)
         module = _excerpt(self._module, scope, source, tree, [extents[it] for it in needed])
         module.functions += _functions_in(module)
-        if [it.span for it in module.functions] != [extents[it] for it in needed]:
+        functions = dict(zip(needed, module.functions, strict=False))
+        if (
+            [it.span for it in module.functions] != [extents[it] for it in needed]
+            or surroundings(module) != self._surroundings
+            or outward_face(functions[edited]) != self._functions[edited].face
+        ):
+            module.discard()
             return False
-        functions = dict(zip(needed, module.functions, strict=True))
-        is_alike = surroundings(module) == self._surroundings
-        if not is_alike or outward_face(functions[edited]) != self._functions[edited].face:
-            return False
+        self.discard_module()
         self._module, self._scope, self._line_count = module, scope, _line_count(source)
         self._move(shift, extents)
         for index in stale:
@@ -246,20 +252,19 @@ def _line_count(source: Source) -> int:
     return source.line_of(len(source.data))
 
 
-def _stand_in(module: Module, outline: Outline, scope: Scope) -> Module:
-    """A module to check functions in. Its statements say what is declared, but no longer where."""
-    stand_in = Module(module.session, outline, scope, module.build)
-    stand_in.platform = module.platform
-    stand_in.is_fragment = module.is_fragment
-    stand_in.statements = module.statements
-    stand_in.section_statements = module.section_statements
-    return stand_in
-
-
 def _excerpt(module: Module, scope: Scope, source: Source, tree: Tree, spans: list[Span]) -> Module:
-    """A stand-in for the edited text, with an outline of only some stretches."""
+    """A stand-in for the edited text, with an outline of only some stretches.
+
+    Its statements say what is declared, but no longer where.
+    """
     nodes = (node for span in spans for node in _nodes_in(tree, span))
-    return _stand_in(module, Outline(source, nodes), scope)
+    excerpt = Module(module.session, Outline(source, nodes), scope, module.build)
+    excerpt.tree = tree
+    excerpt.platform = module.platform
+    excerpt.is_fragment = module.is_fragment
+    excerpt.statements = module.statements
+    excerpt.section_statements = module.section_statements
+    return excerpt
 
 
 def _nodes_in(tree: Tree, span: Span) -> Iterator[Node]:

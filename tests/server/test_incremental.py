@@ -1,5 +1,8 @@
 """After any edits the problems are those of a fresh run, and little is checked again."""
 
+import gc
+import weakref
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -13,6 +16,7 @@ from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings
 from ptxlint.server.document import Document
 from ptxlint.server.project import Project
+from ptxlint.syntax.parser import Parser
 
 MODULE = """\
 .version 8.0
@@ -251,6 +255,33 @@ def test_what_is_checked_again(rigs, monkeypatch, old, new, expected):
     rig.replace(old, new)
     rig.problems()
     assert checked == expected.split()
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("in, in;", "in, 2;"), ("tile[4000]", "tile[40]"), ("y first", "y firsts")]
+)
+def test_an_old_text_is_freed_without_the_collector(rigs, old, new):
+    rig = rigs[1]
+    gc.disable()
+    try:
+        rig.open(TIDY)
+        rig.replace(old, new)
+        rig.problems()
+        source = weakref.ref(rig.document.names().module.source)
+        rig.replace(new, old)
+        rig.problems()
+        assert source() is None
+    finally:
+        gc.enable()
+
+
+def test_findings_need_no_second_outline(rigs, monkeypatch):
+    rig = rigs[0]
+    rig.open(TIDY)
+    rig.replace("in, in;", "in, inn;")
+    checked = rig.document.check(rig.document.profile().checker)
+    monkeypatch.delattr(Parser, "outline_tree")
+    assert "add.s32out,in,inn;" in [it.code for it in checked.findings("a.ptx")]
 
 
 @pytest.mark.parametrize(("other", "expected"), [("ret;", ["unused-suppression"]), ("ret 1;", [])])

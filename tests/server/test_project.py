@@ -55,13 +55,14 @@ def test_broken_settings_are_told_once_and_the_defaults_apply(open_file, editor,
     assert file.findings == []
 
 
-def test_a_baseline_hides_what_it_holds(open_file, tmp_path):
+@pytest.mark.parametrize("gap", ["", "\r" * 40], ids=["plain", "lines that end in CR"])
+def test_a_baseline_hides_what_it_holds(open_file, tmp_path, gap):
     (tmp_path / "kernel.ptx").write_text(TYPO)
     (tmp_path / "ptxlint.toml").write_text('baseline = "known.json"')
     command = [sys.executable, "-m", "ptxlint", "--write-baseline", "known.json"]
     subprocess.run(command, cwd=tmp_path, check=True)
     file = open_file(TYPO)
-    file.replace("ret;", "rett;")
+    file.replace("ret;", f"{gap}rett;")
     assert file.findings == [("unknown-opcode", "rett")]
 
 
