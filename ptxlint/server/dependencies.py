@@ -13,7 +13,7 @@ from ptxlint.syntax.trivia import blank_comments
 
 _LINE_NUMBER = re.compile(r"\blines? \d")
 _LOC = re.compile(r"\.loc\s+(\d+)\s+(\d+)\s+(\d+)")
-_PRIVATE = re.compile(r"\.(reg|loc)\b")  # A run of instructions may start with a `.loc`.
+_PRIVATE = re.compile(r"\.(reg|loc)\b")
 
 Meaning = tuple[Facts, str] | None  # With the text that declares the name.
 
@@ -52,8 +52,8 @@ class Declarations:
             if isinstance(statement, FunctionHeader):
                 self._add(statement.name.text, module.source.excerpt(statement.span))
             elif isinstance(statement, Declaration):
-                head = Span(statement.span.start, statement.declarators[0].span.start)
                 for declarator in statement.declarators:
+                    head = Span(statement.span.start, statement.declarators[0].span.start)
                     parts = map(module.source.excerpt, (head, declarator.span))
                     self._add(declarator.name.text, "".join(parts))
 
@@ -77,7 +77,7 @@ def surroundings(module: Module) -> object:
 class Face(NamedTuple):
     """All of a body that a rule outside it sees without reading its instructions."""
 
-    directives: list[str]  # With its declarations and `#` lines, but no `.reg` or `.loc`.
+    directives: list[str]  # With its declarations and all that has a `#`, but no `.reg` or `.loc`.
     places: list[tuple[str, str, str]]  # Those of its `.loc` lines.
     aliases: int
 
@@ -85,11 +85,9 @@ class Face(NamedTuple):
 def outward_face(function: Function) -> Face:
     text = function.module.source.text
     body = text[function.block.start : function.block.end]
-    directives = [
-        text[piece.start : piece.end]
-        for piece in function.block.pieces()
-        if text[piece.start] in ".#" and not _PRIVATE.match(text, piece.start)
-    ]
+    pieces = [it for it in function.block.pieces() if it.kind not in ("run", "comment")]
+    codes = [text[piece.start : piece.end] for piece in pieces]
+    directives = [it for it in codes if "#" in it or (it[0] == "." and not _PRIVATE.match(it))]
     places = _LOC.findall(blank_comments(body)) if ".loc" in body else []
     return Face(directives, places, body.count(".alias"))
 
