@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from ptxlint.cli.inputs import Inputs, shared_parameters
+from ptxlint.cli.inputs import Inputs
+from ptxlint.cli.parameters import shared_parameters
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS, run
 from ptxlint.cli.terminal import complain, say, write_code, write_report
 from ptxlint.formatting import ParseError, format_bytes

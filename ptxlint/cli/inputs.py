@@ -1,11 +1,10 @@
-"""The options that say what to read, and the run over those files. Both commands share them."""
+"""The files that a command line names, and the run over them. Both commands share it."""
 
 import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from ptxlint import __version__
 from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, complain, reason
 from ptxlint.inline import HOST_SUFFIXES
@@ -13,54 +12,11 @@ from ptxlint.parallel.workers import ordered_map, workers_for
 from ptxlint.project.discovery import PTX_SUFFIXES, Discovery, File
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
-from ptxlint.report import FORMATS
 from ptxlint.system.reading import read_file, read_stream
-
-if TYPE_CHECKING:
-    import click
 
 R = TypeVar("R")
 STDIN = "-"
 _HOST_SPARSENESS = 8  # A host file makes about this many times fewer objects than PTX.
-
-
-def shared_parameters() -> list["click.Parameter"]:
-    """For `click.command(params=...)`. The callback gets them in its `**options`."""
-    import click
-
-    option, file = click.Option, click.Path(readable=False)
-    return [
-        click.Argument(["paths"], nargs=-1, type=file),
-        option(["--output-format"], type=click.Choice(FORMATS), help="How findings are written."),
-        option(["-o", "--output-file"], type=file, help="Write the findings to this file."),
-        option(["--config"], type=file, help="Use this settings file for all files."),
-        option(["--isolated"], is_flag=True, help="Use no settings file."),
-        option(["--exclude"], multiple=True, metavar="PATTERN", help="Replace that setting."),
-        option(["--extend-exclude"], multiple=True, metavar="PATTERN", help="Exclude this too."),
-        option(["--force-exclude"], is_flag=True, help="Exclude even files that are named."),
-        option(
-            ["--respect-gitignore/--no-respect-gitignore"],
-            default=None,
-            help="In folders, skip what git ignores (the default).",
-        ),
-        option(["--stdin-filename"], type=file, help="The name of what `-` reads."),
-        option(["-j", "--jobs"], type=click.IntRange(1), help="The number of processes."),
-        option(["-q", "--quiet"], is_flag=True, help="Print no summary and no progress."),
-        option(
-            ["-V", "--version"],
-            is_flag=True,
-            is_eager=True,
-            expose_value=False,
-            callback=_show_version,
-            help="Show the version and exit.",
-        ),
-    ]
-
-
-def _show_version(context: "click.Context", _: "click.Parameter", wanted: bool) -> None:
-    if wanted and not context.resilient_parsing:
-        print(f"{context.command.name} {__version__}")
-        context.exit()
 
 
 def settings_finder(options: Mapping[str, Any], flags: Mapping[str, Any]) -> SettingsFinder:

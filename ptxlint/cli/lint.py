@@ -23,6 +23,6 @@ def _start() -> int:
 
         return invoke(command)
     from ptxlint.cli.lint_options import GivenOptions
-    from ptxlint.cli.linting import Linting
+    from ptxlint.cli.lint_run import LintRun
 
-    return Linting(GivenOptions(paths=paths, force_exclude=_HOOK_FLAG in sys.argv[1:])).run()
+    return LintRun(GivenOptions(paths=paths, force_exclude=_HOOK_FLAG in sys.argv[1:])).run()

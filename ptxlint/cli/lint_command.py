@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from ptxlint.cli.inputs import Inputs, settings_finder, shared_parameters
+from ptxlint.cli.inputs import Inputs, settings_finder
 from ptxlint.cli.lint_options import flags
+from ptxlint.cli.parameters import shared_parameters
 from ptxlint.cli.process import CLEAN
 from ptxlint.problems import SEVERITIES
 from ptxlint.project.discovery import PTX_SUFFIXES
@@ -114,9 +115,9 @@ def command(**options: Any) -> int:
         from ptxlint.cli.requirements import show_requirements
 
         return show_requirements(Inputs(options, flags(options), PTX_SUFFIXES))
-    from ptxlint.cli.linting import Linting
+    from ptxlint.cli.lint_run import LintRun
 
-    return Linting(options).run()
+    return LintRun(options).run()
 
 
 def _refuse_conflicts(options: Mapping[str, Any]) -> None:

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
 
-FORMATS = sorted(name[:-3] for name in os.listdir(__path__[0]) if name[0] not in "._")
+FORMATS = sorted(
+    name[:-3] for name in os.listdir(__path__[0]) if name.endswith(".py") and name[0] not in "._"
+)
 LINE_FORMATS = ("full", "concise", "github")  # These print nothing for a clean run.
 
 

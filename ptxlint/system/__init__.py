@@ -1,1 +1,1 @@
-"""Files, processes and git: what any tool needs, with nothing of PTX in it."""
+"""Files, diffs and git: what any tool needs, with nothing of PTX in it."""

@@ -71,7 +71,7 @@ class _Job:
         return outcome
 
 
-class Linting:
+class LintRun:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._options = options
         self._inputs = Inputs(options, flags(options), PTX_SUFFIXES + HOST_SUFFIXES)
