@@ -10,7 +10,7 @@ from ptxlint.analysis.listing import Listing
 from ptxlint.inline import CUDA_SUFFIXES
 from ptxlint.inline.placeholders import UNBOUND, Expansion
 from ptxlint.inline.reach import Reach
-from ptxlint.inline.statement import LLVM_REGISTERS, Asm, Constraint
+from ptxlint.inline.statement import LLVM_REGISTERS, TO_SHARED, Asm, Constraint
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.targets import Platform
 from ptxlint.model.instructions import Instruction
@@ -76,6 +76,10 @@ class HostFile:
     def surpluses(self) -> set[int]:
         """By how many blocks its templates leave the depth changed."""
         return {it.closers - it.openers for it in self.fragments}
+
+    @cached_property
+    def has_shared_addresses(self) -> bool:
+        return TO_SHARED in self.source.text
 
     @cached_property
     def has_disguised_addresses(self) -> bool:

@@ -15,6 +15,7 @@ REGISTERS = {"h": "b16", "r": "b32", "l": "b64", "q": "b128", "f": "f32", "d": "
 LLVM_REGISTERS = {**REGISTERS, "b": "pred", "c": "b16", "N": "b64"}
 CONSTANT = "n"
 PASTED = "C"  # A constant string, which becomes part of the template.
+TO_SHARED = "__cvta_generic_to_shared"  # The one source of values known to be shared addresses.
 
 RUST_CLASSES = {"reg16": "h", "reg32": "r", "reg64": "l"}
 # With whether the register differs from that of every input.

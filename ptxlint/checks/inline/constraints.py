@@ -156,6 +156,8 @@ def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
     for number, (instruction, space) in addresses.items():
         value = fragment.asm.value_span(number)
         is_shared = space.startswith("shared")
+        if not is_shared and not fragment.file.has_shared_addresses:
+            continue  # This spares a parse of the function.
         wrong = "generic" if is_shared else "shared"
         if value and _address_in(fragment, number) == wrong:
             yield Problem(

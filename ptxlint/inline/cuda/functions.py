@@ -12,7 +12,7 @@ from tree_sitter import Node
 from ptxlint.inline.cuda.outer import OuterNames, may_convert
 from ptxlint.inline.cuda.scanner import Block, blank_cpp_comments
 from ptxlint.inline.grammars import Grammar, parts_of, text_of
-from ptxlint.inline.statement import HostType
+from ptxlint.inline.statement import TO_SHARED, HostType
 from ptxlint.problems import Span
 
 # `long` is left out: its width depends on the host.
@@ -24,7 +24,6 @@ _INTEGERS = {
 }
 _FLOATS = {"float": 32, "double": 64}
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
-_TO_SHARED = "__cvta_generic_to_shared"
 _HEADER_END = r"\)\s*(?:(?:const|noexcept|override)\s*)*(?:->[^()]*)?$"
 _INITIALIZERS = r"\)\s*(?:noexcept\s*)?:\s*\w+\("
 _MAY_TEST_TARGET = r"if\s*(?:constexpr\b|\([^;{\n]{0,200}(?:ARCH|Arch|\barch))"
@@ -176,7 +175,7 @@ class Function:
         return next((it for it in (base, offset) if it and it.kind == "pointer"), None)
 
     def _call(self, callee: Node, arguments: list[Node], steps: int) -> HostType | None:
-        if text_of(callee).removeprefix("::") == _TO_SHARED:
+        if text_of(callee).removeprefix("::") == TO_SHARED:
             return HostType("size_t", "integer", 64, address="shared")
         if len(arguments) == 1 and (result := _named_type(text_of(callee), 0)):
             return self._converted(result, arguments[0], steps)
