@@ -27,5 +27,6 @@ For the protocols and for races:
     pending.Search           the uses that an operation reaches before it is complete
     rounds.Round             each thread's values in the first two rounds of a loop
     regions.Regions          the bytes of shared memory that an event uses
-    columns.columns_of       the columns of tensor memory that it uses
+    footprints.Footprint     those bytes for each thread
+    columns.columns_of       the columns of tensor memory that an event uses
 """

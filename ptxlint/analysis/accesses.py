@@ -1,6 +1,6 @@
 """The addresses that instructions use."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from math import prod
 from operator import itemgetter
 from typing import NamedTuple
@@ -70,11 +70,6 @@ class Accesses:
     def of(self, index: int) -> list[Access]:
         addresses = self._addresses[self._listing.shapes[index]]
         return [self._access(index, binding, leaf) for binding, leaf in addresses]
-
-    def where(self, test: Callable[[Shape], object]) -> Iterator[Access]:
-        """The accesses of the instructions whose shape passes a test."""
-        for index in self._listing.where(lambda shape: self._addresses[shape] and test(shape)):
-            yield from self.of(index)
 
     def distinct(self, indices: list[int]) -> list[Access]:
         """The accesses of these instructions, less those that repeat an earlier one."""

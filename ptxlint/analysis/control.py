@@ -9,6 +9,7 @@ from ptxlint.analysis.listing import Listing
 from ptxlint.model.module import Function, Module
 
 ENDINGS = ("return", "exit", "trap")
+JUMPS = (*ENDINGS, "branch")
 
 
 class ControlFlow:

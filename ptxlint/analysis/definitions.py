@@ -5,6 +5,7 @@ from functools import cached_property
 
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.listing import Listing
+from ptxlint.analysis.parameters import parameter_names
 from ptxlint.model.instructions import registers_of
 from ptxlint.model.module import Function
 
@@ -44,9 +45,7 @@ class Definitions:
 
     @cached_property
     def _inputs(self) -> set[str]:
-        header = self._function.header
-        parameters = header.parameters if header else ()
-        return {it.name.text for parameter in parameters for it in parameter.declarators}
+        return set(parameter_names(self._function))
 
     def history(self, register: str) -> "History":
         if register not in self._histories:

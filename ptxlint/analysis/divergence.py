@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ptxlint.analysis.control import ENDINGS, ControlFlow
+from ptxlint.analysis.control import JUMPS, ControlFlow
 from ptxlint.analysis.launch import members
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.nests import Nests
@@ -219,7 +219,7 @@ class Divergence(Solver[int, Reach]):
                 return True
             if len(flow.successors[block]) > 1 or self._returns(block):
                 return False
-            if any(shapes[it].match.effects.isdisjoint((*ENDINGS, "branch")) for it in indices):
+            if any(shapes[it].match.effects.isdisjoint(JUMPS) for it in indices):
                 return False
             block, indices = flow.successors[block][0], None
         return False

@@ -1,67 +1,50 @@
-"""Where in its variable each thread's access falls."""
+"""The bytes that each thread of a block accesses, and where two accesses meet."""
 
-from itertools import pairwise
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cached_property
 
-from ptxlint.analysis.accesses import Access
-from ptxlint.analysis.divergence import Divergence
+from ptxlint.analysis.divergence import Reach
 from ptxlint.analysis.launch import members
-from ptxlint.analysis.loops import Loops
-from ptxlint.analysis.threads import Threads
-from ptxlint.model.module import Function
-from ptxlint.syntax.constants import WARP_SIZE
+from ptxlint.analysis.spreads import Spread
+
+ROW = 16  # The least that a bulk copy moves or a descriptor names, and the unit of its address.
+_WORD = 4
 
 
-def offsets_by_thread(function: Function, access: Access, modulus: int = 0) -> dict[int, int]:
-    """The offset in each thread that is known to make an access; none if they are not known.
+class Footprint:
+    """Where each thread makes an access. `offsets` mean something only if the spread is exact."""
 
-    With a modulus, they need only be known up to a multiple of it.
-    """
-    offsets = function.once(Threads).of(access.base)
-    if not offsets.is_offset or offsets.step is None:
-        return {}
-    if offsets.step % modulus if modulus else offsets.step:
-        return {}
-    divergence = function.once(Divergence)
-    reach = divergence.at(access.at)
-    # A bounds check may be what keeps an offset inside, but it does not align one.
-    is_exact = divergence.is_exact_in_full_block(access.at) if modulus else reach.is_exact
-    threads = members(reach.threads) if is_exact else []
-    return {thread: offsets.at(thread) + access.offset for thread in threads}
+    def __init__(self, spread: Spread, shift: int, width: int, reach: Reach) -> None:
+        self.spread = spread
+        self.width = width
+        self.reach = reach
+        self._shift = shift
 
+    @cached_property
+    def offsets(self) -> dict[int, int]:
+        """In the variable, for each thread that may make the access."""
+        table, shift = self.spread.table, self._shift
+        return {it: table[it % len(table)] + shift for it in members(self.reach.threads)}
 
-def offsets_in_any_block(function: Function, access: Access) -> dict[int, int]:
-    """Those of the offsets by thread that do not come from a guess at the size of the block."""
-    launch = function.once(Threads).launch
-    offsets = offsets_by_thread(function, access)
-    if launch.is_declared or not offsets:
-        return offsets
-    if launch.is_guessed:
-        return {}
-    # A mask or a test of the thread's number stops the offsets from growing with the block.
-    outermost = max(extreme(offsets, key=offsets.__getitem__) for extreme in (min, max))
-    is_capped = outermost <= launch.size // 2 and min(offsets) < WARP_SIZE
-    if is_capped and launch.knows_lanes:
-        return offsets
-    return {0: offsets[0]} if 0 in offsets and function.is_kernel else {}
+    @cached_property
+    def placed(self) -> list[tuple[int, int]]:
+        """Each offset with its thread, the lowest first."""
+        return sorted(zip(self.offsets.values(), self.offsets, strict=True))
+
+    @cached_property
+    def words(self) -> set[int]:
+        """The numbers of the four-byte words that it touches."""
+        starts = {offset // _WORD for offset in self.offsets.values()}
+        return {start + it for it in range(-(-self.width // _WORD)) for start in starts}
 
 
-def clashing_threads(function: Function, access: Access) -> tuple[int, int, int] | None:
-    """Two threads whose addresses cannot both be aligned, and the distance between them."""
-    addresses = function.once(Threads).of(access.base)
-    if addresses.step is None or len({it % access.alignment for it in addresses.table}) == 1:
-        return None
-    divergence = function.once(Divergence)
-    if not divergence.is_exact_in_full_block(access.at) or not divergence.launch.knows_lanes:
-        return None
-    for first, second in pairwise(members(divergence.at(access.at).threads)):
-        if (distance := addresses.at(second) - addresses.at(first)) % access.alignment:
-            return first, second, abs(distance)
-    return None
-
-
-def opening_offsets(function: Function, access: Access) -> list[int]:
-    """The first thread's offsets in the first two rounds of the loop around an access."""
-    loops = function.once(Loops)
-    test = loops.test_of(access.at)
-    bases = [] if test is None else loops.opening(access.base, access.at, test)
-    return [base + access.offset for base in bases]
+def meetings(first: Footprint, second: Footprint) -> Iterator[tuple[int, list[int]]]:
+    """Each thread of the second access, with the threads of the first that share a byte with it."""
+    if max(first.width, second.width) <= ROW and first.words.isdisjoint(second.words):
+        return
+    placed = first.placed
+    for thread, offset in second.offsets.items():
+        low = bisect_left(placed, (offset - first.width + 1,))
+        if others := placed[low : bisect_left(placed, (offset + second.width,), low)]:
+            yield thread, [other for _, other in others]

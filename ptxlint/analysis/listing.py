@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import compress, count
 
 from ptxlint.analysis.formulas import Formulas
+from ptxlint.isa.match import Binding
 from ptxlint.model.instructions import Instruction, Segment, number_at, registers_of, unique_name
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
@@ -82,6 +83,15 @@ class Listing:
         """The operand that the table calls `name`."""
         bindings = self.shapes[index].match.bindings
         return next((binding.operand for binding in bindings if binding.name == name), None)
+
+    def address(self, index: int) -> Binding:
+        """The first address operand of an instruction that has one."""
+        return next(it for it in self.shapes[index].match.bindings if it.is_address)
+
+    def callee(self, index: int) -> str:
+        """The function, or the register, that a call names."""
+        operand = self.operand(index, "callee")
+        return self.words[index][operand.word] if operand else ""
 
     def span(self, index: int, operand: Operand | None = None) -> Span:
         """Where an instruction, or one of its operands, is written."""

@@ -1,6 +1,16 @@
-"""What a function's header promises of its parameters."""
+"""What a function's header says of its parameters and results."""
 
 from ptxlint.model.module import Function
+
+
+def parameter_names(function: Function) -> list[str]:
+    parameters = function.header.parameters if function.header else ()
+    return [it.name.text for parameter in parameters for it in parameter.declarators]
+
+
+def result_names(function: Function) -> list[str]:
+    results = function.header.results if function.header else ()
+    return [it.name.text for result in results for it in result.declarators]
 
 
 def promised_alignments(function: Function) -> dict[str, int]:

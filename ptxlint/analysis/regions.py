@@ -1,23 +1,22 @@
 """Which bytes of shared memory an event uses, in each thread."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from ptxlint.analysis.accesses import Accesses
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.decisions import Decisions
-from ptxlint.analysis.divergence import Divergence, Reach
+from ptxlint.analysis.divergence import Divergence
 from ptxlint.analysis.events import Event, Events
+from ptxlint.analysis.footprints import ROW, Footprint
 from ptxlint.analysis.formulas import PURE
-from ptxlint.analysis.launch import Launch, members
+from ptxlint.analysis.launch import Launch
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.nests import Nests
 from ptxlint.analysis.numbers import Numbers
 from ptxlint.analysis.rounds import Offsets, Round
 from ptxlint.analysis.sources import Sources
-from ptxlint.analysis.spreads import UNKNOWN, Spread
+from ptxlint.analysis.spreads import UNKNOWN
 from ptxlint.analysis.values import Value, Values
 from ptxlint.isa.match import Binding
 from ptxlint.model.instructions import facts_of
@@ -25,8 +24,6 @@ from ptxlint.model.module import Function
 from ptxlint.syntax.constants import WARP_SIZE
 
 DYNAMIC = "dynamic shared memory"  # All arrays without a size start at one address.
-ROW = 16  # The least that a bulk copy moves or a descriptor names, and the unit of its address.
-_WORD = 4
 _DESCRIPTOR_ADDRESS = 0x3FFF
 _GRAIN = 8  # The size of a block is taken to be a multiple of this.
 _MOST_ROUNDS = 32  # Each has its own tables.
@@ -39,33 +36,6 @@ class Region(NamedTuple):
     offset: int
     width: int
     loops: frozenset[int]  # Those that move it.
-
-
-class Footprint:
-    """Where each thread makes an access. `offsets` mean something only if the spread is exact."""
-
-    def __init__(self, spread: Spread, region: Region, reach: Reach) -> None:
-        self.spread = spread
-        self.width = region.width
-        self.reach = reach
-        self._shift = region.offset
-
-    @cached_property
-    def offsets(self) -> dict[int, int]:
-        """In the variable, for each thread that may make the access."""
-        table, shift = self.spread.table, self._shift
-        return {it: table[it % len(table)] + shift for it in members(self.reach.threads)}
-
-    @cached_property
-    def placed(self) -> list[tuple[int, int]]:
-        """Each offset with its thread, the lowest first."""
-        return sorted(zip(self.offsets.values(), self.offsets, strict=True))
-
-    @cached_property
-    def words(self) -> set[int]:
-        """The numbers of the four-byte words that it touches."""
-        starts = {offset // _WORD for offset in self.offsets.values()}
-        return {start + it for it in range(-(-self.width // _WORD)) for start in starts}
 
 
 class Regions:
@@ -125,7 +95,9 @@ class Regions:
             reach = reach._replace(threads=reach.threads & self._addressing(event))
         # Unrolled code repeats a few footprints, and each costs as much as a block has threads.
         key = (id(spread), region.offset, region.width, reach)
-        return self._footprints.setdefault(key, Footprint(spread, region, reach))
+        return self._footprints.setdefault(
+            key, Footprint(spread, region.offset, region.width, reach)
+        )
 
     def plausible_threads(self, variable: str) -> set[int]:
         """The threads that a block can have, going by how a variable is laid out."""
@@ -207,14 +179,3 @@ class Regions:
             previous = self._round(loop, False) if is_second else None
             self._rounds[loop, is_second] = Round(self._function, loop, previous)
         return self._rounds.get((loop, is_second))
-
-
-def meetings(first: Footprint, second: Footprint) -> Iterator[tuple[int, list[int]]]:
-    """Each thread of the second access, with the threads of the first that share a byte with it."""
-    if max(first.width, second.width) <= ROW and first.words.isdisjoint(second.words):
-        return
-    placed = first.placed
-    for thread, offset in second.offsets.items():
-        low = bisect_left(placed, (offset - first.width + 1,))
-        if others := placed[low : bisect_left(placed, (offset + second.width,), low)]:
-            yield thread, [other for _, other in others]

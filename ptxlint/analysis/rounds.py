@@ -69,5 +69,6 @@ class Round(Divergence):
             if flow.is_back_edge(block, loop):
                 reach = self.of(block)
                 is_choice = len(flow.successors[block]) > 1
-                threads |= (self._past(flow.last(block), loop, reach) if is_choice else reach)[0]
+                going = self._past(flow.last(block), loop, reach) if is_choice else reach
+                threads |= going.threads
         return threads

@@ -36,29 +36,37 @@ class Samples:
     def __init__(self, function: Function) -> None:
         self._function = function
         self._steps_left = _STEPS
-        self._known: dict[Value, list[Column]] = {}
+        self._answers: dict[object, bool] = {}
 
-    def can_part(self, condition: Value, groups: list[int]) -> bool:
-        """Whether some input makes a condition differ within one of these sets of threads."""
-        if condition not in self._known:
-            self._known[condition] = self._labels(condition)
-        return any(
-            len({labels[thread] for thread in threads}) > 1
-            for threads in map(members, groups)
-            for labels in self._known[condition]
-        )
+    def can_part(self, condition: Value, groups: list[int], given: dict[Value, bool]) -> bool:
+        """Whether some input makes a condition differ within one of these sets of threads.
 
-    def parts_despite(self, condition: Value, groups: list[int], others: dict[Value, bool]) -> bool:
-        """Whether it parts a set in which some thread has these outcomes of other conditions."""
-        teams = list(map(members, groups))
+        Some thread of that set must also have the `given` outcomes of other conditions.
+        """
+        key = (condition, *groups, *given.items())
+        if key not in self._answers:
+            teams = list(map(members, groups))
+            if given:
+                self._answers[key] = self._is_ever_parted(condition, teams, given)
+            else:
+                self._answers[key] = self._may_differ(condition, teams)
+        return self._answers[key]
+
+    def _may_differ(self, condition: Value, teams: list[list[int]]) -> bool:
+        columns = self._labels(condition)
+        return any(len({labels[it] for it in team}) > 1 for labels in columns for team in teams)
+
+    def _is_ever_parted(
+        self, condition: Value, teams: list[list[int]], given: dict[Value, bool]
+    ) -> bool:
         for sample in self._samples(_TRIES):
-            columns = [sample.column(it) for it in (condition, *others)]
+            columns = [sample.column(it) for it in (condition, *given)]
             if len(columns[0]) == 1:
                 continue
             rows = [[bool(it) for it in row] for row in zip(*side_by_side(columns), strict=True)]
             for team in teams:
                 is_parted = len({rows[it][0] for it in team}) > 1
-                if is_parted and any(rows[it][1:] == [*others.values()] for it in team):
+                if is_parted and any(rows[it][1:] == [*given.values()] for it in team):
                     return True
         return False
 
@@ -143,19 +151,15 @@ class _Sample:
         flow = self._flow
         ways = [it for it in self._values.ways_in(merge) if it[1].operation is not INITIAL]
         again = [value for source, value in ways if flow.is_back_edge(source, block)]
-        if not ways or (again and self._threads.of(merge).is_uniform):
+        entries = [it for it in ways if not flow.is_back_edge(it[0], block)]
+        if not entries or (again and self._threads.of(merge).is_uniform):
             return self._drawn(merge)  # The first rounds say little of a counter that is halved.
         if again and rounds_ago < self._round:
             return self.column(self._random.choice(again), rounds_ago + 1)
-        ways = [it for it in ways if not flow.is_back_edge(it[0], block)]
         choice = self._threads.choice(block)
         if choice is None:
-            return (
-                self.column(self._random.choice(ways)[1], rounds_ago)
-                if ways
-                else self._drawn(merge)
-            )
-        columns = [self.column(it, rounds_ago) for it in (*self._arms(block, ways), choice)]
+            return self.column(self._random.choice(entries)[1], rounds_ago)
+        columns = [self.column(it, rounds_ago) for it in (*self._arms(block, entries), choice)]
         return SELECT.apply_to_columns(side_by_side(columns))
 
     def _arms(self, block: int, ways: list[tuple[int, Value]]) -> Iterator[Value]:
@@ -174,9 +178,8 @@ class _Sample:
         name = value.source if isinstance(value.source, str) else value
         if step is None:
             return [self._input((name, label), _DATA_BITS) for label in table or [0]]
-        shift = step and step * self._input(
-            name, _SPECIAL_BITS if value.operation is SPECIAL else _INPUT_BITS
-        )
+        widths = _SPECIAL_BITS if value.operation is SPECIAL else _INPUT_BITS
+        shift = step * self._input(name, widths) if step else 0
         return [it + shift for it in table] if shift else table
 
     def _input(self, key: object, widths: tuple[int, ...]) -> int:

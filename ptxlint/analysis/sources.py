@@ -70,8 +70,7 @@ class Sources(Solver[Value, Source]):
         return _MURKY if value.operation.name in ("unknown", "agreed") else NOTHING
 
     def _loaded(self, value: Value, address: Source) -> Source:
-        bindings = self._listing.shapes[value.index].match.bindings
-        space = next(binding.space for binding in bindings if binding.is_address)
+        space = self._listing.address(value.index).space
         loaded = address._replace(variables=frozenset(), holds_thread=False)
         is_outside = space.startswith(_OUTSIDE) or (not space and not address.variables)
         if not is_outside:

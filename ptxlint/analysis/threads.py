@@ -166,8 +166,7 @@ class Threads(Solver[Value, Spread]):
 
     def _loaded(self, value: Value, address: list[Spread]) -> Spread:
         """At one address, local memory holds another value for each thread."""
-        bindings = self._listing.shapes[value.index].match.bindings
-        space = next(binding.space for binding in bindings if binding.is_address)
+        space = self._listing.address(value.index).space
         loaded = spreads.mixed(address)
         if space == "local" or (not space and loaded.is_uniform):
             return UNKNOWN
@@ -177,6 +176,5 @@ class Threads(Solver[Value, Spread]):
         return loaded._replace(load=value.index) if len(loaded.table) > 1 else loaded
 
     def _reads_input(self, value: Value) -> bool:
-        match = self._listing.shapes[value.index].match
-        names = [binding.name for binding in match.bindings if binding.is_address]
-        return match.holds(f"{names[0]}=kernel-input|input|register")
+        name = self._listing.address(value.index).name
+        return self._listing.shapes[value.index].match.holds(f"{name}=kernel-input|input|register")

@@ -12,6 +12,7 @@ from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.formulas import LOAD, PURE, RECEIVERS, Formula, Formulas
 from ptxlint.analysis.launch import Launch
 from ptxlint.analysis.listing import Listing
+from ptxlint.analysis.parameters import result_names
 from ptxlint.analysis.unwritten import Exposure
 from ptxlint.model.instructions import facts_of, number_at
 from ptxlint.model.module import Function
@@ -53,7 +54,7 @@ class Trials:
         self.samples = self._samples()
         self.steps_left = _STEPS + _STEPS_PER_INSTRUCTION * len(self.listing.shapes)
         self.witnesses: dict[str, Witness] = {}
-        self.results = _results(function)
+        self.results = result_names(function)
         self._function = function
         self._writers = {it.state.name: it.state.writers for it in exposures}
         others = [it.state for it in exposures if not it.state.is_operand]
@@ -295,11 +296,6 @@ class _Run:
         if self._random.getrandbits(2):
             return self._random.choice(self._trials.samples)
         return self._random.getrandbits(self._random.choice((4, 8, 12)))
-
-
-def _results(function: Function) -> list[str]:
-    results = function.header.results if function.header else ()
-    return [it.name.text for result in results for it in result.declarators]
 
 
 def _has_comparison(formula: Formula) -> bool:

@@ -21,11 +21,8 @@ def can_part(function: Function, index: int, split: Split, groups: list[int]) ->
         return True
     from ptxlint.analysis.samples import Samples
 
-    samples = function.once(Samples)
-    if not samples.can_part(guard, groups):
-        return False
-    others = _related_conditions(function, index, split)
-    return not others or samples.parts_despite(guard, groups, others)
+    given = _related_conditions(function, index, split)
+    return function.once(Samples).can_part(guard, groups, given)
 
 
 def can_cut_warp(function: Function, index: int, split: Split) -> bool:

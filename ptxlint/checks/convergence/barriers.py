@@ -94,8 +94,7 @@ def divergent_call(function: Function) -> Iterator[Problem]:
     """Only some threads call a function that always waits at a barrier of the whole block."""
     listing, functions = function.once(Listing), function.module.functions_by_name
     for index in listing.with_effect("call"):
-        operand = listing.operand(index, "callee")
-        callee = functions.get(listing.words[index][operand.word]) if operand else None
+        callee = functions.get(listing.callee(index))
         barrier = callee.once(_certain_barrier) if callee else None
         if callee is None or barrier is None:
             continue

@@ -114,7 +114,7 @@ def _misalignment(function: Function, access: "Access", unit: int) -> tuple[str,
         return "at best, ", residue % stride
     if access.variable is None:
         return None
-    from ptxlint.analysis.footprints import offsets_by_thread, opening_offsets
+    from ptxlint.checks.memory._offsets import offsets_by_thread, opening_offsets
 
     places = [
         (f"in thread {it}, ", at) for it, at in offsets_by_thread(function, access, unit).items()
@@ -163,7 +163,7 @@ def _short_pitches(function: Function, accesses: list["Access"]) -> Iterator[Pro
     for access in accesses:
         if access.base in blamed or not _has_short_step(function, access):
             continue
-        from ptxlint.analysis.footprints import clashing_threads
+        from ptxlint.checks.memory._offsets import clashing_threads
 
         if clash := clashing_threads(function, access):
             blamed.add(access.base)

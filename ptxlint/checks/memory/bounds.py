@@ -105,7 +105,7 @@ def _stray_offset(function: Function, access: "Access") -> tuple[str, int] | Non
         return None
     if function.module.is_compiled and not function.directive("reqntid"):
         return None
-    from ptxlint.analysis.footprints import offsets_in_any_block
+    from ptxlint.checks.memory._offsets import offsets_in_any_block
 
     offsets = offsets_in_any_block(function, access)
     strays = ((f"in thread {it}, ", offsets[it]) for it in offsets if not 0 <= offsets[it] <= last)

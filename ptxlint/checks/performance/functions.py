@@ -45,8 +45,7 @@ def call_not_inlined(function: Function) -> Iterator[Problem]:
     listing, external = function.once(Listing), function.module.once(_external_names)
     calls: dict[str, list[int]] = {}
     for index in candidates(function, lambda shape: "call" in shape.match.effects):
-        callee = listing.operand(index, "callee")
-        name = listing.words[index][callee.word] if callee else ""
+        name = listing.callee(index)
         symbol = function.symbol(name, placed=False)
         if symbol and symbol.facts.kind == "func" and name not in external:
             calls.setdefault(name, []).append(index)

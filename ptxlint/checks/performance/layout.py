@@ -7,8 +7,9 @@ from itertools import pairwise
 from ptxlint.analysis.accesses import Access, Accesses
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.events import Events
+from ptxlint.analysis.footprints import Footprint
 from ptxlint.analysis.listing import Listing
-from ptxlint.analysis.regions import Footprint, Regions
+from ptxlint.analysis.regions import Regions
 from ptxlint.analysis.threads import Threads
 from ptxlint.analysis.values import Values
 from ptxlint.checks.performance._builds import and_others, candidates, is_debug_build

@@ -7,7 +7,7 @@ from typing import Any
 from ptxlint.analysis.events import Event, Events, EventTable
 from ptxlint.analysis.listing import Listing
 from ptxlint.analysis.pending import UNCOMMITTED, Remedies, Search
-from ptxlint.checks.protocols import _private, _shared
+from ptxlint.checks.protocols import _registers, _shared, _tensors, _threads
 from ptxlint.checks.protocols._case import Case
 from ptxlint.checks.protocols._screen import located, screened
 from ptxlint.model.module import Function
@@ -15,16 +15,16 @@ from ptxlint.problems import Problem, Related, Span
 
 Protocol = dict[str, Any]
 CONFLICTS: dict[str, Callable[[Case], str | None]] = {
-    "always": _private.always,
-    "unreleased": _private.unreleased,
-    "never-ended": _private.never_ended,
-    "leaves-out": _private.leaves_out,
-    "frees-part": _private.frees_part,
-    "piles-up": _private.piles_up,
-    "uses-freed": _private.uses_freed,
-    "shares-register": _private.shares_register,
-    "shares-column": _private.shares_column,
-    "wrong-direction": _private.wrong_direction,
+    "always": _threads.always,
+    "never-ended": _threads.never_ended,
+    "leaves-out": _threads.leaves_out,
+    "shares-register": _registers.shares_register,
+    "wrong-direction": _registers.wrong_direction,
+    "shares-column": _tensors.shares_column,
+    "unreleased": _tensors.unreleased,
+    "frees-part": _tensors.frees_part,
+    "piles-up": _tensors.piles_up,
+    "uses-freed": _tensors.uses_freed,
     "overlaps": _shared.overlaps,
     "reads-result": _shared.reads_result,
     "crosses-threads": _shared.crosses_threads,

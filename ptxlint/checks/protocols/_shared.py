@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.decisions import Decisions
 from ptxlint.analysis.events import Events
+from ptxlint.analysis.footprints import ROW, Footprint, meetings
 from ptxlint.analysis.launch import Launch, members
 from ptxlint.analysis.likeness import are_alike
 from ptxlint.analysis.numbers import Numbers
 from ptxlint.analysis.pending import NO_LOOP, UNCOMMITTED
-from ptxlint.analysis.regions import ROW, Footprint, Region, Regions, meetings
+from ptxlint.analysis.regions import Region, Regions
 from ptxlint.analysis.sources import Sources
 from ptxlint.analysis.values import Values
 from ptxlint.checks.protocols._case import Case
@@ -21,6 +22,7 @@ from ptxlint.syntax.constants import WARP_SIZE
 
 _OWN_BLOCK = ("shared", "shared::cta")
 _BOUNDS = ("lt", "le", "gt", "ge")
+_THREADS_PER_STEP = 8
 _INDEPENDENT_THREADS = 70  # On older targets, the threads of a warp run in step.
 
 
@@ -51,7 +53,7 @@ def overtakes(case: Case) -> str | None:
         read, write = _footprints(case, *pair)
         if not pair[0].variable or not all(map(_is_known, (read, write))):
             continue
-        if read.words.isdisjoint(write.words) or not case.search.spend(len(read.offsets) // 8):
+        if not _may_meet(case, read, write):
             continue
         for writer, readers in meetings(read, write):
             for reader in readers:
@@ -130,6 +132,12 @@ def _is_known(footprint: Footprint) -> bool:
     return footprint.spread.is_exact and footprint.reach.is_exact
 
 
+def _may_meet(case: Case, first: Footprint, second: Footprint) -> bool:
+    """Whether they share a word, and the search can afford to ask in which threads."""
+    steps = len(first.offsets) // _THREADS_PER_STEP
+    return not first.words.isdisjoint(second.words) and case.search.spend(steps)
+
+
 def _pairs(case: Case) -> Iterator[tuple[Region, Region]]:
     regions = case.function.once(Regions)
     for first in regions.of(case.start):
@@ -182,7 +190,7 @@ def _crossing(
 ) -> tuple[int, int] | None:
     """A thread that reads, and another whose write it gets."""
     launch, own = case.function.once(Launch), write.offsets
-    if write.words.isdisjoint(read.words) or not case.search.spend(len(own) // 8):
+    if not _may_meet(case, write, read):
         return None
     if read.reach.is_exact and set(write.reach.splits) - set(read.reach.splits):
         own = own if write.reach.is_exact else {}  # Some unknown few of the threads write.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ptxlint.analysis.listing import Listing, written_name
+from ptxlint.analysis.parameters import parameter_names, result_names
 from ptxlint.checks.rule import rule
 from ptxlint.model.module import Function
 from ptxlint.model.scopes import Scope, split_index
@@ -25,7 +26,7 @@ from ptxlint.problems import Problem
 def unused_register(function: Function) -> Iterator[Problem]:
     """No instruction names a register, or any register of a range such as `%r<8>`."""
     used, ranges = function.once(_used_names), function.once(_used_ranges)
-    parameters = function.once(_parameter_names)
+    parameters = {*parameter_names(function), *result_names(function)}
     for scope in function.body.scopes:
         for name, symbol in scope.names.items():
             unique = _unique(scope, name)
@@ -101,9 +102,3 @@ def _used_ranges(function: Function) -> set[str]:
         split_index(written_name(name))[0] + name.removeprefix(written_name(name))
         for name in function.once(_used_names)
     }
-
-
-def _parameter_names(function: Function) -> set[str]:
-    header = function.header
-    declarations = header.parameters + header.results if header else ()
-    return {it.name.text for declaration in declarations for it in declaration.declarators}

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ptxlint.analysis.control import ControlFlow
 from ptxlint.analysis.definitions import Definition, Definitions, Merge
 from ptxlint.analysis.listing import Listing, written_name
+from ptxlint.analysis.parameters import result_names
 from ptxlint.checks.rule import rule
 from ptxlint.model.instructions import registers_of
 from ptxlint.model.module import Function
@@ -32,8 +33,7 @@ def dead_write(function: Function) -> Iterator[Problem]:
     ptxas removes it, so it costs nothing; but another register may have been meant.
     """
     listing, flow = function.once(Listing), function.once(ControlFlow)
-    results = function.header.results if function.header else ()
-    returned = {it.name.text for result in results for it in result.declarators}
+    returned = result_names(function)
     read: dict[str, set[Definition]] = {}
     for index in listing.where(_only_computes):
         names = listing.writes(index)

@@ -31,13 +31,13 @@ def unreachable_code(function: Function) -> Iterator[Problem]:
 
     A spare `ret`, `exit`, `trap` or branch does no work, and is left alone.
     """
-    from ptxlint.analysis.control import ENDINGS, ControlFlow, closure
+    from ptxlint.analysis.control import JUMPS, ControlFlow, closure
 
     listing, flow = function.once(Listing), function.once(ControlFlow)
-    covered, jumps = set(flow.reachable), (*ENDINGS, "branch")
+    covered = set(flow.reachable)
     for block in range(flow.exit - 1):
         indices = () if block in covered else flow.indices(block)
-        work = [it for it in indices if listing.shapes[it].match.effects.isdisjoint(jumps)]
+        work = [it for it in indices if listing.shapes[it].match.effects.isdisjoint(JUMPS)]
         if work:
             closure([block], flow.successors, covered)
             first = flow.starts[block]
