@@ -38,16 +38,21 @@ class _Job:
         self._diffs: bool = options["diff"]
         self._fixes: bool = options["fix"] or self._diffs
         self._unsafe: bool = options["unsafe_fixes"]
+        self._has_several = len(inputs.files) > 1
         # Several files keep the workers busy by themselves.
-        self._jobs: int | None = options["jobs"] if len(inputs.files) == 1 else 1
+        self._jobs: int | None = 1 if self._has_several else options["jobs"]
         self.prints = inputs.stdin is not None and self._fixes and not self._diffs
 
     def __call__(self, file: File, data: bytes) -> _Outcome:
         checker = self.checkers.for_file(file.path, file.settings)
         checked = checker.check(checker.source(data), jobs=self._jobs)
         if self._fixes and (checked.problems or self.prints):
-            return self._fix(file.path, data, checker, checked)
-        return _Outcome(file.path, checked)
+            outcome = self._fix(file.path, data, checker, checked)
+        else:
+            outcome = _Outcome(file.path, checked)
+        if checked.module and self._has_several:
+            checked.module.discard()  # The next file reuses its memory.
+        return outcome
 
     def _fix(self, path: str, data: bytes, checker: Checker, before: Checked) -> _Outcome:
         from ptxlint.linting.fixes import fix, fixed_bytes
