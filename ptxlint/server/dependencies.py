@@ -70,8 +70,8 @@ class Declarations:
 
 def surroundings(module: Module) -> object:
     """All but names that a function's check knows of its module."""
-    is_broken = bool(module.outline.problems)
-    return module.platform, module.is_compiled, module.is_fragment, is_broken
+    is_broken, has_sections = bool(module.outline.problems), bool(module.sections)
+    return module.platform, module.is_compiled, module.is_fragment, is_broken, has_sections
 
 
 class Face(NamedTuple):

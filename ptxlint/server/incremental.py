@@ -255,7 +255,7 @@ def _line_count(source: Source) -> int:
 def _excerpt(module: Module, scope: Scope, source: Source, tree: Tree, spans: list[Span]) -> Module:
     """A stand-in for the edited text, with an outline of only some stretches.
 
-    Its statements say what is declared, but no longer where.
+    Its statements and sections say what is declared, but no longer where.
     """
     nodes = (node for span in spans for node in _nodes_in(tree, span))
     excerpt = Module(module.session, Outline(source, nodes), scope, module.build)
@@ -263,6 +263,7 @@ def _excerpt(module: Module, scope: Scope, source: Source, tree: Tree, spans: li
     excerpt.platform = module.platform
     excerpt.is_fragment = module.is_fragment
     excerpt.statements = module.statements
+    excerpt.sections = module.sections
     excerpt.section_statements = module.section_statements
     return excerpt
 

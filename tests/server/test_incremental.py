@@ -278,6 +278,15 @@ def test_an_old_text_is_freed_without_the_collector(rigs, old, new):
         gc.enable()
 
 
+def test_a_label_is_unused_only_while_there_is_no_debug_section(rigs):
+    rig = rigs[1]
+    rig.open(TIDY)
+    rig.replace("add.s32 out", "L: add.s32 out")
+    assert "unused-label" not in [it.rule for it in rig.problems()]
+    rig.replace(".section .debug_str { name: .b8 0 }", "")
+    assert "unused-label" in [it.rule for it in rig.problems()]
+
+
 def test_findings_need_no_second_outline(rigs, monkeypatch):
     rig = rigs[0]
     rig.open(TIDY)
