@@ -3,8 +3,6 @@
 import re
 from bisect import bisect_right
 
-from tree_sitter import Node
-
 from ptxlint.model.module import Module
 from ptxlint.problems import Span
 from ptxlint.syntax.source import Source
@@ -19,7 +17,7 @@ class Identities:
 
     def __init__(self, source: Source, module: Module | None) -> None:
         self._source = source
-        self._outline = _outline_of(source, module) if module else None
+        self._outline = module.tree.root_node if module else None
         self._stretches: dict[tuple[int, int], _Stretch] = {}
 
     def code_at(self, place: Span) -> str:
@@ -59,13 +57,6 @@ class _Stretch:
         if start not in self._known:
             self._known[start] = _squeezed(self._code[start:end])
         return self._known[start]
-
-
-def _outline_of(source: Source, module: Module) -> Node:
-    if module.source is source:
-        return module.tree.root_node
-    # An editor's model predates its edits.
-    return module.session.parser.outline_tree(source.data).root_node
 
 
 def _squeezed(text: str) -> str:

@@ -6,8 +6,6 @@ import pytest
 from commands import BODY_LINE, MISSPELT, MUL, UNSET, kernel
 
 from ptxlint import Linter, Settings, format_string, lint_string
-from ptxlint.linting.checker import Checkers
-from ptxlint.syntax.source import Source
 
 IGNORE = "// ptxlint: ignore[missing-modifier]"
 LINTER = Linter()
@@ -144,13 +142,6 @@ def test_a_finding_is_known_by_its_own_statement():
     text = kernel(f"L: .loc 1 2 3\n{MUL} // why\n{MISSPELT}") + '.file 1 "a.cu"'
     codes = [it.code for it in LINTER.lint_string(text)]
     assert codes == ["mul.s32%r1,2,3;", "mvo.u32%r1,2;"]
-
-
-def test_the_code_comes_from_the_present_text_when_the_model_is_older():
-    checker = Checkers().for_file("a.ptx", Settings())
-    old, new = (checker.check(Source(kernel(*it, MUL).encode())) for it in ([], ["{ }"]))
-    [finding] = checker.conclude(new.source, new.problems, old.module).findings("a.ptx")
-    assert finding.code == "mul.s32%r1,2,3;"
 
 
 def test_a_copy_or_a_change_is_new(project):
