@@ -21,15 +21,19 @@ _MOST_CANDIDATES = 500
 def advise(module: "Module", body: "Body", clashes: list[tuple[Symbol, Symbol]]) -> list[Problem]:
     """The body's problems: each missing name once and with advice, and each repeated name."""
     problems = [duplicate(module, *clash) for clash in clashes]
+    text = module.source.text
+    missing = [text[slice(*it.span)] for it in body.problems if it.rule in _UNDECLARED]
+    # One fix widens a range for all the names past its end.
+    highest = dict(sorted((stem, index or 0) for stem, index in map(split_index, missing)))
     reported: set[str] = set()
     for problem in body.problems:
         if problem.rule in _UNDECLARED:
-            name = module.source.text[problem.span.start : problem.span.end]
+            name = text[slice(*problem.span)]
             if name in reported:
                 continue
             reported.add(name)
             if len(reported) <= _MOST_ADVISED:
-                problem = _with_advice(problem, name, module, body.scopes)
+                problem = _with_advice(problem, name, module, body.scopes, highest)
         problems.append(problem)
     return problems
 
@@ -54,17 +58,21 @@ def duplicate(module: "Module", one: Symbol, other: Symbol) -> Problem:
     )
 
 
-def _with_advice(problem: Problem, name: str, module: "Module", scopes: list[Scope]) -> Problem:
+def _with_advice(
+    problem: Problem, name: str, module: "Module", scopes: list[Scope], highest: dict[str, int]
+) -> Problem:
     at = problem.span.start
     scope = next(it for it in reversed(scopes) if it.span.start <= at <= it.span.end)
     return (
-        _past_range(problem, name, module, scope)
+        _past_range(problem, name, module, scope, highest)
         or _out_of_sight(problem, name, module, scope, scopes)
         or _misspelt(problem, name, scope)
     )
 
 
-def _past_range(problem: Problem, name: str, module: "Module", scope: Scope) -> Problem | None:
+def _past_range(
+    problem: Problem, name: str, module: "Module", scope: Scope, highest: dict[str, int]
+) -> Problem | None:
     stem, index = split_index(name)
     declared = next((it.ranges[stem] for it in scope.chain() if stem in it.ranges), None)
     if declared is None or not declared.size or declared.span.start > problem.span.start:
@@ -77,7 +85,7 @@ def _past_range(problem: Problem, name: str, module: "Module", scope: Scope) -> 
     if index is None:
         return problem
     end = module.source.text.index(">", declared.span.end) + 1
-    wider = f"{stem}<{index + 1}>"
+    wider = f"{stem}<{highest[stem] + 1}>"
     fix = Fix(f"declare `{wider}`", (Edit(Span(declared.span.start, end), wider),), safe=False)
     return problem._replace(help=f"declare `{wider}`", fix=fix)
 

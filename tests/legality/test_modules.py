@@ -94,3 +94,8 @@ SHARED = ".shared .b8 {0}[30000];\nst.shared.u8 [{0}], 0;\n"
 def test_static_shared_memory_counts_what_a_kernel_uses(text, is_over):
     assert rules(module_text(text)) == ["memory-limit"] * is_over
     assert rules(module_text(text, target="sm_90a")) == []
+
+
+def test_one_fix_widens_a_range_for_all_its_missing_names():
+    uses = "".join(f"mov.b32 %r{index}, 0;\n" for index in (9, 40, 8))
+    assert [error.help for error in errors(kernel_text(uses))] == ["declare `%r<41>`"] * 3
