@@ -257,8 +257,9 @@ def _excerpt(module: Module, scope: Scope, source: Source, tree: Tree, spans: li
 
     Its statements and sections say what is declared, but no longer where.
     """
-    nodes = (node for span in spans for node in _nodes_in(tree, span))
-    excerpt = Module(module.session, Outline(source, nodes), scope, module.build)
+    # A piece that does not parse may lie in two stretches.
+    nodes = {node.start_byte: node for span in spans for node in _nodes_in(tree, span)}
+    excerpt = Module(module.session, Outline(source, nodes.values()), scope, module.build)
     excerpt.tree = tree
     excerpt.platform = module.platform
     excerpt.is_fragment = module.is_fragment
