@@ -142,7 +142,7 @@ class Checker:
         is_broken |= any(rules[it.rule].severity == "error" for it in checked.problems)
         ran = [it for it in rules.values() if all(getattr(self._settings, k) for k in it.options)]
         if module:
-            bodies = (function.body.problems for function in module.functions)
+            bodies = (function.has_problems for function in module.functions)
             is_broken = is_broken or bool(module.outline.problems) or any(bodies)
             ran = [
                 it for it in ran if not it.check or it in self.engine.applicable(it.subject, module)

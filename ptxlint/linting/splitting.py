@@ -24,19 +24,29 @@ def check_split(engine: Engine, module: Module, cores: int) -> list[Problem]:
     if 4 * max(sizes) > 3 * sum(sizes):
         module.processes = processes
         return engine.check(module)
+    return _check_by_function(engine, module, sizes, processes)
+
+
+def _check_by_function(
+    engine: Engine, module: Module, sizes: list[int], processes: int
+) -> list[Problem]:
     from ptxlint.parallel.forks import shared_map
 
     reads_callees = any(rule.severity != "error" for rule in engine.rules.values())
 
-    def check(function: Function | None) -> list[Problem]:
+    def check(function: Function | None) -> tuple[list[Problem], bool]:
         if function is None:
-            return engine.check_module(module)
-        problems = engine.check_function(function)
+            return engine.check_module(module), False
+        result = engine.check_function(function), function.has_problems
         if function.is_kernel or not reads_callees:
             function.forget()
-        return problems
+        return result
 
-    outside, *inside = shared_map(check, [None, *module.functions], processes, [max(sizes), *sizes])
-    if is_fatal(outside):
-        return outside
-    return in_order([*outside, *(problem for problems in inside for problem in problems)])
+    parts, weights = [None, *module.functions], [max(sizes), *sizes]
+    (problems, _), *results = shared_map(check, parts, processes, weights)
+    if is_fatal(problems):
+        return problems
+    for function, (found, has_problems) in zip(module.functions, results, strict=True):
+        function.has_problems = has_problems  # So that no one reads the body again to learn it.
+        problems += found
+    return in_order(problems)

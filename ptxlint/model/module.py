@@ -151,6 +151,11 @@ class Function(Analysable):
     def body(self) -> Body:
         return BodyReader(self).read()
 
+    @cached_property
+    def has_problems(self) -> bool:
+        """Whether reading its body finds any, be their rules on or off."""
+        return bool(self.body.problems)
+
     def forget(self) -> None:
         """Drop all that was worked out. Memory that is used again costs less than new memory."""
         module, header, block = self.module, self.header, self.block

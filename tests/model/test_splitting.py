@@ -46,6 +46,16 @@ def test_many_functions(tail, count):
     assert on_three_cores(text) == alone
 
 
+@pytest.mark.parametrize(("last", "rules"), [(WARNED, ["unused-suppression"]), (KERNEL, [])])
+def test_a_broken_body_anywhere_excuses_an_unused_suppression(monkeypatch, last, rules):
+    monkeypatch.setattr(splitting, "_BYTES_PER_CORE", 100)
+    chosen = Settings(select=("unused-suppression", "divergent-barrier"))
+    functions = "".join(map(WARNED.format, range(20))) + last.format(20)
+    text = module_text(f"// ptxlint: ignore-file[divergent-barrier]\n{functions}")
+    checked = Checkers().for_file("a.ptx", chosen).check(Source(text.encode()), jobs=3)
+    assert [problem.rule for problem in checked.problems] == rules
+
+
 def test_one_long_run():
     pair = "mov.b32 %r1, %tid.x;\nL{0}:\nadd.s64 %rd1, %r1, {0};\n"
     text = kernel_text("".join(pair.format(n) for n in range(200)))
