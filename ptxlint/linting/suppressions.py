@@ -8,7 +8,7 @@ from functools import cached_property
 from ptxlint.checks.registry import ALL, Registry
 from ptxlint.checks.suppression.comments import INVALID_SUPPRESSION, UNUSED_SUPPRESSION
 from ptxlint.model.module import Module
-from ptxlint.problems import Edit, Fix, Problem, Span
+from ptxlint.problems import Edit, Fix, Problem, Span, record
 from ptxlint.syntax.outline import TRIVIA
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments, comments
@@ -60,8 +60,8 @@ class Suppressions:
             text = module.pieces.text_of(piece)
             found += [it.shifted(piece.start) for it in comments(text)]
             if piece.kind not in TRIVIA:  # It may hold many instructions, and comments.
-                matches = _STATEMENT.finditer(blank_comments(text))
-                statements += [Span(*it.span()).shifted(piece.start) for it in matches]
+                base, matches = piece.start, _STATEMENT.finditer(blank_comments(text))
+                statements += [record(Span, (base + it.start(), base + it.end())) for it in matches]
         return cls(registry, module.source, found, statements)
 
     def apply(self, problems: list[Problem], has_run: Callable[[str], bool]) -> list[Problem]:

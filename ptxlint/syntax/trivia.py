@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 from ptxlint.problems import Span
 
-_STRING_OR_COMMENT = r'"[^"\n]*"|(//[^\r\n]*|/\*.*?(?:\*/|\Z))'
+_STRING_OR_COMMENT = r'"[^"\n]*"|/(/[^\r\n]*|\*.*?(?:\*/|\Z))'
 
 
 def comments(text: str) -> Iterator[Span]:
-    for found in re.finditer(_STRING_OR_COMMENT, text, re.DOTALL):
+    for found in re.finditer(_STRING_OR_COMMENT, text, re.DOTALL) if "/" in text else ():
         if found[1]:
             yield Span(*found.span())
 
@@ -20,4 +20,4 @@ def blank_comments(text: str) -> str:
     def blank(found: re.Match[str]) -> str:
         return re.sub(r"[^\n]", " ", found[0]) if found[1] else found[0]
 
-    return re.sub(_STRING_OR_COMMENT, blank, text, flags=re.DOTALL)
+    return re.sub(_STRING_OR_COMMENT, blank, text, flags=re.DOTALL) if "/" in text else text
