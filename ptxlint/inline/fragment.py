@@ -99,7 +99,7 @@ class Fragment:
         self.expansion = expansion
         self.previous: Fragment | None = file.fragments[-1] if file.fragments else None
         self.numbers = {name: number for number, name in enumerate(expansion.names)}
-        self.code = blank_comments(expansion.text) if "/" in expansion.text else expansion.text
+        self.code = blank_comments(expansion.text)
         # A block may span statements, so these many braces go before and after the template.
         self.openers, self.closers = _missing_braces(self.code)
         # Whether an earlier template has left a block open.
