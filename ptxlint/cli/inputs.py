@@ -54,6 +54,7 @@ class Inputs:
             self.files = self._read_stdin(name)
         else:
             self.files = discovery.search(self._paths)
+        self._content: bytes | None = self.stdin  # Of the only file, once it is read.
         self.failures = [(path, reason(error)) for path, error in discovery.errors]
         if not (self.files or self.failures or (options["force_exclude"] and discovery.left_out)):
             self._found_nothing()
@@ -86,6 +87,13 @@ class Inputs:
             )
         self.failures += [(path, message) for path in self._paths]
 
+    def only_content(self) -> bytes:
+        """Read the only file now; `map` will use these same bytes."""
+        if self._content is None:
+            [file] = self.files
+            self._content = read_file(file.path)
+        return self._content
+
     def map(
         self, work: Callable[[File, bytes], R], weight: Callable[[File], int] = lambda it: it.size
     ) -> list[tuple[File, R]]:
@@ -93,7 +101,7 @@ class Inputs:
         total = sum(map(weight, self.files))
         with Progress(len(self.files), total, quiet=self._options["quiet"]) as progress:
             results = ordered_map(
-                _Guarded(work, self.stdin),
+                _Guarded(work, self._content),
                 self.files,
                 workers_for(total, self._options["jobs"]),
                 weight=weight,
@@ -121,14 +129,15 @@ class _Failure:
 class _Guarded(Generic[R]):
     """One bad file must not hide the findings of the others."""
 
-    def __init__(self, work: Callable[[File, bytes], R], stdin: bytes | None) -> None:
-        self._work, self._stdin = work, stdin
+    def __init__(self, work: Callable[[File, bytes], R], content: bytes | None) -> None:
+        self._work, self._content = work, content
         self._sweeper = Sweeper()
 
     def __call__(self, file: File) -> R | _Failure:
         is_host = file.path.lower().endswith(HOST_SUFFIXES)
         self._sweeper.before(file.size // _HOST_SPARSENESS if is_host else file.size)
         try:
-            return self._work(file, read_file(file.path) if self._stdin is None else self._stdin)
+            content = read_file(file.path) if self._content is None else self._content
+            return self._work(file, content)
         except Exception as error:
             return _Failure(reason(error))

@@ -1,86 +1,39 @@
-"""A run of `ptxlint` over files: check, fix, report, and choose the exit status."""
+"""A run of `ptxlint` over files: check them, report, and choose the exit status."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ptxlint.cli.inputs import Inputs
 from ptxlint.cli.lint_options import flags
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
 from ptxlint.cli.summary import Summary
-from ptxlint.cli.terminal import reason, say, write_code, write_report
-from ptxlint.inline import CUDA_SUFFIXES, HOST_SUFFIXES
-from ptxlint.linting.checker import Checked, Checker, Checkers, host_suffix
+from ptxlint.cli.terminal import say, write_code, write_report
+from ptxlint.inline import CUDA_SUFFIXES, HOST_SUFFIXES, host_suffix
+from ptxlint.parallel.workers import cores_for
+from ptxlint.problems import InputError
 from ptxlint.project.discovery import PTX_SUFFIXES, File
 from ptxlint.report import Report
+from ptxlint.syntax.source import Source
 from ptxlint.wording import counted
 
 if TYPE_CHECKING:
+    from tree_sitter import Node
+
+    from ptxlint.cli.lint_job import Outcome
     from ptxlint.findings import Finding
 
 _SEARCH_SPEEDUP = 50  # Most host files only get a byte search.
-
-
-class _Outcome:
-    def __init__(self, path: str, checked: Checked) -> None:
-        self.findings = checked.findings(path)
-        self.asm_checked, self.asm_skipped = checked.asm_checked, checked.asm_skipped
-        self.fixed = 0
-        self.output = b""  # A diff, or what standard input becomes.
-        self.failure: str | None = None
-
-
-class _Job:
-    """What is done with each file, perhaps in another process."""
-
-    def __init__(self, options: Mapping[str, Any], inputs: Inputs) -> None:
-        self.checkers = Checkers()
-        self._diffs: bool = options["diff"]
-        self._fixes: bool = options["fix"] or self._diffs
-        self._unsafe: bool = options["unsafe_fixes"]
-        self._has_several = len(inputs.files) > 1
-        # Several files keep the workers busy by themselves.
-        self._jobs: int | None = 1 if self._has_several else options["jobs"]
-        self.prints = inputs.stdin is not None and self._fixes and not self._diffs
-
-    def __call__(self, file: File, data: bytes) -> _Outcome:
-        checker = self.checkers.for_file(file.path, file.settings)
-        checked = checker.check(checker.source(data), jobs=self._jobs)
-        if self._fixes and (checked.problems or self.prints):
-            outcome = self._fix(file.path, data, checker, checked)
-        else:
-            outcome = _Outcome(file.path, checked)
-        if checked.module and self._has_several:
-            checked.module.discard()  # The next file reuses its memory.
-        return outcome
-
-    def _fix(self, path: str, data: bytes, checker: Checker, before: Checked) -> _Outcome:
-        from ptxlint.linting.fixes import fix, fixed_bytes
-        from ptxlint.system.diffs import unified_diff
-        from ptxlint.system.writing import write_safely
-
-        after, count = fix(checker, before, self._unsafe)
-        new = fixed_bytes(data, before, after)
-        outcome = _Outcome(path, after)
-        outcome.fixed = count
-        if self._diffs:
-            outcome.output = unified_diff(path, data, new)
-        elif self.prints:
-            outcome.output = new
-        elif count:
-            try:
-                write_safely(path, new)
-            except OSError as error:
-                outcome = _Outcome(path, before)
-                outcome.failure = f"the fixes could not be written: {reason(error)}"
-        return outcome
 
 
 class LintRun:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._options = options
         self._inputs = Inputs(options, flags(options), PTX_SUFFIXES + HOST_SUFFIXES)
-        self._job = _Job(options, self._inputs)
+        outline = _start_outline(self._inputs, options["jobs"])
+        from ptxlint.cli.lint_job import Job  # Imported while another core parses.
+
+        self._job = Job(options, self._inputs, outline)
         self._summary = Summary(options)
 
     def run(self) -> int:
@@ -102,7 +55,7 @@ class LintRun:
         is_dirty = findings or (options["diff"] and self._summary.fixed)
         return FINDINGS if is_dirty and not options["exit_zero"] else CLEAN
 
-    def _check(self) -> list[tuple[File, _Outcome]]:
+    def _check(self) -> list[tuple[File, "Outcome"]]:
         inputs, summary = self._inputs, self._summary
         results = inputs.map(self._job, _weight)
         for file, outcome in results:
@@ -164,6 +117,21 @@ class LintRun:
 
         find = self._job.checkers.registry.find
         return {name: explanation(find(name)) for name in {it.rule for it in findings}}
+
+
+def _start_outline(inputs: Inputs, jobs: int | None) -> "Iterator[Node] | None":
+    """Set other cores to parse the only file, if it is large PTX."""
+    if len(inputs.files) != 1 or host_suffix(inputs.files[0].path):
+        return None
+    cores = cores_for(inputs.files[0].size, jobs)
+    if cores < 2:
+        return None
+    from ptxlint.syntax.stretches import outline_nodes
+
+    try:
+        return outline_nodes(Source(inputs.only_content()).data, cores)
+    except (OSError, InputError):
+        return None  # The run reports it, as for any file.
 
 
 def _weight(file: File) -> int:

@@ -2,7 +2,8 @@
 
 from ptxlint.cli.inputs import Inputs
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
-from ptxlint.linting.checker import Checkers, host_suffix
+from ptxlint.inline import host_suffix
+from ptxlint.linting.checker import Checkers
 from ptxlint.portability import describe_requirements
 from ptxlint.problems import InputError
 from ptxlint.project.discovery import File

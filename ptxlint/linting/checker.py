@@ -1,19 +1,16 @@
 """Checks one text under one file's settings: the step that the API, command and server share."""
 
-import os
 from functools import cached_property
 from typing import TYPE_CHECKING
-
-from tree_sitter import Tree
 
 from ptxlint.checks.registry import Registry
 from ptxlint.checks.rule import Rule
 from ptxlint.engine import Engine, in_order, is_fatal
-from ptxlint.inline import HOST_SUFFIXES, may_hold_asm
+from ptxlint.inline import host_suffix, may_hold_asm
 from ptxlint.linting.selection import Selection
-from ptxlint.linting.splitting import check_split, cores_for
+from ptxlint.linting.splitting import check_split
 from ptxlint.model.module import Build, Module
-from ptxlint.model.reader import read_module
+from ptxlint.model.reader import Outlined, read_module
 from ptxlint.model.shapes import Session
 from ptxlint.problems import Problem
 from ptxlint.project.settings import Settings, SettingsError
@@ -26,12 +23,6 @@ if TYPE_CHECKING:
 
 _DECLARED_BY_OPTIX = "_optix_*"
 SUPPRESSION_MARK = "ptxlint:"
-
-
-def host_suffix(path: str) -> str | None:
-    """The suffix of a file in another language; `None` for any other, which is taken for PTX."""
-    suffix = os.path.splitext(path)[1].lower()
-    return suffix if suffix in HOST_SUFFIXES else None
 
 
 class Checked:
@@ -75,15 +66,16 @@ class Checker:
             return Source(b"")
         return Source(data)
 
-    def check(self, source: Source, tree: Tree | None = None, jobs: int | None = 1) -> Checked:
-        """`tree` is the outline of a PTX text, if that is at hand. Raises `InputError`.
+    def check(
+        self, source: Source, outline: Outlined | None = None, jobs: int | None = 1
+    ) -> Checked:
+        """`outline` is that of a PTX text, if it is at hand. Raises `InputError`.
 
         A large text is split over `jobs` processes; `None` is as many as pay.
         """
         if self.suffix is None:
-            cores = cores_for(len(source.data), jobs)
-            module = read_module(self.session, source, self.build, tree, cores)
-            problems = check_split(self.engine, module, cores)
+            module = read_module(self.session, source, self.build, outline)
+            problems = check_split(self.engine, module, jobs)
             return self.conclude(source, _with_version_fix(problems, module), module)
         if not may_hold_asm(source.data, self.suffix):
             return Checked(source, None, [], self.engine)

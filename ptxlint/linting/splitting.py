@@ -2,22 +2,14 @@
 
 from ptxlint.engine import Engine, in_order, is_fatal
 from ptxlint.model.module import Function, Module
-from ptxlint.parallel.workers import MOST_WORKERS, can_fork, workers_for
+from ptxlint.parallel.workers import can_fork, cores_for
 from ptxlint.problems import Problem
 
-# Each process matches its own shapes, which a smaller share does not repay.
-_BYTES_PER_CORE = 400_000
 
-
-def cores_for(size: int, jobs: int | None) -> int:
-    """How many cores one file of this size gets."""
-    return max(1, min(workers_for(size, jobs), size // _BYTES_PER_CORE, MOST_WORKERS))
-
-
-def check_split(engine: Engine, module: Module, cores: int) -> list[Problem]:
-    """What `engine.check(module)` gives, on up to so many cores."""
+def check_split(engine: Engine, module: Module, jobs: int | None) -> list[Problem]:
+    """What `engine.check(module)` gives, on up to `jobs` processes."""
     sizes = [function.span.end - function.span.start for function in module.functions]
-    processes = cores_for(sum(sizes), cores)
+    processes = cores_for(sum(sizes), jobs)
     # A spawned process would have to parse the file again.
     if processes < 2 or not can_fork():
         return engine.check(module)

@@ -85,7 +85,7 @@ class Codes(dict[str, str]):
     def enter(self, scope: Scope) -> None:
         self.scope = scope
         if scope.labels:
-            self.update(zip(scope.labels, repeat(self._book.of(LABEL))))
+            self.update(dict.fromkeys(scope.labels, self._book.of(LABEL)))
             if not self._book.opcodes.isdisjoint(scope.labels):
                 self._hide()
 

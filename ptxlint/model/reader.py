@@ -1,9 +1,9 @@
 """Reads what stands outside functions. Bodies wait until a check asks for them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from tree_sitter import Tree
+from tree_sitter import Node, Tree
 
 from ptxlint.isa.needs import TARGET_OPTIONS
 from ptxlint.isa.symbols import Symbol
@@ -19,22 +19,21 @@ from ptxlint.syntax.nodes import Declaration, FunctionHeader, Instruction, Label
 from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
 from ptxlint.syntax.source import Source
 
+Outlined = Tree | Iterator[Node]  # A text's outline: whole, or with its nodes still coming.
+
 _NOWHERE = Span(-1, -1)
 
 
 def read_module(
-    session: Session, source: Source, build: Build, tree: Tree | None = None, threads: int = 1
+    session: Session, source: Source, build: Build, outlined: Outlined | None = None
 ) -> Module:
-    """Read a file. `tree` is its outline, if that is at hand."""
     pieces = PieceReader(session.parser, source)
-    if tree is None and threads > 1:
-        from ptxlint.syntax.stretches import outline_nodes
-
-        # Headers are parsed while the threads are at work on what follows them.
-        outline = Outline(source, outline_nodes(source.data, threads), pieces.read_ahead)
+    outlined = outlined or session.parser.outline_tree(source.data)
+    if isinstance(outlined, Tree):
+        outline = Outline(source, outlined.root_node.children)
     else:
-        tree = tree or session.parser.outline_tree(source.data)
-        outline = Outline(source, tree.root_node.children)
+        # Headers are parsed while other threads are at work on what follows them.
+        outline = Outline(source, outlined, pieces.read_ahead)
     if _is_fragment(outline):
         module = _new_fragment(session, outline, build)
     else:
@@ -42,8 +41,8 @@ def read_module(
         module.pieces = pieces
         _TopLevelReader(module).read()
         module.platform = _platform(module)
-    if tree:
-        module.tree = tree
+    if isinstance(outlined, Tree):
+        module.tree = outlined
     return module
 
 

@@ -14,7 +14,7 @@ R = TypeVar("R")
 
 
 def map_ahead(work: Callable[[T], R], items: Sequence[T], threads: int) -> Generator[R, None, None]:
-    """`map(work, items)`, while `threads - 1` others work ahead. The caller helps them."""
+    """`map(work, items)`; `threads - 1` others work ahead from now on. The caller helps."""
     pending = deque(range(len(items)))
     tried = [Event() for _ in items]
     results: dict[int, R] = {}
@@ -31,18 +31,21 @@ def map_ahead(work: Callable[[T], R], items: Sequence[T], threads: int) -> Gener
         while pending:
             try_next()
 
-    helpers = []
-    try:
-        with suppress(RuntimeError):  # The system has no thread to spare.
-            for _ in range(threads - 1):
-                (helper := Thread(target=work_ahead)).start()
-                helpers.append(helper)
-        for index, item in enumerate(items):
-            while pending and not tried[index].is_set():
-                try_next()
-            tried[index].wait()
-            yield results.pop(index) if index in results else work(item)
-    finally:
-        pending.clear()
-        for helper in helpers:
-            helper.join()
+    def in_order() -> Generator[R, None, None]:
+        try:
+            for index, item in enumerate(items):
+                while pending and not tried[index].is_set():
+                    try_next()
+                tried[index].wait()
+                yield results.pop(index) if index in results else work(item)
+        finally:
+            pending.clear()
+            for helper in helpers:
+                helper.join()
+
+    helpers: list[Thread] = []
+    with suppress(RuntimeError):  # The system has no thread to spare.
+        for _ in range(threads - 1):
+            (helper := Thread(target=work_ahead)).start()
+            helpers.append(helper)
+    return in_order()

@@ -12,6 +12,8 @@ R = TypeVar("R")
 
 MOST_WORKERS = 60  # Windows cannot wait for many more at once.
 BYTES_PER_WORKER = 150_000  # Less PTX than this is checked sooner than a worker is ready.
+# Each process matches its own shapes, which a smaller share does not repay.
+_BYTES_PER_CORE = 400_000
 
 
 def usable_cores() -> int:
@@ -30,6 +32,11 @@ def can_fork() -> bool:
 def workers_for(size: int, jobs: int | None = None) -> int:
     """How many processes to use on `size` bytes: `jobs` if it is given, else as many as pay."""
     return jobs or max(1, min(usable_cores(), size // BYTES_PER_WORKER))
+
+
+def cores_for(size: int, jobs: int | None) -> int:
+    """How many cores one file of this size gets."""
+    return max(1, min(workers_for(size, jobs), size // _BYTES_PER_CORE, MOST_WORKERS))
 
 
 def deal(weights: Sequence[int], hands: int) -> list[list[int]]:

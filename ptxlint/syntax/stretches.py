@@ -1,12 +1,12 @@
 """Outlines a large text in stretches, on several cores."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import pairwise
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from ptxlint.parallel.threads import map_ahead
 from ptxlint.problems import Span
@@ -20,9 +20,15 @@ _LINE_OF_RUN = re.compile(rb"\n[ \t]*[a-z][^\n;]*;\r?\n")
 
 
 def outline_nodes(data: bytes, threads: int) -> Iterator[Node]:
-    """The nodes of the outline, but that a run may come as several."""
+    """The nodes of the outline, but that a run may come as several. The work starts now."""
     stretches = [Span(*it) for it in pairwise([0, *_cuts(data), len(data)])]
-    with closing(map_ahead(partial(outline_stretch, data), stretches, threads)) as trees:
+    return _nodes(data, stretches, map_ahead(partial(outline_stretch, data), stretches, threads))
+
+
+def _nodes(
+    data: bytes, stretches: list[Span], trees: Generator[Tree, None, None]
+) -> Iterator[Node]:
+    with closing(trees):
         for (start, end), tree in zip(stretches, trees, strict=True):
             nodes = tree.root_node.children
             if end < len(data) and not _ends_with_run(nodes, end):

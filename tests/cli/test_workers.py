@@ -83,3 +83,17 @@ def test_it_runs_where_the_system_reaps_its_workers(project, names):
     ignoring = "import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)"
     done = lint_after(project, ignoring, "-j2", *names)
     assert (done.returncode, done.stdout.count("missing-modifier")) == (1, len(names))
+
+
+def test_a_large_file_is_the_same_for_any_jobs(project):
+    filler = ["mov.u32 %r1, 0;"] * 30_000
+    project.write("large.ptx", kernel(*filler, MUL, *filler, MISSPELT) + "\0")
+    for arguments in [], ["--diff", "--unsafe-fixes"]:
+        one, two = (project.lint(jobs, *arguments, "large.ptx") for jobs in ("-j1", "-j2"))
+        assert (two.returncode, two.stdout, two.stderr) == (1, one.stdout, one.stderr)
+
+
+def test_a_large_file_that_is_no_text_is_refused(project):
+    project.write("large.ptx", "\0" * 2_000_000)
+    done = project.lint("-j2", "large.ptx")
+    assert (done.returncode, done.stderr.count("large.ptx: it is binary data")) == (2, 1)

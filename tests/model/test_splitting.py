@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sources import kernel_text, module_text
 
-from ptxlint.linting import splitting
 from ptxlint.linting.checker import Checkers
 from ptxlint.model import shapes
+from ptxlint.parallel import workers
 from ptxlint.project.settings import Settings
 from ptxlint.syntax import runs, stretches
 from ptxlint.syntax.source import Source
@@ -27,11 +27,12 @@ CHECKER = Checkers().for_file("a.ptx", Settings(severity="note"))
 
 def on_three_cores(text):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(splitting, "_BYTES_PER_CORE", 30)
+        patch.setattr(workers, "_BYTES_PER_CORE", 30)
         patch.setattr(stretches, "STRETCH_BYTES", 30)
         patch.setattr(runs, "_PORTION", 10)
         patch.setattr(shapes, "_PORTIONS_PER_PROCESS", 1)
-        return CHECKER.check(Source(text.encode()), jobs=3).problems
+        data = text.encode()
+        return CHECKER.check(Source(data), stretches.outline_nodes(data, 3), jobs=3).problems
 
 
 def on_one_core(text):
@@ -48,7 +49,7 @@ def test_many_functions(tail, count):
 
 @pytest.mark.parametrize(("last", "rules"), [(WARNED, ["unused-suppression"]), (KERNEL, [])])
 def test_a_broken_body_anywhere_excuses_an_unused_suppression(monkeypatch, last, rules):
-    monkeypatch.setattr(splitting, "_BYTES_PER_CORE", 100)
+    monkeypatch.setattr(workers, "_BYTES_PER_CORE", 100)
     chosen = Settings(select=("unused-suppression", "divergent-barrier"))
     functions = "".join(map(WARNED.format, range(20))) + last.format(20)
     text = module_text(f"// ptxlint: ignore-file[divergent-barrier]\n{functions}")

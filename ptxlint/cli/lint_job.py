@@ -1,0 +1,71 @@
+"""Checks and fixes one file of a run."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ptxlint.cli.inputs import Inputs
+from ptxlint.cli.terminal import reason
+from ptxlint.linting.checker import Checked, Checker, Checkers
+from ptxlint.model.reader import Outlined
+from ptxlint.project.discovery import File
+
+
+class Outcome:
+    def __init__(self, path: str, checked: Checked) -> None:
+        self.findings = checked.findings(path)
+        self.asm_checked, self.asm_skipped = checked.asm_checked, checked.asm_skipped
+        self.fixed = 0
+        self.output = b""  # A diff, or what standard input becomes.
+        self.failure: str | None = None
+
+
+class Job:
+    """What is done with each file, perhaps in another process.
+
+    `outline` is that of the only file, if it is already on its way.
+    """
+
+    def __init__(
+        self, options: Mapping[str, Any], inputs: Inputs, outline: Outlined | None
+    ) -> None:
+        self.checkers = Checkers()
+        self._outline = outline
+        self._diffs: bool = options["diff"]
+        self._fixes: bool = options["fix"] or self._diffs
+        self._unsafe: bool = options["unsafe_fixes"]
+        self._has_several = len(inputs.files) > 1
+        # Several files keep the workers busy by themselves.
+        self._jobs: int | None = 1 if self._has_several else options["jobs"]
+        self.prints = inputs.stdin is not None and self._fixes and not self._diffs
+
+    def __call__(self, file: File, data: bytes) -> Outcome:
+        checker = self.checkers.for_file(file.path, file.settings)
+        checked = checker.check(checker.source(data), self._outline, self._jobs)
+        if self._fixes and (checked.problems or self.prints):
+            outcome = self._fix(file.path, data, checker, checked)
+        else:
+            outcome = Outcome(file.path, checked)
+        if checked.module and self._has_several:
+            checked.module.discard()  # The next file reuses its memory.
+        return outcome
+
+    def _fix(self, path: str, data: bytes, checker: Checker, before: Checked) -> Outcome:
+        from ptxlint.linting.fixes import fix, fixed_bytes
+        from ptxlint.system.diffs import unified_diff
+        from ptxlint.system.writing import write_safely
+
+        after, count = fix(checker, before, self._unsafe)
+        new = fixed_bytes(data, before, after)
+        outcome = Outcome(path, after)
+        outcome.fixed = count
+        if self._diffs:
+            outcome.output = unified_diff(path, data, new)
+        elif self.prints:
+            outcome.output = new
+        elif count:
+            try:
+                write_safely(path, new)
+            except OSError as error:
+                outcome = Outcome(path, before)
+                outcome.failure = f"the fixes could not be written: {reason(error)}"
+        return outcome
