@@ -18,7 +18,7 @@ from ptxlint.syntax.source import Source
 from ptxlint.wording import counted
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    from tree_sitter import Tree
 
     from ptxlint.cli.lint_job import Outcome
     from ptxlint.findings import Finding
@@ -119,17 +119,17 @@ class LintRun:
         return {name: explanation(find(name)) for name in {it.rule for it in findings}}
 
 
-def _start_outline(inputs: Inputs, jobs: int | None) -> "Iterator[Node] | None":
+def _start_outline(inputs: Inputs, jobs: int | None) -> "Iterator[Tree] | None":
     """Set other cores to parse the only file, if it is large PTX."""
     if len(inputs.files) != 1 or host_suffix(inputs.files[0].path):
         return None
     cores = cores_for(inputs.files[0].size, jobs)
     if cores < 2:
         return None
-    from ptxlint.syntax.stretches import outline_nodes
+    from ptxlint.syntax.stretches import outline_trees
 
     try:
-        return outline_nodes(Source(inputs.only_content()).data, cores)
+        return outline_trees(Source(inputs.only_content()).data, cores)
     except (OSError, InputError):
         return None  # The run reports it, as for any file.
 

@@ -17,7 +17,8 @@ class Identities:
 
     def __init__(self, source: Source, module: Module | None) -> None:
         self._source = source
-        self._outline = module.tree.root_node if module else None
+        self._roots = [tree.root_node for tree in module.trees] if module else []
+        self._cuts = [root.end_byte for root in self._roots[:-1]]
         self._stretches: dict[tuple[int, int], _Stretch] = {}
 
     def code_at(self, place: Span) -> str:
@@ -33,9 +34,10 @@ class Identities:
 
     def _around(self, offset: int) -> tuple[tuple[int, int], bool]:
         """The outline's piece, or else the line, and whether that is a run."""
-        if self._outline:
-            piece = self._outline.descendant_for_byte_range(offset, offset + 1)
-            if piece and piece != self._outline:
+        if self._roots:
+            root = self._roots[bisect_right(self._cuts, offset)]
+            piece = root.descendant_for_byte_range(offset, offset + 1)
+            if piece and piece != root:
                 return piece.byte_range, piece.type == "run"
         return self._source.line_span(self._source.line_of(offset)), False
 

@@ -82,6 +82,11 @@ class Module(Analysable):
         return self.session.parser.outline_tree(self.source.data)
 
     @cached_property
+    def trees(self) -> list[Tree]:
+        """The outline as it was parsed: whole, or in parts."""
+        return [self.tree]
+
+    @cached_property
     def hides_opcode(self) -> bool:
         """Whether a name outside functions is also an opcode."""
         if self.is_fragment:

@@ -1,7 +1,5 @@
 """Parses the pieces of one file, and each declaration or directive only once."""
 
-from functools import cached_property
-
 from ptxlint.isa.symbols import Symbol
 from ptxlint.model.declarations import parameter_symbols
 from ptxlint.problems import Problem
@@ -14,15 +12,10 @@ from ptxlint.syntax.source import Source
 class PieceReader:
     def __init__(self, parser: Parser, source: Source) -> None:
         self._parser = parser
-        self._source = source
+        self.text = source.text
         self._seen: dict[str, tuple[int, list[Statement]]] = {}
         self._parsed: dict[Piece, tuple[list[Statement], list[Problem]]] = {}
         self._parameters: dict[int, tuple[FunctionHeader, list[Symbol]]] = {}
-
-    @cached_property
-    def text(self) -> str:
-        """Decoded late, so that the outline's threads have started."""
-        return self._source.text
 
     def text_of(self, piece: Piece) -> str:
         return self.text[piece.start : piece.end]

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
+from itertools import chain, tee
 
-from tree_sitter import Node, Tree
+from tree_sitter import Tree
 
 from ptxlint.isa.needs import TARGET_OPTIONS
 from ptxlint.isa.symbols import Symbol
@@ -19,7 +20,7 @@ from ptxlint.syntax.nodes import Declaration, FunctionHeader, Instruction, Label
 from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
 from ptxlint.syntax.source import Source
 
-Outlined = Tree | Iterator[Node]  # A text's outline: whole, or with its nodes still coming.
+Outlined = Tree | Iterator[Tree]  # A text's outline: whole, or in parts that are still coming.
 
 _NOWHERE = Span(-1, -1)
 
@@ -32,8 +33,10 @@ def read_module(
     if isinstance(outlined, Tree):
         outline = Outline(source, outlined.root_node.children)
     else:
+        coming, outlined = tee(outlined)
+        nodes = chain.from_iterable(tree.root_node.children for tree in coming)
         # Headers are parsed while other threads are at work on what follows them.
-        outline = Outline(source, outlined, pieces.read_ahead)
+        outline = Outline(source, nodes, pieces.read_ahead)
     if _is_fragment(outline):
         module = _new_fragment(session, outline, build)
     else:
@@ -43,6 +46,8 @@ def read_module(
         module.platform = _platform(module)
     if isinstance(outlined, Tree):
         module.tree = outlined
+    else:
+        module.trees = list(outlined)
     return module
 
 

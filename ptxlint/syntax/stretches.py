@@ -19,22 +19,22 @@ _SEARCH_REACH = 5000
 _LINE_OF_RUN = re.compile(rb"\n[ \t]*[a-z][^\n;]*;\r?\n")
 
 
-def outline_nodes(data: bytes, threads: int) -> Iterator[Node]:
-    """The nodes of the outline, but that a run may come as several. The work starts now."""
+def outline_trees(data: bytes, threads: int) -> Iterator[Tree]:
+    """The outline in parts, between which a run may be cut. The work starts now."""
     stretches = [Span(*it) for it in pairwise([0, *_cuts(data), len(data)])]
-    return _nodes(data, stretches, map_ahead(partial(outline_stretch, data), stretches, threads))
+    trees = map_ahead(partial(outline_stretch, data), stretches, threads)
+    return _confirmed(data, stretches, trees)
 
 
-def _nodes(
+def _confirmed(
     data: bytes, stretches: list[Span], trees: Generator[Tree, None, None]
-) -> Iterator[Node]:
+) -> Iterator[Tree]:
     with closing(trees):
         for (start, end), tree in zip(stretches, trees, strict=True):
-            nodes = tree.root_node.children
-            if end < len(data) and not _ends_with_run(nodes, end):
-                yield from outline_stretch(data, Span(start, len(data))).root_node.children
+            if end < len(data) and not _ends_with_run(tree.root_node, end):
+                yield outline_stretch(data, Span(start, len(data)))
                 return
-            yield from nodes
+            yield tree
 
 
 def _cuts(data: bytes) -> list[int]:
@@ -43,6 +43,7 @@ def _cuts(data: bytes) -> list[int]:
     return sorted({line.end() for line in lines if line} - {len(data)})
 
 
-def _ends_with_run(nodes: list[Node], end: int) -> bool:
+def _ends_with_run(root: Node, end: int) -> bool:
     """If not, the cut may be inside a comment or a statement."""
-    return bool(nodes) and nodes[-1].type == "run" and nodes[-1].end_byte == end
+    last = root.child(root.child_count - 1) if root.child_count else None
+    return last is not None and last.type == "run" and last.end_byte == end

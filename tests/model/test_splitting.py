@@ -25,14 +25,18 @@ LINES = [
 CHECKER = Checkers().for_file("a.ptx", Settings(severity="note"))
 
 
-def on_three_cores(text):
+def checked_on_three_cores(text):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(workers, "_BYTES_PER_CORE", 30)
         patch.setattr(stretches, "STRETCH_BYTES", 30)
         patch.setattr(runs, "_PORTION", 10)
         patch.setattr(shapes, "_PORTIONS_PER_PROCESS", 1)
         data = text.encode()
-        return CHECKER.check(Source(data), stretches.outline_nodes(data, 3), jobs=3).problems
+        return CHECKER.check(Source(data), stretches.outline_trees(data, 3), jobs=3)
+
+
+def on_three_cores(text):
+    return checked_on_three_cores(text).problems
 
 
 def on_one_core(text):
@@ -86,4 +90,6 @@ def test_cuts_in_debug_data(fault):
 @given(st.lists(st.sampled_from(LINES), min_size=5, max_size=40), st.sampled_from(["\n", "\r\n"]))
 def test_any_lines(lines, ending):
     text = kernel_text("\n".join(lines)).replace("\n", ending)
-    assert on_three_cores(text) == on_one_core(text)
+    shared, alone = checked_on_three_cores(text), CHECKER.check(Source(text.encode()))
+    assert shared.problems == alone.problems
+    assert shared.findings("a.ptx") == alone.findings("a.ptx")  # With the code that baselines keep.
