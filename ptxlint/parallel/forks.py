@@ -1,12 +1,12 @@
 """Shares the parts of one job with forks, which inherit all that is known of it."""
 
-import gc
 import os
 from _pickle import UnpicklingError, dump, load  # `pickle` takes three times as long to import.
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import Generic, TypeVar
 
+from ptxlint.parallel.process import Fork
 from ptxlint.parallel.workers import deal
 
 T = TypeVar("T")
@@ -41,28 +41,21 @@ class _Helper(Generic[R]):
     def __init__(self, do_share: Callable[[], dict[int, R]], stack: ExitStack) -> None:
         reading, writing = os.pipe()
         self._results = stack.enter_context(open(reading, "rb"))  # noqa: SIM115
+
+        def deliver() -> None:
+            self._results.close()
+            with pipe:
+                dump(do_share(), pipe, protocol=-1)
+
         with open(writing, "wb") as pipe:
-            self._pid = os.fork()
-            if self._pid == 0:
-                try:
-                    gc.freeze()  # A collection would touch, and so copy, all that is inherited.
-                    self._results.close()
-                    dump(do_share(), pipe, protocol=-1)
-                    pipe.close()
-                finally:
-                    os._exit(0)
-        stack.callback(self._end)
+            fork = Fork(deliver)
+        stack.callback(fork.join)
+        stack.callback(fork.send, _SIGKILL)  # Callbacks run from the last.
 
     def results(self) -> dict[int, R]:
         with suppress(EOFError, UnpicklingError):
             return dict(load(self._results))
         return {}
-
-    def _end(self) -> None:
-        # If what started us ignores SIGCHLD, so do we, and the system has reaped it.
-        with suppress(ProcessLookupError, ChildProcessError):
-            os.kill(self._pid, _SIGKILL)
-            os.waitpid(self._pid, 0)
 
 
 def shared_map(

@@ -1,10 +1,5 @@
-"""The processes behind `workers.ordered_map`.
+"""The processes behind `workers.ordered_map`: forked on Linux, and spawned elsewhere."""
 
-On Linux they are plain forks, since importing `multiprocessing` takes as long as checking a
-large file.
-"""
-
-import gc
 import os
 import pickle
 import select
@@ -14,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
+from ptxlint.parallel.process import Fork
 from ptxlint.parallel.workers import can_fork
 from ptxlint.problems import WorkerError
 
@@ -65,14 +61,12 @@ class _Forked:
     def __init__(self, work: Work, items: Sequence[Any]) -> None:
         (task_in, task_out), (result_in, result_out) = os.pipe(), os.pipe()
         ours, theirs = _Pipes(result_in, task_out), _Pipes(task_in, result_out)
-        self._pid = os.fork()
-        if self._pid == 0:
-            try:
-                gc.freeze()  # A collection would touch, and so copy, all that is inherited.
-                ours.close()
-                _serve(theirs, work, items)
-            finally:
-                os._exit(0)
+
+        def serve() -> None:
+            ours.close()
+            _serve(theirs, work, items)
+
+        self._fork = Fork(serve)
         theirs.close()
         self.connection: _Connection = ours
 
@@ -85,13 +79,10 @@ class _Forked:
         return [by_number[number] for number, _ in poll.poll()]
 
     def terminate(self) -> None:
-        with suppress(ProcessLookupError):
-            os.kill(self._pid, signal.SIGTERM)
+        self._fork.send(signal.SIGTERM)
 
     def join(self) -> int | None:
-        with suppress(ChildProcessError):  # Where SIGCHLD is ignored, the system reaps it.
-            return os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
-        return None
+        return self._fork.join()
 
 
 class _Spawned:
