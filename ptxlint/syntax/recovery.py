@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 import tree_sitter
@@ -30,13 +31,14 @@ _DOTTED_WORD = re.compile(r"\.\w+")
 _STEP = re.compile(r"process version:\d+, version_count:\d+, state:(\d+), row:(\d+), col:(\d+)")
 # An unfinished statement is followed for this many lines, so that the cost stays linear.
 _MOST_LINES = 8
+_MOST_STOPS = 128  # That are remembered: an editor brings new mistakes for as long as it runs.
 _SPACE = " \t\r\n\f\v"
 
 
 class Recovery:
     def __init__(self, parser: "Parser") -> None:
         self._parser = parser
-        self._stops: dict[str, Stop] = {}
+        self._first_stop = lru_cache(_MOST_STOPS)(partial(_first_stop, parser))
         self._statements: list[Statement] = []
         self._problems: list[Problem] = []
 
@@ -74,9 +76,7 @@ class Recovery:
     def _stop_in(self, code: str) -> Stop:
         """A compiler's bug repeats one mistake, with other registers and numbers."""
         alike = _NUMBERED.sub(lambda found: found[1] + "1" * len(found[2]), code)
-        if alike not in self._stops:
-            self._stops[alike] = _first_stop(self._parser, alike)
-        return self._stops[alike]
+        return self._first_stop(alike)
 
     def _accept_repaired(self, code: str, base: int) -> bool:
         # A parse that fails costs several times one that does not.
