@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, complain, reason
-from ptxlint.inline import HOST_SUFFIXES
+from ptxlint.inline import host_suffix
 from ptxlint.parallel.workers import ordered_map, workers_for
 from ptxlint.project.discovery import PTX_SUFFIXES, Discovery, File
 from ptxlint.project.finder import SettingsFinder
@@ -134,8 +134,7 @@ class _Guarded(Generic[R]):
         self._sweeper = Sweeper()
 
     def __call__(self, file: File) -> R | _Failure:
-        is_host = file.path.lower().endswith(HOST_SUFFIXES)
-        self._sweeper.before(file.size // _HOST_SPARSENESS if is_host else file.size)
+        self._sweeper.before(file.size // _HOST_SPARSENESS if host_suffix(file.path) else file.size)
         try:
             content = read_file(file.path) if self._content is None else self._content
             return self._work(file, content)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 
 from ptxlint.problems import Span
+from ptxlint.syntax.source import decoded
 
 _ESCAPE = r"\\(?:(\r?\n)([ \t\r\n]*)|x([0-9a-fA-F]{1,2})|([0-7]{1,3})|(.))"
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "f": "\f", "v": "\v", "a": "\a", "b": "\b"}
@@ -11,7 +12,7 @@ _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "f": "\f", "v": "\v", "a": "\a", "
 
 def readable(code: str) -> str:
     """From part of `Source.text` to what a person wrote, on one line."""
-    return " ".join(code.encode("latin-1").decode("utf-8", "replace").split())
+    return " ".join(decoded(code).split())
 
 
 class MappedText:

@@ -122,7 +122,7 @@ class Condition:
         """The terms that make the condition hold, if it does."""
         for terms in self.alternatives:
             for term in terms:
-                if term.is_true(context) == term.negated:
+                if not term.holds(context):
                     break
             else:
                 return terms

@@ -93,7 +93,7 @@ class HostChecker:
         problems = [] if fragment.is_garbled else self._ptx_problems(fragment)
         module = fragment.module
         fragment.is_sound = not (
-            fragment.is_garbled or module.problems or module.functions[0].body.problems
+            fragment.is_garbled or module.problems or module.functions[0].has_problems
         )
         for rule in self._rules:
             problems += run(rule, fragment)

@@ -7,7 +7,7 @@ from ptxlint.findings import Finding, Origin, Place, Repair, Replacement, Snippe
 from ptxlint.linting.identity import Identities
 from ptxlint.model.module import Module
 from ptxlint.problems import Fix, Problem, Related, Severity, Span, record
-from ptxlint.syntax.source import Source
+from ptxlint.syntax.source import Source, decoded
 from ptxlint.syntax.trivia import blank_comments
 
 _REACH = 120  # The bytes of a long line that a snippet shows on each side of a place's start.
@@ -49,7 +49,7 @@ class Locator:
         return Place(*region, _shortened(related.message), self._snippet(related.span, region[0]))
 
     def _repair(self, fix: Fix) -> Repair:
-        edits = [Replacement(*self._region(span), _decoded(text)) for span, text in fix.edits]
+        edits = [Replacement(*self._region(span), decoded(text)) for span, text in fix.edits]
         return Repair(_shortened(fix.title), fix.safe, tuple(edits))
 
     def _snippet(self, span: Span, line: int) -> Snippet:
@@ -62,19 +62,14 @@ class Locator:
         if last - start > _REACH:
             last, closing = start + _REACH, "..."
         end = _clamped(span.end, start, last)
-        before = opening + _decoded(text[first:start])
-        marked = before + _decoded(text[start:end])
-        shown = marked + _decoded(text[end:last]) + closing
+        before = opening + decoded(text[first:start])
+        marked = before + decoded(text[start:end])
+        shown = marked + decoded(text[end:last]) + closing
         return record(Snippet, (shown, len(before), len(marked)))
 
 
 def _clamped(offset: int, least: int, most: int) -> int:
     return least if offset < least else most if offset > most else offset
-
-
-def _decoded(text: str) -> str:
-    """From a character for each byte, as in `Source.text`, to what a person wrote."""
-    return text if text.isascii() else text.encode("latin-1").decode("utf-8", "replace")
 
 
 def _shortened(text: str) -> str:

@@ -27,7 +27,8 @@ def variables_of_function(function: Function, space: str) -> list[Symbol]:
 def _limited_declarations(function: Function) -> list[Declaration]:
     """Found from the outline, so that the body need not be read."""
     reader = function.module.pieces
-    pieces = function.block.pieces_starting((".const", ".shared"), reader.text)
+    starts_with = reader.text.startswith
+    pieces = [it for it in function.block.pieces() if starts_with((".const", ".shared"), it.start)]
     return [it for piece in pieces for it in reader.parse(piece)[0] if isinstance(it, Declaration)]
 
 

@@ -186,9 +186,9 @@ class Function(Analysable):
 
     def has_any(self, triggers: Collection[str]) -> bool:
         """What no function of the run has needs no search of this one."""
-        is_known = bool(self.body.segments) and not self.module.session.triggers.isdisjoint(
-            triggers
-        )
+        if not self.body.segments:  # Reading the body also adds its triggers to the session's.
+            return False
+        is_known = not self.module.session.triggers.isdisjoint(triggers)
         return is_known and not self.triggers.isdisjoint(triggers)
 
     @cached_property

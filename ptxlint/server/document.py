@@ -15,7 +15,7 @@ from ptxlint.server.buffer import Buffer, BufferSource
 from ptxlint.server.incremental import IncrementalChecker
 from ptxlint.server.names import NameIndex
 from ptxlint.server.project import Profile, Project
-from ptxlint.syntax.source import Source
+from ptxlint.syntax.source import Source, decoded
 
 # For a document whose name does not tell its language.
 _SUFFIX_OF_LANGUAGE = {
@@ -96,8 +96,5 @@ class Document:
 
     def workspace_edit(self, edits: Iterable[Edit]) -> types.WorkspaceEdit:
         """The text of an `Edit` has a character for each byte."""
-        changes = [
-            types.TextEdit(self.buffer.range(span), text.encode("latin-1").decode(errors="replace"))
-            for span, text in edits
-        ]
+        changes = [types.TextEdit(self.buffer.range(span), decoded(text)) for span, text in edits]
         return types.WorkspaceEdit({self.uri: changes})

@@ -66,7 +66,7 @@ class _Result:
         self.face = outward_face(function)
         self.meanings: dict[str, Meaning] = {}
         self.problems = problems
-        self.is_broken = bool(function.body.problems)
+        self.is_broken = function.has_problems
         self.is_self_contained = is_self_contained(self.text, self.extent, problems)
 
     @property

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from ptxlint.problems import Edit, Fix, Problem, Span
+from ptxlint.syntax.source import decoded
 from ptxlint.wording import misspelt
 
 _TOKEN = re.compile(r'"[^"\n]*"?|[.%$]?[\w$]+|[\x80-\xff]+|.', re.ASCII | re.DOTALL)
@@ -54,7 +55,7 @@ def explain(code: str, base: int, stop: Stop) -> Problem:
 
 
 def _quote(text: str) -> str:
-    text = text.encode("latin-1").decode("utf-8", "replace")
+    text = decoded(text)
     return f"`{text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + '...'}`"
 
 

@@ -60,8 +60,7 @@ class OperandReader:
         start, end = node.byte_range
         span = record(Span, (self.base + start, self.base + end))
         if kind == "identifier" or kind == "section_name":
-            name = self.text[start:end]
-            return record(Operand, ("name", span, name, 0, (), "", "", False, self.next_word()))
+            return Operand("name", span, self.text[start:end], word=self.next_word())
         if kind in _GROUPS:
             return self._group(node, span, depth)
         if kind == "sink":

@@ -42,15 +42,6 @@ class Block:
             else:
                 yield item
 
-    def pieces_starting(self, prefixes: tuple[str, ...], text: str) -> list[Piece]:
-        found: list[Piece] = []
-        for item in self.items:
-            if isinstance(item, Block):
-                found += item.pieces_starting(prefixes, text)
-            elif text.startswith(prefixes, item.start):
-                found.append(item)
-        return found
-
 
 class Outline:
     def __init__(

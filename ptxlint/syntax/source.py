@@ -28,6 +28,11 @@ def too_deep() -> InputError:
     return InputError(f"it is nested deeper than the limit of {MAX_NESTING} levels")
 
 
+def decoded(text: str) -> str:
+    """From a character for each byte, as in `Source.text`, to what a person wrote."""
+    return text if text.isascii() else text.encode("latin-1").decode("utf-8", "replace")
+
+
 class Source:
     """Text that is to be checked. Raises `InputError` if it is too large, or not text."""
 

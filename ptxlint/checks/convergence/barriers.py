@@ -117,7 +117,7 @@ def divergent_call(function: Function) -> Iterator[Problem]:
 
 def _certain_barrier(function: Function) -> int | None:
     """A barrier with no thread count that each path through a function meets."""
-    if "barrier" not in function.triggers or function.body.problems:
+    if "barrier" not in function.triggers or function.has_problems:
         return None
     from ptxlint.analysis.control import ControlFlow
 
