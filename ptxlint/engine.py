@@ -6,7 +6,7 @@ from typing import Any
 from ptxlint.checks.rule import Rule, Subject
 from ptxlint.isa.needs import unmet
 from ptxlint.model.module import Function, Module, Site
-from ptxlint.problems import Problem
+from ptxlint.problems import GAP_RULES, Problem
 from ptxlint.syntax.nodes import Statement
 
 # After one of these, all else would be noise.
@@ -100,7 +100,8 @@ class Engine:
 
     def _wanted(self, problems: list[Problem], module: Module) -> list[Problem]:
         dropped = _UNKNOWN_TO_TABLES if module.is_too_new else ()
-        return [it for it in problems if it.rule in self.rules and it.rule not in dropped]
+        kept = (it for it in problems if it.rule in self.rules or it.rule in GAP_RULES)
+        return [it for it in kept if it.rule not in dropped]
 
 
 def _verdicts(_module: Module) -> dict[str, dict[int, list[Problem]]]:

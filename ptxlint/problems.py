@@ -6,6 +6,11 @@ from typing import Literal, NamedTuple
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 
+# A gap is a problem under one of these rules: a place that was not checked, with the reason as its
+# message. Gaps are collected whether or not their rule is selected, so that a run can count them.
+SKIPPED_ASM = "skipped-asm"
+UNFINISHED_ANALYSIS = "unfinished-analysis"
+GAP_RULES = (SKIPPED_ASM, UNFINISHED_ANALYSIS)
 
 # `record(Span, (0, 1))` is `Span(0, 1)` at half the cost, for what is made by the thousand.
 record = tuple.__new__

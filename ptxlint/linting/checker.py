@@ -12,7 +12,7 @@ from ptxlint.linting.splitting import check_split
 from ptxlint.model.module import Build, Module
 from ptxlint.model.reader import Outlined, read_module
 from ptxlint.model.shapes import Session
-from ptxlint.problems import Problem
+from ptxlint.problems import GAP_RULES, Problem
 from ptxlint.project.settings import Settings, SettingsError
 from ptxlint.syntax.source import Source
 from ptxlint.wording import suggestion
@@ -33,7 +33,8 @@ class Checked:
     ) -> None:
         self.source = source
         self.module = module
-        self.problems = problems
+        self.problems = [it for it in problems if it.rule in engine.rules]
+        self.gaps = [it for it in problems if it.rule in GAP_RULES]
         self.rules = engine.rules
         self.asm_checked = self.asm_skipped = 0
 
