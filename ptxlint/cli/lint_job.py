@@ -64,7 +64,7 @@ class Job:
             outcome.output = new
         elif count:
             try:
-                write_safely(path, new)
+                write_safely(path, new, was=data)
             except OSError as error:
                 outcome = Outcome(path, before)
                 outcome.failure = f"the fixes could not be written: {reason(error)}"

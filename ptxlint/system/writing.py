@@ -10,8 +10,11 @@ from contextlib import suppress
 _ANY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
-def write_safely(path: str, data: bytes) -> None:
-    """Replace an existing file, or a symlink's target. On `OSError` the file is as it was."""
+def write_safely(path: str, data: bytes, *, was: bytes | None = None) -> None:
+    """Replace an existing file, or a symlink's target, if it still holds what it `was`.
+
+    On `OSError` the file is left alone.
+    """
     target = os.path.realpath(path)
     status = os.stat(target)
     if not stat.S_ISREG(status.st_mode):
@@ -30,11 +33,19 @@ def write_safely(path: str, data: bytes) -> None:
             os.fsync(handle)
         _copy_ownership(status, draft)
         os.chmod(draft, stat.S_IMODE(status.st_mode))
+        # Editors take no lock, so all we can do is to look as late as possible.
+        if was is not None and not _holds(path, target, was):
+            raise OSError(errno.EBUSY, "it changed after it was read, so it was left alone", path)
         os.replace(draft, target)
     except BaseException:
         with suppress(OSError):
             os.unlink(draft)
         raise
+
+
+def _holds(path: str, target: str, content: bytes) -> bool:
+    with open(path, "rb") as file:
+        return file.read(len(content) + 1) == content and os.path.realpath(path) == target
 
 
 def _copy_ownership(status: os.stat_result, path: str) -> None:
