@@ -1,7 +1,8 @@
 """Checks one text under one file's settings: the step that the API, command and server share."""
 
+from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ptxlint.checks.registry import Registry
 from ptxlint.checks.rule import Rule
@@ -20,6 +21,7 @@ from ptxlint.wording import suggestion
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
     from ptxlint.linting.hosts import HostChecker, HostResult
+    from ptxlint.model.launches import Launch
 
 _DECLARED_BY_OPTIX = "_optix_*"
 SUPPRESSION_MARK = "ptxlint:"
@@ -194,4 +196,18 @@ def _build(settings: Settings, session: Session) -> Build:
         message = f"unknown CUDA release `{settings.cuda}`; write one like 12.4, up to {newest}"
         raise SettingsError(settings.blame("cuda", message))
     elsewhere = _DECLARED_BY_OPTIX, *settings.declared_elsewhere
-    return Build(elsewhere, tuple(dict.fromkeys(arches)), settings.cuda)
+    launches = tuple(_launch(table, settings) for table in settings.launch)
+    return Build(elsewhere, tuple(dict.fromkeys(arches)), settings.cuda, launches)
+
+
+def _launch(table: Mapping[str, Any], settings: Settings) -> "Launch":
+    from ptxlint.model.launches import read_launch
+
+    try:
+        launch = read_launch(table)
+    except ValueError as error:
+        raise SettingsError(settings.blame("launch", str(error))) from None
+    if "kernel" not in table:
+        message = 'each launch needs a `kernel`: a name, or a pattern such as "transpose*"'
+        raise SettingsError(settings.blame("launch", message))
+    return launch

@@ -35,7 +35,9 @@ class Settings:
         declared_elsewhere: Iterable[str] = (),
         handwritten: bool | None = None,
         baseline: str | None = None,
+        launch: Iterable[Mapping[str, Any]] = (),
         line_length: int = DEFAULT_LINE_LENGTH,
+        keep_lines: bool = False,
         root: str = ".",
         origin: str | None = None,
     ) -> None:
@@ -55,7 +57,9 @@ class Settings:
         self.declared_elsewhere = _words(declared_elsewhere)
         self.handwritten = handwritten
         self.baseline = baseline
+        self.launch = tuple(launch)
         self.line_length = line_length
+        self.keep_lines = keep_lines
         self.root = os.path.abspath(root)
         self.origin = origin
         self._flagged: frozenset[str] = frozenset()

@@ -30,6 +30,10 @@ def _is_table_of_lists(value: object) -> bool:
     return isinstance(value, dict) and all(map(_is_list, value.values()))
 
 
+def _is_list_of_tables(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(it, dict) for it in value)
+
+
 def _is_line_length(value: object) -> bool:
     return isinstance(value, int) and value in LINE_LENGTHS
 
@@ -48,6 +52,8 @@ KEYS: dict[str, tuple[Callable[[object], bool], str]] = {
     "declared-elsewhere": (_is_list, 'a list of names or patterns, such as ["_rt_*"]'),
     "handwritten": (_is_flag, "true or false"),
     "baseline": (_is_path, "a path in quotes"),
+    "launch": (_is_list_of_tables, "a list of tables, each under a `[[launch]]` heading"),
+    "keep-lines": (_is_flag, "true or false"),
     "line-length": (_is_line_length, f"a number from {LINE_LENGTHS[0]} to {LINE_LENGTHS[-1]}"),
 }
 

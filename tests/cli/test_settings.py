@@ -7,6 +7,7 @@ from commands import MISSPELT, MUL, UNSET, kernel
 
 from ptxlint import Settings, SettingsError
 from ptxlint.checks.registry import Registry
+from ptxlint.linting.checker import Checkers
 from ptxlint.linting.selection import Selection
 from ptxlint.project.finder import SettingsFinder
 
@@ -64,6 +65,16 @@ def test_per_file_ignores(project):
     assert project.paths() == ["a.ptx", "new/a.ptx"]
 
 
+def test_launches_reach_the_build(project):
+    path = project.write("ptxlint.toml", '[[launch]]\nkernel = "k*"\nblock = [32, 8]')
+    for settings in (
+        SettingsFinder().for_file(str(path)),
+        Settings(launch=[{"kernel": "k*", "block": (32, 8)}]),
+    ):
+        [launch] = Checkers().for_file("a.ptx", settings).build.launches
+        assert (launch.kernel, launch.block) == ("k*", (32, 8, 1))
+
+
 def test_names_declared_elsewhere(project):
     project.write("a.ptx", kernel("call _optix_trace, ();", "call _rt_trace, ();"))
     assert [finding["line"] for finding in project.findings()] == [8]
@@ -84,6 +95,9 @@ def test_names_declared_elsewhere(project):
         ("[tool.ptxlint]", "remove that heading"),
         ('extend-exclude = ["a"]', "did you mean `exclude`?"),
         ('baseline = ""', "`baseline` must be a path"),
+        ("[launch]\nblock = 32", "each under a `[[launch]]` heading"),
+        ("[[launch]]\nblock = 32", "`launch`: each launch needs a `kernel`"),
+        ("[[launch]]\nkernel = 'k'\nblok = 32", "`launch`: a launch has no key `blok`"),
         ("select = [", "it is not valid TOML"),
     ],
 )
