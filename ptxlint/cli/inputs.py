@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from ptxlint.cli.process import Sweeper
-from ptxlint.cli.terminal import Progress, complain, reason
+from ptxlint.cli.terminal import Progress, complain, reason, say
 from ptxlint.inline import host_suffix
 from ptxlint.parallel.workers import ordered_map, workers_for
 from ptxlint.project.discovery import PTX_SUFFIXES, Discovery, File
@@ -93,6 +93,15 @@ class Inputs:
             [file] = self.files
             self._content = read_file(file.path)
         return self._content
+
+    def diff_folder(self) -> str:
+        """Where a diff of the files applies. The user is told if that is not here."""
+        from ptxlint.system.diffs import diff_folder
+
+        folder = diff_folder(file.path for file in self.files)
+        if folder != os.curdir and not self._options["quiet"]:
+            say(f"The paths of the diff start in {folder}; apply it there.")
+        return folder
 
     def map(
         self, work: Callable[[File, bytes], R], weight: Callable[[File], int] = lambda it: it.size

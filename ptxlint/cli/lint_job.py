@@ -30,13 +30,13 @@ class Job:
     ) -> None:
         self.checkers = Checkers()
         self._outline = outline
-        self._diffs: bool = options["diff"]
-        self._fixes: bool = options["fix"] or self._diffs
+        self._diff_folder = inputs.diff_folder() if options["diff"] else None
+        self._fixes: bool = options["fix"] or options["diff"]
         self._unsafe: bool = options["unsafe_fixes"]
         self._has_several = len(inputs.files) > 1
         # Several files keep the workers busy by themselves.
         self._jobs: int | None = 1 if self._has_several else options["jobs"]
-        self.prints = inputs.stdin is not None and self._fixes and not self._diffs
+        self.prints = inputs.stdin is not None and self._fixes and not options["diff"]
 
     def __call__(self, file: File, data: bytes) -> Outcome:
         checker = self.checkers.for_file(file.path, file.settings)
@@ -58,8 +58,8 @@ class Job:
         new = fixed_bytes(data, before, after)
         outcome = Outcome(path, after)
         outcome.fixed = count
-        if self._diffs:
-            outcome.output = unified_diff(path, data, new)
+        if self._diff_folder:
+            outcome.output = unified_diff(path, data, new, self._diff_folder)
         elif self.prints:
             outcome.output = new
         elif count:

@@ -82,7 +82,9 @@ class LintRun:
         for file, outcome in self._check():
             new = outcome.findings
             if new and file.settings.baseline:
-                new = baselines[file.settings.baseline].new(file.path, new)
+                baseline = baselines[file.settings.baseline]
+                new = baseline.new(file.path, new)
+                self._summary.is_baseline_exact &= baseline.is_exact(file.path)
             self._summary.in_baseline += len(outcome.findings) - len(new)
             findings += new
         return findings

@@ -17,6 +17,7 @@ class Summary:
         self.files = self.ptx_files = 0
         self.asm_checked = self.asm_skipped = 0
         self.fixed = self.in_baseline = 0
+        self.is_baseline_exact = True
 
     def lines(self, findings: Sequence["Finding"], *, has_failed: bool) -> Iterator[str]:
         if self.fixed:
@@ -29,6 +30,11 @@ class Summary:
             yield self._clean(has_failed)
         if self.in_baseline:
             yield f"The baseline holds {counted(self.in_baseline, 'known finding')}."
+        if not self.is_baseline_exact:
+            yield (
+                "The baseline is from an older ptxlint, and may hide new repeats of a known "
+                "finding; write it again with --write-baseline to make it exact."
+            )
         if self.asm_checked or self.asm_skipped:
             checked = counted(self.asm_checked, "asm statement")
             skipped = f"; skipped {self.asm_skipped} whose text is not known before compiling"

@@ -4,27 +4,35 @@ import json
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import dropwhile
 
 from ptxlint.findings import Finding
+from ptxlint.folding import HABITS, USES, repeats
+from ptxlint.inline import host_suffix
 from ptxlint.project.settings import SettingsError
 
-_VERSION = 1
+_VERSION = 2
 
 _Counts = dict[str, dict[str, int]]  # Of one file: by rule, then by code.
 
 
 class Baseline:
-    """Paths in it are relative to its own folder."""
+    """Paths in it are relative to its own folder.
+
+    Version 1 recorded only the first of a file's repeats. Such a file stays `folded` until its
+    entries are written again.
+    """
 
     def __init__(self, path: str, *, missing_ok: bool = False) -> None:
         self._path = path
         self._folder = os.path.dirname(os.path.realpath(path))
         self._files: dict[str, _Counts] = {}
+        self._folded: set[str] = set()
         try:
             with open(path, encoding="utf-8-sig") as file:
                 text = file.read()
             if text.strip() or not missing_ok:
-                self._files = _validated(json.loads(text))
+                self._files, self._folded = _validated(json.loads(text))
         except FileNotFoundError:
             if not missing_ok:
                 raise SettingsError(
@@ -35,17 +43,22 @@ class Baseline:
         except (ValueError, RecursionError) as error:
             raise SettingsError(f"{path}: it is not a ptxlint baseline: {error}") from error
 
+    def is_exact(self, path: str) -> bool:
+        return self._name(path) not in self._folded
+
     def new(self, path: str, findings: Sequence[Finding]) -> list[Finding]:
         """Those of one file's findings that it does not hold. Each entry excuses only one."""
-        known = self._files.get(self._name(path), {})
+        counts = self._files.get(self._name(path), {})
         seen: Counter[tuple[str, str]] = Counter()
-        new = []
-        for finding in findings:
-            rule, code = finding.rule, finding.code
-            seen[rule, code] += 1
-            if seen[rule, code] > known.get(rule, {}).get(code, 0):
-                new.append(finding)
-        return new
+        known = set()
+        for index, it in enumerate(findings):
+            seen[it.rule, it.code] += 1
+            if seen[it.rule, it.code] <= counts.get(it.rule, {}).get(it.code, 0):
+                known.add(index)
+        for indices in () if self.is_exact(path) else repeats(findings):
+            if _may_be_folded(path, findings[indices[0]].rule, counts):
+                known.update(list(dropwhile(lambda index: index not in known, indices)))
+        return [it for index, it in enumerate(findings) if index not in known]
 
     def write(self, checked: Mapping[str, Sequence[Finding]]) -> None:
         """Record the findings of the checked files. Other files that still exist keep theirs."""
@@ -56,8 +69,11 @@ class Baseline:
             for name, counts in self._files.items()
             if os.path.exists(os.path.join(self._folder, name))
         }
+        folded = self._folded.intersection(files).difference(map(self._name, checked))
         files.update({self._name(path): _counted(found) for path, found in checked.items()})
         content = {"version": _VERSION, "files": {name: it for name, it in files.items() if it}}
+        if folded:
+            content["folded"] = sorted(folded)
         os.makedirs(self._folder, exist_ok=True)
         open(self._path, "ab").close()
         write_safely(self._path, json.dumps(content, indent=2, sort_keys=True).encode() + b"\n")
@@ -81,13 +97,27 @@ def _counted(findings: Sequence[Finding]) -> _Counts:
     return counts
 
 
-def _validated(content: object) -> dict[str, _Counts]:
-    if not isinstance(content, dict) or content.get("version") != _VERSION:
-        raise ValueError(f'expected "version": {_VERSION}')
-    if not _holds_counts(content.get("files"), depth=3):
+def _may_be_folded(path: str, rule: str, counts: _Counts) -> bool:
+    """Whether an entry of version 1 for this rule may stand for the repeats after it too."""
+    if rule in HABITS:
+        return sum(counts.get(rule, {}).values()) == 1
+    return rule in USES and not host_suffix(path)
+
+
+def _validated(content: object) -> tuple[dict[str, _Counts], set[str]]:
+    """The counts of each file, and the files whose counts may be folded."""
+    if not isinstance(content, dict) or content.get("version") not in (1, _VERSION):
+        raise ValueError(f'expected "version": 1 or {_VERSION}')
+    files, folded = content.get("files", ()), content.get("folded", [])
+    if not _holds_counts(files, depth=3):
         raise ValueError('"files" must hold counts by path, rule and code')
-    files: dict[str, _Counts] = content["files"]
-    return files
+    if not isinstance(folded, list):
+        raise ValueError('"folded" must be a list of paths')
+    return files, {
+        name
+        for name in (files if content["version"] == 1 else map(str, folded))
+        if any(_may_be_folded(name, rule, files[name]) for rule in files.get(name, ()))
+    }
 
 
 def _holds_counts(value: object, depth: int) -> bool:

@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 FORMATS = sorted(
     name[:-3] for name in os.listdir(__path__[0]) if name.endswith(".py") and name[0] not in "._"
 )
-LINE_FORMATS = ("full", "concise", "github")  # These print nothing for a clean run.
+# People read these, so they fold repeats, and print nothing for a clean run.
+_FOR_PEOPLE = ("full", "concise", "github")
 
 
 class Report:
@@ -36,7 +37,13 @@ class Report:
         self.explanations = explanations or {}
         self.tool = tool
         self.color = color
+        self.warnings: list[str] = []  # What a format had to leave out.
 
     def render(self, output_format: str) -> Iterator[str]:
-        if self.findings or output_format not in LINE_FORMATS:
-            yield from import_module(f"{__name__}.{output_format}").render(self)
+        if output_format in _FOR_PEOPLE:
+            if not self.findings:
+                return
+            from ptxlint.folding import folded
+
+            self.findings = folded(self.findings)
+        yield from import_module(f"{__name__}.{output_format}").render(self)

@@ -1,20 +1,34 @@
-"""Unified diffs, for `git apply` and `patch -p1` in the working folder."""
+"""Unified diffs, for `git apply` and `patch -p1`."""
 
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import Match, SequenceMatcher
+
+from ptxlint.system.repository import repository_root
 
 _NO_LINE_END = b"\n\\ No newline at end of file\n"
 
 
-def unified_diff(path: str, before: bytes, after: bytes) -> bytes:
-    """Empty if nothing differs."""
+def diff_folder(paths: Iterable[str]) -> str:
+    """Where a diff of these files applies. Neither tool patches a file outside its own folder."""
+    here = os.path.realpath(os.curdir)
+    folders = {os.path.dirname(os.path.realpath(path)) for path in paths}
+    if all(os.path.join(it, "").startswith(os.path.join(here, "")) for it in folders):
+        return os.curdir
+    common = os.path.commonpath(folders)
+    return repository_root(common) or common
+
+
+def unified_diff(path: str, before: bytes, after: bytes, folder: str = os.curdir) -> bytes:
+    """To apply in `folder`, which holds the file. Empty if nothing differs."""
     if before == after:
         return b""
     old, new = io.BytesIO(before).readlines(), io.BytesIO(after).readlines()
-    name = _name(path)
+    # Neither tool takes an absolute path, or patches through a symlink.
+    relative = os.path.relpath(os.path.realpath(path), os.path.realpath(folder))
+    name = os.fsencode(relative.replace(os.sep, "/"))
     lines = [b"--- %s\n" % _label(b"a/" + name), b"+++ %s\n" % _label(b"b/" + name)]
     for hunk in _NearestMatcher(old, new).get_grouped_opcodes():
         first, last = hunk[0], hunk[-1]
@@ -61,14 +75,6 @@ class _NearestMatcher(SequenceMatcher[bytes]):
                     return old_seen[new[j]], j
                 new_seen.setdefault(new[j], j)
         return None
-
-
-def _name(path: str) -> bytes:
-    """Neither tool takes an absolute path, or patches through a symlink."""
-    inside = os.path.join(os.path.realpath(os.curdir), "")
-    real = os.path.realpath(path)
-    name = real.removeprefix(inside) if real.startswith(inside) else os.path.normpath(path)
-    return os.fsencode(name.replace(os.sep, "/").lstrip("/"))
 
 
 def _label(name: bytes) -> bytes:

@@ -1,0 +1,47 @@
+"""Shows people a fault that a file has again and again as one finding.
+
+Only the display is folded. Suppressions, baselines, fixes and programs get each statement's own.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from ptxlint.findings import Finding, Place
+
+# These faults are usually latent, and a file that has many was written that way throughout.
+# Up to these many are shown one by one.
+HABITS = {
+    "missing-early-clobber": 5,
+    "missing-memory-clobber": 1,
+    "missing-volatile": 5,
+    "split-carry-chain": 5,
+    "unescaped-percent": 5,
+}
+# These report each use of a feature, which their message names.
+USES = ("deprecated-form", "undocumented-form", "unsupported-arch", "unsupported-toolkit")
+
+
+def repeats(findings: Sequence[Finding]) -> Iterator[list[int]]:
+    """The indices of each set of findings that is shown as one."""
+    sets: dict[tuple[str, str, str], list[int]] = {}
+    for index, it in enumerate(findings):
+        if it.rule in HABITS or it.rule in USES:
+            key = it.rule, it.path, "" if it.rule in HABITS else it.message
+            sets.setdefault(key, []).append(index)
+    return (indices for (rule, *_), indices in sets.items() if len(indices) > HABITS.get(rule, 1))
+
+
+def folded(findings: Sequence[Finding]) -> list[Finding]:
+    """Each set of repeats stands at its first place, and lists the others."""
+    shown = dict(enumerate(findings))
+    for start, *rest in repeats(findings):
+        first, others = shown[start], [shown.pop(index) for index in rest]
+        places = (
+            Place(it.line, it.column, it.end_line, it.end_column, "also here", it.snippet)
+            for it in others
+            if it.snippet
+        )
+        shown[start] = first._replace(
+            message=f"{first.message} (the first of {len(rest) + 1} such statements in this file)",
+            related=(*first.related, *places),
+        )
+    return list(shown.values())
