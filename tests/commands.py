@@ -3,11 +3,13 @@
 import json
 import os
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 SCRIPTS = Path(sysconfig.get_path("scripts"))
+GIT = "git", "-c", "user.name=Test", "-c", "user.email=test@example.com"
 BODY_LINE = 7
 # Each of these gives one finding.
 MUL = "mul.s32 %r1, 2, 3;"  # missing-modifier, with no fix
@@ -55,6 +57,11 @@ class Project:
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
         assert "Traceback" not in done.stderr and "internal error" not in done.stderr, done.stderr
         return done
+
+    def run_after(self, preamble, command, *arguments):
+        """Run the command `lint` or `format` in a process that some code has prepared."""
+        script = f"{preamble}\nfrom ptxlint.cli.{command} import main\nmain()"
+        return self.run(sys.executable, "-c", script, *arguments)
 
     def lint(self, *arguments, **options):
         return self.run("ptxlint", *arguments, **options)

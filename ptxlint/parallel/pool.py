@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol
 
-from ptxlint.parallel.process import Fork
+from ptxlint.parallel.process import Fork, end_with_parent
 from ptxlint.parallel.workers import can_fork
 from ptxlint.problems import WorkerError
 
@@ -91,10 +91,18 @@ class _Spawned:
 
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs, work, items))
+        self._process = context.Process(target=self._run, args=(theirs, work, items))
         self._process.start()
         theirs.close()
         self.connection: _Connection = ours
+
+    @staticmethod
+    def _run(connection: _Connection, work: Work, items: Sequence[Any]) -> None:
+        from multiprocessing import parent_process
+
+        if parent := parent_process():
+            end_with_parent(parent.is_alive)
+        _serve(connection, work, items)
 
     @staticmethod
     def ready(connections: list[Any]) -> list[Any]:

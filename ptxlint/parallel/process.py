@@ -2,8 +2,25 @@
 
 import gc
 import os
+from _thread import start_new_thread
 from collections.abc import Callable
 from contextlib import suppress
+from time import sleep
+
+_SIGTERM = 15  # `signal` is slow to import.
+_SECONDS_BETWEEN_LOOKS = 0.1
+
+
+def end_with_parent(is_parent_alive: Callable[[], bool]) -> None:
+    """Call this in a worker. A parent that is killed cannot stop it, so it stops itself."""
+
+    def watch() -> None:
+        while is_parent_alive():
+            sleep(_SECONDS_BETWEEN_LOOKS)
+        os.kill(os.getpid(), _SIGTERM)
+
+    with suppress(RuntimeError):  # The system has no thread to spare.
+        start_new_thread(watch, ())
 
 
 class Fork:
@@ -13,10 +30,12 @@ class Fork:
     """
 
     def __init__(self, work: Callable[[], object]) -> None:
+        parent = os.getpid()
         self._pid = os.fork()
         if self._pid == 0:
             try:
                 gc.freeze()  # A collection would touch, and so copy, all that is inherited.
+                end_with_parent(lambda: os.getppid() == parent)
                 work()
             finally:
                 os._exit(0)
