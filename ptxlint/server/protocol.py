@@ -3,12 +3,17 @@
 import asyncio
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from functools import partial
 from typing import Any
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcServerNotInitialized,
+)
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import LanguageServerProtocol
 from pygls.protocol.language_server import lsp_method
@@ -16,23 +21,56 @@ from pygls.protocol.language_server import lsp_method
 from ptxlint import __version__
 from ptxlint.formatting import UnsafeResultError
 from ptxlint.problems import InputError
-from ptxlint.project.finder import SETTINGS_FILES, SettingsFinder
+from ptxlint.project.finder import SettingsFinder
 from ptxlint.server.diagnostics import diagnostics
 from ptxlint.server.document import Document
 from ptxlint.server.features import Features
 from ptxlint.server.project import Project
+from ptxlint.server.registrations import registrations
 from ptxlint.server.renaming import RenameError
 
 _BURST_SECONDS = 0.002  # Edits that follow each other this closely are checked together.
 
 
 class _Protocol(LanguageServerProtocol):
-    """pygls keeps no copy of a document up to date: that would cost more than the check."""
-
     _server: "Server"
+
+    def structure_message(self, data: dict[str, Any]) -> Any:
+        """pygls would drop a request that it cannot take, and the client would wait for ever."""
+        is_request = data.keys() >= {"jsonrpc", "id", "method"}
+        refusal: JsonRpcException
+        if is_request and self._shutdown:
+            refusal = JsonRpcInvalidRequest("the server has been shut down")
+        elif is_request and data["jsonrpc"] != self.VERSION:
+            refusal = JsonRpcInvalidRequest(f"the server speaks JSON-RPC {self.VERSION}")
+        elif is_request and self._workspace is None and data["method"] != types.INITIALIZE:
+            refusal = JsonRpcServerNotInitialized()
+        else:
+            try:
+                return super().structure_message({"params": None} | data if is_request else data)
+            except JsonRpcException:
+                if not is_request:
+                    raise
+                refusal = JsonRpcInvalidParams(f"the parameters do not suit {data['method']}")
+        self._send_response(data["id"], error=refusal.to_response_error())
+        return None
+
+    def handle_message(self, message: Any) -> None:
+        if message is not None:
+            super().handle_message(message)
+
+    @lsp_method(types.INITIALIZE)
+    def lsp_initialize(
+        self, params: types.InitializeParams
+    ) -> Generator[Any, Any, types.InitializeResult]:
+        result: types.InitializeResult = yield from super().lsp_initialize(params)
+        offer = result.capabilities
+        self._server.registrations = [*registrations(params.capabilities, offer)]
+        return result
 
     @lsp_method(types.TEXT_DOCUMENT_DID_CHANGE)
     def lsp_text_document__did_change(self, params: types.DidChangeTextDocumentParams) -> None:
+        """pygls keeps no copy of a document up to date: that would cost more than the check."""
         self._server.did_change(params)
 
 
@@ -43,7 +81,8 @@ class Server(LanguageServer):
         self._documents: dict[str, Document] = {}
         self._due: dict[str, asyncio.TimerHandle] = {}
         self._is_shut_down = False
-        self._on(types.INITIALIZED, self._watch_settings)
+        self.registrations: list[types.Registration] = []
+        self._on(types.INITIALIZED, self._register)
         self._on(types.SHUTDOWN, self._shut_down)
         self._on(types.TEXT_DOCUMENT_DID_OPEN, self._did_open)
         self._on(types.TEXT_DOCUMENT_DID_CLOSE, self._did_close)
@@ -73,15 +112,9 @@ class Server(LanguageServer):
         except InputError:
             return None  # The diagnostics say what is wrong with the text.
 
-    def _watch_settings(self, _params: types.InitializedParams) -> None:
-        workspace = self.client_capabilities.workspace
-        watching = workspace and workspace.did_change_watched_files
-        if watching and watching.dynamic_registration:
-            watchers = [types.FileSystemWatcher(f"**/{name}") for name in SETTINGS_FILES]
-            options = types.DidChangeWatchedFilesRegistrationOptions(watchers)
-            method = types.WORKSPACE_DID_CHANGE_WATCHED_FILES
-            registration = types.Registration("settings", method, options)
-            self.client_register_capability(types.RegistrationParams([registration]))
+    def _register(self, _params: types.InitializedParams) -> None:
+        if self.registrations:
+            self.client_register_capability(types.RegistrationParams(self.registrations))
 
     def _shut_down(self, _params: None) -> None:
         self._is_shut_down = True
