@@ -6,7 +6,7 @@
   description: Check PTX files, and the inline asm in CUDA, C++, Python and Rust files.
   entry: ptxlint --force-exclude
   language: python
-  files: &linted '(?i)\.(ptx|cu|cuh|c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|py|rs)$'
+  files: &linted '(?i)\.(ptx|cu|cuh|c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|impl|cl|py|rs|jl|ll)$'
   require_serial: true
 
 - id: ptxlint-fix

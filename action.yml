@@ -33,11 +33,15 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # In a container, Python is not where it was built to look for its libpython.
+        libraries="$(dirname "$PYTHON")/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        export LD_LIBRARY_PATH="$libraries"
         "$PYTHON" -m venv "$RUNNER_TEMP/ptxlint"
         tools="$RUNNER_TEMP/ptxlint/bin"
         [ -d "$tools" ] || tools="$RUNNER_TEMP/ptxlint/Scripts"
         "$tools/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
         echo "PTXLINT_TOOLS=$tools" >> "$GITHUB_ENV"
+        echo "PTXLINT_LIBRARIES=$libraries" >> "$GITHUB_ENV"
 
     - name: Check
       shell: bash
@@ -46,10 +50,14 @@ runs:
         ARGS: ${{ inputs.args }}
         CHECK_FORMAT: ${{ inputs.check-format }}
       run: |
+        export LD_LIBRARY_PATH="$PTXLINT_LIBRARIES"
+        # Wildcards in paths are expanded. Those in options, as in `--exclude vendor/*`, are not.
+        paths=($PATHS)
+        set -o noglob
         status=0
-        "$PTXLINT_TOOLS/ptxlint" --output-format github $ARGS -- $PATHS || status=$?
+        "$PTXLINT_TOOLS/ptxlint" --output-format github $ARGS -- "${paths[@]}" || status=$?
         if [ "$CHECK_FORMAT" = true ]; then
-          "$PTXLINT_TOOLS/ptxfmt" --check --output-format github -- $PATHS ||
+          "$PTXLINT_TOOLS/ptxfmt" --check --output-format github -- "${paths[@]}" ||
             status=$(( $? > status ? $? : status ))
         fi
         exit "$status"

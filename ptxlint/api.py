@@ -72,7 +72,8 @@ class Linter:
         checker = self._checkers.for_file(os.fspath(path), self._settings)
         data = _encoded(text)
         before = checker.check(checker.source(data))
-        data = fixed_bytes(data, before, fix(checker, before, unsafe)[0])
+        after, count = fix(checker, before, unsafe)
+        data = fixed_bytes(data, before, after) if count else data
         return data.decode("utf-8", "surrogateescape") if isinstance(text, str) else data
 
     @_collector_paused()

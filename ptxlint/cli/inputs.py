@@ -7,15 +7,15 @@ from typing import Any, Generic, TypeVar
 
 from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, complain, reason, say
-from ptxlint.inline import host_suffix
 from ptxlint.parallel.workers import ordered_map, workers_for
-from ptxlint.project.discovery import PTX_SUFFIXES, Discovery, File
+from ptxlint.project.discovery import EXCLUDED, PTX_SUFFIXES, Discovery, File
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
 from ptxlint.system.reading import read_file, read_stream
 
 R = TypeVar("R")
 STDIN = "-"
+_IS_WINDOWS = os.name == "nt"
 _HOST_SPARSENESS = 8  # A host file makes about this many times fewer objects than PTX.
 
 
@@ -53,11 +53,11 @@ class Inputs:
         if STDIN in self._paths or name:
             self.files = self._read_stdin(name)
         else:
-            self.files = discovery.search(self._paths)
+            self.files = discovery.search(_expanded(self._paths) if _IS_WINDOWS else self._paths)
         self._content: bytes | None = self.stdin  # Of the only file, once it is read.
         self.failures = [(path, reason(error)) for path, error in discovery.errors]
-        if not (self.files or self.failures or (options["force_exclude"] and discovery.left_out)):
-            self._found_nothing()
+        self.unread = discovery.unread
+        self._tell_of_search()
         if (output := options["output_file"]) and self._is_source(output):
             raise SettingsError(f"--output-file would overwrite the source file {output!r}")
 
@@ -73,19 +73,26 @@ class Inputs:
             raise SettingsError("standard input is closed")
         self.stdin = read_stream(sys.stdin.buffer)
         if name and self._discovery.refuses(name):
-            self._discovery.left_out += 1
+            self._discovery.left_out[name] = EXCLUDED
             return []
         path = name or "<stdin>"
         return [File(path, self._discovery.finder.for_file(path), len(self.stdin))]
 
-    def _found_nothing(self) -> None:
-        message = "no PTX files were found"
-        if self._discovery.left_out:
-            message += (
-                "; .gitignore or `exclude` left something out, "
-                "so name the files or try --no-respect-gitignore"
+    def _tell_of_search(self) -> None:
+        options, left_out = self._options, self._discovery.left_out
+        for warning in dict.fromkeys(self._discovery.warnings):
+            say(f"warning: {warning}")
+        for path, why in (left_out | self.unread).items() if options["verbose"] else ():
+            say(f"{path}: not read: {why}")
+        if self.files or self.failures or options["quiet"]:
+            return
+        if not left_out:
+            say("No PTX files were found.")
+        elif not options["force_exclude"]:
+            say(
+                "No PTX files were found, but .gitignore or `exclude` left something out: "
+                "see --verbose, or try --no-respect-gitignore."
             )
-        self.failures += [(path, message) for path in self._paths]
 
     def only_content(self) -> bytes:
         """Read the only file now; `map` will use these same bytes."""
@@ -130,6 +137,13 @@ class Inputs:
             complain(message, path)
 
 
+def _expanded(paths: Iterable[str]) -> list[str]:
+    """Windows shells leave wildcards to the program. Only paths are expanded, never patterns."""
+    from glob import glob
+
+    return [it for path in paths for it in glob(os.path.expanduser(path), recursive=True) or [path]]
+
+
 class _Failure:
     def __init__(self, reason: str) -> None:
         self.reason = reason
@@ -143,7 +157,7 @@ class _Guarded(Generic[R]):
         self._sweeper = Sweeper()
 
     def __call__(self, file: File) -> R | _Failure:
-        self._sweeper.before(file.size // _HOST_SPARSENESS if host_suffix(file.path) else file.size)
+        self._sweeper.before(file.size // _HOST_SPARSENESS if file.host_suffix else file.size)
         try:
             content = read_file(file.path) if self._content is None else self._content
             return self._work(file, content)

@@ -1,6 +1,5 @@
 """The entry point of `ptxlint`."""
 
-import os
 import sys
 from typing import NoReturn
 
@@ -17,8 +16,7 @@ def _start() -> int:
     """Importing click takes longer than checking a small file, so bare paths go without it."""
     paths = [argument for argument in sys.argv[1:] if argument != _HOOK_FLAG]
     has_options = any(path.startswith("-") for path in paths)
-    # On Windows it is click that expands wildcards.
-    if has_options or is_completing("ptxlint") or os.name == "nt":
+    if has_options or is_completing("ptxlint"):
         from ptxlint.cli.lint_command import command
 
         return invoke(command)

@@ -1,12 +1,15 @@
 """Checks and fixes one file of a run."""
 
+from bisect import bisect
 from collections.abc import Mapping
 from typing import Any
 
 from ptxlint.cli.inputs import Inputs
 from ptxlint.cli.terminal import reason
 from ptxlint.linting.checker import Checked, Checker, Checkers
+from ptxlint.linting.host_text import Binary
 from ptxlint.model.reader import Outlined
+from ptxlint.problems import UNFINISHED_ANALYSIS
 from ptxlint.project.discovery import File
 
 
@@ -14,9 +17,20 @@ class Outcome:
     def __init__(self, path: str, checked: Checked) -> None:
         self.findings = checked.findings(path)
         self.asm_checked, self.asm_skipped = checked.asm_checked, checked.asm_skipped
+        self.is_binary = isinstance(checked.source, Binary)
+        self.gaps = [(*checked.source.position(it.span.start), it.message) for it in checked.gaps]
+        self.unfinished = _unfinished_functions(checked)
         self.fixed = 0
         self.output = b""  # A diff, or what standard input becomes.
         self.failure: str | None = None
+
+
+def _unfinished_functions(checked: Checked) -> int:
+    """Each counts once, however many analyses gave up on it. So does an asm statement."""
+    places = {it.span.start for it in checked.gaps if it.rule == UNFINISHED_ANALYSIS}
+    if module := checked.module:
+        places = {bisect(module.functions, at, key=lambda it: it.span.start) for at in places}
+    return len(places)
 
 
 class Job:
@@ -55,7 +69,7 @@ class Job:
         from ptxlint.system.writing import write_safely
 
         after, count = fix(checker, before, self._unsafe)
-        new = fixed_bytes(data, before, after)
+        new = fixed_bytes(data, before, after) if count else data
         outcome = Outcome(path, after)
         outcome.fixed = count
         if self._diff_folder:

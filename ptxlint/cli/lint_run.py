@@ -9,7 +9,7 @@ from ptxlint.cli.lint_options import flags
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
 from ptxlint.cli.summary import Summary
 from ptxlint.cli.terminal import say, write_code, write_report
-from ptxlint.inline import CUDA_SUFFIXES, HOST_SUFFIXES, host_suffix
+from ptxlint.inline import CUDA_SUFFIXES, HOST_SUFFIXES
 from ptxlint.parallel.workers import cores_for
 from ptxlint.problems import InputError
 from ptxlint.project.discovery import PTX_SUFFIXES, File
@@ -34,7 +34,7 @@ class LintRun:
         from ptxlint.cli.lint_job import Job  # Imported while another core parses.
 
         self._job = Job(options, self._inputs, outline)
-        self._summary = Summary(options)
+        self._summary = Summary(options, len(self._inputs.unread))
 
     def run(self) -> int:
         inputs, options = self._inputs, self._options
@@ -47,9 +47,8 @@ class LintRun:
         if not options["diff"] or options["output_file"]:
             self._report(findings)
         inputs.show_failures()
-        if not options["quiet"]:
-            for line in self._summary.lines(findings, has_failed=bool(inputs.failures)):
-                say(line)
+        for line in self._summary.lines(findings):
+            say(line)
         if inputs.failures:
             return FAILED
         is_dirty = findings or (options["diff"] and self._summary.fixed)
@@ -58,12 +57,9 @@ class LintRun:
     def _check(self) -> list[tuple[File, "Outcome"]]:
         inputs, summary = self._inputs, self._summary
         results = inputs.map(self._job, _weight)
+        summary.failed = len(inputs.failures)  # A file whose fixes fail below was still checked.
         for file, outcome in results:
-            summary.files += 1
-            summary.ptx_files += host_suffix(file.path) is None
-            summary.asm_checked += outcome.asm_checked
-            summary.asm_skipped += outcome.asm_skipped
-            summary.fixed += outcome.fixed
+            summary.add(file, outcome)
             if outcome.failure:
                 inputs.failures.append((file.path, outcome.failure))
             if outcome.output:
@@ -95,7 +91,7 @@ class LintRun:
         baseline = Baseline(path, missing_ok=True)
         checked = {file.path: outcome.findings for file, outcome in self._check()}
         self._inputs.show_failures()
-        if checked:
+        if checked or not self._inputs.failures:
             baseline.write(checked)
             if not self._options["quiet"]:
                 say(f"Wrote {counted(sum(map(len, checked.values())), 'finding')} to {path}.")
@@ -123,7 +119,7 @@ class LintRun:
 
 def _start_outline(inputs: Inputs, jobs: int | None) -> "Iterator[Tree] | None":
     """Set other cores to parse the only file, if it is large PTX."""
-    if len(inputs.files) != 1 or host_suffix(inputs.files[0].path):
+    if len(inputs.files) != 1 or inputs.files[0].host_suffix:
         return None
     cores = cores_for(inputs.files[0].size, jobs)
     if cores < 2:
@@ -137,5 +133,5 @@ def _start_outline(inputs: Inputs, jobs: int | None) -> "Iterator[Tree] | None":
 
 
 def _weight(file: File) -> int:
-    suffix = host_suffix(file.path)
+    suffix = file.host_suffix
     return file.size if suffix is None or suffix in CUDA_SUFFIXES else file.size // _SEARCH_SPEEDUP

@@ -26,6 +26,7 @@ def shared_parameters() -> list[click.Parameter]:
         option(["--stdin-filename"], type=file, help="The name of what `-` reads."),
         option(["-j", "--jobs"], type=click.IntRange(1), help="The number of processes."),
         option(["-q", "--quiet"], is_flag=True, help="Print no summary and no progress."),
+        option(["-v", "--verbose"], is_flag=True, help="Name what is left out or not checked."),
         option(
             ["-V", "--version"],
             is_flag=True,

@@ -30,7 +30,9 @@ def invoke(command: "click.Command") -> int:
     import click
 
     try:
-        status: int = command.main(prog_name=command.name, standalone_mode=False)
+        status: int = command.main(
+            prog_name=command.name, standalone_mode=False, windows_expand_args=False
+        )
     except click.ClickException as error:
         error.show()
         return FAILED

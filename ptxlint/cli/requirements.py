@@ -2,7 +2,6 @@
 
 from ptxlint.cli.inputs import Inputs
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
-from ptxlint.inline import host_suffix
 from ptxlint.linting.checker import Checkers
 from ptxlint.portability import describe_requirements
 from ptxlint.problems import InputError
@@ -21,12 +20,12 @@ class _Job:
 
     def __call__(self, file: File, data: bytes) -> tuple[str, int]:
         """The description, and the number of errors that may make it incomplete."""
-        if host_suffix(file.path):
+        if file.host_suffix:
             raise InputError("--requirements takes PTX files, not asm in other languages")
         elsewhere = file.settings.declared_elsewhere
         errors_only = Settings(severity="error", ignore=_HEADER_RULES, declared_elsewhere=elsewhere)
         settings = self._settings.setdefault(file.settings, errors_only)
-        checker = self._checkers.for_file(file.path, settings)
+        checker = self._checkers.for_file("", settings)
         checked = checker.check(checker.source(data))
         assert checked.module is not None
         return describe_requirements(checked.module), len(checked.problems)

@@ -5,29 +5,51 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ptxlint.problems import SEVERITIES
+from ptxlint.project.discovery import File
 from ptxlint.wording import counted
 
 if TYPE_CHECKING:
+    from ptxlint.cli.lint_job import Outcome
     from ptxlint.findings import Finding
 
 
 class Summary:
-    def __init__(self, options: Mapping[str, Any]) -> None:
+    def __init__(self, options: Mapping[str, Any], unread: int) -> None:
         self._options = options
-        self.files = self.ptx_files = 0
-        self.asm_checked = self.asm_skipped = 0
-        self.fixed = self.in_baseline = 0
+        self._files = self._ptx_files = 0
+        self._asm_checked = self._asm_skipped = 0
+        self._unread, self._unfinished = unread, 0  # Files, and functions.
+        self._gaps: list[str] = []
+        self.failed = self.fixed = self.in_baseline = 0
         self.is_baseline_exact = True
 
-    def lines(self, findings: Sequence["Finding"], *, has_failed: bool) -> Iterator[str]:
+    def add(self, file: File, outcome: "Outcome") -> None:
+        if outcome.is_binary:
+            self._unread += 1
+            self._gaps.append(f"{file.path}: not read: it is binary data")
+            return
+        self._files += 1
+        self._ptx_files += file.host_suffix is None
+        self._asm_checked += outcome.asm_checked
+        self._asm_skipped += outcome.asm_skipped
+        self._unfinished += outcome.unfinished
+        self.fixed += outcome.fixed
+        for line, column, why in outcome.gaps:
+            self._gaps.append(f"{file.path}:{line}:{column}: not checked: {why}")
+
+    def lines(self, findings: Sequence["Finding"]) -> Iterator[str]:
+        if self._options["verbose"]:
+            yield from self._gaps
+        if self._options["quiet"]:
+            return
         if self.fixed:
             verb = "Would fix" if self._options["diff"] else "Fixed"
             yield f"{verb} {counted(self.fixed, 'finding')}."
         if findings:
             yield self._found(findings)
             yield from self._fixable(findings)
-        elif self.files and not self.fixed:
-            yield self._clean(has_failed)
+        elif self._files and not self.fixed:
+            yield self._clean()
         if self.in_baseline:
             yield f"The baseline holds {counted(self.in_baseline, 'known finding')}."
         if not self.is_baseline_exact:
@@ -35,10 +57,18 @@ class Summary:
                 "The baseline is from an older ptxlint, and may hide new repeats of a known "
                 "finding; write it again with --write-baseline to make it exact."
             )
-        if self.asm_checked or self.asm_skipped:
-            checked = counted(self.asm_checked, "asm statement")
-            skipped = f"; skipped {self.asm_skipped} whose text is not known before compiling"
-            yield f"Checked {checked}{skipped if self.asm_skipped else ''}."
+        yield from self._coverage()
+
+    def _coverage(self) -> Iterator[str]:
+        if self._asm_checked or self._asm_skipped:
+            skipped = f"; skipped {self._asm_skipped}" if self._asm_skipped else ""
+            yield f"Checked {counted(self._asm_checked, 'asm statement')}{skipped}."
+        if self._unfinished:
+            yield f"An analysis gave up on {counted(self._unfinished, 'function')}."
+        if self._unread or (self.failed and self._files):
+            yield f"{counted(self._unread + self.failed, 'file')} could not be checked."
+        if (self._gaps or self._unread) and not self._options["verbose"]:
+            yield "--verbose names what was not checked, and says why."
 
     def _found(self, findings: Sequence["Finding"]) -> str:
         counts = Counter(finding.severity for finding in findings)
@@ -59,8 +89,9 @@ class Summary:
         if safe[False] and not (is_fixing and self._options["unsafe_fixes"]):
             yield f"{safe[False]} can be fixed by a guess, with --fix --unsafe-fixes."
 
-    def _clean(self, has_failed: bool) -> str:
-        files = counted(self.files, "other file" if has_failed else "file")
-        if not (self.ptx_files or self.asm_checked or self.asm_skipped):
+    def _clean(self) -> str:
+        files = counted(self._files, "other file" if self.failed or self._unread else "file")
+        if not (self._ptx_files or self._asm_checked or self._asm_skipped):
             return f"No PTX was found in {files}."
-        return f"No {'new ' if self.in_baseline else ''}findings in {files}."
+        part = "what was checked of " if self._asm_skipped or self._unfinished else ""
+        return f"No {'new ' if self.in_baseline else ''}findings in {part}{files}."

@@ -66,14 +66,16 @@ def write_report(
         stream = stream or sys.stdout
         report.color = wants_color(stream)
         _write(report.render(output_format), stream)
-        return
-    os.makedirs(os.path.dirname(output_file) or os.curdir, exist_ok=True)
-    try:
-        with open(output_file, "w", encoding="utf-8", errors="backslashreplace") as file:
-            _write(report.render(output_format), file)
-    except OSError as error:
-        error.filename = output_file  # A failed write names no file.
-        raise
+    else:
+        os.makedirs(os.path.dirname(output_file) or os.curdir, exist_ok=True)
+        try:
+            with open(output_file, "w", encoding="utf-8", errors="backslashreplace") as file:
+                _write(report.render(output_format), file)
+        except OSError as error:
+            error.filename = output_file  # A failed write names no file.
+            raise
+    for warning in report.warnings:
+        say(f"warning: {warning}")
 
 
 def _write(parts: Iterable[str], stream: TextIO) -> None:

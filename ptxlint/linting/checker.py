@@ -1,29 +1,26 @@
 """Checks one text under one file's settings: the step that the API, command and server share."""
 
-from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from ptxlint.checks.registry import Registry
-from ptxlint.checks.rule import Rule
 from ptxlint.engine import Engine, in_order, is_fatal
 from ptxlint.inline import host_suffix, may_hold_asm
+from ptxlint.linting.builds import BuildSettings
+from ptxlint.linting.host_text import Converted, host_source
 from ptxlint.linting.selection import Selection
 from ptxlint.linting.splitting import check_split
 from ptxlint.model.module import Build, Module
 from ptxlint.model.reader import Outlined, read_module
 from ptxlint.model.shapes import Session
 from ptxlint.problems import GAP_RULES, Problem
-from ptxlint.project.settings import Settings, SettingsError
+from ptxlint.project.settings import Settings
 from ptxlint.syntax.source import Source
-from ptxlint.wording import suggestion
 
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
     from ptxlint.linting.hosts import HostChecker, HostResult
-    from ptxlint.model.launches import Launch
 
-_DECLARED_BY_OPTIX = "_optix_*"
 SUPPRESSION_MARK = "ptxlint:"
 
 
@@ -54,20 +51,21 @@ class Checker:
     """For PTX, or for the host language of `suffix`."""
 
     def __init__(
-        self, owner: "Checkers", settings: Settings, rules: dict[str, Rule], suffix: str | None
+        self,
+        owner: "Checkers",
+        settings: Settings,
+        engine: Engine,
+        build: Build,
+        suffix: str | None,
     ) -> None:
         self.session, self._registry = owner.session, owner.registry
-        self.engine = Engine(rules, settings.handwritten)
-        self.build = _build(settings, owner.session)
-        self.suffix = suffix
-        self._settings = settings
-        self._judges_comments = "suppression" in map(owner.registry.group_of, rules)
+        self.engine, self.build, self.suffix = engine, build, suffix
+        self._given = vars(settings) | {"arch": build.arches, "cuda": build.cuda}
+        self._judges_comments = "suppression" in map(owner.registry.group_of, engine.rules)
 
     def source(self, data: bytes) -> Source:
-        """Raises `InputError`. A host file that cannot hold asm is as good as empty."""
-        if self.suffix and (not may_hold_asm(data, self.suffix) or b"\0" in data):
-            return Source(b"")
-        return Source(data)
+        """Raises `InputError`."""
+        return host_source(data, self.suffix) if self.suffix else Source(data)
 
     def check(
         self, source: Source, outline: Outlined | None = None, jobs: int | None = 1
@@ -83,7 +81,10 @@ class Checker:
         if not may_hold_asm(source.data, self.suffix):
             return Checked(source, None, [], self.engine)
         result = self.hosts.check(source, self.suffix)
-        return self.conclude(source, result.problems, result)
+        checked = self.conclude(source, result.problems, result)
+        if isinstance(source, Converted):
+            checked.problems = [it._replace(fix=None) for it in checked.problems]
+        return checked
 
     @cached_property
     def hosts(self) -> "HostChecker":
@@ -134,8 +135,10 @@ class Checker:
         module, rules = checked.module, self.engine.rules
         if checked.asm_skipped or is_fatal(checked.problems):
             return set()
-        is_broken |= any(rules[it.rule].severity == "error" for it in checked.problems)
-        ran = [it for it in rules.values() if all(getattr(self._settings, k) for k in it.options)]
+        is_broken |= bool(checked.gaps) or any(
+            rules[it.rule].severity == "error" for it in checked.problems
+        )
+        ran = [it for it in rules.values() if all(map(self._given.get, it.options))]
         if module:
             bodies = (function.has_problems for function in module.functions)
             is_broken = is_broken or bool(module.outline.problems) or any(bodies)
@@ -151,7 +154,7 @@ class Checkers:
     def __init__(self) -> None:
         self.session = Session()
         self.registry = Registry()
-        self._selections: dict[Settings, Selection] = {}
+        self._read: dict[Settings, tuple[Selection, BuildSettings]] = {}
         self._checkers: dict[object, Checker] = {}
 
     def __reduce__(self) -> tuple[type["Checkers"], tuple[()]]:
@@ -160,14 +163,19 @@ class Checkers:
 
     def for_file(self, path: str, settings: Settings) -> Checker:
         """Raises `SettingsError` for an unknown rule, target or toolkit."""
-        if settings not in self._selections:
-            self._selections[settings] = Selection(self.registry, settings)
-        selection = self._selections[settings]
-        suffix, ignored = host_suffix(path), selection.ignored_in(path)
-        key = settings, suffix, ignored
+        if settings not in self._read:
+            targets = self.session.isa.targets
+            self._read[settings] = (
+                Selection(self.registry, settings),
+                BuildSettings(settings, targets),
+            )
+        selection, builds = self._read[settings]
+        suffix, ignored = host_suffix(settings.read_as(path)), selection.ignored_in(path)
+        build = builds.for_file(path)
+        key = settings, suffix, ignored, build.arches, build.cuda
         if key not in self._checkers:
-            rules = selection.rules(suffix is not None, ignored)
-            self._checkers[key] = Checker(self, settings, rules, suffix)
+            engine = Engine(selection.rules(suffix is not None, ignored), settings.handwritten)
+            self._checkers[key] = Checker(self, settings, engine, build, suffix)
         return self._checkers[key]
 
 
@@ -181,33 +189,3 @@ def _with_version_fix(problems: list[Problem], module: Module) -> list[Problem]:
 
     fix = higher_version(module)
     return [it._replace(fix=fix) if lacks_it(it) else it for it in problems]
-
-
-def _build(settings: Settings, session: Session) -> Build:
-    targets = session.isa.targets
-    arches = []
-    for name in settings.arch:
-        if not (target := targets.get(name)):
-            advice = suggestion(name if name[:1].isalpha() else f"sm_{name}", map(str, targets.all))
-            raise SettingsError(settings.blame("arch", f"unknown target `{name}`; {advice}"))
-        arches.append(target.name)
-    if settings.cuda is not None and not targets.version_for_cuda(settings.cuda):
-        newest = targets.cuda_for_version(targets.newest_version)
-        message = f"unknown CUDA release `{settings.cuda}`; write one like 12.4, up to {newest}"
-        raise SettingsError(settings.blame("cuda", message))
-    elsewhere = _DECLARED_BY_OPTIX, *settings.declared_elsewhere
-    launches = tuple(_launch(table, settings) for table in settings.launch)
-    return Build(elsewhere, tuple(dict.fromkeys(arches)), settings.cuda, launches)
-
-
-def _launch(table: Mapping[str, Any], settings: Settings) -> "Launch":
-    from ptxlint.model.launches import read_launch
-
-    try:
-        launch = read_launch(table)
-    except ValueError as error:
-        raise SettingsError(settings.blame("launch", str(error))) from None
-    if "kernel" not in table:
-        message = 'each launch needs a `kernel`: a name, or a pattern such as "transpose*"'
-        raise SettingsError(settings.blame("launch", message))
-    return launch

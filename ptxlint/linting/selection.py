@@ -1,13 +1,11 @@
 """Which rules some settings turn on."""
 
-import os
 from collections.abc import Iterable
-from functools import cached_property
 
 from ptxlint.checks.registry import ALL, Registry, reaches
 from ptxlint.checks.rule import Rule
 from ptxlint.project.settings import Settings, SettingsError
-from ptxlint.system.patterns import Patterns
+from ptxlint.system.patterns import PerFile
 
 # Rules pass over code that does not parse, so without this a broken file could look clean.
 _ALWAYS_SELECTED = "syntax-error"
@@ -19,6 +17,7 @@ class Selection:
     def __init__(self, registry: Registry, settings: Settings) -> None:
         self._registry = registry
         self._settings = settings
+        self._ignores = PerFile(settings.root, settings.per_file_ignores)
         self._chosen = {*(settings.select or ()), *settings.extend_select}
         self._check(settings.select or (), "select")
         self._check(settings.extend_select, "extend-select")
@@ -33,17 +32,7 @@ class Selection:
 
     def ignored_in(self, path: str) -> frozenset[str]:
         """The rules and groups that `per-file-ignores` turns off for a file."""
-        absolute = os.path.abspath(path)
-        lists = [names for patterns, names in self._per_file if patterns.match(absolute)]
-        return frozenset().union(*lists)
-
-    @cached_property
-    def _per_file(self) -> list[tuple[Patterns, tuple[str, ...]]]:
-        root, table = self._settings.root, self._settings.per_file_ignores
-        return [
-            (Patterns.of_settings(root, ["*", pattern] if pattern[:1] == "!" else [pattern]), names)
-            for pattern, names in table.items()
-        ]
+        return frozenset().union(*self._ignores.values_for(path))
 
     def rules(self, is_host: bool, ignored: frozenset[str]) -> dict[str, Rule]:
         return {

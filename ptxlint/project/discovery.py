@@ -4,26 +4,28 @@ import os
 import stat
 from collections.abc import Iterable, Sequence
 
+from ptxlint.inline import host_suffix
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings
 from ptxlint.system.patterns import Patterns
-from ptxlint.system.repository import Ignores, repository_root
+from ptxlint.system.repository import ignored_in, is_ignored, repository_root
 
 PTX_SUFFIXES = (".ptx",)
 NEVER_WALKED = (
     *(".git", ".hg", ".svn", ".nox", ".tox", ".venv"),
     *("__pycache__", "node_modules", "site-packages", "venv"),
 )
+EXCLUDED = "`exclude` names it"
 
 
 class File:
-    __slots__ = ("is_named", "path", "settings", "size")
+    __slots__ = ("host_suffix", "path", "settings", "size")
 
-    def __init__(self, path: str, settings: Settings, size: int, is_named: bool = True) -> None:
+    def __init__(self, path: str, settings: Settings, size: int) -> None:
         self.path = path
         self.settings = settings
         self.size = size
-        self.is_named = is_named  # The user named it; it was not found in a folder.
+        self.host_suffix = host_suffix(settings.read_as(path))  # `None` for PTX.
 
 
 class Discovery:
@@ -45,12 +47,14 @@ class Discovery:
         self.finder = finder
         self.files: list[File] = []
         self.errors: list[tuple[str, OSError]] = []
-        self.left_out = 0  # Files and folders that a pattern excluded.
+        self.left_out: dict[str, str] = {}  # Files and folders that a pattern names, and why.
+        self.unread: dict[str, str] = {}  # What looks like a source file and is none, and why.
+        self.warnings: list[str] = []
         self._suffixes = tuple(suffixes)
         self._force_exclude = force_exclude
         self._replaces_setting = bool(exclude)
         flagged = [*exclude, *extend_exclude]
-        self._flagged = [Patterns.of_settings(os.getcwd(), flagged)] if flagged else []
+        self._flagged = [Patterns(os.getcwd(), flagged)] if flagged else []
         self._excludes: dict[Settings, Patterns] = {}
         self._refused_folders: dict[str, bool] = {}
         self._seen: set[str] = set()
@@ -60,7 +64,7 @@ class Discovery:
         for path in paths:
             is_folder = os.path.isdir(path)
             if path != os.curdir and self.refuses(path, is_folder):
-                self.left_out += 1
+                self.left_out[path] = EXCLUDED
             elif is_folder:
                 self._walk(path)
             else:
@@ -94,34 +98,56 @@ class Discovery:
         if self._replaces_setting or not settings.exclude:
             return self._flagged
         if settings not in self._excludes:
-            self._excludes[settings] = Patterns.of_settings(settings.root, settings.exclude)
+            self._excludes[settings] = Patterns(settings.root, settings.exclude)
         return [*self._flagged, self._excludes[settings]]
 
     def _walk(self, top: str) -> None:
-        # Who names an excluded or ignored folder wants what is in it.
+        # Who names an excluded folder wants what is in it.
         start = os.path.abspath(top)
         overruled = [it for it in self._patterns_in(start) if it.match(start, is_folder=True)]
-        ignores = Ignores.above(start)
-        pending = [(top, True, Ignores() if ignores.cover(start, is_folder=True) else ignores)]
+        pending: list[tuple[str, bool, set[str] | None]] = [(top, True, None)]
         while pending:
-            path, is_folder, ignores = pending.pop()
+            path, is_folder, ignored = pending.pop()
             if not is_folder:
                 self._add(path, is_named=False)
                 continue
             folder = os.path.abspath(path)
             settings = self.finder.for_folder(folder)
             excludes = [it for it in self._patterns_in(folder) if it not in overruled]
-            ignores = ignores.within(folder)
-            for name, is_folder in reversed(self._entries(path)):
+            if not settings.respect_gitignore:
+                ignored = None
+            elif ignored is None or os.path.exists(os.path.join(folder, ".git")):
+                ignored = self._ask_git(folder, is_named=folder == start)
+            for name, is_folder in reversed(self._entries(path, settings)):
                 entry = os.path.join(folder, name)
-                is_excluded = any(it.match(entry, is_folder) for it in excludes)
-                if is_excluded or (settings.respect_gitignore and ignores.cover(entry, is_folder)):
-                    self.left_out += 1
+                shown = os.path.join(path, name).removeprefix(os.curdir + os.sep)
+                if any(it.match(entry, is_folder) for it in excludes):
+                    self.left_out[shown] = EXCLUDED
+                elif ignored and entry in ignored:
+                    self.left_out[shown] = "git ignores it"
                 else:
-                    shown = os.path.join(path, name).removeprefix(os.curdir + os.sep)
-                    pending.append((shown, is_folder, ignores))
+                    pending.append((shown, is_folder, ignored))
 
-    def _entries(self, folder: str) -> list[tuple[str, bool]]:
+    def _ask_git(self, folder: str, is_named: bool) -> set[str]:
+        """What to skip under a folder: nothing, if the user named one that git ignores."""
+        real = os.path.realpath(folder)
+        if not (root := repository_root(real)):
+            return set()
+        try:
+            if root != real and is_ignored(real):
+                return set()
+            ignored = ignored_in(folder)
+            # `build/*` ignores a folder as well as `build/` does, and may spare a `.gitkeep`.
+            entries = (os.path.join(folder, it) for it in os.listdir(folder) if it[0] != ".")
+            if is_named and root != real and ignored.issuperset(entries):
+                return set()
+            return set() if folder in ignored else ignored
+        except OSError as error:
+            if os.path.exists(os.path.join(root, ".gitignore")):
+                self.warnings.append(f"git failed in {root}, so .gitignore does not apply: {error}")
+            return set()
+
+    def _entries(self, folder: str, settings: Settings) -> list[tuple[str, bool]]:
         """The names worth a look, and whether each is a folder. Linked folders are not."""
         try:
             with os.scandir(folder) as entries:
@@ -132,17 +158,26 @@ class Discovery:
         return [
             (name, is_folder)
             for name, is_folder in found
-            if (name not in NEVER_WALKED if is_folder else name.lower().endswith(self._suffixes))
+            if (name not in NEVER_WALKED if is_folder else self._is_source(name, settings))
         ]
+
+    def _is_source(self, name: str, settings: Settings) -> bool:
+        return settings.read_as(name).lower().endswith(self._suffixes)
 
     def _add(self, path: str, is_named: bool) -> None:
         try:
             status = os.stat(path)
         except OSError as error:
-            if is_named or path.lower().endswith(PTX_SUFFIXES):
+            # Source trees hold links to headers that only a build makes.
+            if os.path.islink(path) and not (is_named or path.lower().endswith(PTX_SUFFIXES)):
+                self.unread[path] = "it is a broken link"
+            else:
                 self.errors.append((path, error))
             return
-        identity = os.path.realpath(path)
-        if identity not in self._seen and (is_named or stat.S_ISREG(status.st_mode)):
-            self._seen.add(identity)
-            self.files.append(File(path, self.finder.for_file(path), status.st_size, is_named))
+        if (identity := os.path.realpath(path)) in self._seen:
+            return
+        self._seen.add(identity)
+        if is_named or stat.S_ISREG(status.st_mode):
+            self.files.append(File(path, self.finder.for_file(path), status.st_size))
+        else:
+            self.unread[path] = "it is not a regular file"

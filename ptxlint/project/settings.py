@@ -6,8 +6,17 @@ from typing import Any
 
 from ptxlint.printer import DEFAULT_LINE_LENGTH
 from ptxlint.problems import SEVERITIES, Severity
+from ptxlint.wording import suggestion
 
 LINE_LENGTHS = range(20, 1001)
+LANGUAGES = {  # Each with the suffix that stands for it.
+    "ptx": ".ptx",
+    "cuda": ".cu",
+    "c": ".c",
+    "cpp": ".cpp",
+    "python": ".py",
+    "rust": ".rs",
+}
 
 
 class SettingsError(Exception):
@@ -30,8 +39,11 @@ class Settings:
         per_file_ignores: Mapping[str, Iterable[str]] | None = None,
         exclude: Iterable[str] = (),
         respect_gitignore: bool = True,
+        languages: Mapping[str, str] | None = None,
         arch: Iterable[str] = (),
         cuda: str | None = None,
+        per_file_arch: Mapping[str, Iterable[str]] | None = None,
+        per_file_cuda: Mapping[str, str] | None = None,
         declared_elsewhere: Iterable[str] = (),
         handwritten: bool | None = None,
         baseline: str | None = None,
@@ -47,13 +59,14 @@ class Settings:
         self.extend_select = _words(extend_select)
         self.ignore = _words(ignore)
         self.severity = severity
-        self.per_file_ignores = {
-            pattern: _words(names) for pattern, names in (per_file_ignores or {}).items()
-        }
+        self.per_file_ignores = _lists(per_file_ignores)
         self.exclude = _words(exclude)
         self.respect_gitignore = respect_gitignore
+        self.languages = dict(languages or {})
         self.arch = _words(arch)
         self.cuda = cuda
+        self.per_file_arch = _lists(per_file_arch)
+        self.per_file_cuda = dict(per_file_cuda or {})
         self.declared_elsewhere = _words(declared_elsewhere)
         self.handwritten = handwritten
         self.baseline = baseline
@@ -63,6 +76,18 @@ class Settings:
         self.root = os.path.abspath(root)
         self.origin = origin
         self._flagged: frozenset[str] = frozenset()
+        for suffix, language in self.languages.items():
+            if not suffix.startswith(".") or "*" in suffix:
+                message = f'`{suffix}` is not a suffix; write one like ".tpp"'
+                raise SettingsError(self.blame("languages", message))
+            if language not in LANGUAGES:
+                message = f"unknown language `{language}`; {suggestion(language, LANGUAGES)}"
+                raise SettingsError(self.blame("languages", message))
+
+    def read_as(self, path: str) -> str:
+        """The path, with the usual suffix of its language added if `languages` gives it one."""
+        suffixes = [it for it in self.languages if path.lower().endswith(it.lower())]
+        return path + LANGUAGES[self.languages[max(suffixes, key=len)]] if suffixes else path
 
     def __repr__(self) -> str:
         return f"Settings({', '.join(f'{key}={it!r}' for key, it in self._values().items())})"
@@ -82,6 +107,7 @@ class Settings:
         values, flagged = self._values(), frozenset(given)
         if "select" in given:
             values.update(extend_select=(), ignore=())
+        values.update({f"per_file_{key}": None for key in ("arch", "cuda") if key in given})
         wanted = given.get("extend_select", ())
         values["ignore"] = [name for name in values["ignore"] if name not in wanted]
         for key in "extend_select", "ignore", "declared_elsewhere":
@@ -93,3 +119,7 @@ class Settings:
 
 def _words(given: Iterable[str]) -> tuple[str, ...]:
     return (given,) if isinstance(given, str) else tuple(given)
+
+
+def _lists(table: Mapping[str, Iterable[str]] | None) -> dict[str, tuple[str, ...]]:
+    return {pattern: _words(names) for pattern, names in (table or {}).items()}

@@ -30,6 +30,10 @@ def _is_table_of_lists(value: object) -> bool:
     return isinstance(value, dict) and all(map(_is_list, value.values()))
 
 
+def _is_table_of_texts(value: object) -> bool:
+    return isinstance(value, dict) and all(map(_is_text, value.values()))
+
+
 def _is_list_of_tables(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(it, dict) for it in value)
 
@@ -47,8 +51,11 @@ KEYS: dict[str, tuple[Callable[[object], bool], str]] = {
     "per-file-ignores": (_is_table_of_lists, 'a table of lists, such as { "old/*" = ["unused"] }'),
     "exclude": (_is_list, 'a list of patterns, such as ["vendor/"]'),
     "respect-gitignore": (_is_flag, "true or false"),
+    "languages": (_is_table_of_texts, 'a table of languages, such as { ".tpp" = "cuda" }'),
     "arch": (_is_list, 'a list of targets, such as ["sm_80", "sm_90a"]'),
     "cuda": (_is_text, 'a release in quotes, such as "12.4"'),
+    "per-file-arch": (_is_table_of_lists, 'a table of lists, such as { "hopper/" = ["sm_90a"] }'),
+    "per-file-cuda": (_is_table_of_texts, 'a table of releases, such as { "old/" = "11.8" }'),
     "declared-elsewhere": (_is_list, 'a list of names or patterns, such as ["_rt_*"]'),
     "handwritten": (_is_flag, "true or false"),
     "baseline": (_is_path, "a path in quotes"),

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from ptxlint import __version__
 from ptxlint.findings import Finding, Place, Repair, Replacement
 from ptxlint.fingerprints import fingerprints
+from ptxlint.problems import SEVERITIES
 from ptxlint.report import Report
 from ptxlint.report._arrays import array
 from ptxlint.system.repository import RepositoryPaths
@@ -17,6 +18,7 @@ from ptxlint.wording import printable
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LONGEST_DESCRIPTION = 1024
+_MOST_RESULTS = 25_000  # GitHub refuses a run with more.
 
 _Json = dict[str, Any]
 
@@ -28,7 +30,13 @@ def render(report: Report) -> Iterator[str]:
     levels = {finding.rule: finding.severity for finding in report.findings}
     rules = [_rule(name, level, report.explanations.get(name)) for name, level in levels.items()]
     indices = {name: index for index, name in enumerate(levels)}
-    digests = fingerprints(report.findings, paths)
+    results = list(zip(report.findings, fingerprints(report.findings, paths), strict=True))
+    if len(results) > _MOST_RESULTS:
+        results.sort(key=lambda it: SEVERITIES.index(it[0].severity))
+        report.warnings.append(
+            f"the SARIF holds the gravest {_MOST_RESULTS} of {len(results)} findings, "
+            "which is the most that GitHub takes"
+        )
     notifications = [
         {
             "level": "error",
@@ -36,11 +44,14 @@ def render(report: Report) -> Iterator[str]:
             "locations": [{"physicalLocation": {"artifactLocation": artifacts[path]}}],
         }
         for path, reason in report.failures
-    ]
+    ] + [{"level": "warning", "message": _message(it)} for it in report.warnings]
     run = {
         "tool": {"driver": {"name": report.tool, "version": __version__, "rules": rules}},
         "invocations": [
-            {"executionSuccessful": not notifications, "toolExecutionNotifications": notifications}
+            {
+                "executionSuccessful": not report.failures,
+                "toolExecutionNotifications": notifications,
+            }
         ],
         "columnKind": "unicodeCodePoints",
         "results": [],
@@ -52,7 +63,7 @@ def render(report: Report) -> Iterator[str]:
     yield from array(
         (
             _result(finding, artifacts[finding.path], indices[finding.rule], digest)
-            for finding, digest in zip(report.findings, digests, strict=True)
+            for finding, digest in results[:_MOST_RESULTS]
         ),
         one_line=True,
     )
@@ -89,7 +100,8 @@ def _result(finding: Finding, artifact: _Json, rule_index: int, digest: str) -> 
         "level": finding.severity,
         "message": _message(finding.message, *finding.details),
         "locations": [_location(finding, artifact)],
-        "partialFingerprints": {"primaryLocationLineHash": digest},
+        # upload-sarif adds `primaryLocationLineHash`, and warns of any value but its own.
+        "partialFingerprints": {"statementHash/v1": digest},
     }
     if finding.related:
         result["relatedLocations"] = [

@@ -33,7 +33,8 @@ class Document:
         self.uri = item.uri
         self.version = item.version
         self.path = to_fs_path(item.uri) or os.path.abspath("untitled")
-        if not host_suffix(self.path) and not self.path.lower().endswith(".ptx"):
+        name = project.profile(self.path).settings.read_as(self.path)
+        if not host_suffix(name) and not name.lower().endswith(".ptx"):
             self.path += _SUFFIX_OF_LANGUAGE.get(item.language_id, "")
         self.buffer = Buffer(item.text, encoding)
         self._project = project

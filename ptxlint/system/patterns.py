@@ -1,10 +1,12 @@
-"""Patterns as in .gitignore, which `exclude` and `per-file-ignores` use too."""
+"""The patterns of `exclude` and the `per-file-` settings, which are written as in .gitignore."""
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Generic, TypeVar
+
+T = TypeVar("T")
 
 
 class Patterns:
@@ -16,16 +18,13 @@ class Patterns:
         self._prefix = os.path.join(root, "")
         patterns: list[Any] = []
         for line in lines:
-            # To pathspec `a/**` names the folder too, so `!a/keep` would never be reached.
-            pattern = f"{line}/*" if line.endswith("/**") else line
+            # People also write `./vendor`, which in a .gitignore names nothing.
+            pattern = re.sub(r"^(!?)\./", r"\1/", line)
+            # To pathspec `a/**` and `a/**/` name `a` too, where git means only what is in it.
+            pattern = re.sub(r"/\*\*(/?)$", r"/**/*\1", pattern)
             with suppress(ValueError):  # For git, a malformed pattern matches nothing.
                 patterns += GitIgnoreSpec.from_lines([pattern]).patterns
         self._spec = GitIgnoreSpec(patterns)
-
-    @classmethod
-    def of_settings(cls, root: str, patterns: Iterable[str]) -> "Patterns":
-        """People also write `./vendor`, which in a .gitignore names nothing."""
-        return cls(root, (re.sub(r"^(!?)\./", r"\1/", it) for it in patterns))
 
     def is_above(self, path: str) -> bool:
         """Whether the path is `root`, or lies under it."""
@@ -37,3 +36,16 @@ class Patterns:
         if not relative:
             return None
         return self._spec.check_file(relative + "/" if is_folder else relative).include
+
+
+class PerFile(Generic[T]):
+    """A table by pattern. One that starts with `!` names all other files."""
+
+    def __init__(self, root: str, table: Mapping[str, T]) -> None:
+        self._rows = [
+            (Patterns(root, ["*", pattern] if pattern[:1] == "!" else [pattern]), value)
+            for pattern, value in table.items()
+        ]
+
+    def values_for(self, path: str) -> list[T]:
+        return [value for patterns, value in self._rows if patterns.match(os.path.abspath(path))]

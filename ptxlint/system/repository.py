@@ -1,9 +1,9 @@
 """The git repository around a path: its root, and what it ignores."""
 
 import os
-from functools import cached_property
 
-from ptxlint.system.patterns import Patterns
+# Git sets these for a hook. They would point a command in another folder at the wrong place.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
 def repository_root(folder: str) -> str | None:
@@ -16,52 +16,41 @@ def repository_root(folder: str) -> str | None:
 
 
 class RepositoryPaths(dict[str, str]):
-    """Paths as CI services want them: from the repository's root, with `/` and no symlinks."""
-
-    @cached_property
-    def _root(self) -> str:
-        here = os.path.realpath(".")
-        return repository_root(here) or here
+    """Paths as CI services want them: from their repository's root, with `/` and no symlinks."""
 
     def __missing__(self, path: str) -> str:
-        prefix = os.path.join(self._root, "")
-        self[path] = os.path.realpath(path).removeprefix(prefix).replace(os.sep, "/")
+        real, here = os.path.realpath(path), os.path.realpath(os.curdir)
+        root, ours = repository_root(os.path.dirname(real)) or here, repository_root(here)
+        # A run in a superproject reports on that, and its submodules are folders of it.
+        is_linked = os.path.isfile(os.path.join(root, ".git"))
+        if ours and is_linked and root.startswith(os.path.join(ours, "")):
+            root = ours if os.path.exists(os.path.join(ours, ".gitmodules")) else root
+        self[path] = real.removeprefix(os.path.join(root, "")).replace(os.sep, "/")
         return self[path]
 
 
-class Ignores:
-    """The .gitignore files that apply in one folder, the nearest first."""
+def ignored_in(folder: str) -> set[str]:
+    """The untracked files and folders that git ignores, as absolute paths like `folder`.
 
-    def __init__(self, files: tuple[Patterns, ...] = ()) -> None:
-        self._files = files
-
-    @classmethod
-    def above(cls, folder: str) -> "Ignores":
-        """Those of the folders between the repository's root and this one."""
-        root = repository_root(folder)
-        if root is None or root == folder:
-            return cls()
-        parent = os.path.dirname(folder)
-        return cls.above(parent).within(parent)
-
-    def within(self, folder: str) -> "Ignores":
-        """These and a folder's own. Another repository starts afresh."""
-        files = self._files
-        if os.path.exists(os.path.join(folder, ".git")):
-            files = _read(folder, ".git/info/exclude")
-        return Ignores(_read(folder, ".gitignore") + files)
-
-    def cover(self, path: str, is_folder: bool) -> bool:
-        for patterns in self._files:
-            if (verdict := patterns.match(path, is_folder)) is not None:
-                return verdict
-        return False
+    It does not look into other repositories. Raises `OSError` if git cannot be asked.
+    """
+    names = _git(folder, "ls-files", "-z", "-oi", "--exclude-standard", "--directory")
+    return {os.path.normpath(os.path.join(folder, it)) for it in names.split("\0") if it}
 
 
-def _read(folder: str, name: str) -> tuple[Patterns, ...]:
-    try:
-        with open(os.path.join(folder, name), encoding="utf-8-sig", errors="replace") as file:
-            lines = [line for line in file.read().split("\n") if line and line[0] != "#"]
-    except OSError:
-        return ()
-    return (Patterns(folder, lines),) if lines else ()
+def is_ignored(folder: str) -> bool:
+    """Whether a pattern names the folder or one above, even if it holds tracked files."""
+    parent, name = os.path.split(folder)
+    return bool(_git(parent, "check-ignore", "--no-index", f"./{name}"))
+
+
+def _git(folder: str, *arguments: str) -> str:
+    from subprocess import DEVNULL, run
+
+    # A repository's own configuration must not make us start a program.
+    command = "git", "-C", folder, "-c", "core.fsmonitor=", *arguments
+    variables = {name: it for name, it in os.environ.items() if name not in _HOOK_VARIABLES}
+    done = run(command, env=variables, stdin=DEVNULL, capture_output=True)
+    if done.returncode not in (0, 1):
+        raise OSError(os.fsdecode(done.stderr).partition("\n")[0].removeprefix("fatal: "))
+    return os.fsdecode(done.stdout)

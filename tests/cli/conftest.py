@@ -4,5 +4,6 @@ from commands import Project
 
 @pytest.fixture
 def project(tmp_path):
-    (tmp_path / ".git").mkdir()
-    return Project(tmp_path)
+    project = Project(tmp_path)
+    project.run("git", "init", "--quiet")
+    return project

@@ -6,12 +6,10 @@ import shutil
 
 import pytest
 import yaml
-from commands import MUL, REPEATED, ROOT, SCRIPTS, Project, kernel
+from commands import GIT, MUL, REPEATED, ROOT, SCRIPTS, Project, kernel
 
 from ptxlint import format_string
 from ptxlint.inline import HOST_SUFFIXES
-
-GIT = "git", "-c", "user.name=Test", "-c", "user.email=test@example.com"
 
 
 def test_the_lint_hooks_take_every_suffix():
@@ -34,6 +32,38 @@ def test_the_action_annotates_and_fails(project):
     assert check(ARGS="--ignore legality", CHECK_FORMAT="true") == (1, ["::warning"])
     assert check(ARGS="--ignore legality") == (0, [])
     assert check(PATHS="bad.ptx $(missing)")[0] == 2
+    assert check(PATHS="b*.ptx") == (1, ["::error"])
+    (project.folder / "bad.ptx").unlink()
+    project.write("k.cu", "")
+    assert check(CHECK_FORMAT="true") == (0, [])
+    for name in "a", "b":
+        project.write(f"vendor/{name}.ptx", kernel(MUL))
+    assert check(ARGS="--exclude vendor/*") == (0, [])
+
+
+def test_the_action_lets_python_find_its_library(project):
+    install, check = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][1:]
+    # It stands for Python and the tools, which start only if the loader can find libpython.
+    program = '#!/bin/sh\ntest -e "${LD_LIBRARY_PATH%%:*}/libpython.so"\n'
+    for name in "python/bin/python", "ptxlint/bin/python", "ptxlint/bin/ptxlint":
+        project.write(name, program).chmod(0o755)
+    project.write("python/lib/libpython.so", "")
+    variables = {"PYTHON": "python/bin/python", "RUNNER_TEMP": ".", "GITHUB_ENV": "exported"}
+    assert project.run("bash", "-ec", install["run"], env=variables).returncode == 0
+    exported = dict(line.split("=", 1) for line in project.read("exported").splitlines())
+    assert project.run("bash", "-ec", check["run"], env=exported).returncode == 0
+
+
+def test_on_windows_paths_are_expanded_and_patterns_are_not(project):
+    as_on_windows = (
+        "import click.core, os, types, ptxlint.cli.inputs as inputs\n"
+        "click.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'})\n"
+        "inputs._IS_WINDOWS = True"
+    )
+    for name in "src/a", "vendor/b", "vendor/c":
+        project.write(f"{name}.ptx", kernel(MUL))
+    for arguments in ["--exclude", "vendor/*", "."], ["s*/*.ptx"]:
+        assert "1 error in 1 file" in project.run_after(as_on_windows, "lint", *arguments).stderr
 
 
 def commit(repository, **options):

@@ -64,6 +64,26 @@ def test_github_paths_start_at_the_repository(project):
     )
 
 
+def test_paths_start_at_each_files_own_repository(project):
+    for name in "one", "two":
+        project.write(f"{name}/src/{name}.ptx", kernel(MUL))
+        project.run("git", "init", name)
+    done = project.lint("--output-format", "gitlab", ".", "../two", cwd="one")
+    paths = [it["location"]["path"] for it in json.loads(done.stdout)]
+    assert paths == ["src/one.ptx", "src/two.ptx"]
+
+
+def test_sarif_keeps_within_githubs_limit_and_says_so(project):
+    project.write("a.ptx", kernel(UNSET))
+    project.write("b.ptx", kernel(*[MUL] * 25_000))
+    done = project.lint("--output-format", "sarif")
+    [run] = json.loads(done.stdout)["runs"]
+    assert [it["level"] for it in run["results"]] == ["error"] * 25_000
+    assert "the gravest 25000 of 25001 findings" in done.stderr
+    assert run["invocations"][0]["toolExecutionNotifications"][0]["level"] == "warning"
+    assert "primaryLocationLineHash" not in done.stdout
+
+
 def test_github_escapes_and_drops_the_columns_of_several_lines():
     finding = Finding("a,b:c\n.ptx", 1, 2, 3, 4, "rule", "note", "%r1", help="more")
     assert "".join(Report([finding]).render("github")) == (

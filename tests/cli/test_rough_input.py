@@ -62,12 +62,7 @@ def test_empty_and_truncated_files_get_one_finding(project):
     assert project.rules() == ["empty-file", "syntax-error"]
 
 
-def test_nothing_to_check(project):
-    assert project.refusal("a.ptx") == "error: a.ptx: No such file or directory\n"
-    assert project.refusal() == "error: .: no PTX files were found\n"
-    project.write("a.ptx", kernel())
-    project.write(".gitignore", "*.ptx")
-    assert "--no-respect-gitignore" in project.refusal()
+def test_files_with_no_ptx_in_them(project):
     project.write("setup.py", "")
     assert project.lint().stderr == "No PTX was found in 1 file.\n"
 

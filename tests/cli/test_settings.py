@@ -75,6 +75,33 @@ def test_launches_reach_the_build(project):
         assert (launch.kernel, launch.block) == ("k*", (32, 8, 1))
 
 
+def test_other_suffixes_can_be_given_a_language(project):
+    project.write("ptxlint.toml", 'languages = { ".TPP" = "cuda", ".in" = "c", ".ptx.in" = "ptx" }')
+    project.write("a.tpp", '__device__ void f(int x) { asm("mul.s32 %0, 2, 3;" : "=r"(x)); }')
+    project.write("b.ptx.in", kernel(MUL))
+    assert project.rules() == project.rules("a.tpp", "b.ptx.in") == ["missing-modifier"] * 2
+    for paths in [[]]:
+        done = project.run("ptxfmt", "--check", *paths)
+        assert (done.returncode, done.stdout) == (1, "would reformat b.ptx.in\n")
+
+
+def test_arch_and_cuda_by_path(project):
+    project.write(
+        "ptxlint.toml",
+        'arch = ["sm_80"]\n'
+        'per-file-arch = { "hopper/" = ["sm_90a"], "any.ptx" = ["sm_75"] }\n'
+        'per-file-cuda = { "old.ptx" = "11.8" }',
+    )
+    for name in "a", "hopper/any", "hopper/new", "hopper/old":
+        project.write(f"{name}.ptx", kernel(target="sm_90a"))
+    assert {(it["path"], it["rule"]) for it in project.findings()} == {
+        ("a.ptx", "unsupported-arch"),
+        ("hopper/any.ptx", "unsupported-arch"),
+        ("hopper/old.ptx", "unsupported-toolkit"),
+    }
+    assert project.findings("--arch", "sm_90a", "--cuda", "12.8") == []
+
+
 def test_names_declared_elsewhere(project):
     project.write("a.ptx", kernel("call _optix_trace, ();", "call _rt_trace, ();"))
     assert [finding["line"] for finding in project.findings()] == [8]
@@ -98,6 +125,10 @@ def test_names_declared_elsewhere(project):
         ("[launch]\nblock = 32", "each under a `[[launch]]` heading"),
         ("[[launch]]\nblock = 32", "`launch`: each launch needs a `kernel`"),
         ("[[launch]]\nkernel = 'k'\nblok = 32", "`launch`: a launch has no key `blok`"),
+        ('languages = { tpp = "cuda" }', '`tpp` is not a suffix; write one like ".tpp"'),
+        ('languages = { ".tpp" = "c++" }', "`languages`: unknown language `c++`"),
+        ('per-file-arch = { "no/" = ["sm_91"] }', "`per-file-arch`: unknown target `sm_91`"),
+        ('per-file-cuda = { "no/" = "99" }', "`per-file-cuda`: unknown CUDA release `99`"),
         ("select = [", "it is not valid TOML"),
     ],
 )
