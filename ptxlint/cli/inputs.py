@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, complain, reason, say
 from ptxlint.parallel.workers import ordered_map, workers_for
+from ptxlint.problems import InputError, WorkerError
 from ptxlint.project.discovery import EXCLUDED, PTX_SUFFIXES, Discovery, File
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
@@ -122,12 +123,11 @@ class Inputs:
                 workers_for(total, self._options["jobs"]),
                 weight=weight,
                 on_done=lambda file: progress.advance(weight(file)),
-                on_death=lambda _, error: _Failure(str(error)),
             )
         done = []
         for file, result in zip(self.files, results, strict=True):
-            if isinstance(result, _Failure):
-                self.failures.append((file.path, result.reason))
+            if isinstance(result, InputError | WorkerError):
+                self.failures.append((file.path, str(result)))
             else:
                 done.append((file, result))
         return done
@@ -144,11 +144,6 @@ def _expanded(paths: Iterable[str]) -> list[str]:
     return [it for path in paths for it in glob(os.path.expanduser(path), recursive=True) or [path]]
 
 
-class _Failure:
-    def __init__(self, reason: str) -> None:
-        self.reason = reason
-
-
 class _Guarded(Generic[R]):
     """One bad file must not hide the findings of the others."""
 
@@ -156,10 +151,10 @@ class _Guarded(Generic[R]):
         self._work, self._content = work, content
         self._sweeper = Sweeper()
 
-    def __call__(self, file: File) -> R | _Failure:
+    def __call__(self, file: File) -> R | InputError:
         self._sweeper.before(file.size // _HOST_SPARSENESS if file.host_suffix else file.size)
         try:
             content = read_file(file.path) if self._content is None else self._content
             return self._work(file, content)
         except Exception as error:
-            return _Failure(reason(error))
+            return InputError(reason(error))  # Not every error can be pickled.

@@ -17,7 +17,6 @@ class Statistics(Report):
         ]
         if output_format == "json":
             yield from array(rows)
-            yield "\n"
             return
         for row in rows:
             note = f"  ({row['fixable']} fixable)" if row["fixable"] else ""

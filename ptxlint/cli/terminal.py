@@ -8,7 +8,7 @@ from itertools import islice
 from time import monotonic
 from typing import Self, TextIO
 
-from ptxlint.problems import InputError, WorkerError
+from ptxlint.problems import InputError
 from ptxlint.report import Report
 from ptxlint.wording import printable
 
@@ -42,7 +42,7 @@ def complain(message: str, path: str | None = None) -> None:
 
 def reason(error: Exception) -> str:
     """Why a file could not be handled, in one line."""
-    if isinstance(error, InputError | WorkerError):
+    if isinstance(error, InputError):
         return str(error)
     if isinstance(error, OSError):
         return error.strerror or str(error)

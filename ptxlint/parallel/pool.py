@@ -29,11 +29,7 @@ def _serve(connection: _Connection, work: Work, items: Sequence[Any]) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(EOFError, OSError, KeyboardInterrupt):
         while (index := connection.recv()) is not None:
-            try:
-                answer = work(items[index]), None
-            except Exception as error:
-                answer = None, error  # type: ignore[assignment]
-            connection.send(answer)
+            connection.send(work(items[index]))
 
 
 class _Pipes:
@@ -158,15 +154,13 @@ class Pool:
 
     def _collect(self, connection: _Connection, queue: deque[int]) -> Any:
         try:
-            result, error = connection.recv()
+            result = connection.recv()
         except (EOFError, OSError, pickle.UnpicklingError):
             connection.close()
             status = self._workers.pop(connection).join()
             self._start(queue)
             return WorkerError(_cause_of_death(status))
         self._assign(connection, queue)
-        if error:
-            raise error
         return result
 
     def _stop(self) -> None:

@@ -58,33 +58,25 @@ def ordered_map(
     items: Sequence[T],
     workers: int,
     *,
-    weight: Callable[[T], int] | None = None,
-    on_done: Callable[[T], object] | None = None,
-    on_death: Callable[[T, WorkerError], R] | None = None,
-) -> list[R]:
-    """`[work(item) for item in items]`, on up to `workers` processes.
+    weight: Callable[[T], int],
+    on_done: Callable[[T], object],
+) -> list[R | WorkerError]:
+    """`[work(item) for item in items]`, on up to `workers` processes. `work` must not raise.
 
-    Forked workers inherit `work` and `items`; spawned ones get them pickled, once. Results and
-    exceptions are pickled back. If a worker dies, `on_death` stands in for its item's result and
-    the other items go on; without it, `WorkerError` is raised.
+    Forked workers inherit `work` and `items`; spawned ones get them pickled, once. If a worker
+    dies, a `WorkerError` stands in for its item's result, and the other items go on.
     """
     workers = min(workers, len(items), MOST_WORKERS)
-    results: dict[int, R] = {}
+    results: dict[int, R | WorkerError] = {}
 
     def keep(index: int, result: R | WorkerError) -> None:
-        if isinstance(result, WorkerError):
-            if on_death is None:
-                raise result
-            result = on_death(items[index], result)
         results[index] = result
-        if on_done:
-            on_done(items[index])
+        on_done(items[index])
 
     if workers > 1:
         from ptxlint.parallel.pool import Pool
 
-        weights = list(map(weight, items)) if weight else [1] * len(items)
-        Pool(work, items).run(deal(weights, workers), keep)
+        Pool(work, items).run(deal(list(map(weight, items)), workers), keep)
     else:
         for index, item in enumerate(items):
             keep(index, work(item))

@@ -4,13 +4,12 @@ import json
 from collections.abc import Iterable, Iterator
 
 
-def array(entries: Iterable[object], *, one_line: bool = False) -> Iterator[str]:
+def array(entries: Iterable[object]) -> Iterator[str]:
     """An entry a line. All that is not ASCII is escaped, so any terminal or encoding will do."""
     encode = json.JSONEncoder(check_circular=False).encode
-    margin, comma = ("", ", ") if one_line else ("\n", ",\n")
-    separator = margin
+    separator = "\n"
     yield "["
     for entry in entries:
         yield separator + encode(entry)
-        separator = comma
-    yield margin + "]" if separator == comma else "]"
+        separator = ",\n"
+    yield "]\n" if separator == "\n" else "\n]\n"

@@ -28,4 +28,3 @@ def render(report: Report) -> Iterator[str]:
             report.findings, fingerprints(report.findings, paths), strict=True
         )
     )
-    yield "\n"

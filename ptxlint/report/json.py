@@ -9,8 +9,7 @@ from ptxlint.report._arrays import array
 
 
 def render(report: Report) -> Iterator[str]:
-    yield from array(map(_entry, report.findings))
-    yield "\n"
+    return array(map(_entry, report.findings))
 
 
 def _entry(finding: Finding) -> dict[str, Any]:

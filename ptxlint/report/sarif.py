@@ -12,7 +12,6 @@ from ptxlint.findings import Finding, Place, Repair, Replacement
 from ptxlint.fingerprints import fingerprints
 from ptxlint.problems import SEVERITIES
 from ptxlint.report import Report
-from ptxlint.report._arrays import array
 from ptxlint.system.repository import RepositoryPaths
 from ptxlint.wording import printable
 
@@ -54,20 +53,12 @@ def render(report: Report) -> Iterator[str]:
             }
         ],
         "columnKind": "unicodeCodePoints",
-        "results": [],
-    }
-    log = json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
-    # The results are its last array. They are written as they are made, which saves memory.
-    opening, _, closing = log.rpartition("[]")
-    yield opening
-    yield from array(
-        (
+        "results": [
             _result(finding, artifacts[finding.path], indices[finding.rule], digest)
             for finding, digest in results[:_MOST_RESULTS]
-        ),
-        one_line=True,
-    )
-    yield closing + "\n"
+        ],
+    }
+    yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
 
 
 def _uri(path: str) -> str:

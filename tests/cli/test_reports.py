@@ -132,14 +132,6 @@ def test_a_sarif_message_holds_no_link_or_placeholder():
     assert result["message"]["text"] == "\\[a\\](b) {{0}}"
 
 
-@pytest.mark.parametrize("count", [0, 1, 3])
-def test_sarif_is_one_line_of_json_whatever_brackets_it_holds(count):
-    findings = [Finding("a.ptx", 1, 1, 1, 2, "rule", "error", "x[]")] * count
-    text = "".join(Report(findings, explanations={"rule": "y[]"}).render("sarif"))
-    log = json.loads(text)
-    assert (text, len(log["runs"][0]["results"])) == (json.dumps(log) + "\n", count)
-
-
 def test_junit_counts_findings_passes_and_failures(project):
     project.write(HOSTILE, kernel(MUL, MUL))
     project.write("clean.ptx", kernel())
