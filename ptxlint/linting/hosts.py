@@ -8,7 +8,6 @@ from ptxlint.inline.builds import build_problems
 from ptxlint.inline.fragment import Fragment, HostFile
 from ptxlint.inline.grammars import Grammar, GrammarName
 from ptxlint.inline.guards import Guard
-from ptxlint.inline.habits import folded
 from ptxlint.inline.placeholders import Expansion
 from ptxlint.inline.reach import Builds, Reach
 from ptxlint.inline.recognition import is_ptx
@@ -73,7 +72,7 @@ class HostChecker:
                 file.skipped += 1
         problems = [it for fragment in file.fragments for it in self._problems(fragment)]
         return HostResult(
-            in_order(folded(in_order(it for it in problems if it.rule in self._engine.rules))),
+            in_order(it for it in problems if it.rule in self._engine.rules),
             len(file.fragments),
             file.skipped,
             [asm.span for asm in extraction.statements],

@@ -98,20 +98,6 @@ def test_fixes_in_other_languages(linter):
 
 
 @pytest.mark.parametrize(
-    ("statement", "most_apart", "cure"),
-    [
-        ('asm volatile("membar.gl;");\n', 1, '"memory"'),
-        ('asm("mov.u32 %0, %%clock;" : "=r"(x));\n', 5, "volatile"),
-    ],
-)
-def test_a_habit_is_one_finding_whose_fix_mends_all(linter, statement, most_apart, cure):
-    assert len(linter.lint_string(statement * most_apart, "k.cu")) == most_apart
-    many = statement * (most_apart + 1)
-    assert f"the first of {most_apart + 1}" in only(linter, many).message
-    assert linter.fix_string(many, "k.cu").count(cure) == most_apart + 1
-
-
-@pytest.mark.parametrize(
     ("path", "text"),
     [
         ("k.cu", '// ptxlint: ignore[missing-modifier]\nasm(\n"mul.s32 %0, 2, 3;" : "=r"(x));'),
