@@ -28,11 +28,12 @@ class Baseline:
         self._folder = os.path.dirname(os.path.realpath(path))
         self._files: dict[str, _Counts] = {}
         self._folded: set[str] = set()
+        self._content = b""
         try:
-            with open(path, encoding="utf-8-sig") as file:
-                text = file.read()
-            if text.strip() or not missing_ok:
-                self._files, self._folded = _validated(json.loads(text))
+            with open(path, "rb") as file:
+                self._content = file.read()
+            if self._content.strip() or not missing_ok:
+                self._files, self._folded = _validated(json.loads(self._content))
         except FileNotFoundError:
             if not missing_ok:
                 raise SettingsError(
@@ -76,7 +77,8 @@ class Baseline:
             content["folded"] = sorted(folded)
         os.makedirs(self._folder, exist_ok=True)
         open(self._path, "ab").close()
-        write_safely(self._path, json.dumps(content, indent=2, sort_keys=True).encode() + b"\n")
+        text = json.dumps(content, indent=2, sort_keys=True) + "\n"
+        write_safely(self._path, text.encode(), was=self._content)
 
     def _name(self, path: str) -> str:
         return os.path.relpath(os.path.realpath(path), self._folder).replace(os.sep, "/")
