@@ -1,0 +1,5 @@
+__device__ void f(int *p, int x) {
+  asm("mov.u32 %0, %%clock;" : "=r"(p[0]));
+  asm("mov.u32 %0, %%clock;" : "=r"(p[1]));
+  asm("mov.u32 %0, %%clock;" : "=r"(p[2]));
+}
