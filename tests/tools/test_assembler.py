@@ -1,7 +1,7 @@
 import pytest
 
 from ptxlint.isa.targets import Platform
-from tools.differential.assembler import CRASHED, Assembler, assign_targets
+from tools.differential.assembler import NO_VERDICT, Assembler, assign_targets
 from tools.differential.comparison import agreement, compare, report
 from tools.differential.statements import Case, Statement
 
@@ -40,12 +40,12 @@ def test_cases_after_a_fatal_error_are_still_judged(assembler, cases):
 
 def test_the_back_end_is_heard_although_front_end_errors_hide_it(assembler, cases):
     verdicts = assembler.judge(cases("good late wrong good crash garbled"))
-    assert verdicts == [None, "Back end", "First", None, CRASHED, "Parsing error"]
+    assert verdicts == [None, "Back end", "First", None, NO_VERDICT, "Parsing error"]
 
 
 def test_a_run_that_never_ends_counts_as_a_crash(cases, fake_ptxas, isa):
     impatient = Assembler(str(fake_ptxas), isa.targets, patience=0.2)
-    assert impatient.judge(cases("endless")) == [CRASHED]
+    assert impatient.judge(cases("endless")) == [NO_VERDICT]
 
 
 def test_versions_run_from_the_targets_first_to_the_assemblers_last(assembler, isa):
@@ -77,4 +77,4 @@ def test_the_report_tells_false_alarms_from_misses(assembler, cases, isa):
     assert alarm == f"false alarm {header} @%p2 doubtful;\n    ptxlint: Refused"
     assert miss == f"miss {header} @%p1 wrong;\n    ptxas: First"
     assert [row.split() for row in rows] == [["doubtful", "1", "1", "0"], ["wrong", "1", "0", "1"]]
-    assert totals.startswith("50.000% agree. Cases: 5, of which ptxas accepts 2 and crashes on 1.")
+    assert totals.startswith("50.000% agree. Cases: 5, of which ptxas accepts 2 and has no verdict")

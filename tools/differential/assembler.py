@@ -10,9 +10,11 @@ from ptxlint.isa.targets import Target, Targets, Version, split_target
 from tools.differential.statements import Case, build_module
 
 Verdict = str | None  # The first error, or None if the case is accepted.
-CRASHED = "ptxas crashes or does not finish"
+NO_VERDICT = "ptxas crashes, does not finish, or has dropped what the case is for"
 
 _LEAST_VERSION: Version = (3, 1)  # For `-c`.
+_TOO_OLD_TO_LINK = "'Compile only(-c)' requires"
+_NARROW_ADDRESSES = "32-Bit compilation is no longer supported"
 _ERROR = re.compile(r"(?:line (\d+); |ptxas\S* )(error|fatal) *: (.*)")
 
 
@@ -68,9 +70,9 @@ class Assembler:
         """The first error of each case (under None, of no case), and how many cases were read."""
         module = build_module(batch)
         try:
-            result = self._assemble(module.text, batch[0].platform.target)
+            result = self._assemble(module.text, batch[0].platform.target, "-c")
         except subprocess.TimeoutExpired:
-            return {None: CRASHED}, len(batch)
+            return {None: NO_VERDICT}, len(batch)
         if result.returncode == 0:
             return {}, len(batch)
         errors: dict[int | None, str] = {}
@@ -81,14 +83,31 @@ class Assembler:
             errors.setdefault(index if is_placed else None, message)
             if is_placed and severity == "fatal":
                 stop = index + 1
-        return errors or {None: CRASHED}, stop
+        return errors or {None: NO_VERDICT}, stop
 
-    def _assemble(self, text: str, target: Target | None) -> subprocess.CompletedProcess[str]:
+    def judge_file(self, text: str) -> Verdict:
+        """For a whole file, built for its own `.target`. `text` has a character for each byte."""
+        names = re.findall(r"^\s*\.target\s+(\w+)", text, re.MULTILINE)
+        target = self._targets.get(names[-1]) if names else None
+        try:
+            result = self._assemble(text, target, "-c")
+            if _TOO_OLD_TO_LINK in result.stderr:
+                result = self._assemble(text, target)
+        except subprocess.TimeoutExpired:
+            return NO_VERDICT
+        errors = [message for _, _, message in _ERROR.findall(result.stderr)]
+        if _NARROW_ADDRESSES in result.stderr and target and not self.knows(target):
+            return NO_VERDICT  # That is true of the newer target that it had to be built for.
+        return [*errors, NO_VERDICT][0] if result.returncode else None
+
+    def _assemble(
+        self, text: str, target: Target | None, *options: str
+    ) -> subprocess.CompletedProcess[str]:
         arch = target.name if target and self.knows(target) else self.oldest_arch
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder, "cases.ptx")
-            source.write_text(text)
-            command = [self._path, f"-arch={arch}", "-c", str(source), "-o", f"{source}.o"]
+            source.write_bytes(text.encode("latin-1"))
+            command = [self._path, f"-arch={arch}", *options, str(source), "-o", f"{source}.o"]
             return subprocess.run(
                 command, capture_output=True, text=True, errors="replace", timeout=self._patience
             )

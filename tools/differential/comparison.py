@@ -6,14 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from ptxlint.isa.targets import Platform, Target
-from tools.differential.assembler import CRASHED, Assembler, Verdict
+from tools.differential.assembler import NO_VERDICT, Assembler, Verdict
+from tools.differential.files import Mutant
 from tools.differential.statements import Case
 
 _BATCH = 100
 
 
 class Outcome(NamedTuple):
-    case: Case
+    case: Case | Mutant
     ptxas: Verdict
     ptxlint: Verdict
 
@@ -23,7 +24,7 @@ class Outcome(NamedTuple):
 
     @property
     def is_miss(self) -> bool:
-        return self.ptxas not in (None, CRASHED) and self.ptxlint is None
+        return self.ptxas not in (None, NO_VERDICT) and self.ptxlint is None
 
     @property
     def agrees(self) -> bool:
@@ -57,6 +58,15 @@ def compare(
     return outcomes
 
 
+def compare_files(
+    mutants: Sequence[Mutant], assembler: Assembler, lint: Callable[[str], Verdict], jobs: int
+) -> list[Outcome]:
+    with ThreadPoolExecutor(jobs) as pool:
+        verdicts = pool.map(assembler.judge_file, [mutant.text for mutant in mutants])
+        pairs = zip(mutants, verdicts, strict=True)
+        return [Outcome(mutant, verdict, lint(mutant.text)) for mutant, verdict in pairs]
+
+
 def _batches(cases: Sequence[Case]) -> Iterator[list[Case]]:
     by_platform: dict[Platform, list[Case]] = {}
     for case in cases:
@@ -67,27 +77,27 @@ def _batches(cases: Sequence[Case]) -> Iterator[list[Case]]:
 
 
 def agreement(outcomes: Sequence[Outcome]) -> float:
-    """The share of equal verdicts. A crash of ptxas is no verdict."""
-    judged = [outcome for outcome in outcomes if outcome.ptxas != CRASHED]
+    """The share of equal verdicts, among the cases on which ptxas has one."""
+    judged = [outcome for outcome in outcomes if outcome.ptxas != NO_VERDICT]
     return sum(outcome.agrees for outcome in judged) / max(len(judged), 1)
 
 
 def report(outcomes: Sequence[Outcome]) -> Iterator[str]:
-    """Each disagreement, a row for each opcode that has one, and the totals."""
+    """Each disagreement, a row for each opcode or kind of mutation that has one, and the totals."""
     differing = [outcome for outcome in outcomes if not outcome.agrees]
-    differing.sort(key=lambda it: (it.case.statement.opcode, it.is_miss, it.ptxas or ""))
+    differing.sort(key=lambda it: (it.case.topic, it.is_miss, it.ptxas or ""))
     yield from map(str, differing)
-    cases = Counter(outcome.case.statement.opcode for outcome in outcomes)
-    alarms = Counter(it.case.statement.opcode for it in differing if it.is_false_alarm)
-    misses = Counter(it.case.statement.opcode for it in differing if it.is_miss)
+    cases = Counter(outcome.case.topic for outcome in outcomes)
+    alarms = Counter(it.case.topic for it in differing if it.is_false_alarm)
+    misses = Counter(it.case.topic for it in differing if it.is_miss)
     if differing:
-        yield f"\n{'opcode':<22}{'cases':>8}{'false alarms':>14}{'misses':>8}"
-    for opcode in sorted(alarms | misses):
-        yield f"{opcode:<22}{cases[opcode]:>8}{alarms[opcode]:>14}{misses[opcode]:>8}"
+        yield f"\n{'':<22}{'cases':>8}{'false alarms':>14}{'misses':>8}"
+    for topic in sorted(alarms | misses):
+        yield f"{topic:<22}{cases[topic]:>8}{alarms[topic]:>14}{misses[topic]:>8}"
     accepted = sum(outcome.ptxas is None for outcome in outcomes)
-    crashes = sum(outcome.ptxas == CRASHED for outcome in outcomes)
+    unjudged = sum(outcome.ptxas == NO_VERDICT for outcome in outcomes)
     yield (
         f"{agreement(outcomes):.3%} agree. Cases: {len(outcomes)}, of which ptxas accepts "
-        f"{accepted} and crashes on {crashes}. "
+        f"{accepted} and has no verdict on {unjudged}. "
         f"False alarms: {alarms.total()}. Misses: {misses.total()}."
     )

@@ -98,6 +98,10 @@ class Case(NamedTuple):
     statement: Statement
     platform: Platform
 
+    @property
+    def topic(self) -> str:
+        return self.statement.opcode
+
     def __str__(self) -> str:
         return f"{' '.join(_header(self.platform)[:2])}: {self.statement}"
 
