@@ -140,12 +140,7 @@ class Fuzzer:
             return
         for name in FORMATS:
             "".join(Report(checked.findings(path)[:5]).render(name))
-        fixed, count = fix(checker, checked, unsafe=True)
-        if count:
-            afresh = checker.check(fixed.source)
-            assert fixed.problems == afresh.problems, (
-                "an incremental parse differs from a fresh one"
-            )
+        fix(checker, checked, unsafe=True)
 
     def _format(self, data: bytes) -> None:
         try:

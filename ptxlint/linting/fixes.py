@@ -1,28 +1,45 @@
-"""Applies fixes, and checks again, until none is left."""
+"""Applies fixes on trial: each is kept only if checking again shows that it did what it should."""
 
-from bisect import bisect_left
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
 
 from ptxlint.linting.checker import Checked, Checker
-from ptxlint.linting.editing import edited, reparsed
-from ptxlint.problems import Edit, Fix
+from ptxlint.problems import SKIPPED_ASM, Edit, Problem
+from ptxlint.syntax.source import Source
 
-MOST_ROUNDS = 20
+MOST_TRIALS = 40  # Each checks the whole file again.
+_SYNTAX_RULES = ("syntax-error", "missing-semicolon")
 
 
 def fix(checker: Checker, checked: Checked, unsafe: bool) -> tuple[Checked, int]:
-    """The result for the fixed text, and the number of fixes that it took."""
+    """The result for the fixed text, and the number of fixes that it took.
+
+    Fixes are tried in batches. If one does harm, the others are tried again without it.
+    """
+
+    def offers() -> list[Problem]:
+        return [it for it in checked.problems if it.fix and (it.fix.safe or unsafe)]
+
     count, seen = 0, {hash(checked.source.data)}
-    for _ in range(MOST_ROUNDS):
-        offered = [it.fix for it in checked.problems if it.fix and (it.fix.safe or unsafe)]
-        edits, taken = _compatible(offered)
-        if not edits:
+    batches = [offers()]
+    for _ in range(MOST_TRIALS):
+        if not (batches := [batch for batch in batches if batch]):
+            refused = set(offers())  # The report must not advertise them again.
+            left = (it._replace(fix=None) if it in refused else it for it in checked.problems)
+            checked.problems = list(left)
             break
-        after = _apply(checker, checked, edits)
-        if hash(after.source.data) in seen or _is_harmed(checked, after):
-            break
-        seen.add(hash(after.source.data))
-        checked, count = after, count + taken
+        batch = batches.pop()
+        trial = _Trial(checker, checked, batch)
+        text = hash(trial.after.source.data)
+        if suspects := set(trial.taken if text in seen else trial.suspects()):
+            if len(trial.taken) > 1:  # Suspicion is a guess, so each gets a trial of its own.
+                batches += [[it] for it in batch if it in suspects]
+            batches.append([it for it in batch if it not in suspects])
+        else:
+            seen.add(text)
+            checked, count = trial.after, count + len(trial.taken)
+            batches = [offers()]
     return checked, count
 
 
@@ -31,53 +48,70 @@ def fixed_bytes(data: bytes, before: Checked, after: Checked) -> bytes:
     return after.source.data + data[len(before.source.data) :]
 
 
-def _compatible(fixes: Iterable[Fix]) -> tuple[list[Edit], int]:
-    """The edits, in order, of fixes that do not touch one another. The rest wait a round."""
-    edits: list[Edit] = []
-    accepted: set[tuple[Edit, ...]] = set()
-    taken = 0
-    for offer in fixes:
-        if offer.edits not in accepted:
-            if any(_touches(edits, edit) for edit in offer.edits):
+class _Trial:
+    """Applies those fixes of a batch that do not touch one another. The rest wait their turn."""
+
+    def __init__(self, checker: Checker, before: Checked, batch: list[Problem]) -> None:
+        self._before = before
+        self._edits: list[Edit] = []  # In order.
+        self.taken = list(self._take(batch))
+        source = before.source
+        newline = "\r\n" if source.data.startswith(b"\r\n", source.line_span(1).end) else "\n"
+        parts, growth, done = [], [], 0
+        for (start, end), text in self._edits:
+            new = text.replace("\r\n", "\n").replace("\n", newline).encode("latin-1")
+            parts += [source.data[done:start], new]
+            growth.append(len(new) - (end - start))
+            done = end
+        self._shifts = [0, *accumulate(growth)]
+        for function in before.module.functions if before.module else ():
+            function.forget()  # Or each trial would add a model, as the collector is off.
+        self.after = checker.check(Source(b"".join([*parts, source.data[done:]])))
+
+    def _take(self, batch: list[Problem]) -> Iterator[Problem]:
+        accepted: set[tuple[Edit, ...]] = set()  # One fix may mend several findings.
+        for problem in batch:
+            assert problem.fix is not None
+            edits = problem.fix.edits
+            if edits not in accepted and not any(map(self._touches, edits)):
+                accepted.add(edits)
+                for edit in edits:
+                    self._edits.insert(bisect_left(self._edits, edit), edit)
+            if edits in accepted:
+                yield problem
+
+    def _touches(self, edit: Edit) -> bool:
+        index, (start, end) = bisect_left(self._edits, edit), edit.span
+        neighbours = self._edits[max(index - 1, 0) : index + 1]
+        return any(it.span.start <= end and start <= it.span.end for it in neighbours)
+
+    def _moved(self, problem: Problem) -> int:
+        """Where the start of an old finding is in the new text."""
+        start = problem.span.start
+        return start + self._shifts[bisect_right(self._edits, start, key=lambda it: it.span.end)]
+
+    def suspects(self) -> Iterator[Problem]:
+        """For each finding that should not be there, the nearest fix that is answerable for it."""
+        before, after = self._before, self.after
+        left = {*before.problems, *before.gaps}.difference(self.taken)
+        expected = {(it.rule, self._moved(it)) for it in left}
+        answerable: dict[str, list[Problem]] = {}
+        for new in (*after.problems, *after.gaps):
+            if (new.rule, new.span.start) in expected:
                 continue
-            accepted.add(offer.edits)
-            for edit in offer.edits:
-                edits.insert(_place(edits, edit), edit)
-        taken += 1
-    return edits, taken
+            if new.rule not in answerable:
+                answerable[new.rule] = [it for it in self.taken if self._must_not_add(it, new)]
+            fixed, at = answerable[new.rule], new.span.start
+            index = bisect_left(fixed, at, key=self._moved)
+            if neighbours := fixed[max(index - 1, 0) : index + 1]:
+                yield min(neighbours, key=lambda it: abs(self._moved(it) - at))
 
-
-def _place(edits: list[Edit], edit: Edit) -> int:
-    """Fixes come nearly in order, so most belong at the end."""
-    return len(edits) if edits and edits[-1] < edit else bisect_left(edits, edit)
-
-
-def _touches(edits: list[Edit], edit: Edit) -> bool:
-    index, (start, end) = _place(edits, edit), edit.span
-    if index and start <= edits[index - 1].span.end:
-        return True
-    return index < len(edits) and edits[index].span.start <= end
-
-
-def _apply(checker: Checker, checked: Checked, edits: list[Edit]) -> Checked:
-    before = checked.source
-    if before.data.startswith(b"\r\n", before.line_span(1).end):
-        edits = [
-            Edit(span, text.replace("\r\n", "\n").replace("\n", "\r\n")) for span, text in edits
-        ]
-    after = edited(before, edits)
-    if checked.module is None:
-        return checker.check(after)
-    for function in checked.module.functions:
-        function.forget()  # Or each round would add a model, as the collector is off.
-    tree = reparsed(checker.session.parser, checked.module.tree, before, edits, after)
-    return checker.check(after, tree)
-
-
-def _is_harmed(before: Checked, after: Checked) -> bool:
-    """Whether the edits broke a text that parsed."""
-
-    def parses(checked: Checked) -> bool:
-        return not any(it.rule in ("syntax-error", "missing-semicolon") for it in checked.problems)
-
-    return parses(before) and not parses(after)
+    def _must_not_add(self, fixed: Problem, new: Problem) -> bool:
+        """Mending an error may uncover others, but only mending the syntax may uncover its own."""
+        rules = self.after.rules
+        if new.rule == fixed.rule:
+            return True
+        if new.rule in _SYNTAX_RULES or new.rule == SKIPPED_ASM:
+            return fixed.rule not in _SYNTAX_RULES
+        is_error = new.rule in rules and rules[new.rule].severity == "error"
+        return is_error and rules[fixed.rule].severity != "error"

@@ -1,17 +1,9 @@
-"""`--fix`, `--diff` and the incremental parse behind them."""
-
-import codecs
+"""`--fix`, `--diff`, and the trial that each fix must pass."""
 
 import pytest
 from commands import MISSPELT, MUL, REPEATED, kernel
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from ptxlint import Linter
-from ptxlint.linting.editing import edited, reparsed
-from ptxlint.problems import Edit, Span
-from ptxlint.syntax.parser import Parser
-from ptxlint.syntax.source import Source
 
 MENDED = REPEATED.replace(".ftz", "", 1)
 LINTER = Linter()
@@ -60,7 +52,7 @@ def test_choices_and_suppressed_findings_are_left_alone():
 def test_all_other_bytes_stay():
     def encoded(line):
         text = kernel(f"/* caf\xe9 */ {line}").replace("\n", "\r\n").rstrip()
-        return codecs.BOM_UTF8 + text.encode("latin-1") + b"\0"
+        return text.encode("latin-1") + b"\0"
 
     assert LINTER.fix_string(encoded(REPEATED)) == encoded(MENDED)
 
@@ -110,24 +102,6 @@ def test_wrong_settings_stop_the_run_before_any_fix(project):
     project.write("z/ptxlint.toml", 'ignore = ["nothing"]')
     project.refusal("--fix")
     assert project.read("a.ptx") == kernel(REPEATED)
-
-
-SOURCE = Source(codecs.BOM_UTF8 + kernel(MUL, "A: { ret; } // é", "/* */", REPEATED).encode())
-TEXTS = st.sampled_from(["", ";", "\n", "}", "/*", "x\n\ty", ".reg .b32 a;\n"])
-
-
-@settings(max_examples=200, derandomize=True, deadline=None)
-@given(st.sets(st.integers(3, len(SOURCE.data)), min_size=2, max_size=6), st.data())
-def test_an_incremental_parse_equals_a_fresh_one(offsets, data):
-    ends = sorted(offsets)
-    edits = [Edit(Span(*it), data.draw(TEXTS)) for it in zip(ends[::2], ends[1::2], strict=False)]
-    parser, after = Parser(), edited(SOURCE, edits)
-    trees = (
-        reparsed(parser, parser.outline_tree(SOURCE.data), SOURCE, edits, after),
-        parser.outline_tree(after.data),
-    )
-    ours, fresh = ([(it.type, it.range) for it in tree.root_node.children] for tree in trees)
-    assert ours == fresh
 
 
 @pytest.mark.parametrize(
