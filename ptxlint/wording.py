@@ -1,6 +1,8 @@
 """Small helpers for what people read."""
 
+import re
 from collections.abc import Iterable
+from itertools import chain
 
 from ptxlint.problems import Edit, Fix, Problem, Span
 
@@ -35,13 +37,27 @@ def listing(words: Iterable[str], conjunction: str = "or") -> str:
     return series((f"`{word}`" for word in words), conjunction)
 
 
-def more_uses(times: int) -> str:
-    """The end of a message that stands for several uses of one feature."""
-    return f" (the first of {times} uses)" if times > 1 else ""
+def all_names(names: Iterable[str]) -> str:
+    """Like `listing`, but it leaves none out. A long row reads "`%r0` to `%r63`"."""
+    rows: list[list[str]] = []
+    successor = None
+    for name in dict.fromkeys(names):
+        if name != successor:
+            rows.append([])
+        rows[-1].append(f"`{name}`")
+        successor = re.sub(r"\d{1,9}$", lambda number: str(int(number[0]) + 1), name)
+    *first, last = chain(*(it if len(it) <= 4 else [f"{it[0]} to {it[-1]}"] for it in rows))
+    return f"{', '.join(first)} and {last}" if first else last
 
 
 def rewrite(span: Span, text: str, safe: bool = False) -> Fix:
     return Fix(f"write `{text}`", (Edit(span, text),), safe)
+
+
+def missing_semicolon(end: int) -> Problem:
+    fix = Fix("add `;`", (Edit(Span(end, end), ";"),), safe=True)
+    message = "expected `;` at the end of this statement"
+    return Problem(Span(end - 1, end), message, fix=fix, rule="missing-semicolon")
 
 
 def set_version(number: Span, version: str) -> Fix:

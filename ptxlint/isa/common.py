@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from ptxlint.isa.foreign import ForeignWords
 from ptxlint.isa.needs import Terms, parse_needs
 from ptxlint.isa.specials import Special, load_specials
 from ptxlint.isa.types import load_types
@@ -29,6 +30,10 @@ class Common:
     @cached_property
     def specials(self) -> dict[str, Special]:
         return load_specials()
+
+    @cached_property
+    def foreign(self) -> ForeignWords:
+        return ForeignWords()
 
     def terms(self, needs: str) -> Terms:
         if needs not in self._terms:

@@ -16,9 +16,8 @@ Cause = Literal[
 
 
 class Misfit:
-    __slots__ = ("cause", "operand", "other")
+    __slots__ = ("cause", "operand")
 
-    def __init__(self, cause: Cause, operand: Operand, other: Operand | None = None) -> None:
+    def __init__(self, cause: Cause, operand: Operand) -> None:
         self.cause = cause
         self.operand = operand  # The part at fault, such as one element of a vector.
-        self.other = other  # What it clashes with.

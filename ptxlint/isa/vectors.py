@@ -148,14 +148,14 @@ def _find_clash(items: list[Operand], context: Context) -> Misfit | None:
     registers = [(item, _bits(held)) for item, held in zip(items, types, strict=True) if held]
     for item, bits in registers:
         if bits != registers[0][1]:
-            return Misfit("mixed", item, registers[0][0])
+            return Misfit("mixed", item)
     kinds = [
         _NUMBER_KINDS.get(held.kind, held.kind) if held else item.kind
         for item, held in zip(items, types, strict=True)
     ]
-    for (before, before_kind), (item, kind) in pairwise(zip(items, kinds, strict=True)):
-        if kind != before_kind and "bits" not in (kind, before_kind):
-            return Misfit("mixed", item, before)
+    for item, (before, kind) in zip(items[1:], pairwise(kinds), strict=True):
+        if kind != before and "bits" not in (kind, before):
+            return Misfit("mixed", item)
     return None
 
 

@@ -1,6 +1,7 @@
 """Words for what is wrong with names. Only a body that has problems needs this module."""
 
-from itertools import islice
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from ptxlint.isa.symbols import Symbol
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from ptxlint.model.module import Module
 
 _UNDECLARED = ("undeclared-name", "undefined-label")
+_ABOUT_LABELS = ("unknown-opcode", "undefined-label")
 # Advice compares names with each other, so these keep its cost linear.
 _MOST_ADVISED = 50
 _MOST_CANDIDATES = 500
@@ -20,22 +22,47 @@ _MOST_CANDIDATES = 500
 
 def advise(module: "Module", body: "Body", clashes: list[tuple[Symbol, Symbol]]) -> list[Problem]:
     """The body's problems: each missing name once and with advice, and each repeated name."""
-    problems = [duplicate(module, *clash) for clash in clashes]
     text = module.source.text
-    missing = [text[slice(*it.span)] for it in body.problems if it.rule in _UNDECLARED]
+    problems = [duplicate(module, *clash) for clash in clashes]
+    missing: dict[str, list[Problem]] = {}
+    for problem in _with_lost_colons(text, body.problems):
+        if problem.rule in _UNDECLARED:
+            missing.setdefault(text[slice(*problem.span)], []).append(problem)
+        else:
+            problems.append(problem)
     # One fix widens a range for all the names past its end.
     highest = dict(sorted((stem, index or 0) for stem, index in map(split_index, missing)))
-    reported: set[str] = set()
-    for problem in body.problems:
-        if problem.rule in _UNDECLARED:
-            name = text[slice(*problem.span)]
-            if name in reported:
-                continue
-            reported.add(name)
-            if len(reported) <= _MOST_ADVISED:
-                problem = _with_advice(problem, name, module, body.scopes, highest)
+    for number, (name, uses) in enumerate(missing.items()):
+        problem = uses[0]
+        if number < _MOST_ADVISED:
+            problem = _with_advice(problem, name, module, body.scopes, highest)
+        if problem.fix and (edit := problem.fix.edits[0]).span == problem.span:
+            edits = tuple(edit._replace(span=use.span) for use in uses)  # Each has the same slip.
+            problem = problem._replace(fix=problem.fix._replace(edits=edits))
         problems.append(problem)
     return problems
+
+
+def _with_lost_colons(text: str, problems: list[Problem]) -> Iterator[Problem]:
+    """A label without its `:` looks like an unknown instruction, and leaves its branches astray."""
+    names = {it.span: text[slice(*it.span)] for it in problems if it.rule in _ABOUT_LABELS}
+    wanted = {names[it.span] for it in problems if it.rule == "undefined-label"}
+    words = [it.span for it in problems if it.rule == "unknown-opcode"]
+    labels = {names[it] for it in words if names[it] in wanted and text[it.end : it.end + 1] != "."}
+    ends = {it.end for it in words}
+    unended = {it.span.end for it in problems if it.rule == "missing-semicolon"}
+    for problem in problems:
+        name, end = names.get(problem.span), problem.span.end
+        if problem.rule == "unknown-opcode" and name in labels:
+            colon = Edit(Span(end, end + text.startswith(";", end)), ":")
+            fix = Fix("end the label with `:`", (colon,), safe=True)
+            message = f"expected `:` after the label `{name}`"
+            yield Problem(problem.span, message, fix=fix, rule="syntax-error")
+        elif problem.rule == "unknown-opcode" and end in unended:
+            help = problem.help or "an instruction ends with `;`, and a label with `:`"
+            yield problem._replace(help=help)
+        elif name not in labels and not (problem.rule == "missing-semicolon" and end in ends):
+            yield problem
 
 
 def duplicate(module: "Module", one: Symbol, other: Symbol) -> Problem:
@@ -66,7 +93,8 @@ def _with_advice(
     return (
         _past_range(problem, name, module, scope, highest)
         or _out_of_sight(problem, name, module, scope, scopes)
-        or _misspelt(problem, name, scope)
+        or module.isa.common.foreign.advise(problem, "names", name)
+        or _misspelt(problem, name, module, scope)
     )
 
 
@@ -106,17 +134,19 @@ def _out_of_sight(
     return None
 
 
-def _misspelt(problem: Problem, name: str, scope: Scope) -> Problem:
+def _misspelt(problem: Problem, name: str, module: "Module", scope: Scope) -> Problem:
     _, index = split_index(name)
-    candidates: list[str] = []
+    is_label, at = problem.rule == "undefined-label", problem.span.start
+    candidates = [] if is_label else list(module.isa.common.specials)
     for outer in scope.chain():
-        if problem.rule == "undefined-label":
+        if is_label:
             candidates += islice(outer.labels, _MOST_CANDIDATES)
             continue
-        candidates += islice(outer.names, _MOST_CANDIDATES)
-        ranges = islice(outer.ranges.values(), _MOST_CANDIDATES if index is not None else 0)
-        candidates += [f"{it.name}{index}" for it in ranges if (index or 0) < (it.size or 0)]
-    guess = misspelt(problem.span, problem.message, name, candidates)
-    if problem.help or not guess.fix:
-        return problem
+        symbols = islice(chain(outer.ranges.values(), outer.names.values()), _MOST_CANDIDATES)
+        for it in (it for it in symbols if it.facts != UNKNOWN and it.span.start < at):
+            if it.size is None or (index or 0) < it.size:
+                candidates.append(it.name if it.size is None else f"{it.name}{index or 0}")
+    # Spelling says nothing about which number was meant.
+    alike = (it for it in candidates if split_index(it)[1] == index)
+    guess = misspelt(problem.span, problem.message, name, alike)
     return problem._replace(help=guess.help, fix=guess.fix)

@@ -6,6 +6,10 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ptxlint.problems import Fix
+from ptxlint.syntax.nodes import Operand
+from ptxlint.wording import rewrite
+
 WARP_SIZE = 32
 _MODULUS = 1 << 64
 _SIGN_BIT = 1 << 63
@@ -49,6 +53,20 @@ def float_literal(text: str) -> Constant:
     if not (is_zero or sys.float_info.min <= value <= sys.float_info.max):
         raise ConstantError("this number is outside the range of `.f64`")
     return Constant(value)
+
+
+def as_float(integer: Operand, bits: int) -> tuple[str, Fix | None]:
+    """Help for an integer where a float of so many bits belongs, and a fix if its meaning shows."""
+    (start, end), digits = integer.span, integer.name.removesuffix("U")[2:]
+    prefix, decimal = "0f" if bits == 32 else "0d", f"{integer.value}.0"
+    if integer.name[:2].lower() == "0x" and len(digits) == bits // 4:
+        exact = prefix + digits.upper()
+        value = float(f"{float_literal(exact).value:.9g}")
+        help = f"for the float that has these bits, {value}, write `{exact}`"
+        return help, rewrite(integer.span, exact)
+    is_decimal = end - start == len(str(integer.value)) and not integer.name[1:2].isalpha()
+    help = f"for this value write `{decimal}`; a float's bits are written after `{prefix}`"
+    return help, rewrite(integer.span, decimal) if is_decimal else None
 
 
 def _integer(constant: Constant, use: str) -> int:

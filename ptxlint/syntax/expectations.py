@@ -1,6 +1,7 @@
 """Puts a syntax error into a person's words."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ptxlint.problems import Edit, Fix, Problem, Span
@@ -24,16 +25,7 @@ class Stop(NamedTuple):
     expected: frozenset[str]
 
 
-def missing_semicolon(end: int) -> Problem:
-    return Problem(
-        Span(end - 1, end),
-        "expected `;` at the end of this statement",
-        fix=Fix("add `;`", (Edit(Span(end, end), ";"),), safe=True),
-        rule="missing-semicolon",
-    )
-
-
-def explain(code: str, base: int, stop: Stop) -> Problem:
+def explain(code: str, base: int, stop: Stop, parses: Callable[[str], object]) -> Problem:
     """`code` is one statement without comments, at offset `base` of its file."""
     token = _TOKEN.match(code, stop.offset)
     before = code[: stop.offset].rstrip()
@@ -44,7 +36,7 @@ def explain(code: str, base: int, stop: Stop) -> Problem:
         span = Span(base + token.start(), base + token.end())
         problem = (
             _bad_word(token, span)
-            or (None if before else _bad_start(token[0], span, stop))
+            or (None if before else _bad_start(token, span, stop, parses))
             or Problem(
                 span,
                 f"expected {_expectation(before, stop)}, found {_quote(token[0])}",
@@ -73,7 +65,10 @@ def _bad_word(token: re.Match[str], span: Span) -> Problem | None:
     return None
 
 
-def _bad_start(text: str, span: Span, stop: Stop) -> Problem | None:
+def _bad_start(
+    token: re.Match[str], span: Span, stop: Stop, parses: Callable[[str], object]
+) -> Problem | None:
+    text, rest = token[0], token.string[token.end() :]
     if text == ";":
         return Problem(
             span,
@@ -85,7 +80,7 @@ def _bad_start(text: str, span: Span, stop: Stop) -> Problem | None:
         return None
     directives = [name for name in stop.expected if name.startswith(".")]
     guess = misspelt(span, f"expected a directive, found {_quote(text)}", text, directives)
-    return guess if guess.fix else None
+    return guess if guess.fix and parses(guess.fix.edits[0].text + rest) else None
 
 
 def _open_bracket(before: str) -> str:
@@ -137,6 +132,10 @@ def _listing(expected: frozenset[str], closer: str) -> str:
 
 def _advice(before: str, found: str) -> str | None:
     after_name = re.search(r"(?<![\w.])[a-zA-Z_$%][\w$]*\Z", before[-_LONGEST_QUOTE:])
+    if not before and re.fullmatch(r"\.([usf]\d+|pred)", found):
+        return f"a declaration starts with a state space, as in `.reg {found}`"
+    if found == "#":
+        return "a number takes no `#`, and a comment starts with `//`"
     if found == "-" and after_name:
         return "a negative offset is written `+-4`"
     if found in ("*", "/", "<", ">", "&") and after_name:

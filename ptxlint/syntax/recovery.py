@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 import tree_sitter
 
 from ptxlint.problems import Problem, Span
-from ptxlint.syntax.expectations import Stop, explain, missing_semicolon
+from ptxlint.syntax.expectations import Stop, explain
 from ptxlint.syntax.nodes import Statement
 from ptxlint.syntax.trivia import blank_comments
+from ptxlint.wording import missing_semicolon
 
 if TYPE_CHECKING:
     from ptxlint.syntax.parser import Parser
@@ -70,8 +71,11 @@ class Recovery:
         if starts_next and is_apart and self._accept_unterminated(before, base):
             self._accept_repaired(after, base + stop.offset)
         else:
-            self._problems.append(explain(code, base, stop))
+            self._problems.append(explain(code, base, stop, self._parses))
         return True
+
+    def _parses(self, code: str) -> bool:
+        return not self._parser.tree(code).root_node.has_error
 
     def _stop_in(self, code: str) -> Stop:
         """A compiler's bug repeats one mistake, with other registers and numbers."""

@@ -74,6 +74,7 @@ def test_an_undeclared_name_leaves_the_form_known():
     assert found.form is not None
     assert [(it.rule, it.span) for it in found.problems] == [
         ("undeclared-name", Span(2, 4)),
+        ("undeclared-name", Span(17, 19)),
         ("undeclared-name", Span(21, 23)),
     ]
 

@@ -10,6 +10,7 @@ from ptxlint.isa.spelling import Words
 from ptxlint.isa.symbols import Names, Symbol
 from ptxlint.problems import Related, Span
 from ptxlint.syntax.nodes import Instruction, Operand
+from ptxlint.wording import all_names
 
 _LONGEST_MNEMONIC = 36
 _SYMBOL_NOUNS = {
@@ -90,20 +91,21 @@ class Case(NamedTuple):
         kind = _SYMBOL_NOUNS.get(facts.kind) or f"`.{facts.space}` variable"
         return f"the {kind} `{text_of(operand)}`"
 
-    def declared(self, operand: Operand) -> str:
-        """A name with its type, as in "`%rd1`, declared `.b64` on line 9"."""
+    def declared(self, operand: Operand, *others: Operand) -> str:
+        """A name with its type, as in "`%rd1`, declared `.b64` on line 9". `others` share it."""
         if operand.kind not in ("name", "element"):
             return self.noun(operand)
-        symbol = self.symbols[operand.name]
-        facts = symbol.facts
+        facts = self.symbols[operand.name].facts
         if not facts.type:
             return self.noun(operand)
         vector = f".v{facts.vector} " if facts.vector and not operand.suffix else ""
-        if facts.kind == "special":
+        if facts.kind == "special" and not others:
             return f"`{text_of(operand)}`, a `{vector}.{facts.type}` special register"
         sizes = "".join(f"[{'' if size is None else size}]" for size in facts.dimensions)
-        line = self.names.line_of(symbol.span.start)
-        return f"`{text_of(operand)}`, declared `{vector}.{facts.type}{sizes}` on line {line}"
+        lines = {self.names.line_of(self.symbols[it.name].span.start) for it in (operand, *others)}
+        where = f" on line {lines.pop()}" if len(lines) == 1 else ""
+        names = all_names(map(text_of, (operand, *others)))
+        return f"{names}, declared `{vector}.{facts.type}{sizes}`{where}"
 
     def declaration(self, operand: Operand) -> tuple[Related, ...]:
         if operand.kind not in ("name", "element"):

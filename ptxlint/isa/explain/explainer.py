@@ -54,19 +54,27 @@ class Explainer:
             return (*problems, self._unknown_opcode(case))
         if match.form is None:
             problems.append(self._mismatch(case))
-        return (*problems, *(_undeclared(match, operand) for operand in undeclared))
+        missing = {operand.name for operand in undeclared}
+        operands = (guard, *instruction.operands) if guard else instruction.operands
+        uses = (leaf for operand in operands for leaf in operand.leaves() if leaf.name in missing)
+        return (*problems, *(_undeclared(match, leaf) for leaf in uses))
 
     def _unknown_opcode(self, case: Case) -> Problem:
         text, span = case.instruction.opcode
+        problem = Problem(span, f"unknown instruction `{text}`", rule="unknown-opcode")
+        if advised := self._isa.common.foreign.advise(problem, "opcodes", text):
+            fits = advised.fix and self._fits(case, advised.fix.edits[0].text, case.words)
+            return advised if fits else advised._replace(fix=None)
         if text not in self._similar_opcodes:
             self._similar_opcodes[text] = similar(text, self._isa.opcodes())
         guesses = self._similar_opcodes[text]
-        message = f"unknown instruction `{text}`"
-        if not guesses:
-            return Problem(span, message, rule="unknown-opcode")
-        guess = next((it for it in guesses if self._fits(case, it, case.words)), guesses[0])
-        message += f"; did you mean `{guess}`?"
-        return Problem(span, message, fix=rewrite(span, guess), rule="unknown-opcode")
+        fitting = (it for it in guesses if self._fits(case, it, case.words))
+        # If the rest of the statement does not bear a guess out, it must have the same letters.
+        jumbled = (it for it in guesses if sorted(it) == sorted(text.lower()))
+        if not (guess := next(fitting, None) or next(jumbled, None)):
+            return problem
+        message = f"{problem.message}; did you mean `{guess}`?"
+        return problem._replace(message=message, fix=rewrite(span, guess))
 
     def _fits(self, case: Case, opcode: str, words: Words) -> bool:
         return any(map(case.fits, self._isa.readings(opcode, words, len(words))))

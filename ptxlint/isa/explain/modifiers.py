@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ptxlint.isa.explain.missing import explain_missing
 from ptxlint.isa.explain.misspelling import Misspelling
 from ptxlint.isa.explain.order import explain_order, find_reordering
-from ptxlint.isa.explain.unwanted import explain_foreign, explain_unknown, explain_unwanted
+from ptxlint.isa.explain.unwanted import explain_misused, explain_unknown, explain_unwanted
 from ptxlint.isa.reading import ignored_words
 from ptxlint.problems import Problem
 
@@ -15,7 +15,7 @@ def explain_misspelling(fault: Misspelling, is_known: Callable[[str], bool]) -> 
     ignored = ignored_words(fault.forms, fault.words)
     for position, word in enumerate(fault.words):
         if word not in ignored and not fault.has_form_with(word):
-            return (explain_foreign if is_known(word) else explain_unknown)(fault, position)
+            return (explain_misused if is_known(word) else explain_unknown)(fault, position)
     if reading := find_reordering(fault):
         return explain_order(fault, reading)
     best = fault.best

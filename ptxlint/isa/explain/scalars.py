@@ -8,7 +8,8 @@ from ptxlint.isa.explain.wording import dotted
 from ptxlint.isa.scalars import holds, is_within, takes_number
 from ptxlint.isa.types import INTEGER_KINDS
 from ptxlint.problems import Problem
-from ptxlint.wording import rewrite, series
+from ptxlint.syntax.constants import as_float
+from ptxlint.wording import series
 
 _SOLE_NOUNS = {
     "label": "a label",
@@ -101,11 +102,8 @@ def wrong_number(site: Site) -> Problem:
         )
         return site.problem("operand-type", f"{start} a register there", help)
     if operand.kind == "integer" and "float" in kinds:
-        text = f"{operand.value}.0"
-        help = f"write `{text}`, or the float's bits after `0f` or `0d`"
-        return site.problem(
-            "operand-type", f"{start} a float there", help, rewrite(operand.span, text)
-        )
+        help, fix = as_float(operand, spec.types[0].bits)
+        return site.problem("operand-type", f"{start} a float there", help, fix)
     if operand.kind == "integer":
         wanted_kind = "a register" if operand is site.whole else "registers"
         return site.problem("operand-type", f"{start} {wanted_kind} there")

@@ -23,13 +23,13 @@ def explain_count(case: Case, choices: list[tuple[Reading, Layout]]) -> Problem:
     if operands:
         first = operands[counts[-1] if found > counts[-1] else 0]
         span = Span(first.span.start, operands[-1].span.end)
-    return Problem(span, message, _operands_help(layout), rule="operand-count")
+    return Problem(span, message, _operands_help(reading, layout), rule="operand-count")
 
 
-def _operands_help(layout: Layout) -> str | None:
-    if not layout.places:
-        return None
-    return f"its {'operands are' if len(layout.places) > 1 else 'operand is'} `{layout}`"
+def _operands_help(reading: Reading, layout: Layout) -> str | None:
+    if len(layout.places) == 1:
+        return f"its operand is {reading.form.titles.get(str(layout)) or f'`{layout}`'}"
+    return f"its operands are `{layout}`" if layout.places else None
 
 
 def wrong_shapes(places: list[Place], operands: tuple[Operand, ...]) -> list[tuple[Place, Operand]]:
@@ -45,7 +45,7 @@ def wrong_shapes(places: list[Place], operands: tuple[Operand, ...]) -> list[tup
 def explain_shape(case: Case, reading: Reading, layout: Layout) -> Problem:
     place, operand = wrong_shapes(layout.places, case.instruction.operands)[0]
     subject = f"operand {case.number_of(operand)} of `{case.short_mnemonic(reading)}`"
-    help, fix, rule = _operands_help(layout), None, "operand-kind"
+    help, fix, rule = _operands_help(reading, layout), None, "operand-kind"
     is_bracketed = place.shape in ("address", "list")
     if is_bracketed and operand.kind == "address" and operand.suffix not in ("", place.suffix):
         message = f"{subject} does not take `.{operand.suffix}`"
@@ -59,7 +59,8 @@ def explain_shape(case: Case, reading: Reading, layout: Layout) -> Problem:
         message = f"{subject} takes no second part after `|`"
     elif place.shape == "address":
         message = f"{subject} must be an address in brackets; found {case.noun(operand)}"
-        if operand.kind == "name" and not _is_swapped(case, layout):
+        kind = case.symbols[operand.name].facts.kind if operand.kind == "name" else ""
+        if kind in ("register", "variable", "unknown") and not _is_swapped(case, layout):
             fix = rewrite(operand.span, f"[{text_of(operand)}]")
             help = fix.title
     else:

@@ -6,6 +6,7 @@ from ptxlint.isa.explain.case import Case
 from ptxlint.isa.explain.wording import clause
 from ptxlint.isa.symbols import Facts
 from ptxlint.problems import Fix, Problem
+from ptxlint.syntax.nodes import Operand
 from ptxlint.wording import series
 
 _ABOUT_DECLARATIONS = ("operand-type", "state-space-mismatch", "parameter-access")
@@ -30,11 +31,23 @@ class Site:
         return self.case.symbols[self.operand.name].facts if is_named else Facts("unknown")
 
     @property
+    def elements(self) -> list[str]:
+        """What its vector holds: the registers of each type together, and any numbers."""
+        by_type: dict[str, list[Operand]] = {}
+        for item in self.whole.items:
+            key = self.case.symbols[item.name].facts.type if item.kind == "name" else item.kind
+            by_type.setdefault(key, []).append(item)
+        return [self.case.declared(*items) for key, items in by_type.items() if key != "sink"]
+
+    @property
     def noun(self) -> str:
         return self.case.noun(self.operand)
 
     @property
     def declared(self) -> str:
+        """A vector has one element type, so a wrong one is the fault of all its registers."""
+        if self.whole.kind == "vector" and self.misfit.cause in ("type", "pack"):
+            return ", and ".join(self.elements)
         return self.case.declared(self.operand)
 
     @property

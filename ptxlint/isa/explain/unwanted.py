@@ -12,15 +12,18 @@ from ptxlint.wording import counted
 def explain_unknown(fault: Misspelling, position: int) -> Problem:
     """A word that no instruction has."""
     message = f"unknown modifier `.{fault.words[position]}` on `{fault.name()}`"
+    problem = Problem(fault.span(position), message, rule="unknown-modifier")
+    if advised := fault.forms[0].common.foreign.advise(problem, "modifiers", fault.words[position]):
+        return advised
     if guess := _guess(fault, position, must_be_legal=False):
-        message, fix = f"{message}; did you mean `.{guess}`?", fault.replacement(position, guess)
-        return Problem(fault.span(position), message, fix=fix, rule="unknown-modifier")
+        message += f"; did you mean `.{guess}`?"
+        return problem._replace(message=message, fix=fault.replacement(position, guess))
     needed = _needed(fault, position)
     help = f"it needs {dotted(needed)}" if needed else _instead(fault, position)
-    return Problem(fault.span(position), message, help, rule="unknown-modifier")
+    return problem._replace(help=help)
 
 
-def explain_foreign(fault: Misspelling, position: int) -> Problem:
+def explain_misused(fault: Misspelling, position: int) -> Problem:
     """A word that only other instructions have."""
     word, span = fault.words[position], fault.span(position)
     if word in fault.types:
@@ -139,12 +142,7 @@ def _wrong_type(fault: Misspelling, position: int) -> Problem:
         message = f"`{name}` does not take {dotted(wrong, 'and')} as its types"
         closest = fault.closest() if fault.case.fits(fault.best.reading) else None
         help = clauses(fault.hint(options), closest)
-        return Problem(
-            span,
-            message,
-            help or None,
-            rule="wrong-type",
-        )
+        return Problem(span, message, help or None, rule="wrong-type")
     if len(places) == 1:
         subject = mnemonic(fault.case.opcode, fault.without(position))
         message = f"`{subject}` does not take `.{word}`; its type must be {dotted(options)}"

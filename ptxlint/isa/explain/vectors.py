@@ -63,18 +63,16 @@ def only_sinks(site: Site) -> Problem:
 
 
 def mixed_elements(site: Site) -> Problem:
-    first = site.case.declared(site.misfit.other or site.operand)
-    message = f"{site.place} mixes {first}{',' * (',' in first)} with {site.declared}"
+    first, *others = site.elements
+    message = f"{site.place} mixes {first}{',' * (',' in first)} with {', and '.join(others)}"
     help = "the elements of a vector have one width, and are all integers or all floats"
     return site.problem("operand-type", message, help)
 
 
 def wrong_pack(site: Site) -> Problem:
     length, bits = vector_length(site.operand, site.attempt.context), site.spec.types[0].bits
-    values = [it for it in site.operand.leaves() if it.kind != "sink"]
-    first = next((it for it in values if it.kind == "name"), values[0])
     message = (
         f"{site.mnemonic} moves {bits} bits, so {counted(length, 'element')} must have "
-        f"{bits // length} each; {site.place} holds {site.case.declared(first)}"
+        f"{bits // length} each; {site.place} holds {site.declared}"
     )
     return site.problem("operand-type", message)
