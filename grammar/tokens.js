@@ -10,7 +10,8 @@ module.exports = {
   string: /"[^"\n]*"/,
   lineComment: /\/\/[^\n]*/,
   blockComment: /\/\*[^*]*\*+([^/*][^*]*\*+)*\//,
-  hashLine: /#([^\n]|\\\r?\n)*/,
+  // A line for the C preprocessor, or one that it leaves, such as `# 1 "k.ptx"`. `#4` is neither.
+  hashLine: /#[ \t]*([a-z]|[0-9]+[ \t]+")([^\n]|\\\r?\n)*/,
   dwarfLine: /@@DWARF[^\r\n]*/,
 
   linkages: [".extern", ".visible", ".weak", ".common"],

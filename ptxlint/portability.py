@@ -1,28 +1,30 @@
 """What a module needs of a toolkit and a GPU, whatever its own header says."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ptxlint.isa.needs import OLDEST, Need
 from ptxlint.isa.targets import Platform, Target, Version, format_version
 from ptxlint.model.module import Function, Module
+from ptxlint.model.shapes import Shape
 from ptxlint.problems import Span
 
 
-class Use(NamedTuple):
-    """A feature that has needs, where it is first used, and how often."""
+class Use:
+    """A feature that has needs, and the places that use it."""
 
-    need: Need
-    place: Span | tuple[Function, int]  # An instruction's span costs more than its index.
-    times: int
+    def __init__(self, need: Need) -> None:
+        self.need = need
+        # Instructions are given by their shapes, since their spans are slow to find.
+        self.places: dict[Span | Function, set[Shape]] = {}
 
-    @property
-    def span(self) -> Span:
-        if isinstance(self.place, Span):
-            return self.place
-        function, index = self.place
-        return function.instructions[index].syntax.mnemonic_span
+    def spans(self) -> Iterator[Span]:
+        for place, shapes in self.places.items():
+            if isinstance(place, Span):
+                yield place
+            else:
+                users = place.instructions_where(shapes.__contains__)
+                yield from (it.syntax.mnemonic_span for it in users)
 
 
 class Requirements(NamedTuple):
@@ -35,27 +37,23 @@ class Requirements(NamedTuple):
 
 
 def uses(module: Module) -> list[Use]:
-    merged: dict[tuple[str, object], Use] = {}
-    for use in _each_use(module):
-        key = (use.need.subject, use.need.terms)
-        first = merged.get(key)
-        merged[key] = first._replace(times=first.times + use.times) if first else use
-    return list(merged.values())
+    found: dict[tuple[str, object], Use] = {}
 
+    def shapes_at(place: Span | Function, need: Need) -> set[Shape]:
+        use = found.setdefault((need.subject, need.terms), Use(need))
+        return use.places.setdefault(place, set())
 
-def _each_use(module: Module) -> Iterator[Use]:
     placed = [(statement, 0) for statement in module.statements] + [*module.section_statements]
     for function in module.functions:
         placed += function.body.statements
     for statement, shift in placed:
         for need, span in module.session.directives.needs(statement, module.pieces):
-            yield Use(need, span.shifted(shift), 1)
+            shapes_at(span.shifted(shift), need)
     for function in module.functions:
-        shapes = function.shapes
-        first = dict(zip(reversed(shapes), reversed(range(len(shapes))), strict=True))
-        for shape, times in Counter(shapes).items():
+        for shape in function.distinct_shapes:
             for need in shape.match.needs:
-                yield Use(need, (function, first[shape]), times)
+                shapes_at(function, need).add(shape)
+    return list(found.values())
 
 
 def obstacles(module: Module, platform: Platform) -> list[Use]:
@@ -104,7 +102,9 @@ def describe_requirements(module: Module) -> str:
 
 
 def _because(module: Module, use: Use | None) -> str:
-    return f", for {use.need.subject} on line {module.line_of(use.span.start)}" if use else ""
+    if use is None:
+        return ""
+    return f", for {use.need.subject} on line {module.line_of(next(use.spans()).start)}"
 
 
 def _describe_targets(targets: Iterable[Target], everything: tuple[Target, ...]) -> str:

@@ -17,12 +17,16 @@ function startingUnlike(prefixes) {
 
 // It runs to its line's end, so that no token can stop inside it.
 const closedComment = choice(seq(tokens.lineComment, "\n"), tokens.blockComment);
+// What cpp leaves in place of lines that it removes, also in the middle of a statement.
+const lineMarker = seq(/#[ \t]*(line[ \t]*)?[0-9]+[ \t]+/, string);
 const gap = repeat(choice(/\s/, closedComment));
 const wideGap = repeat1(choice(/\s/, closedComment));
 const spaces = /[ \t\r\n]*/;
 const someSpaces = /[ \t\r\n]+/;
 const word = /[-.$%\w]+/;
-const decimal = /0|[1-9][0-9]*/;
+// It is known to fit in 32 bits.
+const decimal = /0|[1-9][0-9]{0,8}/;
+const integer = /(0[xX][0-9a-fA-F]+|0[bB][01]+|[0-9]+)U?/;
 
 // Plain instructions. Their commas are known to be right, so the shape of one is its other tokens.
 const list = (item) => separated(seq(spaces, ",", spaces), item);
@@ -69,7 +73,7 @@ const moreData = seq(gap, /[-+,]/, gap, datum);
 const inert = choice(/\/[^;{}/*]/, closedComment, string, /"[^;"\n]*\n/);
 const text = choice(/[^;{}/"=]/, inert);
 const vectorOrTypo = choice(
-  seq("{", repeat(choice(/[^;{}/"#:]/, closedComment)), "}"),
+  seq("{", repeat(choice(/[^;{}/"#:]/, closedComment, lineMarker)), "}"),
   /[ \t,]\{[ \t]*[%\w$]+[ \t]*,/,
   /\}[ \t]*[,\]]/,
 );
@@ -89,7 +93,7 @@ const initializer = seq(
 const pragma = seq(".pragma", gap, separated(seq(gap, ",", gap), string), gap, ";");
 // A function's declaration needs no `;`, so it also ends at a word that starts another statement.
 const STARTS = "alia comm cons entr exte file func glob loca reg sect shar targ visi weak".split(" ");
-const openList = seq("(", repeat(choice(/[^;{}/()]/, closedComment)));
+const openList = seq("(", repeat(choice(/[^;{}/()"]/, closedComment, string)));
 const signature = choice(
   /[^;{}/".(]/,
   inert,
@@ -97,7 +101,7 @@ const signature = choice(
   seq(".", startingUnlike(STARTS)),
   pragma,
 );
-const numbers = repeat(seq(wideGap, /[0-9]\w*/));
+const numbers = repeat(seq(wideGap, integer, optional(/\.[0-9]*/)));
 const locClause = seq(gap, ",", gap, word, optional(seq(wideGap, word, optional(seq(gap, "+", gap, word)), numbers)));
 
 // The rest of a piece, which may be empty. As a token of its own it has its own lexer states;
@@ -144,7 +148,7 @@ module.exports = grammar({
     _whole_directive: (_) =>
       token(
         choice(
-          seq(choice(".version", ".address_size"), wideGap, /[0-9][\w.]*/),
+          seq(choice(".version", ".address_size"), wideGap, /[0-9]\w*(\.\w*(\.[0-9]\w*)*)?/),
           seq(".target", wideGap, separated(seq(gap, ",", gap), /\w+/)),
           seq(".file", numbers, gap, string, repeat(seq(gap, ",", gap, word))),
           seq(choice(...tokens.dataTypes), wideGap, datum, repeat(moreData)),
@@ -163,6 +167,6 @@ module.exports = grammar({
 
     comment: (_) => token(choice(tokens.lineComment, tokens.blockComment)),
     open_comment: (_) => /\/\*([^*]|\*+[^*/])*\**/,
-    hash_line: (_) => tokens.hashLine,
+    hash_line: (_) => /#([^\n]|\\\r?\n)*/,
   },
 });

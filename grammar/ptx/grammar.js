@@ -119,9 +119,9 @@ module.exports = grammar({
         "}",
       ),
     _entry: ($) => choice($._value, $.field_value),
-    // Tables of bytes run to megabytes, so a stretch of them is one node.
+    // Tables of bytes run to megabytes, so a stretch of numbers that cannot overflow is one node.
     integers: (_) => {
-      const item = /(0|[1-9][0-9]*)\s*,/;
+      const item = /(0|[1-9][0-9]{0,17})\s*,/;
       const next = seq(/\s*/, item);
       return token(seq(item, next, next, repeat1(next)));
     },

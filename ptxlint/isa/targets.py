@@ -1,5 +1,6 @@
 """The targets and ISA versions of `rules/targets.toml`."""
 
+import re
 from typing import NamedTuple
 
 from ptxlint.resources import load_table
@@ -11,6 +12,11 @@ def parse_version(text: str) -> Version:
     """Raises ValueError unless the text is like `8.7`."""
     major, minor = text.split(".")
     return int(major), int(minor)
+
+
+def parse_release(text: str) -> Version:
+    """The same for a CUDA release, which may be like `12.4.1`."""
+    return parse_version(".".join(text.split(".")[:2]))
 
 
 def format_version(version: Version) -> str:
@@ -48,10 +54,16 @@ class Target:
     @property
     def shared_limit(self) -> int:
         """The bytes of static shared memory that ptxas allows a kernel."""
-        for limit, names in self._table["shared"].items():
-            if self.name in names.split():
-                return int(limit)
-        return int(self._table["shared_limit"])
+        return int(self._listed_under("shared") or self._table["shared_limit"])
+
+    @property
+    def retired_in(self) -> str | None:
+        """The first CUDA release that no longer builds for it."""
+        return self._listed_under("retired")
+
+    def _listed_under(self, table: str) -> str | None:
+        rows = self._table[table].items()
+        return next((key for key, names in rows if self.name in names.split()), None)
 
     @property
     def has_narrow_addresses(self) -> bool:
@@ -98,6 +110,20 @@ class Targets:
     def get(self, name: str) -> Target | None:
         return self._by_name.get(name.replace("compute_", "sm_", 1))
 
+    def as_ptxas_reads(self, name: str) -> Target | None:
+        """In a `.target` line ptxas looks only at the first number, and at a last `a` or `f`."""
+        found = re.fullmatch(r"(?:sm|compute)_0*(\d+).*?([af]?)", name)
+        return self._by_name.get(f"sm_{found[1]}{found[2]}") if found else None
+
+    def named_last(self, words: list[str]) -> Target | None:
+        """The one that a `.target` line with these words sets."""
+        return next(filter(None, map(self.as_ptxas_reads, reversed(words))), None)
+
+    def needs_ascii(self, place: str, release: str) -> bool:
+        """Whether this CUDA release rejects all other text in `strings` or in `comments`."""
+        first, *ends = map(parse_release, self.table["ascii_only"][place])
+        return first <= parse_release(release) and all(parse_release(release) < it for it in ends)
+
     def cuda_for_version(self, version: Version) -> str | None:
         """The first CUDA release that takes this `.version`."""
         return self._cuda.get(version)
@@ -105,7 +131,7 @@ class Targets:
     def version_for_cuda(self, release: str) -> Version | None:
         """The newest `.version` of a CUDA release such as `12.4` or `12.4.1`, if it is known."""
         try:
-            wanted = parse_version(".".join(release.split(".")[:2]))
+            wanted = parse_release(release)
         except ValueError:
             return None
         releases = {version: parse_version(cuda) for version, cuda in self._cuda.items()}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, cast
 from ptxlint.isa.match import Match
 from ptxlint.isa.needs import unmet
 from ptxlint.isa.symbols import Names, Symbol
+from ptxlint.isa.targets import format_version
 from ptxlint.model.codes import Codes
 from ptxlint.model.declarations import names_in
 from ptxlint.model.instructions import Segment, name_in, unique_name
@@ -19,6 +20,7 @@ from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Label, 
 from ptxlint.syntax.outline import Block
 from ptxlint.syntax.runs import Run
 from ptxlint.syntax.trivia import blank_comments
+from ptxlint.wording import missing_semicolon
 
 if TYPE_CHECKING:
     from ptxlint.model.module import Function
@@ -43,6 +45,7 @@ class BodyReader:
         self._text = module.source.text
         self._body = Body()
         self._problems = self._body.problems
+        self._platform = module.platform
         self._legal = module.session.legal_shapes(module.platform)
         self._count = 0
         self._clashes: list[tuple[Symbol, Symbol]] = []
@@ -99,6 +102,9 @@ class BodyReader:
             count += len(names)
         if count > len(labels) or (count and not labels.keys().isdisjoint(scope.names)):
             self._find_repeated_labels(labelled, scope)
+        for name in filter(labels.__contains__, self._session.directives.words("reserved")):
+            message = f"`{name}` is a reserved word"
+            self._problems.append(Problem(scope.label_span(name), message, rule="syntax-error"))
 
     def _find_repeated_labels(self, labelled: list[Run | Word], scope: Scope) -> None:
         places: list[tuple[str, Span]] = []
@@ -140,6 +146,20 @@ class BodyReader:
             symbol = Symbol(name.text, self._module.facts_of(statement), name.span.shifted(shift))
             scope.add(symbol)
             self._codes.declare(symbol)
+            # It may go without only outside functions, where a fragment may well stand.
+            if not (statement.has_semicolon or self._module.is_fragment):
+                self._problems.append(missing_semicolon(statement.span.end + shift))
+        elif keyword.text == "target":
+            self._retarget(statement, shift)
+
+    def _retarget(self, directive: Directive, shift: int) -> None:
+        isa = self._session.isa
+        if target := isa.targets.named_last([it.name for it in directive.arguments]):
+            self._platform = self._platform._replace(target=target)
+            self._legal = self._session.legal_shapes(self._platform)
+            need = isa.need(f"ptx {format_version(target.version)}", f"`{target}`")
+            if problem := unmet([need], self._platform, directive.span.shifted(shift)):
+                self._problems.append(problem._replace(rule="invalid-header"))
 
     def _read_list(self, step: NamedList, scope: Scope) -> None:
         name, (statement, shift) = step
@@ -204,12 +224,11 @@ class BodyReader:
         names = Names(lambda name: scope.lookup(name, at), self._module.line_of)
         match = self._session.isa.match(statement, names)
         if match.problems and (end := self._unterminated_end(statement, scope)):
-            from ptxlint.syntax.expectations import missing_semicolon
-
+            self._problems += [it for it in match.problems if it.rule == "unknown-opcode"]
             self._problems.append(missing_semicolon(end))
         elif match.problems:
             self._problems += match.problems
-        elif problem := unmet(match.needs, self._module.platform, statement):
+        elif problem := unmet(match.needs, self._platform, statement):
             self._problems.append(problem)
         return self._session.new_shape(statement, match, None)
 

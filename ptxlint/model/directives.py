@@ -11,7 +11,7 @@ from ptxlint.isa.targets import Platform, parse_version
 from ptxlint.model.pieces import PieceReader
 from ptxlint.problems import Span
 from ptxlint.resources import load_table
-from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand, Statement, Word
+from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand, Statement
 
 PlacedNeeds = Iterator[tuple[Need, Span]]
 
@@ -22,7 +22,8 @@ class Directives:
         self._isa = isa
         self._features: dict[str, str] = table["features"]
         self._words: dict[str, list[str]] = {k: it.split() for k, it in table["words"].items()}
-        self._word_needs: dict[str, list[Need]] = {}
+        self._limited_words = {subject.strip("`.") for subject in self._features}
+        self._limited_words.update(name for name, it in isa.types.items() if it.needs)
         self.entries: dict[str, dict[str, Any]] = table["directives"]
         self.spaces: dict[str, dict[str, Any]] = table["spaces"]
         self.limits: dict[str, Any] = table["limits"]
@@ -65,19 +66,15 @@ class Directives:
         if text := self._features.get(subject):
             yield self._isa.need(text, subject), span
 
-    def _needs_of_word(self, word: Word) -> list[Need]:
-        needs = self._word_needs.get(word.text)
-        if needs is None:
-            type_ = self._isa.types.get(word.text)
-            needs = [need for need, _ in self._feature(f"`.{word.text}`", word.span)]
-            self._word_needs[word.text] = needs = [*needs, *(type_.needs if type_ else ())]
-        return needs
-
     def _declaration_needs(self, declaration: Declaration) -> PlacedNeeds:
         qualifiers = [qualifier.name for qualifier in declaration.qualifiers]
         for word in filter(None, (declaration.linkage, declaration.space, *qualifiers)):
-            for need in self._needs_of_word(word):
-                yield need, word.span
+            if word.text in self._limited_words:
+                yield from self._feature(f"`.{word.text}`", word.span)
+                # ptxas does not ask whether the elements of an array have a type that exists yet.
+                type_ = self._isa.types.get(word.text)
+                if type_ and not all(it.dimensions for it in declaration.declarators):
+                    yield from ((need, word.span) for need in type_.needs)
         for qualifier in declaration.qualifiers:
             if qualifier.name.text == "attribute":
                 yield from self._argument_needs(qualifier)
@@ -99,7 +96,7 @@ class Directives:
     def _directive_needs(self, directive: Directive) -> PlacedNeeds:
         name = directive.name
         if text := self.entries.get(name.text, {}).get("needs"):
-            yield self._isa.need(text, f"`.{name.text}`"), name.span
+            yield self._isa.need(text, f"`{'.' * name.text[0].isalpha()}{name.text}`"), name.span
         yield from self._argument_needs(directive)
 
     def _argument_needs(self, directive: Directive) -> PlacedNeeds:

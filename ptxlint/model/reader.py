@@ -1,5 +1,6 @@
 """Reads what stands outside functions. Bodies wait until a check asks for them."""
 
+import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from itertools import chain, tee
@@ -107,6 +108,14 @@ class _TopLevelReader:
                 self._stray_code(Span(item.start, item.start + 1))
             elif item.kind not in TRIVIA:
                 self._read_piece(item)
+        self._find_bare_sections()
+
+    def _find_bare_sections(self) -> None:
+        module = self._module
+        opened = {block.header.start for block in module.sections if block.header}
+        for span, name, _ in () if module.problems else module.directives:
+            if name.text == "section" and span.start not in opened:
+                self._report(span, "expected `{` after this section's name")
 
     def _read_piece(self, piece: Piece) -> None:
         module = self._module
@@ -182,13 +191,14 @@ def _platform(module: Module) -> Platform:
     for directive in module.directives:
         name = directive.name.text
         words = [argument.name for argument in directive.arguments]
-        if name == "version" and version is None and words[0].replace(".", "0", 1).isdigit():
-            written = parse_version(words[0]) if words[0].strip(".") == words[0] else None
-            if written and (written in targets.versions or written > targets.newest_version):
+        # A number of three digits is a slip, not a version of the future.
+        if name == "version" and version is None and re.fullmatch(r"\d\d?\.\d\d?", words[0]):
+            written = parse_version(words[0])
+            if written in targets.versions or written > targets.newest_version:
                 version = written
         elif name == "target":
             options.update(word for word in words if word in TARGET_OPTIONS)
-            target = next(filter(None, map(targets.get, reversed(words))), target)
+            target = targets.named_last(words) or target
         elif name == "address_size":
             address_size = int(directive.arguments[0].value)
     return Platform(version, target, frozenset(options), address_size or 64)

@@ -98,7 +98,7 @@ class Steps:
     def _may_precede_run(self, statement: Statement, piece: Piece) -> bool:
         """Whether it can be read before the instructions that are gathered so far."""
         if not isinstance(statement, Declaration):
-            return isinstance(statement, Directive)
+            return isinstance(statement, Directive) and statement.name.text != "target"
         start = self._spans[0][0]
         if piece.start - start > _HOISTING_REACH:
             return False

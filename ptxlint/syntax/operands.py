@@ -115,7 +115,7 @@ class OperandReader:
 
     def _number(self, node: Node, span: Span) -> Operand:
         word = self.next_word()
-        if self.text.startswith(".", node.end_byte):
+        if self.text.startswith(".", node.end_byte) and node.type != "float":
             message = "expected a space after this number, or the `.` is its decimal point"
             self.problems.append(Problem(span, message, rule="syntax-error"))
         try:

@@ -1,9 +1,10 @@
-"""Comments, wherever they stand: the outline has nodes only for some of them."""
+"""Comments and strings, wherever they stand: the outline has nodes only for some of them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ptxlint.problems import Span
+from ptxlint.syntax.source import Source
 
 _STRING_OR_COMMENT = r'"[^"\n]*"|/(/[^\r\n]*|\*.*?(?:\*/|\Z))'
 
@@ -11,6 +12,18 @@ _STRING_OR_COMMENT = r'"[^"\n]*"|/(/[^\r\n]*|\*.*?(?:\*/|\Z))'
 def comments(text: str) -> Iterator[Span]:
     for found in re.finditer(_STRING_OR_COMMENT, text, re.DOTALL) if "/" in text else ():
         if found[1]:
+            yield Span(*found.span())
+
+
+def strings(text: str) -> Iterator[Span]:
+    found = re.finditer(_STRING_OR_COMMENT, text, re.DOTALL)
+    return (Span(*it.span()) for it in found if not it[1])
+
+
+def non_ascii(source: Source, places: Callable[[str], Iterator[Span]]) -> Iterator[Span]:
+    """The first stretch of other characters in each of the `comments` or the `strings`."""
+    for place in () if source.text.isascii() else places(source.text):
+        if found := re.compile(r"[\x80-\xff]+").search(source.text, *place):
             yield Span(*found.span())
 
 

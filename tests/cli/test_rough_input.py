@@ -94,7 +94,8 @@ def test_other_ways_to_save_a_file_give_the_same_findings():
 
     clean = kernel("// cafe", MUL).encode()
     assert len(places(clean)) == 1
-    variants = codecs.BOM_UTF8 + clean, clean.replace(b"\n", b"\r\n"), clean.rstrip()
+    assert places(codecs.BOM_UTF8 + clean)[1:] == places(clean)
+    variants = clean.replace(b"\n", b"\r\n"), clean.rstrip()
     for variant in *variants, clean.replace(b"cafe", b"caf\xe9"):
         assert places(variant) == places(clean)
 

@@ -39,7 +39,7 @@ def test_a_suppression_covers_its_statement_and_no_other(lines):
 
 def test_it_survives_formatting_and_windows():
     text = kernel(f"A: mul.s32 %r1,{' 1 +' * 60} 2, 3; {IGNORE}", IGNORE, MUL)
-    for variant in format_string(text), "\ufeff" + text.replace("\n", "\r\n"):
+    for variant in format_string(text), text.replace("\n", "\r\n"):
         assert LINTER.lint_string(variant) == []
 
 

@@ -26,11 +26,13 @@ def test_the_other_target_may_need_a_newer_version():
     assert error.help.endswith("`.target sm_120` with `.version 8.7` is enough")
 
 
-def test_an_obstacle_is_reported_once_for_all_its_uses_and_arches():
-    [error] = errors(kernel_text(FENCE * 3, target="sm_90a"), arches=("sm_80", "sm_120"))
-    assert error[:3] == ("unsupported-arch", BODY_LINE, "wgmma.fence.sync.aligned")
-    assert "not available on `sm_80` and `sm_120` (the first of 3 uses)" in error.message
-    assert "`.target sm_90a`" in error.help
+def test_each_use_of_an_obstacle_is_reported_for_all_its_arches():
+    found = errors(kernel_text(FENCE * 3, target="sm_90a"), arches=("sm_80", "sm_120"))
+    lines = range(BODY_LINE, BODY_LINE + 3)
+    assert [it[:3] for it in found] == [("unsupported-arch", n, FENCE[:-2]) for n in lines]
+    [(message, help)] = {it[3:] for it in found}
+    assert message.endswith("not available on `sm_80` and `sm_120`")
+    assert "`.target sm_90a`" in help
 
 
 def test_a_directive_can_be_the_obstacle():

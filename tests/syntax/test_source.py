@@ -12,7 +12,6 @@ FAULTY = kernel_text("L:\n.loc 1 2 3\nmul.s32 %r1, %r2, 1; // why\nmov.u32 %r1, 
     "variant",
     [
         FAULTY.replace(b"\n", b"\r\n"),
-        b"\xef\xbb\xbf" + FAULTY,
         FAULTY.replace(b" ", b"\t"),
         FAULTY.rstrip(),
         FAULTY.replace(b"why", b"caf\xe9"),

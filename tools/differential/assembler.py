@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ptxlint.isa.targets import Target, Targets, Version, split_target
+from ptxlint.syntax.trivia import blank_comments
 from tools.differential.statements import Case, build_module
 
 Verdict = str | None  # The first error, or None if the case is accepted.
 NO_VERDICT = "ptxas crashes, does not finish, or has dropped what the case is for"
 
 _LEAST_VERSION: Version = (3, 1)  # For `-c`.
-_TOO_OLD_TO_LINK = "'Compile only(-c)' requires"
+_TOO_OLD_TO_LINK = "'Compile only(-c)' requires PTX ISA"
 _NARROW_ADDRESSES = "32-Bit compilation is no longer supported"
 _ERROR = re.compile(r"(?:line (\d+); |ptxas\S* )(error|fatal) *: (.*)")
 
@@ -87,8 +88,9 @@ class Assembler:
 
     def judge_file(self, text: str) -> Verdict:
         """For a whole file, built for its own `.target`. `text` has a character for each byte."""
-        names = re.findall(r"^\s*\.target\s+(\w+)", text, re.MULTILINE)
-        target = self._targets.get(names[-1]) if names else None
+        lines = re.findall(r"\.target\s+([\w\s,]+)", blank_comments(text))
+        named = map(self._targets.as_ptxas_reads, re.findall(r"\w+", " ".join(lines)))
+        target = max(filter(None, named), key=lambda it: (it.number, it.suffix), default=None)
         try:
             result = self._assemble(text, target, "-c")
             if _TOO_OLD_TO_LINK in result.stderr:

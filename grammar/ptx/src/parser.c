@@ -1872,3105 +1872,3596 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
   eof = lexer->eof(lexer);
   switch (state) {
     case 0:
-      if (eof) ADVANCE(214);
+      if (eof) ADVANCE(265);
       ADVANCE_MAP(
-        '!', 296,
+        '!', 347,
         '"', 7,
-        '#', 473,
-        '%', 311,
-        '&', 302,
-        '(', 283,
-        ')', 284,
-        '*', 309,
-        '+', 254,
-        ',', 222,
-        '-', 253,
-        '.', 46,
-        '/', 310,
-        '0', 314,
-        ':', 217,
-        ';', 233,
-        '<', 241,
-        '=', 286,
-        '>', 242,
-        '?', 312,
-        '@', 294,
-        'W', 32,
-        '[', 277,
-        ']', 278,
-        '^', 301,
-        '_', 331,
-        'f', 180,
-        'i', 123,
-        '{', 215,
-        '|', 297,
-        '}', 216,
-        '~', 298,
+        '#', 235,
+        '%', 362,
+        '&', 353,
+        '(', 334,
+        ')', 335,
+        '*', 360,
+        '+', 305,
+        ',', 273,
+        '-', 304,
+        '.', 95,
+        '/', 361,
+        '0', 365,
+        ':', 268,
+        ';', 284,
+        '<', 292,
+        '=', 337,
+        '>', 293,
+        '?', 363,
+        '@', 345,
+        'W', 81,
+        '[', 328,
+        ']', 329,
+        '^', 352,
+        '_', 399,
+        'f', 229,
+        'i', 172,
+        '{', 266,
+        '|', 348,
+        '}', 267,
+        '~', 349,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(0);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(315);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(383);
       END_STATE();
     case 1:
       ADVANCE_MAP(
-        '!', 295,
-        '#', 473,
-        '(', 283,
-        ')', 284,
-        '+', 254,
-        '-', 253,
-        '.', 188,
-        '/', 10,
-        '0', 316,
-        ':', 217,
-        ';', 233,
-        'W', 333,
-        '[', 277,
-        '_', 332,
-        '{', 215,
-        '~', 298,
-        '$', 210,
-        '%', 210,
+        '!', 346,
+        '#', 235,
+        '(', 334,
+        ')', 335,
+        '+', 305,
+        '-', 304,
+        '.', 239,
+        '/', 11,
+        '0', 384,
+        ':', 268,
+        ';', 284,
+        'W', 401,
+        '[', 328,
+        '_', 400,
+        '{', 266,
+        '~', 349,
+        '$', 261,
+        '%', 261,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(1);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(318);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(386);
       if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
     case 2:
       ADVANCE_MAP(
-        '!', 295,
-        '#', 473,
-        '(', 283,
-        '+', 254,
-        '-', 253,
-        '.', 189,
-        '/', 10,
-        '0', 314,
-        'W', 333,
-        '{', 215,
-        '}', 216,
-        '~', 298,
-        '$', 210,
-        '%', 210,
-        '_', 210,
+        '!', 346,
+        '#', 235,
+        '(', 334,
+        '+', 305,
+        '-', 304,
+        '.', 240,
+        '/', 11,
+        '0', 365,
+        'W', 401,
+        '{', 266,
+        '}', 267,
+        '~', 349,
+        '$', 261,
+        '%', 261,
+        '_', 261,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(2);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(315);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(383);
       if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
     case 3:
       ADVANCE_MAP(
-        '!', 295,
-        '#', 473,
-        '(', 283,
-        '+', 254,
-        '-', 253,
-        '.', 189,
-        '/', 10,
-        '0', 316,
-        'W', 32,
-        '~', 298,
+        '!', 346,
+        '#', 235,
+        '(', 334,
+        '+', 305,
+        '-', 304,
+        '.', 240,
+        '/', 11,
+        '0', 384,
+        'W', 81,
+        '~', 349,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(3);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(318);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(386);
       END_STATE();
     case 4:
       ADVANCE_MAP(
-        '!', 295,
-        '#', 473,
-        '(', 283,
-        '+', 254,
-        '-', 253,
-        '.', 189,
-        '/', 10,
-        '0', 316,
-        'W', 333,
-        '[', 277,
-        '_', 332,
-        '{', 215,
-        '~', 298,
-        '$', 210,
-        '%', 210,
+        '!', 346,
+        '#', 235,
+        '(', 334,
+        '+', 305,
+        '-', 304,
+        '.', 240,
+        '/', 11,
+        '0', 384,
+        'W', 401,
+        '[', 328,
+        '_', 400,
+        '{', 266,
+        '~', 349,
+        '$', 261,
+        '%', 261,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(4);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(318);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(386);
       if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
     case 5:
       ADVANCE_MAP(
-        '!', 295,
-        '#', 473,
-        '(', 283,
-        '+', 254,
-        '-', 253,
-        '.', 188,
-        '/', 10,
-        '0', 316,
-        'W', 32,
-        '~', 298,
+        '!', 346,
+        '#', 235,
+        '(', 334,
+        '+', 305,
+        '-', 304,
+        '.', 239,
+        '/', 11,
+        '0', 384,
+        'W', 81,
+        '~', 349,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(5);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(318);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(386);
       END_STATE();
     case 6:
       ADVANCE_MAP(
-        '!', 30,
+        '!', 79,
         '"', 7,
-        '#', 473,
-        '%', 311,
-        '&', 302,
-        '(', 283,
-        ')', 284,
-        '*', 309,
-        '+', 254,
-        ',', 222,
-        '-', 253,
-        '.', 191,
-        '/', 310,
-        '0', 319,
-        ':', 217,
-        ';', 233,
-        '<', 241,
-        '=', 31,
-        '>', 242,
-        '?', 312,
-        'W', 32,
-        '[', 277,
-        ']', 278,
-        '^', 301,
-        '|', 297,
-        '}', 216,
+        '#', 235,
+        '%', 362,
+        '&', 353,
+        '(', 334,
+        ')', 335,
+        '*', 360,
+        '+', 305,
+        ',', 273,
+        '-', 304,
+        '.', 242,
+        '/', 361,
+        '0', 387,
+        ':', 268,
+        ';', 284,
+        '<', 292,
+        '=', 80,
+        '>', 293,
+        '?', 363,
+        'W', 81,
+        '[', 328,
+        ']', 329,
+        '^', 352,
+        '|', 348,
+        '}', 267,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(6);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(322);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(390);
       END_STATE();
     case 7:
-      if (lookahead == '"') ADVANCE(469);
+      if (lookahead == '"') ADVANCE(537);
       if (lookahead != 0 &&
           lookahead != '\n') ADVANCE(7);
       END_STATE();
     case 8:
-      if (lookahead == '#') ADVANCE(473);
-      if (lookahead == '-') ADVANCE(253);
-      if (lookahead == '.') ADVANCE(191);
-      if (lookahead == '/') ADVANCE(10);
-      if (lookahead == '0') ADVANCE(319);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '_') ADVANCE(210);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(8);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(322);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+      if (lookahead == '"') ADVANCE(541);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(8);
       END_STATE();
     case 9:
-      if (lookahead == '#') ADVANCE(473);
-      if (lookahead == '.') ADVANCE(53);
-      if (lookahead == '/') ADVANCE(10);
-      if (lookahead == ';') ADVANCE(233);
-      if (lookahead == '[') ADVANCE(277);
-      if (lookahead == '_') ADVANCE(332);
+      if (lookahead == '#') ADVANCE(235);
+      if (lookahead == '-') ADVANCE(304);
+      if (lookahead == '.') ADVANCE(242);
+      if (lookahead == '/') ADVANCE(11);
+      if (lookahead == '0') ADVANCE(387);
       if (lookahead == '$' ||
-          lookahead == '%') ADVANCE(210);
+          lookahead == '%' ||
+          lookahead == '_') ADVANCE(261);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(9);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(390);
       if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
     case 10:
-      if (lookahead == '*') ADVANCE(12);
-      if (lookahead == '/') ADVANCE(471);
+      if (lookahead == '#') ADVANCE(235);
+      if (lookahead == '.') ADVANCE(102);
+      if (lookahead == '/') ADVANCE(11);
+      if (lookahead == ';') ADVANCE(284);
+      if (lookahead == '[') ADVANCE(328);
+      if (lookahead == '_') ADVANCE(400);
+      if (lookahead == '$' ||
+          lookahead == '%') ADVANCE(261);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') SKIP(10);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
     case 11:
-      if (lookahead == '*') ADVANCE(11);
-      if (lookahead == '/') ADVANCE(470);
-      if (lookahead != 0) ADVANCE(12);
+      if (lookahead == '*') ADVANCE(13);
+      if (lookahead == '/') ADVANCE(539);
       END_STATE();
     case 12:
-      if (lookahead == '*') ADVANCE(11);
-      if (lookahead != 0) ADVANCE(12);
+      if (lookahead == '*') ADVANCE(12);
+      if (lookahead == '/') ADVANCE(538);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 13:
-      if (lookahead == ',') ADVANCE(23);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(13);
+      if (lookahead == '*') ADVANCE(12);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 14:
-      if (lookahead == ',') ADVANCE(287);
+      if (lookahead == ',') ADVANCE(72);
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') ADVANCE(14);
       END_STATE();
     case 15:
-      if (lookahead == ',') ADVANCE(287);
+      if (lookahead == ',') ADVANCE(338);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(15);
+          lookahead == ' ') ADVANCE(15);
       END_STATE();
     case 16:
-      if (lookahead == ',') ADVANCE(21);
+      if (lookahead == ',') ADVANCE(338);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(16);
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(15);
       END_STATE();
     case 17:
-      if (lookahead == ',') ADVANCE(21);
+      if (lookahead == ',') ADVANCE(338);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(16);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(17);
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(16);
       END_STATE();
     case 18:
-      if (lookahead == ',') ADVANCE(22);
+      if (lookahead == ',') ADVANCE(338);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(18);
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(17);
       END_STATE();
     case 19:
-      if (lookahead == ',') ADVANCE(22);
+      if (lookahead == ',') ADVANCE(338);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(18);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(19);
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(18);
       END_STATE();
     case 20:
-      if (lookahead == '.') ADVANCE(326);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(186);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(20);
+      if (lookahead == ',') ADVANCE(338);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(19);
       END_STATE();
     case 21:
-      if (lookahead == '0') ADVANCE(14);
+      if (lookahead == ',') ADVANCE(338);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(21);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(15);
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(20);
       END_STATE();
     case 22:
-      if (lookahead == '0') ADVANCE(16);
+      if (lookahead == ',') ADVANCE(338);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(22);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(17);
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(21);
       END_STATE();
     case 23:
-      if (lookahead == '0') ADVANCE(18);
+      if (lookahead == ',') ADVANCE(338);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(23);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(19);
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(22);
       END_STATE();
     case 24:
-      if (lookahead == '1') ADVANCE(27);
-      if (lookahead == '3') ADVANCE(25);
-      if (lookahead == '6') ADVANCE(26);
-      if (lookahead == '8') ADVANCE(245);
-      if (lookahead == 'r') ADVANCE(60);
+      if (lookahead == ',') ADVANCE(338);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(23);
       END_STATE();
     case 25:
-      if (lookahead == '2') ADVANCE(249);
+      if (lookahead == ',') ADVANCE(338);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(24);
       END_STATE();
     case 26:
-      if (lookahead == '4') ADVANCE(251);
+      if (lookahead == ',') ADVANCE(338);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(25);
       END_STATE();
     case 27:
-      if (lookahead == '6') ADVANCE(247);
+      if (lookahead == ',') ADVANCE(338);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(26);
       END_STATE();
     case 28:
-      if (lookahead == ':') ADVANCE(209);
+      if (lookahead == ',') ADVANCE(338);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(27);
       END_STATE();
     case 29:
-      if (lookahead == ':') ADVANCE(209);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(466);
+      if (lookahead == ',') ADVANCE(338);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(28);
       END_STATE();
     case 30:
-      if (lookahead == '=') ADVANCE(304);
+      if (lookahead == ',') ADVANCE(338);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(29);
       END_STATE();
     case 31:
-      if (lookahead == '=') ADVANCE(303);
+      if (lookahead == ',') ADVANCE(338);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(30);
       END_STATE();
     case 32:
-      if (lookahead == 'A') ADVANCE(37);
+      if (lookahead == ',') ADVANCE(338);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(15);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(31);
       END_STATE();
     case 33:
-      if (lookahead == 'A') ADVANCE(38);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
       END_STATE();
     case 34:
-      if (lookahead == 'D') ADVANCE(40);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(33);
       END_STATE();
     case 35:
-      if (lookahead == 'F') ADVANCE(475);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(34);
       END_STATE();
     case 36:
-      if (lookahead == 'P') ADVANCE(42);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(35);
       END_STATE();
     case 37:
-      if (lookahead == 'R') ADVANCE(36);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(36);
       END_STATE();
     case 38:
-      if (lookahead == 'R') ADVANCE(35);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(37);
       END_STATE();
     case 39:
-      if (lookahead == 'S') ADVANCE(41);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(38);
       END_STATE();
     case 40:
-      if (lookahead == 'W') ADVANCE(33);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(39);
       END_STATE();
     case 41:
-      if (lookahead == 'Z') ADVANCE(329);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(40);
       END_STATE();
     case 42:
-      if (lookahead == '_') ADVANCE(39);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(41);
       END_STATE();
     case 43:
-      if (lookahead == '_') ADVANCE(54);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(42);
       END_STATE();
     case 44:
-      if (lookahead == '_') ADVANCE(131);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(43);
       END_STATE();
     case 45:
-      if (lookahead == '_') ADVANCE(164);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(44);
       END_STATE();
     case 46:
-      ADVANCE_MAP(
-        'a', 365,
-        'b', 340,
-        'c', 348,
-        'e', 418,
-        'f', 393,
-        'g', 402,
-        'l', 419,
-        'p', 345,
-        'r', 368,
-        's', 375,
-        't', 349,
-        'v', 376,
-        'w', 377,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(327);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(45);
       END_STATE();
     case 47:
-      ADVANCE_MAP(
-        'a', 365,
-        'b', 340,
-        'c', 348,
-        'e', 418,
-        'f', 393,
-        'g', 402,
-        'l', 419,
-        'p', 345,
-        'r', 368,
-        's', 375,
-        't', 349,
-        'v', 376,
-        'w', 377,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(191);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(46);
       END_STATE();
     case 48:
-      if (lookahead == 'a') ADVANCE(119);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(47);
       END_STATE();
     case 49:
-      ADVANCE_MAP(
-        'a', 75,
-        'b', 24,
-        'c', 57,
-        'e', 135,
-        'f', 106,
-        'g', 114,
-        'l', 137,
-        'p', 50,
-        'r', 79,
-        's', 93,
-        't', 55,
-        'v', 86,
-        'w', 89,
-      );
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(48);
       END_STATE();
     case 50:
-      if (lookahead == 'a') ADVANCE(151);
-      if (lookahead == 'r') ADVANCE(56);
+      if (lookahead == ',') ADVANCE(70);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(33);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(49);
       END_STATE();
     case 51:
-      if (lookahead == 'a') ADVANCE(109);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
       END_STATE();
     case 52:
-      if (lookahead == 'a') ADVANCE(231);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(54);
       END_STATE();
     case 53:
-      if (lookahead == 'a') ADVANCE(405);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(191);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(52);
       END_STATE();
     case 54:
-      if (lookahead == 'a') ADVANCE(166);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(51);
       END_STATE();
     case 55:
-      if (lookahead == 'a') ADVANCE(147);
-      if (lookahead == 'e') ADVANCE(182);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(53);
       END_STATE();
     case 56:
-      if (lookahead == 'a') ADVANCE(95);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(55);
       END_STATE();
     case 57:
-      if (lookahead == 'a') ADVANCE(115);
-      if (lookahead == 'o') ADVANCE(120);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(56);
       END_STATE();
     case 58:
-      if (lookahead == 'a') ADVANCE(118);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(57);
       END_STATE();
     case 59:
-      if (lookahead == 'a') ADVANCE(157);
-      if (lookahead == 'g') ADVANCE(126);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(58);
       END_STATE();
     case 60:
-      if (lookahead == 'a') ADVANCE(134);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(59);
       END_STATE();
     case 61:
-      if (lookahead == 'a') ADVANCE(113);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(60);
       END_STATE();
     case 62:
-      if (lookahead == 'a') ADVANCE(153);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(61);
       END_STATE();
     case 63:
-      if (lookahead == 'a') ADVANCE(155);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(62);
       END_STATE();
     case 64:
-      if (lookahead == 'a') ADVANCE(156);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(63);
       END_STATE();
     case 65:
-      if (lookahead == 'b') ADVANCE(181);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(64);
       END_STATE();
     case 66:
-      if (lookahead == 'b') ADVANCE(61);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(65);
       END_STATE();
     case 67:
-      if (lookahead == 'b') ADVANCE(117);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(66);
       END_STATE();
     case 68:
-      if (lookahead == 'c') ADVANCE(169);
+      if (lookahead == ',') ADVANCE(71);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(51);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(67);
       END_STATE();
     case 69:
-      if (lookahead == 'c') ADVANCE(228);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(69);
       END_STATE();
     case 70:
-      if (lookahead == 'c') ADVANCE(290);
+      if (lookahead == '0') ADVANCE(15);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(70);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(32);
       END_STATE();
     case 71:
-      if (lookahead == 'c') ADVANCE(99);
+      if (lookahead == '0') ADVANCE(33);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(71);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(50);
       END_STATE();
     case 72:
-      if (lookahead == 'c') ADVANCE(177);
+      if (lookahead == '0') ADVANCE(51);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(72);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(68);
       END_STATE();
     case 73:
-      if (lookahead == 'd') ADVANCE(273);
+      if (lookahead == '1') ADVANCE(76);
+      if (lookahead == '3') ADVANCE(74);
+      if (lookahead == '6') ADVANCE(75);
+      if (lookahead == '8') ADVANCE(296);
+      if (lookahead == 'r') ADVANCE(109);
       END_STATE();
     case 74:
-      if (lookahead == 'd') ADVANCE(43);
+      if (lookahead == '2') ADVANCE(300);
       END_STATE();
     case 75:
-      if (lookahead == 'd') ADVANCE(76);
-      if (lookahead == 'l') ADVANCE(101);
-      if (lookahead == 't') ADVANCE(172);
+      if (lookahead == '4') ADVANCE(302);
       END_STATE();
     case 76:
-      if (lookahead == 'd') ADVANCE(150);
+      if (lookahead == '6') ADVANCE(298);
       END_STATE();
     case 77:
-      if (lookahead == 'e') ADVANCE(74);
+      if (lookahead == ':') ADVANCE(260);
       END_STATE();
     case 78:
-      if (lookahead == 'e') ADVANCE(229);
+      if (lookahead == ':') ADVANCE(260);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(534);
       END_STATE();
     case 79:
-      if (lookahead == 'e') ADVANCE(94);
+      if (lookahead == '=') ADVANCE(355);
       END_STATE();
     case 80:
-      if (lookahead == 'e') ADVANCE(225);
+      if (lookahead == '=') ADVANCE(354);
       END_STATE();
     case 81:
-      if (lookahead == 'e') ADVANCE(257);
+      if (lookahead == 'A') ADVANCE(86);
       END_STATE();
     case 82:
-      if (lookahead == 'e') ADVANCE(281);
+      if (lookahead == 'A') ADVANCE(87);
       END_STATE();
     case 83:
-      if (lookahead == 'e') ADVANCE(223);
+      if (lookahead == 'D') ADVANCE(89);
       END_STATE();
     case 84:
-      if (lookahead == 'e') ADVANCE(292);
+      if (lookahead == 'F') ADVANCE(543);
       END_STATE();
     case 85:
-      if (lookahead == 'e') ADVANCE(73);
+      if (lookahead == 'P') ADVANCE(91);
       END_STATE();
     case 86:
-      if (lookahead == 'e') ADVANCE(154);
-      if (lookahead == 'i') ADVANCE(160);
+      if (lookahead == 'R') ADVANCE(85);
       END_STATE();
     case 87:
-      if (lookahead == 'e') ADVANCE(163);
+      if (lookahead == 'R') ADVANCE(84);
       END_STATE();
     case 88:
-      if (lookahead == 'e') ADVANCE(168);
+      if (lookahead == 'S') ADVANCE(90);
       END_STATE();
     case 89:
-      if (lookahead == 'e') ADVANCE(51);
+      if (lookahead == 'W') ADVANCE(82);
       END_STATE();
     case 90:
-      if (lookahead == 'e') ADVANCE(152);
+      if (lookahead == 'Z') ADVANCE(397);
       END_STATE();
     case 91:
-      if (lookahead == 'e') ADVANCE(174);
+      if (lookahead == '_') ADVANCE(88);
       END_STATE();
     case 92:
-      if (lookahead == 'e') ADVANCE(175);
+      if (lookahead == '_') ADVANCE(103);
       END_STATE();
     case 93:
-      if (lookahead == 'e') ADVANCE(72);
-      if (lookahead == 'h') ADVANCE(62);
+      if (lookahead == '_') ADVANCE(180);
       END_STATE();
     case 94:
-      if (lookahead == 'g') ADVANCE(263);
+      if (lookahead == '_') ADVANCE(213);
       END_STATE();
     case 95:
-      if (lookahead == 'g') ADVANCE(121);
+      ADVANCE_MAP(
+        'a', 433,
+        'b', 408,
+        'c', 416,
+        'e', 486,
+        'f', 461,
+        'g', 470,
+        'l', 487,
+        'p', 413,
+        'r', 436,
+        's', 443,
+        't', 417,
+        'v', 444,
+        'w', 445,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(395);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 96:
-      if (lookahead == 'g') ADVANCE(88);
+      ADVANCE_MAP(
+        'a', 433,
+        'b', 408,
+        'c', 416,
+        'e', 486,
+        'f', 461,
+        'g', 470,
+        'l', 487,
+        'p', 413,
+        'r', 436,
+        's', 443,
+        't', 417,
+        'v', 444,
+        'w', 445,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(242);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 97:
-      if (lookahead == 'g') ADVANCE(91);
+      if (lookahead == 'a') ADVANCE(168);
       END_STATE();
     case 98:
-      if (lookahead == 'g') ADVANCE(92);
+      ADVANCE_MAP(
+        'a', 124,
+        'b', 73,
+        'c', 106,
+        'e', 184,
+        'f', 155,
+        'g', 163,
+        'l', 186,
+        'p', 99,
+        'r', 128,
+        's', 142,
+        't', 104,
+        'v', 135,
+        'w', 138,
+      );
       END_STATE();
     case 99:
-      if (lookahead == 'h') ADVANCE(179);
-      END_STATE();
-    case 100:
-      if (lookahead == 'i') ADVANCE(138);
-      END_STATE();
-    case 101:
-      if (lookahead == 'i') ADVANCE(59);
-      END_STATE();
-    case 102:
-      if (lookahead == 'i') ADVANCE(185);
-      END_STATE();
-    case 103:
-      if (lookahead == 'i') ADVANCE(67);
-      END_STATE();
-    case 104:
-      if (lookahead == 'i') ADVANCE(125);
-      END_STATE();
-    case 105:
-      if (lookahead == 'i') ADVANCE(65);
-      END_STATE();
-    case 106:
-      if (lookahead == 'i') ADVANCE(116);
-      if (lookahead == 'u') ADVANCE(132);
-      END_STATE();
-    case 107:
-      if (lookahead == 'i') ADVANCE(142);
-      END_STATE();
-    case 108:
-      if (lookahead == 'i') ADVANCE(143);
-      END_STATE();
-    case 109:
-      if (lookahead == 'k') ADVANCE(259);
-      END_STATE();
-    case 110:
-      if (lookahead == 'l') ADVANCE(104);
-      END_STATE();
-    case 111:
-      if (lookahead == 'l') ADVANCE(144);
-      END_STATE();
-    case 112:
-      if (lookahead == 'l') ADVANCE(269);
-      END_STATE();
-    case 113:
-      if (lookahead == 'l') ADVANCE(267);
-      END_STATE();
-    case 114:
-      if (lookahead == 'l') ADVANCE(136);
-      END_STATE();
-    case 115:
-      if (lookahead == 'l') ADVANCE(111);
-      END_STATE();
-    case 116:
-      if (lookahead == 'l') ADVANCE(80);
-      END_STATE();
-    case 117:
-      if (lookahead == 'l') ADVANCE(81);
-      END_STATE();
-    case 118:
-      if (lookahead == 'm') ADVANCE(271);
-      END_STATE();
-    case 119:
-      if (lookahead == 'm') ADVANCE(78);
-      END_STATE();
-    case 120:
-      if (lookahead == 'm') ADVANCE(122);
-      if (lookahead == 'n') ADVANCE(162);
-      END_STATE();
-    case 121:
-      if (lookahead == 'm') ADVANCE(52);
-      END_STATE();
-    case 122:
-      if (lookahead == 'm') ADVANCE(140);
-      END_STATE();
-    case 123:
-      if (lookahead == 'n') ADVANCE(110);
-      END_STATE();
-    case 124:
-      if (lookahead == 'n') ADVANCE(68);
-      END_STATE();
-    case 125:
-      if (lookahead == 'n') ADVANCE(77);
-      END_STATE();
-    case 126:
-      if (lookahead == 'n') ADVANCE(279);
-      END_STATE();
-    case 127:
-      if (lookahead == 'n') ADVANCE(261);
-      END_STATE();
-    case 128:
-      if (lookahead == 'n') ADVANCE(255);
-      END_STATE();
-    case 129:
-      if (lookahead == 'n') ADVANCE(243);
-      END_STATE();
-    case 130:
-      if (lookahead == 'n') ADVANCE(218);
-      END_STATE();
-    case 131:
-      if (lookahead == 'n') ADVANCE(48);
-      END_STATE();
-    case 132:
-      if (lookahead == 'n') ADVANCE(70);
-      END_STATE();
-    case 133:
-      if (lookahead == 'n') ADVANCE(44);
-      END_STATE();
-    case 134:
-      if (lookahead == 'n') ADVANCE(71);
-      END_STATE();
-    case 135:
-      if (lookahead == 'n') ADVANCE(173);
-      if (lookahead == 'x') ADVANCE(171);
-      END_STATE();
-    case 136:
-      if (lookahead == 'o') ADVANCE(66);
-      END_STATE();
-    case 137:
-      if (lookahead == 'o') ADVANCE(69);
-      END_STATE();
-    case 138:
-      if (lookahead == 'o') ADVANCE(133);
-      END_STATE();
-    case 139:
-      if (lookahead == 'o') ADVANCE(178);
-      END_STATE();
-    case 140:
-      if (lookahead == 'o') ADVANCE(127);
-      END_STATE();
-    case 141:
-      if (lookahead == 'o') ADVANCE(170);
-      END_STATE();
-    case 142:
-      if (lookahead == 'o') ADVANCE(129);
-      END_STATE();
-    case 143:
-      if (lookahead == 'o') ADVANCE(130);
-      END_STATE();
-    case 144:
-      if (lookahead == 'p') ADVANCE(148);
-      if (lookahead == 't') ADVANCE(63);
-      END_STATE();
-    case 145:
-      if (lookahead == 'p') ADVANCE(84);
-      END_STATE();
-    case 146:
-      if (lookahead == 'r') ADVANCE(183);
-      END_STATE();
-    case 147:
-      if (lookahead == 'r') ADVANCE(96);
-      END_STATE();
-    case 148:
-      if (lookahead == 'r') ADVANCE(139);
-      END_STATE();
-    case 149:
+      if (lookahead == 'a') ADVANCE(200);
       if (lookahead == 'r') ADVANCE(105);
       END_STATE();
+    case 100:
+      if (lookahead == 'a') ADVANCE(158);
+      END_STATE();
+    case 101:
+      if (lookahead == 'a') ADVANCE(282);
+      END_STATE();
+    case 102:
+      if (lookahead == 'a') ADVANCE(473);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(242);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 103:
+      if (lookahead == 'a') ADVANCE(215);
+      END_STATE();
+    case 104:
+      if (lookahead == 'a') ADVANCE(196);
+      if (lookahead == 'e') ADVANCE(231);
+      END_STATE();
+    case 105:
+      if (lookahead == 'a') ADVANCE(144);
+      END_STATE();
+    case 106:
+      if (lookahead == 'a') ADVANCE(164);
+      if (lookahead == 'o') ADVANCE(169);
+      END_STATE();
+    case 107:
+      if (lookahead == 'a') ADVANCE(167);
+      END_STATE();
+    case 108:
+      if (lookahead == 'a') ADVANCE(206);
+      if (lookahead == 'g') ADVANCE(175);
+      END_STATE();
+    case 109:
+      if (lookahead == 'a') ADVANCE(183);
+      END_STATE();
+    case 110:
+      if (lookahead == 'a') ADVANCE(162);
+      END_STATE();
+    case 111:
+      if (lookahead == 'a') ADVANCE(202);
+      END_STATE();
+    case 112:
+      if (lookahead == 'a') ADVANCE(204);
+      END_STATE();
+    case 113:
+      if (lookahead == 'a') ADVANCE(205);
+      END_STATE();
+    case 114:
+      if (lookahead == 'b') ADVANCE(230);
+      END_STATE();
+    case 115:
+      if (lookahead == 'b') ADVANCE(110);
+      END_STATE();
+    case 116:
+      if (lookahead == 'b') ADVANCE(166);
+      END_STATE();
+    case 117:
+      if (lookahead == 'c') ADVANCE(218);
+      END_STATE();
+    case 118:
+      if (lookahead == 'c') ADVANCE(279);
+      END_STATE();
+    case 119:
+      if (lookahead == 'c') ADVANCE(341);
+      END_STATE();
+    case 120:
+      if (lookahead == 'c') ADVANCE(148);
+      END_STATE();
+    case 121:
+      if (lookahead == 'c') ADVANCE(226);
+      END_STATE();
+    case 122:
+      if (lookahead == 'd') ADVANCE(324);
+      END_STATE();
+    case 123:
+      if (lookahead == 'd') ADVANCE(92);
+      END_STATE();
+    case 124:
+      if (lookahead == 'd') ADVANCE(125);
+      if (lookahead == 'l') ADVANCE(150);
+      if (lookahead == 't') ADVANCE(221);
+      END_STATE();
+    case 125:
+      if (lookahead == 'd') ADVANCE(199);
+      END_STATE();
+    case 126:
+      if (lookahead == 'e') ADVANCE(123);
+      END_STATE();
+    case 127:
+      if (lookahead == 'e') ADVANCE(280);
+      END_STATE();
+    case 128:
+      if (lookahead == 'e') ADVANCE(143);
+      END_STATE();
+    case 129:
+      if (lookahead == 'e') ADVANCE(276);
+      END_STATE();
+    case 130:
+      if (lookahead == 'e') ADVANCE(308);
+      END_STATE();
+    case 131:
+      if (lookahead == 'e') ADVANCE(332);
+      END_STATE();
+    case 132:
+      if (lookahead == 'e') ADVANCE(274);
+      END_STATE();
+    case 133:
+      if (lookahead == 'e') ADVANCE(343);
+      END_STATE();
+    case 134:
+      if (lookahead == 'e') ADVANCE(122);
+      END_STATE();
+    case 135:
+      if (lookahead == 'e') ADVANCE(203);
+      if (lookahead == 'i') ADVANCE(209);
+      END_STATE();
+    case 136:
+      if (lookahead == 'e') ADVANCE(212);
+      END_STATE();
+    case 137:
+      if (lookahead == 'e') ADVANCE(217);
+      END_STATE();
+    case 138:
+      if (lookahead == 'e') ADVANCE(100);
+      END_STATE();
+    case 139:
+      if (lookahead == 'e') ADVANCE(201);
+      END_STATE();
+    case 140:
+      if (lookahead == 'e') ADVANCE(223);
+      END_STATE();
+    case 141:
+      if (lookahead == 'e') ADVANCE(224);
+      END_STATE();
+    case 142:
+      if (lookahead == 'e') ADVANCE(121);
+      if (lookahead == 'h') ADVANCE(111);
+      END_STATE();
+    case 143:
+      if (lookahead == 'g') ADVANCE(314);
+      END_STATE();
+    case 144:
+      if (lookahead == 'g') ADVANCE(170);
+      END_STATE();
+    case 145:
+      if (lookahead == 'g') ADVANCE(137);
+      END_STATE();
+    case 146:
+      if (lookahead == 'g') ADVANCE(140);
+      END_STATE();
+    case 147:
+      if (lookahead == 'g') ADVANCE(141);
+      END_STATE();
+    case 148:
+      if (lookahead == 'h') ADVANCE(228);
+      END_STATE();
+    case 149:
+      if (lookahead == 'i') ADVANCE(187);
+      END_STATE();
     case 150:
-      if (lookahead == 'r') ADVANCE(87);
+      if (lookahead == 'i') ADVANCE(108);
       END_STATE();
     case 151:
-      if (lookahead == 'r') ADVANCE(58);
+      if (lookahead == 'i') ADVANCE(234);
       END_STATE();
     case 152:
-      if (lookahead == 'r') ADVANCE(128);
+      if (lookahead == 'i') ADVANCE(116);
       END_STATE();
     case 153:
-      if (lookahead == 'r') ADVANCE(85);
+      if (lookahead == 'i') ADVANCE(174);
       END_STATE();
     case 154:
-      if (lookahead == 'r') ADVANCE(165);
+      if (lookahead == 'i') ADVANCE(114);
       END_STATE();
     case 155:
-      if (lookahead == 'r') ADVANCE(97);
+      if (lookahead == 'i') ADVANCE(165);
+      if (lookahead == 'u') ADVANCE(181);
       END_STATE();
     case 156:
-      if (lookahead == 'r') ADVANCE(98);
+      if (lookahead == 'i') ADVANCE(191);
       END_STATE();
     case 157:
-      if (lookahead == 's') ADVANCE(234);
+      if (lookahead == 'i') ADVANCE(192);
       END_STATE();
     case 158:
-      if (lookahead == 's') ADVANCE(238);
+      if (lookahead == 'k') ADVANCE(310);
       END_STATE();
     case 159:
-      if (lookahead == 's') ADVANCE(236);
+      if (lookahead == 'l') ADVANCE(153);
       END_STATE();
     case 160:
-      if (lookahead == 's') ADVANCE(103);
+      if (lookahead == 'l') ADVANCE(193);
       END_STATE();
     case 161:
-      if (lookahead == 's') ADVANCE(45);
+      if (lookahead == 'l') ADVANCE(320);
       END_STATE();
     case 162:
-      if (lookahead == 's') ADVANCE(167);
+      if (lookahead == 'l') ADVANCE(318);
       END_STATE();
     case 163:
-      if (lookahead == 's') ADVANCE(161);
+      if (lookahead == 'l') ADVANCE(185);
       END_STATE();
     case 164:
-      if (lookahead == 's') ADVANCE(102);
+      if (lookahead == 'l') ADVANCE(160);
       END_STATE();
     case 165:
-      if (lookahead == 's') ADVANCE(108);
+      if (lookahead == 'l') ADVANCE(129);
       END_STATE();
     case 166:
-      if (lookahead == 't') ADVANCE(230);
+      if (lookahead == 'l') ADVANCE(130);
       END_STATE();
     case 167:
-      if (lookahead == 't') ADVANCE(265);
+      if (lookahead == 'm') ADVANCE(322);
       END_STATE();
     case 168:
-      if (lookahead == 't') ADVANCE(220);
+      if (lookahead == 'm') ADVANCE(127);
       END_STATE();
     case 169:
-      if (lookahead == 't') ADVANCE(100);
+      if (lookahead == 'm') ADVANCE(171);
+      if (lookahead == 'n') ADVANCE(211);
       END_STATE();
     case 170:
-      if (lookahead == 't') ADVANCE(184);
+      if (lookahead == 'm') ADVANCE(101);
       END_STATE();
     case 171:
-      if (lookahead == 't') ADVANCE(90);
+      if (lookahead == 'm') ADVANCE(189);
       END_STATE();
     case 172:
-      if (lookahead == 't') ADVANCE(149);
+      if (lookahead == 'n') ADVANCE(159);
       END_STATE();
     case 173:
-      if (lookahead == 't') ADVANCE(146);
+      if (lookahead == 'n') ADVANCE(117);
       END_STATE();
     case 174:
-      if (lookahead == 't') ADVANCE(158);
+      if (lookahead == 'n') ADVANCE(126);
       END_STATE();
     case 175:
-      if (lookahead == 't') ADVANCE(159);
+      if (lookahead == 'n') ADVANCE(330);
       END_STATE();
     case 176:
-      if (lookahead == 't') ADVANCE(82);
+      if (lookahead == 'n') ADVANCE(312);
       END_STATE();
     case 177:
-      if (lookahead == 't') ADVANCE(107);
+      if (lookahead == 'n') ADVANCE(306);
       END_STATE();
     case 178:
-      if (lookahead == 't') ADVANCE(141);
+      if (lookahead == 'n') ADVANCE(294);
       END_STATE();
     case 179:
-      if (lookahead == 't') ADVANCE(64);
+      if (lookahead == 'n') ADVANCE(269);
       END_STATE();
     case 180:
-      if (lookahead == 'u') ADVANCE(124);
+      if (lookahead == 'n') ADVANCE(97);
       END_STATE();
     case 181:
-      if (lookahead == 'u') ADVANCE(176);
+      if (lookahead == 'n') ADVANCE(119);
       END_STATE();
     case 182:
-      if (lookahead == 'x') ADVANCE(275);
+      if (lookahead == 'n') ADVANCE(93);
       END_STATE();
     case 183:
-      if (lookahead == 'y') ADVANCE(288);
+      if (lookahead == 'n') ADVANCE(120);
       END_STATE();
     case 184:
-      if (lookahead == 'y') ADVANCE(145);
+      if (lookahead == 'n') ADVANCE(222);
+      if (lookahead == 'x') ADVANCE(220);
       END_STATE();
     case 185:
-      if (lookahead == 'z') ADVANCE(83);
+      if (lookahead == 'o') ADVANCE(115);
       END_STATE();
     case 186:
-      if (lookahead == '+' ||
-          lookahead == '-') ADVANCE(190);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(328);
+      if (lookahead == 'o') ADVANCE(118);
       END_STATE();
     case 187:
-      if (lookahead == '0' ||
-          lookahead == '1') ADVANCE(320);
+      if (lookahead == 'o') ADVANCE(182);
       END_STATE();
     case 188:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(327);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == 'o') ADVANCE(227);
       END_STATE();
     case 189:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(326);
+      if (lookahead == 'o') ADVANCE(176);
       END_STATE();
     case 190:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(328);
+      if (lookahead == 'o') ADVANCE(219);
       END_STATE();
     case 191:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(191);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == 'o') ADVANCE(178);
       END_STATE();
     case 192:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(323);
+      if (lookahead == 'o') ADVANCE(179);
       END_STATE();
     case 193:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(324);
+      if (lookahead == 'p') ADVANCE(197);
+      if (lookahead == 't') ADVANCE(112);
       END_STATE();
     case 194:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(193);
+      if (lookahead == 'p') ADVANCE(133);
       END_STATE();
     case 195:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(194);
+      if (lookahead == 'r') ADVANCE(232);
       END_STATE();
     case 196:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(195);
+      if (lookahead == 'r') ADVANCE(145);
       END_STATE();
     case 197:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(196);
+      if (lookahead == 'r') ADVANCE(188);
       END_STATE();
     case 198:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(197);
+      if (lookahead == 'r') ADVANCE(154);
       END_STATE();
     case 199:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(198);
+      if (lookahead == 'r') ADVANCE(136);
       END_STATE();
     case 200:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(199);
+      if (lookahead == 'r') ADVANCE(107);
       END_STATE();
     case 201:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(200);
+      if (lookahead == 'r') ADVANCE(177);
       END_STATE();
     case 202:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(201);
+      if (lookahead == 'r') ADVANCE(134);
       END_STATE();
     case 203:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(202);
+      if (lookahead == 'r') ADVANCE(214);
       END_STATE();
     case 204:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(203);
+      if (lookahead == 'r') ADVANCE(146);
       END_STATE();
     case 205:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(204);
+      if (lookahead == 'r') ADVANCE(147);
       END_STATE();
     case 206:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(205);
+      if (lookahead == 's') ADVANCE(285);
       END_STATE();
     case 207:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(206);
+      if (lookahead == 's') ADVANCE(289);
       END_STATE();
     case 208:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(207);
+      if (lookahead == 's') ADVANCE(287);
       END_STATE();
     case 209:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(468);
+      if (lookahead == 's') ADVANCE(152);
       END_STATE();
     case 210:
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+      if (lookahead == 's') ADVANCE(94);
       END_STATE();
     case 211:
-      if (eof) ADVANCE(214);
-      ADVANCE_MAP(
-        '!', 295,
-        '#', 473,
-        '(', 283,
-        ')', 284,
-        '+', 254,
-        ',', 222,
-        '-', 253,
-        '.', 49,
-        '/', 10,
-        '0', 319,
-        ';', 233,
-        '<', 240,
-        '=', 285,
-        '@', 294,
-        '[', 277,
-        '_', 332,
-        '{', 215,
-        '}', 216,
-        '$', 210,
-        '%', 210,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(211);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(322);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+      if (lookahead == 's') ADVANCE(216);
       END_STATE();
     case 212:
-      if (eof) ADVANCE(214);
-      ADVANCE_MAP(
-        '"', 7,
-        '#', 473,
-        '.', 47,
-        '/', 10,
-        '0', 319,
-        ';', 233,
-        '@', 294,
-        'W', 333,
-        '{', 215,
-        '}', 216,
-        '$', 210,
-        '%', 210,
-        '_', 210,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(212);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(322);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+      if (lookahead == 's') ADVANCE(210);
       END_STATE();
     case 213:
-      if (eof) ADVANCE(214);
-      ADVANCE_MAP(
-        '#', 473,
-        '(', 283,
-        ',', 222,
-        '.', 47,
-        '/', 10,
-        ';', 233,
-        '@', 294,
-        '_', 332,
-        '{', 215,
-        '}', 216,
-        '$', 210,
-        '%', 210,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(213);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+      if (lookahead == 's') ADVANCE(151);
       END_STATE();
     case 214:
-      ACCEPT_TOKEN(ts_builtin_sym_end);
+      if (lookahead == 's') ADVANCE(157);
       END_STATE();
     case 215:
-      ACCEPT_TOKEN(anon_sym_LBRACE);
+      if (lookahead == 't') ADVANCE(281);
       END_STATE();
     case 216:
-      ACCEPT_TOKEN(anon_sym_RBRACE);
+      if (lookahead == 't') ADVANCE(316);
       END_STATE();
     case 217:
-      ACCEPT_TOKEN(anon_sym_COLON);
+      if (lookahead == 't') ADVANCE(271);
       END_STATE();
     case 218:
-      ACCEPT_TOKEN(anon_sym_DOTversion);
+      if (lookahead == 't') ADVANCE(149);
       END_STATE();
     case 219:
-      ACCEPT_TOKEN(anon_sym_DOTversion);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == 't') ADVANCE(233);
       END_STATE();
     case 220:
-      ACCEPT_TOKEN(anon_sym_DOTtarget);
+      if (lookahead == 't') ADVANCE(139);
       END_STATE();
     case 221:
-      ACCEPT_TOKEN(anon_sym_DOTtarget);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == 't') ADVANCE(198);
       END_STATE();
     case 222:
-      ACCEPT_TOKEN(anon_sym_COMMA);
+      if (lookahead == 't') ADVANCE(195);
       END_STATE();
     case 223:
-      ACCEPT_TOKEN(anon_sym_DOTaddress_size);
+      if (lookahead == 't') ADVANCE(207);
       END_STATE();
     case 224:
-      ACCEPT_TOKEN(anon_sym_DOTaddress_size);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == 't') ADVANCE(208);
       END_STATE();
     case 225:
-      ACCEPT_TOKEN(anon_sym_DOTfile);
+      if (lookahead == 't') ADVANCE(131);
       END_STATE();
     case 226:
-      ACCEPT_TOKEN(anon_sym_DOTfile);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == 't') ADVANCE(156);
       END_STATE();
     case 227:
-      ACCEPT_TOKEN(anon_sym_DOTloc);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(400);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == 't') ADVANCE(190);
       END_STATE();
     case 228:
-      ACCEPT_TOKEN(anon_sym_DOTloc);
-      if (lookahead == 'a') ADVANCE(112);
+      if (lookahead == 't') ADVANCE(113);
       END_STATE();
     case 229:
-      ACCEPT_TOKEN(anon_sym_function_name);
+      if (lookahead == 'u') ADVANCE(173);
       END_STATE();
     case 230:
-      ACCEPT_TOKEN(anon_sym_inlined_at);
+      if (lookahead == 'u') ADVANCE(225);
       END_STATE();
     case 231:
-      ACCEPT_TOKEN(anon_sym_DOTpragma);
+      if (lookahead == 'x') ADVANCE(326);
       END_STATE();
     case 232:
-      ACCEPT_TOKEN(anon_sym_DOTpragma);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == 'y') ADVANCE(339);
       END_STATE();
     case 233:
-      ACCEPT_TOKEN(anon_sym_SEMI);
+      if (lookahead == 'y') ADVANCE(194);
       END_STATE();
     case 234:
-      ACCEPT_TOKEN(anon_sym_DOTalias);
+      if (lookahead == 'z') ADVANCE(132);
       END_STATE();
     case 235:
-      ACCEPT_TOKEN(anon_sym_DOTalias);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(235);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(236);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(541);
       END_STATE();
     case 236:
-      ACCEPT_TOKEN(anon_sym_DOTbranchtargets);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(8);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(236);
       END_STATE();
     case 237:
-      ACCEPT_TOKEN(anon_sym_DOTbranchtargets);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+      if (lookahead == '+' ||
+          lookahead == '-') ADVANCE(241);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(396);
       END_STATE();
     case 238:
-      ACCEPT_TOKEN(anon_sym_DOTcalltargets);
+      if (lookahead == '0' ||
+          lookahead == '1') ADVANCE(388);
       END_STATE();
     case 239:
-      ACCEPT_TOKEN(anon_sym_DOTcalltargets);
-      if (lookahead == ':') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(395);
       if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 240:
-      ACCEPT_TOKEN(anon_sym_LT);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(394);
       END_STATE();
     case 241:
-      ACCEPT_TOKEN(anon_sym_LT);
-      if (lookahead == '<') ADVANCE(307);
-      if (lookahead == '=') ADVANCE(305);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(396);
       END_STATE();
     case 242:
-      ACCEPT_TOKEN(anon_sym_GT);
-      if (lookahead == '=') ADVANCE(306);
-      if (lookahead == '>') ADVANCE(308);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(242);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 243:
-      ACCEPT_TOKEN(anon_sym_DOTsection);
-      END_STATE();
-    case 244:
-      ACCEPT_TOKEN(anon_sym_DOTsection);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 245:
-      ACCEPT_TOKEN(anon_sym_DOTb8);
-      END_STATE();
-    case 246:
-      ACCEPT_TOKEN(anon_sym_DOTb8);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 247:
-      ACCEPT_TOKEN(anon_sym_DOTb16);
-      END_STATE();
-    case 248:
-      ACCEPT_TOKEN(anon_sym_DOTb16);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 249:
-      ACCEPT_TOKEN(anon_sym_DOTb32);
-      END_STATE();
-    case 250:
-      ACCEPT_TOKEN(anon_sym_DOTb32);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 251:
-      ACCEPT_TOKEN(anon_sym_DOTb64);
-      END_STATE();
-    case 252:
-      ACCEPT_TOKEN(anon_sym_DOTb64);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 253:
-      ACCEPT_TOKEN(anon_sym_DASH);
-      END_STATE();
-    case 254:
-      ACCEPT_TOKEN(anon_sym_PLUS);
-      END_STATE();
-    case 255:
-      ACCEPT_TOKEN(anon_sym_DOTextern);
-      END_STATE();
-    case 256:
-      ACCEPT_TOKEN(anon_sym_DOTextern);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 257:
-      ACCEPT_TOKEN(anon_sym_DOTvisible);
-      END_STATE();
-    case 258:
-      ACCEPT_TOKEN(anon_sym_DOTvisible);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 259:
-      ACCEPT_TOKEN(anon_sym_DOTweak);
-      END_STATE();
-    case 260:
-      ACCEPT_TOKEN(anon_sym_DOTweak);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 261:
-      ACCEPT_TOKEN(anon_sym_DOTcommon);
-      END_STATE();
-    case 262:
-      ACCEPT_TOKEN(anon_sym_DOTcommon);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 263:
-      ACCEPT_TOKEN(anon_sym_DOTreg);
-      END_STATE();
-    case 264:
-      ACCEPT_TOKEN(anon_sym_DOTreg);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 265:
-      ACCEPT_TOKEN(anon_sym_DOTconst);
-      END_STATE();
-    case 266:
-      ACCEPT_TOKEN(anon_sym_DOTconst);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 267:
-      ACCEPT_TOKEN(anon_sym_DOTglobal);
-      END_STATE();
-    case 268:
-      ACCEPT_TOKEN(anon_sym_DOTglobal);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 269:
-      ACCEPT_TOKEN(anon_sym_DOTlocal);
-      END_STATE();
-    case 270:
-      ACCEPT_TOKEN(anon_sym_DOTlocal);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 271:
-      ACCEPT_TOKEN(anon_sym_DOTparam);
-      END_STATE();
-    case 272:
-      ACCEPT_TOKEN(anon_sym_DOTparam);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 273:
-      ACCEPT_TOKEN(anon_sym_DOTshared);
-      END_STATE();
-    case 274:
-      ACCEPT_TOKEN(anon_sym_DOTshared);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 275:
-      ACCEPT_TOKEN(anon_sym_DOTtex);
-      END_STATE();
-    case 276:
-      ACCEPT_TOKEN(anon_sym_DOTtex);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 277:
-      ACCEPT_TOKEN(anon_sym_LBRACK);
-      END_STATE();
-    case 278:
-      ACCEPT_TOKEN(anon_sym_RBRACK);
-      END_STATE();
-    case 279:
-      ACCEPT_TOKEN(anon_sym_DOTalign);
-      END_STATE();
-    case 280:
-      ACCEPT_TOKEN(anon_sym_DOTalign);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 281:
-      ACCEPT_TOKEN(anon_sym_DOTattribute);
-      END_STATE();
-    case 282:
-      ACCEPT_TOKEN(anon_sym_DOTattribute);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 283:
-      ACCEPT_TOKEN(anon_sym_LPAREN);
-      END_STATE();
-    case 284:
-      ACCEPT_TOKEN(anon_sym_RPAREN);
-      END_STATE();
-    case 285:
-      ACCEPT_TOKEN(anon_sym_EQ);
-      END_STATE();
-    case 286:
-      ACCEPT_TOKEN(anon_sym_EQ);
-      if (lookahead == '=') ADVANCE(303);
-      END_STATE();
-    case 287:
-      ACCEPT_TOKEN(sym_integers);
-      if (lookahead == '0') ADVANCE(14);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(21);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(15);
-      END_STATE();
-    case 288:
-      ACCEPT_TOKEN(anon_sym_DOTentry);
-      END_STATE();
-    case 289:
-      ACCEPT_TOKEN(anon_sym_DOTentry);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 290:
-      ACCEPT_TOKEN(anon_sym_DOTfunc);
-      END_STATE();
-    case 291:
-      ACCEPT_TOKEN(anon_sym_DOTfunc);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 292:
-      ACCEPT_TOKEN(anon_sym_DOTcallprototype);
-      END_STATE();
-    case 293:
-      ACCEPT_TOKEN(anon_sym_DOTcallprototype);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 294:
-      ACCEPT_TOKEN(anon_sym_AT);
-      if (lookahead == '@') ADVANCE(34);
-      END_STATE();
-    case 295:
-      ACCEPT_TOKEN(anon_sym_BANG);
-      END_STATE();
-    case 296:
-      ACCEPT_TOKEN(anon_sym_BANG);
-      if (lookahead == '=') ADVANCE(304);
-      END_STATE();
-    case 297:
-      ACCEPT_TOKEN(anon_sym_PIPE);
-      if (lookahead == '|') ADVANCE(299);
-      END_STATE();
-    case 298:
-      ACCEPT_TOKEN(anon_sym_TILDE);
-      END_STATE();
-    case 299:
-      ACCEPT_TOKEN(anon_sym_PIPE_PIPE);
-      END_STATE();
-    case 300:
-      ACCEPT_TOKEN(anon_sym_AMP_AMP);
-      END_STATE();
-    case 301:
-      ACCEPT_TOKEN(anon_sym_CARET);
-      END_STATE();
-    case 302:
-      ACCEPT_TOKEN(anon_sym_AMP);
-      if (lookahead == '&') ADVANCE(300);
-      END_STATE();
-    case 303:
-      ACCEPT_TOKEN(anon_sym_EQ_EQ);
-      END_STATE();
-    case 304:
-      ACCEPT_TOKEN(anon_sym_BANG_EQ);
-      END_STATE();
-    case 305:
-      ACCEPT_TOKEN(anon_sym_LT_EQ);
-      END_STATE();
-    case 306:
-      ACCEPT_TOKEN(anon_sym_GT_EQ);
-      END_STATE();
-    case 307:
-      ACCEPT_TOKEN(anon_sym_LT_LT);
-      END_STATE();
-    case 308:
-      ACCEPT_TOKEN(anon_sym_GT_GT);
-      END_STATE();
-    case 309:
-      ACCEPT_TOKEN(anon_sym_STAR);
-      END_STATE();
-    case 310:
-      ACCEPT_TOKEN(anon_sym_SLASH);
-      if (lookahead == '*') ADVANCE(12);
-      if (lookahead == '/') ADVANCE(471);
-      END_STATE();
-    case 311:
-      ACCEPT_TOKEN(anon_sym_PERCENT);
-      END_STATE();
-    case 312:
-      ACCEPT_TOKEN(anon_sym_QMARK);
-      END_STATE();
-    case 313:
-      ACCEPT_TOKEN(sym_integer);
-      END_STATE();
-    case 314:
-      ACCEPT_TOKEN(sym_integer);
-      ADVANCE_MAP(
-        ',', 23,
-        '.', 326,
-        'U', 313,
-        'B', 187,
-        'b', 187,
-        'D', 208,
-        'd', 208,
-        'E', 186,
-        'e', 186,
-        'F', 200,
-        'f', 200,
-        'X', 192,
-        'x', 192,
-        '8', 20,
-        '9', 20,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(13);
-      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(317);
-      END_STATE();
-    case 315:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(23);
-      if (lookahead == '.') ADVANCE(326);
-      if (lookahead == 'U') ADVANCE(313);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(186);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(13);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(315);
-      END_STATE();
-    case 316:
-      ACCEPT_TOKEN(sym_integer);
-      ADVANCE_MAP(
-        '.', 326,
-        'U', 313,
-        'B', 187,
-        'b', 187,
-        'D', 208,
-        'd', 208,
-        'E', 186,
-        'e', 186,
-        'F', 200,
-        'f', 200,
-        'X', 192,
-        'x', 192,
-        '8', 20,
-        '9', 20,
-      );
-      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(317);
-      END_STATE();
-    case 317:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == '.') ADVANCE(326);
-      if (lookahead == 'U') ADVANCE(313);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(186);
-      if (lookahead == '8' ||
-          lookahead == '9') ADVANCE(20);
-      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(317);
-      END_STATE();
-    case 318:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == '.') ADVANCE(326);
-      if (lookahead == 'U') ADVANCE(313);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(186);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(318);
-      END_STATE();
-    case 319:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == 'U') ADVANCE(313);
-      if (lookahead == 'B' ||
-          lookahead == 'b') ADVANCE(187);
-      if (lookahead == 'X' ||
-          lookahead == 'x') ADVANCE(192);
-      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(321);
-      END_STATE();
-    case 320:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == 'U') ADVANCE(313);
-      if (lookahead == '0' ||
-          lookahead == '1') ADVANCE(320);
-      END_STATE();
-    case 321:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == 'U') ADVANCE(313);
-      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(321);
-      END_STATE();
-    case 322:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == 'U') ADVANCE(313);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(322);
-      END_STATE();
-    case 323:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == 'U') ADVANCE(313);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(323);
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(391);
+      END_STATE();
+    case 244:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(392);
+      END_STATE();
+    case 245:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(244);
+      END_STATE();
+    case 246:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(245);
+      END_STATE();
+    case 247:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(246);
+      END_STATE();
+    case 248:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(247);
+      END_STATE();
+    case 249:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(248);
+      END_STATE();
+    case 250:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(249);
+      END_STATE();
+    case 251:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(250);
+      END_STATE();
+    case 252:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(251);
+      END_STATE();
+    case 253:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(252);
+      END_STATE();
+    case 254:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(253);
+      END_STATE();
+    case 255:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(254);
+      END_STATE();
+    case 256:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(255);
+      END_STATE();
+    case 257:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(256);
+      END_STATE();
+    case 258:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(257);
+      END_STATE();
+    case 259:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(258);
+      END_STATE();
+    case 260:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(536);
+      END_STATE();
+    case 261:
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      END_STATE();
+    case 262:
+      if (eof) ADVANCE(265);
+      ADVANCE_MAP(
+        '!', 346,
+        '#', 235,
+        '(', 334,
+        ')', 335,
+        '+', 305,
+        ',', 273,
+        '-', 304,
+        '.', 98,
+        '/', 11,
+        '0', 387,
+        ';', 284,
+        '<', 291,
+        '=', 336,
+        '@', 345,
+        '[', 328,
+        '_', 400,
+        '{', 266,
+        '}', 267,
+        '$', 261,
+        '%', 261,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') SKIP(262);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(390);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      END_STATE();
+    case 263:
+      if (eof) ADVANCE(265);
+      ADVANCE_MAP(
+        '"', 7,
+        '#', 235,
+        '.', 96,
+        '/', 11,
+        '0', 387,
+        ';', 284,
+        '@', 345,
+        'W', 401,
+        '{', 266,
+        '}', 267,
+        '$', 261,
+        '%', 261,
+        '_', 261,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') SKIP(263);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(390);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      END_STATE();
+    case 264:
+      if (eof) ADVANCE(265);
+      ADVANCE_MAP(
+        '#', 235,
+        '(', 334,
+        ',', 273,
+        '.', 96,
+        '/', 11,
+        ';', 284,
+        '@', 345,
+        '_', 400,
+        '{', 266,
+        '}', 267,
+        '$', 261,
+        '%', 261,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') SKIP(264);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      END_STATE();
+    case 265:
+      ACCEPT_TOKEN(ts_builtin_sym_end);
+      END_STATE();
+    case 266:
+      ACCEPT_TOKEN(anon_sym_LBRACE);
+      END_STATE();
+    case 267:
+      ACCEPT_TOKEN(anon_sym_RBRACE);
+      END_STATE();
+    case 268:
+      ACCEPT_TOKEN(anon_sym_COLON);
+      END_STATE();
+    case 269:
+      ACCEPT_TOKEN(anon_sym_DOTversion);
+      END_STATE();
+    case 270:
+      ACCEPT_TOKEN(anon_sym_DOTversion);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 271:
+      ACCEPT_TOKEN(anon_sym_DOTtarget);
+      END_STATE();
+    case 272:
+      ACCEPT_TOKEN(anon_sym_DOTtarget);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 273:
+      ACCEPT_TOKEN(anon_sym_COMMA);
+      END_STATE();
+    case 274:
+      ACCEPT_TOKEN(anon_sym_DOTaddress_size);
+      END_STATE();
+    case 275:
+      ACCEPT_TOKEN(anon_sym_DOTaddress_size);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 276:
+      ACCEPT_TOKEN(anon_sym_DOTfile);
+      END_STATE();
+    case 277:
+      ACCEPT_TOKEN(anon_sym_DOTfile);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 278:
+      ACCEPT_TOKEN(anon_sym_DOTloc);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(468);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 279:
+      ACCEPT_TOKEN(anon_sym_DOTloc);
+      if (lookahead == 'a') ADVANCE(161);
+      END_STATE();
+    case 280:
+      ACCEPT_TOKEN(anon_sym_function_name);
+      END_STATE();
+    case 281:
+      ACCEPT_TOKEN(anon_sym_inlined_at);
+      END_STATE();
+    case 282:
+      ACCEPT_TOKEN(anon_sym_DOTpragma);
+      END_STATE();
+    case 283:
+      ACCEPT_TOKEN(anon_sym_DOTpragma);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 284:
+      ACCEPT_TOKEN(anon_sym_SEMI);
+      END_STATE();
+    case 285:
+      ACCEPT_TOKEN(anon_sym_DOTalias);
+      END_STATE();
+    case 286:
+      ACCEPT_TOKEN(anon_sym_DOTalias);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 287:
+      ACCEPT_TOKEN(anon_sym_DOTbranchtargets);
+      END_STATE();
+    case 288:
+      ACCEPT_TOKEN(anon_sym_DOTbranchtargets);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 289:
+      ACCEPT_TOKEN(anon_sym_DOTcalltargets);
+      END_STATE();
+    case 290:
+      ACCEPT_TOKEN(anon_sym_DOTcalltargets);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 291:
+      ACCEPT_TOKEN(anon_sym_LT);
+      END_STATE();
+    case 292:
+      ACCEPT_TOKEN(anon_sym_LT);
+      if (lookahead == '<') ADVANCE(358);
+      if (lookahead == '=') ADVANCE(356);
+      END_STATE();
+    case 293:
+      ACCEPT_TOKEN(anon_sym_GT);
+      if (lookahead == '=') ADVANCE(357);
+      if (lookahead == '>') ADVANCE(359);
+      END_STATE();
+    case 294:
+      ACCEPT_TOKEN(anon_sym_DOTsection);
+      END_STATE();
+    case 295:
+      ACCEPT_TOKEN(anon_sym_DOTsection);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 296:
+      ACCEPT_TOKEN(anon_sym_DOTb8);
+      END_STATE();
+    case 297:
+      ACCEPT_TOKEN(anon_sym_DOTb8);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 298:
+      ACCEPT_TOKEN(anon_sym_DOTb16);
+      END_STATE();
+    case 299:
+      ACCEPT_TOKEN(anon_sym_DOTb16);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 300:
+      ACCEPT_TOKEN(anon_sym_DOTb32);
+      END_STATE();
+    case 301:
+      ACCEPT_TOKEN(anon_sym_DOTb32);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 302:
+      ACCEPT_TOKEN(anon_sym_DOTb64);
+      END_STATE();
+    case 303:
+      ACCEPT_TOKEN(anon_sym_DOTb64);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 304:
+      ACCEPT_TOKEN(anon_sym_DASH);
+      END_STATE();
+    case 305:
+      ACCEPT_TOKEN(anon_sym_PLUS);
+      END_STATE();
+    case 306:
+      ACCEPT_TOKEN(anon_sym_DOTextern);
+      END_STATE();
+    case 307:
+      ACCEPT_TOKEN(anon_sym_DOTextern);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 308:
+      ACCEPT_TOKEN(anon_sym_DOTvisible);
+      END_STATE();
+    case 309:
+      ACCEPT_TOKEN(anon_sym_DOTvisible);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 310:
+      ACCEPT_TOKEN(anon_sym_DOTweak);
+      END_STATE();
+    case 311:
+      ACCEPT_TOKEN(anon_sym_DOTweak);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 312:
+      ACCEPT_TOKEN(anon_sym_DOTcommon);
+      END_STATE();
+    case 313:
+      ACCEPT_TOKEN(anon_sym_DOTcommon);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 314:
+      ACCEPT_TOKEN(anon_sym_DOTreg);
+      END_STATE();
+    case 315:
+      ACCEPT_TOKEN(anon_sym_DOTreg);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 316:
+      ACCEPT_TOKEN(anon_sym_DOTconst);
+      END_STATE();
+    case 317:
+      ACCEPT_TOKEN(anon_sym_DOTconst);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 318:
+      ACCEPT_TOKEN(anon_sym_DOTglobal);
+      END_STATE();
+    case 319:
+      ACCEPT_TOKEN(anon_sym_DOTglobal);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 320:
+      ACCEPT_TOKEN(anon_sym_DOTlocal);
+      END_STATE();
+    case 321:
+      ACCEPT_TOKEN(anon_sym_DOTlocal);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 322:
+      ACCEPT_TOKEN(anon_sym_DOTparam);
+      END_STATE();
+    case 323:
+      ACCEPT_TOKEN(anon_sym_DOTparam);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 324:
-      ACCEPT_TOKEN(sym_float);
+      ACCEPT_TOKEN(anon_sym_DOTshared);
       END_STATE();
     case 325:
-      ACCEPT_TOKEN(sym_float);
-      if (lookahead == ':') ADVANCE(28);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(325);
+      ACCEPT_TOKEN(anon_sym_DOTshared);
+      if (lookahead == ':') ADVANCE(77);
       if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 326:
-      ACCEPT_TOKEN(sym_float);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(186);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(326);
+      ACCEPT_TOKEN(anon_sym_DOTtex);
       END_STATE();
     case 327:
-      ACCEPT_TOKEN(sym_float);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(465);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(327);
+      ACCEPT_TOKEN(anon_sym_DOTtex);
+      if (lookahead == ':') ADVANCE(77);
       if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 328:
-      ACCEPT_TOKEN(sym_float);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(328);
+      ACCEPT_TOKEN(anon_sym_LBRACK);
       END_STATE();
     case 329:
-      ACCEPT_TOKEN(sym_warp_size);
+      ACCEPT_TOKEN(anon_sym_RBRACK);
       END_STATE();
     case 330:
+      ACCEPT_TOKEN(anon_sym_DOTalign);
+      END_STATE();
+    case 331:
+      ACCEPT_TOKEN(anon_sym_DOTalign);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 332:
+      ACCEPT_TOKEN(anon_sym_DOTattribute);
+      END_STATE();
+    case 333:
+      ACCEPT_TOKEN(anon_sym_DOTattribute);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 334:
+      ACCEPT_TOKEN(anon_sym_LPAREN);
+      END_STATE();
+    case 335:
+      ACCEPT_TOKEN(anon_sym_RPAREN);
+      END_STATE();
+    case 336:
+      ACCEPT_TOKEN(anon_sym_EQ);
+      END_STATE();
+    case 337:
+      ACCEPT_TOKEN(anon_sym_EQ);
+      if (lookahead == '=') ADVANCE(354);
+      END_STATE();
+    case 338:
+      ACCEPT_TOKEN(sym_integers);
+      if (lookahead == '0') ADVANCE(15);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(70);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(32);
+      END_STATE();
+    case 339:
+      ACCEPT_TOKEN(anon_sym_DOTentry);
+      END_STATE();
+    case 340:
+      ACCEPT_TOKEN(anon_sym_DOTentry);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 341:
+      ACCEPT_TOKEN(anon_sym_DOTfunc);
+      END_STATE();
+    case 342:
+      ACCEPT_TOKEN(anon_sym_DOTfunc);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 343:
+      ACCEPT_TOKEN(anon_sym_DOTcallprototype);
+      END_STATE();
+    case 344:
+      ACCEPT_TOKEN(anon_sym_DOTcallprototype);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 345:
+      ACCEPT_TOKEN(anon_sym_AT);
+      if (lookahead == '@') ADVANCE(83);
+      END_STATE();
+    case 346:
+      ACCEPT_TOKEN(anon_sym_BANG);
+      END_STATE();
+    case 347:
+      ACCEPT_TOKEN(anon_sym_BANG);
+      if (lookahead == '=') ADVANCE(355);
+      END_STATE();
+    case 348:
+      ACCEPT_TOKEN(anon_sym_PIPE);
+      if (lookahead == '|') ADVANCE(350);
+      END_STATE();
+    case 349:
+      ACCEPT_TOKEN(anon_sym_TILDE);
+      END_STATE();
+    case 350:
+      ACCEPT_TOKEN(anon_sym_PIPE_PIPE);
+      END_STATE();
+    case 351:
+      ACCEPT_TOKEN(anon_sym_AMP_AMP);
+      END_STATE();
+    case 352:
+      ACCEPT_TOKEN(anon_sym_CARET);
+      END_STATE();
+    case 353:
+      ACCEPT_TOKEN(anon_sym_AMP);
+      if (lookahead == '&') ADVANCE(351);
+      END_STATE();
+    case 354:
+      ACCEPT_TOKEN(anon_sym_EQ_EQ);
+      END_STATE();
+    case 355:
+      ACCEPT_TOKEN(anon_sym_BANG_EQ);
+      END_STATE();
+    case 356:
+      ACCEPT_TOKEN(anon_sym_LT_EQ);
+      END_STATE();
+    case 357:
+      ACCEPT_TOKEN(anon_sym_GT_EQ);
+      END_STATE();
+    case 358:
+      ACCEPT_TOKEN(anon_sym_LT_LT);
+      END_STATE();
+    case 359:
+      ACCEPT_TOKEN(anon_sym_GT_GT);
+      END_STATE();
+    case 360:
+      ACCEPT_TOKEN(anon_sym_STAR);
+      END_STATE();
+    case 361:
+      ACCEPT_TOKEN(anon_sym_SLASH);
+      if (lookahead == '*') ADVANCE(13);
+      if (lookahead == '/') ADVANCE(539);
+      END_STATE();
+    case 362:
+      ACCEPT_TOKEN(anon_sym_PERCENT);
+      END_STATE();
+    case 363:
+      ACCEPT_TOKEN(anon_sym_QMARK);
+      END_STATE();
+    case 364:
+      ACCEPT_TOKEN(sym_integer);
+      END_STATE();
+    case 365:
+      ACCEPT_TOKEN(sym_integer);
+      ADVANCE_MAP(
+        ',', 72,
+        '.', 394,
+        'U', 364,
+        'B', 238,
+        'b', 238,
+        'D', 259,
+        'd', 259,
+        'E', 237,
+        'e', 237,
+        'F', 251,
+        'f', 251,
+        'X', 243,
+        'x', 243,
+        '8', 69,
+        '9', 69,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(385);
+      END_STATE();
+    case 366:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(386);
+      END_STATE();
+    case 367:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(366);
+      END_STATE();
+    case 368:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(367);
+      END_STATE();
+    case 369:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(368);
+      END_STATE();
+    case 370:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(369);
+      END_STATE();
+    case 371:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(370);
+      END_STATE();
+    case 372:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(371);
+      END_STATE();
+    case 373:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
+      END_STATE();
+    case 374:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(373);
+      END_STATE();
+    case 375:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(374);
+      END_STATE();
+    case 376:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(375);
+      END_STATE();
+    case 377:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(376);
+      END_STATE();
+    case 378:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(377);
+      END_STATE();
+    case 379:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(378);
+      END_STATE();
+    case 380:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(379);
+      END_STATE();
+    case 381:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(380);
+      END_STATE();
+    case 382:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(381);
+      END_STATE();
+    case 383:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(72);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(14);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(382);
+      END_STATE();
+    case 384:
+      ACCEPT_TOKEN(sym_integer);
+      ADVANCE_MAP(
+        '.', 394,
+        'U', 364,
+        'B', 238,
+        'b', 238,
+        'D', 259,
+        'd', 259,
+        'E', 237,
+        'e', 237,
+        'F', 251,
+        'f', 251,
+        'X', 243,
+        'x', 243,
+        '8', 69,
+        '9', 69,
+      );
+      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(385);
+      END_STATE();
+    case 385:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (lookahead == '8' ||
+          lookahead == '9') ADVANCE(69);
+      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(385);
+      END_STATE();
+    case 386:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == '.') ADVANCE(394);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(386);
+      END_STATE();
+    case 387:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == 'B' ||
+          lookahead == 'b') ADVANCE(238);
+      if (lookahead == 'X' ||
+          lookahead == 'x') ADVANCE(243);
+      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(389);
+      END_STATE();
+    case 388:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == 'U') ADVANCE(364);
+      if (lookahead == '0' ||
+          lookahead == '1') ADVANCE(388);
+      END_STATE();
+    case 389:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == 'U') ADVANCE(364);
+      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(389);
+      END_STATE();
+    case 390:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == 'U') ADVANCE(364);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(390);
+      END_STATE();
+    case 391:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == 'U') ADVANCE(364);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(391);
+      END_STATE();
+    case 392:
+      ACCEPT_TOKEN(sym_float);
+      END_STATE();
+    case 393:
+      ACCEPT_TOKEN(sym_float);
+      if (lookahead == ':') ADVANCE(77);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(393);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 394:
+      ACCEPT_TOKEN(sym_float);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(237);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(394);
+      END_STATE();
+    case 395:
+      ACCEPT_TOKEN(sym_float);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(533);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(395);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 396:
+      ACCEPT_TOKEN(sym_float);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(396);
+      END_STATE();
+    case 397:
+      ACCEPT_TOKEN(sym_warp_size);
+      END_STATE();
+    case 398:
       ACCEPT_TOKEN(sym_warp_size);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
-    case 331:
+    case 399:
       ACCEPT_TOKEN(sym_sink);
       END_STATE();
-    case 332:
+    case 400:
       ACCEPT_TOKEN(sym_sink);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
-    case 333:
+    case 401:
       ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == 'A') ADVANCE(335);
+      if (lookahead == 'A') ADVANCE(403);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('B' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
-    case 334:
+    case 402:
       ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == 'P') ADVANCE(338);
+      if (lookahead == 'P') ADVANCE(406);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
-    case 335:
+    case 403:
       ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == 'R') ADVANCE(334);
+      if (lookahead == 'R') ADVANCE(402);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
-    case 336:
+    case 404:
       ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == 'S') ADVANCE(337);
+      if (lookahead == 'S') ADVANCE(405);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
-    case 337:
+    case 405:
       ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == 'Z') ADVANCE(330);
+      if (lookahead == 'Z') ADVANCE(398);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Y') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
-      END_STATE();
-    case 338:
-      ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == '_') ADVANCE(336);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
-      END_STATE();
-    case 339:
-      ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(339);
-      END_STATE();
-    case 340:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == '1') ADVANCE(343);
-      if (lookahead == '3') ADVANCE(341);
-      if (lookahead == '6') ADVANCE(342);
-      if (lookahead == '8') ADVANCE(246);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(354);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 341:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == '2') ADVANCE(250);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 342:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == '4') ADVANCE(252);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 343:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == '6') ADVANCE(248);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 344:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == '_') ADVANCE(444);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 345:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(433);
-      if (lookahead == 'r') ADVANCE(350);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 346:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(398);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 347:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(232);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 348:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(403);
-      if (lookahead == 'o') ADVANCE(407);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 349:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(429);
-      if (lookahead == 'e') ADVANCE(461);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 350:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(385);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 351:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(408);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 352:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(439);
-      if (lookahead == 'g') ADVANCE(411);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 353:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(401);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 354:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(417);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 355:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(434);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 356:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(437);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 357:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'a') ADVANCE(438);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 358:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'b') ADVANCE(460);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 359:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'b') ADVANCE(353);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 360:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'b') ADVANCE(406);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 361:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'c') ADVANCE(227);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 362:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'c') ADVANCE(291);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 363:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'c') ADVANCE(389);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 364:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'c') ADVANCE(452);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 365:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'd') ADVANCE(367);
-      if (lookahead == 'l') ADVANCE(390);
-      if (lookahead == 't') ADVANCE(453);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 366:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'd') ADVANCE(274);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 367:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'd') ADVANCE(432);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 368:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(383);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 369:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(226);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 370:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(258);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 371:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(282);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 372:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(224);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 373:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(293);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 374:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(366);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 375:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(364);
-      if (lookahead == 'h') ADVANCE(355);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 376:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(435);
-      if (lookahead == 'i') ADVANCE(443);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 377:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(346);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 378:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(446);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 379:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(449);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 380:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(431);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 381:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(455);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 382:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'e') ADVANCE(456);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 383:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'g') ADVANCE(264);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 384:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'g') ADVANCE(411);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 385:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'g') ADVANCE(410);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 386:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'g') ADVANCE(379);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 387:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'g') ADVANCE(381);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 388:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'g') ADVANCE(382);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 389:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'h') ADVANCE(459);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 390:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'i') ADVANCE(352);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 391:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'i') ADVANCE(464);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 392:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'i') ADVANCE(360);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 393:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'i') ADVANCE(404);
-      if (lookahead == 'u') ADVANCE(416);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 394:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'i') ADVANCE(358);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 395:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'i') ADVANCE(384);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 396:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'i') ADVANCE(422);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 397:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'i') ADVANCE(423);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 398:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'k') ADVANCE(260);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 399:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'l') ADVANCE(426);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 400:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'l') ADVANCE(270);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 401:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'l') ADVANCE(268);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 402:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'l') ADVANCE(420);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 403:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'l') ADVANCE(399);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 404:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'l') ADVANCE(369);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 405:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'l') ADVANCE(395);
-      if (lookahead == 't') ADVANCE(453);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
     case 406:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'l') ADVANCE(370);
+      ACCEPT_TOKEN(sym_identifier);
+      if (lookahead == '_') ADVANCE(404);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
     case 407:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'm') ADVANCE(409);
-      if (lookahead == 'n') ADVANCE(445);
+      ACCEPT_TOKEN(sym_identifier);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
       END_STATE();
     case 408:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'm') ADVANCE(272);
+      if (lookahead == '1') ADVANCE(411);
+      if (lookahead == '3') ADVANCE(409);
+      if (lookahead == '6') ADVANCE(410);
+      if (lookahead == '8') ADVANCE(297);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(422);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 409:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'm') ADVANCE(421);
+      if (lookahead == '2') ADVANCE(301);
+      if (lookahead == ':') ADVANCE(77);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 410:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'm') ADVANCE(347);
+      if (lookahead == '4') ADVANCE(303);
+      if (lookahead == ':') ADVANCE(77);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 411:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'n') ADVANCE(280);
+      if (lookahead == '6') ADVANCE(299);
+      if (lookahead == ':') ADVANCE(77);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 412:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'n') ADVANCE(262);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == '_') ADVANCE(512);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 413:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'n') ADVANCE(256);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(501);
+      if (lookahead == 'r') ADVANCE(418);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 414:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'n') ADVANCE(244);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(466);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 415:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'n') ADVANCE(219);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(283);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 416:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'n') ADVANCE(362);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(471);
+      if (lookahead == 'o') ADVANCE(475);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 417:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'n') ADVANCE(363);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(497);
+      if (lookahead == 'e') ADVANCE(529);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 418:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'n') ADVANCE(454);
-      if (lookahead == 'x') ADVANCE(451);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(453);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 419:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'o') ADVANCE(361);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(476);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 420:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'o') ADVANCE(359);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(507);
+      if (lookahead == 'g') ADVANCE(479);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 421:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'o') ADVANCE(412);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(469);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 422:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'o') ADVANCE(414);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(485);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 423:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'o') ADVANCE(415);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(502);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 424:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'o') ADVANCE(458);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(505);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 425:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'o') ADVANCE(450);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'a') ADVANCE(506);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 426:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'p') ADVANCE(430);
-      if (lookahead == 't') ADVANCE(356);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'b') ADVANCE(528);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 427:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'p') ADVANCE(373);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'b') ADVANCE(421);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
     case 428:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'b') ADVANCE(474);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 429:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'c') ADVANCE(278);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 430:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'c') ADVANCE(342);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 431:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'c') ADVANCE(457);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 432:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'c') ADVANCE(520);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 433:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'd') ADVANCE(435);
+      if (lookahead == 'l') ADVANCE(458);
+      if (lookahead == 't') ADVANCE(521);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 434:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'd') ADVANCE(325);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 435:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'd') ADVANCE(500);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 436:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(451);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 437:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(277);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 438:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(309);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 439:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(333);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 440:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(275);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 441:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(344);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 442:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(434);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 443:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(432);
+      if (lookahead == 'h') ADVANCE(423);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 444:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(503);
+      if (lookahead == 'i') ADVANCE(511);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 445:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(414);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 446:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(514);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 447:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(517);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 448:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(499);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 449:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(523);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 450:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'e') ADVANCE(524);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 451:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'g') ADVANCE(315);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 452:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'g') ADVANCE(479);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 453:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'g') ADVANCE(478);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 454:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'g') ADVANCE(447);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 455:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'g') ADVANCE(449);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 456:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'g') ADVANCE(450);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 457:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'h') ADVANCE(527);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 458:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'i') ADVANCE(420);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 459:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'i') ADVANCE(532);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 460:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'i') ADVANCE(428);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 461:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'i') ADVANCE(472);
+      if (lookahead == 'u') ADVANCE(484);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 462:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'i') ADVANCE(426);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 463:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'i') ADVANCE(452);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 464:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'i') ADVANCE(490);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 465:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'i') ADVANCE(491);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 466:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'k') ADVANCE(311);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 467:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'l') ADVANCE(494);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 468:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'l') ADVANCE(321);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 469:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'l') ADVANCE(319);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 470:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'l') ADVANCE(488);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 471:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'l') ADVANCE(467);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 472:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'l') ADVANCE(437);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 473:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'l') ADVANCE(463);
+      if (lookahead == 't') ADVANCE(521);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 474:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'l') ADVANCE(438);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 475:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'm') ADVANCE(477);
+      if (lookahead == 'n') ADVANCE(513);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 476:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'm') ADVANCE(323);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 477:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'm') ADVANCE(489);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 478:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'm') ADVANCE(415);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 479:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'n') ADVANCE(331);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 480:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'n') ADVANCE(313);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 481:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'n') ADVANCE(307);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 482:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'n') ADVANCE(295);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 483:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'n') ADVANCE(270);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 484:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'n') ADVANCE(430);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 485:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'n') ADVANCE(431);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 486:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'n') ADVANCE(522);
+      if (lookahead == 'x') ADVANCE(519);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 487:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'o') ADVANCE(429);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 488:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'o') ADVANCE(427);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 489:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'o') ADVANCE(480);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 490:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'o') ADVANCE(482);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 491:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'o') ADVANCE(483);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 492:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'o') ADVANCE(526);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 493:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'o') ADVANCE(518);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 494:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'p') ADVANCE(498);
+      if (lookahead == 't') ADVANCE(424);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 495:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'p') ADVANCE(441);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 496:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(530);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 497:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(454);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 498:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(492);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 499:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(481);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 500:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(446);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 501:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(419);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 502:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(442);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 503:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(515);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      END_STATE();
+    case 504:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(77);
       if (lookahead == 'r') ADVANCE(462);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 429:
+    case 505:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(386);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(455);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 430:
+    case 506:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(424);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'r') ADVANCE(456);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 431:
+    case 507:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(413);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 's') ADVANCE(286);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 432:
+    case 508:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(378);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 's') ADVANCE(412);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 433:
+    case 509:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(351);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 's') ADVANCE(290);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 434:
+    case 510:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(374);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 's') ADVANCE(288);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 435:
+    case 511:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(447);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 's') ADVANCE(460);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 436:
+    case 512:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(394);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 's') ADVANCE(459);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 437:
+    case 513:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(387);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 's') ADVANCE(516);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 438:
+    case 514:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'r') ADVANCE(388);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 's') ADVANCE(508);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 439:
+    case 515:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 's') ADVANCE(235);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 's') ADVANCE(465);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 440:
+    case 516:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 's') ADVANCE(344);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(317);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 441:
+    case 517:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 's') ADVANCE(239);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(272);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 442:
+    case 518:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 's') ADVANCE(237);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(531);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 443:
+    case 519:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 's') ADVANCE(392);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(448);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 444:
+    case 520:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 's') ADVANCE(391);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(464);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 445:
+    case 521:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 's') ADVANCE(448);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(504);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 446:
+    case 522:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 's') ADVANCE(440);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(496);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 447:
+    case 523:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 's') ADVANCE(397);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(509);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 448:
+    case 524:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(266);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(510);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 449:
+    case 525:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(221);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(439);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 450:
+    case 526:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(463);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 't') ADVANCE(493);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 451:
+    case 527:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(380);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 452:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(396);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 453:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(436);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 454:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(428);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 455:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(441);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 456:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(442);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 457:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(371);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
-      END_STATE();
-    case 458:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
+      if (lookahead == ':') ADVANCE(77);
       if (lookahead == 't') ADVANCE(425);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 459:
+    case 528:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 't') ADVANCE(357);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'u') ADVANCE(525);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 460:
+    case 529:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'u') ADVANCE(457);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'x') ADVANCE(327);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 461:
+    case 530:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'x') ADVANCE(276);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'y') ADVANCE(340);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 462:
+    case 531:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'y') ADVANCE(289);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'y') ADVANCE(495);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 463:
+    case 532:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'y') ADVANCE(427);
+      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == 'z') ADVANCE(440);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'y')) ADVANCE(535);
       END_STATE();
-    case 464:
+    case 533:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (lookahead == 'z') ADVANCE(372);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'y')) ADVANCE(467);
-      END_STATE();
-    case 465:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
+      if (lookahead == ':') ADVANCE(77);
       if (lookahead == '+' ||
-          lookahead == '-') ADVANCE(190);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(325);
+          lookahead == '-') ADVANCE(241);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(393);
       if (lookahead == '$' ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 466:
+    case 534:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(466);
+      if (lookahead == ':') ADVANCE(77);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(534);
       END_STATE();
-    case 467:
+    case 535:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(28);
+      if (lookahead == ':') ADVANCE(77);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(467);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
       END_STATE();
-    case 468:
+    case 536:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(29);
+      if (lookahead == ':') ADVANCE(78);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(468);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(536);
       END_STATE();
-    case 469:
+    case 537:
       ACCEPT_TOKEN(sym_string);
       END_STATE();
-    case 470:
+    case 538:
       ACCEPT_TOKEN(sym_comment);
       END_STATE();
-    case 471:
+    case 539:
       ACCEPT_TOKEN(sym_comment);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(471);
+          lookahead != '\n') ADVANCE(539);
       END_STATE();
-    case 472:
+    case 540:
       ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\r') ADVANCE(474);
-      if (lookahead == '\\') ADVANCE(472);
-      if (lookahead != 0) ADVANCE(473);
+      if (lookahead == '\r') ADVANCE(542);
+      if (lookahead == '\\') ADVANCE(540);
+      if (lookahead != 0) ADVANCE(541);
       END_STATE();
-    case 473:
+    case 541:
       ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\\') ADVANCE(472);
+      if (lookahead == '\\') ADVANCE(540);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(473);
+          lookahead != '\n') ADVANCE(541);
       END_STATE();
-    case 474:
+    case 542:
       ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\\') ADVANCE(472);
-      if (lookahead != 0) ADVANCE(473);
+      if (lookahead == '\\') ADVANCE(540);
+      if (lookahead != 0) ADVANCE(541);
       END_STATE();
-    case 475:
+    case 543:
       ACCEPT_TOKEN(sym_dwarf_line);
       if (lookahead != 0 &&
           lookahead != '\n' &&
-          lookahead != '\r') ADVANCE(475);
+          lookahead != '\r') ADVANCE(543);
       END_STATE();
     default:
       return false;
@@ -4979,147 +5470,147 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
 
 static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [0] = {.lex_state = 0},
-  [1] = {.lex_state = 211},
-  [2] = {.lex_state = 211},
-  [3] = {.lex_state = 211},
-  [4] = {.lex_state = 211},
-  [5] = {.lex_state = 211},
-  [6] = {.lex_state = 213},
-  [7] = {.lex_state = 213},
-  [8] = {.lex_state = 213},
-  [9] = {.lex_state = 213},
-  [10] = {.lex_state = 213},
-  [11] = {.lex_state = 213},
-  [12] = {.lex_state = 213},
-  [13] = {.lex_state = 213},
-  [14] = {.lex_state = 213},
-  [15] = {.lex_state = 213},
-  [16] = {.lex_state = 212},
-  [17] = {.lex_state = 213},
-  [18] = {.lex_state = 213},
-  [19] = {.lex_state = 213},
-  [20] = {.lex_state = 213},
-  [21] = {.lex_state = 213},
-  [22] = {.lex_state = 213},
-  [23] = {.lex_state = 213},
-  [24] = {.lex_state = 213},
-  [25] = {.lex_state = 213},
-  [26] = {.lex_state = 213},
-  [27] = {.lex_state = 213},
-  [28] = {.lex_state = 213},
-  [29] = {.lex_state = 213},
-  [30] = {.lex_state = 213},
-  [31] = {.lex_state = 213},
-  [32] = {.lex_state = 213},
-  [33] = {.lex_state = 213},
-  [34] = {.lex_state = 213},
-  [35] = {.lex_state = 213},
-  [36] = {.lex_state = 213},
-  [37] = {.lex_state = 213},
-  [38] = {.lex_state = 213},
-  [39] = {.lex_state = 211},
-  [40] = {.lex_state = 211},
-  [41] = {.lex_state = 211},
-  [42] = {.lex_state = 211},
-  [43] = {.lex_state = 211},
-  [44] = {.lex_state = 211},
-  [45] = {.lex_state = 211},
-  [46] = {.lex_state = 211},
-  [47] = {.lex_state = 211},
-  [48] = {.lex_state = 213},
-  [49] = {.lex_state = 213},
-  [50] = {.lex_state = 211},
-  [51] = {.lex_state = 211},
-  [52] = {.lex_state = 211},
-  [53] = {.lex_state = 211},
-  [54] = {.lex_state = 211},
-  [55] = {.lex_state = 211},
-  [56] = {.lex_state = 211},
-  [57] = {.lex_state = 211},
-  [58] = {.lex_state = 211},
-  [59] = {.lex_state = 211},
-  [60] = {.lex_state = 211},
-  [61] = {.lex_state = 211},
-  [62] = {.lex_state = 211},
-  [63] = {.lex_state = 211},
-  [64] = {.lex_state = 211},
-  [65] = {.lex_state = 211},
-  [66] = {.lex_state = 211},
-  [67] = {.lex_state = 211},
-  [68] = {.lex_state = 211},
-  [69] = {.lex_state = 211},
-  [70] = {.lex_state = 211},
-  [71] = {.lex_state = 211},
-  [72] = {.lex_state = 211},
-  [73] = {.lex_state = 211},
-  [74] = {.lex_state = 211},
-  [75] = {.lex_state = 211},
-  [76] = {.lex_state = 211},
-  [77] = {.lex_state = 211},
-  [78] = {.lex_state = 211},
-  [79] = {.lex_state = 211},
-  [80] = {.lex_state = 211},
-  [81] = {.lex_state = 211},
-  [82] = {.lex_state = 211},
-  [83] = {.lex_state = 211},
-  [84] = {.lex_state = 211},
-  [85] = {.lex_state = 211},
-  [86] = {.lex_state = 211},
-  [87] = {.lex_state = 211},
-  [88] = {.lex_state = 211},
-  [89] = {.lex_state = 211},
-  [90] = {.lex_state = 211},
-  [91] = {.lex_state = 211},
-  [92] = {.lex_state = 211},
-  [93] = {.lex_state = 211},
-  [94] = {.lex_state = 211},
-  [95] = {.lex_state = 211},
-  [96] = {.lex_state = 211},
-  [97] = {.lex_state = 211},
-  [98] = {.lex_state = 211},
-  [99] = {.lex_state = 211},
-  [100] = {.lex_state = 211},
-  [101] = {.lex_state = 211},
-  [102] = {.lex_state = 211},
-  [103] = {.lex_state = 211},
-  [104] = {.lex_state = 211},
-  [105] = {.lex_state = 211},
-  [106] = {.lex_state = 211},
-  [107] = {.lex_state = 211},
-  [108] = {.lex_state = 211},
-  [109] = {.lex_state = 211},
-  [110] = {.lex_state = 211},
-  [111] = {.lex_state = 211},
-  [112] = {.lex_state = 211},
-  [113] = {.lex_state = 211},
-  [114] = {.lex_state = 211},
-  [115] = {.lex_state = 211},
-  [116] = {.lex_state = 211},
-  [117] = {.lex_state = 211},
-  [118] = {.lex_state = 211},
-  [119] = {.lex_state = 211},
-  [120] = {.lex_state = 211},
-  [121] = {.lex_state = 211},
-  [122] = {.lex_state = 211},
-  [123] = {.lex_state = 211},
-  [124] = {.lex_state = 211},
-  [125] = {.lex_state = 211},
-  [126] = {.lex_state = 211},
-  [127] = {.lex_state = 211},
-  [128] = {.lex_state = 211},
-  [129] = {.lex_state = 211},
-  [130] = {.lex_state = 211},
-  [131] = {.lex_state = 211},
-  [132] = {.lex_state = 211},
-  [133] = {.lex_state = 211},
-  [134] = {.lex_state = 211},
-  [135] = {.lex_state = 211},
-  [136] = {.lex_state = 211},
-  [137] = {.lex_state = 211},
-  [138] = {.lex_state = 211},
-  [139] = {.lex_state = 211},
-  [140] = {.lex_state = 211},
-  [141] = {.lex_state = 211},
+  [1] = {.lex_state = 262},
+  [2] = {.lex_state = 262},
+  [3] = {.lex_state = 262},
+  [4] = {.lex_state = 262},
+  [5] = {.lex_state = 262},
+  [6] = {.lex_state = 264},
+  [7] = {.lex_state = 264},
+  [8] = {.lex_state = 264},
+  [9] = {.lex_state = 264},
+  [10] = {.lex_state = 264},
+  [11] = {.lex_state = 264},
+  [12] = {.lex_state = 264},
+  [13] = {.lex_state = 264},
+  [14] = {.lex_state = 264},
+  [15] = {.lex_state = 264},
+  [16] = {.lex_state = 263},
+  [17] = {.lex_state = 264},
+  [18] = {.lex_state = 264},
+  [19] = {.lex_state = 264},
+  [20] = {.lex_state = 264},
+  [21] = {.lex_state = 264},
+  [22] = {.lex_state = 264},
+  [23] = {.lex_state = 264},
+  [24] = {.lex_state = 264},
+  [25] = {.lex_state = 264},
+  [26] = {.lex_state = 264},
+  [27] = {.lex_state = 264},
+  [28] = {.lex_state = 264},
+  [29] = {.lex_state = 264},
+  [30] = {.lex_state = 264},
+  [31] = {.lex_state = 264},
+  [32] = {.lex_state = 264},
+  [33] = {.lex_state = 264},
+  [34] = {.lex_state = 264},
+  [35] = {.lex_state = 264},
+  [36] = {.lex_state = 264},
+  [37] = {.lex_state = 264},
+  [38] = {.lex_state = 264},
+  [39] = {.lex_state = 262},
+  [40] = {.lex_state = 262},
+  [41] = {.lex_state = 262},
+  [42] = {.lex_state = 262},
+  [43] = {.lex_state = 262},
+  [44] = {.lex_state = 262},
+  [45] = {.lex_state = 262},
+  [46] = {.lex_state = 262},
+  [47] = {.lex_state = 262},
+  [48] = {.lex_state = 264},
+  [49] = {.lex_state = 264},
+  [50] = {.lex_state = 262},
+  [51] = {.lex_state = 262},
+  [52] = {.lex_state = 262},
+  [53] = {.lex_state = 262},
+  [54] = {.lex_state = 262},
+  [55] = {.lex_state = 262},
+  [56] = {.lex_state = 262},
+  [57] = {.lex_state = 262},
+  [58] = {.lex_state = 262},
+  [59] = {.lex_state = 262},
+  [60] = {.lex_state = 262},
+  [61] = {.lex_state = 262},
+  [62] = {.lex_state = 262},
+  [63] = {.lex_state = 262},
+  [64] = {.lex_state = 262},
+  [65] = {.lex_state = 262},
+  [66] = {.lex_state = 262},
+  [67] = {.lex_state = 262},
+  [68] = {.lex_state = 262},
+  [69] = {.lex_state = 262},
+  [70] = {.lex_state = 262},
+  [71] = {.lex_state = 262},
+  [72] = {.lex_state = 262},
+  [73] = {.lex_state = 262},
+  [74] = {.lex_state = 262},
+  [75] = {.lex_state = 262},
+  [76] = {.lex_state = 262},
+  [77] = {.lex_state = 262},
+  [78] = {.lex_state = 262},
+  [79] = {.lex_state = 262},
+  [80] = {.lex_state = 262},
+  [81] = {.lex_state = 262},
+  [82] = {.lex_state = 262},
+  [83] = {.lex_state = 262},
+  [84] = {.lex_state = 262},
+  [85] = {.lex_state = 262},
+  [86] = {.lex_state = 262},
+  [87] = {.lex_state = 262},
+  [88] = {.lex_state = 262},
+  [89] = {.lex_state = 262},
+  [90] = {.lex_state = 262},
+  [91] = {.lex_state = 262},
+  [92] = {.lex_state = 262},
+  [93] = {.lex_state = 262},
+  [94] = {.lex_state = 262},
+  [95] = {.lex_state = 262},
+  [96] = {.lex_state = 262},
+  [97] = {.lex_state = 262},
+  [98] = {.lex_state = 262},
+  [99] = {.lex_state = 262},
+  [100] = {.lex_state = 262},
+  [101] = {.lex_state = 262},
+  [102] = {.lex_state = 262},
+  [103] = {.lex_state = 262},
+  [104] = {.lex_state = 262},
+  [105] = {.lex_state = 262},
+  [106] = {.lex_state = 262},
+  [107] = {.lex_state = 262},
+  [108] = {.lex_state = 262},
+  [109] = {.lex_state = 262},
+  [110] = {.lex_state = 262},
+  [111] = {.lex_state = 262},
+  [112] = {.lex_state = 262},
+  [113] = {.lex_state = 262},
+  [114] = {.lex_state = 262},
+  [115] = {.lex_state = 262},
+  [116] = {.lex_state = 262},
+  [117] = {.lex_state = 262},
+  [118] = {.lex_state = 262},
+  [119] = {.lex_state = 262},
+  [120] = {.lex_state = 262},
+  [121] = {.lex_state = 262},
+  [122] = {.lex_state = 262},
+  [123] = {.lex_state = 262},
+  [124] = {.lex_state = 262},
+  [125] = {.lex_state = 262},
+  [126] = {.lex_state = 262},
+  [127] = {.lex_state = 262},
+  [128] = {.lex_state = 262},
+  [129] = {.lex_state = 262},
+  [130] = {.lex_state = 262},
+  [131] = {.lex_state = 262},
+  [132] = {.lex_state = 262},
+  [133] = {.lex_state = 262},
+  [134] = {.lex_state = 262},
+  [135] = {.lex_state = 262},
+  [136] = {.lex_state = 262},
+  [137] = {.lex_state = 262},
+  [138] = {.lex_state = 262},
+  [139] = {.lex_state = 262},
+  [140] = {.lex_state = 262},
+  [141] = {.lex_state = 262},
   [142] = {.lex_state = 1},
   [143] = {.lex_state = 1},
   [144] = {.lex_state = 1},
@@ -5174,15 +5665,15 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [193] = {.lex_state = 4},
   [194] = {.lex_state = 4},
   [195] = {.lex_state = 4},
-  [196] = {.lex_state = 211},
+  [196] = {.lex_state = 262},
   [197] = {.lex_state = 4},
-  [198] = {.lex_state = 211},
+  [198] = {.lex_state = 262},
   [199] = {.lex_state = 4},
-  [200] = {.lex_state = 211},
+  [200] = {.lex_state = 262},
   [201] = {.lex_state = 1},
   [202] = {.lex_state = 4},
   [203] = {.lex_state = 5},
-  [204] = {.lex_state = 211},
+  [204] = {.lex_state = 262},
   [205] = {.lex_state = 3},
   [206] = {.lex_state = 3},
   [207] = {.lex_state = 3},
@@ -5199,58 +5690,58 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [218] = {.lex_state = 3},
   [219] = {.lex_state = 3},
   [220] = {.lex_state = 3},
-  [221] = {.lex_state = 211},
-  [222] = {.lex_state = 211},
+  [221] = {.lex_state = 262},
+  [222] = {.lex_state = 262},
   [223] = {.lex_state = 2},
-  [224] = {.lex_state = 211},
-  [225] = {.lex_state = 211},
-  [226] = {.lex_state = 211},
-  [227] = {.lex_state = 9},
-  [228] = {.lex_state = 9},
-  [229] = {.lex_state = 9},
-  [230] = {.lex_state = 8},
-  [231] = {.lex_state = 9},
-  [232] = {.lex_state = 211},
+  [224] = {.lex_state = 262},
+  [225] = {.lex_state = 262},
+  [226] = {.lex_state = 262},
+  [227] = {.lex_state = 10},
+  [228] = {.lex_state = 10},
+  [229] = {.lex_state = 10},
+  [230] = {.lex_state = 9},
+  [231] = {.lex_state = 10},
+  [232] = {.lex_state = 262},
   [233] = {.lex_state = 6},
   [234] = {.lex_state = 6},
-  [235] = {.lex_state = 211},
+  [235] = {.lex_state = 262},
   [236] = {.lex_state = 6},
-  [237] = {.lex_state = 9},
-  [238] = {.lex_state = 9},
+  [237] = {.lex_state = 10},
+  [238] = {.lex_state = 10},
   [239] = {.lex_state = 6},
   [240] = {.lex_state = 6},
   [241] = {.lex_state = 6},
   [242] = {.lex_state = 6},
   [243] = {.lex_state = 6},
-  [244] = {.lex_state = 9},
+  [244] = {.lex_state = 10},
   [245] = {.lex_state = 6},
   [246] = {.lex_state = 6},
-  [247] = {.lex_state = 211},
+  [247] = {.lex_state = 262},
   [248] = {.lex_state = 6},
-  [249] = {.lex_state = 9},
+  [249] = {.lex_state = 10},
   [250] = {.lex_state = 6},
-  [251] = {.lex_state = 9},
-  [252] = {.lex_state = 9},
-  [253] = {.lex_state = 211},
+  [251] = {.lex_state = 10},
+  [252] = {.lex_state = 10},
+  [253] = {.lex_state = 262},
   [254] = {.lex_state = 6},
-  [255] = {.lex_state = 9},
+  [255] = {.lex_state = 10},
   [256] = {.lex_state = 6},
-  [257] = {.lex_state = 211},
+  [257] = {.lex_state = 262},
   [258] = {.lex_state = 0},
-  [259] = {.lex_state = 211},
+  [259] = {.lex_state = 262},
   [260] = {.lex_state = 6},
-  [261] = {.lex_state = 211},
+  [261] = {.lex_state = 262},
   [262] = {.lex_state = 6},
-  [263] = {.lex_state = 8},
-  [264] = {.lex_state = 211},
+  [263] = {.lex_state = 9},
+  [264] = {.lex_state = 262},
   [265] = {.lex_state = 0},
   [266] = {.lex_state = 0},
-  [267] = {.lex_state = 211},
+  [267] = {.lex_state = 262},
   [268] = {.lex_state = 6},
   [269] = {.lex_state = 0},
   [270] = {.lex_state = 6},
   [271] = {.lex_state = 0},
-  [272] = {.lex_state = 9},
+  [272] = {.lex_state = 10},
   [273] = {.lex_state = 6},
   [274] = {.lex_state = 0},
   [275] = {.lex_state = 6},
@@ -5276,7 +5767,7 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [295] = {.lex_state = 0},
   [296] = {.lex_state = 0},
   [297] = {.lex_state = 0},
-  [298] = {.lex_state = 211},
+  [298] = {.lex_state = 262},
   [299] = {.lex_state = 0},
   [300] = {.lex_state = 0},
   [301] = {.lex_state = 6},
@@ -5287,8 +5778,8 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [306] = {.lex_state = 0},
   [307] = {.lex_state = 0},
   [308] = {.lex_state = 0},
-  [309] = {.lex_state = 211},
-  [310] = {.lex_state = 211},
+  [309] = {.lex_state = 262},
+  [310] = {.lex_state = 262},
   [311] = {.lex_state = 0},
   [312] = {.lex_state = 0},
   [313] = {.lex_state = 0},
@@ -5307,13 +5798,13 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [326] = {.lex_state = 0},
   [327] = {.lex_state = 0},
   [328] = {.lex_state = 0},
-  [329] = {.lex_state = 211},
+  [329] = {.lex_state = 262},
   [330] = {.lex_state = 0},
   [331] = {.lex_state = 0},
   [332] = {.lex_state = 0},
   [333] = {.lex_state = 0},
   [334] = {.lex_state = 0},
-  [335] = {.lex_state = 211},
+  [335] = {.lex_state = 262},
   [336] = {.lex_state = 0},
   [337] = {.lex_state = 0},
   [338] = {.lex_state = 0},
@@ -5322,7 +5813,7 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [341] = {.lex_state = 0},
   [342] = {.lex_state = 0},
   [343] = {.lex_state = 0},
-  [344] = {.lex_state = 9},
+  [344] = {.lex_state = 10},
   [345] = {.lex_state = 0},
   [346] = {.lex_state = 0},
   [347] = {.lex_state = 0},
@@ -5336,17 +5827,17 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [355] = {.lex_state = 0},
   [356] = {.lex_state = 0},
   [357] = {.lex_state = 0},
-  [358] = {.lex_state = 211},
+  [358] = {.lex_state = 262},
   [359] = {.lex_state = 0},
   [360] = {.lex_state = 6},
   [361] = {.lex_state = 0},
   [362] = {.lex_state = 0},
   [363] = {.lex_state = 6},
-  [364] = {.lex_state = 211},
+  [364] = {.lex_state = 262},
   [365] = {.lex_state = 0},
   [366] = {.lex_state = 0},
   [367] = {.lex_state = 0},
-  [368] = {.lex_state = 211},
+  [368] = {.lex_state = 262},
   [369] = {.lex_state = 0},
   [370] = {.lex_state = 0},
   [371] = {.lex_state = 0},
@@ -5356,16 +5847,16 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [375] = {.lex_state = 0},
   [376] = {.lex_state = 0},
   [377] = {.lex_state = 0},
-  [378] = {.lex_state = 211},
+  [378] = {.lex_state = 262},
   [379] = {.lex_state = 0},
-  [380] = {.lex_state = 211},
+  [380] = {.lex_state = 262},
   [381] = {.lex_state = 0},
   [382] = {.lex_state = 0},
   [383] = {.lex_state = 0},
-  [384] = {.lex_state = 211},
-  [385] = {.lex_state = 211},
+  [384] = {.lex_state = 262},
+  [385] = {.lex_state = 262},
   [386] = {.lex_state = 0},
-  [387] = {.lex_state = 211},
+  [387] = {.lex_state = 262},
   [388] = {.lex_state = 0},
   [389] = {.lex_state = 0},
   [390] = {.lex_state = 0},
@@ -5382,55 +5873,55 @@ static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [401] = {.lex_state = 6},
   [402] = {.lex_state = 6},
   [403] = {.lex_state = 0},
-  [404] = {.lex_state = 211},
+  [404] = {.lex_state = 262},
   [405] = {.lex_state = 0},
   [406] = {.lex_state = 0},
   [407] = {.lex_state = 0},
-  [408] = {.lex_state = 211},
+  [408] = {.lex_state = 262},
   [409] = {.lex_state = 0},
   [410] = {.lex_state = 0},
   [411] = {.lex_state = 0},
-  [412] = {.lex_state = 211},
+  [412] = {.lex_state = 262},
   [413] = {.lex_state = 0},
-  [414] = {.lex_state = 211},
-  [415] = {.lex_state = 211},
+  [414] = {.lex_state = 262},
+  [415] = {.lex_state = 262},
   [416] = {.lex_state = 0},
-  [417] = {.lex_state = 211},
+  [417] = {.lex_state = 262},
   [418] = {.lex_state = 0},
   [419] = {.lex_state = 0},
   [420] = {.lex_state = 0},
-  [421] = {.lex_state = 211},
-  [422] = {.lex_state = 211},
-  [423] = {.lex_state = 211},
+  [421] = {.lex_state = 262},
+  [422] = {.lex_state = 262},
+  [423] = {.lex_state = 262},
   [424] = {.lex_state = 0},
   [425] = {.lex_state = 0},
-  [426] = {.lex_state = 211},
-  [427] = {.lex_state = 211},
-  [428] = {.lex_state = 211},
+  [426] = {.lex_state = 262},
+  [427] = {.lex_state = 262},
+  [428] = {.lex_state = 262},
   [429] = {.lex_state = 0},
   [430] = {.lex_state = 0},
   [431] = {.lex_state = 0},
-  [432] = {.lex_state = 211},
+  [432] = {.lex_state = 262},
   [433] = {.lex_state = 0},
-  [434] = {.lex_state = 211},
+  [434] = {.lex_state = 262},
   [435] = {.lex_state = 0},
   [436] = {.lex_state = 4},
-  [437] = {.lex_state = 211},
-  [438] = {.lex_state = 211},
+  [437] = {.lex_state = 262},
+  [438] = {.lex_state = 262},
   [439] = {.lex_state = 0},
-  [440] = {.lex_state = 211},
+  [440] = {.lex_state = 262},
   [441] = {.lex_state = 0},
-  [442] = {.lex_state = 211},
-  [443] = {.lex_state = 211},
-  [444] = {.lex_state = 211},
-  [445] = {.lex_state = 211},
-  [446] = {.lex_state = 211},
+  [442] = {.lex_state = 262},
+  [443] = {.lex_state = 262},
+  [444] = {.lex_state = 262},
+  [445] = {.lex_state = 262},
+  [446] = {.lex_state = 262},
   [447] = {.lex_state = 0},
-  [448] = {.lex_state = 211},
+  [448] = {.lex_state = 262},
   [449] = {.lex_state = 0},
-  [450] = {.lex_state = 211},
+  [450] = {.lex_state = 262},
   [451] = {.lex_state = 0},
-  [452] = {.lex_state = 211},
+  [452] = {.lex_state = 262},
 };
 
 static const uint16_t ts_parse_table[LARGE_STATE_COUNT][SYMBOL_COUNT] = {

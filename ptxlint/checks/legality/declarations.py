@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
-from ptxlint.isa.symbols import Facts
+from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.model.declarations import VECTORS, element_facts, type_of
 from ptxlint.model.module import Module, Site
 from ptxlint.problems import Problem
@@ -27,8 +27,12 @@ def invalid_declaration(site: Site) -> Iterator[Problem]:
     """A variable or a parameter has a state space, type, alignment or shape that it cannot have."""
     statement = site.statement
     if isinstance(statement, FunctionHeader):
+        if statement.name.text in site.table.words("reserved"):
+            yield Problem(statement.name.span, f"`{statement.name.text}` is a reserved word")
         for parameter in (*statement.results, *statement.parameters):
             yield from _parameter_fault(site.module, statement.kind.text, parameter)
+        if statement.span in site.module.defined:
+            yield from _unallocatable(site, site.module.pieces.parameters_of(statement))
         for directive in statement.directives:
             if directive.name.text == "attribute":
                 yield from _attribute(site, directive, None)
@@ -83,7 +87,8 @@ def _type(site: Site, declaration: Declaration, facts: Facts) -> Iterator[Proble
         yield Problem(declaration.span, "expected a type such as `.u32` in this declaration")
     elif facts.type not in types:
         known = [f".{name}" for name, it in types.items() if it.declarable]
-        yield misspelt(written.span, f"`.{facts.type}` is not a type", f".{facts.type}", known)
+        guess = misspelt(written.span, f"`.{facts.type}` is not a type", f".{facts.type}", known)
+        yield site.module.isa.common.foreign.advise(guess, "modifiers", facts.type) or guess
     elif not types[facts.type].declarable:
         holder = f".b{max(8, types[facts.type].bits)}"
         yield Problem(
@@ -105,6 +110,8 @@ def _qualifiers(site: Site, declaration: Declaration, facts: Facts) -> Iterator[
             [number] = qualifier.arguments
             if number.kind == "integer" and int(number.value).bit_count() != 1:
                 yield Problem(qualifier.span, "an alignment is a power of two")
+            elif number.value > _LARGEST_RANGE:
+                yield Problem(qualifier.span, "an alignment must fit in 32 bits")
     for qualifier in before:
         name = qualifier.name.text
         if name[0] == "v" and name not in VECTORS:
@@ -153,12 +160,22 @@ def _type_in_space(site: Site, declaration: Declaration, facts: Facts) -> Iterat
     if facts.vector * type_.bits > most:
         bits = facts.vector * type_.bits
         yield Problem(span, f"a vector variable holds at most {most} bits; this has {bits}")
-    if facts.vector and facts.space == "param":
-        yield Problem(span, "a `.param` cannot be a vector; declare an aligned array of `.b8`")
+    if facts.space == "param" and site.place == "body":
+        yield from _unallocatable(site, site.module.symbols_of(declaration))
     is_global = (site.place, facts.space) == ("module", "global") or site.module.is_fragment
     if type_.kind == "opaque" and not is_global and site.place != "entry":
         message = f"a `.{facts.type}` is a `.global` outside functions, or a kernel's parameter"
         yield Problem(span, message)
+
+
+def _unallocatable(site: Site, symbols: list[Symbol]) -> Iterator[Problem]:
+    """A prototype's parameters take up no memory, so this holds only for all others."""
+    types = site.table.words("array_only_parameters")
+    for _, facts, span, _ in symbols:
+        is_packed = facts.vector or facts.type in types
+        if is_packed and facts.space == "param" and not facts.dimensions:
+            what = "a vector" if facts.vector else f"`.{facts.type}`"
+            yield Problem(span, f"a `.param` cannot be {what}", "declare an aligned array of `.b8`")
 
 
 def _shapes(site: Site, declaration: Declaration, facts: Facts) -> Iterator[Problem]:
@@ -167,6 +184,8 @@ def _shapes(site: Site, declaration: Declaration, facts: Facts) -> Iterator[Prob
         name, span, sizes = declarator.name.text, declarator.span, declarator.dimensions
         if name in site.table.words("reserved"):
             yield Problem(declarator.name.span, f"`{name}` is a reserved word")
+        if site.place == "module" and site.module.isa.special(name):
+            yield Problem(declarator.name.span, f"`{name}` is a special register")
         if (declarator.size or 0) > _LARGEST_RANGE:
             yield Problem(span, f"`{name}<N>` declares at most {_LARGEST_RANGE} names")
         if sizes and facts.space == "reg":

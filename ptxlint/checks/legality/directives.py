@@ -92,6 +92,10 @@ def invalid_directive(site: Site) -> Iterator[Problem]:
     statement = site.statement
     if isinstance(statement, FunctionHeader) and "noreturn" in names:
         yield from _noreturn(statement, names)
+    elif isinstance(statement, Directive) and names == ["section"]:
+        [name] = statement.arguments
+        if name.name[1:] in (*site.module.isa.types, *site.table.spaces, *site.table.entries):
+            yield Problem(name.span, f"`{name.name}` is a reserved word")
 
 
 def _arguments(directive: Directive, entry: dict[str, Any]) -> Problem | None:
@@ -102,16 +106,18 @@ def _arguments(directive: Directive, entry: dict[str, Any]) -> Problem | None:
         if not (are_numbers and min(1, most) <= len(arguments) <= most):
             wanted = ("no number", "one number", "", "one to three numbers")[most]
             return Problem(directive.span, f"{name} takes {wanted}")
-    problems = (_argument(name, argument, entry) for argument in arguments)
+    problems = (_argument(name, argument, entry) for argument in arguments[: entry.get("bounded")])
     return next(filter(None, problems), None)
 
 
 def _argument(name: str, argument: Operand, entry: dict[str, Any]) -> Problem | None:
     if argument.kind == "integer":
-        least = entry.get("least", -(2**63))
-        most = entry.get("most", _LARGEST_COUNT if "counts" in entry else 2**64)
-        if not least <= argument.value <= most:
-            bound = f"at least {least}" if argument.value < least else f"at most {most}"
+        least, most = entry.get("least", -(2**63)), entry.get("most", _LARGEST_COUNT)
+        value = int(argument.value)
+        if entry["in"] == "section" and value > 0:
+            value &= _LARGEST_COUNT  # ptxas looks only at the low 32 bits of data.
+        if not least <= value <= most:
+            bound = f"at least {least}" if value < least else f"at most {most}"
             return Problem(argument.span, f"{name} takes a number that is {bound}")
     elif argument.kind == "string" and "strings" in entry:
         known = entry["strings"].split(",")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ptxlint.checks.rule import HEADER, rule
 from ptxlint.isa.needs import TARGET_OPTIONS
 from ptxlint.isa.targets import format_version
-from ptxlint.model.module import Module
+from ptxlint.model.module import Module, Site
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Directive, Statement
 from ptxlint.syntax.outline import TRIVIA
@@ -42,7 +42,13 @@ def missing_header(module: Module) -> Iterator[Problem]:
         )
 
 
-@rule("invalid-header", "error", "module", bad=".version 7.0\n.target sm_90\n", good=HEADER)
+@rule(
+    "invalid-header",
+    "error",
+    "module",
+    bad=HEADER.replace("8.0", "7.0") + ".global .u32 count;",
+    good=HEADER + ".global .u32 count;",
+)
 def invalid_header(module: Module) -> Iterator[Problem]:
     """The header's directives are out of order, have no meaning, or contradict each other.
 
@@ -77,7 +83,7 @@ def _order(module: Module) -> Iterator[Problem]:
 def _version(module: Module, directive: Directive) -> Iterator[Problem]:
     number = directive.arguments[0]
     gap = module.source.text[directive.name.span.end : number.span.start]
-    if gap.strip(" \t"):
+    if gap.strip(" \t\r\f\v"):
         yield Problem(directive.span, "only spaces may stand between `.version` and its number")
     elif module.platform.version is None:
         versions = [format_version(it) for it in module.isa.targets.versions]
@@ -94,9 +100,11 @@ def _target(module: Module, directive: Directive, *, is_first: bool) -> Iterator
     first = directive.arguments[0]
     if is_first and first.name in TARGET_OPTIONS:
         yield Problem(first.span, "`.target` names an architecture first, such as `sm_80`")
+    is_bare = all(_keyword(it) in _ORDER for it in module.statements)
+    version = None if is_bare else platform.version  # ptxas checks it at the next statement.
     for word in directive.arguments:
-        target = targets.get(word.name)
-        if target and platform.version and platform.version < target.version:
+        target = targets.as_ptxas_reads(word.name)
+        if target and version and version < target.version:
             yield _too_old(module, word.span, word.name, format_version(target.version))
         elif word.name == "texmode_unified" and "texmode_independent" in platform.options:
             yield Problem(word.span, "`texmode_unified` contradicts `texmode_independent`")
@@ -125,15 +133,35 @@ def _address_size(module: Module, directive: Directive) -> Iterator[Problem]:
         yield Problem(size.span, f"`{target.name}` has no 32-bit addressing; write 64")
 
 
-@rule("unknown-target", "error", "module", bad=".version 8.0\n.target sm_91\n", good=HEADER)
-def unknown_target(module: Module) -> Iterator[Problem]:
+@rule(
+    "unknown-target",
+    "error",
+    "statement",
+    bad=".version 8.0\n.target sm_91\n",
+    good=HEADER,
+    triggers=["Directive"],
+)
+def unknown_target(site: Site) -> Iterator[Problem]:
     """`.target` names no architecture and no option that ptxas knows."""
-    targets = module.isa.targets
-    for directive in _named(module, "target"):
-        for word in directive.arguments:
-            if word.name not in TARGET_OPTIONS and not targets.get(word.name):
+    targets, statement = site.module.isa.targets, site.statement
+    if isinstance(statement, Directive) and statement.name.text == "target":
+        for word in statement.arguments:
+            if word.name not in TARGET_OPTIONS and not targets.as_ptxas_reads(word.name):
                 known = [*(target.name for target in targets.all), *TARGET_OPTIONS]
                 yield misspelt(word.span, f"there is no target `{word.name}`", word.name, known)
+
+
+@rule("misread-target", "warning", "module", bad=HEADER.replace("90", "90A"), good=HEADER)
+def misread_target(module: Module) -> Iterator[Problem]:
+    """`.target` has a name that does not exist, and ptxas silently takes it for another.
+
+    ptxas looks only at the first number and at a last `a` or `f`, so `sm_90A` is `sm_90`.
+    """
+    targets = module.isa.targets
+    for word in (it for directive in _named(module, "target") for it in directive.arguments):
+        if not targets.get(word.name) and (taken := targets.as_ptxas_reads(word.name)):
+            message = f"there is no target `{word.name}`; ptxas takes it for `{taken}`"
+            yield misspelt(word.span, message, word.name.lower(), map(str, targets.all))
 
 
 @rule("newer-version", "warning", "module", bad=".version 99.0\n.target sm_90\n", good=HEADER)

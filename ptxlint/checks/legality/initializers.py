@@ -100,7 +100,8 @@ class _Initializer:
         if value.kind == "vector":
             yield Problem(value.span, f"expected one value without braces; {holder}")
         elif value.kind in ("integer", "integers") and self._kind not in _INTEGERS:
-            yield Problem(value.span, f"{holder}, so it takes no integer", "write `1.0` for `1`")
+            help = "write `1.0` for `1`, and `0f3F800000` for the bits `0x3F800000`"
+            yield Problem(value.span, f"{holder}, so it takes no integer", help)
         elif value.kind == "float" and self._kind in _INTEGERS[1:]:
             yield Problem(value.span, f"{holder}, so it takes no floating-point number")
         elif value.kind == "applied" and value.name[0].isdigit():
@@ -124,13 +125,16 @@ class _Initializer:
         if value.kind == "applied" and value.name != "generic":
             yield Problem(value.span, f"expected `generic(...)`, found `{value.name}(...)`")
         name = value.items[0] if value.items else value
-        symbol = self._site.module.scope.lookup(name.name, name.span.start)
+        module, at = self._site.module, name.span.start
+        around = (it for it in module.functions if it.span.start <= at < it.span.end)
+        function = next(around, None) if self._site.place == "body" else None
+        scopes = reversed(function.body.scopes) if function else ()
+        scope = next((it for it in scopes if it.span.start <= at < it.span.end), module.scope)
+        symbol = scope.lookup(name.name, at)
         if symbol is None:
-            # In a body it may be the function's own variable, which is not known here.
-            if self._site.place == "module":
-                yield Problem(name.span, f"`{name.name}` is not declared before this")
+            yield Problem(name.span, f"`{name.name}` is not declared before this")
         elif symbol.facts.signature and (value.items or value.has_offset):
             yield Problem(value.span, "a function's address takes no offset and no `generic()`")
-        elif symbol.facts.space not in ("", "global", "const") and self._site.place == "module":
+        elif symbol.facts.space not in ("", "global", "const"):
             message = f"`{name.name}` is `.{symbol.facts.space}`, so it has no fixed address"
             yield Problem(name.span, message)

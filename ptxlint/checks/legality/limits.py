@@ -28,13 +28,21 @@ _KERNEL = """.version 8.0
 def memory_limit(module: Module) -> Iterator[Problem]:
     """Static shared memory, constant memory or a kernel's parameters exceed their limit.
 
-    Static shared memory is limited to 48 KiB, except on some `a` targets. Only the variables that
-    a kernel or its callees use count.
+    Static shared memory is limited to 48 KiB, except on some `a` targets. The target that counts is
+    that of `--arch`, if it is given. Only the variables that a kernel or its callees use count.
     """
     yield from _parameters(module)
     yield from _constants(module)
-    if module.platform.target:
-        yield from shared_memory_faults(module, module.platform.target)
+    if own := module.platform.target:
+        # An architecture with less room than the file's own is for `unsupported-arch` to report.
+        roomiest = max(own, tightest_arch(module) or own, key=lambda it: it.shared_limit)
+        yield from shared_memory_faults(module, roomiest)
+
+
+def tightest_arch(module: Module) -> Target | None:
+    """Of those that `--arch` names, the one with the least static shared memory."""
+    arches = filter(None, map(module.isa.targets.get, module.build.arches))
+    return min(arches, key=lambda it: it.shared_limit, default=None)
 
 
 def _parameters(module: Module) -> Iterator[Problem]:

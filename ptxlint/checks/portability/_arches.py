@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ptxlint.checks.legality.limits import shared_memory_faults
+from ptxlint.checks.legality.limits import shared_memory_faults, tightest_arch
 from ptxlint.isa.needs import OLDEST, unmet
 from ptxlint.isa.targets import Target, format_version
 from ptxlint.model.module import Module
 from ptxlint.portability import Use, obstacles, retargeted
 from ptxlint.problems import Problem, Span
-from ptxlint.wording import listing, more_uses
+from ptxlint.wording import listing
 
 
 def arch_problems(module: Module) -> Iterator[Problem]:
@@ -27,7 +27,7 @@ def arch_problems(module: Module) -> Iterator[Problem]:
     if own and movable:
         yield _retarget(module, own, movable)
     for use, lacking in blocked.items():
-        yield _blocked(module, use, lacking)
+        yield from _blocked(module, use, lacking)
     yield from _memory(module, arches)
 
 
@@ -62,15 +62,11 @@ def _enough(module: Module, arches: list[Target]) -> str:
     return f"{lines[0]} is enough" if shared else f"each needs its own line: {', '.join(lines)}"
 
 
-def _blocked(module: Module, use: Use, arches: list[Target]) -> Problem:
-    reason = unmet([use.need], retargeted(module, arches[0]), use.span)
+def _blocked(module: Module, use: Use, arches: list[Target]) -> Iterator[Problem]:
+    reason = unmet([use.need], retargeted(module, arches[0]), Span(0, 0))
     assert reason is not None
-    names = listing((arch.name for arch in arches), "and")
-    return Problem(
-        use.span,
-        f"{use.need.subject} is not available on {names}{more_uses(use.times)}",
-        reason.message.partition("; this file")[0],
-    )
+    message = f"{use.need.subject} is not available on {listing(map(str, arches), 'and')}"
+    return (Problem(it, message, reason.message.partition("; this file")[0]) for it in use.spans())
 
 
 def _memory(module: Module, arches: list[Target]) -> Iterator[Problem]:
@@ -79,7 +75,7 @@ def _memory(module: Module, arches: list[Target]) -> Iterator[Problem]:
     if narrow and module.platform.address_size == 32 and own and own.has_narrow_addresses:
         message = f"ptxas has no 32-bit addressing for {listing(narrow, 'and')}"
         yield Problem(_word_span(module, "address_size"), message)
-    tightest = min(arches, key=lambda arch: arch.shared_limit)
-    if own and tightest.shared_limit < own.shared_limit:
+    tightest = tightest_arch(module)
+    if own and tightest and tightest.shared_limit < own.shared_limit:
         reported = {problem.span for problem in shared_memory_faults(module, own)}
         yield from (it for it in shared_memory_faults(module, tightest) if it.span not in reported)

@@ -21,8 +21,8 @@ _KERNEL = ".address_size 64\n.entry k()\n{\n    ret;\n}\n"
 def unsupported_arch(module: Module) -> Iterator[Problem]:
     """ptxas would reject the file for an architecture that `--arch` names.
 
-    The finding says whether another `.target` line is enough. If it is not, each feature that
-    stands in the way is reported once, for all the architectures that lack it.
+    The finding says whether another `.target` line is enough. If it is not, each use of a feature
+    that stands in the way is reported, with all the architectures that lack it.
     """
     if module.build.arches:
         from ptxlint.checks.portability._arches import arch_problems
@@ -40,10 +40,11 @@ def unsupported_arch(module: Module) -> Iterator[Problem]:
     options={"cuda": "12.4"},
 )
 def unsupported_toolkit(module: Module) -> Iterator[Problem]:
-    """The file needs a newer ISA than the toolkit that `--cuda` names has.
+    """The toolkit that `--cuda` names would reject the file, or a target that `--arch` names.
 
-    The finding says whether a lower `.version` line is enough. If it is not, each feature that
-    stands in the way is reported once.
+    For an ISA version that is too new, the finding says whether a lower `.version` line is enough.
+    If it is not, each use of a feature that stands in the way is reported. Toolkits also drop old
+    GPUs, and CUDA 12.8 to 13.0 reject a comment that is not ASCII.
     """
     if module.build.cuda:
         from ptxlint.checks.portability._toolkits import toolkit_problems
