@@ -3,8 +3,11 @@
 import os
 
 from ptxlint.printer import DEFAULT_LINE_LENGTH
+from ptxlint.printer.digits import unmask
 from ptxlint.printer.errors import ParseError, UnsafeResultError
 from ptxlint.printer.module import ModulePrinter
+from ptxlint.printer.safety import check_same_content
+from ptxlint.printer.splicing import only_between
 from ptxlint.syntax.source import Source
 from ptxlint.system.reading import read_file
 
@@ -15,53 +18,72 @@ __all__ = [
     "format_lines",
     "format_path",
     "format_string",
+    "is_formatted",
 ]
 
 
-def format_bytes(data: bytes, *, line_length: int = DEFAULT_LINE_LENGTH) -> bytes:
-    """Return PTX in the canonical layout, with the line ending that most of its lines have.
+def format_bytes(
+    data: bytes, *, line_length: int = DEFAULT_LINE_LENGTH, keep_lines: bool = False
+) -> bytes:
+    """Return formatted PTX, with the line ending that most of its lines have.
 
+    The layout is the canonical one, or with `keep_lines` has the author's line breaks and nesting.
     Raises `InputError` if it cannot: a `ParseError` for a syntax error.
     """
     source = Source(data)
-    formatted = ModulePrinter(source, line_length).lay_out()
-    if formatted == data:
+    printer = ModulePrinter(source, line_length, keep_lines)
+    draft = printer.lay_out()
+    if draft == printer.masked:
         return data
-    from ptxlint.printer.safety import check_same_content
-    from ptxlint.printer.splicing import keep_switched_off
-
-    formatted = keep_switched_off(source.data, formatted) + data[len(source.data) :]
-    if formatted != data:
-        check_same_content(data, formatted)
+    formatted = unmask(draft, source.data) + data[len(source.data) :]
+    check_same_content(data, formatted)
     return formatted
 
 
-def format_string(text: str, *, line_length: int = DEFAULT_LINE_LENGTH) -> str:
+def is_formatted(
+    data: bytes, *, line_length: int = DEFAULT_LINE_LENGTH, keep_lines: bool = False
+) -> bool:
+    """Whether `format_bytes` would change nothing. This is quicker, as it builds no result."""
+    printer = ModulePrinter(Source(data), line_length, keep_lines)
+    return printer.lay_out() == printer.masked
+
+
+def format_string(
+    text: str, *, line_length: int = DEFAULT_LINE_LENGTH, keep_lines: bool = False
+) -> str:
     """Like `format_bytes`, for text."""
-    return _decode(format_bytes(_encode(text), line_length=line_length))
+    return _decode(format_bytes(_encode(text), line_length=line_length, keep_lines=keep_lines))
 
 
 def format_lines(
-    text: str, first: int, last: int, *, line_length: int = DEFAULT_LINE_LENGTH
+    text: str,
+    first: int,
+    last: int,
+    *,
+    line_length: int = DEFAULT_LINE_LENGTH,
+    keep_lines: bool = False,
 ) -> str:
     """Return all of `text`, with only the lines `first` to `last` formatted. They count from 1."""
-    from ptxlint.printer.splicing import only_between
-
     data = _encode(text)
     lines = data.split(b"\n")
     start, end = (len(b"\n".join(lines[: max(count, 0)])) for count in (first - 1, last))
-    formatted = format_bytes(data, line_length=line_length)
+    formatted = format_bytes(data, line_length=line_length, keep_lines=keep_lines)
     return _decode(only_between(data, formatted, start, max(start, end)))
 
 
-def format_path(path: str | os.PathLike[str], *, line_length: int = DEFAULT_LINE_LENGTH) -> bool:
+def format_path(
+    path: str | os.PathLike[str],
+    *,
+    line_length: int = DEFAULT_LINE_LENGTH,
+    keep_lines: bool = False,
+) -> bool:
     """Format a file in place, and return whether it changed. After an error it is as it was."""
     data = read_file(os.fspath(path))
-    formatted = format_bytes(data, line_length=line_length)
+    formatted = format_bytes(data, line_length=line_length, keep_lines=keep_lines)
     if formatted != data:
         from ptxlint.system.writing import write_safely
 
-        write_safely(os.fspath(path), formatted)
+        write_safely(os.fspath(path), formatted, was=data)
     return formatted != data
 
 

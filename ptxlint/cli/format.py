@@ -8,8 +8,7 @@ from ptxlint.cli.inputs import Inputs
 from ptxlint.cli.parameters import shared_parameters
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS, run
 from ptxlint.cli.terminal import complain, say, write_code, write_report
-from ptxlint.formatting import ParseError, format_bytes
-from ptxlint.inline import HOST_SUFFIXES
+from ptxlint.formatting import ParseError, format_bytes, is_formatted
 from ptxlint.problems import Problem, Severity, Span
 from ptxlint.project.discovery import PTX_SUFFIXES, File
 from ptxlint.project.settings import LINE_LENGTHS
@@ -21,7 +20,7 @@ if TYPE_CHECKING:
     from ptxlint.findings import Finding
 
 _EXPLANATIONS = {
-    "unformatted": "The file is not in the canonical layout.\n\nRun `ptxfmt` on it.",
+    "unformatted": "The file is not laid out as ptxfmt would.\n\nRun `ptxfmt` on it.",
     "syntax-error": "The file has a syntax error, so it cannot be formatted.",
 }
 
@@ -37,26 +36,35 @@ class _Outcome:
 class _Job:
     """What is done with each file, perhaps in another process."""
 
-    def __init__(self, *, writes: bool, prints: bool, diffs: bool, reports: bool) -> None:
-        self._writes, self._prints, self._diffs, self._reports = writes, prints, diffs, reports
+    def __init__(
+        self, *, writes: bool, prints: bool, reports: bool, diff_folder: str | None
+    ) -> None:
+        self._writes, self._prints, self._reports = writes, prints, reports
+        self._diff_folder = diff_folder
 
     def __call__(self, file: File, data: bytes) -> _Outcome:
+        outcome = _Outcome()
+        line_length, keep_lines = file.settings.line_length, file.settings.keep_lines
         try:
-            formatted = format_bytes(data, line_length=file.settings.line_length)
+            if not (self._writes or self._prints or self._reports or self._diff_folder):
+                outcome.changed = not is_formatted(
+                    data, line_length=line_length, keep_lines=keep_lines
+                )
+                return outcome
+            formatted = format_bytes(data, line_length=line_length, keep_lines=keep_lines)
         except ParseError as error:
             return self._refused(file.path, data, error)
-        outcome = _Outcome()
         outcome.changed = formatted != data
         if self._prints:
             outcome.output = formatted
         if outcome.changed and self._writes:
             from ptxlint.system.writing import write_safely
 
-            write_safely(file.path, formatted)
-        if outcome.changed and self._diffs:
+            write_safely(file.path, formatted, was=data)
+        if outcome.changed and self._diff_folder:
             from ptxlint.system.diffs import unified_diff
 
-            outcome.output = unified_diff(file.path, data, formatted)
+            outcome.output = unified_diff(file.path, data, formatted, self._diff_folder)
         if outcome.changed and self._reports:
             outcome.finding = _finding(file.path, data, _first_change(data, formatted), "warning")
         return outcome
@@ -97,7 +105,12 @@ def _finding(path: str, data: bytes, problem: Problem, severity: Severity) -> "F
     type=click.IntRange(LINE_LENGTHS[0], LINE_LENGTHS[-1]),
     help="Wrap statements at this many columns (default: 100).",
 )
-def command(check: bool, diff: bool, line_length: int | None, **options: Any) -> int:
+@click.option(
+    "--keep-lines/--no-keep-lines",
+    default=None,
+    help="Keep each line break and the nesting, and wrap nothing. For PTX written by hand.",
+)
+def command(check: bool, diff: bool, **options: Any) -> int:
     """Format PTX files in place. Only white space changes.
 
     PATHS are files and folders (default: the current folder), or `-` to format standard input to
@@ -115,10 +128,12 @@ def command(check: bool, diff: bool, line_length: int | None, **options: Any) ->
         raise click.UsageError("--output-format and --output-file need --check")
     if reports and diff and not options["output_file"]:
         raise click.UsageError("--diff and --output-format cannot share standard output")
-    inputs = Inputs(options, {"line_length": line_length}, PTX_SUFFIXES)
+    flags = {key: options[key] for key in ("line_length", "keep_lines")}
+    inputs = Inputs(options, flags, PTX_SUFFIXES)
     _drop_host_files(inputs, options["quiet"])
     prints = inputs.stdin is not None and not is_dry
-    job = _Job(writes=not (is_dry or prints), prints=prints, diffs=diff, reports=reports)
+    folder = inputs.diff_folder() if diff else None
+    job = _Job(writes=not (is_dry or prints), prints=prints, reports=reports, diff_folder=folder)
     results = inputs.map(job)
     done = [(file, outcome) for file, outcome in results if not outcome.syntax_error]
     changed = [file.path for file, outcome in done if outcome.changed]
@@ -140,7 +155,7 @@ def command(check: bool, diff: bool, line_length: int | None, **options: Any) ->
 def _drop_host_files(inputs: Inputs, quiet: bool) -> None:
     ptx = []
     for file in inputs.files:
-        if not file.path.lower().endswith(HOST_SUFFIXES):
+        if not file.host_suffix:
             ptx.append(file)
         elif not quiet:
             say(f"skipped {file.path}: ptxfmt formats PTX files, not the asm in other languages")

@@ -1,3 +1,3 @@
-"""The canonical layout. It knows only syntax, so it formats opcodes that no table lists."""
+"""Lays out PTX. It knows only syntax, so it formats opcodes that no table lists."""
 
 DEFAULT_LINE_LENGTH = 100

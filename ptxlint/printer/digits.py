@@ -14,21 +14,14 @@ _TELLING = re.compile(rb"(0(?<![\w$%]0)(?:[xXfFdD]|\w+))")
 
 
 def mask(data: bytes) -> str:
-    """Instructions that parse if, and only if, the real ones do."""
+    """Text with ones for digits, in which numbers are well formed if the real ones are."""
     stretches = _TELLING.split(data)
     stretches[::2] = [stretch.translate(_TO_ONES) for stretch in stretches[::2]]
     return b"".join(stretches).decode("latin-1")
 
 
-def with_data_sizes(masked: str) -> str:
-    """In masked debug data, give each directive a size that exists."""
-    return masked.replace(".b11", ".b32").replace(".b1", ".b8")
-
-
-def unmask(draft: bytes, original: bytes) -> bytes:
+def unmask(draft: str, original: bytes) -> bytes:
     """Give `draft` the digits of `original`, in their order."""
-    template = draft.translate(_TO_ONES)
-    if template == original.translate(_TO_ONES):
-        return original
+    template = draft.encode("latin-1").translate(_TO_ONES)
     digits = original.translate(None, _OTHERS)
     return template.replace(b"%", b"%%").replace(b"1", b"%c") % tuple(digits)

@@ -1,7 +1,6 @@
 """A statement before its lines are chosen: text, and the gaps at which a line may end."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Literal
 
 INDENT = 4
@@ -31,6 +30,7 @@ class Gap:
 NEW_LINE = Gap("\n", "always")
 LINE = Gap(" ", "always")
 FILL = Gap(" ", "if full")
+ITEM = Gap(" ", "if full")  # In a vector or an initializer, which has even rows if it can.
 # A mangled name that fits on no line gains nothing from a line of its own.
 OPERAND = Gap(" ", "if it helps")
 OPERAND_COLUMN = Gap(PADDING, "if no room")
@@ -58,8 +58,9 @@ class Values:
     def __init__(self, flat: str) -> None:
         self.flat = flat
 
-    def filled(self, words: Iterator[str]) -> "Values":
-        return Values(template_of(self.flat) % tuple(islice(words, self.flat.count(HOLE))))
+    @classmethod
+    def of_list(cls, numbers: str) -> "Values":
+        return cls("".join(numbers.split()).replace(",", ", ").rstrip())
 
 
 class Group:
@@ -82,7 +83,7 @@ class Group:
             if part is HOLE:
                 parts.append(next(words))
             else:
-                parts.append(part.filled(words) if isinstance(part, (Group, Values)) else part)
+                parts.append(part.filled(words) if isinstance(part, Group) else part)
         return Group(parts, self.indent)
 
 

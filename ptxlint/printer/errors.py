@@ -15,3 +15,7 @@ class ParseError(InputError):
 
 class UnsafeResultError(InputError):
     """The result would differ from the text in more than white space."""
+
+
+class NotOneStatement(Exception):
+    """An entry has a syntax error. It leaves the printer as a `ParseError`."""

@@ -1,99 +1,109 @@
-"""What depends on a neighbour: blank lines around braces and functions, and comments after code."""
+"""The canonical layout of a file: a line for each entry, indented by its depth in braces."""
 
 import re
-from itertools import compress, count
+from collections.abc import Callable
+from functools import partial
 
-from ptxlint.printer.document import INDENT, MNEMONIC_WIDTH, PADDING
+from ptxlint.printer.comments import margin_of, tidy
+from ptxlint.printer.document import INDENT
+from ptxlint.printer.entries import (
+    CLOSE,
+    COMMENTS,
+    HASH,
+    HEADER,
+    HEADING,
+    LABEL,
+    LINE_COMMENT,
+    OPEN,
+    TRAILING,
+    Entry,
+)
+from ptxlint.printer.memo import Memo
 
 _BLANK_LINE = "\n\n"
-_LABEL = r"\n *[\w$%]+:"
 
 
 class Page:
-    """A list of entries. Each starts with its line ends, unless it is a comment after code."""
+    """`_lines` has the text of each entry. It starts with its line ends, unless it trails code."""
 
-    def __init__(self) -> None:
-        self.entries: list[str] = []
-        self.headings: set[str] = set()  # The entries that are a line comment after a blank line.
-        self._block_starts: list[int] = []
-        self._paragraph_ends: list[int] = []
+    def __init__(self, statement: Callable[[Entry, int], str]) -> None:
+        self._statement = statement
+        self._memos = Memo[int, Memo[Entry, str]](lambda depth: Memo(partial(self._lay_out, depth)))
+        self._lines: list[str] = []
+        self._kinds = ""
 
-    def open_block(self, depth: int, *, after_blank_line: bool) -> None:
-        start = _BLANK_LINE if after_blank_line else "\n"
-        self.entries.append(start + " " * (depth * INDENT) + "{")
-        self._block_starts.append(len(self.entries))
+    def text(self, entries: list[Entry], entry_kinds: str) -> str:
+        """Python runs for each brace and each function; all between them is looked up."""
+        self._kinds = entry_kinds
+        depth = 0
+        function_starts: list[int] = []
+        function_ends: list[int] = []
+        for found in re.finditer(rf"(?:{HEADER}[{COMMENTS}#]*+)?\{{|\}}|{HEADER}|\Z", entry_kinds):
+            mark, end = found[0], found.end()
+            stretch = entries[len(self._lines) : end - mark.endswith(CLOSE)]
+            self._lines += map(self._memos[depth].__getitem__, stretch)
+            if mark.endswith(OPEN):
+                if depth == 0 and mark.startswith(HEADER):
+                    self._start_with("\n", end - 1)
+                    function_starts.append(found.start())
+                depth += 1
+            elif mark == CLOSE:
+                depth -= 1
+                self._lines.append("\n" + " " * (depth * INDENT) + CLOSE)
+                if depth == 0 and len(function_starts) > len(function_ends):
+                    function_ends.append(end)
+            elif mark and depth == 0 and "\n)" in self._lines[-1]:  # A declaration of some lines.
+                function_starts.append(found.start())
+                function_ends.append(end)
+        for brace in re.finditer(rf"\{{{TRAILING}*+", entry_kinds):
+            self._start_with("\n", brace.end())
+        self._keep_headings_with_labels()
+        for start, end in zip(function_starts, function_ends, strict=True):
+            self._set_apart(self._first_comment_above(start))
+            self._set_apart(self._next_line(end))
+        self._start_with("", 0)
+        return "".join(self._lines)
 
-    def close_block(self, depth: int) -> None:
-        self.entries.append("\n" + " " * (depth * INDENT) + "}")
-        self._start_with("\n", self._next_line(self._block_starts.pop()))
+    def _lay_out(self, depth: int, entry: Entry) -> str:
+        if entry.kind == TRAILING:
+            return tidy(entry.text, None)
+        if entry.kind == HASH:
+            margin = margin_of(entry.space) if "\n" in entry.space else ""
+            return entry.line_ends + tidy(margin + entry.text, 0)
+        if entry.kind in COMMENTS:
+            return entry.line_ends + tidy(entry.text, depth * INDENT)
+        indent = max(depth - (entry.kind == LABEL), 0) * INDENT
+        return entry.line_ends + self._statement(entry, indent)
 
-    def start_paragraph(self) -> None:
-        """Put a blank line above the last statement, or above the comments that lead up to it."""
-        first = len(self.entries) - 1
-        while self._starts(first, "//", "/*", "#"):
-            first -= 1
-        if self._paragraph_ends[-1:] == [first + 1]:
-            self._paragraph_ends.pop()  # It has a body after all.
+    def _keep_headings_with_labels(self) -> None:
+        """Comments between a blank line and a label are about the label, so they move out too."""
+        for found in re.finditer(f"{HEADING}{LINE_COMMENT}*+{LABEL}", self._kinds):
+            start, label = found.start(), found.end() - 1
+            if self._is_apart(start) and not self._is_apart(label):
+                for index in range(start, label):
+                    self._lines[index] = re.sub(f"\n {{{INDENT}}}", "\n", self._lines[index])
+
+    def _first_comment_above(self, first: int) -> int:
+        """The first of the comments that lead up to an entry, or else the entry itself."""
         index = first - 1
-        while index >= 0 and self._starts(index, "//", "/*") and not self._is_apart(first):
-            if self.entries[index].startswith("\n"):
+        while index >= 0 and self._kinds[index] in COMMENTS and not self._is_apart(first):
+            if self._kinds[index] != TRAILING:
                 first = index
             index -= 1
-        self._set_apart(first)
-
-    def end_paragraph(self) -> None:
-        """Put a blank line below the last line."""
-        self._paragraph_ends.append(len(self.entries))
-
-    def finish(self) -> str:
-        if not self.entries:
-            return ""
-        for end in self._paragraph_ends:
-            self._set_apart(self._next_line(end))
-        if self.headings:
-            for index in compress(count(), map(self.headings.__contains__, self.entries)):
-                self._keep_with_label(index)
-        self._start_with("", 0)
-        self.entries[-1] = self.entries[-1].rstrip("\n") + "\n"
-        return _with_comments_padded("".join(self.entries))
-
-    def _keep_with_label(self, first: int) -> None:
-        """Comments between a blank line and a label are about the label, so they move out too."""
-        end = first + 1
-        while end < len(self.entries) and self._starts(end, "//") and not self._is_apart(end):
-            end += 1
-        if end < len(self.entries) and re.fullmatch(_LABEL, self.entries[end]):
-            for index in range(first, end):
-                self.entries[index] = self.entries[index].replace(" " * INDENT, "", 1)
+        return first
 
     def _set_apart(self, index: int) -> None:
         # `#ifdef`, `#endif` and `#line` belong with the code beside them.
-        if 0 < index < len(self.entries) and not (
-            self._starts(index - 1, "#") or self._starts(index, "#")
-        ):
+        if 0 < index < len(self._lines) and HASH not in self._kinds[index - 1 : index + 1]:
             self._start_with(_BLANK_LINE, index)
 
     def _is_apart(self, index: int) -> bool:
-        return self.entries[index].startswith(_BLANK_LINE)
-
-    def _starts(self, index: int, *prefixes: str) -> bool:
-        return self.entries[index].lstrip("\n " + PADDING).startswith(prefixes)
+        return self._lines[index].startswith(_BLANK_LINE)
 
     def _next_line(self, index: int) -> int:
-        while index < len(self.entries) and not self.entries[index].startswith("\n"):
+        while self._kinds.startswith(TRAILING, index):
             index += 1
         return index
 
     def _start_with(self, line_ends: str, index: int) -> None:
-        self.entries[index] = line_ends + self.entries[index].lstrip("\n")
-
-
-def _with_comments_padded(text: str) -> str:
-    """Comments after short statements line up at the operand column."""
-    *stretches, last = text.split(PADDING)
-    parts: list[str] = []
-    for stretch in stretches:
-        code = stretch[stretch.rfind("\n") + 1 :].lstrip(" ")
-        is_statement = not code.endswith(("{", "}", "(", ")", ":", "*/"))
-        parts += stretch, " " * max(2, MNEMONIC_WIDTH - len(code) if is_statement else 0)
-    return "".join([*parts, last])
+        self._lines[index] = line_ends + self._lines[index].lstrip("\n")

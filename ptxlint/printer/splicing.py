@@ -2,34 +2,31 @@
 
 import re
 
+from ptxlint.printer.comments import SPACE, SWITCH
 from ptxlint.syntax.trivia import comments
 
-_SWITCH = r"//[ \t]*ptxfmt:[ \t]*(off|on)\b"
-_SPACE = b" \t\r\n\f\v"
 
-
-def keep_switched_off(original: bytes, formatted: bytes) -> bytes:
+def keep_switched_off(original: str, formatted: str) -> str:
     """Put back what stood between each `// ptxfmt: off` and the next `// ptxfmt: on`."""
-    if b"ptxfmt:" not in original:
+    if formatted == original or "ptxfmt:" not in original:
         return formatted
     parts = _cut_at_switches(formatted)
     parts[1::2] = _cut_at_switches(original)[1::2]
-    return b"".join(parts)
+    return "".join(parts)
 
 
-def _cut_at_switches(data: bytes) -> list[bytes]:
+def _cut_at_switches(text: str) -> list[str]:
     """Stretches in which formatting is on and off in turn."""
-    text = data.decode("latin-1")
-    switch = re.compile(_SWITCH)
-    parts: list[bytes] = []
+    switch = re.compile(SWITCH)
+    parts: list[str] = []
     start = 0
     for comment in comments(text):
         found = switch.match(text, *comment)
         if found and found[1] == ("on" if len(parts) % 2 else "off"):
-            part = data[start : comment.start].rstrip(b" \t") if found[1] == "on" else None
-            parts.append(data[start : comment.end] if part is None else part)
+            part = text[start : comment.start].rstrip(" \t") if found[1] == "on" else None
+            parts.append(text[start : comment.end] if part is None else part)
             start += len(parts[-1])
-    return [*parts, data[start:]]
+    return [*parts, text[start:]]
 
 
 def only_between(original: bytes, formatted: bytes, start: int, end: int) -> bytes:
@@ -46,7 +43,7 @@ def only_between(original: bytes, formatted: bytes, start: int, end: int) -> byt
 
 
 def _ink(data: bytes) -> int:
-    return len(data.translate(None, _SPACE))
+    return len(data.translate(None, SPACE.encode()))
 
 
 def _offset_after(data: bytes, ink: int) -> int:

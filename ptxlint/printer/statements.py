@@ -12,6 +12,7 @@ from ptxlint.printer.document import (
     FILL,
     HOLE,
     INDENT,
+    ITEM,
     LINE,
     NEW_LINE,
     OPENING,
@@ -23,9 +24,11 @@ from ptxlint.printer.document import (
     Remark,
     Values,
 )
+from ptxlint.printer.errors import NotOneStatement
 from ptxlint.syntax.source import MAX_NESTING, too_deep
 
 Spacing = Callable[[Node, Node], str | Gap]
+DOTTED_NAME = "_name.x"  # A stand-in of two tokens that makes one hole.
 
 _TIGHT = frozenset(
     {
@@ -92,20 +95,20 @@ class DocumentBuilder:
         text = self._text[node.start_byte : node.end_byte]
         if text in self._stand_ins:
             return HOLE
-        if node.type == "integers":
-            return Values("".join(text.split()).replace(",", ", ")[:-1])
-        return text.rstrip(SPACE)
+        if self._stand_ins and self._text.endswith(DOTTED_NAME, 0, node.end_byte):
+            return ""
+        return Values.of_list(text) if node.type == "integers" else text.rstrip(SPACE)
 
     def _arrange(self, kind: str, nodes: list[Node]) -> list[Part]:
         if kind == "instruction":
             return self._instruction(nodes)
         if kind in _BRACKETED:
-            return self._bracketed(nodes, FILL)
+            return self._bracketed(nodes, ITEM if kind == "vector" else FILL)
         if kind in _TIGHT:
             return self._join(nodes, _plus_spaced if nodes[-1].type in _COMPOUND else _tight)
         if kind == "value_list":
             has_rows = any(node.type == "value_list" for node in nodes)
-            return self._indented(nodes, LINE if has_rows else FILL, CLOSING)
+            return self._indented(nodes, LINE if has_rows else ITEM, CLOSING)
         if kind in ("function", "prototype"):
             return self._signature(nodes, is_function=kind == "function")
         if kind == "binary" and nodes[1].type == "%" and self._text[nodes[1].end_byte].isalnum():
@@ -113,8 +116,6 @@ class DocumentBuilder:
             return self._join(nodes, lambda before, _: "" if before.type == "%" else " ")
         if kind == "target_list":
             return self._join(nodes, _listed(FILL, otherwise=LINE))
-        if kind == "data" and not self._has_comments:
-            return [self._leaf(nodes[0]), " ", Values(Group(self._join(nodes[1:], _spaced)).flat)]
         if kind in ("declaration", "data", "pragma"):
             return self._join(nodes, _listed(FILL))
         return self._join(nodes, _spaced)
@@ -174,6 +175,9 @@ class DocumentBuilder:
 
     def _between(self, before: Node, after: Node, gap: str | Gap) -> list[Part]:
         """The gap between two neighbours, with any comments that stand in it."""
+        edge = before.end_byte
+        if edge == after.start_byte and self._text[edge - 1 : edge + 1].replace("_", "a").isalnum():
+            raise NotOneStatement  # The lexer took `.regs` for `.reg` and a name.
         if self._has_comments and (trivia := self._trivia(before, after)):
             return _with_comments(trivia, gap, before.type in _OPENERS, after.type in _CLOSERS)
         return [gap] if gap else []

@@ -1,7 +1,19 @@
 """Chooses where the lines of one statement end."""
 
 from ptxlint.printer.comments import tidy
-from ptxlint.printer.document import MNEMONIC_WIDTH, PADDING, Gap, Group, Part, Remark, Values
+from ptxlint.printer.document import (
+    ITEM,
+    LINE,
+    MNEMONIC_WIDTH,
+    PADDING,
+    Gap,
+    Group,
+    Part,
+    Remark,
+    Values,
+)
+
+_ROW_LENGTHS = (16, 8, 4)
 
 
 def one_line(flat: str, indent: int, line_length: int) -> str | None:
@@ -34,6 +46,8 @@ class _Writer:
     def write_broken(self, group: Group, tail: int) -> None:
         parts, outer = group.parts, self._indent
         inner = len(self._line) if group.indent is None else outer + group.indent
+        if ITEM in parts and "\n" not in group.flat:
+            parts = _in_even_rows(parts, self._limit - inner, tail) or parts
         for after, part in enumerate(parts, 1):
             if isinstance(part, str):
                 self._line += part
@@ -92,6 +106,23 @@ class _Writer:
         self._lines.append(self._line)
         self._indent = indent
         self._line = " " * indent
+
+
+def _in_even_rows(parts: list[Part], room: int, tail: int) -> list[Part] | None:
+    """A list in the longest rows that fit. An initializer has a gap at each end; they stay."""
+    ends = [part for part in (parts[0], parts[-1]) if isinstance(part, Gap)]
+    items = "".join(map(_with_item_ends, parts)).split("\n")
+    for length in _ROW_LENGTHS:
+        rows = [" ".join(items[at : at + length]) for at in range(0, len(items), length)]
+        if max(map(len, rows)) <= room and (ends or len(rows[-1]) + tail <= room):
+            return [*ends[:1], *[part for row in rows for part in (LINE, row)][1:], *ends[1:]]
+    return None
+
+
+def _with_item_ends(part: Part) -> str:
+    if part is ITEM or isinstance(part, Values):
+        return part.flat.replace(" ", "\n")
+    return part if isinstance(part, str) else part.flat
 
 
 def _reach(parts: list[Part], start: int, tail: int) -> int:

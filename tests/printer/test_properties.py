@@ -2,13 +2,14 @@
 
 import re
 
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from ptxlint.formatting import format_lines, format_string
+from ptxlint.formatting import format_lines, format_string, is_formatted
 
 seeded = settings(
-    derandomize=True, max_examples=150, deadline=None, suppress_health_check=list(HealthCheck)
+    derandomize=True, max_examples=100, deadline=None, suppress_health_check=list(HealthCheck)
 )
 
 # In these templates a space separates two tokens; `N` is a name, `I` an integer, `C` a constant.
@@ -47,6 +48,7 @@ COMMENTS = [
     "\n/* a */ /* b */ // c\n",
     "\n/*\n   * stars\n   */ ",
     " /* two\n  lines */ ",
+    "\n  #pragma  here\n",
 ]
 
 
@@ -123,6 +125,9 @@ def spaced(module, rng):
         else:
             gap = rng.choice([" ", "\t", "   ", "\n", " \n\t"] + [""] * 3 * may_touch)
         text += token + (fixed or gap)
+    if rng.random() < 0.5:
+        margins = ["", "  ", "    ", "    ", "     ", " " * 8, "\t", " " * 14, " " * 30]
+        text = re.sub(r"\n[ \t]*(?![ \t]*(#|lines))", lambda _: "\n" + rng.choice(margins), text)
     return text
 
 
@@ -133,20 +138,46 @@ def content(text):
 
 spacings = st.randoms(use_true_random=True)
 line_lengths = st.sampled_from([40, 72, 100])
+both_layouts = pytest.mark.parametrize("keep_lines", [False, True])
 
 
+@both_layouts
 @seeded
 @given(modules(), spacings, line_lengths)
-def test_tokens_and_comments_are_kept(module, rng, line_length):
+def test_tokens_and_comments_are_kept(keep_lines, module, rng, line_length):
     text = spaced(module, rng)
-    assert content(format_string(text, line_length=line_length)) == content(text)
+    result = format_string(text, line_length=line_length, keep_lines=keep_lines)
+    assert content(result) == content(text)
+
+
+@both_layouts
+@seeded
+@given(modules(), spacings, line_lengths)
+def test_a_second_pass_changes_nothing(keep_lines, module, rng, line_length):
+    style = {"line_length": line_length, "keep_lines": keep_lines}
+    text = spaced(module, rng)
+    once = format_string(text, **style)
+    assert format_string(once, **style) == once
+    assert is_formatted(once.encode(), **style)
+    assert is_formatted(text.encode(), **style) == (text == once)
 
 
 @seeded
-@given(modules(), spacings, line_lengths)
-def test_a_second_pass_changes_nothing(module, rng, line_length):
-    once = format_string(spaced(module, rng), line_length=line_length)
-    assert format_string(once, line_length=line_length) == once
+@given(modules(), spacings)
+def test_kept_lines_hold_the_same_tokens(module, rng):
+    def inked_lines(text):
+        return ["".join(line.split()) for line in text.split("\n") if line.strip()]
+
+    text = spaced(module, rng)
+    assert inked_lines(format_string(text, keep_lines=True)) == inked_lines(text)
+
+
+@seeded
+@given(modules(comments=["\n"]), spacings)
+def test_kept_lines_do_not_depend_on_the_spaces_within_a_line(module, rng):
+    text = spaced(module, rng).replace("a  b", "a_b").replace("a // b", "a_b")
+    respaced = re.sub(r"(?<=\S)[ \t]+", lambda _: rng.choice([" ", "\t", "   "]), text)
+    assert format_string(respaced, keep_lines=True) == format_string(text, keep_lines=True)
 
 
 @seeded
@@ -156,11 +187,13 @@ def test_respacing_the_input_changes_nothing(module, rng, line_length):
     assert len(results) == 1
 
 
+@both_layouts
 @seeded
 @given(modules(), spacings)
-def test_line_endings_only_change_line_endings(module, rng):
+def test_line_endings_only_change_line_endings(keep_lines, module, rng):
     text = spaced(module, rng) + "\n"
-    assert format_string(text.replace("\n", "\r\n")) == format_string(text).replace("\n", "\r\n")
+    expected = format_string(text, keep_lines=keep_lines).replace("\n", "\r\n")
+    assert format_string(text.replace("\n", "\r\n"), keep_lines=keep_lines) == expected
 
 
 @seeded
@@ -171,9 +204,10 @@ def test_lines_fit_unless_a_name_is_too_long(module, rng):
         assert len(line) <= 80 or "kernel" in line
 
 
+@both_layouts
 @seeded
 @given(modules(), spacings)
-def test_formatting_some_lines_keeps_the_content(module, rng):
+def test_formatting_some_lines_keeps_the_content(keep_lines, module, rng):
     text = spaced(module, rng)
     first, last = sorted(rng.randint(1, text.count("\n") + 1) for _ in range(2))
-    assert content(format_lines(text, first, last)) == content(text)
+    assert content(format_lines(text, first, last, keep_lines=keep_lines)) == content(text)

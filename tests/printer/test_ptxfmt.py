@@ -80,6 +80,15 @@ def test_the_flag_overrides_the_line_length_setting(ptxfmt, tmp_path):
     assert ptxfmt("-", "--line-length", "60", stdin=line)[1] == line
 
 
+def test_the_flags_override_the_keep_lines_setting(ptxfmt, tmp_path):
+    row, kept, canonical = "a ;b ;", "a;  b;\n", "a;\nb;\n"
+    assert ptxfmt("-", "--keep-lines", stdin=row)[1] == kept
+    (tmp_path / "ptxlint.toml").write_text("keep-lines = true")
+    assert ptxfmt("-", stdin=row)[1] == kept
+    assert ptxfmt("-", "--check", stdin=kept)[0] == 0
+    assert ptxfmt("-", "--no-keep-lines", stdin=row)[1] == canonical
+
+
 def test_a_host_file_is_never_touched(ptxfmt, tmp_path):
     (tmp_path / "k.cu").write_text(MESSY)
     status, _, errors = ptxfmt("k.cu")

@@ -58,7 +58,7 @@ def test_the_check_names_the_first_changed_token():
 
 
 def test_a_wrong_result_is_not_written(file, monkeypatch):
-    monkeypatch.setattr(ModulePrinter, "lay_out", lambda _: TIDY.replace(b"// one", b""))
+    monkeypatch.setattr(ModulePrinter, "lay_out", lambda _: "mov.b11 a, 1;")
     with pytest.raises(UnsafeResultError, match="more than white space"):
         format_path(file)
     assert_untouched(file)
@@ -121,7 +121,7 @@ def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
     pipe = tmp_path / "pipe"
     os.mkfifo(pipe)
     with pytest.raises(OSError, match="Not a regular file"):
-        write_safely(str(pipe), TIDY)
+        write_safely(str(pipe), TIDY, was=b"")
     assert pipe.is_fifo()
 
 

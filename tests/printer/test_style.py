@@ -4,18 +4,22 @@ from pathlib import Path
 import pytest
 
 from ptxlint import InputError, format_string
-from ptxlint.formatting import ParseError, format_bytes, format_lines
+from ptxlint.formatting import ParseError, format_bytes, format_lines, is_formatted
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "formatting.md").read_text(encoding="utf-8")
-BLOCKS = re.findall(r"```ptx\n(.*?)```", MANUAL, re.DOTALL)
+EXAMPLES = [
+    (before, after, section.startswith("Keeping your lines"))
+    for section in MANUAL.split("\n## ")
+    for before, after in re.findall(r"```ptx\n(.*?)```\s+```ptx\n(.*?)```", section, re.DOTALL)
+]
 LONG_NAME = "_Z" + "x" * 100
 
 
-@pytest.mark.parametrize(("before", "after"), list(zip(BLOCKS[::2], BLOCKS[1::2], strict=True)))
-def test_the_manual_shows_what_happens(before, after):
+@pytest.mark.parametrize(("before", "after", "keep_lines"), EXAMPLES)
+def test_the_manual_shows_what_happens(before, after, keep_lines):
     assert before != after
-    assert format_string(before) == after
-    assert format_string(after) == after
+    assert format_string(before, keep_lines=keep_lines) == after
+    assert format_string(after, keep_lines=keep_lines) == after
 
 
 def test_the_manuals_python_runs():
@@ -45,7 +49,10 @@ def test_the_manuals_python_runs():
         (".entry k(){ // why\n\nret;}// k\nL:", ".entry k()\n{  // why\n    ret;\n}  // k\n\nL:\n"),
         ("L:\n#if A\n.entry k(){}\n#endif\nM:", "L:\n#if A\n.entry k()\n{\n}\n#endif\nM:\n"),
         ("{a;\n// b\nL:\n\n// c\n\nM:}", "{\n    a;\n    // b\nL:\n\n    // c\n\nM:\n}\n"),
-        ("  #define A \\\n  1  \nL:", "#define A \\\n  1\nL:\n"),
+        ("  #define A \\\n  1  \nL:", "  #define A \\\n  1  \nL:\n"),
+        ("#define A /* ;\n  */ 1\nL :", "#define A /* ;\n  */ 1\nL:\n"),
+        ("T: /* t */ .branchtargets L;", "T: /* t */ .branchtargets L;\n"),
+        (".b16 1 , -2 .b8 1,\n2 .b64 a", ".b16 1, -2\n.b8 1, 2\n.b64 a\n"),
         ("#define A \\\n\nL:", "#define A \\\n\nL:\n"),
         ("  @@DWARF .byte  0x1  \n", "@@DWARF .byte  0x1\n"),
         ('.file 1  "a  //b\\"', '.file 1 "a  //b\\"\n'),
@@ -67,6 +74,37 @@ def test_a_stretch_of_integers_wraps_like_other_values(line_length):
         return format_string(text, line_length=line_length)
 
     assert wrap("25") == wrap("xy").replace("xy", "25")
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "rows"),
+    [
+        ("r", 32, [16, 16]),
+        ("%acc", 32, [8] * 4),
+        ("%accumulator", 12, [4] * 3),
+        ("%acc", 20, [8, 8, 4]),
+        ("%a_name_of_which_four_do_not_fit_", 5, [2, 2, 1]),
+    ],
+)
+def test_a_long_vector_has_even_rows(name, count, rows):
+    vector = ",".join(f"{name}{number}" for number in range(count))
+    lines = format_string(f"wgmma.mma_async.sync.aligned {{{vector}}};").splitlines()[1:]
+    assert [line.count(name) for line in lines] == rows
+
+
+@pytest.mark.parametrize(
+    ("before", "columns"),
+    [
+        (".reg .b32 a; // a\n.reg .b32 first, second; // b", [26, 26]),
+        (".reg .b32 a; // a\nret;\n.reg .b32 first, second; // b", [20, 26]),
+        (".reg .b32 a; // a\n\n.reg .b32 first, second; // b", [20, 26]),
+        (f".reg .b32 a; // a\n.reg .b32 {'b' * 60}; // b", [20, 73]),
+        ("{ // a\n.reg .b32 a; // b\n}", [3, 24]),
+    ],
+)
+def test_comments_on_consecutive_lines_share_a_column(before, columns):
+    lines = format_string(before).splitlines()
+    assert [line.index("//") for line in lines if "//" in line] == columns
 
 
 def test_a_line_may_be_exactly_as_long_as_the_limit():
@@ -143,16 +181,21 @@ def test_formatting_some_lines(first, last, after):
         ("mov.b32 a, 0b1;\nmov.b32 a, 0b2;\nret;\n", 2),
         ("mov.b32 a, 0f3F800000;\nmov.b32 a, 1f3F800000;\nret;\n", 2),
         ("mov.b32 a, 1.0;\nL:\nmov.b32 a, 1.0f;\nret;\n", 3),
-        (".section .a {\n.b32 1\n.b33 1\n}", 3),
+        (".section .a {\n.b32 1\n.b32 09\n}", 3),
+        (".reg .b32 a;\n.regs .b32 a;", 2),
+        ("mov.b32 a, b+4;\nmov.b32 a, b.x+4;", 2),
+        ("mov.b32 a, #5;\nret;", 1),
+        ("ret;\n}\n{", 2),
         (".entry k() {\nmov.b32 a, 1\nret;\n}", 2),
         (".entry k() {\nret;\n", 2),
         ("ret;\n/* open", 2),
         ("L:\n\ufeff.target sm_90", 2),
     ],
 )
-def test_a_syntax_error_is_found_even_after_a_line_that_looks_the_same(text, line):
+@pytest.mark.parametrize("keep_lines", [False, True])
+def test_a_syntax_error_is_found_even_after_a_line_that_looks_the_same(text, line, keep_lines):
     with pytest.raises(ParseError) as caught:
-        format_string(text)
+        is_formatted(text.encode(), keep_lines=keep_lines)
     assert caught.value.line == line
 
 
