@@ -80,6 +80,7 @@ class Face(NamedTuple):
     directives: list[str]  # With its declarations and all that has a `#`, but no `.reg` or `.loc`.
     places: list[tuple[str, str, str]]  # Those of its `.loc` lines.
     aliases: int
+    oddities: list[str]  # Characters that some ptxas rejects anywhere, even in a comment.
 
 
 def outward_face(function: Function) -> Face:
@@ -89,7 +90,8 @@ def outward_face(function: Function) -> Face:
     codes = [text[piece.start : piece.end] for piece in pieces]
     directives = [it for it in codes if "#" in it or (it[0] == "." and not _PRIVATE.match(it))]
     places = _LOC.findall(blank_comments(body)) if ".loc" in body else []
-    return Face(directives, places, body.count(".alias"))
+    oddities = [] if body.isascii() and "\v" not in body else re.findall(r"[\v\x80-\xff]+", body)
+    return Face(directives, places, body.count(".alias"), oddities)
 
 
 def spans_of(problem: Problem) -> list[Span]:

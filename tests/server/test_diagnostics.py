@@ -75,6 +75,12 @@ def test_a_quick_fix(open_file):
     assert (file.text, file.findings) == (CLEAN, [])
 
 
+def test_the_fix_for_a_byte_order_mark(open_file):
+    file = open_file(f"\ufeff{CLEAN}")
+    file.apply(next(iter(actions(file).values())).edit.changes[file.uri])
+    assert (file.text, file.findings) == (CLEAN, [])
+
+
 def test_the_fix_for_a_version_that_is_too_old(open_file):
     file = open_file(kernel_text("discard.global.L2 [%rd1], 128;", version="7.0", target="sm_80"))
     assert "Write `.version 7.4`" in actions(file)
