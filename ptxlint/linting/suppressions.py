@@ -19,7 +19,7 @@ _VERBS = ("ignore", "ignore-file")
 _OTHER_VERBS = re.compile(r".*ignore|disable|noqa|nolint|allow|suppress|skip|off$", re.IGNORECASE)
 _FORMS = "write `ptxlint: ignore[RULE]`, or `ptxlint: ignore-file[RULE]` for the whole file"
 _STATEMENT = re.compile(r"[^\s;](?:[^;]*[^\s;])?(?:\s*;)?")
-_LEAD_IN = re.compile(r"(?:\s+|[\w$%]+:(?!:)|\.loc\s[^\n]*)*+")  # Labels and `.loc` lines.
+_LEAD_IN = re.compile(r"(?>(?:\s+|[\w$%]+:(?!:)|\.loc\s[^\n]*)*)")  # Labels and `.loc` lines.
 
 
 class _Entry:
