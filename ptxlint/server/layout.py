@@ -15,14 +15,15 @@ def layout_edits(document: Document, span: Span | None) -> list[TextEdit] | None
     profile = document.profile()
     if profile.checker.suffix or profile.is_excluded:
         return None
-    data, width = document.buffer.data, profile.settings.line_length
+    data = document.buffer.data
+    width, keeps = profile.settings.line_length, profile.settings.keep_lines
     if span is None:
-        formatted = format_string(data.decode(), line_length=width)
+        formatted = format_string(data.decode(), line_length=width, keep_lines=keeps)
     else:
         # A selection of whole lines ends at the start of the next.
         ends = span.start, max(span.start, span.end - 1)
         first, last = (data.count(b"\n", 0, offset) + 1 for offset in ends)
-        formatted = format_lines(data.decode(), first, last, line_length=width)
+        formatted = format_lines(data.decode(), first, last, line_length=width, keep_lines=keeps)
     old, new = bytes(data).splitlines(keepends=True), formatted.encode().splitlines(keepends=True)
     if old == new:
         return []

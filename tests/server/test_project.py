@@ -71,3 +71,13 @@ def test_flags_apply(new_editor, tmp_path):
     findings = editor.open((tmp_path / "a.ptx").as_uri(), TYPO).findings
     editor.quit()
     assert findings == []
+
+
+def test_formatting_heeds_keep_lines(open_file, tmp_path):
+    (tmp_path / "ptxlint.toml").write_text("keep-lines = true")
+    file = open_file("ret ;ret ;\nret ;ret ;\n")
+    options = types.FormattingOptions(4, True)
+    file.apply(file.ask("rangeFormatting", range=file.range_of("ret"), options=options))
+    assert file.text == "ret;  ret;\nret ;ret ;\n"
+    file.apply(file.ask("formatting", options=options))
+    assert file.text == "ret;  ret;\n" * 2
