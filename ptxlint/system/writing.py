@@ -10,7 +10,7 @@ from contextlib import suppress
 _ANY_WRITE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
-def write_safely(path: str, data: bytes, *, was: bytes | None = None) -> None:
+def write_safely(path: str, data: bytes, *, was: bytes) -> None:
     """Replace an existing file, or a symlink's target, if it still holds what it `was`.
 
     On `OSError` the file is left alone.
@@ -34,7 +34,7 @@ def write_safely(path: str, data: bytes, *, was: bytes | None = None) -> None:
         _copy_ownership(status, draft)
         os.chmod(draft, stat.S_IMODE(status.st_mode))
         # Editors take no lock, so all we can do is to look as late as possible.
-        if was is not None and not _holds(path, target, was):
+        if not _holds(path, target, was):
             raise OSError(errno.EBUSY, "it changed after it was read, so it was left alone", path)
         os.replace(draft, target)
     except BaseException:

@@ -80,7 +80,7 @@ def test_other_suffixes_can_be_given_a_language(project):
     project.write("a.tpp", '__device__ void f(int x) { asm("mul.s32 %0, 2, 3;" : "=r"(x)); }')
     project.write("b.ptx.in", kernel(MUL))
     assert project.rules() == project.rules("a.tpp", "b.ptx.in") == ["missing-modifier"] * 2
-    for paths in [[]]:
+    for paths in [], ["a.tpp", "b.ptx.in"]:
         done = project.run("ptxfmt", "--check", *paths)
         assert (done.returncode, done.stdout) == (1, "would reformat b.ptx.in\n")
 
