@@ -1,10 +1,13 @@
 """`--explain` and `--list-rules`."""
 
+from textwrap import fill
+
 import click
 
 from ptxlint.checks.registry import Registry
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.describe import describe_opcode
+from ptxlint.isa.describe import WIDTH, describe_opcode
+from ptxlint.isa.help import describe_word, word_help
 from ptxlint.reference import explanation, rule_list
 from ptxlint.wording import printable, suggestion
 
@@ -15,7 +18,7 @@ def list_rules() -> str:
 
 
 def explain(name: str) -> str:
-    """A rule, a group or an instruction."""
+    """A rule, a group, an instruction, a special register or a directive."""
     registry, isa = Registry(), Isa()
     if name in registry.groups:
         return rule_list(registry, [name])
@@ -29,10 +32,14 @@ def explain(name: str) -> str:
             advice = suggestion(unknown, known, f"`--explain {opcode}` shows its forms")
             raise click.UsageError(printable(f"`{opcode}` has no `.{unknown}`; {advice}"))
         return describe_opcode(isa, name)
-    advice = suggestion(opcode, topics(), "`--list-rules` names the rules")
-    raise click.UsageError(printable(f"`{name}` is no rule, group or opcode; {advice}"))
+    for word in name, opcode, f"%{opcode}", f".{name}":  # Also `%tid.x`, `tid` and `maxntid`.
+        if paragraphs := describe_word(isa, word):
+            return "\n\n".join([word, *[fill(it, WIDTH) for it in paragraphs]])
+    advice = suggestion(opcode or name, topics(), "`--list-rules` names the rules")
+    kinds = "rule, group, opcode, special register or directive"
+    raise click.UsageError(printable(f"`{name}` is no {kinds}; {advice}"))
 
 
 def topics() -> list[str]:
     registry = Registry()
-    return [*registry.all(), *registry.groups, *Isa().opcodes()]
+    return [*registry.all(), *registry.groups, *Isa().opcodes(), *word_help()]

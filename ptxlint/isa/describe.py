@@ -7,6 +7,7 @@ from textwrap import fill, wrap
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.conditions import Comparison, TableRule
 from ptxlint.isa.forms import Form
+from ptxlint.isa.help import NOTE, operand_help
 from ptxlint.isa.match import Binding, Match
 from ptxlint.isa.prose import ROLE_VERBS, describe_needs, describe_operand, describe_rule
 from ptxlint.isa.reading import Reading
@@ -14,7 +15,7 @@ from ptxlint.isa.spelling import Words
 from ptxlint.isa.targets import Platform
 from ptxlint.wording import counted
 
-_WIDTH = 88
+WIDTH = 88
 _MOST_VALUES = 24
 
 
@@ -25,11 +26,11 @@ def describe_opcode(isa: Isa, opcode: str) -> str:
     forms = [it for it in documented if it.spelling.places.keys() >= set(words)] or documented
     paragraphs: list[str] = []
     summary = ""
-    for form in forms:
+    for form, texts in operand_help(forms).items():
         if form.summary != summary:
             summary = form.summary
-            paragraphs.append(fill(summary, _WIDTH))
-        paragraphs.append("\n".join(_form_lines(form)))
+            paragraphs.append(fill(summary, WIDTH))
+        paragraphs.append("\n".join(_form_lines(form, texts)))
     return "\n\n".join(paragraphs)
 
 
@@ -38,23 +39,23 @@ def syntax_of(form: Form) -> str:
     return f"{form.name_syntax}{form.modifier_syntax} {form.operand_syntax}".strip()
 
 
-def _form_lines(form: Form) -> Iterator[str]:
+def _form_lines(form: Form, texts: dict[str, str]) -> Iterator[str]:
     # A long syntax may break before a modifier, but not inside one.
     pieces = re.split(r"(?<!\{)(?=\{?\.)|(?<!\{)(?=\{?, )", syntax_of(form))
     line = "  "
     for piece in pieces:
-        if len(line + piece) > _WIDTH:
+        if len(line + piece) > WIDTH:
             yield line
             line = "    "
         line += piece
     yield line
-    rows = list(_rows(form))
+    rows = list(_rows(form, texts))
     width = max((len(label) for label, _ in rows), default=0)
     for label, text in rows:
         start = f"      {label:{width}}  "
         yield from wrap(
             text,
-            _WIDTH,
+            WIDTH,
             initial_indent=start,
             subsequent_indent=" " * (len(start) + 2 * text.startswith("- ")),
             break_on_hyphens=False,
@@ -62,7 +63,7 @@ def _form_lines(form: Form) -> Iterator[str]:
         )
 
 
-def _rows(form: Form) -> Iterator[tuple[str, str]]:
+def _rows(form: Form, texts: dict[str, str]) -> Iterator[tuple[str, str]]:
     for slot in dict.fromkeys(part.slot for part in form.spelling.parts if part.slot):
         values = [f".{value}" for value in form.slot_values(slot) or ()]
         yield (
@@ -74,6 +75,10 @@ def _rows(form: Form) -> Iterator[tuple[str, str]]:
         description = form.description(form.operands.get(name, ""))
         text = describe_operand(form, description, name in layout.addresses)
         yield name, "; ".join(filter(None, (form.titles.get(name), text))) or "as the rules say"
+        if name in texts:
+            yield "", texts[name]
+    if NOTE in texts:
+        yield NOTE, texts[NOTE]
     if needs := describe_needs([form.common.terms(text) for text in form.needs]):
         yield "needs", needs
     rules = filter(None, (describe_rule(form, rule) for rule in form.rules))
@@ -85,15 +90,16 @@ def describe_match(match: Match) -> str:
     """Markdown on one instruction: its form, what it does with each operand, and its needs."""
     if match.form is None:
         return ""
-    titles = match.form.titles
+    titles, texts = match.form.titles, operand_help([match.form])[match.form]
     paragraphs = [f"```ptx\n{syntax_of(match.form)}\n```", match.form.summary]
-    paragraphs.append("\n".join(_binding_line(it, titles.get(it.name)) for it in match.bindings))
+    lines = [_binding_line(it, titles.get(it.name), texts.get(it.name)) for it in match.bindings]
+    paragraphs += "\n".join(lines), texts.get(NOTE, "")
     if needs := describe_needs([need.terms for need in match.needs]):
         paragraphs.append(f"Needs {needs}.")
     return "\n\n".join(filter(None, paragraphs))
 
 
-def _binding_line(binding: Binding, title: str | None) -> str:
+def _binding_line(binding: Binding, title: str | None, meaning: str | None) -> str:
     facts = [title] if title else []
     if binding.is_address:
         facts.append(f"a `.{binding.space}` address" if binding.space else "a generic address")
@@ -104,7 +110,7 @@ def _binding_line(binding: Binding, title: str | None) -> str:
         count = f"{len(binding.operand.items)} x " if binding.operand.kind == "vector" else ""
         facts += [f"{count}`.{binding.type}`"] if binding.type else []
         facts.append(ROLE_VERBS[binding.role])
-    return f"- `{binding.name}`: {', '.join(facts)}"
+    return f"- `{binding.name}`: {', '.join(facts)}" + (f". {meaning}" if meaning else "")
 
 
 def next_modifiers(isa: Isa, mnemonic_so_far: str, platform: Platform) -> list[str]:

@@ -1,8 +1,9 @@
-"""What the name or the instruction under the cursor is, in Markdown."""
+"""What the name, the instruction or the directive under the cursor is, in Markdown."""
 
 from bisect import bisect_right
 
 from ptxlint.isa.describe import describe_match, describe_opcode
+from ptxlint.isa.help import describe_word, operand_help
 from ptxlint.isa.symbols import Symbol
 from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Span
@@ -14,10 +15,33 @@ def hover(names: NameIndex, offset: int) -> tuple[str, Span] | None:
     if mention and mention.symbol:
         return _describe_name(names, mention.symbol), mention.span
     instruction = _instruction_at(names, offset)
-    if instruction is None or not instruction.match.opcode:
-        return None
-    span = instruction.syntax.mnemonic_span
+    if instruction and instruction.match.opcode and offset <= instruction.span.end:
+        return _describe_instruction(names, instruction, offset)
+    return _describe_directive(names, offset)
+
+
+def _describe_directive(names: NameIndex, offset: int) -> tuple[str, Span] | None:
+    for piece in names.pieces_in(Span(offset, offset)):
+        tree = names.module.session.parser.tree(names.module.source.text[piece.start : piece.end])
+        place = offset - piece.start
+        if token := tree.root_node.descendant_for_byte_range(place, place):
+            span = Span(*token.byte_range).shifted(piece.start)
+            if paragraphs := describe_word(names.module.isa, names.module.source.excerpt(span)):
+                return "\n\n".join(paragraphs), span
+    return None
+
+
+def _describe_instruction(
+    names: NameIndex, instruction: Instruction, offset: int
+) -> tuple[str, Span] | None:
+    span, form = instruction.syntax.mnemonic_span, instruction.match.form
     if not span.start <= offset <= span.end:
+        # On a number, say what it means there.
+        texts = operand_help([form])[form] if form else {}
+        for binding in instruction.bindings:
+            place = instruction.locate(binding.operand)
+            if binding.name in texts and place.start <= offset <= place.end:
+                return f"`{binding.name}`: {texts[binding.name]}", place
         return None
     if text := describe_match(instruction.match):
         return text, span
@@ -44,11 +68,8 @@ def _leading_name(names: NameIndex, instruction: Instruction) -> str:
 
 def _describe_name(names: NameIndex, symbol: Symbol) -> str:
     code = f"```ptx\n{declaration_of(symbol)}\n```"
-    if special := names.module.isa.special(symbol.name):
-        extent = special.same_in
-        sameness = "each thread has its own" if extent == "thread" else f"the same in a {extent}"
-        change = "; it may change between reads" if special.volatile else ""
-        return f"{code}\n\nA special register: {sameness}{change}."
+    if symbol.facts.kind == "special":
+        return "\n\n".join([code, *describe_word(names.module.isa, symbol.name)])
     verb = "Defined" if symbol.facts.kind == "label" else "Declared"
     return f"{code}\n\n{verb} on line {names.module.line_of(symbol.span.start)}."
 

@@ -27,6 +27,12 @@ bra L;""")
         ("%r^2, [g", "%r2", [".reg .b32 %r<8>", "Declared on line 6."]),
         ("[^g+4]", "g", [".global .u32 g[8]"]),
         ("%t^id", "%tid", [".sreg .v4 .u32 %tid", "each thread has its own"]),
+        ("%t^id", "%tid", ["`threadIdx`"]),
+        ("^redux", "redux.sync.add.s32", ["- `membermask`: `.u32`, read. One bit for each lane"]),
+        ("-^1", "-1", ["`membermask`: One bit for each lane"]),
+        (".ver^sion", ".version", ["It comes first."]),
+        (".r^eg", ".reg", ["`%r<8>` declares"]),
+        ("^.entry", ".entry", ["A kernel"]),
         ("bra ^L", "L", ["L:", "Defined on line 9."]),
         ("^k, (", "k", [".entry k(.param .u64 _)"]),
     ],
@@ -38,7 +44,7 @@ def test_hover(open_file, place, marked, expected):
     assert [text for text in expected if text not in found.contents.value] == []
 
 
-@pytest.mark.parametrize("place", ["/* ^é", "-^1", ".ver^sion", ".r^eg"])
+@pytest.mark.parametrize("place", ["/* ^é", "[g+^4]", ".version 8^."])
 def test_no_hover(open_file, place):
     file = open_file(KERNEL)
     assert file.ask("hover", position=file.at(place)) is None
