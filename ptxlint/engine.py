@@ -70,7 +70,7 @@ class Engine:
         key = subject, handwritten, module.is_fragment
         if key not in self._applicable:
             self._applicable[key] = [
-                rule
+                rule if handwritten else rule._replace(check=rule.compiled_check or rule.check)
                 for rule in self.rules.values()
                 if rule.check and rule.subject == subject
                 if handwritten or not rule.handwritten_only

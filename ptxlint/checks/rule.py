@@ -31,6 +31,7 @@ class Rule(NamedTuple):
     in_fragments: bool = False  # It holds for part of a function too, such as an asm template.
     suffix: str = ".ptx"  # Of the examples.
     options: Mapping[str, Any] = {}  # Settings that the examples are checked with.
+    compiled_check: Check | None = None  # It runs in place of `check` on compiler output.
 
     @property
     def summary(self) -> str:

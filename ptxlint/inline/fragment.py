@@ -5,8 +5,8 @@ from bisect import bisect_right
 from functools import cached_property
 from typing import NamedTuple
 
-from ptxlint.analysis.formulas import Formulas
-from ptxlint.analysis.listing import Listing
+from ptxlint.flow.formulas import Formulas
+from ptxlint.flow.listing import Listing
 from ptxlint.inline import CUDA_SUFFIXES
 from ptxlint.inline.placeholders import UNBOUND, Expansion
 from ptxlint.inline.reach import Reach

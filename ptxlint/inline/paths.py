@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ptxlint.analysis.control import ControlFlow
+from ptxlint.flow.control import ControlFlow
 from ptxlint.inline.fragment import Fragment, Step
 
 T = TypeVar("T")

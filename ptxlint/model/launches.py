@@ -1,15 +1,24 @@
 """How a kernel is launched, as the `[[launch]]` setting or a comment says."""
 
+import re
+import tomllib
 from collections.abc import Mapping
+from contextlib import suppress
+from fnmatch import fnmatchcase
 from math import prod
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ptxlint.problems import Span
 from ptxlint.wording import suggestion
+
+if TYPE_CHECKING:
+    from ptxlint.model.module import Function
 
 Dimensions = tuple[int, int, int]
 MOST_THREADS = 1024
 _MOST_BLOCKS = 2**31 - 1
 _MOST_SHARED_BYTES = 2**24
+_COMMENT = re.compile(r"//[ \t]*ptxlint:[ \t]*launch\b([^\r\n]*)")
 _KEYS = ("kernel", "block", "grid", "shared", "args")
 
 
@@ -52,3 +61,27 @@ def _dimensions(table: Mapping[str, Any], key: str, most: int) -> Dimensions | N
         raise ValueError(f"`{key}` must be one to three sizes from 1 to {most}, such as [32, 8]")
     x, y, z = (*sizes, 1, 1)[:3]
     return x, y, z
+
+
+def launch_comments(function: "Function") -> list[tuple[Span, str]]:
+    """The launch comments that stand above a function, each with its table as written."""
+    text, start = function.module.source.text, function.span.start
+    above = function.module.end_before(function)
+    return [(Span(*it.span()), it[1]) for it in _COMMENT.finditer(text, above, start)]
+
+
+def read_launch_comment(table: str) -> Launch:
+    """Raises `ValueError`."""
+    try:
+        return read_launch(tomllib.loads(f"launch = {{{table.partition('{')[2]}")["launch"])
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ValueError("a launch is a TOML inline table, such as { block = [32, 8] }") from error
+
+
+def launch_of(function: "Function") -> Launch:
+    """What the user says of a kernel's launch. A comment wins, and then the first setting."""
+    for _, table in reversed(launch_comments(function)):
+        with suppress(ValueError):  # A rule reports it.
+            return read_launch_comment(table)
+    launches = function.module.build.launches
+    return next((it for it in launches if fnmatchcase(function.name, it.kernel)), Launch())

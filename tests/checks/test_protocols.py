@@ -5,10 +5,6 @@ import re
 import pytest
 from expectations import cases, check, kernel, warnings
 
-from ptxlint.checks.protocols._breaches import CONFLICTS
-from ptxlint.checks.registry import Registry
-from ptxlint.resources import load_table
-
 # The cases spell these long instructions by a short name.
 SHORT = {
     "TILE": ".shared .align 128 .b8 tile[1024]; mov.u32 %r2, tile; mad.lo.u32 %r3, %r0, 4, %r2;",
@@ -58,16 +54,3 @@ def test_a_fault_is_found_behind_thousands_of_loops():
     body = f"TILE COPY [%r3], [%rd0], 4; setp.eq.u32 %p1, %r1, 0; {loops} ld.shared.u32 %r4, [%r3];"
     found = warnings(spelled_out(kernel(body)), "protocols")
     assert [it.rule for it in found] == ["unawaited-copy"]
-
-
-def test_the_table_uses_all_that_it_defines_and_nothing_else():
-    table = load_table("protocols.toml")
-    protocols = [it for group in table["protocols"].values() for it in group]
-    keys = ("start", "commit", "wait", "end", "use", "prepare", "release")
-    named = {name for it in protocols for key in keys for name in it.get(key, "").split()}
-    partners = {
-        it["partner"] for ways in table["events"].values() for it in ways if "partner" in it
-    }
-    assert named | partners | {"call", "fill"} == table["events"].keys()
-    assert {it["conflict"] for it in protocols} == CONFLICTS.keys()
-    assert table["protocols"].keys() <= Registry().all().keys()

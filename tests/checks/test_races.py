@@ -20,7 +20,7 @@ def test_case(text):
 
 def test_the_message_names_both_threads():
     [finding] = warnings(kernel(SWAP.format(between="", distance=64)), "memory")
-    assert "thread 0 reads shared memory that thread 64 wrote" in finding.message
+    assert "thread 0 reads byte 256 of `s`, which thread 64 wrote" in finding.message
 
 
 @pytest.mark.parametrize(("distance", "count"), [(1, 0), (32, 1)])

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
 
-from ptxlint.analysis.formulas import Formulas
 from ptxlint.checks.rule import rule
+from ptxlint.flow.formulas import Formulas
 from ptxlint.inline.fragment import Fragment, Step
 from ptxlint.inline.paths import reaching
 from ptxlint.inline.statement import LLVM_REGISTERS

@@ -1,19 +1,20 @@
 """Accesses whose address is not a multiple of their width."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import gcd
 from typing import TYPE_CHECKING
 
-from ptxlint.analysis.listing import Listing
-from ptxlint.checks.memory._pointers import declaration, name_of, place, traced_accesses
-from ptxlint.checks.rule import rule
+from ptxlint.checks._witnesses import witnessed
+from ptxlint.checks.memory._pointers import declaration, name_of, other_than, place, traced_accesses
+from ptxlint.checks.rule import Rule, rule
+from ptxlint.flow.listing import Listing
 from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related
 
 if TYPE_CHECKING:
-    from ptxlint.analysis.accesses import Access, Variable
+    from ptxlint.flow.accesses import Access, Variable
 
 _EXAMPLE = """
     .shared .align {} .b8 tile[64];
@@ -34,12 +35,13 @@ def misaligned_access(function: Function) -> Iterator[Problem]:
 
     The kernel stops with "misaligned address", or the low bits are dropped without a word.
     """
-    accesses = function.once(traced_accesses)
+    accesses, blamed = function.once(traced_accesses), set()
     for access in accesses:
         width, variable = access.alignment, access.variable
         unit = gcd(width, variable.alignment) if variable else width
-        if found := _misalignment(function, access, unit):
+        if found := _misalignment(access, unit):
             when, excess = found
+            blamed.add(variable)
             cause = f"`{name_of(access)}` is aligned to {variable.alignment}" if variable else ""
             yield Problem(
                 place(function, access),
@@ -47,33 +49,22 @@ def misaligned_access(function: Function) -> Iterator[Problem]:
                 f"make the offset a multiple of {width}, or use narrower accesses",
                 related=declaration(variable, cause) if variable else (),
             )
-    if not function.module.is_compiled:
-        unplaced = [it for it in accesses if not it.variable and it.number.stride == 1]
-        yield from _contradictions(function, unplaced)
-        yield from _short_pitches(function, unplaced)
+    unplaced = [it for it in accesses if not it.variable and it.number.stride == 1]
+    yield from _contradictions(function, unplaced)
+    yield from _short_pitches(function, unplaced)
+    yield from other_than(blamed, witnessed(function, "misaligned-access"))
 
 
-@rule(
-    "underaligned-variable",
-    "warning",
-    "function",
-    bad=_EXAMPLE.format(4, 16),
-    good=_EXAMPLE.format(16, 16),
-    in_fragments=True,
-)
-def underaligned_variable(function: Function) -> Iterator[Problem]:
-    """An access is wider than the alignment that its variable declares.
-
-    It works for as long as the variable happens to be placed well, and fails when another
-    declaration moves it. In compiled code, a kernel's only shared variable is left alone.
-    """
+def _underaligned(
+    function: Function, is_safe: Callable[["Variable", int], bool]
+) -> Iterator[Problem]:
     blamed = set()
     for access in function.once(traced_accesses):
         width, variable = access.alignment, access.variable
         if variable is None or variable.alignment >= width or variable in blamed:
             continue
         # An offset of which less is known may have been chosen to make up for the variable's place.
-        if access.number.stride % width == 0 and not _is_placed_first(function, variable):
+        if access.number.stride % width == 0 and not is_safe(variable, width):
             blamed.add(variable)
             name = name_of(access)
             yield Problem(
@@ -84,54 +75,65 @@ def underaligned_variable(function: Function) -> Iterator[Problem]:
             )
 
 
-def _is_placed_first(function: Function, variable: "Variable") -> bool:
-    """Whether it is the only shared variable of a compiled kernel, which nothing can displace."""
-    is_compiled_kernel = function.module.is_compiled and function.is_kernel
-    return is_compiled_kernel and function.once(_shared_names) == {variable.symbol.name}
+def _displaceable(function: Function) -> Iterator[Problem]:
+    def is_safe(variable: "Variable", width: int) -> bool:
+        others = function.once(_shared_variables) - {variable}
+        is_shared = variable.symbol.facts.space == "shared"
+        return is_shared and all((it.size or 0) % width == 0 for it in others)
+
+    return _underaligned(function, is_safe)
 
 
-def _shared_names(function: Function) -> set[str]:
+def _shared_variables(function: Function) -> set["Variable"]:
+    from ptxlint.flow.accesses import measure
+
     def places(shape: Shape) -> list[int]:
         leaves = [leaf for operand in shape.statement.operands for leaf in operand.leaves()]
         return [leaf.word for leaf in leaves if facts_of(shape, leaf).space == "shared"]
 
     listing = function.once(Listing)
-    return {
+    names = {
         listing.words[at][it] for at in listing.where(places) for it in places(listing.shapes[at])
     }
+    return {variable for name in names if (variable := measure(function, name))}
+
+
+UNDERALIGNED_VARIABLE = Rule(
+    "underaligned-variable",
+    "warning",
+    """An access is wider than the alignment that its variable declares.
+
+    It works for as long as the variable happens to be placed well, and fails when another
+    declaration moves it. In compiler output, a shared variable is reported only if another of the
+    kernel's has a size that can move it.
+    """,
+    bad=_EXAMPLE.format(4, 16),
+    good=_EXAMPLE.format(16, 16),
+    check=lambda function: _underaligned(function, lambda *_: False),
+    compiled_check=_displaceable,
+    subject="function",
+    in_fragments=True,
+)
 
 
 def _named(access: "Access") -> str:
     return f"{access.size}-byte access" if access.binding.bytes else "end of a bulk copy"
 
 
-def _misalignment(function: Function, access: "Access", unit: int) -> tuple[str, int] | None:
+def _misalignment(access: "Access", unit: int) -> tuple[str, int] | None:
     """For whom, and by how much, an address is past a multiple of `unit`."""
     stride, residue = access.number.stride, access.number.residue + access.offset
     if stride % unit == 0:
         return ("", residue % unit) if residue % unit else None
-    if residue % stride:
-        return "at best, ", residue % stride
-    if access.variable is None:
-        return None
-    from ptxlint.checks.memory._offsets import offsets_by_thread, opening_offsets
-
-    places = [
-        (f"in thread {it}, ", at) for it, at in offsets_by_thread(function, access, unit).items()
-    ]
-    if not function.module.is_compiled:
-        places += [
-            (f"in round {n}, ", at) for n, at in enumerate(opening_offsets(function, access), 1)
-        ]
-    return next(((when, offset % unit) for when, offset in places if offset % unit), None)
+    return ("at best, ", residue % stride) if residue % stride else None
 
 
 def _contradictions(function: Function, accesses: list["Access"]) -> Iterator[Problem]:
     """Whatever a pointer's alignment is, it cannot suit two accesses an odd distance apart."""
     if len(accesses) < 2:
         return
-    from ptxlint.analysis.accesses import Accesses
-    from ptxlint.analysis.control import ControlFlow
+    from ptxlint.flow.accesses import Accesses
+    from ptxlint.flow.control import ControlFlow
 
     blamed = set()
     widest: dict[object, tuple[Access, int]] = {}
@@ -159,30 +161,19 @@ def _contradictions(function: Function, accesses: list["Access"]) -> Iterator[Pr
 
 def _short_pitches(function: Function, accesses: list["Access"]) -> Iterator[Problem]:
     """Nor can it suit two threads an odd distance apart."""
+    from ptxlint.flow.uniformity import Uniformity
+
     blamed = set()
     for access in accesses:
-        if access.base in blamed or not _has_short_step(function, access):
+        if access.base in blamed or access.alignment == 1:
             continue
-        from ptxlint.checks.memory._offsets import clashing_threads
-
-        if clash := clashing_threads(function, access):
+        uniformity = function.once(Uniformity)
+        step = uniformity.of(access.base).step
+        if step and step % access.alignment and uniformity.has_neighbours(access.at):
             blamed.add(access.base)
-            first, second, distance = clash
             yield Problem(
                 place(function, access),
-                f"threads {first} and {second} make this {_named(access)} at a distance of"
-                f" {distance}, so one of them is misaligned",
+                f"neighbouring threads make this {_named(access)} at a distance of {abs(step)},"
+                " so one of them is misaligned",
                 f"scale the thread's index by a multiple of {access.alignment}",
             )
-
-
-def _has_short_step(function: Function, access: "Access") -> bool:
-    """Whether what was last added to a pointer is not known to keep its alignment."""
-    from ptxlint.analysis.accesses import Accesses
-    from ptxlint.analysis.numbers import Numbers
-    from ptxlint.analysis.values import Values
-
-    pointer, _ = function.once(Accesses).pointer_and_offset(access)
-    terms = function.once(Values).inputs(pointer) if pointer.operation.name == "add" else []
-    strides = [function.once(Numbers).of(it).stride for it in terms]
-    return bool(terms) and all(stride % access.alignment for stride in strides)

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ptxlint.analysis.listing import Listing
-from ptxlint.checks.memory._pointers import declaration, name_of, place, traced_accesses
+from ptxlint.checks._witnesses import witnessed
+from ptxlint.checks.memory._pointers import declaration, name_of, other_than, place, traced_accesses
 from ptxlint.checks.rule import rule
 from ptxlint.model.module import Function
-from ptxlint.problems import Problem, Related
+from ptxlint.problems import Problem
 
 if TYPE_CHECKING:
-    from ptxlint.analysis.accesses import Access
+    from ptxlint.flow.accesses import Access
 
 _FIXED = """
     .shared .u32 values[32];
@@ -40,13 +40,12 @@ _LOOP = """
 def out_of_bounds(function: Function) -> Iterator[Problem]:
     """An access falls outside its array or parameter.
 
-    An offset that depends on the thread is checked for each thread if `.reqntid` or `.maxntid`
-    gives the size of the block.
+    An offset that is outside whatever the input is found in any function. One that depends on the
+    thread is found by running the kernel.
     """
-    for access in function.once(traced_accesses):
-        found = _last_offset(access) is not None and _stray_offset(function, access)
-        if found and not _may_be_dead(function, access):
-            yield _problem(function, access, *found)
+    strays = function.once(_strays)
+    yield from (_problem(function, *it) for it in strays)
+    yield from other_than({it.variable for it, *_ in strays}, witnessed(function, "out-of-bounds"))
 
 
 @rule(
@@ -55,37 +54,31 @@ def out_of_bounds(function: Function) -> Iterator[Problem]:
     "function",
     bad=_LOOP.format("le"),
     good=_LOOP.format("lt"),
-    triggers=["branch"],
-    handwritten_only=True,
 )
-def loop_out_of_bounds(function: Function) -> Iterator[Problem]:
-    """A loop with a constant count runs past an end of the array that it steps through."""
+def loop_out_of_bounds(function: Function) -> list[Problem]:
+    """A loop runs past an end of the shared or local array that it steps through."""
+    found = witnessed(function, "loop-out-of-bounds")
+    return other_than({it.variable for it, *_ in function.once(_strays)}, found) if found else []
+
+
+def _strays(function: Function) -> list[tuple["Access", str, int]]:
+    """The accesses that are always outside.
+
+    Unrolling leaves copies that never run. So one that only some threads may run counts only if
+    it is its variable's first access, and no other is surely outside.
+    """
+    strays, doubtful, seen = [], [], set()
     for access in function.once(traced_accesses):
-        last = _last_offset(access)
-        if last is None or not access.number.stride or _stray_offset(function, access):
-            continue
-        from ptxlint.analysis.loops import Loops
+        if _last_offset(access) is not None and (found := _stray_offset(access)):
+            from ptxlint.flow.control import ControlFlow
 
-        loops = function.once(Loops)
-        test = loops.test_of(access.at)
-        if test is None:
-            continue
-        for count, base in enumerate(loops.series(access.base, access.at, test), 1):
-            if not 0 <= base + access.offset <= last:
-                problem = _problem(function, access, f"in round {count}, ", base + access.offset)
-                ending = Related(function.once(Listing).span(test), "this ends the loop")
-                yield problem._replace(related=(*problem.related, ending))
-                break
-
-
-def _may_be_dead(function: Function, access: "Access") -> bool:
-    """A compiler that unrolls a loop leaves copies for rounds that never run."""
-    if not function.module.is_compiled or access.space == "param":
-        return False
-    from ptxlint.analysis.divergence import Divergence
-
-    reach = function.once(Divergence).at(access.at)
-    return not (reach.is_certain and reach.threads)
+            if access.space == "param" or function.once(ControlFlow).is_certain(access.at):
+                strays.append((access, *found))
+            elif access.variable not in seen:
+                doubtful.append((access, *found))
+        seen.add(access.variable)
+    blamed = {it.variable for it, *_ in strays}
+    return strays + [it for it in doubtful if it[0].variable not in blamed]
 
 
 def _last_offset(access: "Access") -> int | None:
@@ -94,22 +87,14 @@ def _last_offset(access: "Access") -> int | None:
     return size - access.size if size and access.size else None
 
 
-def _stray_offset(function: Function, access: "Access") -> tuple[str, int] | None:
+def _stray_offset(access: "Access") -> tuple[str, int] | None:
     """When the access is outside its variable, and its offset then."""
     last, number = _last_offset(access), access.number
     assert last is not None
     low, high = number.low + access.offset, number.high + access.offset
     if low > last or high < 0:
         return "at best, " if number.stride else "", low if low > last else high
-    if low >= 0 and high <= last:
-        return None
-    if function.module.is_compiled and not function.directive("reqntid"):
-        return None
-    from ptxlint.checks.memory._offsets import offsets_in_any_block
-
-    offsets = offsets_in_any_block(function, access)
-    strays = ((f"in thread {it}, ", offsets[it]) for it in offsets if not 0 <= offsets[it] <= last)
-    return next(strays, None)
+    return None
 
 
 def _problem(function: Function, access: "Access", when: str, offset: int) -> Problem:

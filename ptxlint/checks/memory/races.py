@@ -1,11 +1,6 @@
 """Shared memory that threads pass to each other without a barrier."""
 
-from collections.abc import Iterator
-
-from ptxlint.checks.rule import rule
-from ptxlint.model.module import Function
-from ptxlint.model.shapes import Shape
-from ptxlint.problems import Problem
+from ptxlint.checks._witnesses import simulated
 
 _SWAP = """
     .shared .u32 values[256];
@@ -18,28 +13,31 @@ _SWAP = """
     ld.shared.u32 %r6, [%r5];
 """
 
-
-@rule(
+SHARED_RACE = simulated(
     "shared-race",
-    "warning",
-    "function",
+    """Two threads use one byte of shared memory, one of them writes it, and nothing orders the two.
+
+    A read may get the old value or the new one. From sm_70 on, that holds within a warp too.
+    Atomics, `.volatile` and ordered accesses, and stores of one and the same value do not race.
+    """,
     bad=_SWAP.format(""),
     good=_SWAP.format("\n    bar.sync 0;"),
 )
-def shared_race(function: Function) -> Iterator[Problem]:
-    """A thread reads shared memory that another has written, with no barrier between.
 
-    It may get the old value. From sm_70 on, that holds within a warp too. A write that can
-    overtake another warp's read is a race as well. Accesses that are `.volatile` or have a memory
-    order are taken to be meant so.
-    """
-    if any(map(_names_shared_variable, function.distinct_shapes)):
-        from ptxlint.checks.protocols._breaches import breaches
+_SLOT = """
+    .shared .u32 total;
+    ld.param.u64 %rd1, [data];{}
+    ld.shared.u32 %r1, [total];
+    st.u32 [%rd1], %r1;
+"""
 
-        yield from breaches(function, "shared-race")
+UNINITIALIZED_SHARED = simulated(
+    "uninitialized-shared",
+    """A thread reads shared memory that nothing has written, and uses the value.
 
-
-def _names_shared_variable(shape: Shape) -> bool:
-    attempt = shape.match.attempt
-    symbols = attempt.context.symbols.values() if attempt else ()
-    return any(symbol.facts.space == "shared" for symbol in symbols)
+    Shared memory holds what the last block left there. A value that is read and then dropped is
+    not reported; one that reaches global memory, an address or a branch is.
+    """,
+    bad=_SLOT.format(""),
+    good=_SLOT.format("\n    st.shared.u32 [total], 0;"),
+)

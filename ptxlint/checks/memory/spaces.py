@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ptxlint.analysis.listing import Listing
-from ptxlint.checks.memory._pointers import has_known_pointers, place, traced_accesses
+from ptxlint.checks.memory._pointers import place, traced_accesses
 from ptxlint.checks.rule import rule
+from ptxlint.flow.formulas import CONVERSIONS
+from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
 if TYPE_CHECKING:
-    from ptxlint.analysis.ranges import Origin
-    from ptxlint.analysis.values import Value
+    from ptxlint.flow.ranges import Origin
+    from ptxlint.flow.values import Value
 
 _CHOICES = ("merge", "guarded", "select")
 _GENERIC_LOAD = """
@@ -74,11 +75,8 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
     Each conversion adds or subtracts the start of a window, so the result points elsewhere.
     """
     listing = function.once(Listing)
-    is_handwritten = not function.module.is_compiled
-    if not is_handwritten and not has_known_pointers(function):
-        return
-    from ptxlint.analysis.numbers import Numbers, base_space
-    from ptxlint.analysis.values import Values
+    from ptxlint.flow.numbers import Numbers, base_space
+    from ptxlint.flow.values import Values
 
     values, numbers = function.once(Values), function.once(Numbers)
     for index in listing.playing("converts_address"):
@@ -93,7 +91,7 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
         wanted = space if makes_generic else ""
         is_converted = listing.plays(listing.shapes[origin.cause], "converts_address")
         is_repeated = is_converted and origin.is_generic == makes_generic
-        if is_repeated and origin.space == space and (is_handwritten or space != "global"):
+        if is_repeated and origin.space == space and not _is_harmless(source, space):
             message, help = f"this is already {_described(origin)}", "convert an address only once"
         elif not _suits(function, origin, wanted) or _is_elsewhere(function, origin, space):
             needed = _kind(space) if makes_generic else f"a generic address of {space} memory"
@@ -106,14 +104,19 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
         yield Problem(span, message, help, related=_source(function, origin))
 
 
+def _is_harmless(source: "Value | None", space: str) -> bool:
+    """Global addresses are generic ones, so to convert one twice is a slip only if done at once."""
+    return space == "global" and (source is None or source.operation.name not in CONVERSIONS)
+
+
 def _origins_by_path(function: Function, index: int, pointer: "Value") -> list["Origin"]:
-    """What an operand of hand-written code points into, on each path to its instruction."""
-    if pointer.operation.name not in _CHOICES or function.module.is_compiled:
+    """What an operand points into, on each path to its instruction."""
+    if pointer.operation.name not in _CHOICES:
         return []
-    from ptxlint.analysis.control import ControlFlow
-    from ptxlint.analysis.definitions import Merge
-    from ptxlint.analysis.numbers import Numbers
-    from ptxlint.analysis.values import Values
+    from ptxlint.flow.control import ControlFlow
+    from ptxlint.flow.numbers import Numbers
+    from ptxlint.flow.ssa import Merge
+    from ptxlint.flow.values import Values
 
     numbers, source = function.once(Numbers), pointer.source
     # A later condition may sort the paths out again.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ptxlint.analysis.listing import Listing
+from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from ptxlint.analysis.definitions import Definitions
-from ptxlint.analysis.formulas import Formulas
-from ptxlint.analysis.listing import Listing
-from ptxlint.analysis.numbers import Numbers
 from ptxlint.checks.performance._builds import and_others, candidates
 from ptxlint.checks.rule import rule
+from ptxlint.flow.formulas import Formulas
+from ptxlint.flow.listing import Listing
+from ptxlint.flow.numbers import Numbers
+from ptxlint.flow.ssa import Definitions
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related

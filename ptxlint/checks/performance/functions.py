@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ptxlint.analysis.listing import Listing
 from ptxlint.checks.performance._builds import and_others, candidates, is_debug_build
 from ptxlint.checks.rule import rule
+from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function, Module
 from ptxlint.problems import Problem
 

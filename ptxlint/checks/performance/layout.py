@@ -2,18 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import pairwise
 
-from ptxlint.analysis.accesses import Access, Accesses
-from ptxlint.analysis.control import ControlFlow
-from ptxlint.analysis.events import Events
-from ptxlint.analysis.footprints import Footprint
-from ptxlint.analysis.listing import Listing
-from ptxlint.analysis.regions import Regions
-from ptxlint.analysis.threads import Threads
-from ptxlint.analysis.values import Values
 from ptxlint.checks.performance._builds import and_others, candidates, is_debug_build
 from ptxlint.checks.rule import rule
+from ptxlint.flow.accesses import Access, Accesses
+from ptxlint.flow.control import ControlFlow
+from ptxlint.flow.listing import Listing
+from ptxlint.flow.uniformity import Uniformity
+from ptxlint.flow.values import Values
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related
@@ -74,13 +70,15 @@ def bank_conflict(function: Function) -> Iterator[Problem]:
     """
     if is_debug_build(function):
         return
-    regions = function.once(Regions)
     found: dict[tuple[int, int], list[int]] = {}
-    for index, event in sorted(function.once(Events).of("read write").items()):
-        if event.operands[0].space and event.operands[0].bytes:
-            conflict = _conflict(regions.footprint(regions.of(event)[0], None))
-            if conflict:
-                found.setdefault(conflict, []).append(index)
+    uniformity = function.once(Uniformity)
+    for index in function.once(Listing).where(_uses_banks):
+        for access in function.once(Accesses).of(index):
+            stride = abs(uniformity.of(access.base).step or 0)
+            if (ways := _ways(stride, access.binding.bytes or 1)) > 1 and uniformity.has_neighbours(
+                index
+            ):
+                found.setdefault((stride, ways), []).append(index)
     for (stride, ways), indices in found.items():
         yield Problem(
             function.once(Listing).span(indices[0]),
@@ -89,17 +87,17 @@ def bank_conflict(function: Function) -> Iterator[Problem]:
         )
 
 
-def _conflict(footprint: Footprint) -> tuple[int, int] | None:
-    """The stride between threads, and how many of them meet in a bank."""
-    if footprint.spread.step is None or not footprint.reach.is_exact:
-        return None
-    # Wide accesses are served for a part of the warp at a time.
-    served = range(WARP_SIZE * _BANK_BYTES // max(footprint.width, _BANK_BYTES))
-    offsets = [footprint.spread.at(it) for it in served if footprint.reach.threads >> it & 1]
-    strides = {abs(later - earlier) for earlier, later in pairwise(offsets)}
-    banks = Counter(word % _BANKS for word in {offset // _BANK_BYTES for offset in offsets})
-    ways = max(banks.values(), default=1)
-    return (strides.pop(), ways) if len(strides) == 1 and ways > 1 else None
+def _uses_banks(shape: Shape) -> bool:
+    addresses = [it for it in shape.match.bindings if it.is_address and it.bytes]
+    is_plain = not shape.match.effects and all(it.role != "update" for it in addresses)
+    return is_plain and any(it.space.startswith("shared") for it in addresses)
+
+
+def _ways(stride: int, width: int) -> int:
+    """How many threads meet in a bank. Wide accesses are served for part of a warp at a time."""
+    served = range(WARP_SIZE * _BANK_BYTES // max(width, _BANK_BYTES))
+    words = {lane * stride // _BANK_BYTES for lane in served}
+    return max(Counter(word % _BANKS for word in words).values())
 
 
 def _runs(function: Function) -> Iterator[dict[int, Access]]:
@@ -157,5 +155,5 @@ def _may_be_aligned(function: Function, access: Access, width: int) -> bool:
         is_merged = access.space == "shared" and access.variable.alignment >= width  # By ptxas.
         address = access.address
         return not is_merged and address.stride % width == 0 and address.residue % width == 0
-    spread = function.once(Threads).of(access.base)
-    return spread.step is not None and len({it % width for it in spread.table}) == 1
+    step = function.once(Uniformity).of(access.base).step
+    return step is not None and step % width == 0

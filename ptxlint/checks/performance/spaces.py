@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ptxlint.analysis.accesses import Access, Accesses
-from ptxlint.analysis.listing import Listing, written_name
 from ptxlint.checks.performance._builds import and_others, candidates
 from ptxlint.checks.rule import rule
+from ptxlint.flow.accesses import Access, Accesses
+from ptxlint.flow.listing import Listing, written_name
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related

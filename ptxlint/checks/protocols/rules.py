@@ -1,11 +1,14 @@
-"""The rules of the asynchronous protocols. What each demands is in `rules/protocols.toml`."""
+"""The rules of the asynchronous protocols."""
 
 from collections.abc import Iterator
 
+from ptxlint.checks._witnesses import simulated
 from ptxlint.checks.rule import rule
+from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
+_FEW_REGISTERS = 24  # The least that `setmaxnreg` can ask for.
 _COPY = """
     .shared .align 4 .b32 slot;
     ld.param.u64 %rd1, [data];
@@ -67,160 +70,100 @@ _REGISTERS = """
     }}
 """
 
-
-def _breaches(function: Function, name: str) -> Iterator[Problem]:
-    from ptxlint.checks.protocols._breaches import breaches
-
-    return breaches(function, name)
-
-
-@rule(
+UNAWAITED_COPY = simulated(
     "unawaited-copy",
-    "warning",
-    "function",
-    bad=_COPY.format(""),
-    good=_COPY.format("\n    cp.async.wait_group 0;"),
-    triggers=["cp"],
-)
-def unawaited_copy(function: Function) -> Iterator[Problem]:
     """Shared memory is used while an asynchronous copy to or from it may be in flight.
 
     A barrier does not complete a copy. `wait_group N` completes the groups that were committed,
     except for the latest N. A bulk copy into shared memory is complete when its mbarrier says so.
-    """
-    return _breaches(function, "unawaited-copy")
-
-
-@rule(
-    "missing-proxy-fence",
-    "warning",
-    "function",
-    bad=_BULK.format(""),
-    good=_BULK.format("\n    fence.proxy.async;"),
-    triggers=["async"],
+    """,
+    bad=_COPY.format(""),
+    good=_COPY.format("\n    cp.async.wait_group 0;"),
 )
-def missing_proxy_fence(function: Function) -> Iterator[Problem]:
+
+MISSING_PROXY_FENCE = simulated(
+    "missing-proxy-fence",
     """A bulk copy or a tensor core reads shared memory that was written with no proxy fence since.
 
     They read through the async proxy. A barrier orders ordinary accesses only, so they may get
     the old bytes.
-    """
-    return _breaches(function, "missing-proxy-fence")
-
-
-@rule(
-    "missing-wgmma-fence",
-    "warning",
-    "function",
-    bad=_WGMMA.format("", _WAIT),
-    good=_WGMMA.format(_FENCE, _WAIT),
-    triggers=["wgmma"],
+    """,
+    bad=_BULK.format(""),
+    good=_BULK.format("\n    fence.proxy.async;"),
 )
-def missing_wgmma_fence(function: Function) -> Iterator[Problem]:
+
+MISSING_WGMMA_FENCE = simulated(
+    "missing-wgmma-fence",
     """A `wgmma.mma_async` has no `wgmma.fence` before it.
 
     The first one needs a fence, and so does each whose accumulator or fragment of A another
     instruction has used since. A chain on one accumulator needs only one.
-    """
-    return _breaches(function, "missing-wgmma-fence")
-
-
-@rule(
-    "unawaited-wgmma",
-    "warning",
-    "function",
-    bad=_WGMMA.format(_FENCE, ""),
+    """,
+    bad=_WGMMA.format("", _WAIT),
     good=_WGMMA.format(_FENCE, _WAIT),
-    triggers=["wgmma"],
 )
-def unawaited_wgmma(function: Function) -> Iterator[Problem]:
+
+UNAWAITED_WGMMA = simulated(
+    "unawaited-wgmma",
     """The registers of a `wgmma.mma_async` are used before a wait completes it.
 
     The result is undefined. At best ptxas adds a wait of its own, and the pipeline stalls. Its
     tiles in shared memory must stay as they are until the wait, too.
-    """
-    return _breaches(function, "unawaited-wgmma")
-
-
-@rule(
-    "uninitialized-mbarrier",
-    "warning",
-    "function",
-    bad=_MBARRIER.format(""),
-    good=_MBARRIER.format(_INIT),
-    triggers=["mbarrier", "async"],
+    """,
+    bad=_WGMMA.format(_FENCE, ""),
+    good=_WGMMA.format(_FENCE, _WAIT),
 )
-def uninitialized_mbarrier(function: Function) -> Iterator[Problem]:
+
+UNINITIALIZED_MBARRIER = simulated(
+    "uninitialized-mbarrier",
     """An mbarrier is used before `mbarrier.init`, or after `mbarrier.inval`.
 
     Other threads than the one that initializes it must pass a barrier first. With garbage for a
     count, a wait hangs or ends too soon.
-    """
-    return _breaches(function, "uninitialized-mbarrier")
-
-
-@rule(
-    "unawaited-tensor-memory",
-    "warning",
-    "function",
-    bad=_TENSOR.format(_LOAD + _DEALLOC),
-    good=_TENSOR.format(_LOAD + _LOAD_WAIT + _DEALLOC),
-    triggers=["tcgen05"],
+    """,
+    bad=_MBARRIER.format(""),
+    good=_MBARRIER.format(_INIT),
 )
-def unawaited_tensor_memory(function: Function) -> Iterator[Problem]:
+
+UNAWAITED_TENSOR_MEMORY = simulated(
+    "unawaited-tensor-memory",
     """Columns of tensor memory are used while an earlier `tcgen05` operation on them is in flight.
 
     The registers that `tcgen05.ld` writes may be read at once. Only the memory needs the wait.
-    """
-    return _breaches(function, "unawaited-tensor-memory")
-
-
-@rule(
-    "leaked-tensor-memory",
-    "warning",
-    "function",
-    bad=_TENSOR.format(""),
-    good=_TENSOR.format(_DEALLOC),
-    triggers=["tcgen05"],
+    """,
+    bad=_TENSOR.format(_LOAD + _DEALLOC),
+    good=_TENSOR.format(_LOAD + _LOAD_WAIT + _DEALLOC),
 )
-def leaked_tensor_memory(function: Function) -> Iterator[Problem]:
+
+LEAKED_TENSOR_MEMORY = simulated(
+    "leaked-tensor-memory",
     """A kernel can end without `tcgen05.dealloc` of what it allocated.
 
     The end of a block does not free tensor memory.
-    """
-    return _breaches(function, "leaked-tensor-memory")
-
-
-@rule(
-    "freed-tensor-memory",
-    "warning",
-    "function",
-    bad=_TENSOR.format(_DEALLOC + _LOAD + _LOAD_WAIT),
-    good=_TENSOR.format(_LOAD + _LOAD_WAIT + _DEALLOC),
-    triggers=["tcgen05"],
+    """,
+    bad=_TENSOR.format(""),
+    good=_TENSOR.format(_DEALLOC),
 )
-def freed_tensor_memory(function: Function) -> Iterator[Problem]:
+
+FREED_TENSOR_MEMORY = simulated(
+    "freed-tensor-memory",
     """Columns of tensor memory are used, or freed again, after `tcgen05.dealloc`.
 
     By then they may belong to another block.
-    """
-    return _breaches(function, "freed-tensor-memory")
-
-
-@rule(
-    "setmaxnreg-direction",
-    "warning",
-    "function",
-    bad=_REGISTERS.format(" .maxnreg 128", "inc"),
-    good=_REGISTERS.format(" .maxnreg 128", "dec"),
-    triggers=["setmaxnreg"],
+    """,
+    bad=_TENSOR.format(_DEALLOC + _LOAD + _LOAD_WAIT),
+    good=_TENSOR.format(_LOAD + _LOAD_WAIT + _DEALLOC),
 )
-def setmaxnreg_direction(function: Function) -> Iterator[Problem]:
+
+SETMAXNREG_DIRECTION = simulated(
+    "setmaxnreg-direction",
     """`setmaxnreg.inc` asks for fewer registers than the warp has, or `.dec` for more.
 
     The operand is the new count, not a difference.
-    """
-    return _breaches(function, "setmaxnreg-direction")
+    """,
+    bad=_REGISTERS.format(" .maxnreg 128", "inc"),
+    good=_REGISTERS.format(" .maxnreg 128", "dec"),
+)
 
 
 @rule(
@@ -234,17 +177,18 @@ def setmaxnreg_direction(function: Function) -> Iterator[Problem]:
 def setmaxnreg_ignored(function: Function) -> Iterator[Problem]:
     """ptxas drops `setmaxnreg` from a kernel whose register count at the start is not fixed.
 
-    `.maxnreg` fixes it, and so does `.minnctapersm` together with `.maxntid` or `.reqntid`. If the
-    build passes `--maxrregcount`, ignore this rule.
+    `.maxnreg` fixes it, and so does `.minnctapersm` together with `.maxntid` or `.reqntid`. With a
+    bound on the threads alone it depends on register allocation, so only a kernel that plainly
+    needs few registers is reported. If the build passes `--maxrregcount`, ignore this rule.
     """
-    from ptxlint.analysis.events import Events
-    from ptxlint.analysis.listing import Listing
+    from ptxlint.flow.ssa import Definitions
 
-    has = function.directive
-    is_fixed = has("maxnreg") or (has("minnctapersm") and (has("maxntid") or has("reqntid")))
-    if function.header and function.is_kernel and not is_fixed:
+    has, listing = function.directive, function.once(Listing)
+    needs_few = len(function.once(Definitions).writers) < _FEW_REGISTERS
+    may_be_fixed = (has("maxntid") or has("reqntid")) and (has("minnctapersm") or not needs_few)
+    if function.header and function.is_kernel and not (has("maxnreg") or may_be_fixed):
         yield Problem(
-            function.once(Listing).span(min(function.once(Events).of("setmaxnreg"))),
+            listing.span(listing.where(lambda shape: shape.match.opcode == "setmaxnreg")[0]),
             "ptxas ignores `setmaxnreg`, since the register count at the start is not known",
             "give the kernel `.maxnreg`, or `.minnctapersm` and `.maxntid`",
             related=(Related(function.header.name.span, "no directive fixes the count"),),

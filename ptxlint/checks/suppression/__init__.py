@@ -1,3 +1,3 @@
-"""Suppression comments that do not do what they say."""
+"""Comments for ptxlint that do not do what they say."""
 
 SEVERITY = "warning"

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from ptxlint.analysis.listing import Listing, written_name
-from ptxlint.analysis.parameters import parameter_names, result_names
 from ptxlint.checks.rule import rule
+from ptxlint.flow.listing import Listing, written_name
+from ptxlint.flow.parameters import parameter_names, result_names
 from ptxlint.model.module import Function
 from ptxlint.model.scopes import Scope, split_index
 from ptxlint.problems import Problem

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from ptxlint.analysis.control import ControlFlow
-from ptxlint.analysis.definitions import Definition, Definitions, Merge
-from ptxlint.analysis.listing import Listing, written_name
-from ptxlint.analysis.parameters import result_names
 from ptxlint.checks.rule import rule
+from ptxlint.flow.control import ControlFlow
+from ptxlint.flow.listing import Listing, written_name
+from ptxlint.flow.parameters import result_names
+from ptxlint.flow.ssa import Definition, Definitions, Merge
 from ptxlint.model.instructions import registers_of
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape

@@ -1,6 +1,6 @@
 """What the rules on the carry flag and on results share."""
 
-from ptxlint.analysis.unwritten import State, Unwritten
+from ptxlint.flow.unwritten import State, Unwritten
 from ptxlint.model.module import Function
 
 
@@ -9,6 +9,7 @@ def unset_reads(function: Function, state: State) -> list[int]:
     exposure = function.once(Unwritten).exposure(state)
     if exposure is None or exposure.always:
         return exposure.always if exposure else []
-    from ptxlint.analysis.trials import Trials
+    from ptxlint.simulator.trials.undefined import first_uses
 
-    return [witness.read for witness in Trials(function, [exposure]).find().values()]
+    use = first_uses(function, [state.name]).get(state.name)
+    return [use.op.index if use.op.index in state.readers else state.readers[-1]] if use else []

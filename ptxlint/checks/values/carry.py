@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ptxlint.analysis.listing import Listing
 from ptxlint.checks.rule import rule
+from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
@@ -24,12 +24,12 @@ def unset_carry(function: Function) -> Iterator[Problem]:
     Only an instruction with `.cc` sets the flag. Without one on each path the flag is undefined,
     and in the middle of a chain, the next word gets the carry of the word before last.
     """
-    from ptxlint.analysis.unwritten import State
     from ptxlint.checks.values._states import unset_reads
+    from ptxlint.flow.unwritten import CARRY, State
 
     listing = function.once(Listing)
     writers, readers = listing.with_effect("carry-out"), listing.with_effect("carry-in")
-    if unset := unset_reads(function, State("the carry", writers, readers)):
+    if unset := unset_reads(function, State(CARRY, writers, readers)):
         read = unset[0]
         name = listing.shapes[read].match.opcode
         earlier = [it for it in writers if it < read][-1:]
@@ -44,7 +44,7 @@ def unset_carry(function: Function) -> Iterator[Problem]:
 
 
 def _broken_chains(function: Function, users: list[int]) -> Iterator[Problem]:
-    from ptxlint.analysis.control import ControlFlow
+    from ptxlint.flow.control import ControlFlow
 
     listing, flow = function.once(Listing), function.once(ControlFlow)
     for earlier, later in pairwise(users):

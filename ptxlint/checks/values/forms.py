@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ptxlint.analysis.listing import Listing
 from ptxlint.checks.rule import rule
+from ptxlint.flow.listing import Listing
 from ptxlint.isa.needs import Need
 from ptxlint.isa.targets import Version
 from ptxlint.model.module import Function
@@ -40,7 +40,7 @@ def deprecated_form(function: Function) -> Iterator[Problem]:
     Files from an earlier major version are left alone, since they may lack the replacement.
     """
     listing, version = function.once(Listing), function.module.platform.version
-    for index in _first_of_each(listing, listing.where(lambda shape: _retired(shape, version))):
+    for index in listing.where(lambda shape: _retired(shape, version)):
         need, gone = _retired(listing.shapes[index], version)[0]
         span = listing.instruction(index).syntax.mnemonic_span
         yield Problem(span, f"{need.subject} is deprecated, and gone {gone}", need.help or None)
@@ -61,7 +61,7 @@ def undocumented_form(function: Function) -> Iterator[Problem]:
     Its meaning is not specified, and another release or a driver may reject it.
     """
     listing = function.once(Listing)
-    for index in _first_of_each(listing, listing.where(_is_undocumented)):
+    for index in listing.where(_is_undocumented):
         syntax = listing.instruction(index).syntax
         unlisted = _unlisted_modifiers(listing.shapes[index])
         if word := next((it for it in syntax.modifiers if it.text in unlisted), None):
@@ -70,11 +70,6 @@ def undocumented_form(function: Function) -> Iterator[Problem]:
         else:
             message = f"the manual lists no such form of `{syntax.mnemonic}`"
             yield Problem(syntax.mnemonic_span, message, "another ptxas may reject it")
-
-
-def _first_of_each(listing: Listing, indices: list[int]) -> list[int]:
-    """One habit gives one finding in a function."""
-    return list({listing.shapes[it].statement.mnemonic: it for it in reversed(indices)}.values())
 
 
 def _retired(shape: Shape, version: Version | None) -> list[tuple[Need, str]]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ptxlint.analysis.listing import Listing
 from ptxlint.checks.rule import rule
+from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
@@ -23,14 +23,14 @@ def shift_past_width(function: Function) -> Iterator[Problem]:
 
     PTX clamps the amount; it does not wrap it as x86 does.
     """
-    from ptxlint.analysis.arithmetic import unsigned
-    from ptxlint.analysis.numbers import Numbers
+    from ptxlint.flow.arithmetic import wrapped
+    from ptxlint.flow.numbers import Numbers
 
     listing, numbers = function.once(Listing), function.once(Numbers)
     for index in listing.computing("shift_left", "shift_right"):
         held = function.module.isa.types[listing.shapes[index].match.bindings[0].type]
         amount = numbers.named(index, "b")
-        least = amount.low if amount.constant is None else unsigned(amount.constant, 32)
+        least = amount.low if amount.constant is None else wrapped(amount.constant, 32)
         if least >= held.bits and not amount.origin:
             shown = f"{least} or more" if amount.constant is None else str(amount.constant)
             left = "copies of the sign" if held.kind == "signed" else "zeros"
@@ -54,7 +54,7 @@ def division_by_zero(function: Function) -> Iterator[Problem]:
 
     Nothing traps: the result is whatever the GPU at hand gives.
     """
-    from ptxlint.analysis.numbers import Numbers
+    from ptxlint.flow.numbers import Numbers
 
     listing = function.once(Listing)
     for index in listing.computing("divide", "remainder"):
@@ -64,7 +64,7 @@ def division_by_zero(function: Function) -> Iterator[Problem]:
 
 
 def _at_second_source(function: Function, index: int, message: str, help: str) -> Problem:
-    from ptxlint.analysis.values import Values
+    from ptxlint.flow.values import Values
 
     listing, value = function.once(Listing), function.once(Values).named(index, "b")
     related = []

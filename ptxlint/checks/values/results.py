@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ptxlint.analysis.listing import Listing
 from ptxlint.checks.rule import rule
+from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related, Span
 
@@ -31,28 +31,17 @@ def unset_result(function: Function) -> Iterator[Problem]:
     """A function can return without having written its result, so its caller gets any value."""
     if not function.header or not function.header.results:
         return
-    from ptxlint.analysis.unwritten import State
     from ptxlint.checks.values._states import unset_reads
+    from ptxlint.flow.unwritten import result_state
 
     listing = function.once(Listing)
     returns = [*listing.with_effect("return"), len(listing.shapes)]
     closing_brace = Span(function.span.end - 1, function.span.end)
     for name in [it.name for result in function.header.results for it in result.declarators]:
-        for read in unset_reads(function, State(name.text, _writers(function, name.text), returns)):
+        for read in unset_reads(function, result_state(function, name.text, returns)):
             yield Problem(
                 listing.span(read) if read != returns[-1] else closing_brace,
                 f"`{function.name}` can return here without having set `{name.text}`",
                 f"write `{name.text}` on each path that returns",
                 related=(Related(name.span, "the result is declared here"),),
             )
-
-
-def _writers(function: Function, result: str) -> list[int]:
-    """To take the address of a result in memory counts as writing it."""
-    listing = function.once(Listing)
-    return [
-        index
-        for index, words in enumerate(listing.words)
-        if result in words
-        and (result in listing.writes(index) or result not in listing.reads(index))
-    ]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ptxlint.analysis.listing import Listing, written_name
 from ptxlint.checks.rule import rule
+from ptxlint.flow.listing import Listing, written_name
 from ptxlint.model.instructions import registers_of
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related, Span
@@ -29,7 +29,7 @@ def undefined_read(function: Function) -> Iterator[Problem]:
 
     Registers do not start at zero: ptxas uses whatever is at hand, or drops the computation.
     """
-    from ptxlint.analysis.unwritten import exposed_registers
+    from ptxlint.flow.unwritten import exposed_registers
 
     listing = function.once(Listing)
     for (name, writers, *_), always, _ in function.once(exposed_registers):
@@ -56,14 +56,14 @@ def undefined_read(function: Function) -> Iterator[Problem]:
         ld.param.u64 %rd1, [data];
         setp.ne.u64 %p1, %rd1, 0;
         @%p1 ld.u32 %r1, [%rd1];
-        nanosleep.u32 %r1;
+        st.u32 [%rd1+4], %r1;
     """,
     good="""
         ld.param.u64 %rd1, [data];
         setp.ne.u64 %p1, %rd1, 0;
         mov.u32 %r1, 0;
         @%p1 ld.u32 %r1, [%rd1];
-        nanosleep.u32 %r1;
+        st.u32 [%rd1+4], %r1;
     """,
     handwritten_only=True,
 )
@@ -73,16 +73,22 @@ def maybe_undefined_read(function: Function) -> Iterator[Problem]:
     It is reported only if some input takes a thread that way, and the value then reaches memory,
     a call or a decision. A write under `@%p` and a read under the same condition are fine.
     """
-    from ptxlint.analysis.unwritten import exposed_registers
+    from ptxlint.flow.unwritten import exposed_registers
 
     doubtful = {it.state.name: it for it in function.once(exposed_registers) if not it.always}
     if not doubtful:
         return
-    from ptxlint.analysis.trials import Trials
+    from ptxlint.simulator.trials.undefined import first_uses
 
     listing = function.once(Listing)
-    for read, name, skipped in Trials(function, list(doubtful.values())).find().values():
-        shown, first = written_name(name), doubtful[name].state.writers[0]
+    for name, use in first_uses(function, list(doubtful)).items():
+        state, _, reads = doubtful[name]
+        shown, first, read = (
+            written_name(name),
+            state.writers[0],
+            _feeding(function, reads, use.op.index),
+        )
+        skipped = next((it for it in state.writers if it < read and listing.is_guarded(it)), None)
         if skipped is not None:
             message = f"`{shown}` is read even where the guard of its write is false"
             cause = Related(listing.span(skipped), "this writes only if its guard holds")
@@ -94,6 +100,20 @@ def maybe_undefined_read(function: Function) -> Iterator[Problem]:
             cause = Related(listing.span(first), "a thread can go round this write")
         help = f"give `{shown}` a default value beforehand"
         yield Problem(_place(listing, read, name), message, help, related=(cause,))
+
+
+def _feeding(function: Function, reads: list[int], use: int) -> int:
+    """The first of these reads whose value can come to an instruction."""
+    from ptxlint.flow.ssa import Definitions
+
+    listing, writers = function.once(Listing), function.once(Definitions).writers
+    pending, seen = [use], {use}
+    for index in pending:
+        pending += (
+            fresh := {it for name in listing.reads(index) for it in writers.get(name, ())} - seen
+        )
+        seen |= fresh
+    return next((it for it in reads if it in seen), reads[0])
 
 
 def _place(listing: Listing, index: int, register: str) -> Span:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ptxlint.analysis.listing import Listing
 from ptxlint.checks.rule import rule
+from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
@@ -31,7 +31,7 @@ def unreachable_code(function: Function) -> Iterator[Problem]:
 
     A spare `ret`, `exit`, `trap` or branch does no work, and is left alone.
     """
-    from ptxlint.analysis.control import JUMPS, ControlFlow, closure
+    from ptxlint.flow.control import JUMPS, ControlFlow, closure
 
     listing, flow = function.once(Listing), function.once(ControlFlow)
     covered = set(flow.reachable)

@@ -1,0 +1,171 @@
+"""Puts the faults that the simulator has met into words, for the rules that rest on it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from ptxlint.checks.rule import Rule
+from ptxlint.flow.listing import Listing, written_name
+from ptxlint.model.module import Function
+from ptxlint.problems import UNFINISHED_ANALYSIS, Problem, Related, Span
+from ptxlint.simulator.survey import fault_table, needs_run
+from ptxlint.syntax.constants import WARP_SIZE
+from ptxlint.wording import series
+
+if TYPE_CHECKING:
+    from ptxlint.model.launches import Dimensions
+    from ptxlint.simulator.ops import Op
+    from ptxlint.simulator.trials.trial import Witness
+
+_DOES = {"read": "reads", "write": "writes", "update": "updates"}
+_DID = {"read": "read", "write": "wrote", "update": "updated"}
+_COMMITS = {
+    "copy": "cp.async.commit_group",
+    "bulk": "cp.async.bulk.commit_group",
+    "wgmma": "wgmma.commit_group",
+}
+
+
+def simulated(name: str, explanation: str, *, bad: str, good: str) -> Rule:
+    """A rule whose findings all come from running the function."""
+    return Rule(name, "warning", explanation, bad, good, lambda it: witnessed(it, name), "function")
+
+
+def witnessed(function: Function, rule: str) -> list[Problem]:
+    """The findings of a rule; and once for each function, the gap if its runs fell short."""
+    problems = function.once(_problems)
+    found = [it for it in problems if it.rule in (rule, UNFINISHED_ANALYSIS)] if problems else []
+    if found and problems[-1].rule == UNFINISHED_ANALYSIS:
+        problems.pop()
+    return found
+
+
+def _problems(function: Function) -> list[Problem]:
+    if function.header is None or not needs_run(function):
+        return []
+    from ptxlint.simulator.trials.verdict import Verdict
+
+    verdict = Verdict(function)
+    problems = [_problem(function, it, verdict.is_block_known) for it in verdict.witnesses]
+    if verdict.shortfall:
+        keys = ["`block`"] * (not verdict.is_block_known) + ["`args`"] * verdict.has_assumed_sizes
+        help = f"a `[[launch]]` setting with {series(keys, 'and')} may help" if keys else None
+        message = f"`{function.name}` was not run to its end: {verdict.shortfall}"
+        message += f"; {help}" if help else ""
+        problems.append(Problem(function.header.name.span, message, rule=UNFINISHED_ANALYSIS))
+    return problems
+
+
+def _problem(function: Function, witness: "Witness", is_block_known: bool) -> Problem:
+    kind, event, other, facts, _ = witness.fault
+    entry, words = function.module.session.once(fault_table)[kind], _words(witness)
+    help = entry["help"].format_map(words)
+    related = [Related(_span(other.op), entry["other"].format_map(words))] if other else []
+    if other and "absent" in facts:
+        related += _source_of_difference(other.op)
+    if (wait := facts.get("wait")) and facts["most_pending"] < 0:
+        related.append(Related(_span(wait), "this waits only for committed groups"))
+        help = f"put `{words['commit']}` before the wait"
+    elif wait:
+        related.append(Related(_span(wait), "this leaves its group pending"))
+        help = f"the wait's count must be {facts['most_pending']}" + " or less" * (
+            facts["most_pending"] > 0
+        )
+    if ignored := facts.get("ignored_wait"):
+        related.append(
+            Related(_span(ignored), "this may return false, and nothing reads its result")
+        )
+    if inside := facts.get("inside"):
+        related.append(Related(_span(inside), "it waits for them all here"))
+    if (variable := facts.get("variable")) and "size" in facts:
+        related.append(
+            Related(variable.symbol.span, f"{words['variable']} has {facts['size']} bytes")
+        )
+    related += [Related(_span(call), "called from here") for call in reversed(event.calls)]
+    message = entry["message"].format_map(words)
+    conditions = [] if is_block_known or not function.is_kernel else [_block(witness.block)]
+    conditions += [witness.condition] * bool(witness.condition)
+    message += f" ({', '.join(conditions)})" if conditions else ""
+    operand = entry.get("operand") or (
+        event.op.addresses[0].name if "size" in facts and event.op.addresses else ""
+    )
+    return Problem(
+        _span(event.op, operand), message, help, related=tuple(related), rule=entry["rule"]
+    )
+
+
+def _words(witness: "Witness") -> dict[str, Any]:
+    (_, event, other, facts, _), block = witness.fault, witness.block
+    words = {**facts, "name": event.op.match.name, "thread": _thread(event.thread, block)}
+    has_rounds = event.round > 1 or (other is not None and other.round > 1)
+    words["round"] = f" in round {event.round}" if has_rounds else ""
+    if other:
+        words["other_name"], words["other_thread"] = (
+            other.op.match.name,
+            _thread(other.thread, block),
+        )
+        words["other_round"] = f" in round {other.round}" if has_rounds else ""
+    if other and "role" in facts:
+        words["does"], words["other_does"] = _DOES[facts["role"]], _DOES[facts["other_role"]]
+        words["did"], words["barrier_advice"] = _DID[facts["other_role"]], _barrier_advice(witness)
+    if "variable" in facts:
+        variable = facts["variable"]
+        words["variable"] = f"`{variable.symbol.name}`" if variable else "shared memory"
+        words["place"] = f"byte {facts['offset']} of {words['variable']}"
+        words["side"] = "before the start" if facts["offset"] < 0 else "past the end"
+    if "column" in facts:
+        words["place"] = f"column {facts['column']} of tensor memory"
+    if "absent" in facts:
+        words["absent"] = _thread(facts["absent"], block)
+    words["register"] = written_name(facts.get("register", ""))
+    words["commit"], words["lanes"] = (
+        _COMMITS.get(facts.get("agent", "")),
+        _lanes(facts.get("lanes", 0)),
+    )
+    return words
+
+
+def _barrier_advice(witness: "Witness") -> str:
+    _, event, other, *_ = witness.fault
+    assert other is not None
+    if (event.op, event.round) == (other.op, other.round):
+        return "give each thread a place of its own, let only one of them write, or use an atomic"
+    if event.thread // WARP_SIZE == other.thread // WARP_SIZE:
+        return (
+            "put `bar.sync` between the two; `bar.warp.sync` is enough if no other warp takes part"
+        )
+    return "put `bar.sync` between the two"
+
+
+def _block(block: "Dimensions") -> str:
+    extents = block[: 3 if block[2] > 1 else 2 if block[1] > 1 else 1]
+    return f"in a block of {' by '.join(map(str, extents))} thread{'s' * (block != (1, 1, 1))}"
+
+
+def _thread(number: int, block: "Dimensions") -> str:
+    x, y, z = block
+    place = (number % x, number // x % y, number // (x * y))[: 3 if z > 1 else 2]
+    return f"thread {place}" if y * z > 1 else f"thread {number}"
+
+
+def _lanes(mask: int) -> str:
+    """`lanes 0-7 and 16`."""
+    numbers = [it for it in range(WARP_SIZE) if mask >> it & 1]
+    firsts = [it for it in numbers if it - 1 not in numbers]
+    lasts = [it for it in numbers if it + 1 not in numbers]
+    runs = [f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True)]
+    return f"lane{'s' * (len(numbers) > 1)} {series(runs, 'and')}"
+
+
+def _span(op: "Op", operand: str = "") -> Span:
+    listing = op.function.once(Listing)
+    return listing.span(op.index, listing.operand(op.index, operand))
+
+
+def _source_of_difference(branch: "Op") -> Iterator[Related]:
+    from ptxlint.flow.uniformity import Uniformity
+    from ptxlint.flow.values import Values
+
+    function = branch.function
+    guard = function.once(Values).guard(branch.index)
+    if guard and (source := function.once(Uniformity).source_of_difference(guard)):
+        yield Related(function.once(Listing).span(source.index), "the difference starts here")

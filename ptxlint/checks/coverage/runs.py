@@ -1,0 +1,30 @@
+"""The rule under which a run that fell short is reported."""
+
+from ptxlint.checks.rule import HEADER, Rule
+from ptxlint.problems import UNFINISHED_ANALYSIS
+
+_KERNEL = (
+    HEADER
+    + """
+{}
+
+.visible .entry example()
+{{
+    call meet;
+    bar.sync 0;
+    ret;
+}}
+"""
+)
+
+UNFINISHED = Rule(
+    UNFINISHED_ANALYSIS,
+    "note",
+    """A kernel could not be run to its end, so it may have faults that were not found.
+
+    The message says why, and which key of a launch would help. Select this rule to list such
+    kernels among the findings, or to fail on them.
+    """,
+    bad=_KERNEL.format(".extern .func meet();"),
+    good=_KERNEL.format(".func meet() { ret; }"),
+)

@@ -1,0 +1,3 @@
+"""Kernels that never end."""
+
+SEVERITY = "warning"

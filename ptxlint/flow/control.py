@@ -1,0 +1,169 @@
+"""The control-flow graph: a function's basic blocks and the edges between them."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+
+from ptxlint.flow.dominators import DominatorTree, Edges
+from ptxlint.flow.listing import Listing
+from ptxlint.model.module import Function, Module
+
+ENDINGS = ("return", "exit", "trap")
+JUMPS = (*ENDINGS, "branch")
+
+
+class ControlFlow:
+    """Blocks are numbered in the order of the text. Those from `exit - 1` on have no instructions.
+
+    Threads that run past the last instruction come to `exit - 1`, and all end in `exit`. After it
+    stands a block for each `.branchtargets` list, so that many jumps through one long list need
+    few edges. A guarded instruction ends a block only if it jumps or ends the thread.
+    """
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._listing = listing = function.once(Listing)
+        size = len(listing.shapes)
+        self._tables = {
+            name: [function.labels.get(it, size + 1) for it in labels]
+            for name, labels in function.body.branch_targets.items()
+        }
+        # Where each jump goes when its guard holds; the start of `exit` if it leaves.
+        self.jumps = {index: [size + 1] for index in listing.with_effect(*ENDINGS)}
+        self.aborts = {*listing.with_effect("trap"), *self._final_calls()}
+        self.jumps.update({index: [size + 1] for index in self.aborts})
+        starts = {0, size, size + 1}.union(*self._tables.values())
+        for index in listing.with_effect("branch"):
+            # A fragment may jump to a label that it does not hold.
+            target = function.labels.get(name := self._target(index), size + 1)
+            if target != index + 1:  # Debug builds are full of branches to the next instruction.
+                self.jumps[index] = self._tables.get(name) or [target]
+                starts.add(target)
+        self.starts = sorted(starts.union([index + 1 for index in self.jumps]))
+        self.exit = len(self.starts) - 1
+        # After a guarded jump, the last successor is where control goes if the guard fails.
+        self.successors = self._link()
+        self.predecessors = _reverse(self.successors)
+
+    def block_of(self, index: int) -> int:
+        return bisect_right(self.starts, index) - 1
+
+    def indices(self, block: int) -> range:
+        """The instructions of a block."""
+        return range(*self.starts[block : block + 2]) if block < self.exit - 1 else range(0)
+
+    def last(self, block: int) -> int:
+        return self.starts[block + 1] - 1
+
+    @cached_property
+    def reachable(self) -> set[int]:
+        return closure([0], self.successors)
+
+    @cached_property
+    def dominators(self) -> DominatorTree:
+        return DominatorTree(0, self.successors, self.predecessors)
+
+    @cached_property
+    def doomed(self) -> set[int]:
+        """The blocks from which every path aborts, as after a failed assertion."""
+        aborts = [it for it in self.aborts if not self._listing.is_guarded(it)]
+        pending = list(map(self.block_of, aborts))
+        doomed = set(pending)
+        while pending:
+            for block in self.predecessors[pending.pop()]:
+                if block not in doomed and doomed.issuperset(self.successors[block]):
+                    doomed.add(block)
+                    pending.append(block)
+        return doomed
+
+    @cached_property
+    def post_dominators(self) -> DominatorTree:
+        """Assertions are taken to hold. An endless loop leaves the function from its last block."""
+        forward = self.successors.copy()
+        for block in {it for doomed in self.doomed for it in self.predecessors[doomed]}:
+            forward[block] = [it for it in forward[block] if it not in self.doomed]
+        for index in self.aborts:
+            forward[self.block_of(index)] = forward[self.block_of(index)][1:]
+        backward = _reverse(forward)
+        leaving = closure([self.exit], backward)
+        for block in reversed(range(self.exit)):
+            if block not in leaving:
+                forward[block] = [*forward[block], self.exit]
+                backward[self.exit].append(block)
+                closure([block], backward, leaving)
+        return DominatorTree(self.exit, backward, forward)
+
+    def dominates(self, earlier: int, later: int) -> bool:
+        """Whether each path to the instruction `later` meets the instruction `earlier`."""
+        upper, lower = self.block_of(earlier), self.block_of(later)
+        return earlier <= later if upper == lower else self.dominators.dominates(upper, lower)
+
+    def is_certain(self, index: int) -> bool:
+        """Whether each thread that enters the function runs an instruction."""
+        is_passed = self.post_dominators.dominates(self.block_of(index), 0)
+        return is_passed and not self._listing.is_guarded(index)
+
+    def deciders(self, blocks: Iterable[int], seen: set[int] | None = None) -> list[int]:
+        """The branches on which these blocks are control dependent, directly or not.
+
+        `seen` holds the blocks that earlier calls have covered, and is added to.
+        """
+        frontiers, pending = self.post_dominators.frontiers, list(blocks)
+        seen = set() if seen is None else seen
+        found = []
+        while pending:
+            for _, block in frontiers.get(pending.pop(), ()):
+                for decider in self.predecessors[block] if block > self.exit else [block]:
+                    if decider not in seen:
+                        seen.add(decider)
+                        pending.append(decider)
+                        found.append(self.last(decider))
+        return [index for index in found if index in self.jumps]
+
+    def _final_calls(self) -> list[int]:
+        function, listing = self._function, self._listing
+        if "call" not in function.triggers or not (final := function.module.once(_never_returning)):
+            return []
+        return [it for it in listing.with_effect("call") if not final.isdisjoint(listing.words[it])]
+
+    def _target(self, index: int) -> str:
+        return self._listing.words[index][self._listing.shapes[index].statement.operands[-1].word]
+
+    def _link(self) -> Edges:
+        numbers = {start: block for block, start in enumerate(self.starts)}
+        hubs = {id(it): block for block, it in enumerate(self._tables.values(), self.exit + 1)}
+        successors: Edges = [[block + 1] for block in range(self.exit)]
+        for index, targets in self.jumps.items():
+            following, taken = numbers[index + 1], hubs.get(id(targets)) or numbers[targets[0]]
+            successors[following - 1] = [taken, following][: 1 + self._listing.is_guarded(index)]
+        return [
+            *successors,
+            [],
+            *[[numbers[it] for it in table] for table in self._tables.values()],
+        ]
+
+
+def closure(sources: Iterable[int], edges: Edges, seen: set[int] | None = None) -> set[int]:
+    """These nodes and all that they lead to. The search adds to `seen`, and stops at it."""
+    pending = list(sources)
+    seen = set() if seen is None else seen
+    seen.update(pending)
+    while pending:
+        for node in edges[pending.pop()]:
+            if node not in seen:
+                seen.add(node)
+                pending.append(node)
+    return seen
+
+
+def _reverse(edges: Edges) -> Edges:
+    reverse: Edges = [[] for _ in edges]
+    for source, targets in enumerate(edges):
+        for target in targets:
+            reverse[target].append(source)
+    return reverse
+
+
+def _never_returning(module: Module) -> set[str]:
+    marked = [it for it in module.headers if any(d.name.text == "noreturn" for d in it.directives)]
+    return {"__assertfail", *[header.name.text for header in marked]}

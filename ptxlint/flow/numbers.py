@@ -1,0 +1,95 @@
+"""Constants, ranges, alignment, and what a pointer points into."""
+
+from functools import reduce
+
+from ptxlint.flow import ranges
+from ptxlint.flow.formulas import CONVERSIONS, LOAD
+from ptxlint.flow.listing import Listing
+from ptxlint.flow.parameters import promised_alignments
+from ptxlint.flow.ranges import ANY, LIMIT, Number, Origin, exactly, within
+from ptxlint.flow.solver import Solver
+from ptxlint.flow.values import (
+    CONSTANT,
+    GUARDED,
+    INITIAL,
+    MERGE,
+    SPECIAL,
+    VARIABLE,
+    Value,
+    Values,
+)
+from ptxlint.model.module import Function
+
+
+class Numbers(Solver[Value, Number]):
+    """`of(value)` is what holds for a `Value` in every thread and on every path."""
+
+    def __init__(self, function: Function) -> None:
+        super().__init__(ANY)
+        self._function = function
+        self._listing = function.once(Listing)
+        self._values = function.once(Values)
+
+    def named(self, index: int, name: str) -> Number:
+        """What is known of the scalar operand that the table calls `name`."""
+        value = self._values.named(index, name)
+        return self.of(value) if value else ANY
+
+    def constant(self, index: int, name: str) -> int | None:
+        """That operand's value, if it is always the same. From a register, it is signed."""
+        return self.named(index, name).constant
+
+    def needs(self, node: Value) -> list[Value]:
+        operation = node.operation
+        if operation is MERGE or operation is GUARDED:
+            inputs = self._values.inputs(node)[: 2 if operation is GUARDED else None]
+            return [it for it in inputs if it.operation is not INITIAL]
+        is_followed = operation.is_arithmetic or operation.name in CONVERSIONS
+        return self._values.inputs(node) if is_followed else []
+
+    def derive(
+        self, node: Value, facts: list[Number | None], earlier: Number | None
+    ) -> Number | None:
+        operation = node.operation
+        if not facts:
+            return self._leaf(node)
+        known = [fact for fact in facts if fact]
+        if operation is MERGE or operation is GUARDED:
+            merged = reduce(ranges.either, known) if known else None
+            return ranges.widened(earlier, merged) if earlier and merged else merged
+        if len(known) < len(facts):
+            return None
+        if operation.is_arithmetic:
+            return ranges.apply(operation, known)
+        return self._converted(node, known[0])
+
+    def _leaf(self, value: Value) -> Number:
+        source = value.source
+        if value.operation is CONSTANT and isinstance(source, int):
+            return exactly(source)
+        if value.operation is VARIABLE and isinstance(source, str):
+            symbol = self._function.symbol(source, placed=False)
+            space = symbol.facts.space if symbol else ""
+            # The address of a device function's parameter is that of a copy in local memory.
+            is_copied = space == "param" and not self._function.is_kernel
+            return exactly(0, Origin("" if is_copied else space, False, source, value.index))
+        if value.operation is LOAD and (promises := self._function.once(promised_alignments)):
+            words = self._listing.words[value.index]
+            return within(-LIMIT, LIMIT, max([promises.get(word, 1) for word in words]), 0)
+        return within(0, LIMIT, 1, 0) if value.operation is SPECIAL else ANY
+
+    def _converted(self, value: Value, address: Number) -> Number:
+        space = base_space(self._listing.shapes[value.index].match.modifiers["space"])
+        is_generic = value.operation.name == "generic"
+        origin = address.origin
+        if origin and origin.space in (space, "") and origin.is_generic != is_generic:
+            return address._replace(origin=Origin(space, is_generic, origin.variable, value.index))
+        converted = Origin(space, is_generic, "", value.index)
+        if origin:
+            return ANY._replace(origin=converted)
+        return within(-LIMIT, LIMIT, address.stride, address.residue, converted)
+
+
+def base_space(space: str) -> str:
+    """`shared` for `shared::cta`."""
+    return space.partition("::")[0]

@@ -1,0 +1,118 @@
+"""Where the tiles of matrix instructions lie in shared memory."""
+
+from functools import reduce
+
+import numpy as np
+
+from ptxlint.flow.arithmetic import scrambled, signed
+from ptxlint.simulator.actions.accesses import locate, use_shared
+from ptxlint.simulator.memory.shared import SharedMemory
+from ptxlint.simulator.ops import Op
+from ptxlint.simulator.state import Group
+from ptxlint.simulator.survey import TraitTable
+from ptxlint.simulator.values import DATA, GUESSED, Array, Value
+from ptxlint.syntax.constants import WARP_SIZE
+
+CHUNK = 16  # A row of `ldmatrix`, and the unit of a descriptor's layout, in bytes.
+_CORE = 8  # The rows of a core matrix.
+
+
+def dimensions(op: Op) -> dict[str, int]:
+    """`m`, `n` and `k` of an instruction's shape."""
+    shape = next(it for it in op.match.written if it[0] == "m" and it[1].isdigit())
+    sizes = shape[1:].replace("n", " ").replace("k", " ").split()
+    return dict(zip("mnk", map(int, sizes), strict=False))
+
+
+def _fragment(group: Group, op: Op) -> Value:
+    """One number that stands for all that a thread gives to a matrix store."""
+    parts = [group.read(it)[0] for it in op.operands["r"]]
+    return reduce(lambda total, it: signed(total + it, 64), parts), DATA
+
+
+def _give_fragment(group: Group, op: Op, address: Value) -> None:
+    """Warps that load one tile get one fragment."""
+    lane = np.arange(group.machine.threads) % WARP_SIZE
+    for number, slot in enumerate(op.results):
+        group.regs[slot] = scrambled(address[0] + lane + number) & 0xFFFF_FFFF, DATA
+
+
+def move_rows(group: Group, op: Op) -> None:
+    """`ldmatrix` and `stmatrix`: each of the first lanes gives the address of one row."""
+    group.machine.visit(group, op)
+    rows = int(op.match.modifiers["num"][1:]) * (16 if "m16n16" in op.match.written else _CORE)
+    lanes = group.lanes
+    if rows < WARP_SIZE:
+        lanes = lanes.where(np.arange(group.machine.threads) % WARP_SIZE < rows)
+    is_store = op.bindings["p"].role == "write"
+    values = [_fragment(group, op)] * 2 if is_store and op.has_values else None
+    everyone, group.lanes = group.lanes, lanes
+    if lanes.count:
+        use_shared(group, op, "p", CHUNK, "warp", values)
+    group.lanes = everyone
+    _give_fragment(group, op, group.operand(op, "p"))
+
+
+def move_tile(group: Group, op: Op) -> None:
+    """`wmma.load` and `wmma.store`: a warp moves lines that lie a stride apart."""
+    machine, modifiers = group.machine, op.match.modifiers
+    machine.visit(group, op)
+    _give_fragment(group, op, group.operand(op, "p"))
+    space, address, flags = locate(group, op, "p")
+    if space != "shared":
+        return
+    axes = op.function.module.session.once(TraitTable).table["fragments"][op.match.name[-1]]
+    lines, length = (
+        dimensions(op)[it] for it in (axes if "row" in op.match.written else axes[::-1])
+    )
+    bits = op.function.module.isa.types[modifiers.get("type", "b1")].bits
+    stride, grade = group.operand(op, "stride", (length, 0))
+    leaders = group.lanes.leaders()
+    starts = leaders.pick(address)[:, None] + leaders.pick(stride)[:, None] * bits // 8 * np.arange(
+        lines
+    )
+    role, flags = op.bindings["p"].role, flags | leaders.flags(grade) & GUESSED
+    values = (
+        [_fragment(group, op)] * max(length * bits // 64, 1)
+        if role == "write" and op.has_values
+        else None
+    )
+    threads, width = leaders.ids.repeat(lines), length * bits // 8
+    machine.once(SharedMemory).access(
+        group, op, role, threads, starts.ravel(), width, flags, "warp", values
+    )
+
+
+def tile_chunks(
+    descriptor: int, swizzle: int, rows: range, row_bytes: int, bits: int, is_k_major: bool
+) -> Array:
+    """The address of each 16 bytes of the tile that a matrix descriptor names.
+
+    `rows` run along M or N, and each has `row_bytes` along K. `swizzle` is the width in bytes of
+    the swizzled pattern, and 16 for none.
+    """
+    start, leading, stride = ((descriptor >> it & 0x3FFF) * CHUNK for it in (0, 16, 32))
+    if is_k_major:
+        row, chunk = np.array(rows)[:, None], np.arange(row_bytes // CHUNK)
+        along_k = chunk * (leading if swizzle == CHUNK else CHUNK)
+        offsets = row // _CORE * stride + row % _CORE * swizzle + along_k
+    else:
+        per_chunk, per_pattern = CHUNK * 8 // bits, swizzle // CHUNK
+        chunk = np.arange(rows.start // per_chunk, -(-rows.stop // per_chunk))[:, None]
+        k = np.arange(row_bytes * 8 // bits)
+        across, down = (stride, leading) if swizzle == CHUNK else (leading, stride)
+        offsets = chunk // per_pattern * across + chunk % per_pattern * CHUNK
+        offsets = offsets + k % _CORE * swizzle + k // _CORE * down
+    addresses = start + offsets.ravel()
+    swizzled: Array = addresses ^ (addresses >> 7 & swizzle // CHUNK - 1) << 4
+    return swizzled
+
+
+def read_tiles(group: Group, op: Op, tiles: list[tuple[int, Array]], flags: int) -> None:
+    """Each of these threads has its agent read these chunks."""
+    if not tiles or flags & DATA:
+        return
+    threads = np.concatenate([np.full(len(chunks), thread) for thread, chunks in tiles])
+    starts = np.concatenate([chunks for _, chunks in tiles])
+    memory = group.machine.once(SharedMemory)
+    memory.access(group, op, "read", threads, starts, CHUNK, flags, op.entry["agent"])

@@ -1,0 +1,79 @@
+"""Steps that enter and leave functions."""
+
+from ptxlint.model.module import Function
+from ptxlint.simulator.entry import EntryRegisters
+from ptxlint.simulator.memory.local import LocalLayout, forget_words, read_words, write_words
+from ptxlint.simulator.memory.shared import SharedMemory
+from ptxlint.simulator.ops import Op, Source
+from ptxlint.simulator.state import Frame, Group
+from ptxlint.simulator.values import DATA, UNSET, Value
+
+
+def call(group: Group, op: Op, function: Function) -> bool:
+    callee = group.program.decode(function)
+    if callee is group.program or any(it.program is callee for it in group.stack):
+        unknown_call(group, op)  # A function's local memory has one address, so it cannot recurse.
+        return False
+    regs = group.machine.once(EntryRegisters)[callee].copy()
+    _pass(group, group.regs, op.operands.get("arguments", []), regs, callee.parameters)
+    group.stack += (Frame(group.program, group.regs, op),)
+    group.path += (op.pc,)
+    group.program, group.regs = callee, regs
+    group.machine.spend(5 + len(regs) // 100)
+    return group.machine.resume(group, 0)
+
+
+def leave(group: Group) -> bool:
+    """The end of a function."""
+    machine, callee = group.machine, group.program
+    if not group.stack:
+        return machine.retire(group)
+    program, regs, op = group.stack[-1]
+    regs = regs.copy()  # The threads of other groups may have yet to return to it.
+    _pass(group, group.regs, callee.results, regs, op.operands.get("results", []))
+    forget_words(group.words, callee.function.module.once(LocalLayout).extent(callee.function))
+    group.program, group.regs = program, regs
+    group.stack, group.path = group.stack[:-1], group.path[:-1]
+    return machine.resume(group, op.pc + 1)
+
+
+def _pass(
+    group: Group,
+    given: list[Value],
+    sources: list[Source],
+    taken: list[Value],
+    targets: list[Source],
+) -> None:
+    """An argument or a result is a register, or a `.param` variable at the address in its slot."""
+    layout, words = group.program.function.module.once(LocalLayout), group.words
+    for source, target in zip(sources, targets, strict=False):
+        value, address = given[source.slot], taken[target.slot][0]
+        if source.is_variable and target.is_variable:
+            for place in layout.around(value[0])[1][::4]:
+                words[address + place - value[0]] = words.pop(place, UNSET)
+        elif target.is_variable:
+            write_words(words, address, len(layout.around(address)[1]), value)
+        elif source.is_variable:
+            taken[target.slot] = read_words(words, value[0], len(layout.around(value[0])[1]))
+        else:
+            taken[target.slot] = value
+
+
+def system_call(group: Group, op: Op) -> None:
+    """Its result is data, and it has no other effect here."""
+    layout = op.function.module.once(LocalLayout)
+    for source in op.operands.get("results", ()):
+        if source.is_variable:
+            forget_words(group.words, layout.around(group.regs[source.slot][0])[1])
+        else:
+            group.regs[source.slot] = 0, DATA
+
+
+def unknown_call(group: Group, op: Op) -> None:
+    """A function whose body is not at hand may fill any memory, and wait for anything."""
+    machine = group.machine
+    system_call(group, op)
+    machine.has_strayed = True
+    machine.shortfall = machine.shortfall or "it calls a function that cannot be followed"
+    machine.clocks.acquire(machine.live, machine.clocks.everything())
+    machine.once(SharedMemory).forget_values()

@@ -1,0 +1,184 @@
+"""Turns the instructions that only compute into steps."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+from operator import or_
+from typing import NamedTuple
+
+from ptxlint.flow.arithmetic import Bits, Operation, scrambled, signed, wrapped
+from ptxlint.flow.formulas import CONVERSIONS, Formula, Formulas
+from ptxlint.flow.listing import Listing
+from ptxlint.isa.types import INTEGER_KINDS
+from ptxlint.model.shapes import Session, Shape
+from ptxlint.simulator.inputs import SMALL_DATA
+from ptxlint.simulator.ops import Op, Source
+from ptxlint.simulator.state import Group, Step
+from ptxlint.simulator.values import (
+    DATA,
+    UNDEFINED,
+    VARIABLES,
+    Grade,
+    Value,
+    blend_grades,
+)
+from ptxlint.syntax.nodes import Operand
+
+_COPIES = ("copy", *CONVERSIONS)  # The state spaces do not overlap here, so `cvta` changes nothing.
+
+
+class Recipe(NamedTuple):
+    """One primitive of a shape's formula. Nested ones pass their results in temporary slots."""
+
+    operation: Operation
+    result: int | str  # A place among the instruction's words, or the name of a temporary.
+    arguments: list[tuple[Operand | int | str, int]]  # Each with its width.
+
+
+class Recipes(dict[Shape, list[Recipe]]):
+    """Empty for a shape that has a result with no formula."""
+
+    def __init__(self, session: Session) -> None:
+        self._formulas, self._types = session.once(Formulas), session.isa.types
+
+    def __missing__(self, shape: Shape) -> list[Recipe]:
+        formulas, self[shape] = self._formulas.of(shape), []
+        heads = [it.operation for it in formulas.values()]
+        if all(it.is_arithmetic or it.name in CONVERSIONS for it in heads):
+            for result, formula in formulas.items():
+                self._flatten(shape, formula, result)
+        return self[shape]
+
+    def _flatten(self, shape: Shape, formula: Formula, result: int | str) -> None:
+        types = {it.operand: it.type or "b32" for it in shape.match.bindings}
+        arguments: list[tuple[Operand | int | str, int]] = []
+        for number, term in enumerate(formula.arguments):
+            if isinstance(term, Formula):
+                self._flatten(shape, term, temporary := f" {result}.{number}")
+                arguments.append((temporary, term.operation.bits))
+            elif isinstance(term, Operand):
+                arguments.append((term, self._types[types[term]].bits))
+            else:
+                arguments.append((term, formula.operation.source_bits))
+        self[shape].append(Recipe(formula.operation, result, arguments))
+
+
+def formula_step(operation: Operation, result: int, sources: list[Source], is_whole: bool) -> Step:
+    name, function = operation.name, operation.function
+    is_plain = len(sources) < 4 and not any(it.offset or it.is_negated for it in sources)
+    if not is_plain or name == "select" or (is_whole and name in _GRADES):
+        return _general_step(operation, result, sources)
+    x, y, z = [*[it.slot for it in sources], 0, 0][:3]
+
+    def copy(group: Group) -> None:
+        group.regs[result] = group.regs[x]
+
+    def of_one(group: Group) -> None:
+        a = group.regs[x]
+        group.regs[result] = function(a[0]), a[1]
+
+    def of_two(group: Group) -> None:
+        regs = group.regs
+        a, b = regs[x], regs[y]
+        regs[result] = function(a[0], b[0]), a[1] | b[1]
+
+    def of_three(group: Group) -> None:
+        regs = group.regs
+        a, b, c = regs[x], regs[y], regs[z]
+        regs[result] = function(a[0], b[0], c[0]), a[1] | b[1] | c[1]
+
+    return copy if name in _COPIES else (of_one, of_two, of_three)[len(sources) - 1]
+
+
+def _general_step(operation: Operation, result: int, sources: list[Source]) -> Step:
+    bits = operation.bits
+    function = partial(wrapped, bits=bits) if operation.name in _COPIES else operation.function
+    grade_of, everything = _GRADES.get(operation.name, _union), wrapped(-1, bits)
+
+    def step(group: Group) -> None:
+        values = [group.read(it) for it in sources]
+        group.regs[result] = function(*[it[0] for it in values]), grade_of(values, everything)
+
+    return step
+
+
+def _union(values: list[Value], _ones: Bits = None) -> Grade:
+    return reduce(or_, [it[1] for it in values], 0)
+
+
+def _selected(values: list[Value], _ones: Bits) -> Grade:
+    (_, a), (_, b), (takes_a, choice) = values
+    if type(takes_a) is bool:
+        return (a if takes_a else b) | choice
+    return blend_grades(takes_a, a, b) | choice
+
+
+def _absorbed(values: list[Value], absorbing: Bits) -> Grade:
+    """Zero and anything is zero, so that is defined whatever the other operand is."""
+    both = _union(values)
+    if type(both) is int and not both & UNDEFINED.all:
+        return both
+    decides = reduce(or_, [(bits == absorbing) & (it & UNDEFINED.all == 0) for bits, it in values])
+    return blend_grades(decides, both & ~UNDEFINED.all, both)
+
+
+_GRADES: dict[str, Callable[[list[Value], Bits], Grade]] = {
+    "select": _selected,
+    "and": lambda values, _: _absorbed(values, 0),
+    "or": _absorbed,
+}
+
+
+def unmodelled_step(op: Op) -> Step:
+    """`mov` of a vector, or a hash of the operands, so that equal operands give equal results."""
+    read = [it for it in op.bindings.values() if it.role in ("read", "update") or it.is_address]
+    sources = [source for binding in read for source in op.operands[binding.name]]
+    if op.function.module.session.once(Formulas).plays(op.shape, "packs"):
+        held = op.function.module.isa.types[op.match.modifiers["type"]]
+        if (
+            "vec" not in op.match.modifiers
+            and held.bits <= 64
+            and len(sources) + len(op.results) > 2
+        ):
+            return _packing_step(op.results, sources, held.bits)
+    types = op.function.module.isa.types
+    results = [
+        (source.slot, held.bits, SMALL_DATA if held.kind in INTEGER_KINDS else -1)
+        for binding in op.bindings.values()
+        if binding.role in ("write", "update") and not binding.is_address
+        for held in [types[binding.type or "b32"]]
+        for source in op.operands[binding.name]
+    ]
+    salt = sum(op.shape.statement.mnemonic.encode())
+    # Where a warp computes together, it is not known whose operands go into whose result.
+    is_joint = "converges" in op.tags
+    kept = ~(VARIABLES.all | UNDEFINED.all * is_joint)
+    if op.function.once(Listing).cancels_itself(op.index):
+        sources = []
+
+    def step(group: Group) -> None:
+        values = [group.regs[it.slot] for it in sources]
+        bits = scrambled(reduce(lambda total, it: signed(total + it[0], 64), values, salt))
+        grade = _union(values) & kept | DATA
+        for number, (slot, width, mask) in enumerate(results):
+            group.regs[slot] = wrapped(bits >> number % 8 & mask, min(width, 64)), grade
+
+    return step
+
+
+def _packing_step(results: list[int], sources: list[Source], bits: int) -> Step:
+    width = bits // max(len(results), len(sources))
+
+    def pack(group: Group) -> None:
+        values = [group.read(it) for it in sources]
+        parts = [wrapped(it[0], width) << place * width for place, it in enumerate(values)]
+        # A part that was left undefined on purpose does not spoil the others.
+        undefined = reduce(lambda a, b: a & b, [it[1] for it in values]) & UNDEFINED.all
+        grade = _union(values) & ~UNDEFINED.all | undefined
+        group.regs[results[0]] = wrapped(reduce(or_, parts), bits), grade
+
+    def unpack(group: Group) -> None:
+        whole, grade = group.read(sources[0])
+        for place, slot in enumerate(results):
+            group.regs[slot] = wrapped(whole >> place * width, width), grade
+
+    return pack if len(sources) > 1 else unpack

@@ -1,0 +1,175 @@
+"""Lays a function's basic blocks out as steps, and links its branches."""
+
+from functools import partial
+
+from ptxlint.flow.control import JUMPS, ControlFlow, closure
+from ptxlint.flow.listing import Listing
+from ptxlint.flow.loops import Loops
+from ptxlint.model.module import Function
+from ptxlint.simulator.decoding import calls
+from ptxlint.simulator.decoding.branching import Branch, Loop, LoopFacts, abort, branch_step
+from ptxlint.simulator.decoding.instructions import InstructionDecoder
+from ptxlint.simulator.decoding.slicing import Slice
+from ptxlint.simulator.ops import Op
+from ptxlint.simulator.program import Program
+from ptxlint.simulator.state import Group
+from ptxlint.simulator.survey import EVENTS, TraitTable, callees, reached_tags
+
+_PIPELINE = ("test_phase", "arrive", "commit", "copy_in", "wait_for_groups", "tensor-core")
+
+
+def lean_program(function: Function) -> Program:
+    """Only what can fault, and what steers that."""
+    return _Layout(Program(function, lambda it: it.once(lean_program)), is_whole=False).program
+
+
+def whole_program(function: Function) -> Program:
+    return _Layout(Program(function, lambda it: it.once(whole_program)), is_whole=True).program
+
+
+class _Layout:
+    def __init__(self, program: Program, is_whole: bool) -> None:
+        self.program = program
+        self._function = function = program.function
+        self._listing, self._flow = function.once(Listing), function.once(ControlFlow)
+        self._slice = Slice(function, is_whole)
+        self._decoder = InstructionDecoder(program, self._slice)
+        self._steps = program.steps
+        self._entries: dict[int, int] = {}  # The first step of each block.
+        self._branches: list[tuple[Branch, int]] = []
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        flow, kept = self._flow, self._slice.kept
+        ways = [self._successors(it) for it in range(len(flow.successors))]
+        blocks = sorted(it for it in closure([0, flow.exit], ways) if it <= flow.exit)
+        joins = {self._join_of(it) for it in blocks if len(ways[it]) > 1}
+        for block, following in zip(blocks, [*blocks[1:], -1], strict=True):
+            self._entries[block] = len(self._steps)
+            if block in joins or block == flow.exit or len(flow.predecessors[block]) > 1:
+                self._add_meeting()
+            for index in flow.indices(block):
+                if index in kept and index not in flow.jumps:
+                    self._add_instruction(index)
+            self._end_block(block, ways[block], following)
+        for branch, block in self._branches:
+            self._link(branch, block)
+
+    def _successors(self, block: int) -> list[int]:
+        """A branch that nothing kept depends on goes straight to where its ways meet."""
+        flow = self._flow
+        ways = flow.successors[block]
+        if block >= flow.exit - 1 or flow.last(block) in self._slice.kept:
+            return ways
+        return ways if len(ways) == 1 and ways[0] <= flow.exit else [self._join_of(block)]
+
+    def _join_of(self, block: int) -> int:
+        parent = self._flow.post_dominators.parent
+        return parent[block] if parent[block] <= self._flow.exit else parent[parent[block]]
+
+    def _add_meeting(self) -> None:
+        pc = len(self._steps)
+        self._steps.append(lambda group: group.machine.meet(group, pc))
+
+    def _add_instruction(self, index: int) -> None:
+        steps = self._steps
+        if plain := self._decoder.plain_steps(index):
+            steps += plain
+            return
+        op = self._decoder.op(index)
+        is_skipped = op.guard and self._decoder.may_wait(op)
+        if is_skipped:
+            branch = Branch(op, [len(steps) + 2], otherwise=len(steps) + 1, join=len(steps) + 2)
+            branch.is_inverted, branch.has_work = True, self._has_work(index + 1)
+            steps.append(branch_step(branch))
+        op.pc = len(steps)
+        steps.append(self._decoder.step(op))
+        if is_skipped:
+            self._add_meeting()
+
+    def _end_block(self, block: int, ways: list[int], following: int) -> None:
+        flow, entries = self._flow, self._entries
+        last = flow.last(block) if flow.indices(block) else -1
+        if block == flow.exit - 1 and self._listing.shapes:
+            op = self._decoder.op(len(self._listing.shapes) - 1)
+            self._steps.append(partial(self._note_end, op=op))
+        if block == flow.exit:
+            self._steps.append(calls.leave)
+        elif (
+            last in flow.jumps and ways is flow.successors[block] and not self._is_goto(last, ways)
+        ):
+            self._add_decision(block, self._decoder.op(last))
+        elif ways != [following]:
+            self._steps.append(lambda group: group.machine.resume(group, entries[ways[0]]))
+
+    def _is_goto(self, index: int, ways: list[int]) -> bool:
+        is_branch = "branch" in self._listing.shapes[index].match.effects
+        return is_branch and len(ways) == 1 and ways[0] <= self._flow.exit
+
+    def _add_decision(self, block: int, op: Op) -> None:
+        """A branch; or a `ret`, `exit` or `trap`, which is a branch to a step of its own."""
+        branch = Branch(op, [], otherwise=0, join=0)
+        self._branches.append((branch, block))
+        self._steps.append(branch_step(branch))
+        if "branch" not in op.match.effects:
+            branch.targets = [len(self._steps)]
+            self._steps.append(
+                abort if op.index in self._flow.aborts else partial(self._end, op=op)
+            )
+
+    def _end(self, group: Group, op: Op) -> bool:
+        if "exit" in op.match.effects and not self._function.is_kernel:
+            return group.machine.retire(group)
+        self._note_end(group, op)
+        return group.machine.resume(group, self._entries[self._flow.exit])
+
+    def _note_end(self, group: Group, op: Op) -> None:
+        """If this is the function that is run, its caller uses its results."""
+        if not group.stack:
+            group.machine.last_exit = op
+            for slot in self._decoder.returned:
+                group.machine.use(group, op, group.regs[slot][1])
+
+    def _link(self, branch: Branch, block: int) -> None:
+        flow, loops, entries = self._flow, self._function.once(Loops), self._entries
+        taken, *others = flow.successors[block]
+        targets = flow.successors[taken] if taken > flow.exit else [taken]
+        branch.targets = branch.targets or [entries[it] for it in targets]
+        branch.otherwise = entries[others[0]] if others else 0
+        join = self._join_of(block)
+        while join not in entries:
+            join = self._join_of(join)
+        branch.join, branch.has_work = entries[join], self._has_work(flow.starts[join])
+        branch.is_gate = branch.op.index in self._slice.gates
+        if not others or block in flow.doomed:
+            return
+        if taken in flow.doomed or branch.op.index in flow.aborts:
+            branch.aborts_if = True
+        elif others[0] in flow.doomed:
+            branch.aborts_if = False
+        elif (way_out := loops.way_out(block)) is not None:
+            branch.loop = Loop(way_out == taken, partial(self._loop_facts, loops.innermost[block]))
+
+    def _has_work(self, index: int) -> bool:
+        """Whether more than jumps lie between an instruction and the kernel's end."""
+        shapes, seen = self._listing.shapes, set()
+        while index < len(shapes) and index not in seen:
+            seen.add(index)
+            if shapes[index].match.effects.isdisjoint(JUMPS):
+                return True
+            is_passed = self._listing.is_guarded(index) or index not in self._flow.jumps
+            index = index + 1 if is_passed else self._flow.jumps[index][0]
+        return not self._function.is_kernel
+
+    def _loop_facts(self, header: int) -> LoopFacts:
+        function, listing = self._function, self._listing
+        blocks = map(self._flow.indices, function.once(Loops).blocks(header))
+        indices = [it for block in blocks for it in block if it in self._slice.kept]
+        traits, called = function.module.session.once(TraitTable), function.once(callees)
+        tags = frozenset().union(*[traits[listing.shapes[it]].tags for it in indices])
+        tags = tags.union(*[reached_tags(called[it]) | {"event"} for it in indices if it in called])
+        slots = self.program.registers.slots
+        written = [slots[name] for it in indices for name in listing.writes(it) if name in slots]
+        return LoopFacts(
+            written, tags.isdisjoint(EVENTS | {"generic"}), not tags.isdisjoint(_PIPELINE)
+        )

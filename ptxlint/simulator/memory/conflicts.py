@@ -1,0 +1,99 @@
+"""Names the fault behind two accesses that nothing orders, and mends it so that it is told once."""
+
+from typing import Any
+
+import numpy as np
+
+from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.memory.shadow import Access, Conflict, Shadow
+from ptxlint.simulator.ops import Op
+from ptxlint.simulator.values import Array, Lanes
+
+_RING = 64  # More groups than this are never left pending by a wait.
+
+
+class Groups:
+    """The commits and waits of one kind of asynchronous work, for each thread."""
+
+    def __init__(self, threads: int) -> None:
+        self._times = np.zeros((_RING, threads), np.int32)
+        self.counts = np.zeros(threads, np.intp)
+        self.is_handed_over = False  # An mbarrier tracks some of the work.
+        self.starts: list[tuple[int, Op, Lanes]] = []
+        self.commits: list[tuple[int, Op, Lanes]] = []
+        self.waits: list[tuple[int, Op, Lanes]] = []
+
+    def commit(self, op: Op, lanes: Lanes, time: int) -> None:
+        self._times[self.counts[lanes.ids] % _RING, lanes.ids] = time
+        self.counts[lanes.ids] += 1
+        self.commits.append((time, op, lanes))
+
+    def closed_by(self, lanes: Lanes, pending: int) -> Array:
+        """For each thread, the time of the latest commit that such a wait completes."""
+        latest = self.counts[lanes.ids] - 1 - min(pending, _RING - 1)
+        times: Array = self._times[latest % _RING, lanes.ids] * (latest >= 0)
+        return times
+
+
+class Pipelines(dict[str, Groups]):
+    def __init__(self, machine: Machine) -> None:
+        self._threads = machine.threads
+        self.ignored_wait: Op | None = None  # The last `try_wait` whose result nothing reads.
+
+    def __missing__(self, agent: str) -> Groups:
+        self[agent] = Groups(self._threads)
+        return self[agent]
+
+
+def shortfall_of_wait(machine: Machine, agent: str, time: int, thread: int) -> dict[str, Any]:
+    """Why a thread's last wait has not completed the work that it started at this time."""
+    groups = machine.once(Pipelines)[agent]
+    waits = [it for it in groups.waits if it[0] > time and it[2].mask[thread]]
+    if not waits or "tensor" in agent:
+        return {}
+    end, wait, _ = waits[-1]
+    commits = sum(time < at < end and lanes.mask[thread] for at, _, lanes in groups.commits)
+    return {"wait": wait, "most_pending": int(commits) - 1}
+
+
+def report_conflict(
+    machine: Machine, shadow: Shadow, access: Access, conflict: Conflict, place: dict[str, Any]
+) -> None:
+    clocks, earlier = machine.clocks, conflict.earlier
+    event = access.event(machine, conflict.thread)
+    other = earlier.event(machine, conflict.earlier_thread)
+    agent = earlier.agent if isinstance(earlier.agent, str) else "mbarrier"
+    facts = {**place, "role": access.role, "other_role": earlier.role, "agent": agent}
+    is_pending = (
+        agent == "mbarrier" or clocks.done[clocks.agents[agent][other.thread]] < earlier.time
+    )
+    if conflict.lacks_fence:
+        kind = "unfenced"
+    elif is_pending:
+        kind = f"pending-{agent}"
+        facts |= shortfall_of_wait(machine, agent, earlier.time, other.thread)
+    elif "initialize" in earlier.op.tags:
+        kind = "early-mbarrier"
+    else:
+        kind = "race" if agent in ("thread", "warp") else "race-after-wait"
+    if ignored := machine.once(Pipelines).ignored_wait:
+        facts["ignored_wait"] = ignored
+    blamed = {
+        it.op
+        for fault in machine.faults
+        if "role" in fault.facts
+        for it in (fault.event, fault.other)
+        if it
+    }
+    if access.op not in blamed and earlier.op not in blamed:
+        # If wrong sizes had made two arrays overlap, the stores of both would have met in the cell.
+        is_meant = "read" in (access.role, earlier.role) and shadow.has_one_source(conflict.cell)
+        placed_by = 0 if is_meant else access.placed_by | earlier.placed_by
+        machine.report(kind, event, other, placed_by, **facts)
+    # Go on as if the missing barrier, wait or fence stood here.
+    clocks.acquire(
+        machine.live,
+        clocks.everything() if is_pending else clocks.release(Lanes(machine.live.mask | True)),
+    )
+    if conflict.lacks_fence:
+        clocks.fence_proxy(machine.live)

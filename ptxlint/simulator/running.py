@@ -1,0 +1,47 @@
+"""Runs one block to its end, starting again where that shows better guesses."""
+
+from ptxlint.model.module import Function
+from ptxlint.simulator.actions.copies import check_groups, tensor_boxes
+from ptxlint.simulator.actions.tensor_memory import check_allocations
+from ptxlint.simulator.decoding.layout import lean_program, whole_program
+from ptxlint.simulator.entry import EntryRegisters
+from ptxlint.simulator.inputs import Inputs, Parameters
+from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.stalls import check_teams, unblock
+from ptxlint.simulator.state import Group, Resize, Stop
+
+
+def run_block(function: Function, parameters: Parameters, inputs: Inputs, budget: int) -> Machine:
+    """The machine as the last attempt left it. Its `budget` is what all attempts have left."""
+    program = function.once(whole_program if inputs.is_whole else lean_program)
+    while True:
+        machine = Machine(program, parameters, inputs, budget)
+        try:
+            _run(machine)
+        except Resize as resize:
+            inputs = inputs.resized(resize.sizes)
+        else:
+            if not machine.tensor_starts or inputs.boxes or machine.shortfall or machine.faults:
+                return machine
+            inputs = inputs._replace(boxes=tensor_boxes(machine))
+            if not inputs.boxes:
+                return machine
+        budget = machine.budget
+
+
+def _run(machine: Machine) -> None:
+    program = machine.program
+    try:
+        machine.spend(50)
+        machine.resume(
+            Group(machine, machine.live, program, machine.once(EntryRegisters)[program].copy()), 0
+        )
+        machine.run(unblock)
+    except Stop as stop:
+        machine.shortfall = str(stop) or machine.shortfall
+        machine.is_cut_short = True
+    else:
+        check_teams(machine)
+        if not machine.has_strayed:
+            check_groups(machine)
+            check_allocations(machine)

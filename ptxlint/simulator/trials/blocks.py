@@ -1,0 +1,177 @@
+"""The blocks with which a kernel may plausibly be launched, the likeliest first."""
+
+from math import isqrt, prod
+
+from ptxlint.flow.accesses import measure
+from ptxlint.flow.arithmetic import COMPARISONS
+from ptxlint.flow.formulas import Formulas
+from ptxlint.flow.listing import Listing
+from ptxlint.flow.uniformity import Uniformity
+from ptxlint.flow.values import CONSTANT, SPECIAL, Value, Values
+from ptxlint.model.launches import MOST_THREADS, Dimensions
+from ptxlint.model.module import Function
+from ptxlint.simulator.actions.warpgroups import WARPGROUP
+from ptxlint.simulator.program import Program
+from ptxlint.syntax.constants import WARP_SIZE
+
+_USUAL = (256, 128, 64, 512, 1024, 32)
+_WARP_ARITHMETIC = {"and": (31, -32), "shift_right": (5,), "divide": (32,), "remainder": (32,)}
+_WIDTHS = (32, 16, 8, 64, 4, 128)
+
+
+def declared_block(function: Function, directive: str) -> Dimensions | None:
+    found = function.directive(directive)
+    x, y, z = [*[int(it.value) for it in found.arguments], 1, 1][:3] if found else (0, 0, 0)
+    return (x, y, z) if 0 < x * y * z <= MOST_THREADS else None
+
+
+def plausible_blocks(program: Program) -> list[Dimensions]:
+    """`.maxntid` gives the size. If the kernel reads `%ntid`, it is only the likeliest."""
+    most = declared_block(program.function, "maxntid")
+    names = program.specials
+    axes = {name[-1] for name in names if name.startswith("%tid.")}
+    lengths, constants = _array_lengths(program), _constants(program)
+    sizes = _sizes(program, lengths, constants)
+    if most:
+        is_flexible = any(name.startswith("%ntid") for name in names)
+        sizes = [prod(most), *[it for it in sizes if it < prod(most) and is_flexible]]
+    blocks = [most] if most and most[0] < prod(most) else []
+    rows = [(it, 1, 1) for it in sizes]
+    shaped = _shapes(sizes, lengths, constants, "z" in axes) if axes - {"x"} else []
+    shaped = [it for it in shaped if prod(it) <= (prod(most) if most else MOST_THREADS)]
+    # Library code numbers the threads by all three axes, whatever the block's shape.
+    if "z" in axes and (most or {"%ntid.x", "%ntid.y"} <= names):
+        blocks += [*rows[:3], *shaped[:2], *rows[3:], *shaped]
+    else:
+        blocks += shaped or rows
+    return list(dict.fromkeys(blocks))
+
+
+def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[int]:
+    """The usual sizes, and those that the kernel's arrays and constants suggest."""
+    has_warps = counts_warps(program.function)
+    least = WARP_SIZE if program.tags.isdisjoint(("wgmma", "set_register_count")) else WARPGROUP
+    strides = _block_strides(program.function)
+    fitting = [it for it in [*lengths, *strides] if not it % WARP_SIZE]
+    rounded = {it for c in constants for it in (c, c + 1, c + WARP_SIZE) if not it % WARP_SIZE}
+    halos = [it for it in sorted(constants) if any(0 < size - it <= 16 for size in lengths)]
+    likeliest = [it for it in fitting if WARP_SIZE * has_warps < it <= _USUAL[0]][:1]
+    sizes = [*likeliest, _USUAL[0], max(least, 2 * WARP_SIZE * has_warps), *_USUAL, *fitting]
+    sizes += [*[it * WARP_SIZE for it in lengths], *sorted(rounded), *lengths, *strides, *halos]
+    sizes = [it for it in dict.fromkeys(sizes) if least <= it <= MOST_THREADS]
+    # Whoever tests `%tid.x < 256` has a larger block in mind.
+    bound = largest_bound(program)
+    sizes.insert(0, next(it for it in sizes if it > bound))
+    is_alone = not any(it.startswith(("%tid", "%lane")) for it in program.specials)
+    if is_alone and "converges" not in program.tags:
+        return [1, *sizes]
+    # Less than a warp is plausible only where the arrays, or the blocks' shares, are that small.
+    small = [it for stride in strides for it in (stride, stride // 2) if 0 < it < WARP_SIZE]
+    if 1 < max(lengths, default=0) <= WARP_SIZE and not has_warps:
+        small += [min(max(lengths), 16), max(lengths)]
+    return [*sizes[:3], *small[:1], *sizes[3:], *small[1:]]
+
+
+def _block_strides(function: Function) -> list[int]:
+    """Each `n` of a `%ctaid.x * n + %tid.x` that the function computes."""
+    listing, values, strides = function.once(Listing), function.once(Values), []
+
+    def copied(value: Value) -> object:
+        return values.inputs(value)[0].source if value.operation.name == "copy" else value.source
+
+    for index in listing.computing("add", "or") if "%ctaid" in function.triggers else ():
+        total = values.result(index)
+        terms = values.inputs(total) if total.operation.bits == 32 else []
+        for own, scaled in (terms, terms[::-1]) if terms else ():
+            if copied(own) == "%tid.x" and scaled.operation.name in ("multiply", "shift_left"):
+                block, scale = map(copied, values.inputs(scaled))
+                if block == "%ctaid.x" and isinstance(scale, int):
+                    strides.append(
+                        scale if scaled.operation.name == "multiply" else 1 << scale % 32
+                    )
+            elif copied(own) == "%tid.x" and copied(scaled) == "%ctaid.x":
+                strides.append(1)
+    return strides
+
+
+def counts_warps(function: Function) -> bool:
+    """Whether it works out a thread's warp or lane, which a block of one warp has no need to."""
+    listing, formulas = function.once(Listing), function.module.session.once(Formulas)
+    for index in listing.computing(*_WARP_ARITHMETIC):
+        constant = listing.operand(index, "b")
+        wanted = _WARP_ARITHMETIC[formulas.main(listing.shapes[index])]
+        if constant and constant.kind == "integer" and listing.integer(index, constant) in wanted:
+            value = function.once(Values).named(index, "a")
+            if value and _is_thread_number(function, value):
+                return True
+    return not function.triggers.isdisjoint(("%warpid", "%laneid"))
+
+
+def _is_thread_number(function: Function, value: Value) -> bool:
+    """Whether it is made of `%tid`, and of no input or loop counter."""
+    values, pending = function.once(Values), [value]
+    for it in pending:
+        if (
+            not (it.operation.is_arithmetic or it.operation in (CONSTANT, SPECIAL))
+            or len(pending) > 32
+        ):
+            return False
+        pending += values.inputs(it)
+    is_rising = (function.once(Uniformity).of(value).step or 1) > 0
+    return is_rising and any(it.source == "%tid.x" for it in pending)
+
+
+def _shapes(
+    sizes: list[int], lengths: list[int], constants: set[int], has_depth: bool
+) -> list[Dimensions]:
+    """Blocks of several rows. The pitch of a tile, less any padding, suggests their width."""
+    pitches = {
+        c // size - pad
+        for c in constants
+        for size in (1, 4, 8)
+        for pad in (0, 1, 2)
+        if not c % size
+    }
+    widths = [*_WIDTHS, *sorted(it for it in pitches if 2 < it <= 64)]
+    shapes = [(it, it, 1) for it in _WIDTHS if {it * it, it * (it + 1)} & set(lengths)][:1]
+    likeliest = [(32, 8, 1), (16, 16, 1), (8, 8, 1), (32, 4, 1)]
+    shapes += [it for it in likeliest if prod(it) in sizes]
+    usual = [it for it in dict.fromkeys(sizes) if it in _USUAL or it == sizes[0]]
+    shapes += [(x, size // x, 1) for size in usual for x in _WIDTHS if x < size and not size % x]
+    shapes += [(x, size // x, 1) for size in lengths for x in widths if x < size and not size % x]
+    shapes += [(it, it, 1) for it in widths if it <= isqrt(MOST_THREADS)]
+    boxes = [(8, 8, 8), (8, 8, 4), (4, 4, 4), (16, 8, 8), (16, 4, 4), (32, 4, 2), (32, 4, 4)]
+    return [*shapes[:2], *boxes * has_depth, *shapes[2:]]
+
+
+def _array_lengths(program: Program) -> list[int]:
+    """How many elements the shared arrays have, by the widths in which they may be accessed."""
+    accesses = program.shared_ops
+    widths = {
+        it.bytes for op in accesses for it in op.addresses if it.bytes and "addr" not in op.bindings
+    }
+    variables = [measure(*it) for it in program.shared_names]
+    sizes = sorted({it.size for it in variables if it and it.size}, reverse=True)
+    return [size // width for size in sizes for width in sorted(widths) if not size % width]
+
+
+def _constants(program: Program) -> set[int]:
+    keys = [key for it in program.reached for key in it.registers.slots]
+    return {key[0] for key in keys if isinstance(key, tuple) and 0 < key[0] <= 8 * MOST_THREADS}
+
+
+def largest_bound(program: Program) -> int:
+    """The greatest number of threads that a comparison of `%tid.x` picks out."""
+    listing, values = program.function.once(Listing), program.function.once(Values)
+    bounds = [0]
+    for index in listing.computing(*COMPARISONS[2:]):
+        limit = listing.operand(index, "b")
+        if limit and limit.kind == "integer":
+            tested = values.named(index, "a")
+            if (
+                tested
+                and tested.operation.name == "copy"
+                and values.inputs(tested)[0].source == "%tid.x"
+            ):
+                bounds.append(listing.integer(index, limit) + 1 & -WARP_SIZE)
+    return max(it for it in bounds if it < MOST_THREADS)

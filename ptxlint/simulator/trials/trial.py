@@ -1,0 +1,192 @@
+"""The runs of a kernel in one block, and the faults that they show whatever the sizes are."""
+
+from collections.abc import Iterator
+from math import prod
+from typing import Any, NamedTuple
+
+from ptxlint.model.launches import Dimensions, launch_of
+from ptxlint.model.module import Function
+from ptxlint.simulator.inputs import Inputs, Parameters
+from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.memory.shared import SharedMemory
+from ptxlint.simulator.running import run_block
+from ptxlint.simulator.state import Fault
+from ptxlint.simulator.survey import fault_table
+from ptxlint.simulator.values import DATA, SIZES, UNDEFINED
+
+# In steps of a few microseconds: for one run, and for all the runs of a kernel.
+RUN_BUDGET, _KERNEL_BUDGET, _STEPS_PER_INSTRUCTION = 80_000, 200_000, 20
+RAGGED = 13  # A size that cuts the first warp.
+_WIDE_DATA = 0x8383_8383  # Each byte is small or negative.
+_OTHER_SIZES = 1, 32, 1024
+_PROTOCOLS = ("copy", "bulk", "wgmma", "initialize", "allocate_columns")
+
+
+class Witness(NamedTuple):
+    fault: Fault
+    block: Dimensions
+    condition: str = ""  # What else the launch must be like.
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+class Runner:
+    """What all the runs of one function share."""
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.kinds: dict[str, Any] = function.module.session.once(fault_table)
+        self.parameters = Parameters(function, launch_of(function))
+        self.sizes: dict[int, int] = {}  # As the first run has settled them.
+        self._allowance = _STEPS_PER_INSTRUCTION * len(function.shapes)
+        self.budget = _KERNEL_BUDGET + 3 * self._allowance
+
+    def run(self, inputs: Inputs) -> Machine:
+        if self.budget <= 0:
+            raise OutOfBudget
+        budget = RUN_BUDGET + self._allowance
+        machine = run_block(self.function, self.parameters, inputs, budget)
+        self.budget -= budget - machine.budget
+        return machine
+
+
+class Trial:
+    """With `fits_sizes`, sizes that take an access out of its variable count as too large."""
+
+    def __init__(self, runner: Runner, block: Dimensions, fits_sizes: bool) -> None:
+        self._runner, self._run = runner, runner.run
+        self.witnesses: list[Witness] = []
+        self.machine = machine = runner.run(Inputs(block, runner.sizes))
+        runner.sizes = runner.sizes or dict(machine.inputs.sizes)
+        if fits_sizes:
+            self.machine = machine = self._within_bounds(machine)
+        self._add(self._faults(machine))
+        grid = runner.parameters.launch.grid
+        reads_block = any(it.startswith("%ctaid") for it in machine.program.specials)
+        if grid and prod(grid) > 1 and reads_block:
+            last = self._run(machine.inputs._replace(is_last_block=True))
+            self._add(self._faults(last), "in the grid's last block")
+        if not self.misfits and not machine.is_rejected:
+            self.vary()
+
+    @property
+    def misfits(self) -> list[Witness]:
+        """The faults that a block of the wrong size can cause."""
+        return [it for it in self.witnesses if "by_block" in self._runner.kinds[it.fault.kind]]
+
+    def _add(self, faults: list[Fault], condition: str = "") -> None:
+        """A further run adds only the rules that have no finding yet."""
+        kinds = self._runner.kinds
+        if not self._runner.function.is_kernel:
+            faults = [it for it in faults if "any_caller" in kinds[it.kind]]
+        if causes := [it for it in faults if "is_cause" in kinds[it.kind]]:
+            apart = [
+                it for it in faults if kinds[it.kind].keys().isdisjoint(("is_cause", "is_effect"))
+            ]
+            faults = [*{kinds[it.kind]["rule"]: it for it in reversed(causes)}.values(), *apart]
+        rules = {kinds[it.fault.kind]["rule"] for it in self.witnesses}
+        fresh = [it for it in faults if kinds[it.kind]["rule"] not in rules]
+        self.witnesses += [Witness(it, self.machine.inputs.block, condition) for it in fresh]
+
+    def _within_bounds(self, machine: Machine) -> Machine:
+        flags, other = SIZES.among(machine.steering), machine
+        while overrun(machine) and any(other.inputs.size(it) > 1 for it in flags):
+            sizes = {it: _smaller(other.inputs.size(it)) for it in flags}
+            other = self._run(other.inputs.resized(sizes))
+            if overrun(machine).isdisjoint(other.used_variables):
+                break
+            if overrun(machine) & other.used_variables - overrun(other):
+                machine = other
+        return machine
+
+    def _faults(self, machine: Machine) -> list[Fault]:
+        """Those of a run, once other runs have answered the questions that it leaves open."""
+        memory = machine.once(SharedMemory)
+        faults, inputs = machine.faults, machine.inputs
+        is_complete = not machine.has_strayed and "remote" not in machine.tags
+        explained = {it.facts.get("variable") for it in faults}
+        reads = [
+            it
+            for it in memory.unwritten_reads.values()
+            if is_complete and it.facts["variable"] not in explained
+            if not it.placed_by and it.event.op.tags & {"load", "atomic"}
+        ]
+        if reads or memory.shadow.wants_values:
+            watched = tuple((it.event.op.function, it.event.op.index) for it in reads)
+            whole = self._run(inputs._replace(is_whole=True, watched=watched))
+            if len(whole.faults) > len(faults):
+                faults, inputs = whole.faults, whole.inputs
+            for number, read in enumerate(reads):
+                use = whole.undefined_uses.get(UNDEFINED.nth(number))
+                if use and read.facts["variable"] not in explained:
+                    explained.add(read.facts["variable"])
+                    faults = faults + [read._replace(other=use)] * self._is_always_unwritten(
+                        machine, read
+                    )
+        return self._wherever_placed(faults, inputs)
+
+    def _is_always_unwritten(self, machine: Machine, read: Fault) -> bool:
+        for size in _OTHER_SIZES if machine.steering else ():
+            other = self._run(Inputs(machine.inputs.block, default_size=size, may_resize=size > 32))
+            is_judged = read.event.op in other.visits or other.is_cut_short
+            if is_judged and read.event.op not in other.once(SharedMemory).unwritten_reads:
+                return False
+        return True
+
+    def _wherever_placed(self, faults: list[Fault], inputs: Inputs) -> list[Fault]:
+        """Where an assumed size went into an address, another size must give the same fault."""
+        flags = {flag for it in faults for flag in SIZES.among(it.placed_by)}
+        if not flags:
+            return faults
+        doubled = inputs.resized({it: inputs.size(it) * 2 for it in flags})
+        other = self._run(doubled._replace(may_resize=False))
+        same = {(it.kind, it.event, it.other) for it in other.faults}
+        return [it for it in faults if not it.placed_by or (it.kind, it.event, it.other) in same]
+
+    def vary(self) -> None:
+        visited = self.machine.visits
+        for key, inputs, condition in self._variants():
+            if self._runner.budget <= 0:
+                return
+
+            def counts(fault: Fault, key: str = key) -> bool:
+                is_new = any(it and it.op not in visited for it in (fault.event, fault.other))
+                is_conflict = "role" in fault.facts and is_new
+                return not fault.placed_by and (
+                    key in self._runner.kinds[fault.kind] or is_conflict
+                )
+
+            self._add(list(filter(counts, self._run(inputs).faults)), condition)
+
+    def _variants(self) -> Iterator[tuple[str, Inputs, str]]:
+        """Round sizes cut no warp, leave no remainder and turn nothing off. These inputs may."""
+        machine, describe = self.machine, self._runner.parameters.describe
+        inputs = machine.inputs
+        for flag in SIZES.among(machine.uneven):
+            size = RAGGED + inputs.size(flag) * bool(flag & machine.counting)
+            yield "ragged", inputs.resized({flag: size}), f"if {describe(flag)} is {size}"
+        if machine.uneven & DATA:
+            yield "ragged", inputs._replace(data=_WIDE_DATA), "for some data"
+        accesses = [op for op in machine.program.ops if op.addresses and "shared" in op.tags]
+        has_unseen = not all(map(machine.visits.__contains__, accesses))
+        if has_unseen and (flags := SIZES.among(machine.counting)):
+            odd = {it: inputs.size(it) - 1 for it in flags}
+            yield (
+                "",
+                inputs.resized(odd),
+                "if " + " and ".join(f"{describe(it)} is {odd[it]}" for it in flags),
+            )
+        if has_unseen or not machine.tags.isdisjoint(_PROTOCOLS):
+            for flag in SIZES.among(machine.steering & ~machine.counting):
+                yield "switched", inputs.resized({flag: 0}), f"if {describe(flag)} is 0"
+
+
+def _smaller(size: int) -> int:
+    return size // 8 if size > 32 else max(size * 2 // 3, 1) if size < 8 else size // 2
+
+
+def overrun(machine: Machine) -> set[object]:
+    """The variables that a run has gone outside of."""
+    return {it.facts["variable"] for it in machine.faults if it.kind.startswith("outside")}

@@ -1,0 +1,68 @@
+"""Looks for inputs on which a thread uses a register, a carry or a result that nothing wrote."""
+
+from collections.abc import Iterator
+from math import prod
+
+from ptxlint.flow.arithmetic import COMPARISONS
+from ptxlint.flow.listing import Listing
+from ptxlint.model.launches import Dimensions, launch_of
+from ptxlint.model.module import Function
+from ptxlint.simulator.decoding.layout import whole_program
+from ptxlint.simulator.inputs import LARGE, LOADED, SMALL_DATA, Inputs, Parameters
+from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.running import run_block
+from ptxlint.simulator.state import Event
+from ptxlint.simulator.trials.blocks import declared_block, largest_bound, plausible_blocks
+from ptxlint.simulator.trials.trial import RAGGED, RUN_BUDGET
+from ptxlint.simulator.values import UNDEFINED
+from ptxlint.syntax.constants import WARP_SIZE
+
+
+def first_uses(function: Function, names: list[str]) -> dict[str, Event]:
+    """For each of these registers or states, where some run uses it before anything has set it."""
+    uses: dict[str, Event] = {}
+    for first in range(0, len(names), UNDEFINED.count):
+        watched = names[first : first + UNDEFINED.count]
+        for machine in _sample_runs(function, watched):
+            for number, name in enumerate(watched):
+                if use := machine.undefined_uses.get(UNDEFINED.nth(number)):
+                    uses.setdefault(name, use)
+            if uses.keys() >= set(watched):
+                break
+    return uses
+
+
+def _sample_runs(function: Function, watched: list[str]) -> Iterator[Machine]:
+    """Runs of every instruction on likely inputs, until the budget of one run is spent."""
+    launch = launch_of(function)
+    parameters, budget = Parameters(function, launch), RUN_BUDGET // 2
+    block = launch.block or declared_block(function, "reqntid") or _smallest_block(function)
+    start = Inputs(block, watched=tuple((function, it) for it in watched), is_whole=True)
+    for size in _sizes(function):
+        for sizes, data in ({}, SMALL_DATA), ({LOADED: 0}, 0):
+            inputs = start._replace(
+                default_size=size, sizes=sizes, data=data, may_resize=size == LARGE
+            )
+            machine = run_block(function, parameters, inputs, budget)
+            yield machine
+            if (budget := machine.budget) <= 0:
+                return
+        if not parameters.has_sizes:
+            return
+
+
+def _smallest_block(function: Function) -> Dimensions:
+    """In a larger one, a warp that the author never meant to have could skip a write."""
+    program = function.once(whole_program)
+    least = max(largest_bound(program) + 1, WARP_SIZE)
+    blocks = plausible_blocks(program)
+    return min(blocks, key=lambda it: (prod(it) < least, prod(it)))
+
+
+def _sizes(function: Function) -> list[int]:
+    """Round and ragged ones, those around what the code compares with, and then powers of two."""
+    listing = function.once(Listing)
+    bounds = [(it, listing.operand(it, "b")) for it in listing.computing(*COMPARISONS)]
+    constants = [listing.integer(index, it) for index, it in bounds if it and it.kind == "integer"]
+    near = [it + distance for it in constants for distance in (0, 1) if it >= 0]
+    return list(dict.fromkeys([RAGGED, LARGE, 0, 1, *near, *[2**it for it in range(31)]]))

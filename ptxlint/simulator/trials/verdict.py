@@ -1,0 +1,125 @@
+"""Which faults of a kernel stand: those that no plausible block avoids.
+
+A block that is too large collides or overruns, and one that is too small leaves memory unwritten.
+So a correct kernel shows its own launch, and the search stops there.
+"""
+
+from ptxlint.model.launches import Dimensions
+from ptxlint.model.module import Function
+from ptxlint.simulator.decoding.layout import lean_program
+from ptxlint.simulator.memory.shared import SharedMemory
+from ptxlint.simulator.state import Fault
+from ptxlint.simulator.trials.blocks import counts_warps, declared_block, plausible_blocks
+from ptxlint.simulator.trials.trial import OutOfBudget, Runner, Trial, Witness, overrun
+from ptxlint.syntax.constants import WARP_SIZE
+
+# A race that shows in this many blocks, which include the smallest, does not come from their size.
+_ENOUGH = 4
+
+
+class Verdict:
+    """`witnesses` are the faults. `shortfall` says why there may be more, if it is not empty."""
+
+    def __init__(self, function: Function) -> None:
+        self._runner = runner = Runner(function)
+        given = runner.parameters.launch.block or declared_block(function, "reqntid")
+        self.is_block_known = given is not None
+        self.witnesses: list[Witness] = []
+        self.shortfall = ""
+        self.has_assumed_sizes = False
+        blocks = [given] if given else plausible_blocks(function.once(lean_program))
+        try:
+            best = self._search(blocks, fits_sizes=False)
+            if best and overrun(best.machine) and best.machine.steering:
+                best = self._search([best.machine.inputs.block, *blocks], fits_sizes=True)
+        except OutOfBudget:
+            self.shortfall = "too many launches would have to be tried"
+            return
+        if best is None:
+            self.shortfall = "it traps in every block that was tried"
+            return
+        self.witnesses, self.shortfall = best.witnesses, best.machine.shortfall
+        self.has_assumed_sizes = bool(best.machine.steering | best.machine.placing)
+
+    def _search(self, blocks: list[Dimensions], fits_sizes: bool) -> Trial | None:
+        """The trial to show, with only the witnesses that stand."""
+        misfits: list[Trial] = []
+        fitting: Trial | None = None
+        for block in dict.fromkeys(blocks):
+            trial = Trial(self._runner, block, fits_sizes)
+            if trial.machine.is_rejected:
+                continue
+            if trial.misfits:
+                misfits.append(trial)
+            elif not fitting and any(_is_too_small(trial, it) for it in misfits):
+                continue
+            elif fitting:
+                fitting.witnesses = [
+                    it for it in fitting.witnesses if not _excuses(trial, it.fault)
+                ]
+            else:
+                fitting = trial
+            if fitting and not (fitting.witnesses and self._runner.budget > 0):
+                break
+            if (
+                not fitting
+                and len(misfits) >= _ENOUGH
+                and any(map(_is_race, _common(misfits[0], misfits)))
+            ):
+                break
+        if fitting or not misfits:
+            return fitting
+        best = min(
+            misfits, key=lambda it: (not _common(it, misfits), _collides(it), len(it.witnesses))
+        )
+        best.witnesses = _common(best, misfits) or best.witnesses
+        if not any(map(_is_race, best.witnesses)):
+            best.vary()
+        return best
+
+
+def _places(fault: Fault) -> set[tuple[str, Function, int]]:
+    events = [fault.event, fault.other] if "role" in fault.facts else [fault.event]
+    return {(fault.kind, it.op.function, it.op.index) for it in events if it}
+
+
+def _is_race(witness: Witness) -> bool:
+    """Of a read and a write. Two writes that collide are the mark of a block that is too large."""
+    facts = witness.fault.facts
+    return "role" in facts and (facts["role"], facts["other_role"]) != ("write", "write")
+
+
+def _collides(trial: Trial) -> bool:
+    """Whether the threads of one instruction get in each other's way, as too many threads do."""
+    return any(it.other and it.other.op is it.event.op for it, *_ in trial.witnesses)
+
+
+def _is_too_small(trial: Trial, faulty: Trial) -> bool:
+    """Whether a block avoids another's race only for want of threads.
+
+    No one writes what the race reads, or it is one warp where the kernel counts on several.
+    """
+    if trial.machine.threads >= faulty.machine.threads or not all(map(_is_race, faulty.misfits)):
+        return False
+    if trial.machine.threads <= WARP_SIZE and counts_warps(trial.machine.program.function):
+        return True
+    unwritten = {(it.function, it.index) for it in trial.machine.once(SharedMemory).unwritten_reads}
+    races = [_places(it.fault) for it in faulty.witnesses if _is_race(it)]
+    return any(place[1:] in unwritten for places in races for place in places)
+
+
+def _common(trial: Trial, trials: list[Trial]) -> list[Witness]:
+    """The witnesses of a trial whose fault all the others have too."""
+    seen = [set().union(*[_places(it.fault) for it in other.witnesses]) for other in trials]
+    return [it for it in trial.witnesses if all(places & _places(it.fault) for places in seen)]
+
+
+def _excuses(trial: Trial, fault: Fault) -> bool:
+    """Whether a block does what leads to a fault in another, and does not have the fault."""
+    machine = trial.machine
+    if any(it.fault.kind == fault.kind for it in trial.witnesses):
+        return False
+    if "absent" in fault.facts and fault.other:
+        cause = fault.other.op
+        return cause in machine.loop_tests or any(it.op is cause for it in machine.splits)
+    return any(it and it.op in machine.visits for it in (fault.event, fault.other))

@@ -1,0 +1,128 @@
+"""What a register holds in a run: its bits, and a grade that says how far they can be trusted.
+
+Bits are one `int` for all threads, or an array with an element for each. A grade is a set of flags,
+and a result has those of its operands. A value with no flag in `GUESSED` is known.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ptxlint.flow.arithmetic import Bits
+from ptxlint.syntax.constants import WARP_SIZE
+
+Array = NDArray[Any]
+Grade = Any  # An `int`, or an array where only some threads hold an undefined value.
+Value = tuple[Bits, Grade]
+
+
+class Flags:
+    """A range of flags that are handed out to whatever asks. Past its end, they are shared."""
+
+    def __init__(self, first: int, count: int) -> None:
+        self.first, self.count = first, count
+        self.all = (1 << count) - 1 << first
+
+    def nth(self, number: int) -> int:
+        return 1 << self.first + number % self.count
+
+    def among(self, grade: int) -> list[int]:
+        return [it for it in map(self.nth, range(self.count)) if grade & it]
+
+
+DATA = 1  # It comes from a thread's own input, or from an operation that is not modelled.
+ASSUMED = 2  # We chose it, and any other choice would be as good: a pointer, the size of the grid.
+PRIVATE = 4  # It is an address in local memory or of a parameter.
+SIZES = Flags(3, 20)  # It comes from a parameter whose value we chose; a flag for each.
+UNDEFINED = Flags(23, 20)  # Nothing wrote it; a flag for each read or register that is watched.
+VARIABLES = Flags(43, 20)  # It is an address in this shared variable.
+GUESSED = DATA | ASSUMED | SIZES.all
+
+UNSET: Value = (False, DATA)  # `False` serves as a predicate and as a number.
+ZERO: Value = (0, 0)
+
+
+class Lanes:
+    """A set of the block's threads."""
+
+    __slots__ = ("count", "first", "ids", "is_all", "mask", "splits_warp")
+
+    def __init__(self, mask: Array) -> None:
+        self.mask = mask
+        self.ids = mask.nonzero()[0]
+        self.count = len(self.ids)
+        self.first = int(self.ids[0]) if self.count else -1
+        self.is_all = self.count == len(mask)
+        self.splits_warp: bool | None = False if self.is_all else None  # None until it is asked.
+
+    def pick(self, bits: Bits) -> Array:
+        """An element for each of these threads."""
+        if type(bits) is not np.ndarray:
+            return np.full(self.count, bits)
+        return bits if self.is_all else bits[self.ids]
+
+    def of_first(self, bits: Bits) -> int:
+        return int(bits[self.first] if type(bits) is np.ndarray else bits)
+
+    def flags(self, grade: Grade) -> int:
+        """The flags that any of these threads has."""
+        return grade if type(grade) is int else int(np.bitwise_or.reduce(grade[self.ids]))
+
+    def spread(self, elements: Array) -> Array:
+        """The reverse of `pick`. Other threads get zero."""
+        if self.is_all:
+            return elements
+        bits = np.zeros(len(self.mask), elements.dtype)
+        bits[self.ids] = elements
+        return bits
+
+    def where(self, holds: Bits) -> "Lanes":
+        return self if holds is True else Lanes(self.mask & holds)
+
+    def by_value(self, bits: Bits) -> list[tuple[int, "Lanes"]]:
+        """These threads, sorted by what they hold."""
+        if type(bits) is np.ndarray and len(distinct := set(self.pick(bits).tolist())) > 1:
+            return [(it, self.where(bits == it)) for it in sorted(distinct)]
+        return [(self.of_first(bits), self)]
+
+    def leaders(self) -> "Lanes":
+        """The first of these threads in each warp."""
+        warps = self.ids // WARP_SIZE
+        mask = np.zeros_like(self.mask)
+        mask[self.ids[np.append(True, warps[1:] != warps[:-1])]] = True
+        return Lanes(mask)
+
+
+def in_warps(mask: Array) -> Array:
+    """A mask with a row for each warp. A last warp that is not full is padded."""
+    if spare := -len(mask) % WARP_SIZE:
+        mask = np.append(mask, np.zeros(spare, mask.dtype))
+    return mask.reshape(-1, WARP_SIZE)
+
+
+def ballots(mask: Array) -> Array:
+    """For each thread, the lanes of its warp that are in a mask, as the bits of a number."""
+    words = np.packbits(in_warps(mask), axis=1, bitorder="little").view("<u4")
+    return words.astype(np.int64).repeat(WARP_SIZE)[: len(mask)]
+
+
+def blend(mask: Array, chosen: Value, other: Value) -> Value:
+    """One value in the threads of a mask, and another in the rest."""
+    if other is UNSET or chosen is UNSET:
+        return chosen if other is UNSET else other
+    bits, other_bits = chosen[0], other[0]
+    is_array = type(bits) is np.ndarray or type(other_bits) is np.ndarray
+    if bits is not other_bits and (is_array or bits != other_bits):
+        bits = np.where(mask, bits, other_bits)
+    return bits, blend_grades(mask, chosen[1], other[1])
+
+
+def blend_grades(mask: Array, chosen: Grade, other: Grade) -> Grade:
+    """Only undefined values are followed thread by thread; all else holds for the whole value."""
+    both = chosen | other
+    if type(both) is int and not (chosen ^ other) & UNDEFINED.all:
+        return both
+    grades = np.where(mask, chosen, other)
+    flags = int(np.bitwise_or.reduce(grades))
+    return grades if flags & UNDEFINED.all else flags

@@ -1,0 +1,107 @@
+"""Dominators and definitions against plain searches, on random control flow."""
+
+from expectations import kernel
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sources import read
+
+from ptxlint.flow.control import ControlFlow, closure
+from ptxlint.flow.dominators import DominatorTree
+from ptxlint.flow.listing import Listing
+from ptxlint.flow.loops import Loops
+from ptxlint.flow.ssa import Definitions, Merge
+
+SIZE = 9
+quick = settings(max_examples=150, derandomize=True, deadline=None)
+graphs = st.lists(st.lists(st.integers(0, SIZE - 1), max_size=3), min_size=SIZE, max_size=SIZE)
+JUMPS = [f"{guard}bra L{n};" for guard in ("", "@%p1 ") for n in range(SIZE)]
+WORK = ["mov.u32 %r5, 1;", "add.u32 %r5, %r5, 1;", "add.u32 %r6, %r5, 1;"]
+bodies = st.lists(st.sampled_from([*JUMPS, *WORK * 5, "ret;"]), min_size=SIZE, max_size=SIZE)
+
+
+def function_of(lines):
+    body = "\n".join(f"L{number}: {line}" for number, line in enumerate(lines))
+    return read(kernel(body)).functions[0]
+
+
+@quick
+@given(graphs)
+def test_a_node_dominates_what_is_cut_off_without_it(successors):
+    predecessors = [[a for a in range(SIZE) if b in successors[a]] for b in range(SIZE)]
+    tree = DominatorTree(0, successors, predecessors)
+    reached = closure([0], successors)
+    for upper in reached - {0}:
+        cut_off = reached - closure([0], successors, {upper}) | {upper}
+        assert {lower for lower in reached if tree.dominates(upper, lower)} == cut_off
+
+
+@quick
+@given(bodies)
+def test_a_block_is_controlled_by_the_branches_that_can_avoid_it(lines):
+    flow = function_of(lines).once(ControlFlow)
+    if closure([flow.exit], flow.predecessors) != set(range(flow.exit + 1)):
+        return
+    direct = []
+    for block in range(flow.exit + 1):
+        can_avoid = closure([flow.exit], flow.predecessors, {block}) - {block}
+        direct.append(
+            [
+                branch
+                for branch, sides in enumerate(flow.successors)
+                if (branch in can_avoid or branch == block) and not can_avoid.issuperset(sides)
+            ]
+        )
+    for block in range(flow.exit):
+        expected = closure(direct[block], direct)
+        assert set(map(flow.block_of, flow.deciders([block]))) == expected
+
+
+@quick
+@given(bodies)
+def test_a_loop_holds_what_reaches_its_back_edge(lines):
+    function = function_of(lines)
+    flow, loops = function.once(ControlFlow), function.once(Loops)
+    for header in flow.reachable:
+        latches = {it for it in flow.predecessors[header] if flow.dominators.dominates(header, it)}
+        if latches:
+            expected = closure(latches - {header}, flow.predecessors, {header}) & flow.reachable
+            assert set(loops.blocks(header)) == expected
+            assert {it for it in flow.reachable if loops.contains(header, it)} == expected
+
+
+def writes_by_search(function, index):
+    flow, listing = function.once(ControlFlow), function.once(Listing)
+    found, seen, pending = set(), set(), [(flow.block_of(index), index)]
+    while pending:
+        block, end = pending.pop()
+        writers = [it for it in flow.indices(block) if it < end and "%r5" in listing.writes(it)]
+        if writers or block == 0:
+            found.add(writers[-1] if writers else None)
+        sources = set() if writers else set(flow.predecessors[block]) & flow.reachable - seen
+        seen |= sources
+        pending += [(source, len(listing.shapes)) for source in sources]
+    return found
+
+
+def writes_by_history(history, index):
+    seen, pending = set(), [history.before(index)]
+    while pending:
+        definition = pending.pop()
+        if isinstance(definition, Merge) and definition not in seen:
+            pending += history.incoming(definition)
+        seen.add(definition)
+    return {it for it in seen if not isinstance(it, Merge)}
+
+
+@quick
+@given(bodies)
+def test_a_read_sees_the_writes_that_reach_it(lines):
+    function = function_of(lines)
+    flow, definitions = function.once(ControlFlow), function.once(Definitions)
+    history = definitions.history_of(definitions.writers.get("%r5", []))
+    for block in flow.reachable:
+        for index in flow.indices(block):
+            assert writes_by_history(history, index) == writes_by_search(function, index)
+            if "%r5" in function.once(Listing).reads(index):
+                pruned = definitions.history("%r5")
+                assert writes_by_history(pruned, index) == writes_by_search(function, index)
