@@ -126,6 +126,12 @@ class Accesses:
         return Access(index, binding, base, offset, number, variable, *self._extent(index, binding))
 
     def _extent(self, index: int, binding: Binding) -> tuple[int | None, int]:
+        if binding.role == "read" and (limit := self._listing.operand(index, "src_size")):
+            # `cp.async` reads no more than this of its source, or with a predicate perhaps nothing.
+            is_count = facts_of(self._listing.shapes[index], limit).type != "pred"
+            return self._numbers.constant(
+                index, "src_size"
+            ) if is_count else None, binding.bytes or 1
         if size := binding.bytes:
             return size, size if size <= _WIDEST and size.bit_count() == 1 else 1
         module = self._function.module

@@ -138,7 +138,16 @@ edges = st.builds(lambda power, step: 2**power + step, st.integers(0, 64), st.in
 @settings(max_examples=400, derandomize=True, deadline=None)
 @given(
     st.sampled_from(
-        "add multiply multiply_high divide remainder min shift_left shift_right".split()
+        [
+            "add",
+            "multiply",
+            "multiply_high",
+            "divide",
+            "remainder",
+            "min",
+            "shift_left",
+            "shift_right",
+        ]
     ),
     st.sampled_from([16, 32, 64]),
     st.booleans(),

@@ -50,7 +50,11 @@ def _use(
         machine.report("freed", event, memory.releases[freed[0]], column=freed[0])
     access = Access(group, op, role, lanes.ids, cells, flags, agent)
     access.span = int(cells.min()), int(cells.max())
-    if (conflict := memory.shadow.record(access, has_proxies=False)) and not freed:
+    conflict = memory.shadow.record(access, has_proxies=False)
+    # An address that the caller gives is no allocation, and each warp may well get its own.
+    if conflict and access.placed_by and conflict.earlier_thread != conflict.thread:
+        return
+    if conflict and not freed:
         report_conflict(
             machine, memory.shadow, access, conflict, {"column": conflict.cell % _COLUMNS}
         )

@@ -89,17 +89,21 @@ def _is_race(witness: Witness) -> bool:
     return "role" in facts and (facts["role"], facts["other_role"]) != ("write", "write")
 
 
+def _is_crowding(witness: Witness) -> bool:
+    return not _is_race(witness) and witness.fault.kind != "unwritten"
+
+
 def _collides(trial: Trial) -> bool:
     """Whether the threads of one instruction get in each other's way, as too many threads do."""
     return any(it.other and it.other.op is it.event.op for it, *_ in trial.witnesses)
 
 
 def _is_too_small(trial: Trial, faulty: Trial) -> bool:
-    """Whether a block avoids another's race only for want of threads.
+    """Whether a block avoids another's faults only for want of threads.
 
-    No one writes what the race reads, or it is one warp where the kernel counts on several.
+    No one writes what a race reads, or it is one warp where the kernel counts on several.
     """
-    if trial.machine.threads >= faulty.machine.threads or not all(map(_is_race, faulty.misfits)):
+    if trial.machine.threads >= faulty.machine.threads or any(map(_is_crowding, faulty.misfits)):
         return False
     if trial.machine.threads <= WARP_SIZE and counts_warps(trial.machine.program.function):
         return True
