@@ -5,7 +5,7 @@ import numpy as np
 from ptxlint.flow.listing import Listing
 from ptxlint.simulator.actions.accesses import use_shared
 from ptxlint.simulator.actions.matrices import CHUNK, read_tiles, tile_chunks
-from ptxlint.simulator.actions.warpgroups import hold
+from ptxlint.simulator.actions.warpgroups import WARPGROUP, hold
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
 from ptxlint.simulator.memory.shadow import Access, Shadow
@@ -35,7 +35,10 @@ def _use(
     machine = group.machine
     addresses, grade = group.operand(op, name)
     flags, memory = machine.use(group, op, grade), machine.once(TensorMemory)
-    if flags & DATA:
+    if flags & SIZES.all:
+        # An address that the caller gives is no allocation, so only one warpgroup's is trusted.
+        lanes = lanes.where(np.arange(machine.threads) < WARPGROUP)
+    if flags & DATA or not lanes.count:
         return
     machine.placing |= flags & SIZES.all
     addresses = lanes.pick(addresses)
@@ -50,11 +53,7 @@ def _use(
         machine.report("freed", event, memory.releases[freed[0]], column=freed[0])
     access = Access(group, op, role, lanes.ids, cells, flags, agent)
     access.span = int(cells.min()), int(cells.max())
-    conflict = memory.shadow.record(access, has_proxies=False)
-    # An address that the caller gives is no allocation, and each warp may well get its own.
-    if conflict and access.placed_by and conflict.earlier_thread != conflict.thread:
-        return
-    if conflict and not freed:
+    if (conflict := memory.shadow.record(access, has_proxies=False)) and not freed:
         report_conflict(
             machine, memory.shadow, access, conflict, {"column": conflict.cell % _COLUMNS}
         )

@@ -40,7 +40,7 @@ def plausible_blocks(program: Program) -> list[Dimensions]:
     shaped = _shapes(sizes, lengths, constants, "z" in axes) if axes - {"x"} else []
     shaped = [it for it in shaped if prod(it) <= (prod(most) if most else MOST_THREADS)]
     # Library code numbers the threads by all three axes, whatever the block's shape.
-    if "z" in axes and (most or {"%ntid.x", "%ntid.y"} <= names):
+    if "z" in axes:
         blocks += [*rows[:3], *shaped[:2], *rows[3:], *shaped]
     else:
         blocks += shaped or rows
