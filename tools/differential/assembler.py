@@ -95,6 +95,10 @@ class Assembler:
             result = self._assemble(text, target, "-c")
             if _TOO_OLD_TO_LINK in result.stderr:
                 result = self._assemble(text, target)
+            elif not result.returncode and ".shared" in text:
+                # Only a whole program is held to the limit on static shared memory.
+                whole = self._assemble(text, target)
+                result = whole if "too much shared data" in whole.stderr else result
         except subprocess.TimeoutExpired:
             return NO_VERDICT
         errors = [message for _, _, message in _ERROR.findall(result.stderr)]

@@ -106,6 +106,8 @@ def _arguments(directive: Directive, entry: dict[str, Any]) -> Problem | None:
         if not (are_numbers and min(1, most) <= len(arguments) <= most):
             wanted = ("no number", "one number", "", "one to three numbers")[most]
             return Problem(directive.span, f"{name} takes {wanted}")
+    elif "strings" in entry and not arguments:
+        return Problem(directive.span, f"{name} takes a string or a number")
     problems = (_argument(name, argument, entry) for argument in arguments[: entry.get("bounded")])
     return next(filter(None, problems), None)
 
