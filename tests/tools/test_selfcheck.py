@@ -4,8 +4,8 @@ from importlib import import_module
 import pytest
 
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.selfcheck import check_tables, main
 from ptxlint.resources import resource_path
+from tools.selfcheck import check_tables, main
 
 TABLE = """
 summary = "An instruction for tests."

@@ -1,4 +1,4 @@
-"""Checks of the tables themselves: `python -m ptxlint.isa.selfcheck [OPCODES]`."""
+"""Checks of the tables themselves: `python -m tools.selfcheck [OPCODES]`."""
 
 import sys
 import tomllib
