@@ -32,9 +32,9 @@ def fix(checker: Checker, checked: Checked, unsafe: bool) -> tuple[Checked, int]
         batch = batches.pop()
         trial = _Trial(checker, checked, batch)
         text = hash(trial.after.source.data)
-        if suspects := set(trial.taken if text in seen else trial.suspects()):
-            if len(trial.taken) > 1:  # Suspicion is a guess, so each gets a trial of its own.
-                batches += [[it] for it in batch if it in suspects]
+        if suspects := dict.fromkeys(trial.taken, True) if text in seen else trial.suspects():
+            if len(trial.taken) > 1:  # One that is only suspected gets a trial of its own.
+                batches += [[it] for it, is_sure in suspects.items() if not is_sure]
             batches.append([it for it in batch if it not in suspects])
         else:
             seen.add(text)
@@ -90,12 +90,16 @@ class _Trial:
         start = problem.span.start
         return start + self._shifts[bisect_right(self._edits, start, key=lambda it: it.span.end)]
 
-    def suspects(self) -> Iterator[Problem]:
-        """For each finding that should not be there, the nearest fix that is answerable for it."""
+    def suspects(self) -> dict[Problem, bool]:
+        """For each finding that should not be there, the nearest fix that is answerable for it.
+
+        The value says whether the two share a line, which leaves little doubt.
+        """
         before, after = self._before, self.after
         left = {*before.problems, *before.gaps}.difference(self.taken)
         expected = {(it.rule, self._moved(it)) for it in left}
         answerable: dict[str, list[Problem]] = {}
+        suspects, line_of = {}, after.source.line_of
         for new in (*after.problems, *after.gaps):
             if (new.rule, new.span.start) in expected:
                 continue
@@ -104,7 +108,9 @@ class _Trial:
             fixed, at = answerable[new.rule], new.span.start
             index = bisect_left(fixed, at, key=self._moved)
             if neighbours := fixed[max(index - 1, 0) : index + 1]:
-                yield min(neighbours, key=lambda it: abs(self._moved(it) - at))
+                nearest = min(neighbours, key=lambda it: abs(self._moved(it) - at))
+                suspects[nearest] = line_of(self._moved(nearest)) == line_of(at)
+        return suspects
 
     def _must_not_add(self, fixed: Problem, new: Problem) -> bool:
         """Mending an error may uncover others, but only mending the syntax may uncover its own."""

@@ -1,9 +1,17 @@
 """`--fix`, `--diff`, and the trial that each fix must pass."""
 
+import re
+
 import pytest
 from commands import MISSPELT, MUL, REPEATED, kernel
 
-from ptxlint import Linter
+from ptxlint import Linter, Settings
+from ptxlint.checks.rule import Rule
+from ptxlint.linting.checker import Checkers
+from ptxlint.linting.fixes import fix
+from ptxlint.problems import Problem, Span
+from ptxlint.syntax.source import Source
+from ptxlint.wording import rewrite
 
 MENDED = REPEATED.replace(".ftz", "", 1)
 LINTER = Linter()
@@ -113,3 +121,42 @@ def test_wrong_settings_stop_the_run_before_any_fix(project):
 )
 def test_a_modifier_that_old_versions_did_without_is_added(statement, modifier):
     assert Linter().fix_string(kernel(statement.replace(modifier, ""))) == kernel(statement)
+
+
+def test_a_misspelt_name_is_mended_at_each_use():
+    lines = ".reg .b32 count;", "mov.u32 {0}, 1;", "add.u32 {0}, {0}, 1;"
+    before, after = (kernel(*(it.format(name) for it in lines)) for name in ("cuont", "count"))
+    assert LINTER.fix_string(before, unsafe=True) == after
+
+
+def test_a_broken_declaration_makes_no_name_grow(project):
+    text = kernel(".reg .b64 %rd8<2;", "mov.b64 %rd0, 1;").replace("%r<4>", "x")
+    project.write("a.ptx", text)
+    assert project.rules("--fix", "--unsafe-fixes") == ["syntax-error", "undeclared-name"]
+    assert project.read("a.ptx") == text
+
+
+def test_a_fix_that_fails_its_trial_is_withdrawn_and_the_others_are_kept(project):
+    twice_wrong = "barrier.snyc.alinged 0;"  # Mending one modifier leaves an unknown one.
+    project.write("a.ptx", kernel(*[MISSPELT, twice_wrong] * 60))
+    left = project.findings("--fix", "--unsafe-fixes")
+    assert project.read("a.ptx") == kernel(*["mov.u32 %r1, 2;", twice_wrong] * 60)
+    assert [(it["rule"], it["fix"]) for it in left] == [("unknown-modifier", None)] * 60
+
+
+@pytest.mark.parametrize(
+    "replacement",
+    ["// TODO again", "mov.u32 nobody, 1;", "mov.u32 %r1 1;", "}"],
+    ids=["its own kind", "an error", "a syntax error", "an error far away"],
+)
+def test_a_fix_that_does_harm_is_told_from_its_neighbours(replacement):
+    def todos(module):
+        for found in re.finditer(r"// TODO.*", module.source.text):
+            span = Span(*found.span())
+            yield Problem(span, "", fix=rewrite(span, replacement if "!" in found[0] else "", True))
+
+    checker = Checkers().for_file("a.ptx", Settings())
+    checker.engine.rules["todo"] = Rule("todo", "warning", "", "", "", todos)
+    text = kernel("// TODO", "// TODO!", "// TODO", REPEATED)
+    after, count = fix(checker, checker.check(Source(text.encode())), unsafe=False)
+    assert (after.source.text, count) == (kernel("", "// TODO!", "", MENDED), 3)

@@ -1,8 +1,11 @@
 import os
+import re
 
 import pytest
 from click.testing import CliRunner
+from commands import ROOT
 
+from tools.differential import linking
 from tools.differential.__main__ import main
 
 
@@ -36,3 +39,23 @@ def test_a_missing_ptxas_is_named(tmp_path):
     result = run(PTXAS=str(tmp_path / "absent"))
     assert result.exit_code == 2
     assert "absent" in result.output
+
+
+@pytest.mark.skipif("PTXAS" not in os.environ, reason="set PTXAS to compare with ptxas")
+def test_mutations_of_whole_files_agree_with_ptxas():
+    result = run(str(ROOT / "examples"), "--cases", "400", "--share", "0.995")
+    assert result.exit_code == 0, result.output
+    assert "Cases: 400," in result.output
+
+
+def test_a_mutant_that_only_ptxlint_rejects_is_shown(fake_ptxas):
+    result = run(str(ROOT / "examples"), "--cases", "12", PTXAS=str(fake_ptxas), PTXAS_OLD=None)
+    assert result.exit_code == 1
+    assert re.search(r"false alarm \[\S+\] .*\.ptx:\d+: .* becomes ", result.output)
+
+
+@pytest.mark.skipif(not linking.find_tools(), reason="ptxas and nvlink are not installed")
+def test_random_programs_agree_with_nvlink():
+    arguments = ["--seed", "1", "--cases", "100", "--share", "0.99"]
+    result = CliRunner().invoke(linking.main, arguments)
+    assert result.exit_code == 0, result.output

@@ -84,6 +84,9 @@ class Interface:
                 known = self.names.get(it.name)
                 if not known or known.linkage == "extern":
                     self.names[it.name] = it
+        for alias, target in (it.arguments for it in module.directives if it.name.text == "alias"):
+            if target.name not in self.names:  # An alias is as private as what it stands for.
+                self.names.pop(alias.name, None)
 
 
 def _linked(module: Module, statement: object) -> Iterator[Linked]:

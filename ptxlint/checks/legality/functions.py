@@ -31,10 +31,19 @@ def invalid_signature(site: Site) -> Iterator[Problem]:
     kind, is_defined = header.kind.text, header.span in module.defined
     if kind == "func" and is_defined:
         yield from _passing_faults(module, header)
+    elif kind == "func" and site.place == "body" and _is_never_defined(module, header):
+        message = f"`{header.name.text}` is declared but never defined"
+        yield Problem(header.name.span, message, rule="missing-definition")
     is_unfinished = header.directives or not header.has_semicolon
     if kind == "entry" and is_unfinished and not is_defined and not module.problems:
         last = Span(header.span.end - 1, header.span.end)
         yield Problem(last, "expected the kernel's body, or a `;` straight after its parameters")
+
+
+def _is_never_defined(module: Module, inner: FunctionHeader) -> bool:
+    is_extern = module.is_fragment or (inner.linkage and inner.linkage.text == "extern")
+    is_outside = module.scope.own(inner.name.text, len(module.source.text))
+    return not (is_extern or is_outside or ".alias" in module.source.text)
 
 
 def _shape_faults(module: Module, header: FunctionHeader) -> Iterator[Problem]:
