@@ -52,7 +52,9 @@ def format_string(
     text: str, *, line_length: int = DEFAULT_LINE_LENGTH, keep_lines: bool = False
 ) -> str:
     """Like `format_bytes`, for text."""
-    return _decode(format_bytes(_encode(text), line_length=line_length, keep_lines=keep_lines))
+    data = text.encode("utf-8", "surrogateescape")
+    formatted = format_bytes(data, line_length=line_length, keep_lines=keep_lines)
+    return formatted.decode("utf-8", "surrogateescape")
 
 
 def format_lines(
@@ -64,11 +66,10 @@ def format_lines(
     keep_lines: bool = False,
 ) -> str:
     """Return all of `text`, with only the lines `first` to `last` formatted. They count from 1."""
-    data = _encode(text)
-    lines = data.split(b"\n")
-    start, end = (len(b"\n".join(lines[: max(count, 0)])) for count in (first - 1, last))
-    formatted = format_bytes(data, line_length=line_length, keep_lines=keep_lines)
-    return _decode(only_between(data, formatted, start, max(start, end)))
+    lines = text.removesuffix("\0").split("\n")
+    start, end = (len("\n".join(lines[: max(count, 0)])) for count in (first - 1, last))
+    formatted = format_string(text, line_length=line_length, keep_lines=keep_lines)
+    return only_between(text, formatted, start, max(start, end))
 
 
 def format_path(
@@ -85,11 +86,3 @@ def format_path(
 
         write_safely(os.fspath(path), formatted, was=data)
     return formatted != data
-
-
-def _encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
-def _decode(data: bytes) -> str:
-    return data.decode("utf-8", "surrogateescape")

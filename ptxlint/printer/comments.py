@@ -6,9 +6,10 @@ from ptxlint.printer.document import PADDING
 
 SPACE = " \t\r\n\f\v"  # `str.strip` would also take some bytes of UTF-8 characters.
 STRING = r'"[^"\n]*+"'
-COMMENT = r"//[^\n]*+|/\*(?>(?s:.*?)\*/)"
+_BLOCK_COMMENT = r"/\*(?>(?s:.*?)(?:\*/|\Z))"
+COMMENT = rf"//[^\n]*+|{_BLOCK_COMMENT}"
 # A backslash or an open block comment carries it on to the next line.
-HASH_LINE = rf"\#(?:\\\r?\n|{STRING}|//(?:\\\r?\n|.)*|/\*(?>(?s:.*?)\*/)|[^\n])*"
+HASH_LINE = rf"\#(?:\\\r?\n|{STRING}|//(?:\\\r?\n|.)*|{_BLOCK_COMMENT}|[^\n])*"
 TRIVIA = f"{COMMENT}|{HASH_LINE}"
 SWITCH = r"//[ \t]*ptxfmt:[ \t]*(off|on)\b"
 

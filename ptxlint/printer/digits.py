@@ -10,14 +10,15 @@ _DIGITS = b"0123456789"
 _OTHERS = bytes(range(256)).translate(None, _DIGITS)
 _TO_ONES = bytes.maketrans(_DIGITS, b"1" * len(_DIGITS))
 # These digits decide whether a number is well formed: the 0 of `0x`, all of an octal or a binary.
-_TELLING = re.compile(rb"(0(?<![\w$%]0)(?:[xXfFdD]|\w+))")
+_TELLING = re.compile(rb"0(?<![\w$%]0)(?:[xXfFdD]|\w+)")
 
 
 def mask(data: bytes) -> str:
     """Text with ones for digits, in which numbers are well formed if the real ones are."""
-    stretches = _TELLING.split(data)
-    stretches[::2] = [stretch.translate(_TO_ONES) for stretch in stretches[::2]]
-    return b"".join(stretches).decode("latin-1")
+    masked = bytearray(data).translate(_TO_ONES)
+    for number in _TELLING.finditer(data):
+        masked[number.start() : number.end()] = number[0]
+    return masked.decode("latin-1")
 
 
 def unmask(draft: str, original: bytes) -> bytes:

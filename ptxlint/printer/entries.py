@@ -8,11 +8,13 @@ only a few thousand distinct ones.
 import re
 
 from ptxlint.printer.comments import COMMENT, SPACE, STRING, TRIVIA
+from ptxlint.printer.macros import PARENTHESES, Macros
 from ptxlint.printer.memo import Memo
 
 # Each kind is one character, so that a regular expression can find patterns of entries.
 STATEMENT, LABEL, OPEN, CLOSE, HASH = "s", "l", "{", "}", "#"
 HEADER = "f"  # Of a function or a section, with or without a body.
+DATA = "d"  # Lines of debug data.
 MACRO = "m"  # One that stands for whole statements.
 TRAILING, BLOCK_COMMENT, LINE_COMMENT = "t", "b", "c"
 HEADING = "h"  # A line comment after a blank line.
@@ -20,14 +22,16 @@ COMMENTS = TRAILING + BLOCK_COMMENT + LINE_COMMENT + HEADING
 
 # Python before 3.11.5 mismatches a possessive repeat of a group, so this is an atomic group.
 _GAP = rf"(?>(?:\s++|{TRIVIA})*)"
-PARENTHESES = r"\((?:[^();]|\((?:[^();]|\([^();]*+\))*\))*\)"  # Nested up to three deep.
 _TO_SEMICOLON = rf'[^;/"]*+(?:;|(?:{COMMENT}|{STRING}|[^;][^;/"]*+)*;?)'
 _NAMED_BY_LABEL = r"\.(?:callprototype|branchtargets|calltargets)"
 # These take no `;`. They go on for as long as a number, a string or a `,` `+` `-` follows.
 _BARE_DIRECTIVE = r"\.(?:b\d++|loc|file|version|target|address_size|section)\b"
-_NUMBERS = r"[\s\d,]*\d(?![\w.])"
+_NUMBERS = r"[ \t\r\n0-9,]*\d(?![\w.])"
 _WORD = rf"(?:\.?[\w$%]++(?:\.\d++)?|{STRING})"
 _MORE_WORDS = rf'{_GAP}(?:(?:[-+,]{_GAP})+|(?=[\d"]))(?:function_name{_GAP})?{_WORD}'
+# More than half the lines of a debug build are such as `.b8 1`. The next such line shows the end,
+# and the bound keeps the search for it linear.
+_DATA_RUN = r"\.b[0-9][0-9.b, \r\n]{,5000}\d(?=\r?\n[ ]*+\.b\d)"
 # A function's declaration needs no `;`, so it also ends at a word that starts another statement.
 _STARTS = "addr|alia|comm|cons|entr|exte|file|func|glob|loc|reg|sect|shar|targ|vers|visi|weak"
 _HEADER_PART = (
@@ -45,34 +49,37 @@ class Entry:
     def __init__(self, space: str, text: str, kind: str) -> None:
         self.space, self.text, self.kind = space, text, kind
 
-    @property
-    def line_ends(self) -> str:
-        """What puts it on a line of its own, with at most one blank line above."""
-        return "\n\n" if self.space.count("\n") > 1 else "\n"
+
+def line_ends_for(space: str) -> str:
+    """What puts an entry on a line of its own, with at most one blank line above."""
+    return "\n\n" if space.count("\n") > 1 else "\n"
 
 
-def cut(text: str, macro_name: str, macro_statement: str) -> list[Entry]:
-    """The patterns are those of `Macros`."""
+def cut(text: str, macros: Macros, *, joins_data: bool) -> list[Entry]:
+    """With `joins_data`, several lines of debug data are one entry."""
     entry = rf"""\s*+(?:
-        [@a-z][\w!]*+[.%]{_TO_SEMICOLON}
+        [@a-z][\w!]*+[.%]{_TO_SEMICOLON}  # Most instructions; the last line takes the rest.
+      | {_DATA_RUN if joins_data else "(?!)"}
       | {_BARE_DIRECTIVE} (?:{_NUMBERS}|{_GAP}(?:-{_GAP})?{_WORD})?
-        (?:(?=\s*+[-+,/\#"\d])(?:{_NUMBERS}|{_MORE_WORDS})|[ \t]++{macro_name})*
+        (?:(?=\s*+[-+,/\#"\d])(?:{_NUMBERS}|{_MORE_WORDS})|[ \t]++{macros.name})*
       | [\w$%]++{_GAP}: (?:{_GAP}{_NAMED_BY_LABEL}{_TO_SEMICOLON})?
-      | {TRIVIA} | [{{}}] | @@DWARF[^\r\n]*+ | {macro_statement}
+      | {TRIVIA} | [{{}}] | @@DWARF[^\r\n]*+ | {macros.statement}
       | {_KEYWORD} (?:{_GAP}(?:{_HEADER_PART})\w*+)* (?:{_GAP};)?
-      | (?=\S){_TO_SEMICOLON}
+      | {_TO_SEMICOLON}
     )"""
-    special = re.compile(rf"(?P<{HEADER}>{_KEYWORD}|\.section)|(?P<{MACRO}>{macro_statement})")
+    starts = {HEADER: rf"{_KEYWORD}|\.section", DATA: r"\.b[\d,\s]++\.b\d", MACRO: macros.statement}
+    special = re.compile("|".join(f"(?P<{kind}>{start})" for kind, start in starts.items()))
 
-    def read(found: str) -> Entry:
+    def read(found: str, is_first: bool = False) -> Entry:
         text = found.lstrip(SPACE)
         space = found[: len(found) - len(text)]
-        return Entry(space, text, _kind(text, space.count("\n"), special))
+        return Entry(space, text, _kind(text, space.count("\n") or is_first, special))
 
-    found = re.compile(entry, re.ASCII | re.VERBOSE).findall(text.rstrip(SPACE))
+    found = re.compile(entry, re.ASCII | re.VERBOSE).findall(text)
+    while found and not found[-1].strip(SPACE):
+        found.pop()
     entries = list(map(Memo(read).__getitem__, found))
-    if entries and "\n" not in entries[0].space:  # It starts a line all the same.
-        entries[0] = read("\n" + found[0])
+    entries[:1] = [read(first, is_first=True) for first in found[:1]]  # It trails no code.
     return entries
 
 

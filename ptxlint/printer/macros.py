@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ptxlint.printer.comments import HASH_LINE
-from ptxlint.printer.entries import PARENTHESES
 from ptxlint.printer.errors import NotOneStatement
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.trivia import blank_comments
 
 _NOTHING = "(?!)"
+PARENTHESES = r"\((?:[^();]|\((?:[^();]|\([^();]*+\))*\))*\)"  # Nested up to three deep.
 
 
 class Macros:

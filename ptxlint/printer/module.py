@@ -1,15 +1,17 @@
 """Lays out a whole file, in either layout."""
 
 import re
+from functools import partial
 from itertools import accumulate
 from operator import attrgetter
 
 from ptxlint.printer.columns import with_comments_aligned
 from ptxlint.printer.comments import SPACE
 from ptxlint.printer.digits import mask
-from ptxlint.printer.entries import HEADER, LABEL, OPEN, STATEMENT, Entry, cut
+from ptxlint.printer.entries import DATA, HEADER, LABEL, OPEN, STATEMENT, Entry, cut, line_ends_for
 from ptxlint.printer.errors import NotOneStatement, ParseError
 from ptxlint.printer.macros import Macros
+from ptxlint.printer.memo import Memo
 from ptxlint.printer.page import Page
 from ptxlint.printer.shapes import StatementPrinter
 from ptxlint.printer.splicing import keep_switched_off
@@ -31,7 +33,8 @@ class ModulePrinter:
         self._bom = _BOM if self.masked.startswith(_BOM) else ""
         macros = Macros(self._parser, self.masked)
         self._statements = StatementPrinter(macros, line_length)
-        self._entries = cut(self.masked.removeprefix(self._bom), macros.name, macros.statement)
+        self._data = Memo[int, Memo[str, str]](lambda at: Memo(partial(self._data_line, at)))
+        self._entries = cut(self.masked.removeprefix(self._bom), macros, joins_data=not keep_lines)
 
     def lay_out(self) -> str:
         if not self._entries:
@@ -43,7 +46,7 @@ class ModulePrinter:
 
             problem = first_problem(self._parser, self._source, self._first_bad_statement())
             raise ParseError(self._source, problem) from None
-        text, draft = self.masked, f"{self._bom}{draft}\n"
+        text, draft = self.masked, self._bom + draft
         if "\r" in text and 2 * text.count("\r\n") > text.count("\n"):
             draft = draft.replace("\n", "\r\n")
         return keep_switched_off(text, draft)
@@ -65,14 +68,22 @@ class ModulePrinter:
         text = entry.text.replace("\r\n", "\n")
         if entry.kind in (STATEMENT, HEADER, LABEL):
             return self._statements.lay_out(text, indent)
+        if entry.kind == DATA:
+            return "".join(map(self._data[indent or 0].__getitem__, text[2:].split(".b")))
         return " " * (indent or 0) + text
+
+    def _data_line(self, indent: int, rest: str) -> str:
+        """`rest` is what follows a `.b`, up to the next."""
+        text = rest.rstrip(SPACE)
+        after = rest[len(text) :]
+        return self._statements.lay_out(f".b{text}", indent) + (after and line_ends_for(after))
 
     def _first_bad_statement(self) -> Span:
         for entry in dict.fromkeys(self._entries):
             try:
                 self._statement(entry, None)
             except NotOneStatement:
-                rest = self._entries[self._entries.index(entry) + 1 :]
-                end = len(self.masked.rstrip(SPACE)) - sum(len(it.space + it.text) for it in rest)
+                before = self._entries[: self._entries.index(entry) + 1]
+                end = len(self._bom) + sum(len(it.space + it.text) for it in before)
                 return Span(end - len(entry.text), end)
         return Span(0, 0)

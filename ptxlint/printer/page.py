@@ -17,6 +17,7 @@ from ptxlint.printer.entries import (
     OPEN,
     TRAILING,
     Entry,
+    line_ends_for,
 )
 from ptxlint.printer.memo import Memo
 
@@ -67,13 +68,12 @@ class Page:
     def _lay_out(self, depth: int, entry: Entry) -> str:
         if entry.kind == TRAILING:
             return tidy(entry.text, None)
+        start = line_ends_for(entry.space)
         if entry.kind == HASH:
-            margin = margin_of(entry.space) if "\n" in entry.space else ""
-            return entry.line_ends + tidy(margin + entry.text, 0)
+            return start + tidy(margin_of(entry.space) + entry.text, 0)
         if entry.kind in COMMENTS:
-            return entry.line_ends + tidy(entry.text, depth * INDENT)
-        indent = max(depth - (entry.kind == LABEL), 0) * INDENT
-        return entry.line_ends + self._statement(entry, indent)
+            return start + tidy(entry.text, depth * INDENT)
+        return start + self._statement(entry, max(depth - (entry.kind == LABEL), 0) * INDENT)
 
     def _keep_headings_with_labels(self) -> None:
         """Comments between a blank line and a label are about the label, so they move out too."""

@@ -3,7 +3,10 @@
 import re
 
 from ptxlint.printer.comments import SPACE, SWITCH
+from ptxlint.printer.document import PADDING
 from ptxlint.syntax.trivia import comments
+
+_WITHOUT_SPACE = str.maketrans("", "", SPACE + PADDING)
 
 
 def keep_switched_off(original: str, formatted: str) -> str:
@@ -29,37 +32,33 @@ def _cut_at_switches(text: str) -> list[str]:
     return [*parts, text[start:]]
 
 
-def only_between(original: bytes, formatted: bytes, start: int, end: int) -> bytes:
+def only_between(original: str, formatted: str, start: int, end: int) -> str:
     """`original`, with the lines from offset `start` to offset `end` as `formatted` has them."""
-    start = end - len(original[start:end].lstrip())
+    start = end - len(original[start:end].lstrip(SPACE))
     if start == end:
         return original
-    end = len(original[:end].rstrip())
-    first = _offset_after(formatted, _ink(original[:start]) + 1) - 1
-    last = _offset_after(formatted, _ink(original[:end]))
+    end = len(original[:end].rstrip(SPACE))
+    first = end_of_same_code(formatted, 0, original[: start + 1]) - 1
+    last = end_of_same_code(formatted, first, original[start:end])
     before = _join(original[:start], formatted[:first])
     after = _join(original[end:][::-1], formatted[last:][::-1])[::-1]
     return before + formatted[first:last] + after
 
 
-def _ink(data: bytes) -> int:
-    return len(data.translate(None, SPACE.encode()))
-
-
-def _offset_after(data: bytes, ink: int) -> int:
-    """The least offset that has `ink` bytes other than white space before it."""
-    offset = 0
-    while ink:
-        step = ink
-        ink -= _ink(data[offset : offset + step])
-        offset += step
+def end_of_same_code(formatted: str, offset: int, code: str) -> int:
+    """Where `code` ends in `formatted`, in which it follows `offset` with other white space."""
+    missing = len(code.translate(_WITHOUT_SPACE))
+    while missing:
+        step = formatted[offset : offset + missing]
+        offset += missing
+        missing -= len(step.translate(_WITHOUT_SPACE))
     return offset
 
 
-def _join(original: bytes, formatted: bytes) -> bytes:
+def _join(original: str, formatted: str) -> str:
     """`original` with the white space that ends `formatted`, less any change to other lines."""
-    code = original.rstrip()
-    old, new = original[len(code) :], formatted[len(formatted.rstrip()) :]
-    if b"\n" in old and b"\n" in new:
-        return code + old[: old.rindex(b"\n")] + new[new.rindex(b"\n") :]
+    code = original.rstrip(SPACE)
+    old, new = original[len(code) :], formatted[len(formatted.rstrip(SPACE)) :]
+    if "\n" in old and "\n" in new:
+        return code + old[: old.rindex("\n")] + new[new.rindex("\n") :]
     return code + new

@@ -17,6 +17,7 @@ def kept(text):
         # Steps of any size become four.
         ("{\n  a;\n  L:\n     b;\n     M:\n            c;\n     d;\n  e;\n}", "4 4 8 8 12 8 4"),
         ("{\n\ta;\n\tL:\n\t\tb;\n\tc;\n}", "4 4 8 4"),
+        ("{\n  a;\n  L:\n   b;\n  M:\n   c;\n  d;\n}", "4 4 8 4 8 4"),
         # Slips, a stray line in the margin, and tabs among spaces are not nesting.
         ("{\n    a;\n     b;\n   c;\nd;\n    e;\n}", "4 4 4 4 4"),
         ("{\n  a;\n\tb;\n  c;\n}", "4 4 4"),
@@ -49,6 +50,11 @@ def test_nesting(before, indents):
         ("\t.entry k\n\t(\n\t.reg.b32 a\n\t)\n\t;", ".entry k\n(\n    .reg .b32 a\n)\n;\n"),
         ("mov.b32 a,/* b */b;/* c */", "mov.b32 a, /* b */ b;  /* c */\n"),
         ("or.b32 a,b;\nor.b32 long,b;", "or.b32 a, b;\nor.b32 long, b;\n"),
+        (
+            ".const .u8 t[] = {\n1};\n.shared .align 4 .u8 s;",
+            ".const .u8 t[] = {\n    1};\n.shared .align 4 .u8 s;\n",
+        ),
+        ("L: // a\nb; // b", f"L:{' ' * 18}// a\nb;{' ' * 18}// b\n"),
         ("a b;\nmad.lo c;\n\nd e;", "a      b;\nmad.lo c;\n\nd e;\n"),
         (f"a b;\n{'m' * 24} c;", f"a b;\n{'m' * 24} c;\n"),
         (

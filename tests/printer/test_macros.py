@@ -61,3 +61,9 @@ def test_without_the_preprocessor_a_name_is_no_number():
 def test_the_message_names_the_cause(text, message, keep_lines):
     with pytest.raises(ParseError, match=message):
         format_string(text, keep_lines=keep_lines)
+
+
+@pytest.mark.parametrize("keep_lines", [False, True])
+def test_arguments_may_span_lines_that_end_with_crlf(keep_lines):
+    text = '#include "k.h"\r\nSTEP(a,\r\n     b)\r\n'
+    assert format_string(text, keep_lines=keep_lines) == text

@@ -99,6 +99,7 @@ def test_a_long_vector_has_even_rows(name, count, rows):
         (".reg .b32 a; // a\nret;\n.reg .b32 first, second; // b", [20, 26]),
         (".reg .b32 a; // a\n\n.reg .b32 first, second; // b", [20, 26]),
         (f".reg .b32 a; // a\n.reg .b32 {'b' * 60}; // b", [20, 73]),
+        (".const .u8 t[] = {{1}, // a\n{1, 2, 3, 4, 5, 6, 7, 8} // b\n};", [30, 30]),
         ("{ // a\n.reg .b32 a; // b\n}", [3, 24]),
     ],
 )

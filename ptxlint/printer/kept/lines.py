@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ptxlint.printer.comments import STRING, SWITCH, TRIVIA, margin_of, tidy
+from ptxlint.printer.comments import SPACE, STRING, SWITCH, TRIVIA, margin_of, tidy
 from ptxlint.printer.document import INDENT, PADDING
 from ptxlint.printer.entries import CLOSE, COMMENTS, HASH, LABEL, OPEN, STATEMENT, Entry
 from ptxlint.printer.memo import Memo
+from ptxlint.printer.splicing import end_of_same_code
 
-CONTINUED, COMMENT = "+", "/"  # Kinds of entry for the further parts of a statement.
+CONTINUED = "+"  # The kind of each further part of a statement, after a line end or a comment.
+COMMENT = "/"  # Here all comments are of one kind.
 _PART = re.compile(rf'(\s*+)(?:({TRIVIA})|((?:{STRING}|[^\n/#"]++|(?!/[/*]|#).)+))', re.ASCII)
 # The space before the first name of a declaration or a parameter.
 _NAME_COLUMN = re.compile(r"\A(?:\.(?!entry|func)\S+(?: \d\w*)? ){2,}(?=[\w$%])")
@@ -23,9 +25,11 @@ class Bracket(NamedTuple):
 
 
 class Line:
+    """One line that is not blank. The passes of `kept_lines` fill it in."""
+
     def __init__(self, space: str) -> None:
         self.is_apart = space.count("\n") > 1  # It has a blank line above it.
-        self.paragraph = 0  # A number that grows at each blank line and brace.
+        self.paragraph = 0  # A number that grows at each blank line, brace and list of rows.
         self.margin = margin_of(space)
         self.column = 0  # Where the author starts it.
         self.indent = 0  # Where we do.
@@ -43,19 +47,17 @@ class Line:
         if kind in (COMMENT, HASH):
             self.comment = f"{self.comment} {text}" if self.comment else text
             return
+        if self.comment:  # Code follows it, so it is no trailing comment.
+            gap = "" if self.code[-1:] in ("", "(", "[") else " "
+            self.code += gap + tidy(self.comment, None).removeprefix(PADDING)
+            self.comment = ""
         if kind != CONTINUED or not self.kinds:
             self.kinds += kind
-        if self.kinds.lstrip(LABEL) not in (STATEMENT, CONTINUED) or PADDING in self.code:
-            text = text.replace(PADDING, " ")
-        if self.comment:  # It was inside the line after all.
-            self.code += (
-                "" if self.code[-1:] in "([{" and kind == CONTINUED else " "
-            ) + self.comment
-            self.code, self.comment = tidy(self.code, None)[1:].lstrip(" "), ""
-        if not self.code or (kind == CONTINUED and text[0] in ",;)]}"):
-            self.code += text
-        else:
-            self.code += ("  " if self.code[-1] == ";" and kind != CLOSE else " ") + text
+        if PADDING in self.code or self.kinds.removeprefix(LABEL) not in (STATEMENT, CONTINUED):
+            text = text.replace(PADDING, " ")  # Only a line's first operands have a column.
+        if self.code and not (kind == CONTINUED and text[0] in ",;)]}"):
+            self.code += "  " if self.code[-1] == ";" and kind != CLOSE else " "
+        self.code += text
 
     def text(self) -> str:
         start = "\n\n" if self.is_apart else "\n"
@@ -75,7 +77,7 @@ def read_lines(entries: list[Entry], statement: Callable[[Entry, None], str]) ->
     is_off = False
     for entry in entries:
         for part in parts[entry]:
-            if "\n" in part.space:
+            if "\n" in part.space or not lines:
                 lines.append(Line(part.space))
                 lines[-1].is_switched_off = is_off
                 lines[-1].is_inside = part is not parts[entry][0]
@@ -89,6 +91,7 @@ def read_lines(entries: list[Entry], statement: Callable[[Entry, None], str]) ->
     for line in lines:
         paragraph += line.is_apart or OPEN in line.kinds or CLOSE in line.kinds
         line.paragraph = paragraph
+        paragraph += line.code.endswith(("{", "("))
         line.column = len(line.margin.expandtabs(tab))
     return lines
 
@@ -99,7 +102,8 @@ def _parts(entry: Entry, statement: Callable[[Entry, None], str]) -> Iterator[En
         yield Entry(entry.space, entry.text, HASH if entry.kind == HASH else COMMENT)
         return
     found = _PART.findall(entry.text)
-    bare = " ".join([code for _, _, code in found])
+    bare = " ".join([code.rstrip(SPACE) for _, _, code in found])
+    # The printer gives the spaces within each part; it would break a header's lines its own way.
     flat = statement(Entry("", bare, entry.kind), None).replace("\n)", ")").replace("\n", " ")
     kind = entry.kind if entry.kind in (LABEL, OPEN, CLOSE) else STATEMENT
     end = 0
@@ -107,17 +111,7 @@ def _parts(entry: Entry, statement: Callable[[Entry, None], str]) -> Iterator[En
         if trivia:
             yield Entry(space, trivia, HASH if trivia[0] == HASH else COMMENT)
             continue
-        start, end = end, _after_same_ink(flat, end, code)
+        start, end = end, end_of_same_code(flat, end, code)
         text = flat[start:end].lstrip(" " + PADDING)
         text = _NAME_COLUMN.sub(lambda found: found[0].rstrip() + PADDING, text)
         yield Entry(space if start else entry.space, text, CONTINUED if start else kind)
-
-
-def _after_same_ink(flat: str, offset: int, code: str) -> int:
-    """Where the tokens of `code` end in `flat`, in which they come next after `offset`."""
-    missing = len("".join(code.split()))
-    while missing:
-        step = flat[offset : offset + missing]
-        offset += missing
-        missing -= len("".join(step.replace(PADDING, "").split()))
-    return offset

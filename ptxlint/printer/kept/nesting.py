@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ptxlint.printer.columns import NO_STATEMENT_ENDS
+from ptxlint.printer.columns import ends_in_operands
 from ptxlint.printer.document import INDENT
 from ptxlint.printer.entries import CLOSE, LABEL, OPEN, STATEMENT
 from ptxlint.printer.kept.lines import Bracket, Line
@@ -25,6 +25,7 @@ class _Nesting:
     def __init__(self) -> None:
         self.levels = [_Level(0, 0)]
         self._bases = [0]  # For each open block, the index of its outermost level.
+        self._is_after_label = False  # Of one that is in line with the code.
 
     def open_block(self, lines: list[Line]) -> None:
         """`lines` are those directly inside it. It goes in far enough for all that hangs."""
@@ -45,6 +46,8 @@ class _Nesting:
     def place(self, line: Line) -> None:
         """Indent a line that starts with a statement, a label or a `{`."""
         levels, base = self.levels, self._bases[-1]
+        slip = 0 if self._is_after_label else _SLIP
+        self._is_after_label = line.kinds == LABEL and line.column == levels[-1].column
         outer = self._outer_level(line.column)
         is_in_margin = line.column < levels[base].column - _SLIP
         if not base and line.code.startswith((".", OPEN)):
@@ -55,19 +58,20 @@ class _Nesting:
         elif line.kinds[0] == LABEL and line.column <= levels[-1].column + _SLIP:
             line.indent = outer.indent
             return
-        while len(levels) > base + 1 and line.column < levels[-1].column - _SLIP:
-            levels.pop()
-        if line.column > levels[-1].column + _SLIP:
+        del levels[max(base, levels.index(self.level_at(line.column))) + 1 :]
+        if line.column > levels[-1].column + slip:
             levels.append(_Level(line.column, levels[-1].indent + INDENT))
         line.indent = levels[-1].indent
 
     def level_at(self, column: int) -> _Level:
-        return next((it for it in self.levels[::-1] if it.column <= column + _SLIP), self.levels[0])
+        """The innermost level at this column, or else the innermost that is not to its right."""
+        near = [it for it in self.levels if it.column <= column + _SLIP] or self.levels[:1]
+        return ([it for it in near if it.column == column] or near)[-1]
 
     def _outer_level(self, column: int) -> _Level:
         """The level for a label. In a block that the author did not indent, it moves out."""
         index = self.levels.index(self.level_at(column))
-        while index and self.levels[index].column <= self.levels[index - 1].column + _SLIP:
+        while index and self.levels[index].column <= self.levels[index - 1].column:
             index -= 1
         return self.levels[index]
 
@@ -132,7 +136,7 @@ def indent_continuations(lines: list[Line]) -> None:
         if above and not (line.code or line.is_apart) and line.comment.startswith("//"):
             line.continues_comment = line.column > above.column + _DEEP
         if not line.continues_comment:
-            is_statement = line.code and not line.code.endswith(NO_STATEMENT_ENDS)
+            is_statement = line.code and ends_in_operands(line.code)
             above = line if is_statement and line.comment.startswith("//") else None
         if line.is_inside:
             _continue(line, brackets)
