@@ -154,7 +154,9 @@ module.exports = grammar({
           seq(choice(...tokens.dataTypes), wideGap, datum, repeat(moreData)),
           // The last of these lines goes on, so they are not plain after all.
           seq(plainDataLines, repeat1(moreData)),
+          seq(".loc_intermediate", numbers),
           tokens.dwarfLine,
+          tokens.sourceSection,
         ),
       ),
     _loc: (_) => token(seq(".loc", wideGap, /[0-9]\w*/)),

@@ -47,10 +47,12 @@ module.exports = grammar({
         $.address_size,
         $.file,
         $.loc,
+        $.loc_intermediate,
         $.pragma,
         $.alias,
         $.target_list,
         $.dwarf_line,
+        $.source_section,
       ),
 
     block: ($) => seq("{", repeat($._statement), "}"),
@@ -68,6 +70,7 @@ module.exports = grammar({
         $._place,
         optional(seq(",", "function_name", $._data_symbol, ",", "inlined_at", $._place)),
       ),
+    loc_intermediate: ($) => seq(".loc_intermediate", $._place),
     _place: ($) => seq($.integer, $.integer, $.integer),
     pragma: ($) => seq(".pragma", commaList($.string), ";"),
     alias: ($) => seq(".alias", $.identifier, ",", $.identifier, ";"),
@@ -234,5 +237,6 @@ module.exports = grammar({
     comment: (_) => token(choice(tokens.lineComment, tokens.blockComment)),
     hash_line: (_) => tokens.hashLine,
     dwarf_line: (_) => tokens.dwarfLine,
+    source_section: (_) => token(tokens.sourceSection),
   },
 });

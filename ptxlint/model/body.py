@@ -153,7 +153,8 @@ class BodyReader:
             self._retarget(statement, shift)
 
     def _retarget(self, directive: Directive, shift: int) -> None:
-        isa = self._session.isa
+        isa, unknown = self._session.isa, self._session.directives.unknown_targets(directive)
+        self._problems += [problem.shifted(shift) for problem in unknown]
         if target := isa.targets.named_last([it.name for it in directive.arguments]):
             self._platform = self._platform._replace(target=target)
             self._legal = self._session.legal_shapes(self._platform)

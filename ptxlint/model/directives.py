@@ -5,13 +5,14 @@ from math import prod
 from typing import Any
 
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.needs import Need
+from ptxlint.isa.needs import TARGET_OPTIONS, Need
 from ptxlint.isa.symbols import Facts
 from ptxlint.isa.targets import Platform, parse_version
 from ptxlint.model.pieces import PieceReader
-from ptxlint.problems import Span
+from ptxlint.problems import Problem, Span
 from ptxlint.resources import load_table
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand, Statement
+from ptxlint.wording import misspelt
 
 PlacedNeeds = Iterator[tuple[Need, Span]]
 
@@ -53,6 +54,14 @@ class Directives:
 
     def parameter_bytes(self, header: FunctionHeader, pieces: PieceReader) -> int:
         return self.packed_bytes([symbol.facts for symbol in pieces.parameters_of(header)])
+
+    def unknown_targets(self, directive: Directive) -> Iterator[Problem]:
+        targets = self._isa.targets
+        for word in directive.arguments:
+            if word.name not in TARGET_OPTIONS and not targets.as_ptxas_reads(word.name):
+                known = [*map(str, targets.all), *TARGET_OPTIONS]
+                guess = misspelt(word.span, f"there is no target `{word.name}`", word.name, known)
+                yield guess._replace(rule="unknown-target")
 
     def needs(self, statement: Statement, pieces: PieceReader) -> PlacedNeeds:
         if isinstance(statement, Declaration):

@@ -16,6 +16,9 @@ from ptxlint.syntax.nodes import (
 )
 from ptxlint.syntax.operands import OperandReader, named_parts, parts
 
+# Their text is not PTX, so each is a single token.
+_RAW_DIRECTIVES = {"dwarf_line": "@@DWARF", "source_section": ".nv_intermediate_source_section"}
+
 
 class StatementReader(OperandReader):
     def statements(self, parent: Node) -> list[Statement]:
@@ -38,9 +41,10 @@ class StatementReader(OperandReader):
             return Label(self.span(node), self.word(node.children[0]))
         if kind in ("function", "prototype"):
             return self._header(node)
-        if kind == "dwarf_line":
+        if keyword := _RAW_DIRECTIVES.get(kind):
             span = self.span(node)
-            return Directive(span, Word("@@DWARF", span), ())
+            name = Word(keyword.lstrip("."), Span(span.start, span.start + len(keyword)))
+            return Directive(span, name, ())
         return self._directive(node)
 
     def _instruction(self, node: Node) -> Instruction:

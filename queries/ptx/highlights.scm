@@ -53,6 +53,7 @@
   ".address_size"
   ".file"
   ".loc"
+  ".loc_intermediate"
   "function_name"
   "inlined_at"
   ".pragma"
@@ -64,6 +65,7 @@
   ".attribute"
   (hash_line)
   (dwarf_line)
+  (source_section)
 ] @keyword.directive
 
 [

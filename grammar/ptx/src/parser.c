@@ -15,11 +15,11 @@
 #endif
 
 #define LANGUAGE_VERSION 15
-#define STATE_COUNT 453
-#define LARGE_STATE_COUNT 2
-#define SYMBOL_COUNT 159
+#define STATE_COUNT 455
+#define LARGE_STATE_COUNT 3
+#define SYMBOL_COUNT 162
 #define ALIAS_COUNT 3
-#define TOKEN_COUNT 76
+#define TOKEN_COUNT 78
 #define EXTERNAL_TOKEN_COUNT 0
 #define FIELD_COUNT 6
 #define MAX_ALIAS_SEQUENCE_LENGTH 8
@@ -39,156 +39,159 @@ enum ts_symbol_identifiers {
   anon_sym_DOTloc = 9,
   anon_sym_function_name = 10,
   anon_sym_inlined_at = 11,
-  anon_sym_DOTpragma = 12,
-  anon_sym_SEMI = 13,
-  anon_sym_DOTalias = 14,
-  anon_sym_DOTbranchtargets = 15,
-  anon_sym_DOTcalltargets = 16,
-  anon_sym_LT = 17,
-  anon_sym_GT = 18,
-  anon_sym_DOTsection = 19,
-  anon_sym_DOTb8 = 20,
-  anon_sym_DOTb16 = 21,
-  anon_sym_DOTb32 = 22,
-  anon_sym_DOTb64 = 23,
-  anon_sym_DASH = 24,
-  anon_sym_PLUS = 25,
-  anon_sym_DOTextern = 26,
-  anon_sym_DOTvisible = 27,
-  anon_sym_DOTweak = 28,
-  anon_sym_DOTcommon = 29,
-  anon_sym_DOTreg = 30,
-  anon_sym_DOTconst = 31,
-  anon_sym_DOTglobal = 32,
-  anon_sym_DOTlocal = 33,
-  anon_sym_DOTparam = 34,
-  anon_sym_DOTshared = 35,
-  anon_sym_DOTtex = 36,
-  anon_sym_LBRACK = 37,
-  anon_sym_RBRACK = 38,
-  anon_sym_DOTalign = 39,
-  anon_sym_DOTattribute = 40,
-  anon_sym_LPAREN = 41,
-  anon_sym_RPAREN = 42,
-  anon_sym_EQ = 43,
-  sym_integers = 44,
-  anon_sym_DOTentry = 45,
-  anon_sym_DOTfunc = 46,
-  anon_sym_DOTcallprototype = 47,
-  anon_sym_AT = 48,
-  anon_sym_BANG = 49,
-  anon_sym_PIPE = 50,
-  anon_sym_TILDE = 51,
-  anon_sym_PIPE_PIPE = 52,
-  anon_sym_AMP_AMP = 53,
-  anon_sym_CARET = 54,
-  anon_sym_AMP = 55,
-  anon_sym_EQ_EQ = 56,
-  anon_sym_BANG_EQ = 57,
-  anon_sym_LT_EQ = 58,
-  anon_sym_GT_EQ = 59,
-  anon_sym_LT_LT = 60,
-  anon_sym_GT_GT = 61,
-  anon_sym_STAR = 62,
-  anon_sym_SLASH = 63,
-  anon_sym_PERCENT = 64,
-  anon_sym_QMARK = 65,
-  sym_integer = 66,
-  sym_float = 67,
-  sym_warp_size = 68,
-  sym_sink = 69,
-  sym_identifier = 70,
-  sym_modifier = 71,
-  sym_string = 72,
-  sym_comment = 73,
-  sym_hash_line = 74,
-  sym_dwarf_line = 75,
-  sym_module = 76,
-  sym_block = 77,
-  sym_label = 78,
-  sym_version = 79,
-  sym_target = 80,
-  sym_address_size = 81,
-  sym_file = 82,
-  sym_loc = 83,
-  sym__place = 84,
-  sym_pragma = 85,
-  sym_alias = 86,
-  sym_target_list = 87,
-  sym_label_range = 88,
-  sym_section = 89,
-  sym_section_name = 90,
-  sym_data = 91,
-  sym_negative_integer = 92,
-  sym__data_symbol = 93,
-  sym__data_offset = 94,
-  sym_difference = 95,
-  sym_declaration = 96,
-  sym_linkage = 97,
-  sym__storage = 98,
-  sym_space = 99,
-  sym_bank = 100,
-  sym_align = 101,
-  sym_attribute = 102,
-  sym_attribute_item = 103,
-  sym__count = 104,
-  sym_declarator = 105,
-  sym_range = 106,
-  sym_dimension = 107,
-  sym_value_list = 108,
-  sym__entry = 109,
-  sym_field_value = 110,
-  sym_generic = 111,
-  sym_mask = 112,
-  sym_function = 113,
-  sym_prototype = 114,
-  sym_parameter_list = 115,
-  sym_parameter = 116,
-  sym__parameter_name = 117,
-  sym_function_directive = 118,
-  sym_instruction = 119,
-  sym_guard = 120,
-  sym_selection = 121,
-  sym_negated = 122,
-  sym_offset = 123,
-  sym_subscript = 124,
-  sym_vector = 125,
-  sym_address = 126,
-  sym_pair = 127,
-  sym_argument_list = 128,
-  sym__argument = 129,
-  sym__any_argument = 130,
-  sym__constant = 131,
-  sym_parenthesized = 132,
-  sym_unary = 133,
-  sym_cast = 134,
-  sym_binary = 135,
-  sym_conditional = 136,
-  aux_sym_module_repeat1 = 137,
-  aux_sym_target_repeat1 = 138,
-  aux_sym_pragma_repeat1 = 139,
-  aux_sym_target_list_repeat1 = 140,
-  aux_sym_data_repeat1 = 141,
-  aux_sym_declaration_repeat1 = 142,
-  aux_sym__storage_repeat1 = 143,
-  aux_sym__storage_repeat2 = 144,
-  aux_sym_attribute_repeat1 = 145,
-  aux_sym_attribute_item_repeat1 = 146,
-  aux_sym_declarator_repeat1 = 147,
-  aux_sym_value_list_repeat1 = 148,
-  aux_sym_function_repeat1 = 149,
-  aux_sym_prototype_repeat1 = 150,
-  aux_sym_parameter_list_repeat1 = 151,
-  aux_sym_function_directive_repeat1 = 152,
-  aux_sym_instruction_repeat1 = 153,
-  aux_sym_instruction_repeat2 = 154,
-  aux_sym_selection_repeat1 = 155,
-  aux_sym_vector_repeat1 = 156,
-  aux_sym_address_repeat1 = 157,
-  aux_sym_argument_list_repeat1 = 158,
-  alias_sym_keyword = 159,
-  alias_sym_opcode = 160,
-  alias_sym_selector = 161,
+  anon_sym_DOTloc_intermediate = 12,
+  anon_sym_DOTpragma = 13,
+  anon_sym_SEMI = 14,
+  anon_sym_DOTalias = 15,
+  anon_sym_DOTbranchtargets = 16,
+  anon_sym_DOTcalltargets = 17,
+  anon_sym_LT = 18,
+  anon_sym_GT = 19,
+  anon_sym_DOTsection = 20,
+  anon_sym_DOTb8 = 21,
+  anon_sym_DOTb16 = 22,
+  anon_sym_DOTb32 = 23,
+  anon_sym_DOTb64 = 24,
+  anon_sym_DASH = 25,
+  anon_sym_PLUS = 26,
+  anon_sym_DOTextern = 27,
+  anon_sym_DOTvisible = 28,
+  anon_sym_DOTweak = 29,
+  anon_sym_DOTcommon = 30,
+  anon_sym_DOTreg = 31,
+  anon_sym_DOTconst = 32,
+  anon_sym_DOTglobal = 33,
+  anon_sym_DOTlocal = 34,
+  anon_sym_DOTparam = 35,
+  anon_sym_DOTshared = 36,
+  anon_sym_DOTtex = 37,
+  anon_sym_LBRACK = 38,
+  anon_sym_RBRACK = 39,
+  anon_sym_DOTalign = 40,
+  anon_sym_DOTattribute = 41,
+  anon_sym_LPAREN = 42,
+  anon_sym_RPAREN = 43,
+  anon_sym_EQ = 44,
+  sym_integers = 45,
+  anon_sym_DOTentry = 46,
+  anon_sym_DOTfunc = 47,
+  anon_sym_DOTcallprototype = 48,
+  anon_sym_AT = 49,
+  anon_sym_BANG = 50,
+  anon_sym_PIPE = 51,
+  anon_sym_TILDE = 52,
+  anon_sym_PIPE_PIPE = 53,
+  anon_sym_AMP_AMP = 54,
+  anon_sym_CARET = 55,
+  anon_sym_AMP = 56,
+  anon_sym_EQ_EQ = 57,
+  anon_sym_BANG_EQ = 58,
+  anon_sym_LT_EQ = 59,
+  anon_sym_GT_EQ = 60,
+  anon_sym_LT_LT = 61,
+  anon_sym_GT_GT = 62,
+  anon_sym_STAR = 63,
+  anon_sym_SLASH = 64,
+  anon_sym_PERCENT = 65,
+  anon_sym_QMARK = 66,
+  sym_integer = 67,
+  sym_float = 68,
+  sym_warp_size = 69,
+  sym_sink = 70,
+  sym_identifier = 71,
+  sym_modifier = 72,
+  sym_string = 73,
+  sym_comment = 74,
+  sym_hash_line = 75,
+  sym_dwarf_line = 76,
+  sym_source_section = 77,
+  sym_module = 78,
+  sym_block = 79,
+  sym_label = 80,
+  sym_version = 81,
+  sym_target = 82,
+  sym_address_size = 83,
+  sym_file = 84,
+  sym_loc = 85,
+  sym_loc_intermediate = 86,
+  sym__place = 87,
+  sym_pragma = 88,
+  sym_alias = 89,
+  sym_target_list = 90,
+  sym_label_range = 91,
+  sym_section = 92,
+  sym_section_name = 93,
+  sym_data = 94,
+  sym_negative_integer = 95,
+  sym__data_symbol = 96,
+  sym__data_offset = 97,
+  sym_difference = 98,
+  sym_declaration = 99,
+  sym_linkage = 100,
+  sym__storage = 101,
+  sym_space = 102,
+  sym_bank = 103,
+  sym_align = 104,
+  sym_attribute = 105,
+  sym_attribute_item = 106,
+  sym__count = 107,
+  sym_declarator = 108,
+  sym_range = 109,
+  sym_dimension = 110,
+  sym_value_list = 111,
+  sym__entry = 112,
+  sym_field_value = 113,
+  sym_generic = 114,
+  sym_mask = 115,
+  sym_function = 116,
+  sym_prototype = 117,
+  sym_parameter_list = 118,
+  sym_parameter = 119,
+  sym__parameter_name = 120,
+  sym_function_directive = 121,
+  sym_instruction = 122,
+  sym_guard = 123,
+  sym_selection = 124,
+  sym_negated = 125,
+  sym_offset = 126,
+  sym_subscript = 127,
+  sym_vector = 128,
+  sym_address = 129,
+  sym_pair = 130,
+  sym_argument_list = 131,
+  sym__argument = 132,
+  sym__any_argument = 133,
+  sym__constant = 134,
+  sym_parenthesized = 135,
+  sym_unary = 136,
+  sym_cast = 137,
+  sym_binary = 138,
+  sym_conditional = 139,
+  aux_sym_module_repeat1 = 140,
+  aux_sym_target_repeat1 = 141,
+  aux_sym_pragma_repeat1 = 142,
+  aux_sym_target_list_repeat1 = 143,
+  aux_sym_data_repeat1 = 144,
+  aux_sym_declaration_repeat1 = 145,
+  aux_sym__storage_repeat1 = 146,
+  aux_sym__storage_repeat2 = 147,
+  aux_sym_attribute_repeat1 = 148,
+  aux_sym_attribute_item_repeat1 = 149,
+  aux_sym_declarator_repeat1 = 150,
+  aux_sym_value_list_repeat1 = 151,
+  aux_sym_function_repeat1 = 152,
+  aux_sym_prototype_repeat1 = 153,
+  aux_sym_parameter_list_repeat1 = 154,
+  aux_sym_function_directive_repeat1 = 155,
+  aux_sym_instruction_repeat1 = 156,
+  aux_sym_instruction_repeat2 = 157,
+  aux_sym_selection_repeat1 = 158,
+  aux_sym_vector_repeat1 = 159,
+  aux_sym_address_repeat1 = 160,
+  aux_sym_argument_list_repeat1 = 161,
+  alias_sym_keyword = 162,
+  alias_sym_opcode = 163,
+  alias_sym_selector = 164,
 };
 
 static const char * const ts_symbol_names[] = {
@@ -204,6 +207,7 @@ static const char * const ts_symbol_names[] = {
   [anon_sym_DOTloc] = ".loc",
   [anon_sym_function_name] = "function_name",
   [anon_sym_inlined_at] = "inlined_at",
+  [anon_sym_DOTloc_intermediate] = ".loc_intermediate",
   [anon_sym_DOTpragma] = ".pragma",
   [anon_sym_SEMI] = ";",
   [anon_sym_DOTalias] = ".alias",
@@ -268,6 +272,7 @@ static const char * const ts_symbol_names[] = {
   [sym_comment] = "comment",
   [sym_hash_line] = "hash_line",
   [sym_dwarf_line] = "dwarf_line",
+  [sym_source_section] = "source_section",
   [sym_module] = "module",
   [sym_block] = "block",
   [sym_label] = "label",
@@ -276,6 +281,7 @@ static const char * const ts_symbol_names[] = {
   [sym_address_size] = "address_size",
   [sym_file] = "file",
   [sym_loc] = "loc",
+  [sym_loc_intermediate] = "loc_intermediate",
   [sym__place] = "_place",
   [sym_pragma] = "pragma",
   [sym_alias] = "alias",
@@ -369,6 +375,7 @@ static const TSSymbol ts_symbol_map[] = {
   [anon_sym_DOTloc] = anon_sym_DOTloc,
   [anon_sym_function_name] = anon_sym_function_name,
   [anon_sym_inlined_at] = anon_sym_inlined_at,
+  [anon_sym_DOTloc_intermediate] = anon_sym_DOTloc_intermediate,
   [anon_sym_DOTpragma] = anon_sym_DOTpragma,
   [anon_sym_SEMI] = anon_sym_SEMI,
   [anon_sym_DOTalias] = anon_sym_DOTalias,
@@ -433,6 +440,7 @@ static const TSSymbol ts_symbol_map[] = {
   [sym_comment] = sym_comment,
   [sym_hash_line] = sym_hash_line,
   [sym_dwarf_line] = sym_dwarf_line,
+  [sym_source_section] = sym_source_section,
   [sym_module] = sym_module,
   [sym_block] = sym_block,
   [sym_label] = sym_label,
@@ -441,6 +449,7 @@ static const TSSymbol ts_symbol_map[] = {
   [sym_address_size] = sym_address_size,
   [sym_file] = sym_file,
   [sym_loc] = sym_loc,
+  [sym_loc_intermediate] = sym_loc_intermediate,
   [sym__place] = sym__place,
   [sym_pragma] = sym_pragma,
   [sym_alias] = sym_alias,
@@ -567,6 +576,10 @@ static const TSSymbolMetadata ts_symbol_metadata[] = {
     .named = false,
   },
   [anon_sym_inlined_at] = {
+    .visible = true,
+    .named = false,
+  },
+  [anon_sym_DOTloc_intermediate] = {
     .visible = true,
     .named = false,
   },
@@ -826,6 +839,10 @@ static const TSSymbolMetadata ts_symbol_metadata[] = {
     .visible = true,
     .named = true,
   },
+  [sym_source_section] = {
+    .visible = true,
+    .named = true,
+  },
   [sym_module] = {
     .visible = true,
     .named = true,
@@ -855,6 +872,10 @@ static const TSSymbolMetadata ts_symbol_metadata[] = {
     .named = true,
   },
   [sym_loc] = {
+    .visible = true,
+    .named = true,
+  },
+  [sym_loc_intermediate] = {
     .visible = true,
     .named = true,
   },
@@ -1473,7 +1494,7 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [58] = 58,
   [59] = 59,
   [60] = 60,
-  [61] = 61,
+  [61] = 49,
   [62] = 62,
   [63] = 63,
   [64] = 64,
@@ -1485,7 +1506,7 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [70] = 70,
   [71] = 71,
   [72] = 72,
-  [73] = 73,
+  [73] = 46,
   [74] = 74,
   [75] = 75,
   [76] = 76,
@@ -1522,7 +1543,7 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [107] = 107,
   [108] = 108,
   [109] = 109,
-  [110] = 48,
+  [110] = 110,
   [111] = 111,
   [112] = 112,
   [113] = 113,
@@ -1553,7 +1574,7 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [138] = 138,
   [139] = 139,
   [140] = 140,
-  [141] = 49,
+  [141] = 141,
   [142] = 142,
   [143] = 143,
   [144] = 144,
@@ -1610,10 +1631,10 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [195] = 195,
   [196] = 196,
   [197] = 197,
-  [198] = 196,
+  [198] = 198,
   [199] = 199,
   [200] = 200,
-  [201] = 201,
+  [201] = 197,
   [202] = 202,
   [203] = 203,
   [204] = 204,
@@ -1656,19 +1677,19 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [241] = 241,
   [242] = 242,
   [243] = 243,
-  [244] = 225,
+  [244] = 244,
   [245] = 245,
-  [246] = 246,
+  [246] = 224,
   [247] = 247,
   [248] = 248,
   [249] = 249,
   [250] = 250,
-  [251] = 232,
+  [251] = 251,
   [252] = 252,
   [253] = 253,
-  [254] = 16,
-  [255] = 224,
-  [256] = 256,
+  [254] = 230,
+  [255] = 12,
+  [256] = 227,
   [257] = 257,
   [258] = 258,
   [259] = 259,
@@ -1689,22 +1710,22 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [274] = 274,
   [275] = 275,
   [276] = 276,
-  [277] = 273,
+  [277] = 277,
   [278] = 278,
   [279] = 279,
   [280] = 280,
   [281] = 281,
   [282] = 282,
-  [283] = 283,
+  [283] = 277,
   [284] = 284,
   [285] = 285,
   [286] = 286,
-  [287] = 32,
+  [287] = 34,
   [288] = 288,
   [289] = 33,
-  [290] = 34,
-  [291] = 291,
-  [292] = 292,
+  [290] = 290,
+  [291] = 32,
+  [292] = 37,
   [293] = 293,
   [294] = 294,
   [295] = 295,
@@ -1761,16 +1782,16 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [346] = 346,
   [347] = 347,
   [348] = 348,
-  [349] = 35,
+  [349] = 349,
   [350] = 350,
-  [351] = 312,
-  [352] = 350,
-  [353] = 296,
-  [354] = 300,
-  [355] = 311,
-  [356] = 304,
-  [357] = 316,
-  [358] = 358,
+  [351] = 332,
+  [352] = 312,
+  [353] = 353,
+  [354] = 350,
+  [355] = 317,
+  [356] = 320,
+  [357] = 353,
+  [358] = 299,
   [359] = 359,
   [360] = 360,
   [361] = 361,
@@ -1792,7 +1813,7 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [377] = 377,
   [378] = 378,
   [379] = 379,
-  [380] = 380,
+  [380] = 363,
   [381] = 381,
   [382] = 382,
   [383] = 383,
@@ -1805,16 +1826,16 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [390] = 390,
   [391] = 391,
   [392] = 392,
-  [393] = 38,
+  [393] = 36,
   [394] = 394,
-  [395] = 37,
-  [396] = 36,
+  [395] = 395,
+  [396] = 38,
   [397] = 397,
   [398] = 398,
-  [399] = 399,
+  [399] = 35,
   [400] = 400,
   [401] = 401,
-  [402] = 360,
+  [402] = 402,
   [403] = 403,
   [404] = 404,
   [405] = 405,
@@ -1861,10 +1882,12 @@ static const TSStateId ts_primary_state_ids[STATE_COUNT] = {
   [446] = 446,
   [447] = 447,
   [448] = 448,
-  [449] = 418,
+  [449] = 449,
   [450] = 450,
-  [451] = 410,
+  [451] = 413,
   [452] = 452,
+  [453] = 438,
+  [454] = 454,
 };
 
 static bool ts_lex(TSLexer *lexer, TSStateId state) {
@@ -1872,3596 +1895,4371 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
   eof = lexer->eof(lexer);
   switch (state) {
     case 0:
-      if (eof) ADVANCE(265);
+      if (eof) ADVANCE(357);
       ADVANCE_MAP(
-        '!', 347,
-        '"', 7,
-        '#', 235,
-        '%', 362,
-        '&', 353,
-        '(', 334,
-        ')', 335,
-        '*', 360,
-        '+', 305,
-        ',', 273,
-        '-', 304,
-        '.', 95,
-        '/', 361,
-        '0', 365,
-        ':', 268,
-        ';', 284,
-        '<', 292,
-        '=', 337,
-        '>', 293,
-        '?', 363,
-        '@', 345,
-        'W', 81,
-        '[', 328,
-        ']', 329,
-        '^', 352,
-        '_', 399,
-        'f', 229,
-        'i', 172,
-        '{', 266,
-        '|', 348,
-        '}', 267,
-        '~', 349,
+        '!', 441,
+        '"', 21,
+        '#', 327,
+        '%', 457,
+        '&', 448,
+        '(', 428,
+        ')', 429,
+        '*', 455,
+        '+', 399,
+        ',', 365,
+        '-', 398,
+        '.', 118,
+        '/', 456,
+        '0', 460,
+        ':', 360,
+        ';', 378,
+        '<', 386,
+        '=', 431,
+        '>', 387,
+        '?', 458,
+        '@', 439,
+        'W', 97,
+        '[', 422,
+        ']', 423,
+        '^', 447,
+        '_', 494,
+        'f', 315,
+        'i', 236,
+        '{', 358,
+        '|', 443,
+        '}', 359,
+        '~', 444,
       );
       if (('\t' <= lookahead && lookahead <= '\r') ||
           lookahead == ' ') SKIP(0);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(383);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(478);
       END_STATE();
     case 1:
-      ADVANCE_MAP(
-        '!', 346,
-        '#', 235,
-        '(', 334,
-        ')', 335,
-        '+', 305,
-        '-', 304,
-        '.', 239,
-        '/', 11,
-        '0', 384,
-        ':', 268,
-        ';', 284,
-        'W', 401,
-        '[', 328,
-        '_', 400,
-        '{', 266,
-        '~', 349,
-        '$', 261,
-        '%', 261,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(1);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(386);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      if (lookahead == '\n') ADVANCE(84);
+      if (lookahead != 0) ADVANCE(1);
       END_STATE();
     case 2:
-      ADVANCE_MAP(
-        '!', 346,
-        '#', 235,
-        '(', 334,
-        '+', 305,
-        '-', 304,
-        '.', 240,
-        '/', 11,
-        '0', 365,
-        'W', 401,
-        '{', 266,
-        '}', 267,
-        '~', 349,
-        '$', 261,
-        '%', 261,
-        '_', 261,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(2);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(383);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == '.') ADVANCE(11);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(2);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 3:
-      ADVANCE_MAP(
-        '!', 346,
-        '#', 235,
-        '(', 334,
-        '+', 305,
-        '-', 304,
-        '.', 240,
-        '/', 11,
-        '0', 384,
-        'W', 81,
-        '~', 349,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(3);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(386);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == '_') ADVANCE(7);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 4:
-      ADVANCE_MAP(
-        '!', 346,
-        '#', 235,
-        '(', 334,
-        '+', 305,
-        '-', 304,
-        '.', 240,
-        '/', 11,
-        '0', 384,
-        'W', 401,
-        '[', 328,
-        '_', 400,
-        '{', 266,
-        '~', 349,
-        '$', 261,
-        '%', 261,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(4);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(386);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == 'c') ADVANCE(6);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 5:
-      ADVANCE_MAP(
-        '!', 346,
-        '#', 235,
-        '(', 334,
-        '+', 305,
-        '-', 304,
-        '.', 239,
-        '/', 11,
-        '0', 384,
-        'W', 81,
-        '~', 349,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(5);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(386);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == 'd') ADVANCE(326);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 6:
-      ADVANCE_MAP(
-        '!', 79,
-        '"', 7,
-        '#', 235,
-        '%', 362,
-        '&', 353,
-        '(', 334,
-        ')', 335,
-        '*', 360,
-        '+', 305,
-        ',', 273,
-        '-', 304,
-        '.', 242,
-        '/', 361,
-        '0', 387,
-        ':', 268,
-        ';', 284,
-        '<', 292,
-        '=', 80,
-        '>', 293,
-        '?', 363,
-        'W', 81,
-        '[', 328,
-        ']', 329,
-        '^', 352,
-        '|', 348,
-        '}', 267,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(6);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(390);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == 'e') ADVANCE(3);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 7:
-      if (lookahead == '"') ADVANCE(537);
-      if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(7);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == 'e') ADVANCE(8);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 8:
-      if (lookahead == '"') ADVANCE(541);
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(8);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == 'n') ADVANCE(5);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 9:
-      if (lookahead == '#') ADVANCE(235);
-      if (lookahead == '-') ADVANCE(304);
-      if (lookahead == '.') ADVANCE(242);
-      if (lookahead == '/') ADVANCE(11);
-      if (lookahead == '0') ADVANCE(387);
-      if (lookahead == '$' ||
-          lookahead == '%' ||
-          lookahead == '_') ADVANCE(261);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(9);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(390);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == 'o') ADVANCE(12);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 10:
-      if (lookahead == '#') ADVANCE(235);
-      if (lookahead == '.') ADVANCE(102);
-      if (lookahead == '/') ADVANCE(11);
-      if (lookahead == ';') ADVANCE(284);
-      if (lookahead == '[') ADVANCE(328);
-      if (lookahead == '_') ADVANCE(400);
-      if (lookahead == '$' ||
-          lookahead == '%') ADVANCE(261);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(10);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == 'r') ADVANCE(4);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 11:
-      if (lookahead == '*') ADVANCE(13);
-      if (lookahead == '/') ADVANCE(539);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == 's') ADVANCE(9);
+      if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 12:
-      if (lookahead == '*') ADVANCE(12);
-      if (lookahead == '/') ADVANCE(538);
+      if (lookahead == '\n') ADVANCE(2);
+      if (lookahead == 'u') ADVANCE(10);
       if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 13:
-      if (lookahead == '*') ADVANCE(12);
+      if (lookahead == '\n') ADVANCE(2);
       if (lookahead != 0) ADVANCE(13);
       END_STATE();
     case 14:
-      if (lookahead == ',') ADVANCE(72);
+      ADVANCE_MAP(
+        '!', 440,
+        '#', 327,
+        '(', 428,
+        ')', 429,
+        '+', 399,
+        '-', 398,
+        '.', 331,
+        '/', 25,
+        '0', 479,
+        ':', 360,
+        ';', 378,
+        'W', 496,
+        '[', 422,
+        '_', 495,
+        '{', 358,
+        '~', 444,
+        '$', 353,
+        '%', 353,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
+          lookahead == ' ') SKIP(14);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(481);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
     case 15:
-      if (lookahead == ',') ADVANCE(338);
+      ADVANCE_MAP(
+        '!', 440,
+        '#', 327,
+        '(', 428,
+        '+', 399,
+        '-', 398,
+        '.', 332,
+        '/', 25,
+        '0', 460,
+        'W', 496,
+        '{', 358,
+        '}', 359,
+        '~', 444,
+        '$', 353,
+        '%', 353,
+        '_', 353,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
+          lookahead == ' ') SKIP(15);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(478);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
     case 16:
-      if (lookahead == ',') ADVANCE(338);
+      ADVANCE_MAP(
+        '!', 440,
+        '#', 327,
+        '(', 428,
+        '+', 399,
+        '-', 398,
+        '.', 332,
+        '/', 25,
+        '0', 479,
+        'W', 97,
+        '~', 444,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(15);
+          lookahead == ' ') SKIP(16);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(481);
       END_STATE();
     case 17:
-      if (lookahead == ',') ADVANCE(338);
+      ADVANCE_MAP(
+        '!', 440,
+        '#', 327,
+        '(', 428,
+        '+', 399,
+        '-', 398,
+        '.', 332,
+        '/', 25,
+        '0', 479,
+        'W', 496,
+        '[', 422,
+        '_', 495,
+        '{', 358,
+        '~', 444,
+        '$', 353,
+        '%', 353,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(16);
+          lookahead == ' ') SKIP(17);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(481);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
     case 18:
-      if (lookahead == ',') ADVANCE(338);
+      ADVANCE_MAP(
+        '!', 440,
+        '#', 327,
+        '(', 428,
+        '+', 399,
+        '-', 398,
+        '.', 331,
+        '/', 25,
+        '0', 479,
+        'W', 97,
+        '~', 444,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(17);
+          lookahead == ' ') SKIP(18);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(481);
       END_STATE();
     case 19:
-      if (lookahead == ',') ADVANCE(338);
+      ADVANCE_MAP(
+        '!', 95,
+        '"', 21,
+        '#', 327,
+        '%', 457,
+        '&', 448,
+        '(', 428,
+        ')', 429,
+        '*', 455,
+        '+', 399,
+        ',', 365,
+        '-', 398,
+        '.', 123,
+        '/', 456,
+        '0', 482,
+        ':', 360,
+        ';', 378,
+        '<', 386,
+        '=', 96,
+        '>', 387,
+        '?', 458,
+        'W', 97,
+        '[', 422,
+        ']', 423,
+        '^', 447,
+        '|', 443,
+        '}', 359,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(18);
+          lookahead == ' ') SKIP(19);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(485);
       END_STATE();
     case 20:
-      if (lookahead == ',') ADVANCE(338);
+      if (lookahead == '"') ADVANCE(21);
+      if (lookahead == '#') ADVANCE(327);
+      if (lookahead == '.') ADVANCE(334);
+      if (lookahead == '/') ADVANCE(25);
+      if (lookahead == '0') ADVANCE(482);
+      if (lookahead == ';') ADVANCE(378);
+      if (lookahead == 'W') ADVANCE(97);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(19);
+          lookahead == ' ') SKIP(20);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(485);
       END_STATE();
     case 21:
-      if (lookahead == ',') ADVANCE(338);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(20);
+      if (lookahead == '"') ADVANCE(674);
+      if (lookahead != 0 &&
+          lookahead != '\n') ADVANCE(21);
       END_STATE();
     case 22:
-      if (lookahead == ',') ADVANCE(338);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(21);
+      if (lookahead == '"') ADVANCE(678);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(22);
       END_STATE();
     case 23:
-      if (lookahead == ',') ADVANCE(338);
+      ADVANCE_MAP(
+        '#', 327,
+        '(', 428,
+        ')', 429,
+        '+', 399,
+        ',', 365,
+        '-', 398,
+        '.', 334,
+        '/', 25,
+        '0', 482,
+        ';', 378,
+        '[', 422,
+        ']', 423,
+        '|', 442,
+        '}', 359,
+        '$', 353,
+        '%', 353,
+        '_', 353,
+      );
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(22);
+          lookahead == ' ') SKIP(23);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(485);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
     case 24:
-      if (lookahead == ',') ADVANCE(338);
+      if (lookahead == '#') ADVANCE(327);
+      if (lookahead == '.') ADVANCE(123);
+      if (lookahead == '/') ADVANCE(25);
+      if (lookahead == ';') ADVANCE(378);
+      if (lookahead == '_') ADVANCE(495);
+      if (lookahead == '$' ||
+          lookahead == '%') ADVANCE(353);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(23);
+          lookahead == ' ') SKIP(24);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
     case 25:
-      if (lookahead == ',') ADVANCE(338);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(24);
+      if (lookahead == '*') ADVANCE(27);
+      if (lookahead == '/') ADVANCE(676);
       END_STATE();
     case 26:
-      if (lookahead == ',') ADVANCE(338);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(25);
+      if (lookahead == '*') ADVANCE(26);
+      if (lookahead == '/') ADVANCE(675);
+      if (lookahead != 0) ADVANCE(27);
       END_STATE();
     case 27:
-      if (lookahead == ',') ADVANCE(338);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(26);
+      if (lookahead == '*') ADVANCE(26);
+      if (lookahead != 0) ADVANCE(27);
       END_STATE();
     case 28:
-      if (lookahead == ',') ADVANCE(338);
+      if (lookahead == ',') ADVANCE(88);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(27);
+          lookahead == ' ') ADVANCE(28);
       END_STATE();
     case 29:
-      if (lookahead == ',') ADVANCE(338);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(28);
+          lookahead == ' ') ADVANCE(29);
       END_STATE();
     case 30:
-      if (lookahead == ',') ADVANCE(338);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(29);
       END_STATE();
     case 31:
-      if (lookahead == ',') ADVANCE(338);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(30);
       END_STATE();
     case 32:
-      if (lookahead == ',') ADVANCE(338);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(15);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(31);
       END_STATE();
     case 33:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(32);
       END_STATE();
     case 34:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(33);
       END_STATE();
     case 35:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(34);
       END_STATE();
     case 36:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(35);
       END_STATE();
     case 37:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(36);
       END_STATE();
     case 38:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(37);
       END_STATE();
     case 39:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(38);
       END_STATE();
     case 40:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(39);
       END_STATE();
     case 41:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(40);
       END_STATE();
     case 42:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(41);
       END_STATE();
     case 43:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(42);
       END_STATE();
     case 44:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(43);
       END_STATE();
     case 45:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(44);
       END_STATE();
     case 46:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(432);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(29);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(45);
       END_STATE();
     case 47:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(46);
+          lookahead == ' ') ADVANCE(47);
       END_STATE();
     case 48:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(47);
       END_STATE();
     case 49:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(48);
       END_STATE();
     case 50:
-      if (lookahead == ',') ADVANCE(70);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(33);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(49);
       END_STATE();
     case 51:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(50);
       END_STATE();
     case 52:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(54);
+          lookahead == ' ') ADVANCE(47);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(51);
       END_STATE();
     case 53:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(52);
       END_STATE();
     case 54:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(51);
-      END_STATE();
-    case 55:
-      if (lookahead == ',') ADVANCE(71);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(53);
       END_STATE();
-    case 56:
-      if (lookahead == ',') ADVANCE(71);
+    case 55:
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(54);
+      END_STATE();
+    case 56:
+      if (lookahead == ',') ADVANCE(86);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(55);
       END_STATE();
     case 57:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(56);
       END_STATE();
     case 58:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(57);
       END_STATE();
     case 59:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(58);
       END_STATE();
     case 60:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(59);
       END_STATE();
     case 61:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(60);
       END_STATE();
     case 62:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(61);
       END_STATE();
     case 63:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(62);
       END_STATE();
     case 64:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(86);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(47);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(63);
       END_STATE();
     case 65:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(87);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(64);
+          lookahead == ' ') ADVANCE(65);
       END_STATE();
     case 66:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(87);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(65);
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(68);
       END_STATE();
     case 67:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(87);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
+          lookahead == ' ') ADVANCE(65);
       if (('0' <= lookahead && lookahead <= '9')) ADVANCE(66);
       END_STATE();
     case 68:
-      if (lookahead == ',') ADVANCE(71);
+      if (lookahead == ',') ADVANCE(87);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(51);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(67);
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(65);
       END_STATE();
     case 69:
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(69);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(67);
       END_STATE();
     case 70:
-      if (lookahead == '0') ADVANCE(15);
+      if (lookahead == ',') ADVANCE(87);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(70);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(32);
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(69);
       END_STATE();
     case 71:
-      if (lookahead == '0') ADVANCE(33);
+      if (lookahead == ',') ADVANCE(87);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(71);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(50);
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(70);
       END_STATE();
     case 72:
-      if (lookahead == '0') ADVANCE(51);
+      if (lookahead == ',') ADVANCE(87);
       if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(72);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(68);
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(71);
       END_STATE();
     case 73:
-      if (lookahead == '1') ADVANCE(76);
-      if (lookahead == '3') ADVANCE(74);
-      if (lookahead == '6') ADVANCE(75);
-      if (lookahead == '8') ADVANCE(296);
-      if (lookahead == 'r') ADVANCE(109);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(72);
       END_STATE();
     case 74:
-      if (lookahead == '2') ADVANCE(300);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(73);
       END_STATE();
     case 75:
-      if (lookahead == '4') ADVANCE(302);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(74);
       END_STATE();
     case 76:
-      if (lookahead == '6') ADVANCE(298);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(75);
       END_STATE();
     case 77:
-      if (lookahead == ':') ADVANCE(260);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(76);
       END_STATE();
     case 78:
-      if (lookahead == ':') ADVANCE(260);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(534);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(77);
       END_STATE();
     case 79:
-      if (lookahead == '=') ADVANCE(355);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(78);
       END_STATE();
     case 80:
-      if (lookahead == '=') ADVANCE(354);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(79);
       END_STATE();
     case 81:
-      if (lookahead == 'A') ADVANCE(86);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(80);
       END_STATE();
     case 82:
-      if (lookahead == 'A') ADVANCE(87);
+      if (lookahead == ',') ADVANCE(87);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(65);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(81);
       END_STATE();
     case 83:
-      if (lookahead == 'D') ADVANCE(89);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(83);
       END_STATE();
     case 84:
-      if (lookahead == 'F') ADVANCE(543);
+      if (lookahead == '.') ADVANCE(200);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(84);
       END_STATE();
     case 85:
-      if (lookahead == 'P') ADVANCE(91);
+      if (lookahead == '.') ADVANCE(150);
+      if (lookahead == '}') ADVANCE(681);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(85);
       END_STATE();
     case 86:
-      if (lookahead == 'R') ADVANCE(85);
+      if (lookahead == '0') ADVANCE(29);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(86);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(46);
       END_STATE();
     case 87:
-      if (lookahead == 'R') ADVANCE(84);
+      if (lookahead == '0') ADVANCE(47);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(87);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(64);
       END_STATE();
     case 88:
-      if (lookahead == 'S') ADVANCE(90);
+      if (lookahead == '0') ADVANCE(65);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(88);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(82);
       END_STATE();
     case 89:
-      if (lookahead == 'W') ADVANCE(82);
+      if (lookahead == '1') ADVANCE(92);
+      if (lookahead == '3') ADVANCE(90);
+      if (lookahead == '6') ADVANCE(91);
+      if (lookahead == '8') ADVANCE(390);
+      if (lookahead == 'r') ADVANCE(133);
       END_STATE();
     case 90:
-      if (lookahead == 'Z') ADVANCE(397);
+      if (lookahead == '2') ADVANCE(394);
       END_STATE();
     case 91:
-      if (lookahead == '_') ADVANCE(88);
+      if (lookahead == '4') ADVANCE(396);
       END_STATE();
     case 92:
-      if (lookahead == '_') ADVANCE(103);
+      if (lookahead == '6') ADVANCE(392);
       END_STATE();
     case 93:
-      if (lookahead == '_') ADVANCE(180);
+      if (lookahead == ':') ADVANCE(352);
       END_STATE();
     case 94:
-      if (lookahead == '_') ADVANCE(213);
+      if (lookahead == ':') ADVANCE(352);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(671);
       END_STATE();
     case 95:
-      ADVANCE_MAP(
-        'a', 433,
-        'b', 408,
-        'c', 416,
-        'e', 486,
-        'f', 461,
-        'g', 470,
-        'l', 487,
-        'p', 413,
-        'r', 436,
-        's', 443,
-        't', 417,
-        'v', 444,
-        'w', 445,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(395);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == '=') ADVANCE(450);
       END_STATE();
     case 96:
-      ADVANCE_MAP(
-        'a', 433,
-        'b', 408,
-        'c', 416,
-        'e', 486,
-        'f', 461,
-        'g', 470,
-        'l', 487,
-        'p', 413,
-        'r', 436,
-        's', 443,
-        't', 417,
-        'v', 444,
-        'w', 445,
-      );
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(242);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == '=') ADVANCE(449);
       END_STATE();
     case 97:
-      if (lookahead == 'a') ADVANCE(168);
+      if (lookahead == 'A') ADVANCE(104);
       END_STATE();
     case 98:
-      ADVANCE_MAP(
-        'a', 124,
-        'b', 73,
-        'c', 106,
-        'e', 184,
-        'f', 155,
-        'g', 163,
-        'l', 186,
-        'p', 99,
-        'r', 128,
-        's', 142,
-        't', 104,
-        'v', 135,
-        'w', 138,
-      );
+      if (lookahead == 'A') ADVANCE(105);
       END_STATE();
     case 99:
-      if (lookahead == 'a') ADVANCE(200);
-      if (lookahead == 'r') ADVANCE(105);
+      if (lookahead == 'D') ADVANCE(107);
       END_STATE();
     case 100:
-      if (lookahead == 'a') ADVANCE(158);
+      if (lookahead == 'F') ADVANCE(680);
       END_STATE();
     case 101:
-      if (lookahead == 'a') ADVANCE(282);
+      if (lookahead == 'F') ADVANCE(204);
+      if (lookahead == '_') ADVANCE(142);
       END_STATE();
     case 102:
-      if (lookahead == 'a') ADVANCE(473);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(242);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'N') ADVANCE(136);
       END_STATE();
     case 103:
-      if (lookahead == 'a') ADVANCE(215);
+      if (lookahead == 'P') ADVANCE(109);
       END_STATE();
     case 104:
-      if (lookahead == 'a') ADVANCE(196);
-      if (lookahead == 'e') ADVANCE(231);
+      if (lookahead == 'R') ADVANCE(103);
       END_STATE();
     case 105:
-      if (lookahead == 'a') ADVANCE(144);
+      if (lookahead == 'R') ADVANCE(100);
       END_STATE();
     case 106:
-      if (lookahead == 'a') ADVANCE(164);
-      if (lookahead == 'o') ADVANCE(169);
+      if (lookahead == 'S') ADVANCE(108);
       END_STATE();
     case 107:
-      if (lookahead == 'a') ADVANCE(167);
+      if (lookahead == 'W') ADVANCE(98);
       END_STATE();
     case 108:
-      if (lookahead == 'a') ADVANCE(206);
-      if (lookahead == 'g') ADVANCE(175);
+      if (lookahead == 'Z') ADVANCE(492);
       END_STATE();
     case 109:
-      if (lookahead == 'a') ADVANCE(183);
+      if (lookahead == '_') ADVANCE(106);
       END_STATE();
     case 110:
-      if (lookahead == 'a') ADVANCE(162);
+      if (lookahead == '_') ADVANCE(124);
       END_STATE();
     case 111:
-      if (lookahead == 'a') ADVANCE(202);
+      if (lookahead == '_') ADVANCE(140);
       END_STATE();
     case 112:
-      if (lookahead == 'a') ADVANCE(204);
+      if (lookahead == '_') ADVANCE(245);
       END_STATE();
     case 113:
-      if (lookahead == 'a') ADVANCE(205);
+      if (lookahead == '_') ADVANCE(294);
       END_STATE();
     case 114:
-      if (lookahead == 'b') ADVANCE(230);
+      if (lookahead == '_') ADVANCE(293);
       END_STATE();
     case 115:
-      if (lookahead == 'b') ADVANCE(110);
+      if (lookahead == '_') ADVANCE(250);
       END_STATE();
     case 116:
-      if (lookahead == 'b') ADVANCE(166);
+      if (lookahead == '_') ADVANCE(207);
       END_STATE();
     case 117:
-      if (lookahead == 'c') ADVANCE(218);
+      if (lookahead == '_') ADVANCE(292);
       END_STATE();
     case 118:
-      if (lookahead == 'c') ADVANCE(279);
+      ADVANCE_MAP(
+        'a', 535,
+        'b', 503,
+        'c', 514,
+        'e', 606,
+        'f', 573,
+        'g', 587,
+        'l', 609,
+        'n', 664,
+        'p', 511,
+        'r', 540,
+        's', 548,
+        't', 515,
+        'v', 551,
+        'w', 552,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(490);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 119:
-      if (lookahead == 'c') ADVANCE(341);
+      ADVANCE_MAP(
+        'a', 535,
+        'b', 503,
+        'c', 514,
+        'e', 606,
+        'f', 573,
+        'g', 587,
+        'l', 609,
+        'n', 664,
+        'p', 511,
+        'r', 540,
+        's', 548,
+        't', 515,
+        'v', 551,
+        'w', 552,
+      );
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(334);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('d' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 120:
-      if (lookahead == 'c') ADVANCE(148);
+      if (lookahead == 'a') ADVANCE(229);
       END_STATE();
     case 121:
-      if (lookahead == 'c') ADVANCE(226);
+      ADVANCE_MAP(
+        'a', 158,
+        'b', 89,
+        'c', 130,
+        'e', 251,
+        'f', 210,
+        'g', 224,
+        'l', 259,
+        'n', 319,
+        'p', 127,
+        'r', 174,
+        's', 188,
+        't', 131,
+        'v', 179,
+        'w', 181,
+      );
       END_STATE();
     case 122:
-      if (lookahead == 'd') ADVANCE(324);
+      if (lookahead == 'a') ADVANCE(376);
       END_STATE();
     case 123:
-      if (lookahead == 'd') ADVANCE(92);
+      if (lookahead == 'a') ADVANCE(591);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(334);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 124:
-      if (lookahead == 'd') ADVANCE(125);
-      if (lookahead == 'l') ADVANCE(150);
-      if (lookahead == 't') ADVANCE(221);
+      if (lookahead == 'a') ADVANCE(296);
       END_STATE();
     case 125:
-      if (lookahead == 'd') ADVANCE(199);
+      if (lookahead == 'a') ADVANCE(216);
       END_STATE();
     case 126:
-      if (lookahead == 'e') ADVANCE(123);
+      if (lookahead == 'a') ADVANCE(228);
       END_STATE();
     case 127:
-      if (lookahead == 'e') ADVANCE(280);
+      if (lookahead == 'a') ADVANCE(275);
+      if (lookahead == 'r') ADVANCE(128);
       END_STATE();
     case 128:
-      if (lookahead == 'e') ADVANCE(143);
+      if (lookahead == 'a') ADVANCE(193);
       END_STATE();
     case 129:
-      if (lookahead == 'e') ADVANCE(276);
+      if (lookahead == 'a') ADVANCE(285);
+      if (lookahead == 'g') ADVANCE(240);
       END_STATE();
     case 130:
-      if (lookahead == 'e') ADVANCE(308);
+      if (lookahead == 'a') ADVANCE(223);
+      if (lookahead == 'o') ADVANCE(230);
       END_STATE();
     case 131:
-      if (lookahead == 'e') ADVANCE(332);
+      if (lookahead == 'a') ADVANCE(271);
+      if (lookahead == 'e') ADVANCE(320);
       END_STATE();
     case 132:
-      if (lookahead == 'e') ADVANCE(274);
+      if (lookahead == 'a') ADVANCE(221);
       END_STATE();
     case 133:
-      if (lookahead == 'e') ADVANCE(343);
+      if (lookahead == 'a') ADVANCE(249);
       END_STATE();
     case 134:
-      if (lookahead == 'e') ADVANCE(122);
+      if (lookahead == 'a') ADVANCE(279);
       END_STATE();
     case 135:
-      if (lookahead == 'e') ADVANCE(203);
-      if (lookahead == 'i') ADVANCE(209);
+      if (lookahead == 'a') ADVANCE(309);
       END_STATE();
     case 136:
-      if (lookahead == 'e') ADVANCE(212);
+      if (lookahead == 'a') ADVANCE(231);
       END_STATE();
     case 137:
-      if (lookahead == 'e') ADVANCE(217);
+      if (lookahead == 'a') ADVANCE(307);
       END_STATE();
     case 138:
-      if (lookahead == 'e') ADVANCE(100);
+      if (lookahead == 'a') ADVANCE(281);
       END_STATE();
     case 139:
-      if (lookahead == 'e') ADVANCE(201);
+      if (lookahead == 'a') ADVANCE(282);
       END_STATE();
     case 140:
-      if (lookahead == 'e') ADVANCE(223);
+      if (lookahead == 'b') ADVANCE(222);
       END_STATE();
     case 141:
-      if (lookahead == 'e') ADVANCE(224);
+      if (lookahead == 'b') ADVANCE(318);
       END_STATE();
     case 142:
-      if (lookahead == 'e') ADVANCE(121);
-      if (lookahead == 'h') ADVANCE(111);
+      if (lookahead == 'b') ADVANCE(166);
       END_STATE();
     case 143:
-      if (lookahead == 'g') ADVANCE(314);
+      if (lookahead == 'b') ADVANCE(132);
       END_STATE();
     case 144:
-      if (lookahead == 'g') ADVANCE(170);
+      if (lookahead == 'b') ADVANCE(227);
       END_STATE();
     case 145:
-      if (lookahead == 'g') ADVANCE(137);
+      if (lookahead == 'c') ADVANCE(299);
       END_STATE();
     case 146:
-      if (lookahead == 'g') ADVANCE(140);
+      if (lookahead == 'c') ADVANCE(217);
       END_STATE();
     case 147:
-      if (lookahead == 'g') ADVANCE(141);
+      if (lookahead == 'c') ADVANCE(371);
       END_STATE();
     case 148:
-      if (lookahead == 'h') ADVANCE(228);
+      if (lookahead == 'c') ADVANCE(435);
       END_STATE();
     case 149:
-      if (lookahead == 'i') ADVANCE(187);
+      if (lookahead == 'c') ADVANCE(198);
       END_STATE();
     case 150:
-      if (lookahead == 'i') ADVANCE(108);
+      if (lookahead == 'c') ADVANCE(255);
       END_STATE();
     case 151:
-      if (lookahead == 'i') ADVANCE(234);
+      if (lookahead == 'c') ADVANCE(164);
       END_STATE();
     case 152:
-      if (lookahead == 'i') ADVANCE(116);
+      if (lookahead == 'c') ADVANCE(187);
       END_STATE();
     case 153:
-      if (lookahead == 'i') ADVANCE(174);
+      if (lookahead == 'c') ADVANCE(308);
       END_STATE();
     case 154:
-      if (lookahead == 'i') ADVANCE(114);
+      if (lookahead == 'c') ADVANCE(312);
       END_STATE();
     case 155:
-      if (lookahead == 'i') ADVANCE(165);
-      if (lookahead == 'u') ADVANCE(181);
+      if (lookahead == 'd') ADVANCE(418);
       END_STATE();
     case 156:
-      if (lookahead == 'i') ADVANCE(191);
+      if (lookahead == 'd') ADVANCE(110);
       END_STATE();
     case 157:
-      if (lookahead == 'i') ADVANCE(192);
+      if (lookahead == 'd') ADVANCE(175);
       END_STATE();
     case 158:
-      if (lookahead == 'k') ADVANCE(310);
+      if (lookahead == 'd') ADVANCE(159);
+      if (lookahead == 'l') ADVANCE(201);
+      if (lookahead == 't') ADVANCE(302);
       END_STATE();
     case 159:
-      if (lookahead == 'l') ADVANCE(153);
+      if (lookahead == 'd') ADVANCE(278);
       END_STATE();
     case 160:
-      if (lookahead == 'l') ADVANCE(193);
+      if (lookahead == 'd') ADVANCE(208);
       END_STATE();
     case 161:
-      if (lookahead == 'l') ADVANCE(320);
+      if (lookahead == 'd') ADVANCE(212);
       END_STATE();
     case 162:
-      if (lookahead == 'l') ADVANCE(318);
+      if (lookahead == 'e') ADVANCE(156);
       END_STATE();
     case 163:
-      if (lookahead == 'l') ADVANCE(185);
+      if (lookahead == 'e') ADVANCE(372);
       END_STATE();
     case 164:
-      if (lookahead == 'l') ADVANCE(160);
+      if (lookahead == 'e') ADVANCE(101);
       END_STATE();
     case 165:
-      if (lookahead == 'l') ADVANCE(129);
+      if (lookahead == 'e') ADVANCE(1);
       END_STATE();
     case 166:
-      if (lookahead == 'l') ADVANCE(130);
+      if (lookahead == 'e') ADVANCE(197);
       END_STATE();
     case 167:
-      if (lookahead == 'm') ADVANCE(322);
+      if (lookahead == 'e') ADVANCE(102);
       END_STATE();
     case 168:
-      if (lookahead == 'm') ADVANCE(127);
+      if (lookahead == 'e') ADVANCE(368);
       END_STATE();
     case 169:
-      if (lookahead == 'm') ADVANCE(171);
-      if (lookahead == 'n') ADVANCE(211);
+      if (lookahead == 'e') ADVANCE(402);
       END_STATE();
     case 170:
-      if (lookahead == 'm') ADVANCE(101);
+      if (lookahead == 'e') ADVANCE(426);
       END_STATE();
     case 171:
-      if (lookahead == 'm') ADVANCE(189);
+      if (lookahead == 'e') ADVANCE(366);
       END_STATE();
     case 172:
-      if (lookahead == 'n') ADVANCE(159);
+      if (lookahead == 'e') ADVANCE(437);
       END_STATE();
     case 173:
-      if (lookahead == 'n') ADVANCE(117);
+      if (lookahead == 'e') ADVANCE(374);
       END_STATE();
     case 174:
-      if (lookahead == 'n') ADVANCE(126);
+      if (lookahead == 'e') ADVANCE(192);
       END_STATE();
     case 175:
-      if (lookahead == 'n') ADVANCE(330);
+      if (lookahead == 'e') ADVANCE(111);
       END_STATE();
     case 176:
-      if (lookahead == 'n') ADVANCE(312);
+      if (lookahead == 'e') ADVANCE(155);
       END_STATE();
     case 177:
-      if (lookahead == 'n') ADVANCE(306);
+      if (lookahead == 'e') ADVANCE(290);
       END_STATE();
     case 178:
-      if (lookahead == 'n') ADVANCE(294);
+      if (lookahead == 'e') ADVANCE(160);
       END_STATE();
     case 179:
-      if (lookahead == 'n') ADVANCE(269);
+      if (lookahead == 'e') ADVANCE(280);
+      if (lookahead == 'i') ADVANCE(288);
       END_STATE();
     case 180:
-      if (lookahead == 'n') ADVANCE(97);
+      if (lookahead == 'e') ADVANCE(298);
       END_STATE();
     case 181:
-      if (lookahead == 'n') ADVANCE(119);
+      if (lookahead == 'e') ADVANCE(125);
       END_STATE();
     case 182:
-      if (lookahead == 'n') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(113);
       END_STATE();
     case 183:
-      if (lookahead == 'n') ADVANCE(120);
+      if (lookahead == 'e') ADVANCE(301);
       END_STATE();
     case 184:
-      if (lookahead == 'n') ADVANCE(222);
-      if (lookahead == 'x') ADVANCE(220);
+      if (lookahead == 'e') ADVANCE(277);
       END_STATE();
     case 185:
-      if (lookahead == 'o') ADVANCE(115);
+      if (lookahead == 'e') ADVANCE(303);
       END_STATE();
     case 186:
-      if (lookahead == 'o') ADVANCE(118);
+      if (lookahead == 'e') ADVANCE(272);
       END_STATE();
     case 187:
-      if (lookahead == 'o') ADVANCE(182);
+      if (lookahead == 'e') ADVANCE(114);
       END_STATE();
     case 188:
-      if (lookahead == 'o') ADVANCE(227);
+      if (lookahead == 'e') ADVANCE(153);
+      if (lookahead == 'h') ADVANCE(134);
       END_STATE();
     case 189:
-      if (lookahead == 'o') ADVANCE(176);
+      if (lookahead == 'e') ADVANCE(161);
       END_STATE();
     case 190:
-      if (lookahead == 'o') ADVANCE(219);
+      if (lookahead == 'e') ADVANCE(154);
       END_STATE();
     case 191:
-      if (lookahead == 'o') ADVANCE(178);
+      if (lookahead == 'e') ADVANCE(284);
       END_STATE();
     case 192:
-      if (lookahead == 'o') ADVANCE(179);
+      if (lookahead == 'g') ADVANCE(408);
       END_STATE();
     case 193:
-      if (lookahead == 'p') ADVANCE(197);
-      if (lookahead == 't') ADVANCE(112);
+      if (lookahead == 'g') ADVANCE(232);
       END_STATE();
     case 194:
-      if (lookahead == 'p') ADVANCE(133);
+      if (lookahead == 'g') ADVANCE(180);
       END_STATE();
     case 195:
-      if (lookahead == 'r') ADVANCE(232);
+      if (lookahead == 'g') ADVANCE(183);
       END_STATE();
     case 196:
-      if (lookahead == 'r') ADVANCE(145);
+      if (lookahead == 'g') ADVANCE(185);
       END_STATE();
     case 197:
-      if (lookahead == 'r') ADVANCE(188);
+      if (lookahead == 'g') ADVANCE(206);
       END_STATE();
     case 198:
-      if (lookahead == 'r') ADVANCE(154);
+      if (lookahead == 'h') ADVANCE(313);
       END_STATE();
     case 199:
-      if (lookahead == 'r') ADVANCE(136);
+      if (lookahead == 'i') ADVANCE(258);
       END_STATE();
     case 200:
-      if (lookahead == 'r') ADVANCE(107);
+      if (lookahead == 'i') ADVANCE(283);
+      if (lookahead == 's') ADVANCE(254);
       END_STATE();
     case 201:
-      if (lookahead == 'r') ADVANCE(177);
+      if (lookahead == 'i') ADVANCE(129);
       END_STATE();
     case 202:
-      if (lookahead == 'r') ADVANCE(134);
+      if (lookahead == 'i') ADVANCE(323);
       END_STATE();
     case 203:
-      if (lookahead == 'r') ADVANCE(214);
+      if (lookahead == 'i') ADVANCE(238);
       END_STATE();
     case 204:
-      if (lookahead == 'r') ADVANCE(146);
+      if (lookahead == 'i') ADVANCE(225);
       END_STATE();
     case 205:
-      if (lookahead == 'r') ADVANCE(147);
+      if (lookahead == 'i') ADVANCE(141);
       END_STATE();
     case 206:
-      if (lookahead == 's') ADVANCE(285);
+      if (lookahead == 'i') ADVANCE(246);
       END_STATE();
     case 207:
-      if (lookahead == 's') ADVANCE(289);
+      if (lookahead == 'i') ADVANCE(252);
       END_STATE();
     case 208:
-      if (lookahead == 's') ADVANCE(287);
+      if (lookahead == 'i') ADVANCE(135);
       END_STATE();
     case 209:
-      if (lookahead == 's') ADVANCE(152);
+      if (lookahead == 'i') ADVANCE(144);
       END_STATE();
     case 210:
-      if (lookahead == 's') ADVANCE(94);
+      if (lookahead == 'i') ADVANCE(226);
+      if (lookahead == 'u') ADVANCE(248);
       END_STATE();
     case 211:
-      if (lookahead == 's') ADVANCE(216);
+      if (lookahead == 'i') ADVANCE(263);
       END_STATE();
     case 212:
-      if (lookahead == 's') ADVANCE(210);
+      if (lookahead == 'i') ADVANCE(137);
       END_STATE();
     case 213:
-      if (lookahead == 's') ADVANCE(151);
+      if (lookahead == 'i') ADVANCE(264);
       END_STATE();
     case 214:
-      if (lookahead == 's') ADVANCE(157);
+      if (lookahead == 'i') ADVANCE(265);
       END_STATE();
     case 215:
-      if (lookahead == 't') ADVANCE(281);
+      if (lookahead == 'i') ADVANCE(253);
       END_STATE();
     case 216:
-      if (lookahead == 't') ADVANCE(316);
+      if (lookahead == 'k') ADVANCE(404);
       END_STATE();
     case 217:
-      if (lookahead == 't') ADVANCE(271);
+      if (lookahead == 'k') ADVANCE(325);
       END_STATE();
     case 218:
-      if (lookahead == 't') ADVANCE(149);
+      if (lookahead == 'l') ADVANCE(203);
       END_STATE();
     case 219:
-      if (lookahead == 't') ADVANCE(233);
+      if (lookahead == 'l') ADVANCE(267);
       END_STATE();
     case 220:
-      if (lookahead == 't') ADVANCE(139);
+      if (lookahead == 'l') ADVANCE(414);
       END_STATE();
     case 221:
-      if (lookahead == 't') ADVANCE(198);
+      if (lookahead == 'l') ADVANCE(412);
       END_STATE();
     case 222:
-      if (lookahead == 't') ADVANCE(195);
+      if (lookahead == 'l') ADVANCE(256);
       END_STATE();
     case 223:
-      if (lookahead == 't') ADVANCE(207);
+      if (lookahead == 'l') ADVANCE(219);
       END_STATE();
     case 224:
-      if (lookahead == 't') ADVANCE(208);
+      if (lookahead == 'l') ADVANCE(257);
       END_STATE();
     case 225:
-      if (lookahead == 't') ADVANCE(131);
+      if (lookahead == 'l') ADVANCE(167);
       END_STATE();
     case 226:
-      if (lookahead == 't') ADVANCE(156);
+      if (lookahead == 'l') ADVANCE(168);
       END_STATE();
     case 227:
-      if (lookahead == 't') ADVANCE(190);
+      if (lookahead == 'l') ADVANCE(169);
       END_STATE();
     case 228:
-      if (lookahead == 't') ADVANCE(113);
+      if (lookahead == 'm') ADVANCE(416);
       END_STATE();
     case 229:
-      if (lookahead == 'u') ADVANCE(173);
+      if (lookahead == 'm') ADVANCE(163);
       END_STATE();
     case 230:
-      if (lookahead == 'u') ADVANCE(225);
+      if (lookahead == 'm') ADVANCE(233);
+      if (lookahead == 'n') ADVANCE(289);
       END_STATE();
     case 231:
-      if (lookahead == 'x') ADVANCE(326);
+      if (lookahead == 'm') ADVANCE(165);
       END_STATE();
     case 232:
-      if (lookahead == 'y') ADVANCE(339);
+      if (lookahead == 'm') ADVANCE(122);
       END_STATE();
     case 233:
-      if (lookahead == 'y') ADVANCE(194);
+      if (lookahead == 'm') ADVANCE(262);
       END_STATE();
     case 234:
-      if (lookahead == 'z') ADVANCE(132);
+      if (lookahead == 'm') ADVANCE(178);
       END_STATE();
     case 235:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(235);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(236);
-      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(541);
+      if (lookahead == 'm') ADVANCE(189);
       END_STATE();
     case 236:
-      if (lookahead == '\t' ||
-          lookahead == ' ') ADVANCE(8);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(236);
+      if (lookahead == 'n') ADVANCE(218);
       END_STATE();
     case 237:
-      if (lookahead == '+' ||
-          lookahead == '-') ADVANCE(241);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(396);
+      if (lookahead == 'n') ADVANCE(145);
       END_STATE();
     case 238:
-      if (lookahead == '0' ||
-          lookahead == '1') ADVANCE(388);
+      if (lookahead == 'n') ADVANCE(162);
       END_STATE();
     case 239:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(395);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'n') ADVANCE(324);
       END_STATE();
     case 240:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(394);
+      if (lookahead == 'n') ADVANCE(424);
       END_STATE();
     case 241:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(396);
+      if (lookahead == 'n') ADVANCE(406);
       END_STATE();
     case 242:
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(242);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'n') ADVANCE(400);
       END_STATE();
     case 243:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(391);
+      if (lookahead == 'n') ADVANCE(388);
       END_STATE();
     case 244:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(392);
+      if (lookahead == 'n') ADVANCE(361);
       END_STATE();
     case 245:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(244);
+      if (lookahead == 'n') ADVANCE(120);
       END_STATE();
     case 246:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(245);
+      if (lookahead == 'n') ADVANCE(13);
       END_STATE();
     case 247:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(246);
+      if (lookahead == 'n') ADVANCE(112);
       END_STATE();
     case 248:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(247);
+      if (lookahead == 'n') ADVANCE(148);
       END_STATE();
     case 249:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(248);
+      if (lookahead == 'n') ADVANCE(149);
       END_STATE();
     case 250:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(249);
+      if (lookahead == 'n') ADVANCE(136);
       END_STATE();
     case 251:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(250);
+      if (lookahead == 'n') ADVANCE(304);
+      if (lookahead == 'x') ADVANCE(305);
       END_STATE();
     case 252:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(251);
+      if (lookahead == 'n') ADVANCE(311);
       END_STATE();
     case 253:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(252);
+      if (lookahead == 'n') ADVANCE(314);
       END_STATE();
     case 254:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(253);
+      if (lookahead == 'o') ADVANCE(316);
       END_STATE();
     case 255:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(254);
+      if (lookahead == 'o') ADVANCE(157);
       END_STATE();
     case 256:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(255);
+      if (lookahead == 'o') ADVANCE(146);
       END_STATE();
     case 257:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(256);
+      if (lookahead == 'o') ADVANCE(143);
       END_STATE();
     case 258:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(257);
+      if (lookahead == 'o') ADVANCE(247);
       END_STATE();
     case 259:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(258);
+      if (lookahead == 'o') ADVANCE(147);
       END_STATE();
     case 260:
-      if (('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(536);
+      if (lookahead == 'o') ADVANCE(310);
       END_STATE();
     case 261:
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      if (lookahead == 'o') ADVANCE(300);
       END_STATE();
     case 262:
-      if (eof) ADVANCE(265);
-      ADVANCE_MAP(
-        '!', 346,
-        '#', 235,
-        '(', 334,
-        ')', 335,
-        '+', 305,
-        ',', 273,
-        '-', 304,
-        '.', 98,
-        '/', 11,
-        '0', 387,
-        ';', 284,
-        '<', 291,
-        '=', 336,
-        '@', 345,
-        '[', 328,
-        '_', 400,
-        '{', 266,
-        '}', 267,
-        '$', 261,
-        '%', 261,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(262);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(390);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      if (lookahead == 'o') ADVANCE(241);
       END_STATE();
     case 263:
-      if (eof) ADVANCE(265);
-      ADVANCE_MAP(
-        '"', 7,
-        '#', 235,
-        '.', 96,
-        '/', 11,
-        '0', 387,
-        ';', 284,
-        '@', 345,
-        'W', 401,
-        '{', 266,
-        '}', 267,
-        '$', 261,
-        '%', 261,
-        '_', 261,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(263);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(390);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      if (lookahead == 'o') ADVANCE(243);
       END_STATE();
     case 264:
-      if (eof) ADVANCE(265);
-      ADVANCE_MAP(
-        '#', 235,
-        '(', 334,
-        ',', 273,
-        '.', 96,
-        '/', 11,
-        ';', 284,
-        '@', 345,
-        '_', 400,
-        '{', 266,
-        '}', 267,
-        '$', 261,
-        '%', 261,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') SKIP(264);
-      if (('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+      if (lookahead == 'o') ADVANCE(244);
       END_STATE();
     case 265:
-      ACCEPT_TOKEN(ts_builtin_sym_end);
+      if (lookahead == 'o') ADVANCE(239);
       END_STATE();
     case 266:
-      ACCEPT_TOKEN(anon_sym_LBRACE);
+      if (lookahead == 'o') ADVANCE(317);
       END_STATE();
     case 267:
-      ACCEPT_TOKEN(anon_sym_RBRACE);
+      if (lookahead == 'p') ADVANCE(274);
+      if (lookahead == 't') ADVANCE(138);
       END_STATE();
     case 268:
-      ACCEPT_TOKEN(anon_sym_COLON);
+      if (lookahead == 'p') ADVANCE(172);
       END_STATE();
     case 269:
-      ACCEPT_TOKEN(anon_sym_DOTversion);
+      if (lookahead == 'r') ADVANCE(321);
       END_STATE();
     case 270:
-      ACCEPT_TOKEN(anon_sym_DOTversion);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'r') ADVANCE(151);
       END_STATE();
     case 271:
-      ACCEPT_TOKEN(anon_sym_DOTtarget);
+      if (lookahead == 'r') ADVANCE(194);
       END_STATE();
     case 272:
-      ACCEPT_TOKEN(anon_sym_DOTtarget);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'r') ADVANCE(234);
       END_STATE();
     case 273:
-      ACCEPT_TOKEN(anon_sym_COMMA);
+      if (lookahead == 'r') ADVANCE(205);
       END_STATE();
     case 274:
-      ACCEPT_TOKEN(anon_sym_DOTaddress_size);
+      if (lookahead == 'r') ADVANCE(260);
       END_STATE();
     case 275:
-      ACCEPT_TOKEN(anon_sym_DOTaddress_size);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'r') ADVANCE(126);
       END_STATE();
     case 276:
-      ACCEPT_TOKEN(anon_sym_DOTfile);
+      if (lookahead == 'r') ADVANCE(152);
       END_STATE();
     case 277:
-      ACCEPT_TOKEN(anon_sym_DOTfile);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'r') ADVANCE(242);
       END_STATE();
     case 278:
-      ACCEPT_TOKEN(anon_sym_DOTloc);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(468);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'r') ADVANCE(177);
       END_STATE();
     case 279:
-      ACCEPT_TOKEN(anon_sym_DOTloc);
-      if (lookahead == 'a') ADVANCE(161);
+      if (lookahead == 'r') ADVANCE(176);
       END_STATE();
     case 280:
-      ACCEPT_TOKEN(anon_sym_function_name);
+      if (lookahead == 'r') ADVANCE(295);
       END_STATE();
     case 281:
-      ACCEPT_TOKEN(anon_sym_inlined_at);
+      if (lookahead == 'r') ADVANCE(195);
       END_STATE();
     case 282:
-      ACCEPT_TOKEN(anon_sym_DOTpragma);
+      if (lookahead == 'r') ADVANCE(196);
       END_STATE();
     case 283:
-      ACCEPT_TOKEN(anon_sym_DOTpragma);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'r') ADVANCE(115);
       END_STATE();
     case 284:
-      ACCEPT_TOKEN(anon_sym_SEMI);
+      if (lookahead == 'r') ADVANCE(235);
       END_STATE();
     case 285:
-      ACCEPT_TOKEN(anon_sym_DOTalias);
+      if (lookahead == 's') ADVANCE(379);
       END_STATE();
     case 286:
-      ACCEPT_TOKEN(anon_sym_DOTalias);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 's') ADVANCE(383);
       END_STATE();
     case 287:
-      ACCEPT_TOKEN(anon_sym_DOTbranchtargets);
+      if (lookahead == 's') ADVANCE(381);
       END_STATE();
     case 288:
-      ACCEPT_TOKEN(anon_sym_DOTbranchtargets);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 's') ADVANCE(209);
       END_STATE();
     case 289:
-      ACCEPT_TOKEN(anon_sym_DOTcalltargets);
+      if (lookahead == 's') ADVANCE(297);
       END_STATE();
     case 290:
-      ACCEPT_TOKEN(anon_sym_DOTcalltargets);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 's') ADVANCE(291);
       END_STATE();
     case 291:
-      ACCEPT_TOKEN(anon_sym_LT);
+      if (lookahead == 's') ADVANCE(117);
       END_STATE();
     case 292:
-      ACCEPT_TOKEN(anon_sym_LT);
-      if (lookahead == '<') ADVANCE(358);
-      if (lookahead == '=') ADVANCE(356);
+      if (lookahead == 's') ADVANCE(202);
       END_STATE();
     case 293:
-      ACCEPT_TOKEN(anon_sym_GT);
-      if (lookahead == '=') ADVANCE(357);
-      if (lookahead == '>') ADVANCE(359);
+      if (lookahead == 's') ADVANCE(190);
       END_STATE();
     case 294:
-      ACCEPT_TOKEN(anon_sym_DOTsection);
+      if (lookahead == 's') ADVANCE(266);
       END_STATE();
     case 295:
-      ACCEPT_TOKEN(anon_sym_DOTsection);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 's') ADVANCE(213);
       END_STATE();
     case 296:
-      ACCEPT_TOKEN(anon_sym_DOTb8);
+      if (lookahead == 't') ADVANCE(373);
       END_STATE();
     case 297:
-      ACCEPT_TOKEN(anon_sym_DOTb8);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 't') ADVANCE(410);
       END_STATE();
     case 298:
-      ACCEPT_TOKEN(anon_sym_DOTb16);
+      if (lookahead == 't') ADVANCE(363);
       END_STATE();
     case 299:
-      ACCEPT_TOKEN(anon_sym_DOTb16);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 't') ADVANCE(199);
       END_STATE();
     case 300:
-      ACCEPT_TOKEN(anon_sym_DOTb32);
+      if (lookahead == 't') ADVANCE(322);
       END_STATE();
     case 301:
-      ACCEPT_TOKEN(anon_sym_DOTb32);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 't') ADVANCE(286);
       END_STATE();
     case 302:
-      ACCEPT_TOKEN(anon_sym_DOTb64);
+      if (lookahead == 't') ADVANCE(273);
       END_STATE();
     case 303:
-      ACCEPT_TOKEN(anon_sym_DOTb64);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 't') ADVANCE(287);
       END_STATE();
     case 304:
-      ACCEPT_TOKEN(anon_sym_DASH);
+      if (lookahead == 't') ADVANCE(269);
       END_STATE();
     case 305:
-      ACCEPT_TOKEN(anon_sym_PLUS);
+      if (lookahead == 't') ADVANCE(184);
       END_STATE();
     case 306:
-      ACCEPT_TOKEN(anon_sym_DOTextern);
+      if (lookahead == 't') ADVANCE(170);
       END_STATE();
     case 307:
-      ACCEPT_TOKEN(anon_sym_DOTextern);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 't') ADVANCE(173);
       END_STATE();
     case 308:
-      ACCEPT_TOKEN(anon_sym_DOTvisible);
+      if (lookahead == 't') ADVANCE(211);
       END_STATE();
     case 309:
-      ACCEPT_TOKEN(anon_sym_DOTvisible);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 't') ADVANCE(182);
       END_STATE();
     case 310:
-      ACCEPT_TOKEN(anon_sym_DOTweak);
+      if (lookahead == 't') ADVANCE(261);
       END_STATE();
     case 311:
-      ACCEPT_TOKEN(anon_sym_DOTweak);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 't') ADVANCE(186);
       END_STATE();
     case 312:
-      ACCEPT_TOKEN(anon_sym_DOTcommon);
+      if (lookahead == 't') ADVANCE(214);
       END_STATE();
     case 313:
-      ACCEPT_TOKEN(anon_sym_DOTcommon);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 't') ADVANCE(139);
       END_STATE();
     case 314:
-      ACCEPT_TOKEN(anon_sym_DOTreg);
+      if (lookahead == 't') ADVANCE(191);
       END_STATE();
     case 315:
-      ACCEPT_TOKEN(anon_sym_DOTreg);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'u') ADVANCE(237);
       END_STATE();
     case 316:
-      ACCEPT_TOKEN(anon_sym_DOTconst);
+      if (lookahead == 'u') ADVANCE(270);
       END_STATE();
     case 317:
-      ACCEPT_TOKEN(anon_sym_DOTconst);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'u') ADVANCE(276);
       END_STATE();
     case 318:
-      ACCEPT_TOKEN(anon_sym_DOTglobal);
+      if (lookahead == 'u') ADVANCE(306);
       END_STATE();
     case 319:
-      ACCEPT_TOKEN(anon_sym_DOTglobal);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'v') ADVANCE(116);
       END_STATE();
     case 320:
-      ACCEPT_TOKEN(anon_sym_DOTlocal);
+      if (lookahead == 'x') ADVANCE(420);
       END_STATE();
     case 321:
-      ACCEPT_TOKEN(anon_sym_DOTlocal);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'y') ADVANCE(433);
       END_STATE();
     case 322:
-      ACCEPT_TOKEN(anon_sym_DOTparam);
+      if (lookahead == 'y') ADVANCE(268);
       END_STATE();
     case 323:
-      ACCEPT_TOKEN(anon_sym_DOTparam);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == 'z') ADVANCE(171);
       END_STATE();
     case 324:
-      ACCEPT_TOKEN(anon_sym_DOTshared);
+      if (lookahead == '{') ADVANCE(85);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(324);
       END_STATE();
     case 325:
-      ACCEPT_TOKEN(anon_sym_DOTshared);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == '{') ADVANCE(84);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(325);
       END_STATE();
     case 326:
-      ACCEPT_TOKEN(anon_sym_DOTtex);
+      if (lookahead == '}') ADVANCE(85);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(326);
       END_STATE();
     case 327:
-      ACCEPT_TOKEN(anon_sym_DOTtex);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(327);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(328);
+      if (('a' <= lookahead && lookahead <= 'z')) ADVANCE(678);
       END_STATE();
     case 328:
-      ACCEPT_TOKEN(anon_sym_LBRACK);
+      if (lookahead == '\t' ||
+          lookahead == ' ') ADVANCE(22);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(328);
       END_STATE();
     case 329:
-      ACCEPT_TOKEN(anon_sym_RBRACK);
+      if (lookahead == '+' ||
+          lookahead == '-') ADVANCE(333);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(491);
       END_STATE();
     case 330:
-      ACCEPT_TOKEN(anon_sym_DOTalign);
+      if (lookahead == '0' ||
+          lookahead == '1') ADVANCE(483);
       END_STATE();
     case 331:
-      ACCEPT_TOKEN(anon_sym_DOTalign);
-      if (lookahead == ':') ADVANCE(77);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(490);
       if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 332:
-      ACCEPT_TOKEN(anon_sym_DOTattribute);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(489);
       END_STATE();
     case 333:
-      ACCEPT_TOKEN(anon_sym_DOTattribute);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(491);
       END_STATE();
     case 334:
-      ACCEPT_TOKEN(anon_sym_LPAREN);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(334);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 335:
-      ACCEPT_TOKEN(anon_sym_RPAREN);
-      END_STATE();
-    case 336:
-      ACCEPT_TOKEN(anon_sym_EQ);
-      END_STATE();
-    case 337:
-      ACCEPT_TOKEN(anon_sym_EQ);
-      if (lookahead == '=') ADVANCE(354);
-      END_STATE();
-    case 338:
-      ACCEPT_TOKEN(sym_integers);
-      if (lookahead == '0') ADVANCE(15);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(70);
-      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(32);
-      END_STATE();
-    case 339:
-      ACCEPT_TOKEN(anon_sym_DOTentry);
-      END_STATE();
-    case 340:
-      ACCEPT_TOKEN(anon_sym_DOTentry);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 341:
-      ACCEPT_TOKEN(anon_sym_DOTfunc);
-      END_STATE();
-    case 342:
-      ACCEPT_TOKEN(anon_sym_DOTfunc);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 343:
-      ACCEPT_TOKEN(anon_sym_DOTcallprototype);
-      END_STATE();
-    case 344:
-      ACCEPT_TOKEN(anon_sym_DOTcallprototype);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 345:
-      ACCEPT_TOKEN(anon_sym_AT);
-      if (lookahead == '@') ADVANCE(83);
-      END_STATE();
-    case 346:
-      ACCEPT_TOKEN(anon_sym_BANG);
-      END_STATE();
-    case 347:
-      ACCEPT_TOKEN(anon_sym_BANG);
-      if (lookahead == '=') ADVANCE(355);
-      END_STATE();
-    case 348:
-      ACCEPT_TOKEN(anon_sym_PIPE);
-      if (lookahead == '|') ADVANCE(350);
-      END_STATE();
-    case 349:
-      ACCEPT_TOKEN(anon_sym_TILDE);
-      END_STATE();
-    case 350:
-      ACCEPT_TOKEN(anon_sym_PIPE_PIPE);
-      END_STATE();
-    case 351:
-      ACCEPT_TOKEN(anon_sym_AMP_AMP);
-      END_STATE();
-    case 352:
-      ACCEPT_TOKEN(anon_sym_CARET);
-      END_STATE();
-    case 353:
-      ACCEPT_TOKEN(anon_sym_AMP);
-      if (lookahead == '&') ADVANCE(351);
-      END_STATE();
-    case 354:
-      ACCEPT_TOKEN(anon_sym_EQ_EQ);
-      END_STATE();
-    case 355:
-      ACCEPT_TOKEN(anon_sym_BANG_EQ);
-      END_STATE();
-    case 356:
-      ACCEPT_TOKEN(anon_sym_LT_EQ);
-      END_STATE();
-    case 357:
-      ACCEPT_TOKEN(anon_sym_GT_EQ);
-      END_STATE();
-    case 358:
-      ACCEPT_TOKEN(anon_sym_LT_LT);
-      END_STATE();
-    case 359:
-      ACCEPT_TOKEN(anon_sym_GT_GT);
-      END_STATE();
-    case 360:
-      ACCEPT_TOKEN(anon_sym_STAR);
-      END_STATE();
-    case 361:
-      ACCEPT_TOKEN(anon_sym_SLASH);
-      if (lookahead == '*') ADVANCE(13);
-      if (lookahead == '/') ADVANCE(539);
-      END_STATE();
-    case 362:
-      ACCEPT_TOKEN(anon_sym_PERCENT);
-      END_STATE();
-    case 363:
-      ACCEPT_TOKEN(anon_sym_QMARK);
-      END_STATE();
-    case 364:
-      ACCEPT_TOKEN(sym_integer);
-      END_STATE();
-    case 365:
-      ACCEPT_TOKEN(sym_integer);
-      ADVANCE_MAP(
-        ',', 72,
-        '.', 394,
-        'U', 364,
-        'B', 238,
-        'b', 238,
-        'D', 259,
-        'd', 259,
-        'E', 237,
-        'e', 237,
-        'F', 251,
-        'f', 251,
-        'X', 243,
-        'x', 243,
-        '8', 69,
-        '9', 69,
-      );
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(385);
-      END_STATE();
-    case 366:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(386);
-      END_STATE();
-    case 367:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(366);
-      END_STATE();
-    case 368:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(367);
-      END_STATE();
-    case 369:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(368);
-      END_STATE();
-    case 370:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(369);
-      END_STATE();
-    case 371:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(370);
-      END_STATE();
-    case 372:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(371);
-      END_STATE();
-    case 373:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(372);
-      END_STATE();
-    case 374:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(373);
-      END_STATE();
-    case 375:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(374);
-      END_STATE();
-    case 376:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(375);
-      END_STATE();
-    case 377:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(376);
-      END_STATE();
-    case 378:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(377);
-      END_STATE();
-    case 379:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(378);
-      END_STATE();
-    case 380:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(379);
-      END_STATE();
-    case 381:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(380);
-      END_STATE();
-    case 382:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(381);
-      END_STATE();
-    case 383:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == ',') ADVANCE(72);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('\t' <= lookahead && lookahead <= '\r') ||
-          lookahead == ' ') ADVANCE(14);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(382);
-      END_STATE();
-    case 384:
-      ACCEPT_TOKEN(sym_integer);
-      ADVANCE_MAP(
-        '.', 394,
-        'U', 364,
-        'B', 238,
-        'b', 238,
-        'D', 259,
-        'd', 259,
-        'E', 237,
-        'e', 237,
-        'F', 251,
-        'f', 251,
-        'X', 243,
-        'x', 243,
-        '8', 69,
-        '9', 69,
-      );
-      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(385);
-      END_STATE();
-    case 385:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (lookahead == '8' ||
-          lookahead == '9') ADVANCE(69);
-      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(385);
-      END_STATE();
-    case 386:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == '.') ADVANCE(394);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(386);
-      END_STATE();
-    case 387:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == 'B' ||
-          lookahead == 'b') ADVANCE(238);
-      if (lookahead == 'X' ||
-          lookahead == 'x') ADVANCE(243);
-      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(389);
-      END_STATE();
-    case 388:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == 'U') ADVANCE(364);
-      if (lookahead == '0' ||
-          lookahead == '1') ADVANCE(388);
-      END_STATE();
-    case 389:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == 'U') ADVANCE(364);
-      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(389);
-      END_STATE();
-    case 390:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == 'U') ADVANCE(364);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(390);
-      END_STATE();
-    case 391:
-      ACCEPT_TOKEN(sym_integer);
-      if (lookahead == 'U') ADVANCE(364);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'F') ||
-          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(391);
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(486);
+      END_STATE();
+    case 336:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(487);
+      END_STATE();
+    case 337:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(336);
+      END_STATE();
+    case 338:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(337);
+      END_STATE();
+    case 339:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(338);
+      END_STATE();
+    case 340:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(339);
+      END_STATE();
+    case 341:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(340);
+      END_STATE();
+    case 342:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(341);
+      END_STATE();
+    case 343:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(342);
+      END_STATE();
+    case 344:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(343);
+      END_STATE();
+    case 345:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(344);
+      END_STATE();
+    case 346:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(345);
+      END_STATE();
+    case 347:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(346);
+      END_STATE();
+    case 348:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(347);
+      END_STATE();
+    case 349:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(348);
+      END_STATE();
+    case 350:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(349);
+      END_STATE();
+    case 351:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(350);
+      END_STATE();
+    case 352:
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(673);
+      END_STATE();
+    case 353:
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
+      END_STATE();
+    case 354:
+      if (eof) ADVANCE(357);
+      ADVANCE_MAP(
+        '!', 440,
+        '#', 327,
+        '(', 428,
+        ')', 429,
+        '+', 399,
+        ',', 365,
+        '-', 398,
+        '.', 121,
+        '/', 25,
+        '0', 482,
+        ';', 378,
+        '<', 385,
+        '=', 430,
+        '@', 439,
+        '[', 422,
+        '_', 495,
+        '{', 358,
+        '}', 359,
+        '$', 353,
+        '%', 353,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') SKIP(354);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(485);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
+      END_STATE();
+    case 355:
+      if (eof) ADVANCE(357);
+      ADVANCE_MAP(
+        '"', 21,
+        '#', 327,
+        '.', 119,
+        '/', 25,
+        '0', 482,
+        ';', 378,
+        '@', 439,
+        'W', 496,
+        '{', 358,
+        '}', 359,
+        '$', 353,
+        '%', 353,
+        '_', 353,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') SKIP(355);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(485);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
+      END_STATE();
+    case 356:
+      if (eof) ADVANCE(357);
+      ADVANCE_MAP(
+        '#', 327,
+        '(', 428,
+        ',', 365,
+        '.', 119,
+        '/', 25,
+        ';', 378,
+        '@', 439,
+        '_', 495,
+        '{', 358,
+        '}', 359,
+        '$', 353,
+        '%', 353,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') SKIP(356);
+      if (('A' <= lookahead && lookahead <= 'Z') ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
+      END_STATE();
+    case 357:
+      ACCEPT_TOKEN(ts_builtin_sym_end);
+      END_STATE();
+    case 358:
+      ACCEPT_TOKEN(anon_sym_LBRACE);
+      END_STATE();
+    case 359:
+      ACCEPT_TOKEN(anon_sym_RBRACE);
+      END_STATE();
+    case 360:
+      ACCEPT_TOKEN(anon_sym_COLON);
+      END_STATE();
+    case 361:
+      ACCEPT_TOKEN(anon_sym_DOTversion);
+      END_STATE();
+    case 362:
+      ACCEPT_TOKEN(anon_sym_DOTversion);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 363:
+      ACCEPT_TOKEN(anon_sym_DOTtarget);
+      END_STATE();
+    case 364:
+      ACCEPT_TOKEN(anon_sym_DOTtarget);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 365:
+      ACCEPT_TOKEN(anon_sym_COMMA);
+      END_STATE();
+    case 366:
+      ACCEPT_TOKEN(anon_sym_DOTaddress_size);
+      END_STATE();
+    case 367:
+      ACCEPT_TOKEN(anon_sym_DOTaddress_size);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 368:
+      ACCEPT_TOKEN(anon_sym_DOTfile);
+      END_STATE();
+    case 369:
+      ACCEPT_TOKEN(anon_sym_DOTfile);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 370:
+      ACCEPT_TOKEN(anon_sym_DOTloc);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '_') ADVANCE(582);
+      if (lookahead == 'a') ADVANCE(585);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 371:
+      ACCEPT_TOKEN(anon_sym_DOTloc);
+      if (lookahead == '_') ADVANCE(215);
+      if (lookahead == 'a') ADVANCE(220);
+      END_STATE();
+    case 372:
+      ACCEPT_TOKEN(anon_sym_function_name);
+      END_STATE();
+    case 373:
+      ACCEPT_TOKEN(anon_sym_inlined_at);
+      END_STATE();
+    case 374:
+      ACCEPT_TOKEN(anon_sym_DOTloc_intermediate);
+      END_STATE();
+    case 375:
+      ACCEPT_TOKEN(anon_sym_DOTloc_intermediate);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 376:
+      ACCEPT_TOKEN(anon_sym_DOTpragma);
+      END_STATE();
+    case 377:
+      ACCEPT_TOKEN(anon_sym_DOTpragma);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 378:
+      ACCEPT_TOKEN(anon_sym_SEMI);
+      END_STATE();
+    case 379:
+      ACCEPT_TOKEN(anon_sym_DOTalias);
+      END_STATE();
+    case 380:
+      ACCEPT_TOKEN(anon_sym_DOTalias);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 381:
+      ACCEPT_TOKEN(anon_sym_DOTbranchtargets);
+      END_STATE();
+    case 382:
+      ACCEPT_TOKEN(anon_sym_DOTbranchtargets);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 383:
+      ACCEPT_TOKEN(anon_sym_DOTcalltargets);
+      END_STATE();
+    case 384:
+      ACCEPT_TOKEN(anon_sym_DOTcalltargets);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 385:
+      ACCEPT_TOKEN(anon_sym_LT);
+      END_STATE();
+    case 386:
+      ACCEPT_TOKEN(anon_sym_LT);
+      if (lookahead == '<') ADVANCE(453);
+      if (lookahead == '=') ADVANCE(451);
+      END_STATE();
+    case 387:
+      ACCEPT_TOKEN(anon_sym_GT);
+      if (lookahead == '=') ADVANCE(452);
+      if (lookahead == '>') ADVANCE(454);
+      END_STATE();
+    case 388:
+      ACCEPT_TOKEN(anon_sym_DOTsection);
+      END_STATE();
+    case 389:
+      ACCEPT_TOKEN(anon_sym_DOTsection);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 390:
+      ACCEPT_TOKEN(anon_sym_DOTb8);
+      END_STATE();
+    case 391:
+      ACCEPT_TOKEN(anon_sym_DOTb8);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 392:
-      ACCEPT_TOKEN(sym_float);
+      ACCEPT_TOKEN(anon_sym_DOTb16);
       END_STATE();
     case 393:
-      ACCEPT_TOKEN(sym_float);
-      if (lookahead == ':') ADVANCE(77);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(393);
+      ACCEPT_TOKEN(anon_sym_DOTb16);
+      if (lookahead == ':') ADVANCE(93);
       if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 394:
-      ACCEPT_TOKEN(sym_float);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(237);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(394);
+      ACCEPT_TOKEN(anon_sym_DOTb32);
       END_STATE();
     case 395:
-      ACCEPT_TOKEN(sym_float);
-      if (lookahead == 'E' ||
-          lookahead == 'e') ADVANCE(533);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(395);
+      ACCEPT_TOKEN(anon_sym_DOTb32);
+      if (lookahead == ':') ADVANCE(93);
       if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 396:
-      ACCEPT_TOKEN(sym_float);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(396);
+      ACCEPT_TOKEN(anon_sym_DOTb64);
       END_STATE();
     case 397:
-      ACCEPT_TOKEN(sym_warp_size);
+      ACCEPT_TOKEN(anon_sym_DOTb64);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 398:
+      ACCEPT_TOKEN(anon_sym_DASH);
+      END_STATE();
+    case 399:
+      ACCEPT_TOKEN(anon_sym_PLUS);
+      END_STATE();
+    case 400:
+      ACCEPT_TOKEN(anon_sym_DOTextern);
+      END_STATE();
+    case 401:
+      ACCEPT_TOKEN(anon_sym_DOTextern);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 402:
+      ACCEPT_TOKEN(anon_sym_DOTvisible);
+      END_STATE();
+    case 403:
+      ACCEPT_TOKEN(anon_sym_DOTvisible);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 404:
+      ACCEPT_TOKEN(anon_sym_DOTweak);
+      END_STATE();
+    case 405:
+      ACCEPT_TOKEN(anon_sym_DOTweak);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 406:
+      ACCEPT_TOKEN(anon_sym_DOTcommon);
+      END_STATE();
+    case 407:
+      ACCEPT_TOKEN(anon_sym_DOTcommon);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 408:
+      ACCEPT_TOKEN(anon_sym_DOTreg);
+      END_STATE();
+    case 409:
+      ACCEPT_TOKEN(anon_sym_DOTreg);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 410:
+      ACCEPT_TOKEN(anon_sym_DOTconst);
+      END_STATE();
+    case 411:
+      ACCEPT_TOKEN(anon_sym_DOTconst);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 412:
+      ACCEPT_TOKEN(anon_sym_DOTglobal);
+      END_STATE();
+    case 413:
+      ACCEPT_TOKEN(anon_sym_DOTglobal);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 414:
+      ACCEPT_TOKEN(anon_sym_DOTlocal);
+      END_STATE();
+    case 415:
+      ACCEPT_TOKEN(anon_sym_DOTlocal);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 416:
+      ACCEPT_TOKEN(anon_sym_DOTparam);
+      END_STATE();
+    case 417:
+      ACCEPT_TOKEN(anon_sym_DOTparam);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 418:
+      ACCEPT_TOKEN(anon_sym_DOTshared);
+      END_STATE();
+    case 419:
+      ACCEPT_TOKEN(anon_sym_DOTshared);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 420:
+      ACCEPT_TOKEN(anon_sym_DOTtex);
+      END_STATE();
+    case 421:
+      ACCEPT_TOKEN(anon_sym_DOTtex);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 422:
+      ACCEPT_TOKEN(anon_sym_LBRACK);
+      END_STATE();
+    case 423:
+      ACCEPT_TOKEN(anon_sym_RBRACK);
+      END_STATE();
+    case 424:
+      ACCEPT_TOKEN(anon_sym_DOTalign);
+      END_STATE();
+    case 425:
+      ACCEPT_TOKEN(anon_sym_DOTalign);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 426:
+      ACCEPT_TOKEN(anon_sym_DOTattribute);
+      END_STATE();
+    case 427:
+      ACCEPT_TOKEN(anon_sym_DOTattribute);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 428:
+      ACCEPT_TOKEN(anon_sym_LPAREN);
+      END_STATE();
+    case 429:
+      ACCEPT_TOKEN(anon_sym_RPAREN);
+      END_STATE();
+    case 430:
+      ACCEPT_TOKEN(anon_sym_EQ);
+      END_STATE();
+    case 431:
+      ACCEPT_TOKEN(anon_sym_EQ);
+      if (lookahead == '=') ADVANCE(449);
+      END_STATE();
+    case 432:
+      ACCEPT_TOKEN(sym_integers);
+      if (lookahead == '0') ADVANCE(29);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(86);
+      if (('1' <= lookahead && lookahead <= '9')) ADVANCE(46);
+      END_STATE();
+    case 433:
+      ACCEPT_TOKEN(anon_sym_DOTentry);
+      END_STATE();
+    case 434:
+      ACCEPT_TOKEN(anon_sym_DOTentry);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 435:
+      ACCEPT_TOKEN(anon_sym_DOTfunc);
+      END_STATE();
+    case 436:
+      ACCEPT_TOKEN(anon_sym_DOTfunc);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 437:
+      ACCEPT_TOKEN(anon_sym_DOTcallprototype);
+      END_STATE();
+    case 438:
+      ACCEPT_TOKEN(anon_sym_DOTcallprototype);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 439:
+      ACCEPT_TOKEN(anon_sym_AT);
+      if (lookahead == '@') ADVANCE(99);
+      END_STATE();
+    case 440:
+      ACCEPT_TOKEN(anon_sym_BANG);
+      END_STATE();
+    case 441:
+      ACCEPT_TOKEN(anon_sym_BANG);
+      if (lookahead == '=') ADVANCE(450);
+      END_STATE();
+    case 442:
+      ACCEPT_TOKEN(anon_sym_PIPE);
+      END_STATE();
+    case 443:
+      ACCEPT_TOKEN(anon_sym_PIPE);
+      if (lookahead == '|') ADVANCE(445);
+      END_STATE();
+    case 444:
+      ACCEPT_TOKEN(anon_sym_TILDE);
+      END_STATE();
+    case 445:
+      ACCEPT_TOKEN(anon_sym_PIPE_PIPE);
+      END_STATE();
+    case 446:
+      ACCEPT_TOKEN(anon_sym_AMP_AMP);
+      END_STATE();
+    case 447:
+      ACCEPT_TOKEN(anon_sym_CARET);
+      END_STATE();
+    case 448:
+      ACCEPT_TOKEN(anon_sym_AMP);
+      if (lookahead == '&') ADVANCE(446);
+      END_STATE();
+    case 449:
+      ACCEPT_TOKEN(anon_sym_EQ_EQ);
+      END_STATE();
+    case 450:
+      ACCEPT_TOKEN(anon_sym_BANG_EQ);
+      END_STATE();
+    case 451:
+      ACCEPT_TOKEN(anon_sym_LT_EQ);
+      END_STATE();
+    case 452:
+      ACCEPT_TOKEN(anon_sym_GT_EQ);
+      END_STATE();
+    case 453:
+      ACCEPT_TOKEN(anon_sym_LT_LT);
+      END_STATE();
+    case 454:
+      ACCEPT_TOKEN(anon_sym_GT_GT);
+      END_STATE();
+    case 455:
+      ACCEPT_TOKEN(anon_sym_STAR);
+      END_STATE();
+    case 456:
+      ACCEPT_TOKEN(anon_sym_SLASH);
+      if (lookahead == '*') ADVANCE(27);
+      if (lookahead == '/') ADVANCE(676);
+      END_STATE();
+    case 457:
+      ACCEPT_TOKEN(anon_sym_PERCENT);
+      END_STATE();
+    case 458:
+      ACCEPT_TOKEN(anon_sym_QMARK);
+      END_STATE();
+    case 459:
+      ACCEPT_TOKEN(sym_integer);
+      END_STATE();
+    case 460:
+      ACCEPT_TOKEN(sym_integer);
+      ADVANCE_MAP(
+        ',', 88,
+        '.', 489,
+        'U', 459,
+        'B', 330,
+        'b', 330,
+        'D', 351,
+        'd', 351,
+        'E', 329,
+        'e', 329,
+        'F', 343,
+        'f', 343,
+        'X', 335,
+        'x', 335,
+        '8', 83,
+        '9', 83,
+      );
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(480);
+      END_STATE();
+    case 461:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(481);
+      END_STATE();
+    case 462:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(461);
+      END_STATE();
+    case 463:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(462);
+      END_STATE();
+    case 464:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(463);
+      END_STATE();
+    case 465:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(464);
+      END_STATE();
+    case 466:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(465);
+      END_STATE();
+    case 467:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(466);
+      END_STATE();
+    case 468:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(467);
+      END_STATE();
+    case 469:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(468);
+      END_STATE();
+    case 470:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(469);
+      END_STATE();
+    case 471:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(470);
+      END_STATE();
+    case 472:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(471);
+      END_STATE();
+    case 473:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(472);
+      END_STATE();
+    case 474:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(473);
+      END_STATE();
+    case 475:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(474);
+      END_STATE();
+    case 476:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(475);
+      END_STATE();
+    case 477:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(476);
+      END_STATE();
+    case 478:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == ',') ADVANCE(88);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(28);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(477);
+      END_STATE();
+    case 479:
+      ACCEPT_TOKEN(sym_integer);
+      ADVANCE_MAP(
+        '.', 489,
+        'U', 459,
+        'B', 330,
+        'b', 330,
+        'D', 351,
+        'd', 351,
+        'E', 329,
+        'e', 329,
+        'F', 343,
+        'f', 343,
+        'X', 335,
+        'x', 335,
+        '8', 83,
+        '9', 83,
+      );
+      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(480);
+      END_STATE();
+    case 480:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (lookahead == '8' ||
+          lookahead == '9') ADVANCE(83);
+      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(480);
+      END_STATE();
+    case 481:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == '.') ADVANCE(489);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(481);
+      END_STATE();
+    case 482:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == 'B' ||
+          lookahead == 'b') ADVANCE(330);
+      if (lookahead == 'X' ||
+          lookahead == 'x') ADVANCE(335);
+      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(484);
+      END_STATE();
+    case 483:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == 'U') ADVANCE(459);
+      if (lookahead == '0' ||
+          lookahead == '1') ADVANCE(483);
+      END_STATE();
+    case 484:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == 'U') ADVANCE(459);
+      if (('0' <= lookahead && lookahead <= '7')) ADVANCE(484);
+      END_STATE();
+    case 485:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == 'U') ADVANCE(459);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(485);
+      END_STATE();
+    case 486:
+      ACCEPT_TOKEN(sym_integer);
+      if (lookahead == 'U') ADVANCE(459);
+      if (('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'F') ||
+          ('a' <= lookahead && lookahead <= 'f')) ADVANCE(486);
+      END_STATE();
+    case 487:
+      ACCEPT_TOKEN(sym_float);
+      END_STATE();
+    case 488:
+      ACCEPT_TOKEN(sym_float);
+      if (lookahead == ':') ADVANCE(93);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(488);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 489:
+      ACCEPT_TOKEN(sym_float);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(329);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(489);
+      END_STATE();
+    case 490:
+      ACCEPT_TOKEN(sym_float);
+      if (lookahead == 'E' ||
+          lookahead == 'e') ADVANCE(670);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(490);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 491:
+      ACCEPT_TOKEN(sym_float);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(491);
+      END_STATE();
+    case 492:
+      ACCEPT_TOKEN(sym_warp_size);
+      END_STATE();
+    case 493:
       ACCEPT_TOKEN(sym_warp_size);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
-    case 399:
+    case 494:
       ACCEPT_TOKEN(sym_sink);
       END_STATE();
-    case 400:
+    case 495:
       ACCEPT_TOKEN(sym_sink);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
-    case 401:
+    case 496:
       ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == 'A') ADVANCE(403);
+      if (lookahead == 'A') ADVANCE(498);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('B' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
-    case 402:
+    case 497:
       ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == 'P') ADVANCE(406);
+      if (lookahead == 'P') ADVANCE(501);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
-    case 403:
+    case 498:
       ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == 'R') ADVANCE(402);
+      if (lookahead == 'R') ADVANCE(497);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
-    case 404:
+    case 499:
       ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == 'S') ADVANCE(405);
+      if (lookahead == 'S') ADVANCE(500);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
-    case 405:
+    case 500:
       ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == 'Z') ADVANCE(398);
+      if (lookahead == 'Z') ADVANCE(493);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Y') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
-      END_STATE();
-    case 406:
-      ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == '_') ADVANCE(404);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
-      END_STATE();
-    case 407:
-      ACCEPT_TOKEN(sym_identifier);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(407);
-      END_STATE();
-    case 408:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == '1') ADVANCE(411);
-      if (lookahead == '3') ADVANCE(409);
-      if (lookahead == '6') ADVANCE(410);
-      if (lookahead == '8') ADVANCE(297);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(422);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 409:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == '2') ADVANCE(301);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 410:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == '4') ADVANCE(303);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 411:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == '6') ADVANCE(299);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 412:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '_') ADVANCE(512);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 413:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(501);
-      if (lookahead == 'r') ADVANCE(418);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 414:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(466);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 415:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(283);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 416:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(471);
-      if (lookahead == 'o') ADVANCE(475);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 417:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(497);
-      if (lookahead == 'e') ADVANCE(529);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 418:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(453);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 419:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(476);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 420:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(507);
-      if (lookahead == 'g') ADVANCE(479);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 421:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(469);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 422:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(485);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 423:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(502);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 424:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(505);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 425:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'a') ADVANCE(506);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 426:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'b') ADVANCE(528);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 427:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'b') ADVANCE(421);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 428:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'b') ADVANCE(474);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 429:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'c') ADVANCE(278);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 430:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'c') ADVANCE(342);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 431:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'c') ADVANCE(457);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 432:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'c') ADVANCE(520);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 433:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'd') ADVANCE(435);
-      if (lookahead == 'l') ADVANCE(458);
-      if (lookahead == 't') ADVANCE(521);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 434:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'd') ADVANCE(325);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 435:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'd') ADVANCE(500);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 436:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(451);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 437:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(277);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 438:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(309);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 439:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(333);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 440:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(275);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 441:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(344);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 442:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(434);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 443:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(432);
-      if (lookahead == 'h') ADVANCE(423);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 444:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(503);
-      if (lookahead == 'i') ADVANCE(511);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 445:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(414);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 446:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(514);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 447:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(517);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 448:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(499);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 449:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(523);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 450:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'e') ADVANCE(524);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 451:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'g') ADVANCE(315);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 452:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'g') ADVANCE(479);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 453:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'g') ADVANCE(478);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 454:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'g') ADVANCE(447);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 455:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'g') ADVANCE(449);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 456:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'g') ADVANCE(450);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 457:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'h') ADVANCE(527);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 458:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'i') ADVANCE(420);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 459:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'i') ADVANCE(532);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 460:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'i') ADVANCE(428);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 461:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'i') ADVANCE(472);
-      if (lookahead == 'u') ADVANCE(484);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 462:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'i') ADVANCE(426);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 463:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'i') ADVANCE(452);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 464:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'i') ADVANCE(490);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 465:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'i') ADVANCE(491);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 466:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'k') ADVANCE(311);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 467:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'l') ADVANCE(494);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 468:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'l') ADVANCE(321);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 469:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'l') ADVANCE(319);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 470:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'l') ADVANCE(488);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 471:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'l') ADVANCE(467);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 472:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'l') ADVANCE(437);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 473:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'l') ADVANCE(463);
-      if (lookahead == 't') ADVANCE(521);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 474:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'l') ADVANCE(438);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 475:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'm') ADVANCE(477);
-      if (lookahead == 'n') ADVANCE(513);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 476:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'm') ADVANCE(323);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 477:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'm') ADVANCE(489);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 478:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'm') ADVANCE(415);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 479:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'n') ADVANCE(331);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 480:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'n') ADVANCE(313);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 481:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'n') ADVANCE(307);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 482:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'n') ADVANCE(295);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 483:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'n') ADVANCE(270);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 484:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'n') ADVANCE(430);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 485:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'n') ADVANCE(431);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 486:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'n') ADVANCE(522);
-      if (lookahead == 'x') ADVANCE(519);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 487:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'o') ADVANCE(429);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 488:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'o') ADVANCE(427);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 489:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'o') ADVANCE(480);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 490:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'o') ADVANCE(482);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 491:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'o') ADVANCE(483);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 492:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'o') ADVANCE(526);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 493:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'o') ADVANCE(518);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 494:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'p') ADVANCE(498);
-      if (lookahead == 't') ADVANCE(424);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 495:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'p') ADVANCE(441);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 496:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(530);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 497:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(454);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 498:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(492);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 499:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(481);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 500:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(446);
-      if (lookahead == '$' ||
-          ('0' <= lookahead && lookahead <= '9') ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
     case 501:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(419);
+      ACCEPT_TOKEN(sym_identifier);
+      if (lookahead == '_') ADVANCE(499);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
     case 502:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(442);
+      ACCEPT_TOKEN(sym_identifier);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(502);
       END_STATE();
     case 503:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(515);
+      if (lookahead == '1') ADVANCE(506);
+      if (lookahead == '3') ADVANCE(504);
+      if (lookahead == '6') ADVANCE(505);
+      if (lookahead == '8') ADVANCE(391);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(520);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 504:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(462);
+      if (lookahead == '2') ADVANCE(395);
+      if (lookahead == ':') ADVANCE(93);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 505:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(455);
+      if (lookahead == '4') ADVANCE(397);
+      if (lookahead == ':') ADVANCE(93);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 506:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'r') ADVANCE(456);
+      if (lookahead == '6') ADVANCE(393);
+      if (lookahead == ':') ADVANCE(93);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 507:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 's') ADVANCE(286);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '_') ADVANCE(574);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 508:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 's') ADVANCE(412);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '_') ADVANCE(640);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 509:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 's') ADVANCE(290);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '_') ADVANCE(643);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 510:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 's') ADVANCE(288);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '_') ADVANCE(642);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 511:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 's') ADVANCE(460);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(626);
+      if (lookahead == 'r') ADVANCE(516);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 512:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 's') ADVANCE(459);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(583);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 513:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 's') ADVANCE(516);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(377);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 514:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 's') ADVANCE(508);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(588);
+      if (lookahead == 'o') ADVANCE(592);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 515:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 's') ADVANCE(465);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(621);
+      if (lookahead == 'e') ADVANCE(665);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 516:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(317);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(565);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 517:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(272);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(593);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 518:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(531);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(634);
+      if (lookahead == 'g') ADVANCE(598);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 519:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(448);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(586);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 520:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(464);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(605);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 521:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(504);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(629);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 522:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(496);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(655);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 523:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(509);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(656);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 524:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(510);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(631);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 525:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(439);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'a') ADVANCE(632);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('b' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 526:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(493);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'b') ADVANCE(663);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 527:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 't') ADVANCE(425);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'b') ADVANCE(519);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 528:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'u') ADVANCE(525);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'b') ADVANCE(590);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 529:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'x') ADVANCE(327);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'c') ADVANCE(370);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 530:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'y') ADVANCE(340);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'c') ADVANCE(436);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 531:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'y') ADVANCE(495);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'c') ADVANCE(569);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 532:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == 'z') ADVANCE(440);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'c') ADVANCE(649);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'y')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 533:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (lookahead == '+' ||
-          lookahead == '-') ADVANCE(241);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(393);
-      if (lookahead == '$' ||
-          ('A' <= lookahead && lookahead <= 'Z') ||
-          lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
-      END_STATE();
-    case 534:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
-      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(534);
-      END_STATE();
-    case 535:
-      ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(77);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'c') ADVANCE(559);
       if (lookahead == '$' ||
           ('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(535);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 534:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'c') ADVANCE(659);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 535:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'd') ADVANCE(537);
+      if (lookahead == 'l') ADVANCE(570);
+      if (lookahead == 't') ADVANCE(650);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
       END_STATE();
     case 536:
       ACCEPT_TOKEN(sym_modifier);
-      if (lookahead == ':') ADVANCE(78);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'd') ADVANCE(419);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 537:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'd') ADVANCE(625);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 538:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'd') ADVANCE(577);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 539:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'd') ADVANCE(581);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 540:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(563);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 541:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(369);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 542:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(403);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 543:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(427);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 544:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(367);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 545:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(438);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 546:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(375);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 547:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(536);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 548:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(532);
+      if (lookahead == 'h') ADVANCE(521);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 549:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(538);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 550:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(508);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 551:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(630);
+      if (lookahead == 'i') ADVANCE(638);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 552:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(512);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 553:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(641);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 554:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(646);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 555:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(627);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 556:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(652);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 557:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(624);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 558:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(653);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 559:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(509);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 560:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(534);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 561:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(539);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 562:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'e') ADVANCE(633);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 563:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'g') ADVANCE(409);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 564:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'g') ADVANCE(598);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 565:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'g') ADVANCE(595);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 566:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'g') ADVANCE(554);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 567:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'g') ADVANCE(556);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 568:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'g') ADVANCE(558);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 569:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'h') ADVANCE(660);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 570:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(518);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 571:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(668);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 572:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(528);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 573:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(589);
+      if (lookahead == 'u') ADVANCE(604);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 574:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(607);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 575:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(526);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 576:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(564);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 577:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(522);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 578:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(613);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 579:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(615);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 580:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(617);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 581:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(523);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 582:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'i') ADVANCE(608);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 583:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'k') ADVANCE(405);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 584:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'l') ADVANCE(618);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 585:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'l') ADVANCE(415);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 586:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'l') ADVANCE(413);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 587:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'l') ADVANCE(610);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 588:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'l') ADVANCE(584);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 589:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'l') ADVANCE(541);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 590:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'l') ADVANCE(542);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 591:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'l') ADVANCE(576);
+      if (lookahead == 't') ADVANCE(650);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 592:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'm') ADVANCE(594);
+      if (lookahead == 'n') ADVANCE(639);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 593:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'm') ADVANCE(417);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 594:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'm') ADVANCE(612);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 595:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'm') ADVANCE(513);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 596:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'm') ADVANCE(549);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 597:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'm') ADVANCE(561);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 598:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(425);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 599:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(407);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 600:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(401);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 601:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(389);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 602:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(362);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 603:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(669);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 604:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(530);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 605:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(531);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 606:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(651);
+      if (lookahead == 'x') ADVANCE(648);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 607:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(657);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 608:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'n') ADVANCE(661);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 609:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'o') ADVANCE(529);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 610:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'o') ADVANCE(527);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 611:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'o') ADVANCE(662);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 612:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'o') ADVANCE(599);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 613:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'o') ADVANCE(601);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 614:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'o') ADVANCE(658);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 615:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'o') ADVANCE(602);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 616:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'o') ADVANCE(647);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 617:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'o') ADVANCE(603);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 618:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'p') ADVANCE(622);
+      if (lookahead == 't') ADVANCE(524);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 619:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'p') ADVANCE(545);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 620:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(666);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 621:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(566);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 622:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(614);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 623:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(575);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 624:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(596);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 625:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(553);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 626:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(517);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 627:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(600);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 628:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(533);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 629:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(547);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 630:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(644);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 631:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(567);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 632:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(568);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 633:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'r') ADVANCE(597);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 634:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(380);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 635:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(384);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 636:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(382);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 637:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(510);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 638:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(572);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 639:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(645);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 640:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(611);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 641:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(637);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 642:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(571);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 643:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(560);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 644:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 's') ADVANCE(579);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 645:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(411);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 646:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(364);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 647:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(667);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 648:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(555);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 649:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(578);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 650:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(623);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 651:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(620);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 652:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(635);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 653:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(636);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 654:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(543);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 655:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(550);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 656:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(546);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 657:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(557);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 658:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(616);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 659:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(580);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 660:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(525);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 661:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 't') ADVANCE(562);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 662:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'u') ADVANCE(628);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 663:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'u') ADVANCE(654);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 664:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'v') ADVANCE(507);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 665:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'x') ADVANCE(421);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 666:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'y') ADVANCE(434);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 667:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'y') ADVANCE(619);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 668:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == 'z') ADVANCE(544);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'y')) ADVANCE(672);
+      END_STATE();
+    case 669:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '{') ADVANCE(85);
+      if (('\t' <= lookahead && lookahead <= '\r') ||
+          lookahead == ' ') ADVANCE(324);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 670:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '+' ||
+          lookahead == '-') ADVANCE(333);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(488);
+      if (lookahead == '$' ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 671:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (('0' <= lookahead && lookahead <= '9')) ADVANCE(671);
+      END_STATE();
+    case 672:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(93);
+      if (lookahead == '$' ||
+          ('0' <= lookahead && lookahead <= '9') ||
+          ('A' <= lookahead && lookahead <= 'Z') ||
+          lookahead == '_' ||
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(672);
+      END_STATE();
+    case 673:
+      ACCEPT_TOKEN(sym_modifier);
+      if (lookahead == ':') ADVANCE(94);
       if (('0' <= lookahead && lookahead <= '9') ||
           ('A' <= lookahead && lookahead <= 'Z') ||
           lookahead == '_' ||
-          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(536);
+          ('a' <= lookahead && lookahead <= 'z')) ADVANCE(673);
       END_STATE();
-    case 537:
+    case 674:
       ACCEPT_TOKEN(sym_string);
       END_STATE();
-    case 538:
+    case 675:
       ACCEPT_TOKEN(sym_comment);
       END_STATE();
-    case 539:
+    case 676:
       ACCEPT_TOKEN(sym_comment);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(539);
+          lookahead != '\n') ADVANCE(676);
       END_STATE();
-    case 540:
+    case 677:
       ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\r') ADVANCE(542);
-      if (lookahead == '\\') ADVANCE(540);
-      if (lookahead != 0) ADVANCE(541);
+      if (lookahead == '\r') ADVANCE(679);
+      if (lookahead == '\\') ADVANCE(677);
+      if (lookahead != 0) ADVANCE(678);
       END_STATE();
-    case 541:
+    case 678:
       ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\\') ADVANCE(540);
+      if (lookahead == '\\') ADVANCE(677);
       if (lookahead != 0 &&
-          lookahead != '\n') ADVANCE(541);
+          lookahead != '\n') ADVANCE(678);
       END_STATE();
-    case 542:
+    case 679:
       ACCEPT_TOKEN(sym_hash_line);
-      if (lookahead == '\\') ADVANCE(540);
-      if (lookahead != 0) ADVANCE(541);
+      if (lookahead == '\\') ADVANCE(677);
+      if (lookahead != 0) ADVANCE(678);
       END_STATE();
-    case 543:
+    case 680:
       ACCEPT_TOKEN(sym_dwarf_line);
       if (lookahead != 0 &&
           lookahead != '\n' &&
-          lookahead != '\r') ADVANCE(543);
+          lookahead != '\r') ADVANCE(680);
+      END_STATE();
+    case 681:
+      ACCEPT_TOKEN(sym_source_section);
       END_STATE();
     default:
       return false;
@@ -5470,458 +6268,460 @@ static bool ts_lex(TSLexer *lexer, TSStateId state) {
 
 static const TSLexerMode ts_lex_modes[STATE_COUNT] = {
   [0] = {.lex_state = 0},
-  [1] = {.lex_state = 262},
-  [2] = {.lex_state = 262},
-  [3] = {.lex_state = 262},
-  [4] = {.lex_state = 262},
-  [5] = {.lex_state = 262},
-  [6] = {.lex_state = 264},
-  [7] = {.lex_state = 264},
-  [8] = {.lex_state = 264},
-  [9] = {.lex_state = 264},
-  [10] = {.lex_state = 264},
-  [11] = {.lex_state = 264},
-  [12] = {.lex_state = 264},
-  [13] = {.lex_state = 264},
-  [14] = {.lex_state = 264},
-  [15] = {.lex_state = 264},
-  [16] = {.lex_state = 263},
-  [17] = {.lex_state = 264},
-  [18] = {.lex_state = 264},
-  [19] = {.lex_state = 264},
-  [20] = {.lex_state = 264},
-  [21] = {.lex_state = 264},
-  [22] = {.lex_state = 264},
-  [23] = {.lex_state = 264},
-  [24] = {.lex_state = 264},
-  [25] = {.lex_state = 264},
-  [26] = {.lex_state = 264},
-  [27] = {.lex_state = 264},
-  [28] = {.lex_state = 264},
-  [29] = {.lex_state = 264},
-  [30] = {.lex_state = 264},
-  [31] = {.lex_state = 264},
-  [32] = {.lex_state = 264},
-  [33] = {.lex_state = 264},
-  [34] = {.lex_state = 264},
-  [35] = {.lex_state = 264},
-  [36] = {.lex_state = 264},
-  [37] = {.lex_state = 264},
-  [38] = {.lex_state = 264},
-  [39] = {.lex_state = 262},
-  [40] = {.lex_state = 262},
-  [41] = {.lex_state = 262},
-  [42] = {.lex_state = 262},
-  [43] = {.lex_state = 262},
-  [44] = {.lex_state = 262},
-  [45] = {.lex_state = 262},
-  [46] = {.lex_state = 262},
-  [47] = {.lex_state = 262},
-  [48] = {.lex_state = 264},
-  [49] = {.lex_state = 264},
-  [50] = {.lex_state = 262},
-  [51] = {.lex_state = 262},
-  [52] = {.lex_state = 262},
-  [53] = {.lex_state = 262},
-  [54] = {.lex_state = 262},
-  [55] = {.lex_state = 262},
-  [56] = {.lex_state = 262},
-  [57] = {.lex_state = 262},
-  [58] = {.lex_state = 262},
-  [59] = {.lex_state = 262},
-  [60] = {.lex_state = 262},
-  [61] = {.lex_state = 262},
-  [62] = {.lex_state = 262},
-  [63] = {.lex_state = 262},
-  [64] = {.lex_state = 262},
-  [65] = {.lex_state = 262},
-  [66] = {.lex_state = 262},
-  [67] = {.lex_state = 262},
-  [68] = {.lex_state = 262},
-  [69] = {.lex_state = 262},
-  [70] = {.lex_state = 262},
-  [71] = {.lex_state = 262},
-  [72] = {.lex_state = 262},
-  [73] = {.lex_state = 262},
-  [74] = {.lex_state = 262},
-  [75] = {.lex_state = 262},
-  [76] = {.lex_state = 262},
-  [77] = {.lex_state = 262},
-  [78] = {.lex_state = 262},
-  [79] = {.lex_state = 262},
-  [80] = {.lex_state = 262},
-  [81] = {.lex_state = 262},
-  [82] = {.lex_state = 262},
-  [83] = {.lex_state = 262},
-  [84] = {.lex_state = 262},
-  [85] = {.lex_state = 262},
-  [86] = {.lex_state = 262},
-  [87] = {.lex_state = 262},
-  [88] = {.lex_state = 262},
-  [89] = {.lex_state = 262},
-  [90] = {.lex_state = 262},
-  [91] = {.lex_state = 262},
-  [92] = {.lex_state = 262},
-  [93] = {.lex_state = 262},
-  [94] = {.lex_state = 262},
-  [95] = {.lex_state = 262},
-  [96] = {.lex_state = 262},
-  [97] = {.lex_state = 262},
-  [98] = {.lex_state = 262},
-  [99] = {.lex_state = 262},
-  [100] = {.lex_state = 262},
-  [101] = {.lex_state = 262},
-  [102] = {.lex_state = 262},
-  [103] = {.lex_state = 262},
-  [104] = {.lex_state = 262},
-  [105] = {.lex_state = 262},
-  [106] = {.lex_state = 262},
-  [107] = {.lex_state = 262},
-  [108] = {.lex_state = 262},
-  [109] = {.lex_state = 262},
-  [110] = {.lex_state = 262},
-  [111] = {.lex_state = 262},
-  [112] = {.lex_state = 262},
-  [113] = {.lex_state = 262},
-  [114] = {.lex_state = 262},
-  [115] = {.lex_state = 262},
-  [116] = {.lex_state = 262},
-  [117] = {.lex_state = 262},
-  [118] = {.lex_state = 262},
-  [119] = {.lex_state = 262},
-  [120] = {.lex_state = 262},
-  [121] = {.lex_state = 262},
-  [122] = {.lex_state = 262},
-  [123] = {.lex_state = 262},
-  [124] = {.lex_state = 262},
-  [125] = {.lex_state = 262},
-  [126] = {.lex_state = 262},
-  [127] = {.lex_state = 262},
-  [128] = {.lex_state = 262},
-  [129] = {.lex_state = 262},
-  [130] = {.lex_state = 262},
-  [131] = {.lex_state = 262},
-  [132] = {.lex_state = 262},
-  [133] = {.lex_state = 262},
-  [134] = {.lex_state = 262},
-  [135] = {.lex_state = 262},
-  [136] = {.lex_state = 262},
-  [137] = {.lex_state = 262},
-  [138] = {.lex_state = 262},
-  [139] = {.lex_state = 262},
-  [140] = {.lex_state = 262},
-  [141] = {.lex_state = 262},
-  [142] = {.lex_state = 1},
-  [143] = {.lex_state = 1},
-  [144] = {.lex_state = 1},
-  [145] = {.lex_state = 1},
-  [146] = {.lex_state = 1},
-  [147] = {.lex_state = 4},
-  [148] = {.lex_state = 6},
-  [149] = {.lex_state = 6},
-  [150] = {.lex_state = 6},
-  [151] = {.lex_state = 6},
-  [152] = {.lex_state = 6},
-  [153] = {.lex_state = 6},
-  [154] = {.lex_state = 6},
-  [155] = {.lex_state = 6},
-  [156] = {.lex_state = 6},
-  [157] = {.lex_state = 6},
-  [158] = {.lex_state = 6},
-  [159] = {.lex_state = 2},
-  [160] = {.lex_state = 6},
-  [161] = {.lex_state = 6},
-  [162] = {.lex_state = 6},
-  [163] = {.lex_state = 6},
-  [164] = {.lex_state = 4},
-  [165] = {.lex_state = 2},
-  [166] = {.lex_state = 4},
-  [167] = {.lex_state = 2},
-  [168] = {.lex_state = 6},
-  [169] = {.lex_state = 6},
-  [170] = {.lex_state = 6},
-  [171] = {.lex_state = 6},
-  [172] = {.lex_state = 6},
-  [173] = {.lex_state = 6},
-  [174] = {.lex_state = 6},
-  [175] = {.lex_state = 6},
-  [176] = {.lex_state = 6},
-  [177] = {.lex_state = 6},
-  [178] = {.lex_state = 6},
-  [179] = {.lex_state = 6},
-  [180] = {.lex_state = 6},
-  [181] = {.lex_state = 6},
-  [182] = {.lex_state = 6},
-  [183] = {.lex_state = 6},
-  [184] = {.lex_state = 6},
-  [185] = {.lex_state = 4},
-  [186] = {.lex_state = 4},
-  [187] = {.lex_state = 6},
-  [188] = {.lex_state = 6},
-  [189] = {.lex_state = 4},
-  [190] = {.lex_state = 4},
-  [191] = {.lex_state = 6},
-  [192] = {.lex_state = 6},
-  [193] = {.lex_state = 4},
-  [194] = {.lex_state = 4},
-  [195] = {.lex_state = 4},
-  [196] = {.lex_state = 262},
-  [197] = {.lex_state = 4},
-  [198] = {.lex_state = 262},
-  [199] = {.lex_state = 4},
-  [200] = {.lex_state = 262},
-  [201] = {.lex_state = 1},
-  [202] = {.lex_state = 4},
-  [203] = {.lex_state = 5},
-  [204] = {.lex_state = 262},
-  [205] = {.lex_state = 3},
-  [206] = {.lex_state = 3},
-  [207] = {.lex_state = 3},
-  [208] = {.lex_state = 3},
-  [209] = {.lex_state = 3},
-  [210] = {.lex_state = 3},
-  [211] = {.lex_state = 3},
-  [212] = {.lex_state = 3},
-  [213] = {.lex_state = 3},
-  [214] = {.lex_state = 3},
-  [215] = {.lex_state = 3},
-  [216] = {.lex_state = 3},
-  [217] = {.lex_state = 3},
-  [218] = {.lex_state = 3},
-  [219] = {.lex_state = 3},
-  [220] = {.lex_state = 3},
-  [221] = {.lex_state = 262},
-  [222] = {.lex_state = 262},
-  [223] = {.lex_state = 2},
-  [224] = {.lex_state = 262},
-  [225] = {.lex_state = 262},
-  [226] = {.lex_state = 262},
-  [227] = {.lex_state = 10},
-  [228] = {.lex_state = 10},
-  [229] = {.lex_state = 10},
-  [230] = {.lex_state = 9},
-  [231] = {.lex_state = 10},
-  [232] = {.lex_state = 262},
-  [233] = {.lex_state = 6},
-  [234] = {.lex_state = 6},
-  [235] = {.lex_state = 262},
-  [236] = {.lex_state = 6},
-  [237] = {.lex_state = 10},
-  [238] = {.lex_state = 10},
-  [239] = {.lex_state = 6},
-  [240] = {.lex_state = 6},
-  [241] = {.lex_state = 6},
-  [242] = {.lex_state = 6},
-  [243] = {.lex_state = 6},
-  [244] = {.lex_state = 10},
-  [245] = {.lex_state = 6},
-  [246] = {.lex_state = 6},
-  [247] = {.lex_state = 262},
-  [248] = {.lex_state = 6},
-  [249] = {.lex_state = 10},
-  [250] = {.lex_state = 6},
-  [251] = {.lex_state = 10},
-  [252] = {.lex_state = 10},
-  [253] = {.lex_state = 262},
-  [254] = {.lex_state = 6},
-  [255] = {.lex_state = 10},
-  [256] = {.lex_state = 6},
-  [257] = {.lex_state = 262},
-  [258] = {.lex_state = 0},
-  [259] = {.lex_state = 262},
-  [260] = {.lex_state = 6},
-  [261] = {.lex_state = 262},
-  [262] = {.lex_state = 6},
-  [263] = {.lex_state = 9},
-  [264] = {.lex_state = 262},
-  [265] = {.lex_state = 0},
+  [1] = {.lex_state = 354},
+  [2] = {.lex_state = 354},
+  [3] = {.lex_state = 354},
+  [4] = {.lex_state = 354},
+  [5] = {.lex_state = 354},
+  [6] = {.lex_state = 356},
+  [7] = {.lex_state = 356},
+  [8] = {.lex_state = 356},
+  [9] = {.lex_state = 356},
+  [10] = {.lex_state = 356},
+  [11] = {.lex_state = 356},
+  [12] = {.lex_state = 355},
+  [13] = {.lex_state = 356},
+  [14] = {.lex_state = 356},
+  [15] = {.lex_state = 356},
+  [16] = {.lex_state = 356},
+  [17] = {.lex_state = 356},
+  [18] = {.lex_state = 356},
+  [19] = {.lex_state = 356},
+  [20] = {.lex_state = 356},
+  [21] = {.lex_state = 356},
+  [22] = {.lex_state = 356},
+  [23] = {.lex_state = 356},
+  [24] = {.lex_state = 356},
+  [25] = {.lex_state = 356},
+  [26] = {.lex_state = 356},
+  [27] = {.lex_state = 356},
+  [28] = {.lex_state = 356},
+  [29] = {.lex_state = 356},
+  [30] = {.lex_state = 356},
+  [31] = {.lex_state = 356},
+  [32] = {.lex_state = 356},
+  [33] = {.lex_state = 356},
+  [34] = {.lex_state = 356},
+  [35] = {.lex_state = 356},
+  [36] = {.lex_state = 356},
+  [37] = {.lex_state = 356},
+  [38] = {.lex_state = 356},
+  [39] = {.lex_state = 354},
+  [40] = {.lex_state = 354},
+  [41] = {.lex_state = 354},
+  [42] = {.lex_state = 354},
+  [43] = {.lex_state = 354},
+  [44] = {.lex_state = 354},
+  [45] = {.lex_state = 354},
+  [46] = {.lex_state = 356},
+  [47] = {.lex_state = 354},
+  [48] = {.lex_state = 354},
+  [49] = {.lex_state = 356},
+  [50] = {.lex_state = 354},
+  [51] = {.lex_state = 354},
+  [52] = {.lex_state = 354},
+  [53] = {.lex_state = 354},
+  [54] = {.lex_state = 354},
+  [55] = {.lex_state = 354},
+  [56] = {.lex_state = 354},
+  [57] = {.lex_state = 354},
+  [58] = {.lex_state = 354},
+  [59] = {.lex_state = 354},
+  [60] = {.lex_state = 354},
+  [61] = {.lex_state = 354},
+  [62] = {.lex_state = 354},
+  [63] = {.lex_state = 354},
+  [64] = {.lex_state = 354},
+  [65] = {.lex_state = 354},
+  [66] = {.lex_state = 354},
+  [67] = {.lex_state = 354},
+  [68] = {.lex_state = 354},
+  [69] = {.lex_state = 354},
+  [70] = {.lex_state = 354},
+  [71] = {.lex_state = 354},
+  [72] = {.lex_state = 354},
+  [73] = {.lex_state = 354},
+  [74] = {.lex_state = 354},
+  [75] = {.lex_state = 354},
+  [76] = {.lex_state = 354},
+  [77] = {.lex_state = 354},
+  [78] = {.lex_state = 354},
+  [79] = {.lex_state = 354},
+  [80] = {.lex_state = 354},
+  [81] = {.lex_state = 354},
+  [82] = {.lex_state = 354},
+  [83] = {.lex_state = 354},
+  [84] = {.lex_state = 354},
+  [85] = {.lex_state = 354},
+  [86] = {.lex_state = 354},
+  [87] = {.lex_state = 354},
+  [88] = {.lex_state = 354},
+  [89] = {.lex_state = 354},
+  [90] = {.lex_state = 354},
+  [91] = {.lex_state = 354},
+  [92] = {.lex_state = 354},
+  [93] = {.lex_state = 354},
+  [94] = {.lex_state = 354},
+  [95] = {.lex_state = 354},
+  [96] = {.lex_state = 354},
+  [97] = {.lex_state = 354},
+  [98] = {.lex_state = 354},
+  [99] = {.lex_state = 354},
+  [100] = {.lex_state = 354},
+  [101] = {.lex_state = 354},
+  [102] = {.lex_state = 354},
+  [103] = {.lex_state = 354},
+  [104] = {.lex_state = 354},
+  [105] = {.lex_state = 354},
+  [106] = {.lex_state = 354},
+  [107] = {.lex_state = 354},
+  [108] = {.lex_state = 354},
+  [109] = {.lex_state = 354},
+  [110] = {.lex_state = 354},
+  [111] = {.lex_state = 354},
+  [112] = {.lex_state = 354},
+  [113] = {.lex_state = 354},
+  [114] = {.lex_state = 354},
+  [115] = {.lex_state = 354},
+  [116] = {.lex_state = 354},
+  [117] = {.lex_state = 354},
+  [118] = {.lex_state = 354},
+  [119] = {.lex_state = 354},
+  [120] = {.lex_state = 354},
+  [121] = {.lex_state = 354},
+  [122] = {.lex_state = 354},
+  [123] = {.lex_state = 354},
+  [124] = {.lex_state = 354},
+  [125] = {.lex_state = 354},
+  [126] = {.lex_state = 354},
+  [127] = {.lex_state = 354},
+  [128] = {.lex_state = 354},
+  [129] = {.lex_state = 354},
+  [130] = {.lex_state = 354},
+  [131] = {.lex_state = 354},
+  [132] = {.lex_state = 354},
+  [133] = {.lex_state = 354},
+  [134] = {.lex_state = 354},
+  [135] = {.lex_state = 354},
+  [136] = {.lex_state = 354},
+  [137] = {.lex_state = 354},
+  [138] = {.lex_state = 354},
+  [139] = {.lex_state = 354},
+  [140] = {.lex_state = 354},
+  [141] = {.lex_state = 354},
+  [142] = {.lex_state = 354},
+  [143] = {.lex_state = 14},
+  [144] = {.lex_state = 14},
+  [145] = {.lex_state = 14},
+  [146] = {.lex_state = 14},
+  [147] = {.lex_state = 14},
+  [148] = {.lex_state = 17},
+  [149] = {.lex_state = 19},
+  [150] = {.lex_state = 19},
+  [151] = {.lex_state = 19},
+  [152] = {.lex_state = 19},
+  [153] = {.lex_state = 19},
+  [154] = {.lex_state = 15},
+  [155] = {.lex_state = 19},
+  [156] = {.lex_state = 19},
+  [157] = {.lex_state = 19},
+  [158] = {.lex_state = 19},
+  [159] = {.lex_state = 19},
+  [160] = {.lex_state = 19},
+  [161] = {.lex_state = 19},
+  [162] = {.lex_state = 19},
+  [163] = {.lex_state = 19},
+  [164] = {.lex_state = 17},
+  [165] = {.lex_state = 17},
+  [166] = {.lex_state = 15},
+  [167] = {.lex_state = 19},
+  [168] = {.lex_state = 15},
+  [169] = {.lex_state = 19},
+  [170] = {.lex_state = 19},
+  [171] = {.lex_state = 19},
+  [172] = {.lex_state = 19},
+  [173] = {.lex_state = 19},
+  [174] = {.lex_state = 19},
+  [175] = {.lex_state = 19},
+  [176] = {.lex_state = 19},
+  [177] = {.lex_state = 19},
+  [178] = {.lex_state = 19},
+  [179] = {.lex_state = 19},
+  [180] = {.lex_state = 19},
+  [181] = {.lex_state = 19},
+  [182] = {.lex_state = 19},
+  [183] = {.lex_state = 19},
+  [184] = {.lex_state = 19},
+  [185] = {.lex_state = 19},
+  [186] = {.lex_state = 17},
+  [187] = {.lex_state = 17},
+  [188] = {.lex_state = 19},
+  [189] = {.lex_state = 19},
+  [190] = {.lex_state = 17},
+  [191] = {.lex_state = 19},
+  [192] = {.lex_state = 17},
+  [193] = {.lex_state = 19},
+  [194] = {.lex_state = 17},
+  [195] = {.lex_state = 17},
+  [196] = {.lex_state = 17},
+  [197] = {.lex_state = 354},
+  [198] = {.lex_state = 17},
+  [199] = {.lex_state = 17},
+  [200] = {.lex_state = 354},
+  [201] = {.lex_state = 354},
+  [202] = {.lex_state = 17},
+  [203] = {.lex_state = 14},
+  [204] = {.lex_state = 18},
+  [205] = {.lex_state = 354},
+  [206] = {.lex_state = 16},
+  [207] = {.lex_state = 16},
+  [208] = {.lex_state = 16},
+  [209] = {.lex_state = 16},
+  [210] = {.lex_state = 16},
+  [211] = {.lex_state = 16},
+  [212] = {.lex_state = 16},
+  [213] = {.lex_state = 16},
+  [214] = {.lex_state = 16},
+  [215] = {.lex_state = 16},
+  [216] = {.lex_state = 16},
+  [217] = {.lex_state = 16},
+  [218] = {.lex_state = 16},
+  [219] = {.lex_state = 16},
+  [220] = {.lex_state = 16},
+  [221] = {.lex_state = 16},
+  [222] = {.lex_state = 354},
+  [223] = {.lex_state = 354},
+  [224] = {.lex_state = 354},
+  [225] = {.lex_state = 354},
+  [226] = {.lex_state = 15},
+  [227] = {.lex_state = 354},
+  [228] = {.lex_state = 24},
+  [229] = {.lex_state = 23},
+  [230] = {.lex_state = 354},
+  [231] = {.lex_state = 24},
+  [232] = {.lex_state = 24},
+  [233] = {.lex_state = 24},
+  [234] = {.lex_state = 19},
+  [235] = {.lex_state = 23},
+  [236] = {.lex_state = 354},
+  [237] = {.lex_state = 23},
+  [238] = {.lex_state = 23},
+  [239] = {.lex_state = 23},
+  [240] = {.lex_state = 19},
+  [241] = {.lex_state = 23},
+  [242] = {.lex_state = 23},
+  [243] = {.lex_state = 23},
+  [244] = {.lex_state = 23},
+  [245] = {.lex_state = 19},
+  [246] = {.lex_state = 24},
+  [247] = {.lex_state = 23},
+  [248] = {.lex_state = 354},
+  [249] = {.lex_state = 354},
+  [250] = {.lex_state = 23},
+  [251] = {.lex_state = 19},
+  [252] = {.lex_state = 23},
+  [253] = {.lex_state = 23},
+  [254] = {.lex_state = 24},
+  [255] = {.lex_state = 20},
+  [256] = {.lex_state = 24},
+  [257] = {.lex_state = 354},
+  [258] = {.lex_state = 354},
+  [259] = {.lex_state = 354},
+  [260] = {.lex_state = 0},
+  [261] = {.lex_state = 354},
+  [262] = {.lex_state = 354},
+  [263] = {.lex_state = 23},
+  [264] = {.lex_state = 23},
+  [265] = {.lex_state = 23},
   [266] = {.lex_state = 0},
-  [267] = {.lex_state = 262},
-  [268] = {.lex_state = 6},
-  [269] = {.lex_state = 0},
-  [270] = {.lex_state = 6},
+  [267] = {.lex_state = 23},
+  [268] = {.lex_state = 0},
+  [269] = {.lex_state = 23},
+  [270] = {.lex_state = 23},
   [271] = {.lex_state = 0},
-  [272] = {.lex_state = 10},
-  [273] = {.lex_state = 6},
-  [274] = {.lex_state = 0},
-  [275] = {.lex_state = 6},
-  [276] = {.lex_state = 6},
-  [277] = {.lex_state = 6},
-  [278] = {.lex_state = 6},
-  [279] = {.lex_state = 6},
-  [280] = {.lex_state = 6},
+  [272] = {.lex_state = 0},
+  [273] = {.lex_state = 19},
+  [274] = {.lex_state = 23},
+  [275] = {.lex_state = 23},
+  [276] = {.lex_state = 23},
+  [277] = {.lex_state = 19},
+  [278] = {.lex_state = 0},
+  [279] = {.lex_state = 0},
+  [280] = {.lex_state = 0},
   [281] = {.lex_state = 0},
-  [282] = {.lex_state = 6},
-  [283] = {.lex_state = 6},
-  [284] = {.lex_state = 0},
-  [285] = {.lex_state = 0},
-  [286] = {.lex_state = 0},
-  [287] = {.lex_state = 6},
-  [288] = {.lex_state = 0},
-  [289] = {.lex_state = 6},
-  [290] = {.lex_state = 6},
-  [291] = {.lex_state = 0},
-  [292] = {.lex_state = 0},
+  [282] = {.lex_state = 0},
+  [283] = {.lex_state = 19},
+  [284] = {.lex_state = 19},
+  [285] = {.lex_state = 23},
+  [286] = {.lex_state = 23},
+  [287] = {.lex_state = 23},
+  [288] = {.lex_state = 23},
+  [289] = {.lex_state = 23},
+  [290] = {.lex_state = 0},
+  [291] = {.lex_state = 23},
+  [292] = {.lex_state = 23},
   [293] = {.lex_state = 0},
   [294] = {.lex_state = 0},
   [295] = {.lex_state = 0},
-  [296] = {.lex_state = 0},
+  [296] = {.lex_state = 23},
   [297] = {.lex_state = 0},
-  [298] = {.lex_state = 262},
+  [298] = {.lex_state = 0},
   [299] = {.lex_state = 0},
   [300] = {.lex_state = 0},
-  [301] = {.lex_state = 6},
+  [301] = {.lex_state = 0},
   [302] = {.lex_state = 0},
-  [303] = {.lex_state = 0},
+  [303] = {.lex_state = 354},
   [304] = {.lex_state = 0},
-  [305] = {.lex_state = 6},
+  [305] = {.lex_state = 0},
   [306] = {.lex_state = 0},
   [307] = {.lex_state = 0},
   [308] = {.lex_state = 0},
-  [309] = {.lex_state = 262},
-  [310] = {.lex_state = 262},
+  [309] = {.lex_state = 0},
+  [310] = {.lex_state = 23},
   [311] = {.lex_state = 0},
   [312] = {.lex_state = 0},
   [313] = {.lex_state = 0},
   [314] = {.lex_state = 0},
-  [315] = {.lex_state = 0},
+  [315] = {.lex_state = 354},
   [316] = {.lex_state = 0},
   [317] = {.lex_state = 0},
   [318] = {.lex_state = 0},
-  [319] = {.lex_state = 0},
+  [319] = {.lex_state = 354},
   [320] = {.lex_state = 0},
-  [321] = {.lex_state = 6},
+  [321] = {.lex_state = 0},
   [322] = {.lex_state = 0},
   [323] = {.lex_state = 0},
   [324] = {.lex_state = 0},
   [325] = {.lex_state = 0},
-  [326] = {.lex_state = 0},
+  [326] = {.lex_state = 354},
   [327] = {.lex_state = 0},
-  [328] = {.lex_state = 0},
-  [329] = {.lex_state = 262},
+  [328] = {.lex_state = 19},
+  [329] = {.lex_state = 0},
   [330] = {.lex_state = 0},
   [331] = {.lex_state = 0},
-  [332] = {.lex_state = 0},
+  [332] = {.lex_state = 19},
   [333] = {.lex_state = 0},
-  [334] = {.lex_state = 0},
-  [335] = {.lex_state = 262},
+  [334] = {.lex_state = 354},
+  [335] = {.lex_state = 0},
   [336] = {.lex_state = 0},
   [337] = {.lex_state = 0},
   [338] = {.lex_state = 0},
   [339] = {.lex_state = 0},
   [340] = {.lex_state = 0},
-  [341] = {.lex_state = 0},
+  [341] = {.lex_state = 354},
   [342] = {.lex_state = 0},
   [343] = {.lex_state = 0},
-  [344] = {.lex_state = 10},
+  [344] = {.lex_state = 0},
   [345] = {.lex_state = 0},
   [346] = {.lex_state = 0},
-  [347] = {.lex_state = 0},
+  [347] = {.lex_state = 19},
   [348] = {.lex_state = 0},
-  [349] = {.lex_state = 6},
-  [350] = {.lex_state = 6},
-  [351] = {.lex_state = 0},
-  [352] = {.lex_state = 6},
+  [349] = {.lex_state = 0},
+  [350] = {.lex_state = 0},
+  [351] = {.lex_state = 19},
+  [352] = {.lex_state = 0},
   [353] = {.lex_state = 0},
   [354] = {.lex_state = 0},
   [355] = {.lex_state = 0},
   [356] = {.lex_state = 0},
   [357] = {.lex_state = 0},
-  [358] = {.lex_state = 262},
+  [358] = {.lex_state = 0},
   [359] = {.lex_state = 0},
-  [360] = {.lex_state = 6},
+  [360] = {.lex_state = 0},
   [361] = {.lex_state = 0},
   [362] = {.lex_state = 0},
-  [363] = {.lex_state = 6},
-  [364] = {.lex_state = 262},
+  [363] = {.lex_state = 23},
+  [364] = {.lex_state = 0},
   [365] = {.lex_state = 0},
   [366] = {.lex_state = 0},
   [367] = {.lex_state = 0},
-  [368] = {.lex_state = 262},
-  [369] = {.lex_state = 0},
+  [368] = {.lex_state = 23},
+  [369] = {.lex_state = 354},
   [370] = {.lex_state = 0},
-  [371] = {.lex_state = 0},
+  [371] = {.lex_state = 354},
   [372] = {.lex_state = 0},
   [373] = {.lex_state = 0},
   [374] = {.lex_state = 0},
   [375] = {.lex_state = 0},
   [376] = {.lex_state = 0},
   [377] = {.lex_state = 0},
-  [378] = {.lex_state = 262},
-  [379] = {.lex_state = 0},
-  [380] = {.lex_state = 262},
+  [378] = {.lex_state = 0},
+  [379] = {.lex_state = 354},
+  [380] = {.lex_state = 23},
   [381] = {.lex_state = 0},
   [382] = {.lex_state = 0},
   [383] = {.lex_state = 0},
-  [384] = {.lex_state = 262},
-  [385] = {.lex_state = 262},
+  [384] = {.lex_state = 0},
+  [385] = {.lex_state = 0},
   [386] = {.lex_state = 0},
-  [387] = {.lex_state = 262},
+  [387] = {.lex_state = 0},
   [388] = {.lex_state = 0},
-  [389] = {.lex_state = 0},
+  [389] = {.lex_state = 354},
   [390] = {.lex_state = 0},
   [391] = {.lex_state = 0},
-  [392] = {.lex_state = 0},
-  [393] = {.lex_state = 6},
-  [394] = {.lex_state = 0},
-  [395] = {.lex_state = 6},
-  [396] = {.lex_state = 6},
+  [392] = {.lex_state = 23},
+  [393] = {.lex_state = 23},
+  [394] = {.lex_state = 354},
+  [395] = {.lex_state = 354},
+  [396] = {.lex_state = 23},
   [397] = {.lex_state = 0},
-  [398] = {.lex_state = 0},
-  [399] = {.lex_state = 0},
-  [400] = {.lex_state = 0},
-  [401] = {.lex_state = 6},
-  [402] = {.lex_state = 6},
+  [398] = {.lex_state = 354},
+  [399] = {.lex_state = 23},
+  [400] = {.lex_state = 354},
+  [401] = {.lex_state = 0},
+  [402] = {.lex_state = 0},
   [403] = {.lex_state = 0},
-  [404] = {.lex_state = 262},
+  [404] = {.lex_state = 0},
   [405] = {.lex_state = 0},
-  [406] = {.lex_state = 0},
-  [407] = {.lex_state = 0},
-  [408] = {.lex_state = 262},
-  [409] = {.lex_state = 0},
+  [406] = {.lex_state = 354},
+  [407] = {.lex_state = 354},
+  [408] = {.lex_state = 0},
+  [409] = {.lex_state = 354},
   [410] = {.lex_state = 0},
   [411] = {.lex_state = 0},
-  [412] = {.lex_state = 262},
+  [412] = {.lex_state = 0},
   [413] = {.lex_state = 0},
-  [414] = {.lex_state = 262},
-  [415] = {.lex_state = 262},
+  [414] = {.lex_state = 0},
+  [415] = {.lex_state = 0},
   [416] = {.lex_state = 0},
-  [417] = {.lex_state = 262},
+  [417] = {.lex_state = 354},
   [418] = {.lex_state = 0},
-  [419] = {.lex_state = 0},
-  [420] = {.lex_state = 0},
-  [421] = {.lex_state = 262},
-  [422] = {.lex_state = 262},
-  [423] = {.lex_state = 262},
+  [419] = {.lex_state = 354},
+  [420] = {.lex_state = 354},
+  [421] = {.lex_state = 0},
+  [422] = {.lex_state = 354},
+  [423] = {.lex_state = 354},
   [424] = {.lex_state = 0},
-  [425] = {.lex_state = 0},
-  [426] = {.lex_state = 262},
-  [427] = {.lex_state = 262},
-  [428] = {.lex_state = 262},
-  [429] = {.lex_state = 0},
+  [425] = {.lex_state = 354},
+  [426] = {.lex_state = 354},
+  [427] = {.lex_state = 354},
+  [428] = {.lex_state = 354},
+  [429] = {.lex_state = 354},
   [430] = {.lex_state = 0},
-  [431] = {.lex_state = 0},
-  [432] = {.lex_state = 262},
-  [433] = {.lex_state = 0},
-  [434] = {.lex_state = 262},
+  [431] = {.lex_state = 354},
+  [432] = {.lex_state = 354},
+  [433] = {.lex_state = 354},
+  [434] = {.lex_state = 354},
   [435] = {.lex_state = 0},
-  [436] = {.lex_state = 4},
-  [437] = {.lex_state = 262},
-  [438] = {.lex_state = 262},
-  [439] = {.lex_state = 0},
-  [440] = {.lex_state = 262},
-  [441] = {.lex_state = 0},
-  [442] = {.lex_state = 262},
-  [443] = {.lex_state = 262},
-  [444] = {.lex_state = 262},
-  [445] = {.lex_state = 262},
-  [446] = {.lex_state = 262},
+  [436] = {.lex_state = 354},
+  [437] = {.lex_state = 0},
+  [438] = {.lex_state = 0},
+  [439] = {.lex_state = 354},
+  [440] = {.lex_state = 0},
+  [441] = {.lex_state = 354},
+  [442] = {.lex_state = 0},
+  [443] = {.lex_state = 354},
+  [444] = {.lex_state = 354},
+  [445] = {.lex_state = 354},
+  [446] = {.lex_state = 0},
   [447] = {.lex_state = 0},
-  [448] = {.lex_state = 262},
-  [449] = {.lex_state = 0},
-  [450] = {.lex_state = 262},
+  [448] = {.lex_state = 0},
+  [449] = {.lex_state = 354},
+  [450] = {.lex_state = 0},
   [451] = {.lex_state = 0},
-  [452] = {.lex_state = 262},
+  [452] = {.lex_state = 17},
+  [453] = {.lex_state = 0},
+  [454] = {.lex_state = 354},
 };
 
 static const uint16_t ts_parse_table[LARGE_STATE_COUNT][SYMBOL_COUNT] = {
@@ -5938,6 +6738,7 @@ static const uint16_t ts_parse_table[LARGE_STATE_COUNT][SYMBOL_COUNT] = {
     [anon_sym_DOTloc] = ACTIONS(1),
     [anon_sym_function_name] = ACTIONS(1),
     [anon_sym_inlined_at] = ACTIONS(1),
+    [anon_sym_DOTloc_intermediate] = ACTIONS(1),
     [anon_sym_DOTpragma] = ACTIONS(1),
     [anon_sym_SEMI] = ACTIONS(1),
     [anon_sym_DOTalias] = ACTIONS(1),
@@ -6001,33 +6802,35 @@ static const uint16_t ts_parse_table[LARGE_STATE_COUNT][SYMBOL_COUNT] = {
     [sym_comment] = ACTIONS(3),
     [sym_hash_line] = ACTIONS(3),
     [sym_dwarf_line] = ACTIONS(1),
+    [sym_source_section] = ACTIONS(1),
   },
   [STATE(1)] = {
-    [sym_module] = STATE(429),
-    [sym_block] = STATE(4),
-    [sym_label] = STATE(4),
-    [sym_version] = STATE(4),
-    [sym_target] = STATE(4),
-    [sym_address_size] = STATE(4),
-    [sym_file] = STATE(4),
-    [sym_loc] = STATE(4),
-    [sym_pragma] = STATE(4),
-    [sym_alias] = STATE(4),
-    [sym_target_list] = STATE(4),
-    [sym_section] = STATE(4),
-    [sym_data] = STATE(4),
-    [sym_declaration] = STATE(4),
+    [sym_module] = STATE(418),
+    [sym_block] = STATE(3),
+    [sym_label] = STATE(3),
+    [sym_version] = STATE(3),
+    [sym_target] = STATE(3),
+    [sym_address_size] = STATE(3),
+    [sym_file] = STATE(3),
+    [sym_loc] = STATE(3),
+    [sym_loc_intermediate] = STATE(3),
+    [sym_pragma] = STATE(3),
+    [sym_alias] = STATE(3),
+    [sym_target_list] = STATE(3),
+    [sym_section] = STATE(3),
+    [sym_data] = STATE(3),
+    [sym_declaration] = STATE(3),
     [sym_linkage] = STATE(200),
-    [sym__storage] = STATE(358),
-    [sym_space] = STATE(237),
-    [sym_align] = STATE(221),
-    [sym_attribute] = STATE(221),
-    [sym_function] = STATE(4),
-    [sym_prototype] = STATE(4),
-    [sym_instruction] = STATE(4),
-    [sym_guard] = STATE(434),
-    [aux_sym_module_repeat1] = STATE(4),
-    [aux_sym__storage_repeat1] = STATE(221),
+    [sym__storage] = STATE(334),
+    [sym_space] = STATE(240),
+    [sym_align] = STATE(222),
+    [sym_attribute] = STATE(222),
+    [sym_function] = STATE(3),
+    [sym_prototype] = STATE(3),
+    [sym_instruction] = STATE(3),
+    [sym_guard] = STATE(407),
+    [aux_sym_module_repeat1] = STATE(3),
+    [aux_sym__storage_repeat1] = STATE(222),
     [ts_builtin_sym_end] = ACTIONS(5),
     [anon_sym_LBRACE] = ACTIONS(7),
     [anon_sym_DOTversion] = ACTIONS(9),
@@ -6035,132 +6838,110 @@ static const uint16_t ts_parse_table[LARGE_STATE_COUNT][SYMBOL_COUNT] = {
     [anon_sym_DOTaddress_size] = ACTIONS(13),
     [anon_sym_DOTfile] = ACTIONS(15),
     [anon_sym_DOTloc] = ACTIONS(17),
-    [anon_sym_DOTpragma] = ACTIONS(19),
-    [anon_sym_DOTalias] = ACTIONS(21),
-    [anon_sym_DOTbranchtargets] = ACTIONS(23),
-    [anon_sym_DOTcalltargets] = ACTIONS(23),
-    [anon_sym_DOTsection] = ACTIONS(25),
-    [anon_sym_DOTb8] = ACTIONS(27),
-    [anon_sym_DOTb16] = ACTIONS(27),
-    [anon_sym_DOTb32] = ACTIONS(27),
-    [anon_sym_DOTb64] = ACTIONS(27),
-    [anon_sym_DOTextern] = ACTIONS(29),
-    [anon_sym_DOTvisible] = ACTIONS(29),
-    [anon_sym_DOTweak] = ACTIONS(29),
-    [anon_sym_DOTcommon] = ACTIONS(29),
-    [anon_sym_DOTreg] = ACTIONS(31),
-    [anon_sym_DOTconst] = ACTIONS(31),
-    [anon_sym_DOTglobal] = ACTIONS(31),
-    [anon_sym_DOTlocal] = ACTIONS(31),
-    [anon_sym_DOTparam] = ACTIONS(31),
-    [anon_sym_DOTshared] = ACTIONS(31),
-    [anon_sym_DOTtex] = ACTIONS(31),
-    [anon_sym_DOTalign] = ACTIONS(33),
-    [anon_sym_DOTattribute] = ACTIONS(35),
-    [anon_sym_DOTentry] = ACTIONS(37),
-    [anon_sym_DOTfunc] = ACTIONS(37),
-    [anon_sym_DOTcallprototype] = ACTIONS(39),
-    [anon_sym_AT] = ACTIONS(41),
-    [sym_identifier] = ACTIONS(43),
+    [anon_sym_DOTloc_intermediate] = ACTIONS(19),
+    [anon_sym_DOTpragma] = ACTIONS(21),
+    [anon_sym_DOTalias] = ACTIONS(23),
+    [anon_sym_DOTbranchtargets] = ACTIONS(25),
+    [anon_sym_DOTcalltargets] = ACTIONS(25),
+    [anon_sym_DOTsection] = ACTIONS(27),
+    [anon_sym_DOTb8] = ACTIONS(29),
+    [anon_sym_DOTb16] = ACTIONS(29),
+    [anon_sym_DOTb32] = ACTIONS(29),
+    [anon_sym_DOTb64] = ACTIONS(29),
+    [anon_sym_DOTextern] = ACTIONS(31),
+    [anon_sym_DOTvisible] = ACTIONS(31),
+    [anon_sym_DOTweak] = ACTIONS(31),
+    [anon_sym_DOTcommon] = ACTIONS(31),
+    [anon_sym_DOTreg] = ACTIONS(33),
+    [anon_sym_DOTconst] = ACTIONS(33),
+    [anon_sym_DOTglobal] = ACTIONS(33),
+    [anon_sym_DOTlocal] = ACTIONS(33),
+    [anon_sym_DOTparam] = ACTIONS(33),
+    [anon_sym_DOTshared] = ACTIONS(33),
+    [anon_sym_DOTtex] = ACTIONS(33),
+    [anon_sym_DOTalign] = ACTIONS(35),
+    [anon_sym_DOTattribute] = ACTIONS(37),
+    [anon_sym_DOTentry] = ACTIONS(39),
+    [anon_sym_DOTfunc] = ACTIONS(39),
+    [anon_sym_DOTcallprototype] = ACTIONS(41),
+    [anon_sym_AT] = ACTIONS(43),
+    [sym_identifier] = ACTIONS(45),
     [sym_comment] = ACTIONS(3),
     [sym_hash_line] = ACTIONS(3),
-    [sym_dwarf_line] = ACTIONS(45),
+    [sym_dwarf_line] = ACTIONS(47),
+    [sym_source_section] = ACTIONS(47),
+  },
+  [STATE(2)] = {
+    [sym_block] = STATE(2),
+    [sym_label] = STATE(2),
+    [sym_version] = STATE(2),
+    [sym_target] = STATE(2),
+    [sym_address_size] = STATE(2),
+    [sym_file] = STATE(2),
+    [sym_loc] = STATE(2),
+    [sym_loc_intermediate] = STATE(2),
+    [sym_pragma] = STATE(2),
+    [sym_alias] = STATE(2),
+    [sym_target_list] = STATE(2),
+    [sym_section] = STATE(2),
+    [sym_data] = STATE(2),
+    [sym_declaration] = STATE(2),
+    [sym_linkage] = STATE(200),
+    [sym__storage] = STATE(334),
+    [sym_space] = STATE(240),
+    [sym_align] = STATE(222),
+    [sym_attribute] = STATE(222),
+    [sym_function] = STATE(2),
+    [sym_prototype] = STATE(2),
+    [sym_instruction] = STATE(2),
+    [sym_guard] = STATE(407),
+    [aux_sym_module_repeat1] = STATE(2),
+    [aux_sym__storage_repeat1] = STATE(222),
+    [ts_builtin_sym_end] = ACTIONS(49),
+    [anon_sym_LBRACE] = ACTIONS(51),
+    [anon_sym_RBRACE] = ACTIONS(49),
+    [anon_sym_DOTversion] = ACTIONS(54),
+    [anon_sym_DOTtarget] = ACTIONS(57),
+    [anon_sym_DOTaddress_size] = ACTIONS(60),
+    [anon_sym_DOTfile] = ACTIONS(63),
+    [anon_sym_DOTloc] = ACTIONS(66),
+    [anon_sym_DOTloc_intermediate] = ACTIONS(69),
+    [anon_sym_DOTpragma] = ACTIONS(72),
+    [anon_sym_DOTalias] = ACTIONS(75),
+    [anon_sym_DOTbranchtargets] = ACTIONS(78),
+    [anon_sym_DOTcalltargets] = ACTIONS(78),
+    [anon_sym_DOTsection] = ACTIONS(81),
+    [anon_sym_DOTb8] = ACTIONS(84),
+    [anon_sym_DOTb16] = ACTIONS(84),
+    [anon_sym_DOTb32] = ACTIONS(84),
+    [anon_sym_DOTb64] = ACTIONS(84),
+    [anon_sym_DOTextern] = ACTIONS(87),
+    [anon_sym_DOTvisible] = ACTIONS(87),
+    [anon_sym_DOTweak] = ACTIONS(87),
+    [anon_sym_DOTcommon] = ACTIONS(87),
+    [anon_sym_DOTreg] = ACTIONS(90),
+    [anon_sym_DOTconst] = ACTIONS(90),
+    [anon_sym_DOTglobal] = ACTIONS(90),
+    [anon_sym_DOTlocal] = ACTIONS(90),
+    [anon_sym_DOTparam] = ACTIONS(90),
+    [anon_sym_DOTshared] = ACTIONS(90),
+    [anon_sym_DOTtex] = ACTIONS(90),
+    [anon_sym_DOTalign] = ACTIONS(93),
+    [anon_sym_DOTattribute] = ACTIONS(96),
+    [anon_sym_DOTentry] = ACTIONS(99),
+    [anon_sym_DOTfunc] = ACTIONS(99),
+    [anon_sym_DOTcallprototype] = ACTIONS(102),
+    [anon_sym_AT] = ACTIONS(105),
+    [sym_identifier] = ACTIONS(108),
+    [sym_comment] = ACTIONS(3),
+    [sym_hash_line] = ACTIONS(3),
+    [sym_dwarf_line] = ACTIONS(111),
+    [sym_source_section] = ACTIONS(111),
   },
 };
 
 static const uint16_t ts_small_parse_table[] = {
-  [0] = 28,
-    ACTIONS(49), 1,
-      anon_sym_LBRACE,
-    ACTIONS(52), 1,
-      anon_sym_DOTversion,
-    ACTIONS(55), 1,
-      anon_sym_DOTtarget,
-    ACTIONS(58), 1,
-      anon_sym_DOTaddress_size,
-    ACTIONS(61), 1,
-      anon_sym_DOTfile,
-    ACTIONS(64), 1,
-      anon_sym_DOTloc,
-    ACTIONS(67), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(70), 1,
-      anon_sym_DOTalias,
-    ACTIONS(76), 1,
-      anon_sym_DOTsection,
-    ACTIONS(88), 1,
-      anon_sym_DOTalign,
-    ACTIONS(91), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(97), 1,
-      anon_sym_DOTcallprototype,
-    ACTIONS(100), 1,
-      anon_sym_AT,
-    ACTIONS(103), 1,
-      sym_identifier,
-    ACTIONS(106), 1,
-      sym_dwarf_line,
-    STATE(200), 1,
-      sym_linkage,
-    STATE(237), 1,
-      sym_space,
-    STATE(358), 1,
-      sym__storage,
-    STATE(434), 1,
-      sym_guard,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(47), 2,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-    ACTIONS(73), 2,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-    ACTIONS(94), 2,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-    STATE(221), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat1,
-    ACTIONS(79), 4,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-    ACTIONS(82), 4,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-    ACTIONS(85), 7,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-    STATE(2), 17,
-      sym_block,
-      sym_label,
-      sym_version,
-      sym_target,
-      sym_address_size,
-      sym_file,
-      sym_loc,
-      sym_pragma,
-      sym_alias,
-      sym_target_list,
-      sym_section,
-      sym_data,
-      sym_declaration,
-      sym_function,
-      sym_prototype,
-      sym_instruction,
-      aux_sym_module_repeat1,
-  [119] = 28,
+  [0] = 29,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
     ACTIONS(9), 1,
@@ -6174,57 +6955,60 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(17), 1,
       anon_sym_DOTloc,
     ACTIONS(19), 1,
-      anon_sym_DOTpragma,
+      anon_sym_DOTloc_intermediate,
     ACTIONS(21), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(23), 1,
       anon_sym_DOTalias,
-    ACTIONS(25), 1,
+    ACTIONS(27), 1,
       anon_sym_DOTsection,
-    ACTIONS(33), 1,
-      anon_sym_DOTalign,
     ACTIONS(35), 1,
+      anon_sym_DOTalign,
+    ACTIONS(37), 1,
       anon_sym_DOTattribute,
-    ACTIONS(39), 1,
-      anon_sym_DOTcallprototype,
     ACTIONS(41), 1,
-      anon_sym_AT,
+      anon_sym_DOTcallprototype,
     ACTIONS(43), 1,
+      anon_sym_AT,
+    ACTIONS(45), 1,
       sym_identifier,
-    ACTIONS(109), 1,
-      anon_sym_RBRACE,
-    ACTIONS(111), 1,
-      sym_dwarf_line,
+    ACTIONS(114), 1,
+      ts_builtin_sym_end,
     STATE(200), 1,
       sym_linkage,
-    STATE(237), 1,
+    STATE(240), 1,
       sym_space,
-    STATE(358), 1,
+    STATE(334), 1,
       sym__storage,
-    STATE(434), 1,
+    STATE(407), 1,
       sym_guard,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(23), 2,
+    ACTIONS(25), 2,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
-    ACTIONS(37), 2,
+    ACTIONS(39), 2,
       anon_sym_DOTentry,
       anon_sym_DOTfunc,
-    STATE(221), 3,
+    ACTIONS(116), 2,
+      sym_dwarf_line,
+      sym_source_section,
+    STATE(222), 3,
       sym_align,
       sym_attribute,
       aux_sym__storage_repeat1,
-    ACTIONS(27), 4,
+    ACTIONS(29), 4,
       anon_sym_DOTb8,
       anon_sym_DOTb16,
       anon_sym_DOTb32,
       anon_sym_DOTb64,
-    ACTIONS(29), 4,
+    ACTIONS(31), 4,
       anon_sym_DOTextern,
       anon_sym_DOTvisible,
       anon_sym_DOTweak,
       anon_sym_DOTcommon,
-    ACTIONS(31), 7,
+    ACTIONS(33), 7,
       anon_sym_DOTreg,
       anon_sym_DOTconst,
       anon_sym_DOTglobal,
@@ -6232,7 +7016,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTparam,
       anon_sym_DOTshared,
       anon_sym_DOTtex,
-    STATE(2), 17,
+    STATE(2), 18,
       sym_block,
       sym_label,
       sym_version,
@@ -6240,6 +7024,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_address_size,
       sym_file,
       sym_loc,
+      sym_loc_intermediate,
       sym_pragma,
       sym_alias,
       sym_target_list,
@@ -6250,7 +7035,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_prototype,
       sym_instruction,
       aux_sym_module_repeat1,
-  [237] = 28,
+  [123] = 29,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
     ACTIONS(9), 1,
@@ -6264,57 +7049,60 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(17), 1,
       anon_sym_DOTloc,
     ACTIONS(19), 1,
-      anon_sym_DOTpragma,
+      anon_sym_DOTloc_intermediate,
     ACTIONS(21), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(23), 1,
       anon_sym_DOTalias,
-    ACTIONS(25), 1,
+    ACTIONS(27), 1,
       anon_sym_DOTsection,
-    ACTIONS(33), 1,
-      anon_sym_DOTalign,
     ACTIONS(35), 1,
+      anon_sym_DOTalign,
+    ACTIONS(37), 1,
       anon_sym_DOTattribute,
-    ACTIONS(39), 1,
-      anon_sym_DOTcallprototype,
     ACTIONS(41), 1,
-      anon_sym_AT,
+      anon_sym_DOTcallprototype,
     ACTIONS(43), 1,
+      anon_sym_AT,
+    ACTIONS(45), 1,
       sym_identifier,
-    ACTIONS(111), 1,
-      sym_dwarf_line,
-    ACTIONS(113), 1,
-      ts_builtin_sym_end,
+    ACTIONS(118), 1,
+      anon_sym_RBRACE,
     STATE(200), 1,
       sym_linkage,
-    STATE(237), 1,
+    STATE(240), 1,
       sym_space,
-    STATE(358), 1,
+    STATE(334), 1,
       sym__storage,
-    STATE(434), 1,
+    STATE(407), 1,
       sym_guard,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(23), 2,
+    ACTIONS(25), 2,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
-    ACTIONS(37), 2,
+    ACTIONS(39), 2,
       anon_sym_DOTentry,
       anon_sym_DOTfunc,
-    STATE(221), 3,
+    ACTIONS(116), 2,
+      sym_dwarf_line,
+      sym_source_section,
+    STATE(222), 3,
       sym_align,
       sym_attribute,
       aux_sym__storage_repeat1,
-    ACTIONS(27), 4,
+    ACTIONS(29), 4,
       anon_sym_DOTb8,
       anon_sym_DOTb16,
       anon_sym_DOTb32,
       anon_sym_DOTb64,
-    ACTIONS(29), 4,
+    ACTIONS(31), 4,
       anon_sym_DOTextern,
       anon_sym_DOTvisible,
       anon_sym_DOTweak,
       anon_sym_DOTcommon,
-    ACTIONS(31), 7,
+    ACTIONS(33), 7,
       anon_sym_DOTreg,
       anon_sym_DOTconst,
       anon_sym_DOTglobal,
@@ -6322,7 +7110,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTparam,
       anon_sym_DOTshared,
       anon_sym_DOTtex,
-    STATE(2), 17,
+    STATE(2), 18,
       sym_block,
       sym_label,
       sym_version,
@@ -6330,6 +7118,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_address_size,
       sym_file,
       sym_loc,
+      sym_loc_intermediate,
       sym_pragma,
       sym_alias,
       sym_target_list,
@@ -6340,7 +7129,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_prototype,
       sym_instruction,
       aux_sym_module_repeat1,
-  [355] = 28,
+  [246] = 29,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
     ACTIONS(9), 1,
@@ -6354,57 +7143,60 @@ static const uint16_t ts_small_parse_table[] = {
     ACTIONS(17), 1,
       anon_sym_DOTloc,
     ACTIONS(19), 1,
-      anon_sym_DOTpragma,
+      anon_sym_DOTloc_intermediate,
     ACTIONS(21), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(23), 1,
       anon_sym_DOTalias,
-    ACTIONS(25), 1,
+    ACTIONS(27), 1,
       anon_sym_DOTsection,
-    ACTIONS(33), 1,
-      anon_sym_DOTalign,
     ACTIONS(35), 1,
+      anon_sym_DOTalign,
+    ACTIONS(37), 1,
       anon_sym_DOTattribute,
-    ACTIONS(39), 1,
-      anon_sym_DOTcallprototype,
     ACTIONS(41), 1,
-      anon_sym_AT,
+      anon_sym_DOTcallprototype,
     ACTIONS(43), 1,
+      anon_sym_AT,
+    ACTIONS(45), 1,
       sym_identifier,
-    ACTIONS(115), 1,
+    ACTIONS(120), 1,
       anon_sym_RBRACE,
-    ACTIONS(117), 1,
-      sym_dwarf_line,
     STATE(200), 1,
       sym_linkage,
-    STATE(237), 1,
+    STATE(240), 1,
       sym_space,
-    STATE(358), 1,
+    STATE(334), 1,
       sym__storage,
-    STATE(434), 1,
+    STATE(407), 1,
       sym_guard,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(23), 2,
+    ACTIONS(25), 2,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
-    ACTIONS(37), 2,
+    ACTIONS(39), 2,
       anon_sym_DOTentry,
       anon_sym_DOTfunc,
-    STATE(221), 3,
+    ACTIONS(122), 2,
+      sym_dwarf_line,
+      sym_source_section,
+    STATE(222), 3,
       sym_align,
       sym_attribute,
       aux_sym__storage_repeat1,
-    ACTIONS(27), 4,
+    ACTIONS(29), 4,
       anon_sym_DOTb8,
       anon_sym_DOTb16,
       anon_sym_DOTb32,
       anon_sym_DOTb64,
-    ACTIONS(29), 4,
+    ACTIONS(31), 4,
       anon_sym_DOTextern,
       anon_sym_DOTvisible,
       anon_sym_DOTweak,
       anon_sym_DOTcommon,
-    ACTIONS(31), 7,
+    ACTIONS(33), 7,
       anon_sym_DOTreg,
       anon_sym_DOTconst,
       anon_sym_DOTglobal,
@@ -6412,7 +7204,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTparam,
       anon_sym_DOTshared,
       anon_sym_DOTtex,
-    STATE(3), 17,
+    STATE(4), 18,
       sym_block,
       sym_label,
       sym_version,
@@ -6420,6 +7212,7 @@ static const uint16_t ts_small_parse_table[] = {
       sym_address_size,
       sym_file,
       sym_loc,
+      sym_loc_intermediate,
       sym_pragma,
       sym_alias,
       sym_target_list,
@@ -6430,194 +7223,20 @@ static const uint16_t ts_small_parse_table[] = {
       sym_prototype,
       sym_instruction,
       aux_sym_module_repeat1,
-  [473] = 11,
+  [369] = 11,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(125), 1,
+    ACTIONS(130), 1,
       anon_sym_SEMI,
-    ACTIONS(127), 1,
+    ACTIONS(132), 1,
       anon_sym_LPAREN,
-    ACTIONS(129), 1,
+    ACTIONS(134), 1,
       sym_modifier,
-    STATE(29), 1,
+    STATE(13), 1,
       sym_parameter_list,
-    STATE(63), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(13), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(119), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(121), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [542] = 11,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(127), 1,
-      anon_sym_LPAREN,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(135), 1,
-      anon_sym_SEMI,
-    STATE(15), 1,
-      sym_parameter_list,
-    STATE(68), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(12), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(131), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(133), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [611] = 11,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(127), 1,
-      anon_sym_LPAREN,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(141), 1,
-      anon_sym_SEMI,
-    STATE(19), 1,
-      sym_parameter_list,
-    STATE(87), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(20), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(137), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(139), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [680] = 11,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(127), 1,
-      anon_sym_LPAREN,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(147), 1,
-      anon_sym_SEMI,
-    STATE(17), 1,
-      sym_parameter_list,
-    STATE(66), 1,
+    STATE(93), 1,
       sym_block,
     ACTIONS(3), 2,
       sym_comment,
@@ -6626,17 +7245,19 @@ static const uint16_t ts_small_parse_table[] = {
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(143), 4,
+    ACTIONS(124), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(145), 30,
+      sym_source_section,
+    ACTIONS(126), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -6662,39 +7283,41 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [749] = 11,
+  [440] = 11,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(127), 1,
+    ACTIONS(132), 1,
       anon_sym_LPAREN,
-    ACTIONS(129), 1,
+    ACTIONS(134), 1,
       sym_modifier,
-    ACTIONS(153), 1,
+    ACTIONS(140), 1,
       anon_sym_SEMI,
-    STATE(22), 1,
+    STATE(18), 1,
       sym_parameter_list,
-    STATE(99), 1,
+    STATE(76), 1,
       sym_block,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(23), 3,
+    STATE(19), 3,
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(149), 4,
+    ACTIONS(136), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(151), 30,
+      sym_source_section,
+    ACTIONS(138), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -6720,39 +7343,41 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [818] = 11,
+  [511] = 11,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(127), 1,
+    ACTIONS(132), 1,
       anon_sym_LPAREN,
-    ACTIONS(129), 1,
+    ACTIONS(134), 1,
       sym_modifier,
-    ACTIONS(159), 1,
+    ACTIONS(146), 1,
       anon_sym_SEMI,
-    STATE(28), 1,
+    STATE(17), 1,
       sym_parameter_list,
-    STATE(122), 1,
+    STATE(72), 1,
       sym_block,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(26), 3,
+    STATE(16), 3,
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(155), 4,
+    ACTIONS(142), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(157), 30,
+      sym_source_section,
+    ACTIONS(144), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -6778,283 +7403,20 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [887] = 9,
+  [582] = 11,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(129), 1,
+    ACTIONS(132), 1,
+      anon_sym_LPAREN,
+    ACTIONS(134), 1,
       sym_modifier,
-    ACTIONS(165), 1,
+    ACTIONS(152), 1,
       anon_sym_SEMI,
-    STATE(93), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(31), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(161), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(163), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [950] = 9,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(171), 1,
-      anon_sym_SEMI,
-    STATE(85), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(31), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(167), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(169), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [1013] = 9,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(177), 1,
-      anon_sym_SEMI,
-    STATE(60), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(31), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(173), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(175), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [1076] = 9,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(183), 1,
-      anon_sym_SEMI,
-    STATE(90), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(21), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(179), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(181), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [1139] = 6,
-    ACTIONS(191), 1,
-      sym_warp_size,
-    STATE(32), 1,
-      sym__count,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(189), 2,
-      sym_integer,
-      sym_string,
-    ACTIONS(185), 5,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-      sym_dwarf_line,
-    ACTIONS(187), 33,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-      sym_identifier,
-      sym_modifier,
-  [1196] = 9,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(197), 1,
-      anon_sym_SEMI,
-    STATE(139), 1,
+    STATE(20), 1,
+      sym_parameter_list,
+    STATE(96), 1,
       sym_block,
     ACTIONS(3), 2,
       sym_comment,
@@ -7063,17 +7425,19 @@ static const uint16_t ts_small_parse_table[] = {
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(193), 4,
+    ACTIONS(148), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(195), 30,
+      sym_source_section,
+    ACTIONS(150), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -7099,232 +7463,20 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [1259] = 9,
+  [653] = 11,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(129), 1,
+    ACTIONS(132), 1,
+      anon_sym_LPAREN,
+    ACTIONS(134), 1,
       sym_modifier,
-    ACTIONS(203), 1,
+    ACTIONS(158), 1,
       anon_sym_SEMI,
-    STATE(107), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(31), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(199), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(201), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [1322] = 9,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(209), 1,
-      anon_sym_SEMI,
-    STATE(109), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(27), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(205), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(207), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [1385] = 9,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(215), 1,
-      anon_sym_SEMI,
-    STATE(112), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(31), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(211), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(213), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [1448] = 9,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(221), 1,
-      anon_sym_SEMI,
-    STATE(114), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(31), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(217), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(219), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [1511] = 9,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(227), 1,
-      anon_sym_SEMI,
-    STATE(117), 1,
+    STATE(22), 1,
+      sym_parameter_list,
+    STATE(108), 1,
       sym_block,
     ACTIONS(3), 2,
       sym_comment,
@@ -7333,17 +7485,19 @@ static const uint16_t ts_small_parse_table[] = {
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(223), 4,
+    ACTIONS(154), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(225), 30,
+      sym_source_section,
+    ACTIONS(156), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -7369,14 +7523,575 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [1574] = 9,
+  [724] = 11,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(129), 1,
+    ACTIONS(132), 1,
+      anon_sym_LPAREN,
+    ACTIONS(134), 1,
       sym_modifier,
-    ACTIONS(233), 1,
+    ACTIONS(164), 1,
+      anon_sym_SEMI,
+    STATE(28), 1,
+      sym_parameter_list,
+    STATE(127), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(29), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(160), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(162), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [795] = 6,
+    ACTIONS(172), 1,
+      sym_warp_size,
+    STATE(34), 1,
+      sym__count,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(170), 2,
+      sym_integer,
+      sym_string,
+    ACTIONS(166), 6,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(168), 34,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+      sym_identifier,
+      sym_modifier,
+  [854] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(178), 1,
+      anon_sym_SEMI,
+    STATE(66), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(15), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(174), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(176), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [919] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(184), 1,
+      anon_sym_SEMI,
+    STATE(69), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(31), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(180), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(182), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [984] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(190), 1,
+      anon_sym_SEMI,
+    STATE(90), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(31), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(186), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(188), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [1049] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(196), 1,
+      anon_sym_SEMI,
+    STATE(142), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(31), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(192), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(194), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [1114] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(202), 1,
+      anon_sym_SEMI,
+    STATE(92), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(23), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(198), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(200), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [1179] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(208), 1,
+      anon_sym_SEMI,
+    STATE(99), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(21), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(204), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(206), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [1244] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(214), 1,
+      anon_sym_SEMI,
+    STATE(102), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(31), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(210), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(212), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [1309] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(220), 1,
+      anon_sym_SEMI,
+    STATE(116), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(26), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(216), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(218), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [1374] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(226), 1,
       anon_sym_SEMI,
     STATE(120), 1,
       sym_block,
@@ -7387,17 +8102,19 @@ static const uint16_t ts_small_parse_table[] = {
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(229), 4,
+    ACTIONS(222), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(231), 30,
+      sym_source_section,
+    ACTIONS(224), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -7423,16 +8140,72 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [1637] = 9,
+  [1439] = 9,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(129), 1,
+    ACTIONS(134), 1,
       sym_modifier,
-    ACTIONS(239), 1,
+    ACTIONS(232), 1,
       anon_sym_SEMI,
-    STATE(80), 1,
+    STATE(123), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(27), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(228), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(230), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [1504] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(238), 1,
+      anon_sym_SEMI,
+    STATE(114), 1,
       sym_block,
     ACTIONS(3), 2,
       sym_comment,
@@ -7441,17 +8214,19 @@ static const uint16_t ts_small_parse_table[] = {
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(235), 4,
+    ACTIONS(234), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(237), 30,
+      sym_source_section,
+    ACTIONS(236), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -7477,16 +8252,16 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [1700] = 9,
+  [1569] = 9,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(129), 1,
+    ACTIONS(134), 1,
       sym_modifier,
-    ACTIONS(245), 1,
+    ACTIONS(244), 1,
       anon_sym_SEMI,
-    STATE(130), 1,
+    STATE(118), 1,
       sym_block,
     ACTIONS(3), 2,
       sym_comment,
@@ -7495,17 +8270,19 @@ static const uint16_t ts_small_parse_table[] = {
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(241), 4,
+    ACTIONS(240), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(243), 30,
+      sym_source_section,
+    ACTIONS(242), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -7531,16 +8308,16 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [1763] = 9,
+  [1634] = 9,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(129), 1,
+    ACTIONS(134), 1,
       sym_modifier,
-    ACTIONS(251), 1,
+    ACTIONS(250), 1,
       anon_sym_SEMI,
-    STATE(135), 1,
+    STATE(125), 1,
       sym_block,
     ACTIONS(3), 2,
       sym_comment,
@@ -7549,17 +8326,19 @@ static const uint16_t ts_small_parse_table[] = {
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(247), 4,
+    ACTIONS(246), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(249), 30,
+      sym_source_section,
+    ACTIONS(248), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -7585,70 +8364,128 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [1826] = 9,
+  [1699] = 9,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(129), 1,
+    ACTIONS(134), 1,
       sym_modifier,
-    ACTIONS(257), 1,
-      anon_sym_SEMI,
-    STATE(128), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(31), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(253), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(255), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [1889] = 9,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(263), 1,
+    ACTIONS(256), 1,
       anon_sym_SEMI,
     STATE(132), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(31), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(252), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(254), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [1764] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(262), 1,
+      anon_sym_SEMI,
+    STATE(134), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(31), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(258), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(260), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [1829] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(268), 1,
+      anon_sym_SEMI,
+    STATE(136), 1,
       sym_block,
     ACTIONS(3), 2,
       sym_comment,
@@ -7657,17 +8494,19 @@ static const uint16_t ts_small_parse_table[] = {
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(259), 4,
+    ACTIONS(264), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(261), 30,
+      sym_source_section,
+    ACTIONS(266), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -7693,68 +8532,14 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [1952] = 9,
+  [1894] = 9,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    ACTIONS(123), 1,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(129), 1,
+    ACTIONS(134), 1,
       sym_modifier,
-    ACTIONS(269), 1,
-      anon_sym_SEMI,
-    STATE(82), 1,
-      sym_block,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(18), 3,
-      sym_pragma,
-      sym_function_directive,
-      aux_sym_function_repeat1,
-    ACTIONS(265), 4,
-      ts_builtin_sym_end,
-      anon_sym_RBRACE,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(267), 30,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-  [2015] = 9,
-    ACTIONS(7), 1,
-      anon_sym_LBRACE,
-    ACTIONS(123), 1,
-      anon_sym_DOTpragma,
-    ACTIONS(129), 1,
-      sym_modifier,
-    ACTIONS(275), 1,
+    ACTIONS(274), 1,
       anon_sym_SEMI,
     STATE(138), 1,
       sym_block,
@@ -7765,17 +8550,19 @@ static const uint16_t ts_small_parse_table[] = {
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(271), 4,
+    ACTIONS(270), 5,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(273), 30,
+      sym_source_section,
+    ACTIONS(272), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -7801,10 +8588,66 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [2078] = 6,
-    ACTIONS(281), 1,
+  [1959] = 9,
+    ACTIONS(7), 1,
+      anon_sym_LBRACE,
+    ACTIONS(128), 1,
       anon_sym_DOTpragma,
-    ACTIONS(284), 1,
+    ACTIONS(134), 1,
+      sym_modifier,
+    ACTIONS(280), 1,
+      anon_sym_SEMI,
+    STATE(141), 1,
+      sym_block,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(31), 3,
+      sym_pragma,
+      sym_function_directive,
+      aux_sym_function_repeat1,
+    ACTIONS(276), 5,
+      ts_builtin_sym_end,
+      anon_sym_RBRACE,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(278), 31,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+  [2024] = 6,
+    ACTIONS(286), 1,
+      anon_sym_DOTpragma,
+    ACTIONS(289), 1,
       sym_modifier,
     ACTIONS(3), 2,
       sym_comment,
@@ -7813,19 +8656,21 @@ static const uint16_t ts_small_parse_table[] = {
       sym_pragma,
       sym_function_directive,
       aux_sym_function_repeat1,
-    ACTIONS(277), 6,
+    ACTIONS(282), 7,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(279), 30,
+      sym_source_section,
+    ACTIONS(284), 31,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
       anon_sym_DOTcalltargets,
@@ -7851,27 +8696,129 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTfunc,
       anon_sym_DOTcallprototype,
       anon_sym_AT,
-  [2134] = 5,
-    ACTIONS(291), 1,
+  [2082] = 5,
+    ACTIONS(296), 1,
+      anon_sym_COMMA,
+    STATE(32), 1,
+      aux_sym_function_directive_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(292), 7,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(294), 33,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+      sym_modifier,
+  [2137] = 5,
+    ACTIONS(303), 1,
+      anon_sym_COMMA,
+    STATE(32), 1,
+      aux_sym_function_directive_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(299), 7,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_SEMI,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(301), 33,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+      sym_modifier,
+  [2192] = 5,
+    ACTIONS(303), 1,
       anon_sym_COMMA,
     STATE(33), 1,
       aux_sym_function_directive_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(287), 6,
+    ACTIONS(305), 7,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(289), 32,
+      sym_source_section,
+    ACTIONS(307), 33,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -7899,164 +8846,25 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       anon_sym_AT,
       sym_modifier,
-  [2187] = 5,
-    ACTIONS(291), 1,
-      anon_sym_COMMA,
-    STATE(34), 1,
-      aux_sym_function_directive_repeat1,
+  [2247] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(293), 6,
+    ACTIONS(309), 7,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(295), 32,
+      sym_source_section,
+    ACTIONS(311), 34,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-      sym_modifier,
-  [2240] = 5,
-    ACTIONS(301), 1,
-      anon_sym_COMMA,
-    STATE(34), 1,
-      aux_sym_function_directive_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(297), 6,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(299), 32,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-      sym_modifier,
-  [2293] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(297), 7,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(299), 32,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      anon_sym_AT,
-      sym_modifier,
-  [2341] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(304), 6,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_SEMI,
-      sym_identifier,
-      sym_dwarf_line,
-    ACTIONS(306), 33,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8085,23 +8893,25 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_AT,
       sym_sink,
       sym_modifier,
-  [2389] = 3,
+  [2297] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(308), 6,
+    ACTIONS(313), 7,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(310), 33,
+      sym_source_section,
+    ACTIONS(315), 34,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8130,23 +8940,72 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_AT,
       sym_sink,
       sym_modifier,
-  [2437] = 3,
+  [2347] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(312), 6,
+    ACTIONS(292), 8,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+    ACTIONS(294), 33,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      anon_sym_AT,
+      sym_modifier,
+  [2397] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(317), 7,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(314), 33,
+      sym_source_section,
+    ACTIONS(319), 34,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8175,60 +9034,14 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_AT,
       sym_sink,
       sym_modifier,
-  [2485] = 5,
-    ACTIONS(318), 1,
-      anon_sym_COMMA,
-    STATE(39), 1,
-      aux_sym_target_repeat1,
+  [2447] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(321), 2,
+    ACTIONS(323), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(316), 34,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      sym_identifier,
-      sym_dwarf_line,
-  [2536] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(325), 2,
-      anon_sym_DOTloc,
-      anon_sym_AT,
-    ACTIONS(323), 36,
+    ACTIONS(321), 38,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -8237,6 +9050,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COMMA,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8265,24 +9079,27 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [2583] = 4,
-    ACTIONS(331), 1,
-      anon_sym_PLUS,
+      sym_source_section,
+  [2496] = 5,
+    ACTIONS(327), 1,
+      anon_sym_COMMA,
+    STATE(45), 1,
+      aux_sym_data_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
     ACTIONS(329), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(327), 35,
+    ACTIONS(325), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
-      anon_sym_COMMA,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8310,18 +9127,66 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [2632] = 5,
+      sym_source_section,
+  [2549] = 4,
     ACTIONS(335), 1,
+      anon_sym_PLUS,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(333), 2,
+      anon_sym_DOTloc,
+      anon_sym_AT,
+    ACTIONS(331), 37,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
       anon_sym_COMMA,
-    STATE(47), 1,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+  [2600] = 5,
+    ACTIONS(327), 1,
+      anon_sym_COMMA,
+    STATE(40), 1,
       aux_sym_data_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(337), 2,
+    ACTIONS(339), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(333), 34,
+    ACTIONS(337), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -8329,6 +9194,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8356,18 +9222,19 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [2683] = 5,
-    ACTIONS(331), 1,
+      sym_source_section,
+  [2653] = 5,
+    ACTIONS(335), 1,
       anon_sym_PLUS,
-    ACTIONS(339), 1,
+    ACTIONS(341), 1,
       anon_sym_DASH,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(329), 2,
+    ACTIONS(333), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(327), 34,
+    ACTIONS(331), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -8375,6 +9242,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8402,18 +9270,19 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [2734] = 5,
-    ACTIONS(343), 1,
+      sym_source_section,
+  [2706] = 5,
+    ACTIONS(345), 1,
       anon_sym_COMMA,
-    STATE(46), 1,
+    STATE(44), 1,
       aux_sym_target_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(345), 2,
+    ACTIONS(348), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(341), 34,
+    ACTIONS(343), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -8421,6 +9290,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8448,18 +9318,19 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [2785] = 5,
-    ACTIONS(349), 1,
+      sym_source_section,
+  [2759] = 5,
+    ACTIONS(352), 1,
       anon_sym_COMMA,
     STATE(45), 1,
       aux_sym_data_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(352), 2,
+    ACTIONS(355), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(347), 34,
+    ACTIONS(350), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -8467,6 +9338,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8494,115 +9366,26 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [2836] = 5,
-    ACTIONS(343), 1,
-      anon_sym_COMMA,
-    STATE(39), 1,
-      aux_sym_target_repeat1,
+      sym_source_section,
+  [2812] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(356), 2,
-      anon_sym_DOTloc,
-      anon_sym_AT,
-    ACTIONS(354), 34,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      sym_identifier,
-      sym_dwarf_line,
-  [2887] = 5,
-    ACTIONS(335), 1,
-      anon_sym_COMMA,
-    STATE(45), 1,
-      aux_sym_data_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(360), 2,
-      anon_sym_DOTloc,
-      anon_sym_AT,
-    ACTIONS(358), 34,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      sym_identifier,
-      sym_dwarf_line,
-  [2938] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(362), 6,
+    ACTIONS(357), 7,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(364), 32,
+      sym_source_section,
+    ACTIONS(359), 33,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8630,23 +9413,121 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       anon_sym_AT,
       sym_modifier,
-  [2985] = 3,
+  [2861] = 5,
+    ACTIONS(363), 1,
+      anon_sym_COMMA,
+    STATE(44), 1,
+      aux_sym_target_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(366), 6,
+    ACTIONS(365), 2,
+      anon_sym_DOTloc,
+      anon_sym_AT,
+    ACTIONS(361), 36,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+  [2914] = 5,
+    ACTIONS(363), 1,
+      anon_sym_COMMA,
+    STATE(47), 1,
+      aux_sym_target_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(369), 2,
+      anon_sym_DOTloc,
+      anon_sym_AT,
+    ACTIONS(367), 36,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+  [2967] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(371), 7,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
       anon_sym_SEMI,
       sym_identifier,
       sym_dwarf_line,
-    ACTIONS(368), 32,
+      sym_source_section,
+    ACTIONS(373), 33,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
       anon_sym_DOTloc,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8674,24 +9555,25 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       anon_sym_AT,
       sym_modifier,
-  [3032] = 5,
+  [3016] = 5,
     ACTIONS(7), 1,
       anon_sym_LBRACE,
-    STATE(124), 1,
+    STATE(77), 1,
       sym_block,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(372), 2,
+    ACTIONS(377), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(370), 33,
+    ACTIONS(375), 35,
       ts_builtin_sym_end,
       anon_sym_RBRACE,
       anon_sym_DOTversion,
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8719,14 +9601,61 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3082] = 3,
+      sym_source_section,
+  [3068] = 4,
+    ACTIONS(381), 1,
+      anon_sym_COMMA,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(321), 2,
+    ACTIONS(383), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(316), 35,
+    ACTIONS(379), 36,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+  [3118] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(387), 2,
+      anon_sym_DOTloc,
+      anon_sym_AT,
+    ACTIONS(385), 37,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -8735,6 +9664,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COMMA,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8762,16 +9692,17 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3128] = 4,
-    ACTIONS(376), 1,
+      sym_source_section,
+  [3166] = 4,
+    ACTIONS(391), 1,
       anon_sym_COMMA,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(378), 2,
+    ACTIONS(393), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(374), 34,
+    ACTIONS(389), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -8779,6 +9710,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8806,57 +9738,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3176] = 3,
+      sym_source_section,
+  [3216] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(382), 2,
+    ACTIONS(348), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(380), 35,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_COMMA,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      sym_identifier,
-      sym_dwarf_line,
-  [3222] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(352), 2,
-      anon_sym_DOTloc,
-      anon_sym_AT,
-    ACTIONS(347), 35,
+    ACTIONS(343), 37,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -8865,6 +9755,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COMMA,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8892,14 +9783,61 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3268] = 3,
+      sym_source_section,
+  [3264] = 4,
+    ACTIONS(397), 1,
+      anon_sym_COMMA,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(386), 2,
+    ACTIONS(399), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(384), 35,
+    ACTIONS(395), 36,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+  [3314] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(403), 2,
+      anon_sym_DOTloc,
+      anon_sym_AT,
+    ACTIONS(401), 37,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -8908,6 +9846,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COMMA,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -8935,58 +9874,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3314] = 4,
-    ACTIONS(390), 1,
-      anon_sym_COMMA,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(392), 2,
-      anon_sym_DOTloc,
-      anon_sym_AT,
-    ACTIONS(388), 34,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      sym_identifier,
-      sym_dwarf_line,
+      sym_source_section,
   [3362] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(396), 2,
+    ACTIONS(355), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(394), 35,
+    ACTIONS(350), 37,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -8995,6 +9891,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_COMMA,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9022,23 +9919,24 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3408] = 4,
-    ACTIONS(400), 1,
+      sym_source_section,
+  [3410] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(407), 2,
+      anon_sym_DOTloc,
+      anon_sym_AT,
+    ACTIONS(405), 37,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
       anon_sym_COMMA,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(402), 2,
-      anon_sym_DOTloc,
-      anon_sym_AT,
-    ACTIONS(398), 34,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9066,14 +9964,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3456] = 3,
+      sym_source_section,
+  [3458] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(406), 2,
+    ACTIONS(411), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(404), 34,
+    ACTIONS(409), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9081,6 +9980,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9108,14 +10008,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3501] = 3,
+      sym_source_section,
+  [3505] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(410), 2,
+    ACTIONS(415), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(408), 34,
+    ACTIONS(413), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9123,6 +10024,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9150,14 +10052,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3546] = 3,
+      sym_source_section,
+  [3552] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(414), 2,
+    ACTIONS(373), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(412), 34,
+    ACTIONS(371), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9165,6 +10068,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9192,14 +10096,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3591] = 3,
+      sym_source_section,
+  [3599] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(169), 2,
+    ACTIONS(419), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(167), 34,
+    ACTIONS(417), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9207,6 +10112,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9234,14 +10140,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3636] = 3,
+      sym_source_section,
+  [3646] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(418), 2,
+    ACTIONS(423), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(416), 34,
+    ACTIONS(421), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9249,6 +10156,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9276,14 +10184,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3681] = 3,
+      sym_source_section,
+  [3693] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(175), 2,
+    ACTIONS(427), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(173), 34,
+    ACTIONS(425), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9291,6 +10200,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9318,14 +10228,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3726] = 3,
+      sym_source_section,
+  [3740] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(422), 2,
+    ACTIONS(188), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(420), 34,
+    ACTIONS(186), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9333,6 +10244,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9360,14 +10272,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3771] = 3,
+      sym_source_section,
+  [3787] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(426), 2,
+    ACTIONS(431), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(424), 34,
+    ACTIONS(429), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9375,6 +10288,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9402,14 +10316,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3816] = 3,
+      sym_source_section,
+  [3834] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(163), 2,
+    ACTIONS(435), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(161), 34,
+    ACTIONS(433), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9417,6 +10332,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9444,14 +10360,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3861] = 3,
+      sym_source_section,
+  [3881] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(430), 2,
+    ACTIONS(439), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(428), 34,
+    ACTIONS(437), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9459,6 +10376,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9486,14 +10404,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3906] = 3,
+      sym_source_section,
+  [3928] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(434), 2,
+    ACTIONS(443), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(432), 34,
+    ACTIONS(441), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9501,6 +10420,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9528,14 +10448,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3951] = 3,
+      sym_source_section,
+  [3975] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(438), 2,
+    ACTIONS(447), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(436), 34,
+    ACTIONS(445), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9543,6 +10464,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9570,14 +10492,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [3996] = 3,
+      sym_source_section,
+  [4022] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(442), 2,
+    ACTIONS(194), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(440), 34,
+    ACTIONS(192), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9585,6 +10508,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9612,14 +10536,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4041] = 3,
+      sym_source_section,
+  [4069] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(446), 2,
+    ACTIONS(451), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(444), 34,
+    ACTIONS(449), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9627,6 +10552,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9654,14 +10580,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4086] = 3,
+      sym_source_section,
+  [4116] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(450), 2,
+    ACTIONS(359), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(448), 34,
+    ACTIONS(357), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9669,6 +10596,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9696,14 +10624,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4131] = 3,
+      sym_source_section,
+  [4163] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(454), 2,
+    ACTIONS(455), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(452), 34,
+    ACTIONS(453), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9711,6 +10640,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9738,14 +10668,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4176] = 3,
+      sym_source_section,
+  [4210] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(458), 2,
+    ACTIONS(212), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(456), 34,
+    ACTIONS(210), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9753,6 +10684,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9780,14 +10712,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4221] = 3,
+      sym_source_section,
+  [4257] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(462), 2,
+    ACTIONS(459), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(460), 34,
+    ACTIONS(457), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9795,6 +10728,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9822,14 +10756,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4266] = 3,
+      sym_source_section,
+  [4304] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(466), 2,
+    ACTIONS(463), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(464), 34,
+    ACTIONS(461), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9837,6 +10772,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9864,14 +10800,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4311] = 3,
+      sym_source_section,
+  [4351] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(470), 2,
+    ACTIONS(467), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(468), 34,
+    ACTIONS(465), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9879,6 +10816,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9906,14 +10844,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4356] = 3,
+      sym_source_section,
+  [4398] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(474), 2,
+    ACTIONS(471), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(472), 34,
+    ACTIONS(469), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9921,6 +10860,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9948,14 +10888,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4401] = 3,
+      sym_source_section,
+  [4445] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(478), 2,
+    ACTIONS(475), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(476), 34,
+    ACTIONS(473), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -9963,6 +10904,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -9990,14 +10932,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4446] = 3,
+      sym_source_section,
+  [4492] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(201), 2,
+    ACTIONS(479), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(199), 34,
+    ACTIONS(477), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10005,6 +10948,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10032,14 +10976,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4491] = 3,
+      sym_source_section,
+  [4539] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(482), 2,
+    ACTIONS(483), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(480), 34,
+    ACTIONS(481), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10047,6 +10992,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10074,14 +11020,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4536] = 3,
+      sym_source_section,
+  [4586] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(486), 2,
+    ACTIONS(487), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(484), 34,
+    ACTIONS(485), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10089,6 +11036,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10116,14 +11064,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4581] = 3,
+      sym_source_section,
+  [4633] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(490), 2,
+    ACTIONS(491), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(488), 34,
+    ACTIONS(489), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10131,6 +11080,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10158,14 +11108,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4626] = 3,
+      sym_source_section,
+  [4680] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(494), 2,
+    ACTIONS(495), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(492), 34,
+    ACTIONS(493), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10173,6 +11124,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10200,14 +11152,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4671] = 3,
+      sym_source_section,
+  [4727] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(213), 2,
+    ACTIONS(339), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(211), 34,
+    ACTIONS(337), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10215,6 +11168,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10242,14 +11196,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4716] = 3,
+      sym_source_section,
+  [4774] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(498), 2,
+    ACTIONS(499), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(496), 34,
+    ACTIONS(497), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10257,6 +11212,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10284,14 +11240,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4761] = 3,
+      sym_source_section,
+  [4821] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(502), 2,
+    ACTIONS(182), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(500), 34,
+    ACTIONS(180), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10299,6 +11256,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10326,14 +11284,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4806] = 3,
+      sym_source_section,
+  [4868] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(219), 2,
+    ACTIONS(503), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(217), 34,
+    ACTIONS(501), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10341,6 +11300,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10368,14 +11328,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4851] = 3,
+      sym_source_section,
+  [4915] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(506), 2,
+    ACTIONS(507), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(504), 34,
+    ACTIONS(505), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10383,6 +11344,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10410,14 +11372,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4896] = 3,
+      sym_source_section,
+  [4962] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(510), 2,
+    ACTIONS(236), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(508), 34,
+    ACTIONS(234), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10425,6 +11388,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10452,14 +11416,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4941] = 3,
+      sym_source_section,
+  [5009] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(514), 2,
+    ACTIONS(511), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(512), 34,
+    ACTIONS(509), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10467,6 +11432,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10494,14 +11460,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [4986] = 3,
+      sym_source_section,
+  [5056] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(518), 2,
+    ACTIONS(515), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(516), 34,
+    ACTIONS(513), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10509,6 +11476,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10536,14 +11504,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5031] = 3,
+      sym_source_section,
+  [5103] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(522), 2,
+    ACTIONS(519), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(520), 34,
+    ACTIONS(517), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10551,6 +11520,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10578,14 +11548,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5076] = 3,
+      sym_source_section,
+  [5150] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(526), 2,
+    ACTIONS(242), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(524), 34,
+    ACTIONS(240), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10593,6 +11564,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10620,14 +11592,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5121] = 3,
+      sym_source_section,
+  [5197] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(530), 2,
+    ACTIONS(523), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(528), 34,
+    ACTIONS(521), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10635,6 +11608,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10662,14 +11636,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5166] = 3,
+      sym_source_section,
+  [5244] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(534), 2,
+    ACTIONS(527), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(532), 34,
+    ACTIONS(525), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10677,6 +11652,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10704,14 +11680,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5211] = 3,
+      sym_source_section,
+  [5291] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(231), 2,
+    ACTIONS(224), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(229), 34,
+    ACTIONS(222), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10719,6 +11696,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10746,14 +11724,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5256] = 3,
+      sym_source_section,
+  [5338] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(538), 2,
+    ACTIONS(531), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(536), 34,
+    ACTIONS(529), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10761,6 +11740,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10788,14 +11768,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5301] = 3,
+      sym_source_section,
+  [5385] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(542), 2,
+    ACTIONS(535), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(540), 34,
+    ACTIONS(533), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10803,6 +11784,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10830,14 +11812,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5346] = 3,
+      sym_source_section,
+  [5432] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(546), 2,
+    ACTIONS(539), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(544), 34,
+    ACTIONS(537), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10845,6 +11828,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10872,14 +11856,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5391] = 3,
+      sym_source_section,
+  [5479] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(550), 2,
+    ACTIONS(543), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(548), 34,
+    ACTIONS(541), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -10887,6 +11872,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -10914,98 +11900,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5436] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(554), 2,
-      anon_sym_DOTloc,
-      anon_sym_AT,
-    ACTIONS(552), 34,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      sym_identifier,
-      sym_dwarf_line,
-  [5481] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(558), 2,
-      anon_sym_DOTloc,
-      anon_sym_AT,
-    ACTIONS(556), 34,
-      ts_builtin_sym_end,
-      anon_sym_LBRACE,
-      anon_sym_RBRACE,
-      anon_sym_DOTversion,
-      anon_sym_DOTtarget,
-      anon_sym_DOTaddress_size,
-      anon_sym_DOTfile,
-      anon_sym_DOTpragma,
-      anon_sym_DOTalias,
-      anon_sym_DOTbranchtargets,
-      anon_sym_DOTcalltargets,
-      anon_sym_DOTsection,
-      anon_sym_DOTb8,
-      anon_sym_DOTb16,
-      anon_sym_DOTb32,
-      anon_sym_DOTb64,
-      anon_sym_DOTextern,
-      anon_sym_DOTvisible,
-      anon_sym_DOTweak,
-      anon_sym_DOTcommon,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-      anon_sym_DOTcallprototype,
-      sym_identifier,
-      sym_dwarf_line,
+      sym_source_section,
   [5526] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(562), 2,
+    ACTIONS(547), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(560), 34,
+    ACTIONS(545), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11013,6 +11916,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11040,14 +11944,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5571] = 3,
+      sym_source_section,
+  [5573] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(566), 2,
+    ACTIONS(551), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(564), 34,
+    ACTIONS(549), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11055,6 +11960,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11082,14 +11988,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5616] = 3,
+      sym_source_section,
+  [5620] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(570), 2,
+    ACTIONS(555), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(568), 34,
+    ACTIONS(553), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11097,6 +12004,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11124,14 +12032,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5661] = 3,
+      sym_source_section,
+  [5667] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(255), 2,
+    ACTIONS(559), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(253), 34,
+    ACTIONS(557), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11139,6 +12048,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11166,14 +12076,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5706] = 3,
+      sym_source_section,
+  [5714] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(574), 2,
+    ACTIONS(248), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(572), 34,
+    ACTIONS(246), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11181,6 +12092,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11208,14 +12120,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5751] = 3,
+      sym_source_section,
+  [5761] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(364), 2,
+    ACTIONS(563), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(362), 34,
+    ACTIONS(561), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11223,6 +12136,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11250,14 +12164,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5796] = 3,
+      sym_source_section,
+  [5808] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(578), 2,
+    ACTIONS(567), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(576), 34,
+    ACTIONS(565), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11265,6 +12180,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11292,14 +12208,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5841] = 3,
+      sym_source_section,
+  [5855] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(582), 2,
+    ACTIONS(571), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(580), 34,
+    ACTIONS(569), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11307,6 +12224,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11334,14 +12252,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5886] = 3,
+      sym_source_section,
+  [5902] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(586), 2,
+    ACTIONS(575), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(584), 34,
+    ACTIONS(573), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11349,6 +12268,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11376,14 +12296,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5931] = 3,
+      sym_source_section,
+  [5949] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(590), 2,
+    ACTIONS(579), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(588), 34,
+    ACTIONS(577), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11391,6 +12312,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11418,14 +12340,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [5976] = 3,
+      sym_source_section,
+  [5996] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(594), 2,
+    ACTIONS(583), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(592), 34,
+    ACTIONS(581), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11433,6 +12356,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11460,14 +12384,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6021] = 3,
+      sym_source_section,
+  [6043] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(243), 2,
+    ACTIONS(587), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(241), 34,
+    ACTIONS(585), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11475,6 +12400,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11502,14 +12428,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6066] = 3,
+      sym_source_section,
+  [6090] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(598), 2,
+    ACTIONS(254), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(596), 34,
+    ACTIONS(252), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11517,6 +12444,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11544,14 +12472,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6111] = 3,
+      sym_source_section,
+  [6137] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(602), 2,
+    ACTIONS(591), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(600), 34,
+    ACTIONS(589), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11559,6 +12488,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11586,14 +12516,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6156] = 3,
+      sym_source_section,
+  [6184] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(606), 2,
+    ACTIONS(595), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(604), 34,
+    ACTIONS(593), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11601,6 +12532,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11628,14 +12560,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6201] = 3,
+      sym_source_section,
+  [6231] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(610), 2,
+    ACTIONS(599), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(608), 34,
+    ACTIONS(597), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11643,6 +12576,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11670,14 +12604,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6246] = 3,
+      sym_source_section,
+  [6278] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(249), 2,
+    ACTIONS(603), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(247), 34,
+    ACTIONS(601), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11685,6 +12620,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11712,14 +12648,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6291] = 3,
+      sym_source_section,
+  [6325] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(614), 2,
+    ACTIONS(607), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(612), 34,
+    ACTIONS(605), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11727,6 +12664,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11754,14 +12692,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6336] = 3,
+      sym_source_section,
+  [6372] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(618), 2,
+    ACTIONS(611), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(616), 34,
+    ACTIONS(609), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11769,6 +12708,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11796,14 +12736,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6381] = 3,
+      sym_source_section,
+  [6419] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(622), 2,
+    ACTIONS(260), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(620), 34,
+    ACTIONS(258), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11811,6 +12752,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11838,14 +12780,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6426] = 3,
+      sym_source_section,
+  [6466] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(626), 2,
+    ACTIONS(615), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(624), 34,
+    ACTIONS(613), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11853,6 +12796,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11880,14 +12824,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6471] = 3,
+      sym_source_section,
+  [6513] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(630), 2,
+    ACTIONS(619), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(628), 34,
+    ACTIONS(617), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11895,6 +12840,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11922,14 +12868,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6516] = 3,
+      sym_source_section,
+  [6560] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(337), 2,
+    ACTIONS(623), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(333), 34,
+    ACTIONS(621), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11937,6 +12884,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -11964,14 +12912,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6561] = 3,
+      sym_source_section,
+  [6607] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(634), 2,
+    ACTIONS(272), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(632), 34,
+    ACTIONS(270), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -11979,6 +12928,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12006,14 +12956,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6606] = 3,
+      sym_source_section,
+  [6654] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(638), 2,
+    ACTIONS(627), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(636), 34,
+    ACTIONS(625), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12021,6 +12972,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12048,14 +13000,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6651] = 3,
+      sym_source_section,
+  [6701] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(642), 2,
+    ACTIONS(631), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(640), 34,
+    ACTIONS(629), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12063,6 +13016,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12090,14 +13044,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6696] = 3,
+      sym_source_section,
+  [6748] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(273), 2,
+    ACTIONS(635), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(271), 34,
+    ACTIONS(633), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12105,6 +13060,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12132,14 +13088,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6741] = 3,
+      sym_source_section,
+  [6795] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(646), 2,
+    ACTIONS(639), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(644), 34,
+    ACTIONS(637), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12147,6 +13104,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12174,14 +13132,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6786] = 3,
+      sym_source_section,
+  [6842] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(237), 2,
+    ACTIONS(643), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(235), 34,
+    ACTIONS(641), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12189,6 +13148,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12216,14 +13176,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6831] = 3,
+      sym_source_section,
+  [6889] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(650), 2,
+    ACTIONS(647), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(648), 34,
+    ACTIONS(645), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12231,6 +13192,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12258,14 +13220,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6876] = 3,
+      sym_source_section,
+  [6936] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(654), 2,
+    ACTIONS(651), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(652), 34,
+    ACTIONS(649), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12273,6 +13236,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12300,14 +13264,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6921] = 3,
+      sym_source_section,
+  [6983] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(658), 2,
+    ACTIONS(655), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(656), 34,
+    ACTIONS(653), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12315,6 +13280,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12342,14 +13308,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [6966] = 3,
+      sym_source_section,
+  [7030] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(662), 2,
+    ACTIONS(278), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(660), 34,
+    ACTIONS(276), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12357,6 +13324,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12384,14 +13352,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [7011] = 3,
+      sym_source_section,
+  [7077] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(666), 2,
+    ACTIONS(659), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(664), 34,
+    ACTIONS(657), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12399,6 +13368,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12426,14 +13396,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [7056] = 3,
+      sym_source_section,
+  [7124] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(670), 2,
+    ACTIONS(663), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(668), 34,
+    ACTIONS(661), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12441,6 +13412,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12468,14 +13440,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [7101] = 3,
+      sym_source_section,
+  [7171] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(674), 2,
+    ACTIONS(667), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(672), 34,
+    ACTIONS(665), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12483,6 +13456,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12510,14 +13484,15 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [7146] = 3,
+      sym_source_section,
+  [7218] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(368), 2,
+    ACTIONS(671), 2,
       anon_sym_DOTloc,
       anon_sym_AT,
-    ACTIONS(366), 34,
+    ACTIONS(669), 36,
       ts_builtin_sym_end,
       anon_sym_LBRACE,
       anon_sym_RBRACE,
@@ -12525,6 +13500,7 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtarget,
       anon_sym_DOTaddress_size,
       anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
       anon_sym_DOTpragma,
       anon_sym_DOTalias,
       anon_sym_DOTbranchtargets,
@@ -12552,38 +13528,171 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTcallprototype,
       sym_identifier,
       sym_dwarf_line,
-  [7191] = 16,
-    ACTIONS(676), 1,
+      sym_source_section,
+  [7265] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(675), 2,
+      anon_sym_DOTloc,
+      anon_sym_AT,
+    ACTIONS(673), 36,
+      ts_builtin_sym_end,
       anon_sym_LBRACE,
-    ACTIONS(678), 1,
+      anon_sym_RBRACE,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+  [7312] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(679), 2,
+      anon_sym_DOTloc,
+      anon_sym_AT,
+    ACTIONS(677), 36,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+  [7359] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(683), 2,
+      anon_sym_DOTloc,
+      anon_sym_AT,
+    ACTIONS(681), 36,
+      ts_builtin_sym_end,
+      anon_sym_LBRACE,
+      anon_sym_RBRACE,
+      anon_sym_DOTversion,
+      anon_sym_DOTtarget,
+      anon_sym_DOTaddress_size,
+      anon_sym_DOTfile,
+      anon_sym_DOTloc_intermediate,
+      anon_sym_DOTpragma,
+      anon_sym_DOTalias,
+      anon_sym_DOTbranchtargets,
+      anon_sym_DOTcalltargets,
+      anon_sym_DOTsection,
+      anon_sym_DOTb8,
+      anon_sym_DOTb16,
+      anon_sym_DOTb32,
+      anon_sym_DOTb64,
+      anon_sym_DOTextern,
+      anon_sym_DOTvisible,
+      anon_sym_DOTweak,
+      anon_sym_DOTcommon,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+      anon_sym_DOTcallprototype,
+      sym_identifier,
+      sym_dwarf_line,
+      sym_source_section,
+  [7406] = 16,
+    ACTIONS(685), 1,
+      anon_sym_LBRACE,
+    ACTIONS(687), 1,
       anon_sym_COLON,
-    ACTIONS(680), 1,
+    ACTIONS(689), 1,
       anon_sym_SEMI,
-    ACTIONS(686), 1,
+    ACTIONS(695), 1,
       anon_sym_LBRACK,
-    ACTIONS(688), 1,
+    ACTIONS(697), 1,
       anon_sym_LPAREN,
-    ACTIONS(692), 1,
+    ACTIONS(701), 1,
       sym_sink,
-    ACTIONS(694), 1,
+    ACTIONS(703), 1,
       sym_identifier,
-    ACTIONS(696), 1,
+    ACTIONS(705), 1,
       sym_modifier,
-    STATE(144), 1,
+    STATE(145), 1,
       aux_sym_instruction_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(682), 2,
+    ACTIONS(691), 2,
       anon_sym_DASH,
       anon_sym_BANG,
-    ACTIONS(684), 2,
+    ACTIONS(693), 2,
       anon_sym_PLUS,
       anon_sym_TILDE,
-    STATE(286), 2,
+    STATE(278), 2,
       sym_selection,
       sym_vector,
-    ACTIONS(690), 3,
+    ACTIONS(699), 3,
       sym_integer,
       sym_float,
       sym_warp_size,
@@ -12594,43 +13703,137 @@ static const uint16_t ts_small_parse_table[] = {
       sym_cast,
       sym_binary,
       sym_conditional,
-    STATE(330), 6,
+    STATE(346), 6,
       sym_negated,
       sym_offset,
       sym_subscript,
       sym_address,
       sym_pair,
       sym_argument_list,
-  [7256] = 15,
-    ACTIONS(676), 1,
+  [7471] = 15,
+    ACTIONS(685), 1,
       anon_sym_LBRACE,
-    ACTIONS(686), 1,
+    ACTIONS(695), 1,
       anon_sym_LBRACK,
-    ACTIONS(688), 1,
+    ACTIONS(697), 1,
       anon_sym_LPAREN,
-    ACTIONS(698), 1,
+    ACTIONS(707), 1,
       anon_sym_SEMI,
-    ACTIONS(702), 1,
+    ACTIONS(711), 1,
       sym_sink,
-    ACTIONS(704), 1,
+    ACTIONS(713), 1,
       sym_identifier,
-    ACTIONS(706), 1,
+    ACTIONS(715), 1,
       sym_modifier,
-    STATE(145), 1,
+    STATE(146), 1,
       aux_sym_instruction_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(682), 2,
+    ACTIONS(691), 2,
       anon_sym_DASH,
       anon_sym_BANG,
-    ACTIONS(684), 2,
+    ACTIONS(693), 2,
       anon_sym_PLUS,
       anon_sym_TILDE,
-    STATE(269), 2,
+    STATE(271), 2,
       sym_selection,
       sym_vector,
-    ACTIONS(700), 3,
+    ACTIONS(709), 3,
+      sym_integer,
+      sym_float,
+      sym_warp_size,
+    STATE(176), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+    STATE(333), 6,
+      sym_negated,
+      sym_offset,
+      sym_subscript,
+      sym_address,
+      sym_pair,
+      sym_argument_list,
+  [7533] = 15,
+    ACTIONS(685), 1,
+      anon_sym_LBRACE,
+    ACTIONS(695), 1,
+      anon_sym_LBRACK,
+    ACTIONS(697), 1,
+      anon_sym_LPAREN,
+    ACTIONS(717), 1,
+      anon_sym_SEMI,
+    ACTIONS(721), 1,
+      sym_sink,
+    ACTIONS(723), 1,
+      sym_identifier,
+    ACTIONS(725), 1,
+      sym_modifier,
+    STATE(203), 1,
+      aux_sym_instruction_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(691), 2,
+      anon_sym_DASH,
+      anon_sym_BANG,
+    ACTIONS(693), 2,
+      anon_sym_PLUS,
+      anon_sym_TILDE,
+    STATE(281), 2,
+      sym_selection,
+      sym_vector,
+    ACTIONS(719), 3,
+      sym_integer,
+      sym_float,
+      sym_warp_size,
+    STATE(175), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+    STATE(325), 6,
+      sym_negated,
+      sym_offset,
+      sym_subscript,
+      sym_address,
+      sym_pair,
+      sym_argument_list,
+  [7595] = 15,
+    ACTIONS(685), 1,
+      anon_sym_LBRACE,
+    ACTIONS(695), 1,
+      anon_sym_LBRACK,
+    ACTIONS(697), 1,
+      anon_sym_LPAREN,
+    ACTIONS(725), 1,
+      sym_modifier,
+    ACTIONS(727), 1,
+      anon_sym_SEMI,
+    ACTIONS(731), 1,
+      sym_sink,
+    ACTIONS(733), 1,
+      sym_identifier,
+    STATE(203), 1,
+      aux_sym_instruction_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(691), 2,
+      anon_sym_DASH,
+      anon_sym_BANG,
+    ACTIONS(693), 2,
+      anon_sym_PLUS,
+      anon_sym_TILDE,
+    STATE(282), 2,
+      sym_selection,
+      sym_vector,
+    ACTIONS(729), 3,
       sym_integer,
       sym_float,
       sym_warp_size,
@@ -12641,1666 +13844,41 @@ static const uint16_t ts_small_parse_table[] = {
       sym_cast,
       sym_binary,
       sym_conditional,
-    STATE(334), 6,
+    STATE(349), 6,
       sym_negated,
       sym_offset,
       sym_subscript,
       sym_address,
       sym_pair,
       sym_argument_list,
-  [7318] = 15,
-    ACTIONS(676), 1,
+  [7657] = 13,
+    ACTIONS(685), 1,
       anon_sym_LBRACE,
-    ACTIONS(686), 1,
-      anon_sym_LBRACK,
-    ACTIONS(688), 1,
+    ACTIONS(735), 1,
       anon_sym_LPAREN,
-    ACTIONS(708), 1,
-      anon_sym_SEMI,
-    ACTIONS(712), 1,
-      sym_sink,
-    ACTIONS(714), 1,
-      sym_identifier,
-    ACTIONS(716), 1,
-      sym_modifier,
-    STATE(201), 1,
-      aux_sym_instruction_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(682), 2,
-      anon_sym_DASH,
-      anon_sym_BANG,
-    ACTIONS(684), 2,
-      anon_sym_PLUS,
-      anon_sym_TILDE,
-    STATE(281), 2,
-      sym_selection,
-      sym_vector,
-    ACTIONS(710), 3,
-      sym_integer,
-      sym_float,
-      sym_warp_size,
-    STATE(170), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-    STATE(317), 6,
-      sym_negated,
-      sym_offset,
-      sym_subscript,
-      sym_address,
-      sym_pair,
-      sym_argument_list,
-  [7380] = 15,
-    ACTIONS(676), 1,
-      anon_sym_LBRACE,
-    ACTIONS(686), 1,
-      anon_sym_LBRACK,
-    ACTIONS(688), 1,
-      anon_sym_LPAREN,
-    ACTIONS(716), 1,
-      sym_modifier,
-    ACTIONS(718), 1,
-      anon_sym_SEMI,
-    ACTIONS(722), 1,
-      sym_sink,
-    ACTIONS(724), 1,
-      sym_identifier,
-    STATE(201), 1,
-      aux_sym_instruction_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(682), 2,
-      anon_sym_DASH,
-      anon_sym_BANG,
-    ACTIONS(684), 2,
-      anon_sym_PLUS,
-      anon_sym_TILDE,
-    STATE(285), 2,
-      sym_selection,
-      sym_vector,
-    ACTIONS(720), 3,
-      sym_integer,
-      sym_float,
-      sym_warp_size,
-    STATE(172), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-    STATE(347), 6,
-      sym_negated,
-      sym_offset,
-      sym_subscript,
-      sym_address,
-      sym_pair,
-      sym_argument_list,
-  [7442] = 13,
-    ACTIONS(676), 1,
-      anon_sym_LBRACE,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(728), 1,
+    ACTIONS(737), 1,
       anon_sym_RPAREN,
-    ACTIONS(732), 1,
+    ACTIONS(741), 1,
       sym_sink,
-    ACTIONS(734), 1,
+    ACTIONS(743), 1,
       sym_identifier,
-    ACTIONS(736), 1,
+    ACTIONS(745), 1,
       sym_modifier,
-    STATE(441), 1,
+    STATE(411), 1,
       sym__any_argument,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(682), 2,
+    ACTIONS(691), 2,
       anon_sym_DASH,
       anon_sym_BANG,
-    ACTIONS(684), 2,
+    ACTIONS(693), 2,
       anon_sym_PLUS,
       anon_sym_TILDE,
-    ACTIONS(730), 3,
+    ACTIONS(739), 3,
       sym_integer,
       sym_float,
       sym_warp_size,
-    STATE(182), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-    STATE(374), 6,
-      sym_selection,
-      sym_negated,
-      sym_offset,
-      sym_subscript,
-      sym_vector,
-      sym__argument,
-  [7497] = 13,
-    ACTIONS(676), 1,
-      anon_sym_LBRACE,
-    ACTIONS(686), 1,
-      anon_sym_LBRACK,
-    ACTIONS(688), 1,
-      anon_sym_LPAREN,
-    ACTIONS(740), 1,
-      sym_float,
-    ACTIONS(742), 1,
-      sym_sink,
-    ACTIONS(744), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(682), 2,
-      anon_sym_DASH,
-      anon_sym_BANG,
-    ACTIONS(684), 2,
-      anon_sym_PLUS,
-      anon_sym_TILDE,
-    ACTIONS(738), 2,
-      sym_integer,
-      sym_warp_size,
-    STATE(346), 2,
-      sym_selection,
-      sym_vector,
-    STATE(184), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-    STATE(371), 6,
-      sym_negated,
-      sym_offset,
-      sym_subscript,
-      sym_address,
-      sym_pair,
-      sym_argument_list,
-  [7552] = 7,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(748), 4,
-      anon_sym_LT,
-      anon_sym_GT,
-      anon_sym_PIPE,
-      anon_sym_AMP,
-    ACTIONS(746), 14,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-      anon_sym_QMARK,
-  [7594] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(760), 5,
-      anon_sym_LT,
-      anon_sym_GT,
-      anon_sym_PIPE,
-      anon_sym_AMP,
-      anon_sym_SLASH,
-    ACTIONS(758), 20,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-      anon_sym_QMARK,
-  [7628] = 12,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(746), 9,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_QMARK,
-  [7680] = 5,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(748), 4,
-      anon_sym_LT,
-      anon_sym_GT,
-      anon_sym_PIPE,
-      anon_sym_AMP,
-    ACTIONS(746), 18,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-      anon_sym_QMARK,
-  [7718] = 11,
-    ACTIONS(748), 1,
-      anon_sym_PIPE,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(746), 10,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_QMARK,
-  [7768] = 12,
-    ACTIONS(748), 1,
-      anon_sym_PIPE,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(746), 9,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_QMARK,
-  [7820] = 13,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(746), 8,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_QMARK,
-  [7874] = 10,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(748), 2,
-      anon_sym_PIPE,
-      anon_sym_AMP,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(746), 10,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_QMARK,
-  [7922] = 9,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(748), 2,
-      anon_sym_PIPE,
-      anon_sym_AMP,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(746), 12,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-      anon_sym_QMARK,
-  [7968] = 6,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(748), 4,
-      anon_sym_LT,
-      anon_sym_GT,
-      anon_sym_PIPE,
-      anon_sym_AMP,
-    ACTIONS(746), 16,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-      anon_sym_QMARK,
-  [8008] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(748), 5,
-      anon_sym_LT,
-      anon_sym_GT,
-      anon_sym_PIPE,
-      anon_sym_AMP,
-      anon_sym_SLASH,
-    ACTIONS(746), 20,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-      anon_sym_QMARK,
-  [8042] = 13,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(776), 1,
-      anon_sym_LBRACE,
-    ACTIONS(778), 1,
-      anon_sym_RBRACE,
-    ACTIONS(780), 1,
-      sym_integers,
-    ACTIONS(782), 1,
-      sym_integer,
-    ACTIONS(784), 1,
-      sym_float,
-    ACTIONS(786), 1,
-      sym_warp_size,
-    ACTIONS(788), 1,
-      sym_identifier,
-    STATE(165), 1,
-      aux_sym_value_list_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(180), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-    STATE(394), 6,
-      sym_value_list,
-      sym__entry,
-      sym_field_value,
-      sym_generic,
-      sym_mask,
-      sym_offset,
-  [8096] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(790), 6,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-  [8154] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(798), 5,
-      anon_sym_LT,
-      anon_sym_GT,
-      anon_sym_PIPE,
-      anon_sym_AMP,
-      anon_sym_SLASH,
-    ACTIONS(796), 20,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-      anon_sym_QMARK,
-  [8188] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(802), 5,
-      anon_sym_LT,
-      anon_sym_GT,
-      anon_sym_PIPE,
-      anon_sym_AMP,
-      anon_sym_SLASH,
-    ACTIONS(800), 20,
-      anon_sym_RBRACE,
-      anon_sym_COLON,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-      anon_sym_QMARK,
-  [8222] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(804), 5,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-  [8279] = 11,
-    ACTIONS(676), 1,
-      anon_sym_LBRACE,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(734), 1,
-      sym_identifier,
-    ACTIONS(808), 1,
-      sym_float,
-    ACTIONS(810), 1,
-      sym_sink,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(682), 2,
-      anon_sym_DASH,
-      anon_sym_BANG,
-    ACTIONS(684), 2,
-      anon_sym_PLUS,
-      anon_sym_TILDE,
-    ACTIONS(806), 2,
-      sym_integer,
-      sym_warp_size,
-    STATE(179), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-    STATE(307), 7,
-      sym_selection,
-      sym_negated,
-      sym_offset,
-      sym_subscript,
-      sym_vector,
-      sym__argument,
-      sym__any_argument,
-  [8328] = 12,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(776), 1,
-      anon_sym_LBRACE,
-    ACTIONS(782), 1,
-      sym_integer,
-    ACTIONS(784), 1,
-      sym_float,
-    ACTIONS(786), 1,
-      sym_warp_size,
-    ACTIONS(788), 1,
-      sym_identifier,
-    ACTIONS(812), 1,
-      sym_integers,
-    STATE(167), 1,
-      aux_sym_value_list_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(180), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-    STATE(377), 6,
-      sym_value_list,
-      sym__entry,
-      sym_field_value,
-      sym_generic,
-      sym_mask,
-      sym_offset,
-  [8379] = 11,
-    ACTIONS(676), 1,
-      anon_sym_LBRACE,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(734), 1,
-      sym_identifier,
-    ACTIONS(808), 1,
-      sym_float,
-    ACTIONS(814), 1,
-      sym_sink,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(682), 2,
-      anon_sym_DASH,
-      anon_sym_BANG,
-    ACTIONS(684), 2,
-      anon_sym_PLUS,
-      anon_sym_TILDE,
-    ACTIONS(806), 2,
-      sym_integer,
-      sym_warp_size,
-    STATE(179), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-    STATE(383), 7,
-      sym_selection,
-      sym_negated,
-      sym_offset,
-      sym_subscript,
-      sym_vector,
-      sym__argument,
-      sym__any_argument,
-  [8428] = 12,
-    ACTIONS(816), 1,
-      anon_sym_LBRACE,
-    ACTIONS(822), 1,
-      anon_sym_LPAREN,
-    ACTIONS(825), 1,
-      sym_integers,
-    ACTIONS(828), 1,
-      sym_integer,
-    ACTIONS(831), 1,
-      sym_float,
-    ACTIONS(834), 1,
-      sym_warp_size,
-    ACTIONS(837), 1,
-      sym_identifier,
-    STATE(167), 1,
-      aux_sym_value_list_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(819), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(180), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-    STATE(419), 6,
-      sym_value_list,
-      sym__entry,
-      sym_field_value,
-      sym_generic,
-      sym_mask,
-      sym_offset,
-  [8479] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(840), 4,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RPAREN,
-  [8535] = 4,
-    ACTIONS(846), 1,
-      anon_sym_LPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(844), 5,
-      anon_sym_LT,
-      anon_sym_GT,
-      anon_sym_PIPE,
-      anon_sym_AMP,
-      anon_sym_SLASH,
-    ACTIONS(842), 17,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_PIPE_PIPE,
-      anon_sym_AMP_AMP,
-      anon_sym_CARET,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-      anon_sym_QMARK,
-  [8569] = 17,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(850), 1,
-      anon_sym_SEMI,
-    STATE(322), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-  [8628] = 17,
-    ACTIONS(708), 1,
-      anon_sym_SEMI,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    STATE(338), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-  [8687] = 17,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(852), 1,
-      anon_sym_SEMI,
-    STATE(320), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-  [8746] = 17,
-    ACTIONS(718), 1,
-      anon_sym_SEMI,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    STATE(345), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-  [8805] = 17,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(854), 1,
-      anon_sym_RBRACE,
-    ACTIONS(856), 1,
-      anon_sym_COMMA,
-    STATE(348), 1,
-      aux_sym_vector_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-  [8864] = 17,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(858), 1,
-      anon_sym_COMMA,
-    ACTIONS(860), 1,
-      anon_sym_RBRACK,
-    STATE(295), 1,
-      aux_sym_address_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-  [8923] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(862), 2,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-  [8977] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(864), 2,
-      anon_sym_COMMA,
-      anon_sym_RBRACK,
-  [9031] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(866), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [9085] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(868), 2,
-      anon_sym_COMMA,
-      anon_sym_RPAREN,
-  [9139] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(870), 2,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-  [9193] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(872), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [9247] = 16,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(868), 1,
-      anon_sym_COMMA,
-    ACTIONS(874), 1,
-      anon_sym_RPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-  [9303] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(876), 2,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-  [9357] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-    ACTIONS(878), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [9411] = 10,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(776), 1,
-      anon_sym_LBRACE,
-    ACTIONS(782), 1,
-      sym_integer,
-    ACTIONS(880), 1,
-      sym_float,
-    ACTIONS(882), 1,
-      sym_warp_size,
-    ACTIONS(884), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(386), 4,
-      sym_value_list,
-      sym_generic,
-      sym_mask,
-      sym_offset,
-    STATE(178), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [9454] = 10,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(776), 1,
-      anon_sym_LBRACE,
-    ACTIONS(782), 1,
-      sym_integer,
-    ACTIONS(886), 1,
-      sym_float,
-    ACTIONS(888), 1,
-      sym_warp_size,
-    ACTIONS(890), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(400), 4,
-      sym_value_list,
-      sym_generic,
-      sym_mask,
-      sym_offset,
     STATE(181), 6,
       sym__constant,
       sym_parenthesized,
@@ -14308,108 +13886,623 @@ static const uint16_t ts_small_parse_table[] = {
       sym_cast,
       sym_binary,
       sym_conditional,
-  [9497] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(892), 1,
-      anon_sym_COLON,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-  [9550] = 15,
-    ACTIONS(756), 1,
-      anon_sym_SLASH,
-    ACTIONS(764), 1,
-      anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
-      anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
-      anon_sym_QMARK,
-    ACTIONS(874), 1,
-      anon_sym_RPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(750), 2,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
-      anon_sym_STAR,
-      anon_sym_PERCENT,
-    ACTIONS(762), 2,
-      anon_sym_LT,
-      anon_sym_GT,
-    ACTIONS(770), 2,
-      anon_sym_EQ_EQ,
-      anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
-      anon_sym_LT_EQ,
-      anon_sym_GT_EQ,
-  [9603] = 10,
-    ACTIONS(676), 1,
+    STATE(382), 6,
+      sym_selection,
+      sym_negated,
+      sym_offset,
+      sym_subscript,
+      sym_vector,
+      sym__argument,
+  [7712] = 13,
+    ACTIONS(685), 1,
       anon_sym_LBRACE,
-    ACTIONS(726), 1,
+    ACTIONS(695), 1,
+      anon_sym_LBRACK,
+    ACTIONS(697), 1,
       anon_sym_LPAREN,
-    ACTIONS(896), 1,
+    ACTIONS(749), 1,
       sym_float,
-    ACTIONS(898), 1,
+    ACTIONS(751), 1,
       sym_sink,
-    ACTIONS(900), 1,
+    ACTIONS(753), 1,
       sym_identifier,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(894), 2,
+    ACTIONS(691), 2,
+      anon_sym_DASH,
+      anon_sym_BANG,
+    ACTIONS(693), 2,
+      anon_sym_PLUS,
+      anon_sym_TILDE,
+    ACTIONS(747), 2,
       sym_integer,
       sym_warp_size,
-    STATE(370), 3,
+    STATE(305), 2,
       sym_selection,
-      sym_offset,
       sym_vector,
-    ACTIONS(684), 4,
+    STATE(183), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+    STATE(362), 6,
+      sym_negated,
+      sym_offset,
+      sym_subscript,
+      sym_address,
+      sym_pair,
+      sym_argument_list,
+  [7767] = 6,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(757), 4,
+      anon_sym_LT,
+      anon_sym_GT,
+      anon_sym_PIPE,
+      anon_sym_AMP,
+    ACTIONS(755), 16,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+      anon_sym_QMARK,
+  [7807] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(757), 5,
+      anon_sym_LT,
+      anon_sym_GT,
+      anon_sym_PIPE,
+      anon_sym_AMP,
+      anon_sym_SLASH,
+    ACTIONS(755), 20,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+      anon_sym_QMARK,
+  [7841] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(767), 5,
+      anon_sym_LT,
+      anon_sym_GT,
+      anon_sym_PIPE,
+      anon_sym_AMP,
+      anon_sym_SLASH,
+    ACTIONS(765), 20,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+      anon_sym_QMARK,
+  [7875] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(769), 6,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+  [7933] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(793), 5,
+      anon_sym_LT,
+      anon_sym_GT,
+      anon_sym_PIPE,
+      anon_sym_AMP,
+      anon_sym_SLASH,
+    ACTIONS(791), 20,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+      anon_sym_QMARK,
+  [7967] = 13,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(795), 1,
+      anon_sym_LBRACE,
+    ACTIONS(797), 1,
+      anon_sym_RBRACE,
+    ACTIONS(799), 1,
+      sym_integers,
+    ACTIONS(801), 1,
+      sym_integer,
+    ACTIONS(803), 1,
+      sym_float,
+    ACTIONS(805), 1,
+      sym_warp_size,
+    ACTIONS(807), 1,
+      sym_identifier,
+    STATE(166), 1,
+      aux_sym_value_list_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(693), 4,
       anon_sym_DASH,
       anon_sym_PLUS,
       anon_sym_BANG,
       anon_sym_TILDE,
+    STATE(185), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+    STATE(397), 6,
+      sym_value_list,
+      sym__entry,
+      sym_field_value,
+      sym_generic,
+      sym_mask,
+      sym_offset,
+  [8021] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(811), 5,
+      anon_sym_LT,
+      anon_sym_GT,
+      anon_sym_PIPE,
+      anon_sym_AMP,
+      anon_sym_SLASH,
+    ACTIONS(809), 20,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+      anon_sym_QMARK,
+  [8055] = 9,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(757), 2,
+      anon_sym_PIPE,
+      anon_sym_AMP,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(755), 12,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+      anon_sym_QMARK,
+  [8101] = 10,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(757), 2,
+      anon_sym_PIPE,
+      anon_sym_AMP,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(755), 10,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_QMARK,
+  [8149] = 7,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(757), 4,
+      anon_sym_LT,
+      anon_sym_GT,
+      anon_sym_PIPE,
+      anon_sym_AMP,
+    ACTIONS(755), 14,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+      anon_sym_QMARK,
+  [8191] = 5,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(757), 4,
+      anon_sym_LT,
+      anon_sym_GT,
+      anon_sym_PIPE,
+      anon_sym_AMP,
+    ACTIONS(755), 18,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+      anon_sym_QMARK,
+  [8229] = 12,
+    ACTIONS(757), 1,
+      anon_sym_PIPE,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(755), 9,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_QMARK,
+  [8281] = 13,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(755), 8,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_QMARK,
+  [8335] = 12,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(755), 9,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_QMARK,
+  [8387] = 11,
+    ACTIONS(757), 1,
+      anon_sym_PIPE,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(755), 10,
+      anon_sym_RBRACE,
+      anon_sym_COLON,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_QMARK,
+  [8437] = 11,
+    ACTIONS(685), 1,
+      anon_sym_LBRACE,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(743), 1,
+      sym_identifier,
+    ACTIONS(815), 1,
+      sym_float,
+    ACTIONS(817), 1,
+      sym_sink,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(691), 2,
+      anon_sym_DASH,
+      anon_sym_BANG,
+    ACTIONS(693), 2,
+      anon_sym_PLUS,
+      anon_sym_TILDE,
+    ACTIONS(813), 2,
+      sym_integer,
+      sym_warp_size,
     STATE(177), 6,
       sym__constant,
       sym_parenthesized,
@@ -14417,190 +14510,1178 @@ static const uint16_t ts_small_parse_table[] = {
       sym_cast,
       sym_binary,
       sym_conditional,
-  [9646] = 10,
-    ACTIONS(676), 1,
+    STATE(384), 7,
+      sym_selection,
+      sym_negated,
+      sym_offset,
+      sym_subscript,
+      sym_vector,
+      sym__argument,
+      sym__any_argument,
+  [8486] = 11,
+    ACTIONS(685), 1,
       anon_sym_LBRACE,
-    ACTIONS(726), 1,
+    ACTIONS(735), 1,
       anon_sym_LPAREN,
-    ACTIONS(904), 1,
-      sym_float,
-    ACTIONS(906), 1,
-      sym_sink,
-    ACTIONS(908), 1,
+    ACTIONS(743), 1,
       sym_identifier,
+    ACTIONS(815), 1,
+      sym_float,
+    ACTIONS(819), 1,
+      sym_sink,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(902), 2,
+    ACTIONS(691), 2,
+      anon_sym_DASH,
+      anon_sym_BANG,
+    ACTIONS(693), 2,
+      anon_sym_PLUS,
+      anon_sym_TILDE,
+    ACTIONS(813), 2,
       sym_integer,
       sym_warp_size,
-    STATE(328), 3,
-      sym_selection,
-      sym_offset,
-      sym_vector,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(175), 6,
+    STATE(177), 6,
       sym__constant,
       sym_parenthesized,
       sym_unary,
       sym_cast,
       sym_binary,
       sym_conditional,
-  [9689] = 15,
-    ACTIONS(756), 1,
+    STATE(313), 7,
+      sym_selection,
+      sym_negated,
+      sym_offset,
+      sym_subscript,
+      sym_vector,
+      sym__argument,
+      sym__any_argument,
+  [8535] = 12,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(795), 1,
+      anon_sym_LBRACE,
+    ACTIONS(801), 1,
+      sym_integer,
+    ACTIONS(803), 1,
+      sym_float,
+    ACTIONS(805), 1,
+      sym_warp_size,
+    ACTIONS(807), 1,
+      sym_identifier,
+    ACTIONS(821), 1,
+      sym_integers,
+    STATE(168), 1,
+      aux_sym_value_list_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(185), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+    STATE(376), 6,
+      sym_value_list,
+      sym__entry,
+      sym_field_value,
+      sym_generic,
+      sym_mask,
+      sym_offset,
+  [8586] = 15,
+    ACTIONS(763), 1,
       anon_sym_SLASH,
-    ACTIONS(764), 1,
+    ACTIONS(773), 1,
       anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
+    ACTIONS(775), 1,
       anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
       anon_sym_QMARK,
-    ACTIONS(910), 1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(823), 5,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+  [8643] = 12,
+    ACTIONS(825), 1,
+      anon_sym_LBRACE,
+    ACTIONS(831), 1,
+      anon_sym_LPAREN,
+    ACTIONS(834), 1,
+      sym_integers,
+    ACTIONS(837), 1,
+      sym_integer,
+    ACTIONS(840), 1,
+      sym_float,
+    ACTIONS(843), 1,
+      sym_warp_size,
+    ACTIONS(846), 1,
+      sym_identifier,
+    STATE(168), 1,
+      aux_sym_value_list_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(828), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(185), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+    STATE(421), 6,
+      sym_value_list,
+      sym__entry,
+      sym_field_value,
+      sym_generic,
+      sym_mask,
+      sym_offset,
+  [8694] = 4,
+    ACTIONS(853), 1,
+      anon_sym_LPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(851), 5,
+      anon_sym_LT,
+      anon_sym_GT,
+      anon_sym_PIPE,
+      anon_sym_AMP,
+      anon_sym_SLASH,
+    ACTIONS(849), 17,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_PIPE_PIPE,
+      anon_sym_AMP_AMP,
+      anon_sym_CARET,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+      anon_sym_QMARK,
+  [8728] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(855), 4,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RPAREN,
+  [8784] = 17,
+    ACTIONS(717), 1,
+      anon_sym_SEMI,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    STATE(304), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [8843] = 17,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(859), 1,
+      anon_sym_COMMA,
+    ACTIONS(861), 1,
+      anon_sym_RBRACK,
+    STATE(298), 1,
+      aux_sym_address_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [8902] = 17,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(863), 1,
+      anon_sym_SEMI,
+    STATE(323), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [8961] = 17,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(865), 1,
+      anon_sym_RBRACE,
+    ACTIONS(867), 1,
+      anon_sym_COMMA,
+    STATE(294), 1,
+      aux_sym_vector_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [9020] = 17,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(869), 1,
+      anon_sym_SEMI,
+    STATE(322), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [9079] = 17,
+    ACTIONS(727), 1,
+      anon_sym_SEMI,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    STATE(348), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [9138] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(871), 2,
+      anon_sym_COMMA,
+      anon_sym_RPAREN,
+  [9192] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(873), 2,
+      anon_sym_COMMA,
+      anon_sym_RBRACK,
+  [9246] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(875), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [9300] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(877), 2,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+  [9354] = 16,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(871), 1,
+      anon_sym_COMMA,
+    ACTIONS(879), 1,
       anon_sym_RPAREN,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(750), 2,
+    ACTIONS(759), 2,
       anon_sym_DASH,
       anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
+    ACTIONS(761), 2,
       anon_sym_STAR,
       anon_sym_PERCENT,
-    ACTIONS(762), 2,
+    ACTIONS(771), 2,
       anon_sym_LT,
       anon_sym_GT,
-    ACTIONS(770), 2,
+    ACTIONS(783), 2,
       anon_sym_EQ_EQ,
       anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
+    ACTIONS(785), 2,
       anon_sym_LT_EQ,
       anon_sym_GT_EQ,
-  [9742] = 15,
-    ACTIONS(756), 1,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [9410] = 15,
+    ACTIONS(763), 1,
       anon_sym_SLASH,
-    ACTIONS(764), 1,
+    ACTIONS(773), 1,
       anon_sym_PIPE,
-    ACTIONS(766), 1,
-      anon_sym_CARET,
-    ACTIONS(768), 1,
-      anon_sym_AMP,
-    ACTIONS(774), 1,
-      anon_sym_AMP_AMP,
-    ACTIONS(792), 1,
+    ACTIONS(775), 1,
       anon_sym_PIPE_PIPE,
-    ACTIONS(794), 1,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
       anon_sym_QMARK,
-    ACTIONS(912), 1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(881), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [9464] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(883), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [9518] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(885), 2,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+  [9572] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+    ACTIONS(887), 2,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+  [9626] = 10,
+    ACTIONS(685), 1,
+      anon_sym_LBRACE,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(891), 1,
+      sym_float,
+    ACTIONS(893), 1,
+      sym_sink,
+    ACTIONS(895), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(889), 2,
+      sym_integer,
+      sym_warp_size,
+    STATE(366), 3,
+      sym_selection,
+      sym_offset,
+      sym_vector,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(178), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [9669] = 10,
+    ACTIONS(685), 1,
+      anon_sym_LBRACE,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(899), 1,
+      sym_float,
+    ACTIONS(901), 1,
+      sym_sink,
+    ACTIONS(903), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(897), 2,
+      sym_integer,
+      sym_warp_size,
+    STATE(301), 3,
+      sym_selection,
+      sym_offset,
+      sym_vector,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(172), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [9712] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(905), 1,
+      anon_sym_COLON,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [9765] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(879), 1,
+      anon_sym_RPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [9818] = 10,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(795), 1,
+      anon_sym_LBRACE,
+    ACTIONS(801), 1,
+      sym_integer,
+    ACTIONS(907), 1,
+      sym_float,
+    ACTIONS(909), 1,
+      sym_warp_size,
+    ACTIONS(911), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(377), 4,
+      sym_value_list,
+      sym_generic,
+      sym_mask,
+      sym_offset,
+    STATE(179), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [9861] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(913), 1,
       anon_sym_RBRACK,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(750), 2,
+    ACTIONS(759), 2,
       anon_sym_DASH,
       anon_sym_PLUS,
-    ACTIONS(752), 2,
-      anon_sym_LT_LT,
-      anon_sym_GT_GT,
-    ACTIONS(754), 2,
+    ACTIONS(761), 2,
       anon_sym_STAR,
       anon_sym_PERCENT,
-    ACTIONS(762), 2,
+    ACTIONS(771), 2,
       anon_sym_LT,
       anon_sym_GT,
-    ACTIONS(770), 2,
+    ACTIONS(783), 2,
       anon_sym_EQ_EQ,
       anon_sym_BANG_EQ,
-    ACTIONS(772), 2,
+    ACTIONS(785), 2,
       anon_sym_LT_EQ,
       anon_sym_GT_EQ,
-  [9795] = 9,
-    ACTIONS(726), 1,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [9914] = 10,
+    ACTIONS(735), 1,
       anon_sym_LPAREN,
-    ACTIONS(916), 1,
+    ACTIONS(795), 1,
+      anon_sym_LBRACE,
+    ACTIONS(801), 1,
+      sym_integer,
+    ACTIONS(915), 1,
       sym_float,
-    ACTIONS(918), 1,
-      sym_sink,
-    ACTIONS(920), 1,
+    ACTIONS(917), 1,
+      sym_warp_size,
+    ACTIONS(919), 1,
       sym_identifier,
-    STATE(359), 1,
-      sym_selection,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(914), 2,
-      sym_integer,
-      sym_warp_size,
-    ACTIONS(684), 4,
+    ACTIONS(693), 4,
       anon_sym_DASH,
       anon_sym_PLUS,
       anon_sym_BANG,
       anon_sym_TILDE,
-    STATE(176), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [9833] = 8,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(924), 1,
-      sym_float,
-    ACTIONS(926), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(922), 2,
-      sym_integer,
-      sym_warp_size,
-    STATE(433), 2,
+    STATE(402), 4,
+      sym_value_list,
       sym_generic,
+      sym_mask,
       sym_offset,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(191), 6,
+    STATE(182), 6,
       sym__constant,
       sym_parenthesized,
       sym_unary,
       sym_cast,
       sym_binary,
       sym_conditional,
-  [9869] = 9,
-    ACTIONS(726), 1,
+  [9957] = 15,
+    ACTIONS(763), 1,
+      anon_sym_SLASH,
+    ACTIONS(773), 1,
+      anon_sym_PIPE,
+    ACTIONS(775), 1,
+      anon_sym_PIPE_PIPE,
+    ACTIONS(777), 1,
+      anon_sym_AMP_AMP,
+    ACTIONS(779), 1,
+      anon_sym_CARET,
+    ACTIONS(781), 1,
+      anon_sym_AMP,
+    ACTIONS(789), 1,
+      anon_sym_QMARK,
+    ACTIONS(921), 1,
+      anon_sym_RPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(759), 2,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+    ACTIONS(761), 2,
+      anon_sym_STAR,
+      anon_sym_PERCENT,
+    ACTIONS(771), 2,
+      anon_sym_LT,
+      anon_sym_GT,
+    ACTIONS(783), 2,
+      anon_sym_EQ_EQ,
+      anon_sym_BANG_EQ,
+    ACTIONS(785), 2,
+      anon_sym_LT_EQ,
+      anon_sym_GT_EQ,
+    ACTIONS(787), 2,
+      anon_sym_LT_LT,
+      anon_sym_GT_GT,
+  [10010] = 9,
+    ACTIONS(735), 1,
       anon_sym_LPAREN,
-    ACTIONS(930), 1,
+    ACTIONS(925), 1,
       sym_float,
-    ACTIONS(932), 1,
+    ACTIONS(927), 1,
       sym_sink,
-    ACTIONS(934), 1,
+    ACTIONS(929), 1,
       sym_identifier,
-    STATE(323), 1,
+    STATE(360), 1,
       sym_selection,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(928), 2,
+    ACTIONS(923), 2,
       sym_integer,
       sym_warp_size,
-    ACTIONS(684), 4,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(184), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10048] = 9,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(933), 1,
+      sym_float,
+    ACTIONS(935), 1,
+      sym_sink,
+    ACTIONS(937), 1,
+      sym_identifier,
+    STATE(297), 1,
+      sym_selection,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(931), 2,
+      sym_integer,
+      sym_warp_size,
+    ACTIONS(693), 4,
       anon_sym_DASH,
       anon_sym_PLUS,
       anon_sym_BANG,
@@ -14612,82 +15693,55 @@ static const uint16_t ts_small_parse_table[] = {
       sym_cast,
       sym_binary,
       sym_conditional,
-  [9907] = 9,
-    ACTIONS(33), 1,
-      anon_sym_DOTalign,
-    ACTIONS(35), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(936), 1,
-      anon_sym_RPAREN,
-    STATE(237), 1,
-      sym_space,
-    STATE(310), 1,
-      sym__storage,
-    STATE(355), 1,
-      sym_parameter,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(221), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat1,
-    ACTIONS(31), 7,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-  [9944] = 8,
-    ACTIONS(726), 1,
+  [10086] = 8,
+    ACTIONS(735), 1,
       anon_sym_LPAREN,
-    ACTIONS(940), 1,
+    ACTIONS(941), 1,
       sym_float,
-    ACTIONS(942), 1,
+    ACTIONS(943), 1,
       sym_identifier,
-    STATE(326), 1,
-      sym_selection,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(938), 2,
+    ACTIONS(939), 2,
       sym_integer,
       sym_warp_size,
-    ACTIONS(684), 4,
+    STATE(435), 2,
+      sym_generic,
+      sym_offset,
+    ACTIONS(693), 4,
       anon_sym_DASH,
       anon_sym_PLUS,
       anon_sym_BANG,
       anon_sym_TILDE,
-    STATE(162), 6,
+    STATE(193), 6,
       sym__constant,
       sym_parenthesized,
       sym_unary,
       sym_cast,
       sym_binary,
       sym_conditional,
-  [9979] = 9,
-    ACTIONS(33), 1,
-      anon_sym_DOTalign,
+  [10122] = 9,
     ACTIONS(35), 1,
+      anon_sym_DOTalign,
+    ACTIONS(37), 1,
       anon_sym_DOTattribute,
-    ACTIONS(944), 1,
+    ACTIONS(945), 1,
       anon_sym_RPAREN,
-    STATE(237), 1,
+    STATE(240), 1,
       sym_space,
-    STATE(310), 1,
+    STATE(319), 1,
       sym__storage,
-    STATE(311), 1,
+    STATE(320), 1,
       sym_parameter,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(221), 3,
+    STATE(222), 3,
       sym_align,
       sym_attribute,
       aux_sym__storage_repeat1,
-    ACTIONS(31), 7,
+    ACTIONS(33), 7,
       anon_sym_DOTreg,
       anon_sym_DOTconst,
       anon_sym_DOTglobal,
@@ -14695,424 +15749,49 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTparam,
       anon_sym_DOTshared,
       anon_sym_DOTtex,
-  [10016] = 8,
-    ACTIONS(726), 1,
+  [10159] = 8,
+    ACTIONS(735), 1,
       anon_sym_LPAREN,
-    ACTIONS(948), 1,
+    ACTIONS(949), 1,
       sym_float,
-    ACTIONS(950), 1,
+    ACTIONS(951), 1,
       sym_identifier,
-    STATE(424), 1,
+    STATE(410), 1,
       sym_offset,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(946), 2,
+    ACTIONS(947), 2,
       sym_integer,
       sym_warp_size,
-    ACTIONS(684), 4,
+    ACTIONS(693), 4,
       anon_sym_DASH,
       anon_sym_PLUS,
       anon_sym_BANG,
       anon_sym_TILDE,
-    STATE(192), 6,
+    STATE(191), 6,
       sym__constant,
       sym_parenthesized,
       sym_unary,
       sym_cast,
       sym_binary,
       sym_conditional,
-  [10051] = 8,
-    ACTIONS(33), 1,
-      anon_sym_DOTalign,
-    ACTIONS(35), 1,
-      anon_sym_DOTattribute,
-    STATE(237), 1,
-      sym_space,
-    STATE(335), 1,
-      sym__storage,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(952), 2,
-      anon_sym_DOTentry,
-      anon_sym_DOTfunc,
-    STATE(221), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat1,
-    ACTIONS(31), 7,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-  [10086] = 5,
-    ACTIONS(958), 1,
-      sym_modifier,
-    STATE(201), 1,
-      aux_sym_instruction_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(956), 5,
-      sym_integer,
+  [10194] = 8,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(955), 1,
       sym_float,
-      sym_warp_size,
-      sym_sink,
+    ACTIONS(957), 1,
       sym_identifier,
-    ACTIONS(954), 8,
-      anon_sym_LBRACE,
-      anon_sym_SEMI,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_LBRACK,
-      anon_sym_LPAREN,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-  [10114] = 7,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(963), 1,
-      sym_float,
-    ACTIONS(965), 1,
-      sym_identifier,
+    STATE(300), 1,
+      sym_selection,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(961), 2,
+    ACTIONS(953), 2,
       sym_integer,
       sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(183), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10146] = 7,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(736), 1,
-      sym_modifier,
-    ACTIONS(969), 1,
-      sym_warp_size,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(967), 2,
-      sym_integer,
-      sym_float,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(188), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10178] = 8,
-    ACTIONS(33), 1,
-      anon_sym_DOTalign,
-    ACTIONS(35), 1,
-      anon_sym_DOTattribute,
-    STATE(237), 1,
-      sym_space,
-    STATE(310), 1,
-      sym__storage,
-    STATE(375), 1,
-      sym_parameter,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(221), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat1,
-    ACTIONS(31), 7,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-  [10212] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(971), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(973), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(156), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10241] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(975), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(977), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(157), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10270] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(979), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(981), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(158), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10299] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(983), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(985), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(160), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10328] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(987), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(989), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(152), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10357] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(991), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(993), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(163), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10386] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(995), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(997), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(187), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10415] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(999), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1001), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(155), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10444] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1003), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1005), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(148), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10473] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1007), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1009), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(161), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10502] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1011), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1013), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-    STATE(151), 6,
-      sym__constant,
-      sym_parenthesized,
-      sym_unary,
-      sym_cast,
-      sym_binary,
-      sym_conditional,
-  [10531] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1015), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1017), 2,
-      sym_float,
-      sym_warp_size,
-    ACTIONS(684), 4,
+    ACTIONS(693), 4,
       anon_sym_DASH,
       anon_sym_PLUS,
       anon_sym_BANG,
@@ -15124,64 +15803,333 @@ static const uint16_t ts_small_parse_table[] = {
       sym_cast,
       sym_binary,
       sym_conditional,
-  [10560] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1019), 1,
-      sym_integer,
+  [10229] = 8,
+    ACTIONS(35), 1,
+      anon_sym_DOTalign,
+    ACTIONS(37), 1,
+      anon_sym_DOTattribute,
+    STATE(240), 1,
+      sym_space,
+    STATE(341), 1,
+      sym__storage,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1021), 2,
+    ACTIONS(959), 2,
+      anon_sym_DOTentry,
+      anon_sym_DOTfunc,
+    STATE(222), 3,
+      sym_align,
+      sym_attribute,
+      aux_sym__storage_repeat1,
+    ACTIONS(33), 7,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+  [10264] = 9,
+    ACTIONS(35), 1,
+      anon_sym_DOTalign,
+    ACTIONS(37), 1,
+      anon_sym_DOTattribute,
+    ACTIONS(961), 1,
+      anon_sym_RPAREN,
+    STATE(240), 1,
+      sym_space,
+    STATE(319), 1,
+      sym__storage,
+    STATE(356), 1,
+      sym_parameter,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(222), 3,
+      sym_align,
+      sym_attribute,
+      aux_sym__storage_repeat1,
+    ACTIONS(33), 7,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+  [10301] = 7,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(965), 1,
       sym_float,
+    ACTIONS(967), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(963), 2,
+      sym_integer,
       sym_warp_size,
-    ACTIONS(684), 4,
+    ACTIONS(693), 4,
       anon_sym_DASH,
       anon_sym_PLUS,
       anon_sym_BANG,
       anon_sym_TILDE,
-    STATE(154), 6,
+    STATE(180), 6,
       sym__constant,
       sym_parenthesized,
       sym_unary,
       sym_cast,
       sym_binary,
       sym_conditional,
-  [10589] = 6,
-    ACTIONS(726), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1023), 1,
-      sym_integer,
+  [10333] = 5,
+    ACTIONS(973), 1,
+      sym_modifier,
+    STATE(203), 1,
+      aux_sym_instruction_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1025), 2,
+    ACTIONS(971), 5,
+      sym_integer,
       sym_float,
       sym_warp_size,
-    ACTIONS(684), 4,
+      sym_sink,
+      sym_identifier,
+    ACTIONS(969), 8,
+      anon_sym_LBRACE,
+      anon_sym_SEMI,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_LBRACK,
+      anon_sym_LPAREN,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+  [10361] = 7,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(745), 1,
+      sym_modifier,
+    ACTIONS(978), 1,
+      sym_warp_size,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(976), 2,
+      sym_integer,
+      sym_float,
+    ACTIONS(693), 4,
       anon_sym_DASH,
       anon_sym_PLUS,
       anon_sym_BANG,
       anon_sym_TILDE,
-    STATE(168), 6,
+    STATE(189), 6,
       sym__constant,
       sym_parenthesized,
       sym_unary,
       sym_cast,
       sym_binary,
       sym_conditional,
-  [10618] = 6,
-    ACTIONS(726), 1,
+  [10393] = 8,
+    ACTIONS(35), 1,
+      anon_sym_DOTalign,
+    ACTIONS(37), 1,
+      anon_sym_DOTattribute,
+    STATE(240), 1,
+      sym_space,
+    STATE(319), 1,
+      sym__storage,
+    STATE(390), 1,
+      sym_parameter,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(222), 3,
+      sym_align,
+      sym_attribute,
+      aux_sym__storage_repeat1,
+    ACTIONS(33), 7,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+  [10427] = 6,
+    ACTIONS(735), 1,
       anon_sym_LPAREN,
-    ACTIONS(938), 1,
+    ACTIONS(980), 1,
       sym_integer,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(940), 2,
+    ACTIONS(982), 2,
       sym_float,
       sym_warp_size,
-    ACTIONS(684), 4,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(159), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10456] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(984), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(986), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(155), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10485] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(988), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(990), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(160), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10514] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(992), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(994), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(152), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10543] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(996), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(998), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(167), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10572] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1000), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1002), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(158), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10601] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1004), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1006), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(161), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10630] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1008), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1010), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
       anon_sym_DASH,
       anon_sym_PLUS,
       anon_sym_BANG,
@@ -15193,18 +16141,110 @@ static const uint16_t ts_small_parse_table[] = {
       sym_cast,
       sym_binary,
       sym_conditional,
-  [10647] = 6,
-    ACTIONS(726), 1,
+  [10659] = 6,
+    ACTIONS(735), 1,
       anon_sym_LPAREN,
-    ACTIONS(1027), 1,
+    ACTIONS(1012), 1,
       sym_integer,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1029), 2,
+    ACTIONS(1014), 2,
       sym_float,
       sym_warp_size,
-    ACTIONS(684), 4,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(163), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10688] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1016), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1018), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(157), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10717] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1020), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1022), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(156), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10746] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1024), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1026), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(149), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10775] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1028), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1030), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
       anon_sym_DASH,
       anon_sym_PLUS,
       anon_sym_BANG,
@@ -15216,21 +16256,90 @@ static const uint16_t ts_small_parse_table[] = {
       sym_cast,
       sym_binary,
       sym_conditional,
-  [10676] = 6,
-    ACTIONS(33), 1,
-      anon_sym_DOTalign,
+  [10804] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1032), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1034), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(188), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10833] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1036), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1038), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(170), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10862] = 6,
+    ACTIONS(735), 1,
+      anon_sym_LPAREN,
+    ACTIONS(953), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(955), 2,
+      sym_float,
+      sym_warp_size,
+    ACTIONS(693), 4,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+    STATE(153), 6,
+      sym__constant,
+      sym_parenthesized,
+      sym_unary,
+      sym_cast,
+      sym_binary,
+      sym_conditional,
+  [10891] = 6,
     ACTIONS(35), 1,
+      anon_sym_DOTalign,
+    ACTIONS(37), 1,
       anon_sym_DOTattribute,
-    STATE(238), 1,
+    STATE(234), 1,
       sym_space,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(222), 3,
+    STATE(223), 3,
       sym_align,
       sym_attribute,
       aux_sym__storage_repeat1,
-    ACTIONS(31), 7,
+    ACTIONS(33), 7,
       anon_sym_DOTreg,
       anon_sym_DOTconst,
       anon_sym_DOTglobal,
@@ -15238,19 +16347,19 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTparam,
       anon_sym_DOTshared,
       anon_sym_DOTtex,
-  [10704] = 5,
-    ACTIONS(1033), 1,
+  [10919] = 5,
+    ACTIONS(1042), 1,
       anon_sym_DOTalign,
-    ACTIONS(1036), 1,
+    ACTIONS(1045), 1,
       anon_sym_DOTattribute,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(222), 3,
+    STATE(223), 3,
       sym_align,
       sym_attribute,
       aux_sym__storage_repeat1,
-    ACTIONS(1031), 7,
+    ACTIONS(1040), 7,
       anon_sym_DOTreg,
       anon_sym_DOTconst,
       anon_sym_DOTglobal,
@@ -15258,28 +16367,11 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTparam,
       anon_sym_DOTshared,
       anon_sym_DOTtex,
-  [10729] = 3,
+  [10944] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1041), 3,
-      sym_integer,
-      sym_warp_size,
-      sym_identifier,
-    ACTIONS(1039), 8,
-      anon_sym_LBRACE,
-      anon_sym_DASH,
-      anon_sym_PLUS,
-      anon_sym_LPAREN,
-      sym_integers,
-      anon_sym_BANG,
-      anon_sym_TILDE,
-      sym_float,
-  [10749] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1043), 11,
+    ACTIONS(1048), 11,
       anon_sym_DOTreg,
       anon_sym_DOTconst,
       anon_sym_DOTglobal,
@@ -15291,27 +16383,11 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTattribute,
       anon_sym_LPAREN,
       sym_identifier,
-  [10767] = 2,
+  [10962] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1045), 11,
-      anon_sym_DOTreg,
-      anon_sym_DOTconst,
-      anon_sym_DOTglobal,
-      anon_sym_DOTlocal,
-      anon_sym_DOTparam,
-      anon_sym_DOTshared,
-      anon_sym_DOTtex,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      anon_sym_LPAREN,
-      sym_identifier,
-  [10785] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1047), 11,
+    ACTIONS(1050), 11,
       anon_sym_DOTreg,
       anon_sym_DOTconst,
       anon_sym_DOTglobal,
@@ -15323,107 +16399,28 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTattribute,
       anon_sym_DOTentry,
       anon_sym_DOTfunc,
-  [10803] = 7,
-    ACTIONS(1051), 1,
-      anon_sym_DOTalign,
-    ACTIONS(1053), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(1055), 1,
-      sym_sink,
-    ACTIONS(1057), 1,
-      sym_modifier,
+  [10980] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1049), 2,
-      anon_sym_SEMI,
-      sym_identifier,
-    STATE(231), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat2,
-  [10829] = 7,
-    ACTIONS(1051), 1,
-      anon_sym_DOTalign,
-    ACTIONS(1053), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(1057), 1,
-      sym_modifier,
-    ACTIONS(1061), 1,
-      sym_sink,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1059), 2,
-      anon_sym_SEMI,
-      sym_identifier,
-    STATE(231), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat2,
-  [10855] = 7,
-    ACTIONS(1051), 1,
-      anon_sym_DOTalign,
-    ACTIONS(1053), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(1057), 1,
-      sym_modifier,
-    ACTIONS(1065), 1,
-      sym_sink,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1063), 2,
-      anon_sym_SEMI,
-      sym_identifier,
-    STATE(231), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat2,
-  [10881] = 8,
-    ACTIONS(1067), 1,
-      anon_sym_DASH,
-    ACTIONS(1069), 1,
+    ACTIONS(1054), 3,
       sym_integer,
-    ACTIONS(1071), 1,
+      sym_warp_size,
       sym_identifier,
-    ACTIONS(1073), 1,
-      sym_modifier,
-    STATE(41), 1,
-      sym_section_name,
-    STATE(42), 1,
-      sym_negative_integer,
+    ACTIONS(1052), 8,
+      anon_sym_LBRACE,
+      anon_sym_DASH,
+      anon_sym_PLUS,
+      anon_sym_LPAREN,
+      sym_integers,
+      anon_sym_BANG,
+      anon_sym_TILDE,
+      sym_float,
+  [11000] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(127), 3,
-      sym__data_symbol,
-      sym__data_offset,
-      sym_difference,
-  [10909] = 7,
-    ACTIONS(1077), 1,
-      anon_sym_DOTalign,
-    ACTIONS(1080), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(1083), 1,
-      sym_sink,
-    ACTIONS(1085), 1,
-      sym_modifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1075), 2,
-      anon_sym_SEMI,
-      sym_identifier,
-    STATE(231), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat2,
-  [10935] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1088), 9,
+    ACTIONS(1056), 11,
       anon_sym_DOTreg,
       anon_sym_DOTconst,
       anon_sym_DOTglobal,
@@ -15433,85 +16430,401 @@ static const uint16_t ts_small_parse_table[] = {
       anon_sym_DOTtex,
       anon_sym_DOTalign,
       anon_sym_DOTattribute,
-  [10951] = 4,
-    ACTIONS(1092), 1,
+      anon_sym_LPAREN,
+      sym_identifier,
+  [11018] = 7,
+    ACTIONS(1060), 1,
+      anon_sym_DOTalign,
+    ACTIONS(1062), 1,
+      anon_sym_DOTattribute,
+    ACTIONS(1064), 1,
+      sym_sink,
+    ACTIONS(1066), 1,
       sym_modifier,
-    STATE(236), 1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1058), 2,
+      anon_sym_SEMI,
+      sym_identifier,
+    STATE(233), 3,
+      sym_align,
+      sym_attribute,
+      aux_sym__storage_repeat2,
+  [11044] = 8,
+    ACTIONS(1068), 1,
+      anon_sym_DASH,
+    ACTIONS(1070), 1,
+      sym_integer,
+    ACTIONS(1072), 1,
+      sym_identifier,
+    ACTIONS(1074), 1,
+      sym_modifier,
+    STATE(41), 1,
+      sym_section_name,
+    STATE(42), 1,
+      sym_negative_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(86), 3,
+      sym__data_symbol,
+      sym__data_offset,
+      sym_difference,
+  [11072] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1076), 9,
+      anon_sym_DOTreg,
+      anon_sym_DOTconst,
+      anon_sym_DOTglobal,
+      anon_sym_DOTlocal,
+      anon_sym_DOTparam,
+      anon_sym_DOTshared,
+      anon_sym_DOTtex,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+  [11088] = 7,
+    ACTIONS(1060), 1,
+      anon_sym_DOTalign,
+    ACTIONS(1062), 1,
+      anon_sym_DOTattribute,
+    ACTIONS(1066), 1,
+      sym_modifier,
+    ACTIONS(1080), 1,
+      sym_sink,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1078), 2,
+      anon_sym_SEMI,
+      sym_identifier,
+    STATE(233), 3,
+      sym_align,
+      sym_attribute,
+      aux_sym__storage_repeat2,
+  [11114] = 7,
+    ACTIONS(1060), 1,
+      anon_sym_DOTalign,
+    ACTIONS(1062), 1,
+      anon_sym_DOTattribute,
+    ACTIONS(1066), 1,
+      sym_modifier,
+    ACTIONS(1084), 1,
+      sym_sink,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1082), 2,
+      anon_sym_SEMI,
+      sym_identifier,
+    STATE(233), 3,
+      sym_align,
+      sym_attribute,
+      aux_sym__storage_repeat2,
+  [11140] = 7,
+    ACTIONS(1088), 1,
+      anon_sym_DOTalign,
+    ACTIONS(1091), 1,
+      anon_sym_DOTattribute,
+    ACTIONS(1094), 1,
+      sym_sink,
+    ACTIONS(1096), 1,
+      sym_modifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1086), 2,
+      anon_sym_SEMI,
+      sym_identifier,
+    STATE(233), 3,
+      sym_align,
+      sym_attribute,
+      aux_sym__storage_repeat2,
+  [11166] = 7,
+    ACTIONS(1060), 1,
+      anon_sym_DOTalign,
+    ACTIONS(1062), 1,
+      anon_sym_DOTattribute,
+    ACTIONS(1099), 1,
+      anon_sym_LBRACK,
+    ACTIONS(1101), 1,
+      sym_modifier,
+    STATE(251), 1,
+      sym_bank,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(232), 3,
+      sym_align,
+      sym_attribute,
+      aux_sym__storage_repeat2,
+  [11191] = 4,
+    ACTIONS(1105), 1,
+      sym_modifier,
+    STATE(235), 1,
       aux_sym_selection_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1090), 6,
+    ACTIONS(1103), 6,
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
       anon_sym_RBRACK,
       anon_sym_RPAREN,
       anon_sym_PIPE,
-  [10970] = 9,
-    ACTIONS(718), 1,
-      anon_sym_SEMI,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(1092), 1,
-      sym_modifier,
-    ACTIONS(1094), 1,
-      anon_sym_PLUS,
-    ACTIONS(1096), 1,
-      anon_sym_LBRACK,
-    ACTIONS(1098), 1,
-      anon_sym_PIPE,
-    STATE(233), 1,
-      aux_sym_selection_repeat1,
-    STATE(345), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [10999] = 7,
-    ACTIONS(1102), 1,
+  [11210] = 7,
+    ACTIONS(1110), 1,
       anon_sym_LT,
-    ACTIONS(1104), 1,
+    ACTIONS(1112), 1,
       anon_sym_LBRACK,
-    ACTIONS(1106), 1,
+    ACTIONS(1114), 1,
       anon_sym_EQ,
-    STATE(366), 1,
+    STATE(367), 1,
       sym_range,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1100), 2,
+    ACTIONS(1108), 2,
       anon_sym_COMMA,
       anon_sym_SEMI,
-    STATE(247), 2,
+    STATE(249), 2,
       sym_dimension,
       aux_sym_declarator_repeat1,
-  [11024] = 4,
-    ACTIONS(1110), 1,
+  [11235] = 9,
+    ACTIONS(727), 1,
+      anon_sym_SEMI,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(1116), 1,
+      anon_sym_PLUS,
+    ACTIONS(1118), 1,
+      anon_sym_LBRACK,
+    ACTIONS(1120), 1,
+      anon_sym_PIPE,
+    ACTIONS(1122), 1,
       sym_modifier,
-    STATE(236), 1,
+    STATE(241), 1,
+      aux_sym_selection_repeat1,
+    STATE(348), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [11264] = 9,
+    ACTIONS(717), 1,
+      anon_sym_SEMI,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(1116), 1,
+      anon_sym_PLUS,
+    ACTIONS(1118), 1,
+      anon_sym_LBRACK,
+    ACTIONS(1120), 1,
+      anon_sym_PIPE,
+    ACTIONS(1122), 1,
+      sym_modifier,
+    STATE(241), 1,
+      aux_sym_selection_repeat1,
+    STATE(304), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [11293] = 9,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(869), 1,
+      anon_sym_SEMI,
+    ACTIONS(1116), 1,
+      anon_sym_PLUS,
+    ACTIONS(1118), 1,
+      anon_sym_LBRACK,
+    ACTIONS(1120), 1,
+      anon_sym_PIPE,
+    ACTIONS(1122), 1,
+      sym_modifier,
+    STATE(241), 1,
+      aux_sym_selection_repeat1,
+    STATE(322), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [11322] = 7,
+    ACTIONS(1060), 1,
+      anon_sym_DOTalign,
+    ACTIONS(1062), 1,
+      anon_sym_DOTattribute,
+    ACTIONS(1099), 1,
+      anon_sym_LBRACK,
+    ACTIONS(1124), 1,
+      sym_modifier,
+    STATE(245), 1,
+      sym_bank,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(231), 3,
+      sym_align,
+      sym_attribute,
+      aux_sym__storage_repeat2,
+  [11347] = 4,
+    ACTIONS(1122), 1,
+      sym_modifier,
+    STATE(235), 1,
       aux_sym_selection_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1108), 6,
+    ACTIONS(1126), 6,
       anon_sym_RBRACE,
       anon_sym_COMMA,
       anon_sym_SEMI,
       anon_sym_RBRACK,
       anon_sym_RPAREN,
       anon_sym_PIPE,
-  [11043] = 7,
-    ACTIONS(1051), 1,
-      anon_sym_DOTalign,
-    ACTIONS(1053), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(1113), 1,
+  [11366] = 9,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(863), 1,
+      anon_sym_SEMI,
+    ACTIONS(1116), 1,
+      anon_sym_PLUS,
+    ACTIONS(1118), 1,
       anon_sym_LBRACK,
-    ACTIONS(1115), 1,
+    ACTIONS(1120), 1,
+      anon_sym_PIPE,
+    ACTIONS(1122), 1,
       sym_modifier,
-    STATE(252), 1,
-      sym_bank,
+    STATE(241), 1,
+      aux_sym_selection_repeat1,
+    STATE(323), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [11395] = 7,
+    ACTIONS(1116), 1,
+      anon_sym_PLUS,
+    ACTIONS(1118), 1,
+      anon_sym_LBRACK,
+    ACTIONS(1120), 1,
+      anon_sym_PIPE,
+    ACTIONS(1122), 1,
+      sym_modifier,
+    STATE(241), 1,
+      aux_sym_selection_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(883), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [11419] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1128), 7,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE,
+      sym_modifier,
+  [11433] = 5,
+    ACTIONS(1060), 1,
+      anon_sym_DOTalign,
+    ACTIONS(1062), 1,
+      anon_sym_DOTattribute,
+    ACTIONS(1101), 1,
+      sym_modifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(232), 3,
+      sym_align,
+      sym_attribute,
+      aux_sym__storage_repeat2,
+  [11452] = 3,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1048), 2,
+      anon_sym_SEMI,
+      sym_identifier,
+    ACTIONS(1130), 4,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      sym_sink,
+      sym_modifier,
+  [11467] = 6,
+    ACTIONS(1132), 1,
+      anon_sym_SEMI,
+    ACTIONS(1134), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1136), 1,
+      sym_modifier,
+    STATE(274), 1,
+      sym_parameter_list,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(285), 2,
+      sym_function_directive,
+      aux_sym_prototype_repeat1,
+  [11488] = 4,
+    ACTIONS(1140), 1,
+      anon_sym_LBRACK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(248), 2,
+      sym_dimension,
+      aux_sym_declarator_repeat1,
+    ACTIONS(1138), 3,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_EQ,
+  [11505] = 5,
+    ACTIONS(1112), 1,
+      anon_sym_LBRACK,
+    ACTIONS(1145), 1,
+      anon_sym_EQ,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1143), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+    STATE(248), 2,
+      sym_dimension,
+      aux_sym_declarator_repeat1,
+  [11524] = 6,
+    ACTIONS(1116), 1,
+      anon_sym_PLUS,
+    ACTIONS(1118), 1,
+      anon_sym_LBRACK,
+    ACTIONS(1122), 1,
+      sym_modifier,
+    STATE(241), 1,
+      aux_sym_selection_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1147), 2,
+      anon_sym_COMMA,
+      anon_sym_RPAREN,
+  [11545] = 5,
+    ACTIONS(1060), 1,
+      anon_sym_DOTalign,
+    ACTIONS(1062), 1,
+      anon_sym_DOTattribute,
+    ACTIONS(1149), 1,
+      sym_modifier,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
@@ -15519,501 +16832,275 @@ static const uint16_t ts_small_parse_table[] = {
       sym_align,
       sym_attribute,
       aux_sym__storage_repeat2,
-  [11068] = 7,
-    ACTIONS(1051), 1,
-      anon_sym_DOTalign,
-    ACTIONS(1053), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(1113), 1,
-      anon_sym_LBRACK,
-    ACTIONS(1117), 1,
-      sym_modifier,
-    STATE(249), 1,
-      sym_bank,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(229), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat2,
-  [11093] = 9,
-    ACTIONS(848), 1,
+  [11564] = 7,
+    ACTIONS(859), 1,
       anon_sym_COMMA,
-    ACTIONS(852), 1,
-      anon_sym_SEMI,
-    ACTIONS(1092), 1,
-      sym_modifier,
-    ACTIONS(1094), 1,
-      anon_sym_PLUS,
-    ACTIONS(1096), 1,
-      anon_sym_LBRACK,
-    ACTIONS(1098), 1,
-      anon_sym_PIPE,
-    STATE(233), 1,
-      aux_sym_selection_repeat1,
-    STATE(320), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [11122] = 9,
-    ACTIONS(708), 1,
-      anon_sym_SEMI,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(1092), 1,
-      sym_modifier,
-    ACTIONS(1094), 1,
-      anon_sym_PLUS,
-    ACTIONS(1096), 1,
-      anon_sym_LBRACK,
-    ACTIONS(1098), 1,
-      anon_sym_PIPE,
-    STATE(233), 1,
-      aux_sym_selection_repeat1,
-    STATE(338), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [11151] = 9,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(850), 1,
-      anon_sym_SEMI,
-    ACTIONS(1092), 1,
-      sym_modifier,
-    ACTIONS(1094), 1,
-      anon_sym_PLUS,
-    ACTIONS(1096), 1,
-      anon_sym_LBRACK,
-    ACTIONS(1098), 1,
-      anon_sym_PIPE,
-    STATE(233), 1,
-      aux_sym_selection_repeat1,
-    STATE(322), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [11180] = 7,
-    ACTIONS(1092), 1,
-      sym_modifier,
-    ACTIONS(1094), 1,
-      anon_sym_PLUS,
-    ACTIONS(1096), 1,
-      anon_sym_LBRACK,
-    ACTIONS(1098), 1,
-      anon_sym_PIPE,
-    STATE(233), 1,
-      aux_sym_selection_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(878), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [11204] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1119), 7,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
+    ACTIONS(861), 1,
       anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE,
-      sym_modifier,
-  [11218] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1045), 2,
-      anon_sym_SEMI,
-      sym_identifier,
-    ACTIONS(1121), 4,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      sym_sink,
-      sym_modifier,
-  [11233] = 6,
-    ACTIONS(1123), 1,
-      anon_sym_SEMI,
-    ACTIONS(1125), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1127), 1,
-      sym_modifier,
-    STATE(268), 1,
-      sym_parameter_list,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(278), 2,
-      sym_function_directive,
-      aux_sym_prototype_repeat1,
-  [11254] = 6,
-    ACTIONS(1125), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1127), 1,
-      sym_modifier,
-    ACTIONS(1129), 1,
-      anon_sym_SEMI,
-    STATE(279), 1,
-      sym_parameter_list,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(280), 2,
-      sym_function_directive,
-      aux_sym_prototype_repeat1,
-  [11275] = 5,
-    ACTIONS(1104), 1,
-      anon_sym_LBRACK,
-    ACTIONS(1133), 1,
-      anon_sym_EQ,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1131), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-    STATE(253), 2,
-      sym_dimension,
-      aux_sym_declarator_repeat1,
-  [11294] = 7,
-    ACTIONS(858), 1,
-      anon_sym_COMMA,
-    ACTIONS(860), 1,
-      anon_sym_RBRACK,
-    ACTIONS(1092), 1,
-      sym_modifier,
-    ACTIONS(1094), 1,
+    ACTIONS(1116), 1,
       anon_sym_PLUS,
-    STATE(233), 1,
+    ACTIONS(1122), 1,
+      sym_modifier,
+    STATE(241), 1,
       aux_sym_selection_repeat1,
-    STATE(295), 1,
+    STATE(298), 1,
       aux_sym_address_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [11317] = 5,
-    ACTIONS(1051), 1,
-      anon_sym_DOTalign,
-    ACTIONS(1053), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(1135), 1,
+  [11587] = 6,
+    ACTIONS(1134), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1136), 1,
       sym_modifier,
+    ACTIONS(1151), 1,
+      anon_sym_SEMI,
+    STATE(275), 1,
+      sym_parameter_list,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(227), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat2,
-  [11336] = 6,
-    ACTIONS(1092), 1,
-      sym_modifier,
-    ACTIONS(1094), 1,
-      anon_sym_PLUS,
-    ACTIONS(1096), 1,
-      anon_sym_LBRACK,
-    STATE(233), 1,
-      aux_sym_selection_repeat1,
+    STATE(286), 2,
+      sym_function_directive,
+      aux_sym_prototype_repeat1,
+  [11608] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1137), 2,
-      anon_sym_COMMA,
-      anon_sym_RPAREN,
-  [11357] = 3,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1088), 2,
+    ACTIONS(1076), 2,
       anon_sym_SEMI,
       sym_identifier,
-    ACTIONS(1139), 4,
+    ACTIONS(1153), 4,
       anon_sym_DOTalign,
       anon_sym_DOTattribute,
       sym_sink,
       sym_modifier,
-  [11372] = 5,
-    ACTIONS(1051), 1,
-      anon_sym_DOTalign,
-    ACTIONS(1053), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(1117), 1,
-      sym_modifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(229), 3,
-      sym_align,
-      sym_attribute,
-      aux_sym__storage_repeat2,
-  [11391] = 4,
-    ACTIONS(1143), 1,
-      anon_sym_LBRACK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(253), 2,
-      sym_dimension,
-      aux_sym_declarator_repeat1,
-    ACTIONS(1141), 3,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_EQ,
-  [11408] = 4,
+  [11623] = 4,
     STATE(287), 1,
       sym__count,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(185), 2,
+    ACTIONS(166), 2,
       anon_sym_SEMI,
       sym_modifier,
-    ACTIONS(1146), 3,
+    ACTIONS(1155), 3,
       sym_integer,
       sym_warp_size,
       sym_string,
-  [11425] = 3,
+  [11640] = 3,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1043), 2,
+    ACTIONS(1056), 2,
       anon_sym_SEMI,
       sym_identifier,
-    ACTIONS(1148), 4,
+    ACTIONS(1157), 4,
       anon_sym_DOTalign,
       anon_sym_DOTattribute,
       sym_sink,
       sym_modifier,
-  [11440] = 5,
-    ACTIONS(1092), 1,
-      sym_modifier,
-    ACTIONS(1094), 1,
-      anon_sym_PLUS,
-    STATE(233), 1,
-      aux_sym_selection_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(864), 2,
-      anon_sym_COMMA,
-      anon_sym_RBRACK,
-  [11458] = 6,
-    ACTIONS(35), 1,
+  [11655] = 6,
+    ACTIONS(37), 1,
       anon_sym_DOTattribute,
-    ACTIONS(127), 1,
+    ACTIONS(132), 1,
       anon_sym_LPAREN,
-    ACTIONS(1150), 1,
+    ACTIONS(1159), 1,
       sym_identifier,
-    STATE(329), 1,
+    STATE(303), 1,
       sym_attribute,
-    STATE(414), 1,
+    STATE(429), 1,
       sym_parameter_list,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [11478] = 2,
+  [11675] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1152), 5,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RBRACK,
-      anon_sym_RPAREN,
-      anon_sym_PIPE,
-  [11490] = 5,
-    ACTIONS(1094), 1,
-      anon_sym_PLUS,
-    ACTIONS(1154), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1156), 1,
-      anon_sym_EQ,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(870), 2,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-  [11508] = 6,
-    ACTIONS(854), 1,
-      anon_sym_RBRACE,
-    ACTIONS(856), 1,
-      anon_sym_COMMA,
-    ACTIONS(1092), 1,
-      sym_modifier,
-    STATE(233), 1,
-      aux_sym_selection_repeat1,
-    STATE(348), 1,
-      aux_sym_vector_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [11528] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1158), 5,
+    ACTIONS(1161), 5,
       anon_sym_COMMA,
       anon_sym_SEMI,
       anon_sym_LBRACK,
       anon_sym_RPAREN,
       anon_sym_EQ,
-  [11540] = 4,
-    ACTIONS(1092), 1,
+  [11687] = 5,
+    ACTIONS(1116), 1,
+      anon_sym_PLUS,
+    ACTIONS(1163), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1165), 1,
+      anon_sym_EQ,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(887), 2,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+  [11705] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1167), 5,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RBRACK,
+      anon_sym_RPAREN,
+      anon_sym_PIPE,
+  [11717] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1169), 5,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_LBRACK,
+      anon_sym_RPAREN,
+      anon_sym_EQ,
+  [11729] = 6,
+    ACTIONS(37), 1,
+      anon_sym_DOTattribute,
+    ACTIONS(132), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1171), 1,
+      sym_identifier,
+    STATE(326), 1,
+      sym_attribute,
+    STATE(422), 1,
+      sym_parameter_list,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [11749] = 6,
+    ACTIONS(865), 1,
+      anon_sym_RBRACE,
+    ACTIONS(867), 1,
+      anon_sym_COMMA,
+    ACTIONS(1122), 1,
       sym_modifier,
-    STATE(233), 1,
+    STATE(241), 1,
+      aux_sym_selection_repeat1,
+    STATE(294), 1,
+      aux_sym_vector_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [11769] = 4,
+    ACTIONS(1122), 1,
+      sym_modifier,
+    STATE(241), 1,
       aux_sym_selection_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1160), 3,
+    ACTIONS(1173), 3,
       anon_sym_COMMA,
       anon_sym_SEMI,
       anon_sym_RPAREN,
-  [11556] = 5,
-    ACTIONS(1073), 1,
+  [11785] = 5,
+    ACTIONS(1116), 1,
+      anon_sym_PLUS,
+    ACTIONS(1122), 1,
       sym_modifier,
-    ACTIONS(1162), 1,
+    STATE(241), 1,
+      aux_sym_selection_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(873), 2,
+      anon_sym_COMMA,
+      anon_sym_RBRACK,
+  [11803] = 3,
+    ACTIONS(1177), 1,
+      anon_sym_PLUS,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1175), 4,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RPAREN,
+  [11817] = 5,
+    ACTIONS(1074), 1,
+      sym_modifier,
+    ACTIONS(1179), 1,
       sym_identifier,
     STATE(41), 1,
       sym_section_name,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(435), 2,
+    STATE(440), 2,
       sym__data_symbol,
       sym__data_offset,
-  [11574] = 6,
-    ACTIONS(35), 1,
-      anon_sym_DOTattribute,
-    ACTIONS(127), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1164), 1,
-      sym_identifier,
-    STATE(309), 1,
-      sym_attribute,
-    STATE(417), 1,
-      sym_parameter_list,
+  [11835] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [11594] = 3,
-    ACTIONS(1168), 1,
-      anon_sym_PLUS,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1166), 4,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_RPAREN,
-  [11608] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1170), 5,
+    ACTIONS(1181), 5,
       anon_sym_COMMA,
       anon_sym_SEMI,
       anon_sym_RBRACK,
       anon_sym_RPAREN,
       anon_sym_PIPE,
-  [11620] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1172), 5,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      anon_sym_LBRACK,
-      anon_sym_RPAREN,
-      anon_sym_EQ,
-  [11632] = 4,
-    ACTIONS(1127), 1,
+  [11847] = 4,
+    ACTIONS(1122), 1,
       sym_modifier,
-    ACTIONS(1174), 1,
-      anon_sym_SEMI,
+    STATE(241), 1,
+      aux_sym_selection_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(275), 2,
+    ACTIONS(885), 2,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+  [11862] = 4,
+    ACTIONS(1183), 1,
+      anon_sym_SEMI,
+    ACTIONS(1185), 1,
+      sym_modifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(270), 2,
       sym_function_directive,
       aux_sym_prototype_repeat1,
-  [11647] = 5,
-    ACTIONS(718), 1,
+  [11877] = 5,
+    ACTIONS(727), 1,
       anon_sym_SEMI,
-    ACTIONS(848), 1,
+    ACTIONS(857), 1,
       anon_sym_COMMA,
-    ACTIONS(1098), 1,
+    ACTIONS(1120), 1,
       anon_sym_PIPE,
-    STATE(345), 1,
+    STATE(348), 1,
       aux_sym_instruction_repeat2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [11664] = 4,
-    ACTIONS(1176), 1,
-      anon_sym_RBRACK,
-    STATE(406), 1,
-      sym__count,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1178), 2,
-      sym_integer,
-      sym_warp_size,
-  [11679] = 5,
-    ACTIONS(1180), 1,
-      anon_sym_COMMA,
-    ACTIONS(1182), 1,
-      anon_sym_SEMI,
-    ACTIONS(1184), 1,
-      anon_sym_LT,
-    STATE(297), 1,
-      aux_sym_target_list_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [11696] = 3,
-    ACTIONS(1186), 1,
-      anon_sym_LBRACK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1188), 3,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      sym_modifier,
-  [11709] = 3,
-    STATE(35), 1,
-      sym__count,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1190), 3,
-      sym_integer,
-      sym_warp_size,
-      sym_string,
-  [11722] = 4,
-    ACTIONS(1094), 1,
+  [11894] = 4,
+    ACTIONS(1116), 1,
       anon_sym_PLUS,
-    ACTIONS(1154), 1,
+    ACTIONS(1163), 1,
       anon_sym_LPAREN,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(872), 2,
+    ACTIONS(875), 2,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [11737] = 4,
-    ACTIONS(1127), 1,
+  [11909] = 3,
+    ACTIONS(1188), 1,
+      anon_sym_LBRACK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1190), 3,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
+      sym_modifier,
+  [11922] = 4,
+    ACTIONS(1136), 1,
       sym_modifier,
     ACTIONS(1192), 1,
       anon_sym_SEMI,
@@ -16023,1907 +17110,1938 @@ static const uint16_t ts_small_parse_table[] = {
     STATE(276), 2,
       sym_function_directive,
       aux_sym_prototype_repeat1,
-  [11752] = 4,
+  [11937] = 4,
+    ACTIONS(1136), 1,
+      sym_modifier,
     ACTIONS(1194), 1,
       anon_sym_SEMI,
-    ACTIONS(1196), 1,
-      sym_modifier,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(276), 2,
+    STATE(288), 2,
       sym_function_directive,
       aux_sym_prototype_repeat1,
-  [11767] = 3,
-    STATE(349), 1,
+  [11952] = 4,
+    ACTIONS(1136), 1,
+      sym_modifier,
+    ACTIONS(1196), 1,
+      anon_sym_SEMI,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(270), 2,
+      sym_function_directive,
+      aux_sym_prototype_repeat1,
+  [11967] = 3,
+    STATE(292), 1,
       sym__count,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1199), 3,
+    ACTIONS(1198), 3,
       sym_integer,
       sym_warp_size,
       sym_string,
-  [11780] = 4,
-    ACTIONS(1127), 1,
-      sym_modifier,
-    ACTIONS(1201), 1,
+  [11980] = 5,
+    ACTIONS(717), 1,
       anon_sym_SEMI,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(276), 2,
-      sym_function_directive,
-      aux_sym_prototype_repeat1,
-  [11795] = 4,
-    ACTIONS(1127), 1,
-      sym_modifier,
-    ACTIONS(1203), 1,
-      anon_sym_SEMI,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(282), 2,
-      sym_function_directive,
-      aux_sym_prototype_repeat1,
-  [11810] = 4,
-    ACTIONS(1127), 1,
-      sym_modifier,
-    ACTIONS(1205), 1,
-      anon_sym_SEMI,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    STATE(276), 2,
-      sym_function_directive,
-      aux_sym_prototype_repeat1,
-  [11825] = 5,
-    ACTIONS(848), 1,
+    ACTIONS(857), 1,
       anon_sym_COMMA,
-    ACTIONS(850), 1,
+    ACTIONS(1120), 1,
+      anon_sym_PIPE,
+    STATE(304), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [11997] = 5,
+    ACTIONS(1200), 1,
+      anon_sym_COMMA,
+    ACTIONS(1202), 1,
       anon_sym_SEMI,
-    ACTIONS(1098), 1,
+    ACTIONS(1204), 1,
+      anon_sym_LT,
+    STATE(307), 1,
+      aux_sym_target_list_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12014] = 4,
+    ACTIONS(1116), 1,
+      anon_sym_PLUS,
+    ACTIONS(1163), 1,
+      anon_sym_LPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(881), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [12029] = 5,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(869), 1,
+      anon_sym_SEMI,
+    ACTIONS(1120), 1,
       anon_sym_PIPE,
     STATE(322), 1,
       aux_sym_instruction_repeat2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [11842] = 4,
-    ACTIONS(1127), 1,
+  [12046] = 5,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(863), 1,
+      anon_sym_SEMI,
+    ACTIONS(1120), 1,
+      anon_sym_PIPE,
+    STATE(323), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12063] = 3,
+    STATE(37), 1,
+      sym__count,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1206), 3,
+      sym_integer,
+      sym_warp_size,
+      sym_string,
+  [12076] = 4,
+    ACTIONS(1208), 1,
+      anon_sym_RBRACK,
+    STATE(408), 1,
+      sym__count,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1210), 2,
+      sym_integer,
+      sym_warp_size,
+  [12091] = 4,
+    ACTIONS(1136), 1,
       sym_modifier,
-    ACTIONS(1207), 1,
+    ACTIONS(1212), 1,
       anon_sym_SEMI,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    STATE(276), 2,
+    STATE(270), 2,
       sym_function_directive,
       aux_sym_prototype_repeat1,
-  [11857] = 4,
-    ACTIONS(1092), 1,
+  [12106] = 4,
+    ACTIONS(1136), 1,
       sym_modifier,
-    STATE(233), 1,
-      aux_sym_selection_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(862), 2,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-  [11872] = 4,
-    ACTIONS(1094), 1,
-      anon_sym_PLUS,
-    ACTIONS(1154), 1,
-      anon_sym_LPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(866), 2,
-      anon_sym_COMMA,
+    ACTIONS(1214), 1,
       anon_sym_SEMI,
-  [11887] = 5,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(852), 1,
-      anon_sym_SEMI,
-    ACTIONS(1098), 1,
-      anon_sym_PIPE,
-    STATE(320), 1,
-      aux_sym_instruction_repeat2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [11904] = 5,
-    ACTIONS(708), 1,
-      anon_sym_SEMI,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(1098), 1,
-      anon_sym_PIPE,
-    STATE(338), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [11921] = 4,
-    ACTIONS(1209), 1,
+    STATE(270), 2,
+      sym_function_directive,
+      aux_sym_prototype_repeat1,
+  [12121] = 4,
+    ACTIONS(1216), 1,
       anon_sym_COMMA,
     STATE(289), 1,
       aux_sym_function_directive_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(287), 2,
+    ACTIONS(305), 2,
       anon_sym_SEMI,
       sym_modifier,
-  [11936] = 4,
-    ACTIONS(1104), 1,
+  [12136] = 4,
+    ACTIONS(1136), 1,
+      sym_modifier,
+    ACTIONS(1218), 1,
+      anon_sym_SEMI,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    STATE(270), 2,
+      sym_function_directive,
+      aux_sym_prototype_repeat1,
+  [12151] = 4,
+    ACTIONS(1216), 1,
+      anon_sym_COMMA,
+    STATE(291), 1,
+      aux_sym_function_directive_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(299), 2,
+      anon_sym_SEMI,
+      sym_modifier,
+  [12166] = 4,
+    ACTIONS(1112), 1,
       anon_sym_LBRACK,
-    STATE(398), 1,
+    STATE(374), 1,
       sym_dimension,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1211), 2,
+    ACTIONS(1220), 2,
       anon_sym_COMMA,
       anon_sym_RPAREN,
-  [11951] = 4,
-    ACTIONS(1209), 1,
-      anon_sym_COMMA,
-    STATE(290), 1,
-      aux_sym_function_directive_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(293), 2,
-      anon_sym_SEMI,
-      sym_modifier,
-  [11966] = 4,
-    ACTIONS(1213), 1,
-      anon_sym_COMMA,
-    STATE(290), 1,
-      aux_sym_function_directive_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(297), 2,
-      anon_sym_SEMI,
-      sym_modifier,
-  [11981] = 4,
-    ACTIONS(1216), 1,
-      anon_sym_COMMA,
-    ACTIONS(1218), 1,
-      anon_sym_RPAREN,
-    STATE(336), 1,
-      aux_sym_attribute_item_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [11995] = 4,
-    ACTIONS(1216), 1,
-      anon_sym_COMMA,
-    ACTIONS(1220), 1,
-      anon_sym_RPAREN,
-    STATE(291), 1,
-      aux_sym_attribute_item_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12009] = 4,
+  [12181] = 4,
     ACTIONS(1222), 1,
       anon_sym_COMMA,
+    STATE(291), 1,
+      aux_sym_function_directive_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(292), 2,
+      anon_sym_SEMI,
+      sym_modifier,
+  [12196] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(292), 3,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      sym_modifier,
+  [12206] = 4,
     ACTIONS(1225), 1,
-      anon_sym_RPAREN,
-    STATE(293), 1,
-      aux_sym_attribute_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12023] = 4,
+      anon_sym_COMMA,
     ACTIONS(1227), 1,
-      anon_sym_COMMA,
-    ACTIONS(1230), 1,
       anon_sym_RPAREN,
-    STATE(294), 1,
-      aux_sym_parameter_list_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12037] = 4,
-    ACTIONS(858), 1,
-      anon_sym_COMMA,
-    ACTIONS(1232), 1,
-      anon_sym_RBRACK,
-    STATE(306), 1,
-      aux_sym_address_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12051] = 4,
-    ACTIONS(1234), 1,
-      anon_sym_COMMA,
-    ACTIONS(1236), 1,
-      anon_sym_SEMI,
-    STATE(313), 1,
-      aux_sym_pragma_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12065] = 4,
-    ACTIONS(1180), 1,
-      anon_sym_COMMA,
-    ACTIONS(1238), 1,
-      anon_sym_SEMI,
-    STATE(340), 1,
-      aux_sym_target_list_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12079] = 4,
-    ACTIONS(1067), 1,
-      anon_sym_DASH,
-    ACTIONS(1240), 1,
-      sym_integer,
-    STATE(54), 1,
-      sym_negative_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12093] = 3,
-    ACTIONS(1244), 1,
-      anon_sym_LPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1242), 2,
-      anon_sym_COMMA,
-      anon_sym_RPAREN,
-  [12105] = 4,
-    ACTIONS(1246), 1,
-      anon_sym_COMMA,
-    ACTIONS(1248), 1,
-      anon_sym_RPAREN,
-    STATE(304), 1,
-      aux_sym_attribute_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12119] = 3,
-    STATE(416), 1,
-      sym__count,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1250), 2,
-      sym_integer,
-      sym_warp_size,
-  [12131] = 4,
-    ACTIONS(1252), 1,
-      anon_sym_COMMA,
-    ACTIONS(1254), 1,
-      anon_sym_SEMI,
     STATE(324), 1,
-      aux_sym_declaration_repeat1,
+      aux_sym_attribute_item_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12145] = 4,
-    ACTIONS(862), 1,
-      anon_sym_RBRACE,
-    ACTIONS(1256), 1,
+  [12220] = 4,
+    ACTIONS(867), 1,
       anon_sym_COMMA,
-    STATE(303), 1,
+    ACTIONS(1229), 1,
+      anon_sym_RBRACE,
+    STATE(308), 1,
       aux_sym_vector_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12159] = 4,
-    ACTIONS(1246), 1,
+  [12234] = 4,
+    ACTIONS(1231), 1,
       anon_sym_COMMA,
-    ACTIONS(1259), 1,
+    ACTIONS(1234), 1,
       anon_sym_RPAREN,
-    STATE(293), 1,
+    STATE(295), 1,
       aux_sym_attribute_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12173] = 3,
-    ACTIONS(1263), 1,
+  [12248] = 3,
+    ACTIONS(1238), 1,
       sym_modifier,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1261), 2,
+    ACTIONS(1236), 2,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [12185] = 4,
-    ACTIONS(864), 1,
-      anon_sym_RBRACK,
-    ACTIONS(1265), 1,
+  [12260] = 4,
+    ACTIONS(865), 1,
+      anon_sym_RBRACE,
+    ACTIONS(867), 1,
       anon_sym_COMMA,
-    STATE(306), 1,
+    STATE(294), 1,
+      aux_sym_vector_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12274] = 4,
+    ACTIONS(859), 1,
+      anon_sym_COMMA,
+    ACTIONS(1240), 1,
+      anon_sym_RBRACK,
+    STATE(311), 1,
       aux_sym_address_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12199] = 4,
-    ACTIONS(1268), 1,
+  [12288] = 4,
+    ACTIONS(1242), 1,
       anon_sym_COMMA,
-    ACTIONS(1270), 1,
+    ACTIONS(1244), 1,
       anon_sym_RPAREN,
-    STATE(325), 1,
-      aux_sym_argument_list_repeat1,
+    STATE(359), 1,
+      aux_sym_parameter_list_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12213] = 2,
+  [12302] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1272), 3,
+    ACTIONS(1173), 3,
       anon_sym_COMMA,
       anon_sym_SEMI,
       anon_sym_RPAREN,
-  [12223] = 4,
-    ACTIONS(127), 1,
+  [12312] = 4,
+    ACTIONS(859), 1,
+      anon_sym_COMMA,
+    ACTIONS(861), 1,
+      anon_sym_RBRACK,
+    STATE(298), 1,
+      aux_sym_address_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12326] = 4,
+    ACTIONS(132), 1,
       anon_sym_LPAREN,
-    ACTIONS(1274), 1,
-      sym_identifier,
-    STATE(423), 1,
+    ACTIONS(1246), 1,
+      sym_sink,
+    STATE(414), 1,
       sym_parameter_list,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12237] = 4,
-    ACTIONS(1276), 1,
-      sym_sink,
-    ACTIONS(1278), 1,
+  [12340] = 4,
+    ACTIONS(132), 1,
+      anon_sym_LPAREN,
+    ACTIONS(1171), 1,
       sym_identifier,
-    STATE(379), 1,
+    STATE(422), 1,
+      sym_parameter_list,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12354] = 4,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(869), 1,
+      anon_sym_SEMI,
+    STATE(309), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12368] = 3,
+    ACTIONS(1120), 1,
+      anon_sym_PIPE,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(883), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [12380] = 4,
+    ACTIONS(1248), 1,
+      anon_sym_COMMA,
+    ACTIONS(1250), 1,
+      anon_sym_SEMI,
+    STATE(330), 1,
+      aux_sym_declaration_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12394] = 4,
+    ACTIONS(1200), 1,
+      anon_sym_COMMA,
+    ACTIONS(1252), 1,
+      anon_sym_SEMI,
+    STATE(342), 1,
+      aux_sym_target_list_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12408] = 4,
+    ACTIONS(885), 1,
+      anon_sym_RBRACE,
+    ACTIONS(1254), 1,
+      anon_sym_COMMA,
+    STATE(308), 1,
+      aux_sym_vector_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12422] = 4,
+    ACTIONS(883), 1,
+      anon_sym_SEMI,
+    ACTIONS(1257), 1,
+      anon_sym_COMMA,
+    STATE(309), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12436] = 3,
+    ACTIONS(1262), 1,
+      sym_modifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1260), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [12448] = 4,
+    ACTIONS(873), 1,
+      anon_sym_RBRACK,
+    ACTIONS(1264), 1,
+      anon_sym_COMMA,
+    STATE(311), 1,
+      aux_sym_address_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12462] = 4,
+    ACTIONS(1267), 1,
+      anon_sym_COMMA,
+    ACTIONS(1269), 1,
+      anon_sym_SEMI,
+    STATE(350), 1,
+      aux_sym_pragma_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12476] = 4,
+    ACTIONS(1271), 1,
+      anon_sym_COMMA,
+    ACTIONS(1273), 1,
+      anon_sym_RPAREN,
+    STATE(331), 1,
+      aux_sym_argument_list_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12490] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1275), 3,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+      anon_sym_RPAREN,
+  [12500] = 4,
+    ACTIONS(1068), 1,
+      anon_sym_DASH,
+    ACTIONS(1277), 1,
+      sym_integer,
+    STATE(57), 1,
+      sym_negative_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12514] = 3,
+    ACTIONS(1281), 1,
+      anon_sym_LPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1279), 2,
+      anon_sym_COMMA,
+      anon_sym_RPAREN,
+  [12526] = 4,
+    ACTIONS(1283), 1,
+      anon_sym_COMMA,
+    ACTIONS(1285), 1,
+      anon_sym_RPAREN,
+    STATE(353), 1,
+      aux_sym_attribute_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12540] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1287), 3,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [12550] = 4,
+    ACTIONS(1289), 1,
+      sym_sink,
+    ACTIONS(1291), 1,
+      sym_identifier,
+    STATE(403), 1,
       sym__parameter_name,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12251] = 4,
-    ACTIONS(1280), 1,
+  [12564] = 4,
+    ACTIONS(1242), 1,
       anon_sym_COMMA,
-    ACTIONS(1282), 1,
+    ACTIONS(1293), 1,
       anon_sym_RPAREN,
-    STATE(316), 1,
+    STATE(299), 1,
       aux_sym_parameter_list_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12265] = 4,
-    ACTIONS(1234), 1,
+  [12578] = 4,
+    ACTIONS(1200), 1,
       anon_sym_COMMA,
-    ACTIONS(1284), 1,
+    ACTIONS(1202), 1,
       anon_sym_SEMI,
-    STATE(296), 1,
-      aux_sym_pragma_repeat1,
+    STATE(307), 1,
+      aux_sym_target_list_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12279] = 4,
-    ACTIONS(1286), 1,
-      anon_sym_COMMA,
-    ACTIONS(1289), 1,
-      anon_sym_SEMI,
-    STATE(313), 1,
-      aux_sym_pragma_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12293] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1291), 3,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [12303] = 3,
-    ACTIONS(1184), 1,
-      anon_sym_LT,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1293), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [12315] = 4,
-    ACTIONS(1280), 1,
+  [12592] = 4,
+    ACTIONS(857), 1,
       anon_sym_COMMA,
     ACTIONS(1295), 1,
-      anon_sym_RPAREN,
-    STATE(294), 1,
-      aux_sym_parameter_list_repeat1,
+      anon_sym_SEMI,
+    STATE(309), 1,
+      aux_sym_instruction_repeat2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12329] = 4,
-    ACTIONS(848), 1,
+  [12606] = 4,
+    ACTIONS(857), 1,
       anon_sym_COMMA,
-    ACTIONS(850), 1,
+    ACTIONS(1297), 1,
+      anon_sym_SEMI,
+    STATE(309), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12620] = 4,
+    ACTIONS(1225), 1,
+      anon_sym_COMMA,
+    ACTIONS(1299), 1,
+      anon_sym_RPAREN,
+    STATE(337), 1,
+      aux_sym_attribute_item_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12634] = 4,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(869), 1,
       anon_sym_SEMI,
     STATE(322), 1,
       aux_sym_instruction_repeat2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12343] = 4,
-    ACTIONS(127), 1,
+  [12648] = 4,
+    ACTIONS(132), 1,
       anon_sym_LPAREN,
-    ACTIONS(1297), 1,
-      sym_sink,
-    STATE(430), 1,
+    ACTIONS(1301), 1,
+      sym_identifier,
+    STATE(431), 1,
       sym_parameter_list,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12357] = 4,
-    ACTIONS(1180), 1,
+  [12662] = 4,
+    ACTIONS(1248), 1,
       anon_sym_COMMA,
-    ACTIONS(1182), 1,
-      anon_sym_SEMI,
-    STATE(297), 1,
-      aux_sym_target_list_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12371] = 4,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(1299), 1,
-      anon_sym_SEMI,
-    STATE(327), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12385] = 3,
     ACTIONS(1303), 1,
-      sym_modifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1301), 2,
-      anon_sym_COMMA,
       anon_sym_SEMI,
-  [12397] = 4,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(1305), 1,
-      anon_sym_SEMI,
-    STATE(327), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12411] = 4,
-    ACTIONS(854), 1,
-      anon_sym_RBRACE,
-    ACTIONS(856), 1,
-      anon_sym_COMMA,
-    STATE(348), 1,
-      aux_sym_vector_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12425] = 4,
-    ACTIONS(1252), 1,
-      anon_sym_COMMA,
-    ACTIONS(1307), 1,
-      anon_sym_SEMI,
-    STATE(343), 1,
+    STATE(329), 1,
       aux_sym_declaration_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12439] = 4,
-    ACTIONS(1268), 1,
+  [12676] = 3,
+    STATE(448), 1,
+      sym__count,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1305), 2,
+      sym_integer,
+      sym_warp_size,
+  [12688] = 4,
+    ACTIONS(1248), 1,
+      anon_sym_COMMA,
+    ACTIONS(1307), 1,
+      anon_sym_SEMI,
+    STATE(345), 1,
+      aux_sym_declaration_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12702] = 4,
+    ACTIONS(1248), 1,
+      anon_sym_COMMA,
+    ACTIONS(1303), 1,
+      anon_sym_SEMI,
+    STATE(345), 1,
+      aux_sym_declaration_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12716] = 4,
+    ACTIONS(1271), 1,
       anon_sym_COMMA,
     ACTIONS(1309), 1,
       anon_sym_RPAREN,
-    STATE(337), 1,
+    STATE(338), 1,
       aux_sym_argument_list_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12453] = 2,
+  [12730] = 3,
+    STATE(230), 1,
+      sym__count,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1160), 3,
-      anon_sym_COMMA,
+    ACTIONS(1311), 2,
+      sym_integer,
+      sym_warp_size,
+  [12742] = 4,
+    ACTIONS(727), 1,
       anon_sym_SEMI,
-      anon_sym_RPAREN,
-  [12463] = 4,
-    ACTIONS(878), 1,
-      anon_sym_SEMI,
-    ACTIONS(1311), 1,
+    ACTIONS(857), 1,
       anon_sym_COMMA,
-    STATE(327), 1,
+    STATE(348), 1,
       aux_sym_instruction_repeat2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12477] = 4,
-    ACTIONS(858), 1,
-      anon_sym_COMMA,
-    ACTIONS(860), 1,
-      anon_sym_RBRACK,
-    STATE(295), 1,
-      aux_sym_address_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12491] = 4,
-    ACTIONS(127), 1,
-      anon_sym_LPAREN,
-    ACTIONS(1164), 1,
+  [12756] = 4,
+    ACTIONS(1313), 1,
+      anon_sym_SEMI,
+    ACTIONS(1315), 1,
       sym_identifier,
-    STATE(417), 1,
-      sym_parameter_list,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12505] = 4,
-    ACTIONS(708), 1,
-      anon_sym_SEMI,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    STATE(338), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12519] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1314), 3,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [12529] = 4,
-    ACTIONS(1252), 1,
-      anon_sym_COMMA,
-    ACTIONS(1254), 1,
-      anon_sym_SEMI,
-    STATE(343), 1,
-      aux_sym_declaration_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12543] = 4,
-    ACTIONS(910), 1,
-      anon_sym_RPAREN,
-    ACTIONS(1094), 1,
-      anon_sym_PLUS,
-    ACTIONS(1154), 1,
-      anon_sym_LPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12557] = 4,
-    ACTIONS(718), 1,
-      anon_sym_SEMI,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    STATE(345), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12571] = 4,
-    ACTIONS(1316), 1,
-      anon_sym_SEMI,
-    ACTIONS(1318), 1,
-      sym_identifier,
-    STATE(302), 1,
+    STATE(306), 1,
       sym_declarator,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12585] = 4,
-    ACTIONS(1320), 1,
+  [12770] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1317), 3,
+      anon_sym_RBRACE,
       anon_sym_COMMA,
-    ACTIONS(1323), 1,
+      anon_sym_SEMI,
+  [12780] = 4,
+    ACTIONS(921), 1,
       anon_sym_RPAREN,
-    STATE(336), 1,
+    ACTIONS(1116), 1,
+      anon_sym_PLUS,
+    ACTIONS(1163), 1,
+      anon_sym_LPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12794] = 4,
+    ACTIONS(1319), 1,
+      anon_sym_COMMA,
+    ACTIONS(1322), 1,
+      anon_sym_RPAREN,
+    STATE(337), 1,
       aux_sym_attribute_item_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12599] = 4,
-    ACTIONS(1325), 1,
+  [12808] = 4,
+    ACTIONS(1324), 1,
       anon_sym_COMMA,
-    ACTIONS(1328), 1,
+    ACTIONS(1327), 1,
       anon_sym_RPAREN,
-    STATE(337), 1,
+    STATE(338), 1,
       aux_sym_argument_list_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12613] = 4,
-    ACTIONS(848), 1,
+  [12822] = 4,
+    ACTIONS(1329), 1,
       anon_sym_COMMA,
-    ACTIONS(850), 1,
-      anon_sym_SEMI,
-    STATE(327), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12627] = 4,
-    ACTIONS(1252), 1,
-      anon_sym_COMMA,
-    ACTIONS(1316), 1,
-      anon_sym_SEMI,
-    STATE(332), 1,
-      aux_sym_declaration_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12641] = 4,
-    ACTIONS(1293), 1,
-      anon_sym_SEMI,
-    ACTIONS(1330), 1,
-      anon_sym_COMMA,
-    STATE(340), 1,
-      aux_sym_target_list_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12655] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1333), 3,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [12665] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1335), 3,
-      anon_sym_RBRACE,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [12675] = 4,
-    ACTIONS(1337), 1,
-      anon_sym_COMMA,
-    ACTIONS(1340), 1,
-      anon_sym_SEMI,
-    STATE(343), 1,
-      aux_sym_declaration_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12689] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1342), 3,
-      anon_sym_DOTalign,
-      anon_sym_DOTattribute,
-      sym_modifier,
-  [12699] = 4,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(852), 1,
-      anon_sym_SEMI,
-    STATE(327), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12713] = 3,
-    ACTIONS(1098), 1,
-      anon_sym_PIPE,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(878), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [12725] = 4,
-    ACTIONS(848), 1,
-      anon_sym_COMMA,
-    ACTIONS(852), 1,
-      anon_sym_SEMI,
-    STATE(320), 1,
-      aux_sym_instruction_repeat2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12739] = 4,
-    ACTIONS(856), 1,
-      anon_sym_COMMA,
-    ACTIONS(1344), 1,
-      anon_sym_RBRACE,
-    STATE(303), 1,
-      aux_sym_vector_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12753] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(297), 3,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-      sym_modifier,
-  [12763] = 3,
-    STATE(251), 1,
-      sym__count,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1346), 2,
-      sym_integer,
-      sym_warp_size,
-  [12775] = 4,
-    ACTIONS(1234), 1,
-      anon_sym_COMMA,
-    ACTIONS(1348), 1,
-      anon_sym_SEMI,
-    STATE(353), 1,
-      aux_sym_pragma_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12789] = 3,
-    STATE(232), 1,
-      sym__count,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1350), 2,
-      sym_integer,
-      sym_warp_size,
-  [12801] = 4,
-    ACTIONS(1234), 1,
-      anon_sym_COMMA,
-    ACTIONS(1352), 1,
-      anon_sym_SEMI,
-    STATE(313), 1,
-      aux_sym_pragma_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12815] = 4,
-    ACTIONS(1246), 1,
-      anon_sym_COMMA,
-    ACTIONS(1354), 1,
-      anon_sym_RPAREN,
-    STATE(356), 1,
-      aux_sym_attribute_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12829] = 4,
-    ACTIONS(1280), 1,
-      anon_sym_COMMA,
-    ACTIONS(1356), 1,
-      anon_sym_RPAREN,
-    STATE(357), 1,
-      aux_sym_parameter_list_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12843] = 4,
-    ACTIONS(1246), 1,
-      anon_sym_COMMA,
-    ACTIONS(1358), 1,
-      anon_sym_RPAREN,
-    STATE(293), 1,
-      aux_sym_attribute_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12857] = 4,
-    ACTIONS(1280), 1,
-      anon_sym_COMMA,
-    ACTIONS(1360), 1,
-      anon_sym_RPAREN,
-    STATE(294), 1,
-      aux_sym_parameter_list_repeat1,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12871] = 4,
-    ACTIONS(1318), 1,
-      sym_identifier,
-    ACTIONS(1362), 1,
+    ACTIONS(1332), 1,
       anon_sym_SEMI,
     STATE(339), 1,
+      aux_sym_pragma_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12836] = 3,
+    ACTIONS(1204), 1,
+      anon_sym_LT,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1334), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [12848] = 4,
+    ACTIONS(1250), 1,
+      anon_sym_SEMI,
+    ACTIONS(1315), 1,
+      sym_identifier,
+    STATE(327), 1,
       sym_declarator,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12885] = 2,
+  [12862] = 4,
+    ACTIONS(1334), 1,
+      anon_sym_SEMI,
+    ACTIONS(1336), 1,
+      anon_sym_COMMA,
+    STATE(342), 1,
+      aux_sym_target_list_repeat1,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(862), 2,
+  [12876] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1339), 3,
       anon_sym_RBRACE,
       anon_sym_COMMA,
-  [12894] = 3,
-    ACTIONS(1364), 1,
+      anon_sym_SEMI,
+  [12886] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1341), 3,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [12896] = 4,
+    ACTIONS(1343), 1,
+      anon_sym_COMMA,
+    ACTIONS(1346), 1,
+      anon_sym_SEMI,
+    STATE(345), 1,
+      aux_sym_declaration_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12910] = 4,
+    ACTIONS(717), 1,
+      anon_sym_SEMI,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    STATE(304), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12924] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1348), 3,
+      anon_sym_DOTalign,
+      anon_sym_DOTattribute,
       sym_modifier,
+  [12934] = 4,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(863), 1,
+      anon_sym_SEMI,
+    STATE(309), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12948] = 4,
+    ACTIONS(857), 1,
+      anon_sym_COMMA,
+    ACTIONS(863), 1,
+      anon_sym_SEMI,
+    STATE(323), 1,
+      aux_sym_instruction_repeat2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12962] = 4,
+    ACTIONS(1267), 1,
+      anon_sym_COMMA,
+    ACTIONS(1350), 1,
+      anon_sym_SEMI,
+    STATE(339), 1,
+      aux_sym_pragma_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [12976] = 3,
+    STATE(254), 1,
+      sym__count,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1352), 2,
+      sym_integer,
+      sym_warp_size,
+  [12988] = 4,
+    ACTIONS(1267), 1,
+      anon_sym_COMMA,
+    ACTIONS(1354), 1,
+      anon_sym_SEMI,
     STATE(354), 1,
+      aux_sym_pragma_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13002] = 4,
+    ACTIONS(1283), 1,
+      anon_sym_COMMA,
+    ACTIONS(1356), 1,
+      anon_sym_RPAREN,
+    STATE(295), 1,
+      aux_sym_attribute_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13016] = 4,
+    ACTIONS(1267), 1,
+      anon_sym_COMMA,
+    ACTIONS(1358), 1,
+      anon_sym_SEMI,
+    STATE(339), 1,
+      aux_sym_pragma_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13030] = 4,
+    ACTIONS(1283), 1,
+      anon_sym_COMMA,
+    ACTIONS(1360), 1,
+      anon_sym_RPAREN,
+    STATE(357), 1,
+      aux_sym_attribute_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13044] = 4,
+    ACTIONS(1242), 1,
+      anon_sym_COMMA,
+    ACTIONS(1362), 1,
+      anon_sym_RPAREN,
+    STATE(358), 1,
+      aux_sym_parameter_list_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13058] = 4,
+    ACTIONS(1283), 1,
+      anon_sym_COMMA,
+    ACTIONS(1364), 1,
+      anon_sym_RPAREN,
+    STATE(295), 1,
+      aux_sym_attribute_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13072] = 4,
+    ACTIONS(1242), 1,
+      anon_sym_COMMA,
+    ACTIONS(1366), 1,
+      anon_sym_RPAREN,
+    STATE(359), 1,
+      aux_sym_parameter_list_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13086] = 4,
+    ACTIONS(1368), 1,
+      anon_sym_COMMA,
+    ACTIONS(1371), 1,
+      anon_sym_RPAREN,
+    STATE(359), 1,
+      aux_sym_parameter_list_repeat1,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13100] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(885), 2,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+  [13109] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1373), 2,
+      anon_sym_COMMA,
+      anon_sym_RPAREN,
+  [13118] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(883), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [13127] = 3,
+    ACTIONS(1375), 1,
+      sym_modifier,
+    STATE(317), 1,
       sym_attribute_item,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12905] = 2,
+  [13138] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1366), 2,
+    ACTIONS(1377), 2,
       anon_sym_COMMA,
-      anon_sym_RPAREN,
-  [12914] = 2,
+      anon_sym_SEMI,
+  [13147] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1225), 2,
+    ACTIONS(1234), 2,
       anon_sym_COMMA,
       anon_sym_RPAREN,
-  [12923] = 3,
-    ACTIONS(1073), 1,
+  [13156] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(873), 2,
+      anon_sym_COMMA,
+      anon_sym_RBRACK,
+  [13165] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1143), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [13174] = 3,
+    ACTIONS(1074), 1,
       sym_modifier,
     STATE(50), 1,
       sym_section_name,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12934] = 3,
-    ACTIONS(1368), 1,
-      anon_sym_BANG,
-    ACTIONS(1370), 1,
+  [13185] = 3,
+    ACTIONS(1315), 1,
       sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [12945] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1372), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [12954] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1131), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [12963] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1374), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [12972] = 3,
-    ACTIONS(1318), 1,
-      sym_identifier,
-    STATE(390), 1,
+    STATE(388), 1,
       sym_declarator,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [12983] = 2,
+  [13196] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1376), 2,
+    ACTIONS(1379), 2,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [12992] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(864), 2,
-      anon_sym_COMMA,
-      anon_sym_RBRACK,
-  [13001] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(878), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [13010] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1378), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [13019] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1380), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [13028] = 3,
-    ACTIONS(868), 1,
-      anon_sym_COMMA,
-    ACTIONS(1382), 1,
-      anon_sym_RPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13039] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1230), 2,
-      anon_sym_COMMA,
-      anon_sym_RPAREN,
-  [13048] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1289), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [13057] = 3,
-    ACTIONS(1384), 1,
-      anon_sym_RBRACE,
-    ACTIONS(1386), 1,
-      anon_sym_COMMA,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13068] = 3,
-    ACTIONS(1388), 1,
+  [13205] = 3,
+    ACTIONS(1381), 1,
       sym_identifier,
-    STATE(399), 1,
+    STATE(321), 1,
       sym_label_range,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13079] = 2,
+  [13216] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1390), 2,
-      anon_sym_COMMA,
-      anon_sym_RPAREN,
-  [13088] = 3,
-    ACTIONS(1392), 1,
-      sym_integer,
-    STATE(136), 1,
-      sym__place,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13099] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1323), 2,
-      anon_sym_COMMA,
-      anon_sym_RPAREN,
-  [13108] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1394), 2,
-      anon_sym_COMMA,
-      anon_sym_RPAREN,
-  [13117] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1328), 2,
-      anon_sym_COMMA,
-      anon_sym_RPAREN,
-  [13126] = 3,
-    ACTIONS(1396), 1,
-      sym_sink,
-    ACTIONS(1398), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13137] = 3,
-    ACTIONS(1392), 1,
-      sym_integer,
-    STATE(58), 1,
-      sym__place,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13148] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(866), 2,
+    ACTIONS(1383), 2,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [13157] = 3,
-    ACTIONS(1400), 1,
-      sym_identifier,
-    STATE(319), 1,
-      sym_label_range,
+  [13225] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13168] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(876), 2,
-      anon_sym_RBRACE,
+    ACTIONS(1385), 2,
       anon_sym_COMMA,
-  [13177] = 3,
-    ACTIONS(912), 1,
+      anon_sym_SEMI,
+  [13234] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1387), 2,
+      anon_sym_COMMA,
+      anon_sym_RPAREN,
+  [13243] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1389), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [13252] = 3,
+    ACTIONS(1391), 1,
+      anon_sym_RBRACE,
+    ACTIONS(1393), 1,
+      anon_sym_COMMA,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13263] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(875), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [13272] = 3,
+    ACTIONS(913), 1,
       anon_sym_RBRACK,
-    ACTIONS(1094), 1,
+    ACTIONS(1116), 1,
       anon_sym_PLUS,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13188] = 2,
+  [13283] = 3,
+    ACTIONS(1395), 1,
+      sym_integer,
+    STATE(139), 1,
+      sym__place,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1340), 2,
+  [13294] = 3,
+    ACTIONS(1375), 1,
+      sym_modifier,
+    STATE(355), 1,
+      sym_attribute_item,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13305] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1397), 2,
+      anon_sym_COMMA,
+      anon_sym_RPAREN,
+  [13314] = 3,
+    ACTIONS(871), 1,
+      anon_sym_COMMA,
+    ACTIONS(1399), 1,
+      anon_sym_RPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13325] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1332), 2,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [13197] = 2,
+  [13334] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1402), 2,
+    ACTIONS(1327), 2,
+      anon_sym_COMMA,
+      anon_sym_RPAREN,
+  [13343] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1401), 2,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [13206] = 2,
+  [13352] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1404), 2,
+    ACTIONS(1334), 2,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [13215] = 2,
+  [13361] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(312), 2,
+    ACTIONS(877), 2,
+      anon_sym_RBRACE,
+      anon_sym_COMMA,
+  [13370] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1346), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [13379] = 3,
+    ACTIONS(1403), 1,
+      anon_sym_BANG,
+    ACTIONS(1405), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13390] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1371), 2,
+      anon_sym_COMMA,
+      anon_sym_RPAREN,
+  [13399] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1407), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [13408] = 3,
+    ACTIONS(1375), 1,
+      sym_modifier,
+    STATE(365), 1,
+      sym_attribute_item,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13419] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(313), 2,
       anon_sym_SEMI,
       sym_modifier,
-  [13224] = 3,
-    ACTIONS(1386), 1,
+  [13428] = 3,
+    ACTIONS(1395), 1,
+      sym_integer,
+    STATE(55), 1,
+      sym__place,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13439] = 3,
+    ACTIONS(1409), 1,
+      sym_sink,
+    ACTIONS(1411), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13450] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(317), 2,
+      anon_sym_SEMI,
+      sym_modifier,
+  [13459] = 3,
+    ACTIONS(1393), 1,
       anon_sym_COMMA,
-    ACTIONS(1406), 1,
+    ACTIONS(1413), 1,
       anon_sym_RBRACE,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13235] = 2,
+  [13470] = 3,
+    ACTIONS(1395), 1,
+      sym_integer,
+    STATE(97), 1,
+      sym__place,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(308), 2,
+  [13481] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(309), 2,
       anon_sym_SEMI,
       sym_modifier,
-  [13244] = 2,
+  [13490] = 3,
+    ACTIONS(1415), 1,
+      sym_identifier,
+    STATE(386), 1,
+      sym_label_range,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(304), 2,
-      anon_sym_SEMI,
-      sym_modifier,
-  [13253] = 2,
+  [13501] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1408), 2,
+    ACTIONS(1417), 2,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [13262] = 2,
+  [13510] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1410), 2,
+    ACTIONS(881), 2,
+      anon_sym_COMMA,
+      anon_sym_SEMI,
+  [13519] = 2,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+    ACTIONS(1419), 2,
       anon_sym_COMMA,
       anon_sym_RPAREN,
-  [13271] = 2,
+  [13528] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(1293), 2,
+    ACTIONS(1421), 2,
       anon_sym_COMMA,
       anon_sym_SEMI,
-  [13280] = 2,
+  [13537] = 2,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-    ACTIONS(872), 2,
+    ACTIONS(1322), 2,
       anon_sym_COMMA,
-      anon_sym_SEMI,
-  [13289] = 3,
-    ACTIONS(1364), 1,
-      sym_modifier,
-    STATE(362), 1,
-      sym_attribute_item,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13300] = 3,
-    ACTIONS(1364), 1,
-      sym_modifier,
-    STATE(300), 1,
-      sym_attribute_item,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13311] = 2,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-    ACTIONS(1412), 2,
-      anon_sym_COMMA,
-      anon_sym_SEMI,
-  [13320] = 2,
-    ACTIONS(1414), 1,
+      anon_sym_RPAREN,
+  [13546] = 2,
+    ACTIONS(1423), 1,
       sym_identifier,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13328] = 2,
-    ACTIONS(1416), 1,
+  [13554] = 2,
+    ACTIONS(1425), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13562] = 2,
+    ACTIONS(1427), 1,
       anon_sym_RBRACK,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13336] = 2,
-    ACTIONS(1418), 1,
+  [13570] = 2,
+    ACTIONS(1429), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13578] = 2,
+    ACTIONS(913), 1,
       anon_sym_RBRACK,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13344] = 2,
-    ACTIONS(1420), 1,
-      anon_sym_inlined_at,
+  [13586] = 2,
+    ACTIONS(1431), 1,
+      anon_sym_COMMA,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13352] = 2,
-    ACTIONS(1422), 1,
-      sym_identifier,
+  [13594] = 2,
+    ACTIONS(1433), 1,
+      anon_sym_SEMI,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13360] = 2,
-    ACTIONS(1424), 1,
-      anon_sym_GT,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13368] = 2,
-    ACTIONS(1426), 1,
-      anon_sym_LPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13376] = 2,
-    ACTIONS(1428), 1,
-      anon_sym_function_name,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13384] = 2,
-    ACTIONS(1430), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13392] = 2,
-    ACTIONS(1432), 1,
-      anon_sym_RPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13400] = 2,
-    ACTIONS(1434), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13408] = 2,
-    ACTIONS(1436), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13416] = 2,
-    ACTIONS(1438), 1,
-      anon_sym_GT,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13424] = 2,
-    ACTIONS(1440), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13432] = 2,
-    ACTIONS(1442), 1,
+  [13602] = 2,
+    ACTIONS(1435), 1,
       sym_string,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13440] = 2,
-    ACTIONS(1386), 1,
-      anon_sym_COMMA,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13448] = 2,
-    ACTIONS(1444), 1,
-      anon_sym_COMMA,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13456] = 2,
-    ACTIONS(1446), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13464] = 2,
-    ACTIONS(1448), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13472] = 2,
-    ACTIONS(1450), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13480] = 2,
-    ACTIONS(912), 1,
-      anon_sym_RBRACK,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13488] = 2,
-    ACTIONS(1452), 1,
-      anon_sym_SEMI,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13496] = 2,
-    ACTIONS(1454), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13504] = 2,
-    ACTIONS(1456), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13512] = 2,
-    ACTIONS(1458), 1,
-      sym_integer,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13520] = 2,
-    ACTIONS(1460), 1,
-      ts_builtin_sym_end,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13528] = 2,
-    ACTIONS(1462), 1,
+  [13610] = 2,
+    ACTIONS(1437), 1,
       sym_sink,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13536] = 2,
-    ACTIONS(1464), 1,
-      sym_string,
+  [13618] = 2,
+    ACTIONS(1439), 1,
+      anon_sym_GT,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13544] = 2,
-    ACTIONS(1466), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13552] = 2,
-    ACTIONS(910), 1,
-      anon_sym_RPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13560] = 2,
-    ACTIONS(1468), 1,
-      sym_identifier,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13568] = 2,
-    ACTIONS(1470), 1,
+  [13626] = 2,
+    ACTIONS(1441), 1,
       anon_sym_COMMA,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13576] = 2,
-    ACTIONS(1472), 1,
-      sym_float,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13584] = 2,
-    ACTIONS(1474), 1,
+  [13634] = 2,
+    ACTIONS(1443), 1,
       sym_identifier,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13592] = 2,
-    ACTIONS(1476), 1,
+  [13642] = 2,
+    ACTIONS(1445), 1,
+      ts_builtin_sym_end,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13650] = 2,
+    ACTIONS(1447), 1,
       sym_identifier,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13600] = 2,
-    ACTIONS(1478), 1,
-      anon_sym_RPAREN,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13608] = 2,
-    ACTIONS(1480), 1,
+  [13658] = 2,
+    ACTIONS(1449), 1,
       sym_integer,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13616] = 2,
-    ACTIONS(1482), 1,
+  [13666] = 2,
+    ACTIONS(1393), 1,
       anon_sym_COMMA,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13624] = 2,
-    ACTIONS(1484), 1,
+  [13674] = 2,
+    ACTIONS(1451), 1,
       sym_identifier,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13632] = 2,
-    ACTIONS(1486), 1,
+  [13682] = 2,
+    ACTIONS(1453), 1,
       sym_integer,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13640] = 2,
-    ACTIONS(1488), 1,
+  [13690] = 2,
+    ACTIONS(1455), 1,
+      anon_sym_RPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13698] = 2,
+    ACTIONS(1457), 1,
       sym_integer,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13648] = 2,
-    ACTIONS(1490), 1,
+  [13706] = 2,
+    ACTIONS(1459), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13714] = 2,
+    ACTIONS(1461), 1,
       sym_integer,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13656] = 2,
-    ACTIONS(1492), 1,
+  [13722] = 2,
+    ACTIONS(1463), 1,
       sym_integer,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13664] = 2,
-    ACTIONS(1494), 1,
-      sym_string,
+  [13730] = 2,
+    ACTIONS(1465), 1,
+      sym_identifier,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13672] = 2,
-    ACTIONS(1496), 1,
+  [13738] = 2,
+    ACTIONS(1467), 1,
+      anon_sym_inlined_at,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13746] = 2,
+    ACTIONS(1469), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13754] = 2,
+    ACTIONS(1471), 1,
       sym_integer,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13680] = 2,
-    ACTIONS(1498), 1,
-      sym_string,
-    ACTIONS(3), 2,
-      sym_comment,
-      sym_hash_line,
-  [13688] = 2,
-    ACTIONS(1500), 1,
+  [13762] = 2,
+    ACTIONS(1473), 1,
       sym_integer,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13696] = 2,
-    ACTIONS(1502), 1,
+  [13770] = 2,
+    ACTIONS(1475), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13778] = 2,
+    ACTIONS(921), 1,
+      anon_sym_RPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13786] = 2,
+    ACTIONS(1477), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13794] = 2,
+    ACTIONS(1479), 1,
+      anon_sym_RPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13802] = 2,
+    ACTIONS(1481), 1,
       anon_sym_LPAREN,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
-  [13704] = 2,
-    ACTIONS(1504), 1,
+  [13810] = 2,
+    ACTIONS(1483), 1,
       sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13818] = 2,
+    ACTIONS(1485), 1,
+      anon_sym_COMMA,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13826] = 2,
+    ACTIONS(1487), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13834] = 2,
+    ACTIONS(1489), 1,
+      sym_string,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13842] = 2,
+    ACTIONS(1491), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13850] = 2,
+    ACTIONS(1493), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13858] = 2,
+    ACTIONS(1495), 1,
+      sym_identifier,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13866] = 2,
+    ACTIONS(1497), 1,
+      sym_string,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13874] = 2,
+    ACTIONS(1499), 1,
+      anon_sym_RBRACK,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13882] = 2,
+    ACTIONS(1501), 1,
+      anon_sym_GT,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13890] = 2,
+    ACTIONS(1503), 1,
+      sym_integer,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13898] = 2,
+    ACTIONS(1505), 1,
+      anon_sym_function_name,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13906] = 2,
+    ACTIONS(1507), 1,
+      sym_string,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13914] = 2,
+    ACTIONS(1509), 1,
+      sym_float,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13922] = 2,
+    ACTIONS(1511), 1,
+      anon_sym_LPAREN,
+    ACTIONS(3), 2,
+      sym_comment,
+      sym_hash_line,
+  [13930] = 2,
+    ACTIONS(1513), 1,
+      sym_integer,
     ACTIONS(3), 2,
       sym_comment,
       sym_hash_line,
 };
 
 static const uint32_t ts_small_parse_table_map[] = {
-  [SMALL_STATE(2)] = 0,
-  [SMALL_STATE(3)] = 119,
-  [SMALL_STATE(4)] = 237,
-  [SMALL_STATE(5)] = 355,
-  [SMALL_STATE(6)] = 473,
-  [SMALL_STATE(7)] = 542,
-  [SMALL_STATE(8)] = 611,
-  [SMALL_STATE(9)] = 680,
-  [SMALL_STATE(10)] = 749,
-  [SMALL_STATE(11)] = 818,
-  [SMALL_STATE(12)] = 887,
-  [SMALL_STATE(13)] = 950,
-  [SMALL_STATE(14)] = 1013,
-  [SMALL_STATE(15)] = 1076,
-  [SMALL_STATE(16)] = 1139,
-  [SMALL_STATE(17)] = 1196,
-  [SMALL_STATE(18)] = 1259,
-  [SMALL_STATE(19)] = 1322,
-  [SMALL_STATE(20)] = 1385,
-  [SMALL_STATE(21)] = 1448,
-  [SMALL_STATE(22)] = 1511,
-  [SMALL_STATE(23)] = 1574,
-  [SMALL_STATE(24)] = 1637,
-  [SMALL_STATE(25)] = 1700,
-  [SMALL_STATE(26)] = 1763,
-  [SMALL_STATE(27)] = 1826,
-  [SMALL_STATE(28)] = 1889,
-  [SMALL_STATE(29)] = 1952,
-  [SMALL_STATE(30)] = 2015,
-  [SMALL_STATE(31)] = 2078,
-  [SMALL_STATE(32)] = 2134,
-  [SMALL_STATE(33)] = 2187,
-  [SMALL_STATE(34)] = 2240,
-  [SMALL_STATE(35)] = 2293,
-  [SMALL_STATE(36)] = 2341,
-  [SMALL_STATE(37)] = 2389,
-  [SMALL_STATE(38)] = 2437,
-  [SMALL_STATE(39)] = 2485,
-  [SMALL_STATE(40)] = 2536,
-  [SMALL_STATE(41)] = 2583,
-  [SMALL_STATE(42)] = 2632,
-  [SMALL_STATE(43)] = 2683,
-  [SMALL_STATE(44)] = 2734,
-  [SMALL_STATE(45)] = 2785,
-  [SMALL_STATE(46)] = 2836,
-  [SMALL_STATE(47)] = 2887,
-  [SMALL_STATE(48)] = 2938,
-  [SMALL_STATE(49)] = 2985,
-  [SMALL_STATE(50)] = 3032,
-  [SMALL_STATE(51)] = 3082,
-  [SMALL_STATE(52)] = 3128,
-  [SMALL_STATE(53)] = 3176,
-  [SMALL_STATE(54)] = 3222,
-  [SMALL_STATE(55)] = 3268,
+  [SMALL_STATE(3)] = 0,
+  [SMALL_STATE(4)] = 123,
+  [SMALL_STATE(5)] = 246,
+  [SMALL_STATE(6)] = 369,
+  [SMALL_STATE(7)] = 440,
+  [SMALL_STATE(8)] = 511,
+  [SMALL_STATE(9)] = 582,
+  [SMALL_STATE(10)] = 653,
+  [SMALL_STATE(11)] = 724,
+  [SMALL_STATE(12)] = 795,
+  [SMALL_STATE(13)] = 854,
+  [SMALL_STATE(14)] = 919,
+  [SMALL_STATE(15)] = 984,
+  [SMALL_STATE(16)] = 1049,
+  [SMALL_STATE(17)] = 1114,
+  [SMALL_STATE(18)] = 1179,
+  [SMALL_STATE(19)] = 1244,
+  [SMALL_STATE(20)] = 1309,
+  [SMALL_STATE(21)] = 1374,
+  [SMALL_STATE(22)] = 1439,
+  [SMALL_STATE(23)] = 1504,
+  [SMALL_STATE(24)] = 1569,
+  [SMALL_STATE(25)] = 1634,
+  [SMALL_STATE(26)] = 1699,
+  [SMALL_STATE(27)] = 1764,
+  [SMALL_STATE(28)] = 1829,
+  [SMALL_STATE(29)] = 1894,
+  [SMALL_STATE(30)] = 1959,
+  [SMALL_STATE(31)] = 2024,
+  [SMALL_STATE(32)] = 2082,
+  [SMALL_STATE(33)] = 2137,
+  [SMALL_STATE(34)] = 2192,
+  [SMALL_STATE(35)] = 2247,
+  [SMALL_STATE(36)] = 2297,
+  [SMALL_STATE(37)] = 2347,
+  [SMALL_STATE(38)] = 2397,
+  [SMALL_STATE(39)] = 2447,
+  [SMALL_STATE(40)] = 2496,
+  [SMALL_STATE(41)] = 2549,
+  [SMALL_STATE(42)] = 2600,
+  [SMALL_STATE(43)] = 2653,
+  [SMALL_STATE(44)] = 2706,
+  [SMALL_STATE(45)] = 2759,
+  [SMALL_STATE(46)] = 2812,
+  [SMALL_STATE(47)] = 2861,
+  [SMALL_STATE(48)] = 2914,
+  [SMALL_STATE(49)] = 2967,
+  [SMALL_STATE(50)] = 3016,
+  [SMALL_STATE(51)] = 3068,
+  [SMALL_STATE(52)] = 3118,
+  [SMALL_STATE(53)] = 3166,
+  [SMALL_STATE(54)] = 3216,
+  [SMALL_STATE(55)] = 3264,
   [SMALL_STATE(56)] = 3314,
   [SMALL_STATE(57)] = 3362,
-  [SMALL_STATE(58)] = 3408,
-  [SMALL_STATE(59)] = 3456,
-  [SMALL_STATE(60)] = 3501,
-  [SMALL_STATE(61)] = 3546,
-  [SMALL_STATE(62)] = 3591,
-  [SMALL_STATE(63)] = 3636,
-  [SMALL_STATE(64)] = 3681,
-  [SMALL_STATE(65)] = 3726,
-  [SMALL_STATE(66)] = 3771,
-  [SMALL_STATE(67)] = 3816,
-  [SMALL_STATE(68)] = 3861,
-  [SMALL_STATE(69)] = 3906,
-  [SMALL_STATE(70)] = 3951,
-  [SMALL_STATE(71)] = 3996,
-  [SMALL_STATE(72)] = 4041,
-  [SMALL_STATE(73)] = 4086,
-  [SMALL_STATE(74)] = 4131,
-  [SMALL_STATE(75)] = 4176,
-  [SMALL_STATE(76)] = 4221,
-  [SMALL_STATE(77)] = 4266,
-  [SMALL_STATE(78)] = 4311,
-  [SMALL_STATE(79)] = 4356,
-  [SMALL_STATE(80)] = 4401,
-  [SMALL_STATE(81)] = 4446,
-  [SMALL_STATE(82)] = 4491,
-  [SMALL_STATE(83)] = 4536,
-  [SMALL_STATE(84)] = 4581,
-  [SMALL_STATE(85)] = 4626,
-  [SMALL_STATE(86)] = 4671,
-  [SMALL_STATE(87)] = 4716,
-  [SMALL_STATE(88)] = 4761,
-  [SMALL_STATE(89)] = 4806,
-  [SMALL_STATE(90)] = 4851,
-  [SMALL_STATE(91)] = 4896,
-  [SMALL_STATE(92)] = 4941,
-  [SMALL_STATE(93)] = 4986,
-  [SMALL_STATE(94)] = 5031,
-  [SMALL_STATE(95)] = 5076,
-  [SMALL_STATE(96)] = 5121,
-  [SMALL_STATE(97)] = 5166,
-  [SMALL_STATE(98)] = 5211,
-  [SMALL_STATE(99)] = 5256,
-  [SMALL_STATE(100)] = 5301,
-  [SMALL_STATE(101)] = 5346,
-  [SMALL_STATE(102)] = 5391,
-  [SMALL_STATE(103)] = 5436,
-  [SMALL_STATE(104)] = 5481,
-  [SMALL_STATE(105)] = 5526,
-  [SMALL_STATE(106)] = 5571,
-  [SMALL_STATE(107)] = 5616,
-  [SMALL_STATE(108)] = 5661,
-  [SMALL_STATE(109)] = 5706,
-  [SMALL_STATE(110)] = 5751,
-  [SMALL_STATE(111)] = 5796,
-  [SMALL_STATE(112)] = 5841,
-  [SMALL_STATE(113)] = 5886,
-  [SMALL_STATE(114)] = 5931,
-  [SMALL_STATE(115)] = 5976,
-  [SMALL_STATE(116)] = 6021,
-  [SMALL_STATE(117)] = 6066,
-  [SMALL_STATE(118)] = 6111,
-  [SMALL_STATE(119)] = 6156,
-  [SMALL_STATE(120)] = 6201,
-  [SMALL_STATE(121)] = 6246,
-  [SMALL_STATE(122)] = 6291,
-  [SMALL_STATE(123)] = 6336,
-  [SMALL_STATE(124)] = 6381,
-  [SMALL_STATE(125)] = 6426,
-  [SMALL_STATE(126)] = 6471,
-  [SMALL_STATE(127)] = 6516,
-  [SMALL_STATE(128)] = 6561,
-  [SMALL_STATE(129)] = 6606,
-  [SMALL_STATE(130)] = 6651,
-  [SMALL_STATE(131)] = 6696,
-  [SMALL_STATE(132)] = 6741,
-  [SMALL_STATE(133)] = 6786,
-  [SMALL_STATE(134)] = 6831,
-  [SMALL_STATE(135)] = 6876,
-  [SMALL_STATE(136)] = 6921,
-  [SMALL_STATE(137)] = 6966,
-  [SMALL_STATE(138)] = 7011,
-  [SMALL_STATE(139)] = 7056,
-  [SMALL_STATE(140)] = 7101,
-  [SMALL_STATE(141)] = 7146,
-  [SMALL_STATE(142)] = 7191,
-  [SMALL_STATE(143)] = 7256,
-  [SMALL_STATE(144)] = 7318,
-  [SMALL_STATE(145)] = 7380,
-  [SMALL_STATE(146)] = 7442,
-  [SMALL_STATE(147)] = 7497,
-  [SMALL_STATE(148)] = 7552,
-  [SMALL_STATE(149)] = 7594,
-  [SMALL_STATE(150)] = 7628,
-  [SMALL_STATE(151)] = 7680,
-  [SMALL_STATE(152)] = 7718,
-  [SMALL_STATE(153)] = 7768,
-  [SMALL_STATE(154)] = 7820,
-  [SMALL_STATE(155)] = 7874,
-  [SMALL_STATE(156)] = 7922,
-  [SMALL_STATE(157)] = 7968,
-  [SMALL_STATE(158)] = 8008,
-  [SMALL_STATE(159)] = 8042,
-  [SMALL_STATE(160)] = 8096,
-  [SMALL_STATE(161)] = 8154,
-  [SMALL_STATE(162)] = 8188,
-  [SMALL_STATE(163)] = 8222,
-  [SMALL_STATE(164)] = 8279,
-  [SMALL_STATE(165)] = 8328,
-  [SMALL_STATE(166)] = 8379,
-  [SMALL_STATE(167)] = 8428,
-  [SMALL_STATE(168)] = 8479,
-  [SMALL_STATE(169)] = 8535,
-  [SMALL_STATE(170)] = 8569,
-  [SMALL_STATE(171)] = 8628,
-  [SMALL_STATE(172)] = 8687,
-  [SMALL_STATE(173)] = 8746,
-  [SMALL_STATE(174)] = 8805,
-  [SMALL_STATE(175)] = 8864,
-  [SMALL_STATE(176)] = 8923,
-  [SMALL_STATE(177)] = 8977,
-  [SMALL_STATE(178)] = 9031,
-  [SMALL_STATE(179)] = 9085,
-  [SMALL_STATE(180)] = 9139,
-  [SMALL_STATE(181)] = 9193,
-  [SMALL_STATE(182)] = 9247,
-  [SMALL_STATE(183)] = 9303,
-  [SMALL_STATE(184)] = 9357,
-  [SMALL_STATE(185)] = 9411,
-  [SMALL_STATE(186)] = 9454,
-  [SMALL_STATE(187)] = 9497,
-  [SMALL_STATE(188)] = 9550,
-  [SMALL_STATE(189)] = 9603,
-  [SMALL_STATE(190)] = 9646,
-  [SMALL_STATE(191)] = 9689,
-  [SMALL_STATE(192)] = 9742,
-  [SMALL_STATE(193)] = 9795,
-  [SMALL_STATE(194)] = 9833,
-  [SMALL_STATE(195)] = 9869,
-  [SMALL_STATE(196)] = 9907,
-  [SMALL_STATE(197)] = 9944,
-  [SMALL_STATE(198)] = 9979,
-  [SMALL_STATE(199)] = 10016,
-  [SMALL_STATE(200)] = 10051,
-  [SMALL_STATE(201)] = 10086,
-  [SMALL_STATE(202)] = 10114,
-  [SMALL_STATE(203)] = 10146,
-  [SMALL_STATE(204)] = 10178,
-  [SMALL_STATE(205)] = 10212,
-  [SMALL_STATE(206)] = 10241,
-  [SMALL_STATE(207)] = 10270,
-  [SMALL_STATE(208)] = 10299,
-  [SMALL_STATE(209)] = 10328,
-  [SMALL_STATE(210)] = 10357,
-  [SMALL_STATE(211)] = 10386,
-  [SMALL_STATE(212)] = 10415,
-  [SMALL_STATE(213)] = 10444,
-  [SMALL_STATE(214)] = 10473,
-  [SMALL_STATE(215)] = 10502,
-  [SMALL_STATE(216)] = 10531,
-  [SMALL_STATE(217)] = 10560,
-  [SMALL_STATE(218)] = 10589,
-  [SMALL_STATE(219)] = 10618,
-  [SMALL_STATE(220)] = 10647,
-  [SMALL_STATE(221)] = 10676,
-  [SMALL_STATE(222)] = 10704,
-  [SMALL_STATE(223)] = 10729,
-  [SMALL_STATE(224)] = 10749,
-  [SMALL_STATE(225)] = 10767,
-  [SMALL_STATE(226)] = 10785,
-  [SMALL_STATE(227)] = 10803,
-  [SMALL_STATE(228)] = 10829,
-  [SMALL_STATE(229)] = 10855,
-  [SMALL_STATE(230)] = 10881,
-  [SMALL_STATE(231)] = 10909,
-  [SMALL_STATE(232)] = 10935,
-  [SMALL_STATE(233)] = 10951,
-  [SMALL_STATE(234)] = 10970,
-  [SMALL_STATE(235)] = 10999,
-  [SMALL_STATE(236)] = 11024,
-  [SMALL_STATE(237)] = 11043,
-  [SMALL_STATE(238)] = 11068,
-  [SMALL_STATE(239)] = 11093,
-  [SMALL_STATE(240)] = 11122,
-  [SMALL_STATE(241)] = 11151,
-  [SMALL_STATE(242)] = 11180,
-  [SMALL_STATE(243)] = 11204,
-  [SMALL_STATE(244)] = 11218,
-  [SMALL_STATE(245)] = 11233,
-  [SMALL_STATE(246)] = 11254,
-  [SMALL_STATE(247)] = 11275,
-  [SMALL_STATE(248)] = 11294,
-  [SMALL_STATE(249)] = 11317,
-  [SMALL_STATE(250)] = 11336,
-  [SMALL_STATE(251)] = 11357,
-  [SMALL_STATE(252)] = 11372,
-  [SMALL_STATE(253)] = 11391,
-  [SMALL_STATE(254)] = 11408,
-  [SMALL_STATE(255)] = 11425,
-  [SMALL_STATE(256)] = 11440,
-  [SMALL_STATE(257)] = 11458,
-  [SMALL_STATE(258)] = 11478,
-  [SMALL_STATE(259)] = 11490,
-  [SMALL_STATE(260)] = 11508,
-  [SMALL_STATE(261)] = 11528,
-  [SMALL_STATE(262)] = 11540,
-  [SMALL_STATE(263)] = 11556,
-  [SMALL_STATE(264)] = 11574,
-  [SMALL_STATE(265)] = 11594,
-  [SMALL_STATE(266)] = 11608,
-  [SMALL_STATE(267)] = 11620,
-  [SMALL_STATE(268)] = 11632,
-  [SMALL_STATE(269)] = 11647,
-  [SMALL_STATE(270)] = 11664,
-  [SMALL_STATE(271)] = 11679,
-  [SMALL_STATE(272)] = 11696,
-  [SMALL_STATE(273)] = 11709,
-  [SMALL_STATE(274)] = 11722,
-  [SMALL_STATE(275)] = 11737,
-  [SMALL_STATE(276)] = 11752,
-  [SMALL_STATE(277)] = 11767,
-  [SMALL_STATE(278)] = 11780,
-  [SMALL_STATE(279)] = 11795,
-  [SMALL_STATE(280)] = 11810,
-  [SMALL_STATE(281)] = 11825,
-  [SMALL_STATE(282)] = 11842,
-  [SMALL_STATE(283)] = 11857,
-  [SMALL_STATE(284)] = 11872,
-  [SMALL_STATE(285)] = 11887,
-  [SMALL_STATE(286)] = 11904,
-  [SMALL_STATE(287)] = 11921,
-  [SMALL_STATE(288)] = 11936,
-  [SMALL_STATE(289)] = 11951,
-  [SMALL_STATE(290)] = 11966,
-  [SMALL_STATE(291)] = 11981,
-  [SMALL_STATE(292)] = 11995,
-  [SMALL_STATE(293)] = 12009,
-  [SMALL_STATE(294)] = 12023,
-  [SMALL_STATE(295)] = 12037,
-  [SMALL_STATE(296)] = 12051,
-  [SMALL_STATE(297)] = 12065,
-  [SMALL_STATE(298)] = 12079,
-  [SMALL_STATE(299)] = 12093,
-  [SMALL_STATE(300)] = 12105,
-  [SMALL_STATE(301)] = 12119,
-  [SMALL_STATE(302)] = 12131,
-  [SMALL_STATE(303)] = 12145,
-  [SMALL_STATE(304)] = 12159,
-  [SMALL_STATE(305)] = 12173,
-  [SMALL_STATE(306)] = 12185,
-  [SMALL_STATE(307)] = 12199,
-  [SMALL_STATE(308)] = 12213,
-  [SMALL_STATE(309)] = 12223,
-  [SMALL_STATE(310)] = 12237,
-  [SMALL_STATE(311)] = 12251,
-  [SMALL_STATE(312)] = 12265,
-  [SMALL_STATE(313)] = 12279,
-  [SMALL_STATE(314)] = 12293,
-  [SMALL_STATE(315)] = 12303,
-  [SMALL_STATE(316)] = 12315,
-  [SMALL_STATE(317)] = 12329,
-  [SMALL_STATE(318)] = 12343,
-  [SMALL_STATE(319)] = 12357,
-  [SMALL_STATE(320)] = 12371,
-  [SMALL_STATE(321)] = 12385,
-  [SMALL_STATE(322)] = 12397,
-  [SMALL_STATE(323)] = 12411,
-  [SMALL_STATE(324)] = 12425,
-  [SMALL_STATE(325)] = 12439,
-  [SMALL_STATE(326)] = 12453,
-  [SMALL_STATE(327)] = 12463,
-  [SMALL_STATE(328)] = 12477,
-  [SMALL_STATE(329)] = 12491,
-  [SMALL_STATE(330)] = 12505,
-  [SMALL_STATE(331)] = 12519,
-  [SMALL_STATE(332)] = 12529,
-  [SMALL_STATE(333)] = 12543,
-  [SMALL_STATE(334)] = 12557,
-  [SMALL_STATE(335)] = 12571,
-  [SMALL_STATE(336)] = 12585,
-  [SMALL_STATE(337)] = 12599,
-  [SMALL_STATE(338)] = 12613,
-  [SMALL_STATE(339)] = 12627,
-  [SMALL_STATE(340)] = 12641,
-  [SMALL_STATE(341)] = 12655,
-  [SMALL_STATE(342)] = 12665,
-  [SMALL_STATE(343)] = 12675,
-  [SMALL_STATE(344)] = 12689,
-  [SMALL_STATE(345)] = 12699,
-  [SMALL_STATE(346)] = 12713,
-  [SMALL_STATE(347)] = 12725,
-  [SMALL_STATE(348)] = 12739,
-  [SMALL_STATE(349)] = 12753,
-  [SMALL_STATE(350)] = 12763,
-  [SMALL_STATE(351)] = 12775,
-  [SMALL_STATE(352)] = 12789,
-  [SMALL_STATE(353)] = 12801,
-  [SMALL_STATE(354)] = 12815,
-  [SMALL_STATE(355)] = 12829,
-  [SMALL_STATE(356)] = 12843,
-  [SMALL_STATE(357)] = 12857,
-  [SMALL_STATE(358)] = 12871,
-  [SMALL_STATE(359)] = 12885,
-  [SMALL_STATE(360)] = 12894,
-  [SMALL_STATE(361)] = 12905,
-  [SMALL_STATE(362)] = 12914,
-  [SMALL_STATE(363)] = 12923,
-  [SMALL_STATE(364)] = 12934,
-  [SMALL_STATE(365)] = 12945,
-  [SMALL_STATE(366)] = 12954,
-  [SMALL_STATE(367)] = 12963,
-  [SMALL_STATE(368)] = 12972,
-  [SMALL_STATE(369)] = 12983,
-  [SMALL_STATE(370)] = 12992,
-  [SMALL_STATE(371)] = 13001,
-  [SMALL_STATE(372)] = 13010,
-  [SMALL_STATE(373)] = 13019,
-  [SMALL_STATE(374)] = 13028,
-  [SMALL_STATE(375)] = 13039,
-  [SMALL_STATE(376)] = 13048,
-  [SMALL_STATE(377)] = 13057,
-  [SMALL_STATE(378)] = 13068,
-  [SMALL_STATE(379)] = 13079,
-  [SMALL_STATE(380)] = 13088,
-  [SMALL_STATE(381)] = 13099,
-  [SMALL_STATE(382)] = 13108,
-  [SMALL_STATE(383)] = 13117,
-  [SMALL_STATE(384)] = 13126,
-  [SMALL_STATE(385)] = 13137,
-  [SMALL_STATE(386)] = 13148,
-  [SMALL_STATE(387)] = 13157,
-  [SMALL_STATE(388)] = 13168,
-  [SMALL_STATE(389)] = 13177,
-  [SMALL_STATE(390)] = 13188,
-  [SMALL_STATE(391)] = 13197,
-  [SMALL_STATE(392)] = 13206,
-  [SMALL_STATE(393)] = 13215,
-  [SMALL_STATE(394)] = 13224,
-  [SMALL_STATE(395)] = 13235,
-  [SMALL_STATE(396)] = 13244,
-  [SMALL_STATE(397)] = 13253,
-  [SMALL_STATE(398)] = 13262,
-  [SMALL_STATE(399)] = 13271,
-  [SMALL_STATE(400)] = 13280,
-  [SMALL_STATE(401)] = 13289,
-  [SMALL_STATE(402)] = 13300,
-  [SMALL_STATE(403)] = 13311,
-  [SMALL_STATE(404)] = 13320,
-  [SMALL_STATE(405)] = 13328,
-  [SMALL_STATE(406)] = 13336,
-  [SMALL_STATE(407)] = 13344,
-  [SMALL_STATE(408)] = 13352,
-  [SMALL_STATE(409)] = 13360,
-  [SMALL_STATE(410)] = 13368,
-  [SMALL_STATE(411)] = 13376,
-  [SMALL_STATE(412)] = 13384,
-  [SMALL_STATE(413)] = 13392,
-  [SMALL_STATE(414)] = 13400,
-  [SMALL_STATE(415)] = 13408,
-  [SMALL_STATE(416)] = 13416,
-  [SMALL_STATE(417)] = 13424,
-  [SMALL_STATE(418)] = 13432,
-  [SMALL_STATE(419)] = 13440,
-  [SMALL_STATE(420)] = 13448,
-  [SMALL_STATE(421)] = 13456,
-  [SMALL_STATE(422)] = 13464,
-  [SMALL_STATE(423)] = 13472,
-  [SMALL_STATE(424)] = 13480,
-  [SMALL_STATE(425)] = 13488,
-  [SMALL_STATE(426)] = 13496,
-  [SMALL_STATE(427)] = 13504,
-  [SMALL_STATE(428)] = 13512,
-  [SMALL_STATE(429)] = 13520,
-  [SMALL_STATE(430)] = 13528,
-  [SMALL_STATE(431)] = 13536,
-  [SMALL_STATE(432)] = 13544,
-  [SMALL_STATE(433)] = 13552,
-  [SMALL_STATE(434)] = 13560,
-  [SMALL_STATE(435)] = 13568,
-  [SMALL_STATE(436)] = 13576,
-  [SMALL_STATE(437)] = 13584,
-  [SMALL_STATE(438)] = 13592,
-  [SMALL_STATE(439)] = 13600,
-  [SMALL_STATE(440)] = 13608,
-  [SMALL_STATE(441)] = 13616,
-  [SMALL_STATE(442)] = 13624,
-  [SMALL_STATE(443)] = 13632,
-  [SMALL_STATE(444)] = 13640,
-  [SMALL_STATE(445)] = 13648,
-  [SMALL_STATE(446)] = 13656,
-  [SMALL_STATE(447)] = 13664,
-  [SMALL_STATE(448)] = 13672,
-  [SMALL_STATE(449)] = 13680,
-  [SMALL_STATE(450)] = 13688,
-  [SMALL_STATE(451)] = 13696,
-  [SMALL_STATE(452)] = 13704,
+  [SMALL_STATE(58)] = 3410,
+  [SMALL_STATE(59)] = 3458,
+  [SMALL_STATE(60)] = 3505,
+  [SMALL_STATE(61)] = 3552,
+  [SMALL_STATE(62)] = 3599,
+  [SMALL_STATE(63)] = 3646,
+  [SMALL_STATE(64)] = 3693,
+  [SMALL_STATE(65)] = 3740,
+  [SMALL_STATE(66)] = 3787,
+  [SMALL_STATE(67)] = 3834,
+  [SMALL_STATE(68)] = 3881,
+  [SMALL_STATE(69)] = 3928,
+  [SMALL_STATE(70)] = 3975,
+  [SMALL_STATE(71)] = 4022,
+  [SMALL_STATE(72)] = 4069,
+  [SMALL_STATE(73)] = 4116,
+  [SMALL_STATE(74)] = 4163,
+  [SMALL_STATE(75)] = 4210,
+  [SMALL_STATE(76)] = 4257,
+  [SMALL_STATE(77)] = 4304,
+  [SMALL_STATE(78)] = 4351,
+  [SMALL_STATE(79)] = 4398,
+  [SMALL_STATE(80)] = 4445,
+  [SMALL_STATE(81)] = 4492,
+  [SMALL_STATE(82)] = 4539,
+  [SMALL_STATE(83)] = 4586,
+  [SMALL_STATE(84)] = 4633,
+  [SMALL_STATE(85)] = 4680,
+  [SMALL_STATE(86)] = 4727,
+  [SMALL_STATE(87)] = 4774,
+  [SMALL_STATE(88)] = 4821,
+  [SMALL_STATE(89)] = 4868,
+  [SMALL_STATE(90)] = 4915,
+  [SMALL_STATE(91)] = 4962,
+  [SMALL_STATE(92)] = 5009,
+  [SMALL_STATE(93)] = 5056,
+  [SMALL_STATE(94)] = 5103,
+  [SMALL_STATE(95)] = 5150,
+  [SMALL_STATE(96)] = 5197,
+  [SMALL_STATE(97)] = 5244,
+  [SMALL_STATE(98)] = 5291,
+  [SMALL_STATE(99)] = 5338,
+  [SMALL_STATE(100)] = 5385,
+  [SMALL_STATE(101)] = 5432,
+  [SMALL_STATE(102)] = 5479,
+  [SMALL_STATE(103)] = 5526,
+  [SMALL_STATE(104)] = 5573,
+  [SMALL_STATE(105)] = 5620,
+  [SMALL_STATE(106)] = 5667,
+  [SMALL_STATE(107)] = 5714,
+  [SMALL_STATE(108)] = 5761,
+  [SMALL_STATE(109)] = 5808,
+  [SMALL_STATE(110)] = 5855,
+  [SMALL_STATE(111)] = 5902,
+  [SMALL_STATE(112)] = 5949,
+  [SMALL_STATE(113)] = 5996,
+  [SMALL_STATE(114)] = 6043,
+  [SMALL_STATE(115)] = 6090,
+  [SMALL_STATE(116)] = 6137,
+  [SMALL_STATE(117)] = 6184,
+  [SMALL_STATE(118)] = 6231,
+  [SMALL_STATE(119)] = 6278,
+  [SMALL_STATE(120)] = 6325,
+  [SMALL_STATE(121)] = 6372,
+  [SMALL_STATE(122)] = 6419,
+  [SMALL_STATE(123)] = 6466,
+  [SMALL_STATE(124)] = 6513,
+  [SMALL_STATE(125)] = 6560,
+  [SMALL_STATE(126)] = 6607,
+  [SMALL_STATE(127)] = 6654,
+  [SMALL_STATE(128)] = 6701,
+  [SMALL_STATE(129)] = 6748,
+  [SMALL_STATE(130)] = 6795,
+  [SMALL_STATE(131)] = 6842,
+  [SMALL_STATE(132)] = 6889,
+  [SMALL_STATE(133)] = 6936,
+  [SMALL_STATE(134)] = 6983,
+  [SMALL_STATE(135)] = 7030,
+  [SMALL_STATE(136)] = 7077,
+  [SMALL_STATE(137)] = 7124,
+  [SMALL_STATE(138)] = 7171,
+  [SMALL_STATE(139)] = 7218,
+  [SMALL_STATE(140)] = 7265,
+  [SMALL_STATE(141)] = 7312,
+  [SMALL_STATE(142)] = 7359,
+  [SMALL_STATE(143)] = 7406,
+  [SMALL_STATE(144)] = 7471,
+  [SMALL_STATE(145)] = 7533,
+  [SMALL_STATE(146)] = 7595,
+  [SMALL_STATE(147)] = 7657,
+  [SMALL_STATE(148)] = 7712,
+  [SMALL_STATE(149)] = 7767,
+  [SMALL_STATE(150)] = 7807,
+  [SMALL_STATE(151)] = 7841,
+  [SMALL_STATE(152)] = 7875,
+  [SMALL_STATE(153)] = 7933,
+  [SMALL_STATE(154)] = 7967,
+  [SMALL_STATE(155)] = 8021,
+  [SMALL_STATE(156)] = 8055,
+  [SMALL_STATE(157)] = 8101,
+  [SMALL_STATE(158)] = 8149,
+  [SMALL_STATE(159)] = 8191,
+  [SMALL_STATE(160)] = 8229,
+  [SMALL_STATE(161)] = 8281,
+  [SMALL_STATE(162)] = 8335,
+  [SMALL_STATE(163)] = 8387,
+  [SMALL_STATE(164)] = 8437,
+  [SMALL_STATE(165)] = 8486,
+  [SMALL_STATE(166)] = 8535,
+  [SMALL_STATE(167)] = 8586,
+  [SMALL_STATE(168)] = 8643,
+  [SMALL_STATE(169)] = 8694,
+  [SMALL_STATE(170)] = 8728,
+  [SMALL_STATE(171)] = 8784,
+  [SMALL_STATE(172)] = 8843,
+  [SMALL_STATE(173)] = 8902,
+  [SMALL_STATE(174)] = 8961,
+  [SMALL_STATE(175)] = 9020,
+  [SMALL_STATE(176)] = 9079,
+  [SMALL_STATE(177)] = 9138,
+  [SMALL_STATE(178)] = 9192,
+  [SMALL_STATE(179)] = 9246,
+  [SMALL_STATE(180)] = 9300,
+  [SMALL_STATE(181)] = 9354,
+  [SMALL_STATE(182)] = 9410,
+  [SMALL_STATE(183)] = 9464,
+  [SMALL_STATE(184)] = 9518,
+  [SMALL_STATE(185)] = 9572,
+  [SMALL_STATE(186)] = 9626,
+  [SMALL_STATE(187)] = 9669,
+  [SMALL_STATE(188)] = 9712,
+  [SMALL_STATE(189)] = 9765,
+  [SMALL_STATE(190)] = 9818,
+  [SMALL_STATE(191)] = 9861,
+  [SMALL_STATE(192)] = 9914,
+  [SMALL_STATE(193)] = 9957,
+  [SMALL_STATE(194)] = 10010,
+  [SMALL_STATE(195)] = 10048,
+  [SMALL_STATE(196)] = 10086,
+  [SMALL_STATE(197)] = 10122,
+  [SMALL_STATE(198)] = 10159,
+  [SMALL_STATE(199)] = 10194,
+  [SMALL_STATE(200)] = 10229,
+  [SMALL_STATE(201)] = 10264,
+  [SMALL_STATE(202)] = 10301,
+  [SMALL_STATE(203)] = 10333,
+  [SMALL_STATE(204)] = 10361,
+  [SMALL_STATE(205)] = 10393,
+  [SMALL_STATE(206)] = 10427,
+  [SMALL_STATE(207)] = 10456,
+  [SMALL_STATE(208)] = 10485,
+  [SMALL_STATE(209)] = 10514,
+  [SMALL_STATE(210)] = 10543,
+  [SMALL_STATE(211)] = 10572,
+  [SMALL_STATE(212)] = 10601,
+  [SMALL_STATE(213)] = 10630,
+  [SMALL_STATE(214)] = 10659,
+  [SMALL_STATE(215)] = 10688,
+  [SMALL_STATE(216)] = 10717,
+  [SMALL_STATE(217)] = 10746,
+  [SMALL_STATE(218)] = 10775,
+  [SMALL_STATE(219)] = 10804,
+  [SMALL_STATE(220)] = 10833,
+  [SMALL_STATE(221)] = 10862,
+  [SMALL_STATE(222)] = 10891,
+  [SMALL_STATE(223)] = 10919,
+  [SMALL_STATE(224)] = 10944,
+  [SMALL_STATE(225)] = 10962,
+  [SMALL_STATE(226)] = 10980,
+  [SMALL_STATE(227)] = 11000,
+  [SMALL_STATE(228)] = 11018,
+  [SMALL_STATE(229)] = 11044,
+  [SMALL_STATE(230)] = 11072,
+  [SMALL_STATE(231)] = 11088,
+  [SMALL_STATE(232)] = 11114,
+  [SMALL_STATE(233)] = 11140,
+  [SMALL_STATE(234)] = 11166,
+  [SMALL_STATE(235)] = 11191,
+  [SMALL_STATE(236)] = 11210,
+  [SMALL_STATE(237)] = 11235,
+  [SMALL_STATE(238)] = 11264,
+  [SMALL_STATE(239)] = 11293,
+  [SMALL_STATE(240)] = 11322,
+  [SMALL_STATE(241)] = 11347,
+  [SMALL_STATE(242)] = 11366,
+  [SMALL_STATE(243)] = 11395,
+  [SMALL_STATE(244)] = 11419,
+  [SMALL_STATE(245)] = 11433,
+  [SMALL_STATE(246)] = 11452,
+  [SMALL_STATE(247)] = 11467,
+  [SMALL_STATE(248)] = 11488,
+  [SMALL_STATE(249)] = 11505,
+  [SMALL_STATE(250)] = 11524,
+  [SMALL_STATE(251)] = 11545,
+  [SMALL_STATE(252)] = 11564,
+  [SMALL_STATE(253)] = 11587,
+  [SMALL_STATE(254)] = 11608,
+  [SMALL_STATE(255)] = 11623,
+  [SMALL_STATE(256)] = 11640,
+  [SMALL_STATE(257)] = 11655,
+  [SMALL_STATE(258)] = 11675,
+  [SMALL_STATE(259)] = 11687,
+  [SMALL_STATE(260)] = 11705,
+  [SMALL_STATE(261)] = 11717,
+  [SMALL_STATE(262)] = 11729,
+  [SMALL_STATE(263)] = 11749,
+  [SMALL_STATE(264)] = 11769,
+  [SMALL_STATE(265)] = 11785,
+  [SMALL_STATE(266)] = 11803,
+  [SMALL_STATE(267)] = 11817,
+  [SMALL_STATE(268)] = 11835,
+  [SMALL_STATE(269)] = 11847,
+  [SMALL_STATE(270)] = 11862,
+  [SMALL_STATE(271)] = 11877,
+  [SMALL_STATE(272)] = 11894,
+  [SMALL_STATE(273)] = 11909,
+  [SMALL_STATE(274)] = 11922,
+  [SMALL_STATE(275)] = 11937,
+  [SMALL_STATE(276)] = 11952,
+  [SMALL_STATE(277)] = 11967,
+  [SMALL_STATE(278)] = 11980,
+  [SMALL_STATE(279)] = 11997,
+  [SMALL_STATE(280)] = 12014,
+  [SMALL_STATE(281)] = 12029,
+  [SMALL_STATE(282)] = 12046,
+  [SMALL_STATE(283)] = 12063,
+  [SMALL_STATE(284)] = 12076,
+  [SMALL_STATE(285)] = 12091,
+  [SMALL_STATE(286)] = 12106,
+  [SMALL_STATE(287)] = 12121,
+  [SMALL_STATE(288)] = 12136,
+  [SMALL_STATE(289)] = 12151,
+  [SMALL_STATE(290)] = 12166,
+  [SMALL_STATE(291)] = 12181,
+  [SMALL_STATE(292)] = 12196,
+  [SMALL_STATE(293)] = 12206,
+  [SMALL_STATE(294)] = 12220,
+  [SMALL_STATE(295)] = 12234,
+  [SMALL_STATE(296)] = 12248,
+  [SMALL_STATE(297)] = 12260,
+  [SMALL_STATE(298)] = 12274,
+  [SMALL_STATE(299)] = 12288,
+  [SMALL_STATE(300)] = 12302,
+  [SMALL_STATE(301)] = 12312,
+  [SMALL_STATE(302)] = 12326,
+  [SMALL_STATE(303)] = 12340,
+  [SMALL_STATE(304)] = 12354,
+  [SMALL_STATE(305)] = 12368,
+  [SMALL_STATE(306)] = 12380,
+  [SMALL_STATE(307)] = 12394,
+  [SMALL_STATE(308)] = 12408,
+  [SMALL_STATE(309)] = 12422,
+  [SMALL_STATE(310)] = 12436,
+  [SMALL_STATE(311)] = 12448,
+  [SMALL_STATE(312)] = 12462,
+  [SMALL_STATE(313)] = 12476,
+  [SMALL_STATE(314)] = 12490,
+  [SMALL_STATE(315)] = 12500,
+  [SMALL_STATE(316)] = 12514,
+  [SMALL_STATE(317)] = 12526,
+  [SMALL_STATE(318)] = 12540,
+  [SMALL_STATE(319)] = 12550,
+  [SMALL_STATE(320)] = 12564,
+  [SMALL_STATE(321)] = 12578,
+  [SMALL_STATE(322)] = 12592,
+  [SMALL_STATE(323)] = 12606,
+  [SMALL_STATE(324)] = 12620,
+  [SMALL_STATE(325)] = 12634,
+  [SMALL_STATE(326)] = 12648,
+  [SMALL_STATE(327)] = 12662,
+  [SMALL_STATE(328)] = 12676,
+  [SMALL_STATE(329)] = 12688,
+  [SMALL_STATE(330)] = 12702,
+  [SMALL_STATE(331)] = 12716,
+  [SMALL_STATE(332)] = 12730,
+  [SMALL_STATE(333)] = 12742,
+  [SMALL_STATE(334)] = 12756,
+  [SMALL_STATE(335)] = 12770,
+  [SMALL_STATE(336)] = 12780,
+  [SMALL_STATE(337)] = 12794,
+  [SMALL_STATE(338)] = 12808,
+  [SMALL_STATE(339)] = 12822,
+  [SMALL_STATE(340)] = 12836,
+  [SMALL_STATE(341)] = 12848,
+  [SMALL_STATE(342)] = 12862,
+  [SMALL_STATE(343)] = 12876,
+  [SMALL_STATE(344)] = 12886,
+  [SMALL_STATE(345)] = 12896,
+  [SMALL_STATE(346)] = 12910,
+  [SMALL_STATE(347)] = 12924,
+  [SMALL_STATE(348)] = 12934,
+  [SMALL_STATE(349)] = 12948,
+  [SMALL_STATE(350)] = 12962,
+  [SMALL_STATE(351)] = 12976,
+  [SMALL_STATE(352)] = 12988,
+  [SMALL_STATE(353)] = 13002,
+  [SMALL_STATE(354)] = 13016,
+  [SMALL_STATE(355)] = 13030,
+  [SMALL_STATE(356)] = 13044,
+  [SMALL_STATE(357)] = 13058,
+  [SMALL_STATE(358)] = 13072,
+  [SMALL_STATE(359)] = 13086,
+  [SMALL_STATE(360)] = 13100,
+  [SMALL_STATE(361)] = 13109,
+  [SMALL_STATE(362)] = 13118,
+  [SMALL_STATE(363)] = 13127,
+  [SMALL_STATE(364)] = 13138,
+  [SMALL_STATE(365)] = 13147,
+  [SMALL_STATE(366)] = 13156,
+  [SMALL_STATE(367)] = 13165,
+  [SMALL_STATE(368)] = 13174,
+  [SMALL_STATE(369)] = 13185,
+  [SMALL_STATE(370)] = 13196,
+  [SMALL_STATE(371)] = 13205,
+  [SMALL_STATE(372)] = 13216,
+  [SMALL_STATE(373)] = 13225,
+  [SMALL_STATE(374)] = 13234,
+  [SMALL_STATE(375)] = 13243,
+  [SMALL_STATE(376)] = 13252,
+  [SMALL_STATE(377)] = 13263,
+  [SMALL_STATE(378)] = 13272,
+  [SMALL_STATE(379)] = 13283,
+  [SMALL_STATE(380)] = 13294,
+  [SMALL_STATE(381)] = 13305,
+  [SMALL_STATE(382)] = 13314,
+  [SMALL_STATE(383)] = 13325,
+  [SMALL_STATE(384)] = 13334,
+  [SMALL_STATE(385)] = 13343,
+  [SMALL_STATE(386)] = 13352,
+  [SMALL_STATE(387)] = 13361,
+  [SMALL_STATE(388)] = 13370,
+  [SMALL_STATE(389)] = 13379,
+  [SMALL_STATE(390)] = 13390,
+  [SMALL_STATE(391)] = 13399,
+  [SMALL_STATE(392)] = 13408,
+  [SMALL_STATE(393)] = 13419,
+  [SMALL_STATE(394)] = 13428,
+  [SMALL_STATE(395)] = 13439,
+  [SMALL_STATE(396)] = 13450,
+  [SMALL_STATE(397)] = 13459,
+  [SMALL_STATE(398)] = 13470,
+  [SMALL_STATE(399)] = 13481,
+  [SMALL_STATE(400)] = 13490,
+  [SMALL_STATE(401)] = 13501,
+  [SMALL_STATE(402)] = 13510,
+  [SMALL_STATE(403)] = 13519,
+  [SMALL_STATE(404)] = 13528,
+  [SMALL_STATE(405)] = 13537,
+  [SMALL_STATE(406)] = 13546,
+  [SMALL_STATE(407)] = 13554,
+  [SMALL_STATE(408)] = 13562,
+  [SMALL_STATE(409)] = 13570,
+  [SMALL_STATE(410)] = 13578,
+  [SMALL_STATE(411)] = 13586,
+  [SMALL_STATE(412)] = 13594,
+  [SMALL_STATE(413)] = 13602,
+  [SMALL_STATE(414)] = 13610,
+  [SMALL_STATE(415)] = 13618,
+  [SMALL_STATE(416)] = 13626,
+  [SMALL_STATE(417)] = 13634,
+  [SMALL_STATE(418)] = 13642,
+  [SMALL_STATE(419)] = 13650,
+  [SMALL_STATE(420)] = 13658,
+  [SMALL_STATE(421)] = 13666,
+  [SMALL_STATE(422)] = 13674,
+  [SMALL_STATE(423)] = 13682,
+  [SMALL_STATE(424)] = 13690,
+  [SMALL_STATE(425)] = 13698,
+  [SMALL_STATE(426)] = 13706,
+  [SMALL_STATE(427)] = 13714,
+  [SMALL_STATE(428)] = 13722,
+  [SMALL_STATE(429)] = 13730,
+  [SMALL_STATE(430)] = 13738,
+  [SMALL_STATE(431)] = 13746,
+  [SMALL_STATE(432)] = 13754,
+  [SMALL_STATE(433)] = 13762,
+  [SMALL_STATE(434)] = 13770,
+  [SMALL_STATE(435)] = 13778,
+  [SMALL_STATE(436)] = 13786,
+  [SMALL_STATE(437)] = 13794,
+  [SMALL_STATE(438)] = 13802,
+  [SMALL_STATE(439)] = 13810,
+  [SMALL_STATE(440)] = 13818,
+  [SMALL_STATE(441)] = 13826,
+  [SMALL_STATE(442)] = 13834,
+  [SMALL_STATE(443)] = 13842,
+  [SMALL_STATE(444)] = 13850,
+  [SMALL_STATE(445)] = 13858,
+  [SMALL_STATE(446)] = 13866,
+  [SMALL_STATE(447)] = 13874,
+  [SMALL_STATE(448)] = 13882,
+  [SMALL_STATE(449)] = 13890,
+  [SMALL_STATE(450)] = 13898,
+  [SMALL_STATE(451)] = 13906,
+  [SMALL_STATE(452)] = 13914,
+  [SMALL_STATE(453)] = 13922,
+  [SMALL_STATE(454)] = 13930,
 };
 
 static const TSParseActionEntry ts_parse_actions[] = {
@@ -17932,728 +19050,732 @@ static const TSParseActionEntry ts_parse_actions[] = {
   [3] = {.entry = {.count = 1, .reusable = true}}, SHIFT_EXTRA(),
   [5] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_module, 0, 0, 0),
   [7] = {.entry = {.count = 1, .reusable = true}}, SHIFT(5),
-  [9] = {.entry = {.count = 1, .reusable = true}}, SHIFT(436),
-  [11] = {.entry = {.count = 1, .reusable = true}}, SHIFT(408),
-  [13] = {.entry = {.count = 1, .reusable = true}}, SHIFT(446),
-  [15] = {.entry = {.count = 1, .reusable = true}}, SHIFT(443),
-  [17] = {.entry = {.count = 1, .reusable = false}}, SHIFT(385),
-  [19] = {.entry = {.count = 1, .reusable = true}}, SHIFT(418),
-  [21] = {.entry = {.count = 1, .reusable = true}}, SHIFT(426),
-  [23] = {.entry = {.count = 1, .reusable = true}}, SHIFT(387),
-  [25] = {.entry = {.count = 1, .reusable = true}}, SHIFT(363),
-  [27] = {.entry = {.count = 1, .reusable = true}}, SHIFT(230),
-  [29] = {.entry = {.count = 1, .reusable = true}}, SHIFT(226),
-  [31] = {.entry = {.count = 1, .reusable = true}}, SHIFT(272),
-  [33] = {.entry = {.count = 1, .reusable = true}}, SHIFT(352),
-  [35] = {.entry = {.count = 1, .reusable = true}}, SHIFT(410),
-  [37] = {.entry = {.count = 1, .reusable = true}}, SHIFT(257),
-  [39] = {.entry = {.count = 1, .reusable = true}}, SHIFT(318),
-  [41] = {.entry = {.count = 1, .reusable = false}}, SHIFT(364),
-  [43] = {.entry = {.count = 1, .reusable = true}}, SHIFT(142),
-  [45] = {.entry = {.count = 1, .reusable = true}}, SHIFT(4),
-  [47] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0),
-  [49] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(5),
-  [52] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(436),
-  [55] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(408),
-  [58] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(446),
-  [61] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(443),
-  [64] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(385),
-  [67] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(418),
-  [70] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(426),
-  [73] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(387),
-  [76] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(363),
-  [79] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(230),
-  [82] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(226),
-  [85] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(272),
-  [88] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(352),
-  [91] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(410),
-  [94] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(257),
-  [97] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(318),
-  [100] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(364),
-  [103] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(142),
-  [106] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(2),
-  [109] = {.entry = {.count = 1, .reusable = true}}, SHIFT(100),
-  [111] = {.entry = {.count = 1, .reusable = true}}, SHIFT(2),
-  [113] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_module, 1, 0, 0),
-  [115] = {.entry = {.count = 1, .reusable = true}}, SHIFT(140),
-  [117] = {.entry = {.count = 1, .reusable = true}}, SHIFT(3),
-  [119] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 3, 0, 6),
-  [121] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 3, 0, 6),
-  [123] = {.entry = {.count = 1, .reusable = false}}, SHIFT(449),
-  [125] = {.entry = {.count = 1, .reusable = true}}, SHIFT(62),
-  [127] = {.entry = {.count = 1, .reusable = true}}, SHIFT(198),
-  [129] = {.entry = {.count = 1, .reusable = false}}, SHIFT(16),
-  [131] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 3, 0, 7),
-  [133] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 3, 0, 7),
-  [135] = {.entry = {.count = 1, .reusable = true}}, SHIFT(67),
-  [137] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 15),
-  [139] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 15),
-  [141] = {.entry = {.count = 1, .reusable = true}}, SHIFT(86),
-  [143] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 2, 0, 1),
-  [145] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 2, 0, 1),
-  [147] = {.entry = {.count = 1, .reusable = true}}, SHIFT(64),
-  [149] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 18),
-  [151] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 18),
-  [153] = {.entry = {.count = 1, .reusable = true}}, SHIFT(98),
-  [155] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 30),
-  [157] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 30),
-  [159] = {.entry = {.count = 1, .reusable = true}}, SHIFT(121),
-  [161] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 7),
-  [163] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 7),
-  [165] = {.entry = {.count = 1, .reusable = true}}, SHIFT(92),
-  [167] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 6),
-  [169] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 6),
-  [171] = {.entry = {.count = 1, .reusable = true}}, SHIFT(84),
-  [173] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 3, 0, 1),
-  [175] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 3, 0, 1),
-  [177] = {.entry = {.count = 1, .reusable = true}}, SHIFT(101),
-  [179] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 17),
-  [181] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 17),
-  [183] = {.entry = {.count = 1, .reusable = true}}, SHIFT(89),
-  [185] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function_directive, 1, 0, 0),
-  [187] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function_directive, 1, 0, 0),
-  [189] = {.entry = {.count = 1, .reusable = true}}, SHIFT(32),
-  [191] = {.entry = {.count = 1, .reusable = false}}, SHIFT(32),
-  [193] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 3, 0, 5),
-  [195] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 3, 0, 5),
-  [197] = {.entry = {.count = 1, .reusable = true}}, SHIFT(133),
-  [199] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 14),
-  [201] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 14),
-  [203] = {.entry = {.count = 1, .reusable = true}}, SHIFT(106),
-  [205] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 24),
-  [207] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 24),
-  [209] = {.entry = {.count = 1, .reusable = true}}, SHIFT(108),
-  [211] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 15),
-  [213] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 15),
-  [215] = {.entry = {.count = 1, .reusable = true}}, SHIFT(111),
-  [217] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 17),
-  [219] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 17),
-  [221] = {.entry = {.count = 1, .reusable = true}}, SHIFT(113),
-  [223] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 29),
-  [225] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 29),
-  [227] = {.entry = {.count = 1, .reusable = true}}, SHIFT(116),
-  [229] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 18),
-  [231] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 18),
-  [233] = {.entry = {.count = 1, .reusable = true}}, SHIFT(119),
-  [235] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 5),
-  [237] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 5),
-  [239] = {.entry = {.count = 1, .reusable = true}}, SHIFT(79),
-  [241] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 29),
-  [243] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 29),
-  [245] = {.entry = {.count = 1, .reusable = true}}, SHIFT(129),
-  [247] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 30),
-  [249] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 30),
-  [251] = {.entry = {.count = 1, .reusable = true}}, SHIFT(134),
-  [253] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 24),
-  [255] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 24),
-  [257] = {.entry = {.count = 1, .reusable = true}}, SHIFT(59),
-  [259] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 40),
-  [261] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 40),
-  [263] = {.entry = {.count = 1, .reusable = true}}, SHIFT(131),
-  [265] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 14),
-  [267] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 14),
-  [269] = {.entry = {.count = 1, .reusable = true}}, SHIFT(81),
-  [271] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 40),
-  [273] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 40),
-  [275] = {.entry = {.count = 1, .reusable = true}}, SHIFT(137),
-  [277] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_function_repeat1, 2, 0, 0),
-  [279] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_function_repeat1, 2, 0, 0),
-  [281] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_function_repeat1, 2, 0, 0), SHIFT_REPEAT(449),
-  [284] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_function_repeat1, 2, 0, 0), SHIFT_REPEAT(16),
-  [287] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function_directive, 2, 0, 0),
-  [289] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function_directive, 2, 0, 0),
-  [291] = {.entry = {.count = 1, .reusable = true}}, SHIFT(273),
-  [293] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function_directive, 3, 0, 0),
-  [295] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function_directive, 3, 0, 0),
-  [297] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_function_directive_repeat1, 2, 0, 0),
-  [299] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_function_directive_repeat1, 2, 0, 0),
-  [301] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_function_directive_repeat1, 2, 0, 0), SHIFT_REPEAT(273),
-  [304] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parameter_list, 4, 0, 0),
-  [306] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_parameter_list, 4, 0, 0),
-  [308] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parameter_list, 3, 0, 0),
-  [310] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_parameter_list, 3, 0, 0),
-  [312] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parameter_list, 2, 0, 0),
-  [314] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_parameter_list, 2, 0, 0),
-  [316] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_target_repeat1, 2, 0, 0),
-  [318] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_target_repeat1, 2, 0, 0), SHIFT_REPEAT(437),
-  [321] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_target_repeat1, 2, 0, 0),
-  [323] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_section_name, 1, 0, 0),
-  [325] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_section_name, 1, 0, 0),
-  [327] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__data_symbol, 1, 0, 0),
-  [329] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__data_symbol, 1, 0, 0),
-  [331] = {.entry = {.count = 1, .reusable = true}}, SHIFT(440),
-  [333] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_data, 2, 0, 0),
-  [335] = {.entry = {.count = 1, .reusable = true}}, SHIFT(298),
-  [337] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_data, 2, 0, 0),
-  [339] = {.entry = {.count = 1, .reusable = true}}, SHIFT(452),
-  [341] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_target, 2, 0, 0),
-  [343] = {.entry = {.count = 1, .reusable = true}}, SHIFT(437),
-  [345] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_target, 2, 0, 0),
-  [347] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_data_repeat1, 2, 0, 0),
-  [349] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_data_repeat1, 2, 0, 0), SHIFT_REPEAT(298),
-  [352] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_data_repeat1, 2, 0, 0),
-  [354] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_target, 3, 0, 0),
-  [356] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_target, 3, 0, 0),
-  [358] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_data, 3, 0, 0),
-  [360] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_data, 3, 0, 0),
-  [362] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_pragma, 3, 0, 0),
-  [364] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_pragma, 3, 0, 0),
-  [366] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_pragma, 4, 0, 0),
-  [368] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_pragma, 4, 0, 0),
-  [370] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_section, 2, 0, 1),
-  [372] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_section, 2, 0, 1),
-  [374] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_file, 5, 0, 0),
-  [376] = {.entry = {.count = 1, .reusable = true}}, SHIFT(448),
-  [378] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_file, 5, 0, 0),
-  [380] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__place, 3, 0, 0),
-  [382] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__place, 3, 0, 0),
-  [384] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__data_offset, 3, 0, 0),
-  [386] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__data_offset, 3, 0, 0),
-  [388] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_file, 3, 0, 0),
-  [390] = {.entry = {.count = 1, .reusable = true}}, SHIFT(444),
-  [392] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_file, 3, 0, 0),
-  [394] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_negative_integer, 2, 0, 0),
-  [396] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_negative_integer, 2, 0, 0),
-  [398] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_loc, 2, 0, 0),
-  [400] = {.entry = {.count = 1, .reusable = true}}, SHIFT(411),
-  [402] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_loc, 2, 0, 0),
-  [404] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 24),
-  [406] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 24),
-  [408] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 12),
-  [410] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 12),
-  [412] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_label, 2, 0, 2),
-  [414] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_label, 2, 0, 2),
-  [416] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 13),
-  [418] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 13),
-  [420] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 2, 0, 3),
-  [422] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 2, 0, 3),
-  [424] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 3, 0, 4),
-  [426] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 3, 0, 4),
-  [428] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 16),
-  [430] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 16),
-  [432] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 4, 0, 5),
-  [434] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 4, 0, 5),
-  [436] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 4, 0, 1),
-  [438] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 4, 0, 1),
-  [440] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 4, 0, 7),
-  [442] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 4, 0, 7),
-  [444] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 4, 0, 3),
-  [446] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 4, 0, 3),
-  [448] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declaration, 2, 0, 0),
-  [450] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_declaration, 2, 0, 0),
-  [452] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declaration, 4, 0, 0),
-  [454] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_declaration, 4, 0, 0),
-  [456] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 4, 0, 9),
-  [458] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 4, 0, 9),
-  [460] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 3, 0, 1),
-  [462] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 3, 0, 1),
-  [464] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_alias, 5, 0, 0),
-  [466] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_alias, 5, 0, 0),
-  [468] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 3, 0, 3),
-  [470] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 3, 0, 3),
-  [472] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 5),
-  [474] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 5),
-  [476] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 20),
-  [478] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 20),
-  [480] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 21),
-  [482] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 21),
-  [484] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declaration, 3, 0, 0),
-  [486] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_declaration, 3, 0, 0),
-  [488] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 6),
-  [490] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 6),
-  [492] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 22),
-  [494] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 22),
-  [496] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 23),
-  [498] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 23),
-  [500] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 3, 0, 9),
-  [502] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 3, 0, 9),
-  [504] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 25),
-  [506] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 25),
-  [508] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_address_size, 2, 0, 0),
-  [510] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_address_size, 2, 0, 0),
-  [512] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 7),
-  [514] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 7),
-  [516] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 26),
-  [518] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 26),
-  [520] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 5, 0, 5),
-  [522] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 5, 0, 5),
-  [524] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 5, 0, 17),
-  [526] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 5, 0, 17),
-  [528] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 5, 0, 7),
-  [530] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 5, 0, 7),
-  [532] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 5, 0, 3),
-  [534] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 5, 0, 3),
-  [536] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 28),
-  [538] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 28),
-  [540] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_block, 3, 0, 0),
-  [542] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_block, 3, 0, 0),
-  [544] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 1),
-  [546] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 1),
-  [548] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declaration, 5, 0, 0),
-  [550] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_declaration, 5, 0, 0),
-  [552] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 5, 0, 9),
-  [554] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 5, 0, 9),
-  [556] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_target_list, 4, 0, 0),
-  [558] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_target_list, 4, 0, 0),
-  [560] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_version, 2, 0, 0),
-  [562] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_version, 2, 0, 0),
-  [564] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 14),
-  [566] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 14),
-  [568] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 32),
-  [570] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 32),
-  [572] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 33),
-  [574] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 33),
-  [576] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 15),
-  [578] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 15),
-  [580] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 34),
-  [582] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 34),
-  [584] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 17),
-  [586] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 17),
-  [588] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 35),
-  [590] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 35),
-  [592] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 6, 0, 17),
-  [594] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 6, 0, 17),
-  [596] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 37),
-  [598] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 37),
-  [600] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_difference, 3, 0, 0),
-  [602] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_difference, 3, 0, 0),
-  [604] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 18),
-  [606] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 18),
-  [608] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 38),
-  [610] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 38),
-  [612] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 39),
-  [614] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 39),
-  [616] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_target_list, 3, 0, 0),
-  [618] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_target_list, 3, 0, 0),
-  [620] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_section, 3, 0, 4),
-  [622] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_section, 3, 0, 4),
-  [624] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 6, 0, 9),
-  [626] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 6, 0, 9),
-  [628] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_file, 7, 0, 0),
-  [630] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_file, 7, 0, 0),
-  [632] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 41),
-  [634] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 41),
-  [636] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 29),
-  [638] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 29),
-  [640] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 42),
-  [642] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 42),
-  [644] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 43),
-  [646] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 43),
-  [648] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 30),
-  [650] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 30),
-  [652] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 44),
-  [654] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 44),
-  [656] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_loc, 8, 0, 0),
-  [658] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_loc, 8, 0, 0),
-  [660] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 8, 0, 40),
-  [662] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 8, 0, 40),
-  [664] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 8, 0, 46),
-  [666] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 8, 0, 46),
-  [668] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 11),
-  [670] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 11),
-  [672] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_block, 2, 0, 0),
-  [674] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_block, 2, 0, 0),
-  [676] = {.entry = {.count = 1, .reusable = true}}, SHIFT(195),
-  [678] = {.entry = {.count = 1, .reusable = true}}, SHIFT(61),
-  [680] = {.entry = {.count = 1, .reusable = true}}, SHIFT(65),
-  [682] = {.entry = {.count = 1, .reusable = true}}, SHIFT(197),
-  [684] = {.entry = {.count = 1, .reusable = true}}, SHIFT(219),
-  [686] = {.entry = {.count = 1, .reusable = true}}, SHIFT(190),
-  [688] = {.entry = {.count = 1, .reusable = true}}, SHIFT(146),
-  [690] = {.entry = {.count = 1, .reusable = false}}, SHIFT(171),
-  [692] = {.entry = {.count = 1, .reusable = false}}, SHIFT(286),
-  [694] = {.entry = {.count = 1, .reusable = false}}, SHIFT(240),
-  [696] = {.entry = {.count = 1, .reusable = false}}, SHIFT(144),
-  [698] = {.entry = {.count = 1, .reusable = true}}, SHIFT(88),
-  [700] = {.entry = {.count = 1, .reusable = false}}, SHIFT(173),
-  [702] = {.entry = {.count = 1, .reusable = false}}, SHIFT(269),
-  [704] = {.entry = {.count = 1, .reusable = false}}, SHIFT(234),
-  [706] = {.entry = {.count = 1, .reusable = false}}, SHIFT(145),
-  [708] = {.entry = {.count = 1, .reusable = true}}, SHIFT(78),
-  [710] = {.entry = {.count = 1, .reusable = false}}, SHIFT(170),
-  [712] = {.entry = {.count = 1, .reusable = false}}, SHIFT(281),
-  [714] = {.entry = {.count = 1, .reusable = false}}, SHIFT(241),
-  [716] = {.entry = {.count = 1, .reusable = false}}, SHIFT(201),
-  [718] = {.entry = {.count = 1, .reusable = true}}, SHIFT(75),
-  [720] = {.entry = {.count = 1, .reusable = false}}, SHIFT(172),
-  [722] = {.entry = {.count = 1, .reusable = false}}, SHIFT(285),
-  [724] = {.entry = {.count = 1, .reusable = false}}, SHIFT(239),
-  [726] = {.entry = {.count = 1, .reusable = true}}, SHIFT(203),
-  [728] = {.entry = {.count = 1, .reusable = true}}, SHIFT(372),
-  [730] = {.entry = {.count = 1, .reusable = false}}, SHIFT(182),
-  [732] = {.entry = {.count = 1, .reusable = false}}, SHIFT(374),
-  [734] = {.entry = {.count = 1, .reusable = false}}, SHIFT(250),
-  [736] = {.entry = {.count = 1, .reusable = false}}, SHIFT(413),
-  [738] = {.entry = {.count = 1, .reusable = false}}, SHIFT(184),
-  [740] = {.entry = {.count = 1, .reusable = true}}, SHIFT(184),
-  [742] = {.entry = {.count = 1, .reusable = false}}, SHIFT(346),
-  [744] = {.entry = {.count = 1, .reusable = false}}, SHIFT(242),
-  [746] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_binary, 3, 0, 0),
-  [748] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_binary, 3, 0, 0),
-  [750] = {.entry = {.count = 1, .reusable = true}}, SHIFT(215),
-  [752] = {.entry = {.count = 1, .reusable = true}}, SHIFT(206),
-  [754] = {.entry = {.count = 1, .reusable = true}}, SHIFT(207),
-  [756] = {.entry = {.count = 1, .reusable = false}}, SHIFT(207),
-  [758] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parenthesized, 3, 0, 0),
-  [760] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_parenthesized, 3, 0, 0),
-  [762] = {.entry = {.count = 1, .reusable = false}}, SHIFT(213),
-  [764] = {.entry = {.count = 1, .reusable = false}}, SHIFT(216),
-  [766] = {.entry = {.count = 1, .reusable = true}}, SHIFT(209),
-  [768] = {.entry = {.count = 1, .reusable = false}}, SHIFT(212),
-  [770] = {.entry = {.count = 1, .reusable = true}}, SHIFT(205),
-  [772] = {.entry = {.count = 1, .reusable = true}}, SHIFT(213),
-  [774] = {.entry = {.count = 1, .reusable = true}}, SHIFT(220),
-  [776] = {.entry = {.count = 1, .reusable = true}}, SHIFT(159),
-  [778] = {.entry = {.count = 1, .reusable = true}}, SHIFT(314),
-  [780] = {.entry = {.count = 1, .reusable = true}}, SHIFT(165),
-  [782] = {.entry = {.count = 1, .reusable = false}}, SHIFT(169),
-  [784] = {.entry = {.count = 1, .reusable = true}}, SHIFT(180),
-  [786] = {.entry = {.count = 1, .reusable = false}}, SHIFT(180),
-  [788] = {.entry = {.count = 1, .reusable = false}}, SHIFT(259),
-  [790] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_conditional, 5, 0, 0),
-  [792] = {.entry = {.count = 1, .reusable = true}}, SHIFT(217),
-  [794] = {.entry = {.count = 1, .reusable = true}}, SHIFT(211),
-  [796] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_cast, 4, 0, 0),
-  [798] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_cast, 4, 0, 0),
-  [800] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_unary, 2, 0, 0),
-  [802] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_unary, 2, 0, 0),
-  [804] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_offset, 3, 0, 0),
-  [806] = {.entry = {.count = 1, .reusable = false}}, SHIFT(179),
-  [808] = {.entry = {.count = 1, .reusable = true}}, SHIFT(179),
-  [810] = {.entry = {.count = 1, .reusable = false}}, SHIFT(307),
-  [812] = {.entry = {.count = 1, .reusable = true}}, SHIFT(167),
-  [814] = {.entry = {.count = 1, .reusable = false}}, SHIFT(383),
-  [816] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(159),
-  [819] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(219),
-  [822] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(203),
-  [825] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(167),
-  [828] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(169),
-  [831] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(180),
-  [834] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(180),
-  [837] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(259),
-  [840] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_generic, 6, 0, 45),
-  [842] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__constant, 1, 0, 0),
-  [844] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__constant, 1, 0, 0),
-  [846] = {.entry = {.count = 1, .reusable = true}}, SHIFT(194),
-  [848] = {.entry = {.count = 1, .reusable = true}}, SHIFT(147),
-  [850] = {.entry = {.count = 1, .reusable = true}}, SHIFT(72),
-  [852] = {.entry = {.count = 1, .reusable = true}}, SHIFT(103),
-  [854] = {.entry = {.count = 1, .reusable = true}}, SHIFT(266),
-  [856] = {.entry = {.count = 1, .reusable = true}}, SHIFT(193),
-  [858] = {.entry = {.count = 1, .reusable = true}}, SHIFT(189),
-  [860] = {.entry = {.count = 1, .reusable = true}}, SHIFT(321),
-  [862] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_vector_repeat1, 2, 0, 0),
-  [864] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_address_repeat1, 2, 0, 0),
-  [866] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declarator, 3, 0, 19),
-  [868] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__any_argument, 1, 0, 0),
-  [870] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__entry, 1, 0, 0),
-  [872] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declarator, 4, 0, 31),
-  [874] = {.entry = {.count = 1, .reusable = true}}, SHIFT(149),
-  [876] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_field_value, 3, 0, 0),
-  [878] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_instruction_repeat2, 2, 0, 0),
-  [880] = {.entry = {.count = 1, .reusable = true}}, SHIFT(178),
-  [882] = {.entry = {.count = 1, .reusable = false}}, SHIFT(178),
-  [884] = {.entry = {.count = 1, .reusable = false}}, SHIFT(284),
-  [886] = {.entry = {.count = 1, .reusable = true}}, SHIFT(181),
-  [888] = {.entry = {.count = 1, .reusable = false}}, SHIFT(181),
-  [890] = {.entry = {.count = 1, .reusable = false}}, SHIFT(274),
-  [892] = {.entry = {.count = 1, .reusable = true}}, SHIFT(208),
-  [894] = {.entry = {.count = 1, .reusable = false}}, SHIFT(177),
-  [896] = {.entry = {.count = 1, .reusable = true}}, SHIFT(177),
-  [898] = {.entry = {.count = 1, .reusable = false}}, SHIFT(370),
-  [900] = {.entry = {.count = 1, .reusable = false}}, SHIFT(256),
-  [902] = {.entry = {.count = 1, .reusable = false}}, SHIFT(175),
-  [904] = {.entry = {.count = 1, .reusable = true}}, SHIFT(175),
-  [906] = {.entry = {.count = 1, .reusable = false}}, SHIFT(328),
-  [908] = {.entry = {.count = 1, .reusable = false}}, SHIFT(248),
-  [910] = {.entry = {.count = 1, .reusable = true}}, SHIFT(342),
-  [912] = {.entry = {.count = 1, .reusable = true}}, SHIFT(308),
-  [914] = {.entry = {.count = 1, .reusable = false}}, SHIFT(176),
-  [916] = {.entry = {.count = 1, .reusable = true}}, SHIFT(176),
-  [918] = {.entry = {.count = 1, .reusable = false}}, SHIFT(359),
-  [920] = {.entry = {.count = 1, .reusable = false}}, SHIFT(283),
-  [922] = {.entry = {.count = 1, .reusable = false}}, SHIFT(191),
-  [924] = {.entry = {.count = 1, .reusable = true}}, SHIFT(191),
-  [926] = {.entry = {.count = 1, .reusable = false}}, SHIFT(333),
-  [928] = {.entry = {.count = 1, .reusable = false}}, SHIFT(174),
-  [930] = {.entry = {.count = 1, .reusable = true}}, SHIFT(174),
-  [932] = {.entry = {.count = 1, .reusable = false}}, SHIFT(323),
-  [934] = {.entry = {.count = 1, .reusable = false}}, SHIFT(260),
-  [936] = {.entry = {.count = 1, .reusable = true}}, SHIFT(393),
-  [938] = {.entry = {.count = 1, .reusable = false}}, SHIFT(162),
-  [940] = {.entry = {.count = 1, .reusable = true}}, SHIFT(162),
-  [942] = {.entry = {.count = 1, .reusable = false}}, SHIFT(262),
-  [944] = {.entry = {.count = 1, .reusable = true}}, SHIFT(38),
-  [946] = {.entry = {.count = 1, .reusable = false}}, SHIFT(192),
-  [948] = {.entry = {.count = 1, .reusable = true}}, SHIFT(192),
-  [950] = {.entry = {.count = 1, .reusable = false}}, SHIFT(389),
-  [952] = {.entry = {.count = 1, .reusable = true}}, SHIFT(264),
-  [954] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_instruction_repeat1, 2, 0, 0),
-  [956] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_instruction_repeat1, 2, 0, 0),
-  [958] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_instruction_repeat1, 2, 0, 0), SHIFT_REPEAT(201),
-  [961] = {.entry = {.count = 1, .reusable = false}}, SHIFT(183),
-  [963] = {.entry = {.count = 1, .reusable = true}}, SHIFT(183),
-  [965] = {.entry = {.count = 1, .reusable = false}}, SHIFT(388),
-  [967] = {.entry = {.count = 1, .reusable = false}}, SHIFT(188),
-  [969] = {.entry = {.count = 1, .reusable = true}}, SHIFT(188),
-  [971] = {.entry = {.count = 1, .reusable = false}}, SHIFT(156),
-  [973] = {.entry = {.count = 1, .reusable = true}}, SHIFT(156),
-  [975] = {.entry = {.count = 1, .reusable = false}}, SHIFT(157),
-  [977] = {.entry = {.count = 1, .reusable = true}}, SHIFT(157),
-  [979] = {.entry = {.count = 1, .reusable = false}}, SHIFT(158),
-  [981] = {.entry = {.count = 1, .reusable = true}}, SHIFT(158),
-  [983] = {.entry = {.count = 1, .reusable = false}}, SHIFT(160),
-  [985] = {.entry = {.count = 1, .reusable = true}}, SHIFT(160),
-  [987] = {.entry = {.count = 1, .reusable = false}}, SHIFT(152),
-  [989] = {.entry = {.count = 1, .reusable = true}}, SHIFT(152),
-  [991] = {.entry = {.count = 1, .reusable = false}}, SHIFT(163),
-  [993] = {.entry = {.count = 1, .reusable = true}}, SHIFT(163),
-  [995] = {.entry = {.count = 1, .reusable = false}}, SHIFT(187),
-  [997] = {.entry = {.count = 1, .reusable = true}}, SHIFT(187),
-  [999] = {.entry = {.count = 1, .reusable = false}}, SHIFT(155),
-  [1001] = {.entry = {.count = 1, .reusable = true}}, SHIFT(155),
-  [1003] = {.entry = {.count = 1, .reusable = false}}, SHIFT(148),
-  [1005] = {.entry = {.count = 1, .reusable = true}}, SHIFT(148),
-  [1007] = {.entry = {.count = 1, .reusable = false}}, SHIFT(161),
-  [1009] = {.entry = {.count = 1, .reusable = true}}, SHIFT(161),
-  [1011] = {.entry = {.count = 1, .reusable = false}}, SHIFT(151),
-  [1013] = {.entry = {.count = 1, .reusable = true}}, SHIFT(151),
-  [1015] = {.entry = {.count = 1, .reusable = false}}, SHIFT(153),
-  [1017] = {.entry = {.count = 1, .reusable = true}}, SHIFT(153),
-  [1019] = {.entry = {.count = 1, .reusable = false}}, SHIFT(154),
-  [1021] = {.entry = {.count = 1, .reusable = true}}, SHIFT(154),
-  [1023] = {.entry = {.count = 1, .reusable = false}}, SHIFT(168),
-  [1025] = {.entry = {.count = 1, .reusable = true}}, SHIFT(168),
-  [1027] = {.entry = {.count = 1, .reusable = false}}, SHIFT(150),
-  [1029] = {.entry = {.count = 1, .reusable = true}}, SHIFT(150),
-  [1031] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym__storage_repeat1, 2, 0, 0),
-  [1033] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym__storage_repeat1, 2, 0, 0), SHIFT_REPEAT(352),
-  [1036] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym__storage_repeat1, 2, 0, 0), SHIFT_REPEAT(410),
-  [1039] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0),
-  [1041] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0),
-  [1043] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_attribute, 4, 0, 0),
-  [1045] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_attribute, 5, 0, 0),
-  [1047] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_linkage, 1, 0, 0),
-  [1049] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__storage, 4, 0, 0),
-  [1051] = {.entry = {.count = 1, .reusable = false}}, SHIFT(350),
-  [1053] = {.entry = {.count = 1, .reusable = false}}, SHIFT(451),
-  [1055] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__storage, 4, 0, 0),
-  [1057] = {.entry = {.count = 1, .reusable = false}}, SHIFT(231),
-  [1059] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__storage, 2, 0, 0),
-  [1061] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__storage, 2, 0, 0),
-  [1063] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__storage, 3, 0, 0),
-  [1065] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__storage, 3, 0, 0),
-  [1067] = {.entry = {.count = 1, .reusable = true}}, SHIFT(428),
-  [1069] = {.entry = {.count = 1, .reusable = true}}, SHIFT(42),
-  [1071] = {.entry = {.count = 1, .reusable = true}}, SHIFT(43),
-  [1073] = {.entry = {.count = 1, .reusable = true}}, SHIFT(40),
-  [1075] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym__storage_repeat2, 2, 0, 0),
-  [1077] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym__storage_repeat2, 2, 0, 0), SHIFT_REPEAT(350),
-  [1080] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym__storage_repeat2, 2, 0, 0), SHIFT_REPEAT(451),
-  [1083] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym__storage_repeat2, 2, 0, 0),
-  [1085] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym__storage_repeat2, 2, 0, 0), SHIFT_REPEAT(231),
-  [1088] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_align, 2, 0, 0),
-  [1090] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_selection, 2, 0, 0),
-  [1092] = {.entry = {.count = 1, .reusable = true}}, SHIFT(243),
-  [1094] = {.entry = {.count = 1, .reusable = true}}, SHIFT(210),
-  [1096] = {.entry = {.count = 1, .reusable = true}}, SHIFT(199),
-  [1098] = {.entry = {.count = 1, .reusable = true}}, SHIFT(384),
-  [1100] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declarator, 1, 0, 2),
-  [1102] = {.entry = {.count = 1, .reusable = true}}, SHIFT(301),
-  [1104] = {.entry = {.count = 1, .reusable = true}}, SHIFT(270),
-  [1106] = {.entry = {.count = 1, .reusable = true}}, SHIFT(185),
-  [1108] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_selection_repeat1, 2, 0, 0),
-  [1110] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_selection_repeat1, 2, 0, 0), SHIFT_REPEAT(243),
-  [1113] = {.entry = {.count = 1, .reusable = true}}, SHIFT(415),
-  [1115] = {.entry = {.count = 1, .reusable = false}}, SHIFT(228),
-  [1117] = {.entry = {.count = 1, .reusable = false}}, SHIFT(229),
-  [1119] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_selection_repeat1, 1, 0, 8),
-  [1121] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_attribute, 5, 0, 0),
-  [1123] = {.entry = {.count = 1, .reusable = true}}, SHIFT(76),
-  [1125] = {.entry = {.count = 1, .reusable = true}}, SHIFT(196),
-  [1127] = {.entry = {.count = 1, .reusable = true}}, SHIFT(254),
-  [1129] = {.entry = {.count = 1, .reusable = true}}, SHIFT(71),
-  [1131] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declarator, 2, 0, 2),
-  [1133] = {.entry = {.count = 1, .reusable = true}}, SHIFT(186),
-  [1135] = {.entry = {.count = 1, .reusable = false}}, SHIFT(227),
-  [1137] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__argument, 1, 0, 0),
-  [1139] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_align, 2, 0, 0),
-  [1141] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_declarator_repeat1, 2, 0, 0),
-  [1143] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_declarator_repeat1, 2, 0, 0), SHIFT_REPEAT(270),
-  [1146] = {.entry = {.count = 1, .reusable = true}}, SHIFT(287),
-  [1148] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_attribute, 4, 0, 0),
-  [1150] = {.entry = {.count = 1, .reusable = true}}, SHIFT(9),
-  [1152] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_vector, 4, 0, 0),
-  [1154] = {.entry = {.count = 1, .reusable = true}}, SHIFT(442),
-  [1156] = {.entry = {.count = 1, .reusable = true}}, SHIFT(202),
-  [1158] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_dimension, 3, 0, 0),
-  [1160] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_negated, 2, 0, 0),
-  [1162] = {.entry = {.count = 1, .reusable = true}}, SHIFT(41),
-  [1164] = {.entry = {.count = 1, .reusable = true}}, SHIFT(6),
-  [1166] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_generic, 4, 0, 45),
-  [1168] = {.entry = {.count = 1, .reusable = true}}, SHIFT(218),
-  [1170] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_vector, 3, 0, 0),
-  [1172] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_dimension, 2, 0, 0),
-  [1174] = {.entry = {.count = 1, .reusable = true}}, SHIFT(69),
-  [1176] = {.entry = {.count = 1, .reusable = true}}, SHIFT(267),
-  [1178] = {.entry = {.count = 1, .reusable = true}}, SHIFT(406),
-  [1180] = {.entry = {.count = 1, .reusable = true}}, SHIFT(378),
-  [1182] = {.entry = {.count = 1, .reusable = true}}, SHIFT(123),
-  [1184] = {.entry = {.count = 1, .reusable = true}}, SHIFT(450),
-  [1186] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_space, 1, 0, 0),
-  [1188] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_space, 1, 0, 0),
-  [1190] = {.entry = {.count = 1, .reusable = true}}, SHIFT(35),
-  [1192] = {.entry = {.count = 1, .reusable = true}}, SHIFT(94),
-  [1194] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_prototype_repeat1, 2, 0, 0),
-  [1196] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_prototype_repeat1, 2, 0, 0), SHIFT_REPEAT(254),
-  [1199] = {.entry = {.count = 1, .reusable = true}}, SHIFT(349),
-  [1201] = {.entry = {.count = 1, .reusable = true}}, SHIFT(70),
-  [1203] = {.entry = {.count = 1, .reusable = true}}, SHIFT(95),
-  [1205] = {.entry = {.count = 1, .reusable = true}}, SHIFT(96),
-  [1207] = {.entry = {.count = 1, .reusable = true}}, SHIFT(115),
-  [1209] = {.entry = {.count = 1, .reusable = true}}, SHIFT(277),
-  [1211] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__parameter_name, 1, 0, 2),
-  [1213] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_function_directive_repeat1, 2, 0, 0), SHIFT_REPEAT(277),
-  [1216] = {.entry = {.count = 1, .reusable = true}}, SHIFT(427),
-  [1218] = {.entry = {.count = 1, .reusable = true}}, SHIFT(382),
-  [1220] = {.entry = {.count = 1, .reusable = true}}, SHIFT(361),
-  [1222] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_attribute_repeat1, 2, 0, 0), SHIFT_REPEAT(401),
-  [1225] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_attribute_repeat1, 2, 0, 0),
-  [1227] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_parameter_list_repeat1, 2, 0, 0), SHIFT_REPEAT(204),
-  [1230] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_parameter_list_repeat1, 2, 0, 0),
-  [1232] = {.entry = {.count = 1, .reusable = true}}, SHIFT(305),
-  [1234] = {.entry = {.count = 1, .reusable = true}}, SHIFT(431),
-  [1236] = {.entry = {.count = 1, .reusable = true}}, SHIFT(141),
-  [1238] = {.entry = {.count = 1, .reusable = true}}, SHIFT(104),
-  [1240] = {.entry = {.count = 1, .reusable = true}}, SHIFT(54),
-  [1242] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_attribute_item, 1, 0, 0),
-  [1244] = {.entry = {.count = 1, .reusable = true}}, SHIFT(422),
-  [1246] = {.entry = {.count = 1, .reusable = true}}, SHIFT(401),
-  [1248] = {.entry = {.count = 1, .reusable = true}}, SHIFT(224),
-  [1250] = {.entry = {.count = 1, .reusable = true}}, SHIFT(416),
-  [1252] = {.entry = {.count = 1, .reusable = true}}, SHIFT(368),
-  [1254] = {.entry = {.count = 1, .reusable = true}}, SHIFT(74),
-  [1256] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_vector_repeat1, 2, 0, 0), SHIFT_REPEAT(193),
-  [1259] = {.entry = {.count = 1, .reusable = true}}, SHIFT(225),
-  [1261] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_address, 4, 0, 0),
-  [1263] = {.entry = {.count = 1, .reusable = true}}, SHIFT(367),
-  [1265] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_address_repeat1, 2, 0, 0), SHIFT_REPEAT(189),
-  [1268] = {.entry = {.count = 1, .reusable = true}}, SHIFT(166),
-  [1270] = {.entry = {.count = 1, .reusable = true}}, SHIFT(369),
-  [1272] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_subscript, 4, 0, 0),
-  [1274] = {.entry = {.count = 1, .reusable = true}}, SHIFT(10),
-  [1276] = {.entry = {.count = 1, .reusable = false}}, SHIFT(288),
-  [1278] = {.entry = {.count = 1, .reusable = true}}, SHIFT(288),
-  [1280] = {.entry = {.count = 1, .reusable = true}}, SHIFT(204),
-  [1282] = {.entry = {.count = 1, .reusable = true}}, SHIFT(37),
-  [1284] = {.entry = {.count = 1, .reusable = true}}, SHIFT(110),
-  [1286] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_pragma_repeat1, 2, 0, 0), SHIFT_REPEAT(431),
-  [1289] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_pragma_repeat1, 2, 0, 0),
-  [1291] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_value_list, 2, 0, 0),
-  [1293] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_target_list_repeat1, 2, 0, 0),
-  [1295] = {.entry = {.count = 1, .reusable = true}}, SHIFT(36),
-  [1297] = {.entry = {.count = 1, .reusable = true}}, SHIFT(245),
-  [1299] = {.entry = {.count = 1, .reusable = true}}, SHIFT(125),
-  [1301] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_address, 3, 0, 0),
-  [1303] = {.entry = {.count = 1, .reusable = true}}, SHIFT(373),
-  [1305] = {.entry = {.count = 1, .reusable = true}}, SHIFT(97),
-  [1307] = {.entry = {.count = 1, .reusable = true}}, SHIFT(102),
-  [1309] = {.entry = {.count = 1, .reusable = true}}, SHIFT(403),
-  [1311] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_instruction_repeat2, 2, 0, 0), SHIFT_REPEAT(147),
-  [1314] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_value_list, 3, 0, 0),
-  [1316] = {.entry = {.count = 1, .reusable = true}}, SHIFT(83),
-  [1318] = {.entry = {.count = 1, .reusable = true}}, SHIFT(235),
-  [1320] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_attribute_item_repeat1, 2, 0, 0), SHIFT_REPEAT(427),
-  [1323] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_attribute_item_repeat1, 2, 0, 0),
-  [1325] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_argument_list_repeat1, 2, 0, 0), SHIFT_REPEAT(166),
-  [1328] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_argument_list_repeat1, 2, 0, 0),
-  [1330] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_target_list_repeat1, 2, 0, 0), SHIFT_REPEAT(378),
-  [1333] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_value_list, 4, 0, 0),
-  [1335] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_mask, 4, 0, 0),
-  [1337] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_declaration_repeat1, 2, 0, 0), SHIFT_REPEAT(368),
-  [1340] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_declaration_repeat1, 2, 0, 0),
-  [1342] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_bank, 3, 0, 0),
-  [1344] = {.entry = {.count = 1, .reusable = true}}, SHIFT(258),
-  [1346] = {.entry = {.count = 1, .reusable = true}}, SHIFT(251),
-  [1348] = {.entry = {.count = 1, .reusable = true}}, SHIFT(48),
-  [1350] = {.entry = {.count = 1, .reusable = true}}, SHIFT(232),
-  [1352] = {.entry = {.count = 1, .reusable = true}}, SHIFT(49),
-  [1354] = {.entry = {.count = 1, .reusable = true}}, SHIFT(255),
-  [1356] = {.entry = {.count = 1, .reusable = true}}, SHIFT(395),
-  [1358] = {.entry = {.count = 1, .reusable = true}}, SHIFT(244),
-  [1360] = {.entry = {.count = 1, .reusable = true}}, SHIFT(396),
-  [1362] = {.entry = {.count = 1, .reusable = true}}, SHIFT(73),
-  [1364] = {.entry = {.count = 1, .reusable = true}}, SHIFT(299),
-  [1366] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_attribute_item, 4, 0, 0),
-  [1368] = {.entry = {.count = 1, .reusable = true}}, SHIFT(432),
-  [1370] = {.entry = {.count = 1, .reusable = true}}, SHIFT(438),
-  [1372] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_pair, 3, 0, 0),
-  [1374] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_address, 5, 0, 36),
-  [1376] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_argument_list, 5, 0, 0),
-  [1378] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_argument_list, 2, 0, 0),
-  [1380] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_address, 4, 0, 27),
-  [1382] = {.entry = {.count = 1, .reusable = true}}, SHIFT(392),
-  [1384] = {.entry = {.count = 1, .reusable = true}}, SHIFT(341),
-  [1386] = {.entry = {.count = 1, .reusable = true}}, SHIFT(223),
-  [1388] = {.entry = {.count = 1, .reusable = true}}, SHIFT(315),
-  [1390] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parameter, 2, 0, 10),
-  [1392] = {.entry = {.count = 1, .reusable = true}}, SHIFT(412),
-  [1394] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_attribute_item, 5, 0, 0),
-  [1396] = {.entry = {.count = 1, .reusable = false}}, SHIFT(365),
-  [1398] = {.entry = {.count = 1, .reusable = true}}, SHIFT(365),
-  [1400] = {.entry = {.count = 1, .reusable = true}}, SHIFT(271),
-  [1402] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_range, 3, 0, 0),
-  [1404] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_argument_list, 3, 0, 0),
-  [1406] = {.entry = {.count = 1, .reusable = true}}, SHIFT(331),
-  [1408] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_label_range, 4, 0, 0),
-  [1410] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__parameter_name, 2, 0, 2),
-  [1412] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_argument_list, 6, 0, 0),
-  [1414] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_guard, 3, 0, 0),
-  [1416] = {.entry = {.count = 1, .reusable = true}}, SHIFT(344),
-  [1418] = {.entry = {.count = 1, .reusable = true}}, SHIFT(261),
-  [1420] = {.entry = {.count = 1, .reusable = true}}, SHIFT(380),
-  [1422] = {.entry = {.count = 1, .reusable = true}}, SHIFT(44),
-  [1424] = {.entry = {.count = 1, .reusable = true}}, SHIFT(397),
-  [1426] = {.entry = {.count = 1, .reusable = true}}, SHIFT(402),
-  [1428] = {.entry = {.count = 1, .reusable = true}}, SHIFT(263),
-  [1430] = {.entry = {.count = 1, .reusable = true}}, SHIFT(445),
-  [1432] = {.entry = {.count = 1, .reusable = true}}, SHIFT(214),
-  [1434] = {.entry = {.count = 1, .reusable = true}}, SHIFT(7),
-  [1436] = {.entry = {.count = 1, .reusable = true}}, SHIFT(405),
-  [1438] = {.entry = {.count = 1, .reusable = true}}, SHIFT(391),
-  [1440] = {.entry = {.count = 1, .reusable = true}}, SHIFT(8),
-  [1442] = {.entry = {.count = 1, .reusable = true}}, SHIFT(312),
-  [1444] = {.entry = {.count = 1, .reusable = true}}, SHIFT(421),
-  [1446] = {.entry = {.count = 1, .reusable = true}}, SHIFT(425),
-  [1448] = {.entry = {.count = 1, .reusable = true}}, SHIFT(292),
-  [1450] = {.entry = {.count = 1, .reusable = true}}, SHIFT(11),
-  [1452] = {.entry = {.count = 1, .reusable = true}}, SHIFT(77),
-  [1454] = {.entry = {.count = 1, .reusable = true}}, SHIFT(420),
-  [1456] = {.entry = {.count = 1, .reusable = true}}, SHIFT(381),
-  [1458] = {.entry = {.count = 1, .reusable = true}}, SHIFT(57),
-  [1460] = {.entry = {.count = 1, .reusable = true}},  ACCEPT_INPUT(),
-  [1462] = {.entry = {.count = 1, .reusable = true}}, SHIFT(246),
-  [1464] = {.entry = {.count = 1, .reusable = true}}, SHIFT(376),
-  [1466] = {.entry = {.count = 1, .reusable = true}}, SHIFT(404),
-  [1468] = {.entry = {.count = 1, .reusable = true}}, SHIFT(143),
-  [1470] = {.entry = {.count = 1, .reusable = true}}, SHIFT(407),
-  [1472] = {.entry = {.count = 1, .reusable = true}}, SHIFT(105),
-  [1474] = {.entry = {.count = 1, .reusable = true}}, SHIFT(51),
-  [1476] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_guard, 2, 0, 0),
-  [1478] = {.entry = {.count = 1, .reusable = true}}, SHIFT(265),
-  [1480] = {.entry = {.count = 1, .reusable = true}}, SHIFT(55),
-  [1482] = {.entry = {.count = 1, .reusable = true}}, SHIFT(164),
-  [1484] = {.entry = {.count = 1, .reusable = true}}, SHIFT(439),
-  [1486] = {.entry = {.count = 1, .reusable = true}}, SHIFT(447),
-  [1488] = {.entry = {.count = 1, .reusable = true}}, SHIFT(52),
-  [1490] = {.entry = {.count = 1, .reusable = true}}, SHIFT(53),
-  [1492] = {.entry = {.count = 1, .reusable = true}}, SHIFT(91),
-  [1494] = {.entry = {.count = 1, .reusable = true}}, SHIFT(56),
-  [1496] = {.entry = {.count = 1, .reusable = true}}, SHIFT(126),
-  [1498] = {.entry = {.count = 1, .reusable = true}}, SHIFT(351),
-  [1500] = {.entry = {.count = 1, .reusable = true}}, SHIFT(409),
-  [1502] = {.entry = {.count = 1, .reusable = true}}, SHIFT(360),
-  [1504] = {.entry = {.count = 1, .reusable = true}}, SHIFT(118),
+  [9] = {.entry = {.count = 1, .reusable = true}}, SHIFT(452),
+  [11] = {.entry = {.count = 1, .reusable = true}}, SHIFT(419),
+  [13] = {.entry = {.count = 1, .reusable = true}}, SHIFT(425),
+  [15] = {.entry = {.count = 1, .reusable = true}}, SHIFT(432),
+  [17] = {.entry = {.count = 1, .reusable = false}}, SHIFT(394),
+  [19] = {.entry = {.count = 1, .reusable = true}}, SHIFT(398),
+  [21] = {.entry = {.count = 1, .reusable = true}}, SHIFT(413),
+  [23] = {.entry = {.count = 1, .reusable = true}}, SHIFT(406),
+  [25] = {.entry = {.count = 1, .reusable = true}}, SHIFT(371),
+  [27] = {.entry = {.count = 1, .reusable = true}}, SHIFT(368),
+  [29] = {.entry = {.count = 1, .reusable = true}}, SHIFT(229),
+  [31] = {.entry = {.count = 1, .reusable = true}}, SHIFT(225),
+  [33] = {.entry = {.count = 1, .reusable = true}}, SHIFT(273),
+  [35] = {.entry = {.count = 1, .reusable = true}}, SHIFT(332),
+  [37] = {.entry = {.count = 1, .reusable = true}}, SHIFT(438),
+  [39] = {.entry = {.count = 1, .reusable = true}}, SHIFT(257),
+  [41] = {.entry = {.count = 1, .reusable = true}}, SHIFT(302),
+  [43] = {.entry = {.count = 1, .reusable = false}}, SHIFT(389),
+  [45] = {.entry = {.count = 1, .reusable = true}}, SHIFT(143),
+  [47] = {.entry = {.count = 1, .reusable = true}}, SHIFT(3),
+  [49] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0),
+  [51] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(5),
+  [54] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(452),
+  [57] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(419),
+  [60] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(425),
+  [63] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(432),
+  [66] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(394),
+  [69] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(398),
+  [72] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(413),
+  [75] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(406),
+  [78] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(371),
+  [81] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(368),
+  [84] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(229),
+  [87] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(225),
+  [90] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(273),
+  [93] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(332),
+  [96] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(438),
+  [99] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(257),
+  [102] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(302),
+  [105] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(389),
+  [108] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(143),
+  [111] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_module_repeat1, 2, 0, 0), SHIFT_REPEAT(2),
+  [114] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_module, 1, 0, 0),
+  [116] = {.entry = {.count = 1, .reusable = true}}, SHIFT(2),
+  [118] = {.entry = {.count = 1, .reusable = true}}, SHIFT(67),
+  [120] = {.entry = {.count = 1, .reusable = true}}, SHIFT(83),
+  [122] = {.entry = {.count = 1, .reusable = true}}, SHIFT(4),
+  [124] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 2, 0, 1),
+  [126] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 2, 0, 1),
+  [128] = {.entry = {.count = 1, .reusable = false}}, SHIFT(451),
+  [130] = {.entry = {.count = 1, .reusable = true}}, SHIFT(88),
+  [132] = {.entry = {.count = 1, .reusable = true}}, SHIFT(197),
+  [134] = {.entry = {.count = 1, .reusable = false}}, SHIFT(12),
+  [136] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 3, 0, 7),
+  [138] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 3, 0, 7),
+  [140] = {.entry = {.count = 1, .reusable = true}}, SHIFT(75),
+  [142] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 3, 0, 6),
+  [144] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 3, 0, 6),
+  [146] = {.entry = {.count = 1, .reusable = true}}, SHIFT(71),
+  [148] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 15),
+  [150] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 15),
+  [152] = {.entry = {.count = 1, .reusable = true}}, SHIFT(95),
+  [154] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 18),
+  [156] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 18),
+  [158] = {.entry = {.count = 1, .reusable = true}}, SHIFT(107),
+  [160] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 30),
+  [162] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 30),
+  [164] = {.entry = {.count = 1, .reusable = true}}, SHIFT(126),
+  [166] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function_directive, 1, 0, 0),
+  [168] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function_directive, 1, 0, 0),
+  [170] = {.entry = {.count = 1, .reusable = true}}, SHIFT(34),
+  [172] = {.entry = {.count = 1, .reusable = false}}, SHIFT(34),
+  [174] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 3, 0, 5),
+  [176] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 3, 0, 5),
+  [178] = {.entry = {.count = 1, .reusable = true}}, SHIFT(65),
+  [180] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 3, 0, 1),
+  [182] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 3, 0, 1),
+  [184] = {.entry = {.count = 1, .reusable = true}}, SHIFT(68),
+  [186] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 5),
+  [188] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 5),
+  [190] = {.entry = {.count = 1, .reusable = true}}, SHIFT(89),
+  [192] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 6),
+  [194] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 6),
+  [196] = {.entry = {.count = 1, .reusable = true}}, SHIFT(94),
+  [198] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 14),
+  [200] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 14),
+  [202] = {.entry = {.count = 1, .reusable = true}}, SHIFT(91),
+  [204] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 17),
+  [206] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 17),
+  [208] = {.entry = {.count = 1, .reusable = true}}, SHIFT(98),
+  [210] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 7),
+  [212] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 7),
+  [214] = {.entry = {.count = 1, .reusable = true}}, SHIFT(101),
+  [216] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 24),
+  [218] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 24),
+  [220] = {.entry = {.count = 1, .reusable = true}}, SHIFT(115),
+  [222] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 17),
+  [224] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 17),
+  [226] = {.entry = {.count = 1, .reusable = true}}, SHIFT(119),
+  [228] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 29),
+  [230] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 29),
+  [232] = {.entry = {.count = 1, .reusable = true}}, SHIFT(122),
+  [234] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 14),
+  [236] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 14),
+  [238] = {.entry = {.count = 1, .reusable = true}}, SHIFT(113),
+  [240] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 15),
+  [242] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 15),
+  [244] = {.entry = {.count = 1, .reusable = true}}, SHIFT(117),
+  [246] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 18),
+  [248] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 18),
+  [250] = {.entry = {.count = 1, .reusable = true}}, SHIFT(124),
+  [252] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 24),
+  [254] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 24),
+  [256] = {.entry = {.count = 1, .reusable = true}}, SHIFT(131),
+  [258] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 29),
+  [260] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 29),
+  [262] = {.entry = {.count = 1, .reusable = true}}, SHIFT(59),
+  [264] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 40),
+  [266] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 40),
+  [268] = {.entry = {.count = 1, .reusable = true}}, SHIFT(135),
+  [270] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 30),
+  [272] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 30),
+  [274] = {.entry = {.count = 1, .reusable = true}}, SHIFT(137),
+  [276] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 40),
+  [278] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 40),
+  [280] = {.entry = {.count = 1, .reusable = true}}, SHIFT(140),
+  [282] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_function_repeat1, 2, 0, 0),
+  [284] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_function_repeat1, 2, 0, 0),
+  [286] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_function_repeat1, 2, 0, 0), SHIFT_REPEAT(451),
+  [289] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_function_repeat1, 2, 0, 0), SHIFT_REPEAT(12),
+  [292] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_function_directive_repeat1, 2, 0, 0),
+  [294] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_function_directive_repeat1, 2, 0, 0),
+  [296] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_function_directive_repeat1, 2, 0, 0), SHIFT_REPEAT(283),
+  [299] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function_directive, 3, 0, 0),
+  [301] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function_directive, 3, 0, 0),
+  [303] = {.entry = {.count = 1, .reusable = true}}, SHIFT(283),
+  [305] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function_directive, 2, 0, 0),
+  [307] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function_directive, 2, 0, 0),
+  [309] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parameter_list, 4, 0, 0),
+  [311] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_parameter_list, 4, 0, 0),
+  [313] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parameter_list, 2, 0, 0),
+  [315] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_parameter_list, 2, 0, 0),
+  [317] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parameter_list, 3, 0, 0),
+  [319] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_parameter_list, 3, 0, 0),
+  [321] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_section_name, 1, 0, 0),
+  [323] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_section_name, 1, 0, 0),
+  [325] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_data, 3, 0, 0),
+  [327] = {.entry = {.count = 1, .reusable = true}}, SHIFT(315),
+  [329] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_data, 3, 0, 0),
+  [331] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__data_symbol, 1, 0, 0),
+  [333] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__data_symbol, 1, 0, 0),
+  [335] = {.entry = {.count = 1, .reusable = true}}, SHIFT(420),
+  [337] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_data, 2, 0, 0),
+  [339] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_data, 2, 0, 0),
+  [341] = {.entry = {.count = 1, .reusable = true}}, SHIFT(417),
+  [343] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_target_repeat1, 2, 0, 0),
+  [345] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_target_repeat1, 2, 0, 0), SHIFT_REPEAT(426),
+  [348] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_target_repeat1, 2, 0, 0),
+  [350] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_data_repeat1, 2, 0, 0),
+  [352] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_data_repeat1, 2, 0, 0), SHIFT_REPEAT(315),
+  [355] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_data_repeat1, 2, 0, 0),
+  [357] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_pragma, 3, 0, 0),
+  [359] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_pragma, 3, 0, 0),
+  [361] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_target, 3, 0, 0),
+  [363] = {.entry = {.count = 1, .reusable = true}}, SHIFT(426),
+  [365] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_target, 3, 0, 0),
+  [367] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_target, 2, 0, 0),
+  [369] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_target, 2, 0, 0),
+  [371] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_pragma, 4, 0, 0),
+  [373] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_pragma, 4, 0, 0),
+  [375] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_section, 2, 0, 1),
+  [377] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_section, 2, 0, 1),
+  [379] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_file, 3, 0, 0),
+  [381] = {.entry = {.count = 1, .reusable = true}}, SHIFT(436),
+  [383] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_file, 3, 0, 0),
+  [385] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_negative_integer, 2, 0, 0),
+  [387] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_negative_integer, 2, 0, 0),
+  [389] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_file, 5, 0, 0),
+  [391] = {.entry = {.count = 1, .reusable = true}}, SHIFT(444),
+  [393] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_file, 5, 0, 0),
+  [395] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_loc, 2, 0, 0),
+  [397] = {.entry = {.count = 1, .reusable = true}}, SHIFT(450),
+  [399] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_loc, 2, 0, 0),
+  [401] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__place, 3, 0, 0),
+  [403] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__place, 3, 0, 0),
+  [405] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__data_offset, 3, 0, 0),
+  [407] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__data_offset, 3, 0, 0),
+  [409] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 29),
+  [411] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 29),
+  [413] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 3, 0, 9),
+  [415] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 3, 0, 9),
+  [417] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_target_list, 4, 0, 0),
+  [419] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_target_list, 4, 0, 0),
+  [421] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_difference, 3, 0, 0),
+  [423] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_difference, 3, 0, 0),
+  [425] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declaration, 2, 0, 0),
+  [427] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_declaration, 2, 0, 0),
+  [429] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 11),
+  [431] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 11),
+  [433] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_block, 3, 0, 0),
+  [435] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_block, 3, 0, 0),
+  [437] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 1),
+  [439] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 1),
+  [441] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 12),
+  [443] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 12),
+  [445] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_version, 2, 0, 0),
+  [447] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_version, 2, 0, 0),
+  [449] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 13),
+  [451] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 13),
+  [453] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_target_list, 3, 0, 0),
+  [455] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_target_list, 3, 0, 0),
+  [457] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 4, 0, 16),
+  [459] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 4, 0, 16),
+  [461] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_section, 3, 0, 4),
+  [463] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_section, 3, 0, 4),
+  [465] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_address_size, 2, 0, 0),
+  [467] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_address_size, 2, 0, 0),
+  [469] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 4, 0, 5),
+  [471] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 4, 0, 5),
+  [473] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 4, 0, 1),
+  [475] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 4, 0, 1),
+  [477] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 4, 0, 7),
+  [479] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 4, 0, 7),
+  [481] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 4, 0, 3),
+  [483] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 4, 0, 3),
+  [485] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_block, 2, 0, 0),
+  [487] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_block, 2, 0, 0),
+  [489] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declaration, 4, 0, 0),
+  [491] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_declaration, 4, 0, 0),
+  [493] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 4, 0, 9),
+  [495] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 4, 0, 9),
+  [497] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_alias, 5, 0, 0),
+  [499] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_alias, 5, 0, 0),
+  [501] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 5),
+  [503] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 5),
+  [505] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 20),
+  [507] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 20),
+  [509] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 21),
+  [511] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 21),
+  [513] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 3, 0, 4),
+  [515] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 3, 0, 4),
+  [517] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 6),
+  [519] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 6),
+  [521] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 23),
+  [523] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 23),
+  [525] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_loc_intermediate, 2, 0, 0),
+  [527] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_loc_intermediate, 2, 0, 0),
+  [529] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 25),
+  [531] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 25),
+  [533] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_label, 2, 0, 2),
+  [535] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_label, 2, 0, 2),
+  [537] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 7),
+  [539] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 7),
+  [541] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 26),
+  [543] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 26),
+  [545] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 5, 0, 5),
+  [547] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 5, 0, 5),
+  [549] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 5, 0, 17),
+  [551] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 5, 0, 17),
+  [553] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 5, 0, 7),
+  [555] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 5, 0, 7),
+  [557] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 5, 0, 3),
+  [559] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 5, 0, 3),
+  [561] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 28),
+  [563] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 28),
+  [565] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 2, 0, 3),
+  [567] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 2, 0, 3),
+  [569] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 3, 0, 1),
+  [571] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 3, 0, 1),
+  [573] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declaration, 5, 0, 0),
+  [575] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_declaration, 5, 0, 0),
+  [577] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 5, 0, 9),
+  [579] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 5, 0, 9),
+  [581] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 14),
+  [583] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 14),
+  [585] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 32),
+  [587] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 32),
+  [589] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 33),
+  [591] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 33),
+  [593] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 15),
+  [595] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 15),
+  [597] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 34),
+  [599] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 34),
+  [601] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 17),
+  [603] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 17),
+  [605] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 35),
+  [607] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 35),
+  [609] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_prototype, 6, 0, 17),
+  [611] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_prototype, 6, 0, 17),
+  [613] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 37),
+  [615] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 37),
+  [617] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 18),
+  [619] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 18),
+  [621] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 38),
+  [623] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 38),
+  [625] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 6, 0, 39),
+  [627] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 6, 0, 39),
+  [629] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 3, 0, 3),
+  [631] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 3, 0, 3),
+  [633] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_instruction, 6, 0, 9),
+  [635] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_instruction, 6, 0, 9),
+  [637] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_file, 7, 0, 0),
+  [639] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_file, 7, 0, 0),
+  [641] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 24),
+  [643] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 24),
+  [645] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 41),
+  [647] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 41),
+  [649] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declaration, 3, 0, 0),
+  [651] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_declaration, 3, 0, 0),
+  [653] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 42),
+  [655] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 42),
+  [657] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 43),
+  [659] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 43),
+  [661] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 30),
+  [663] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 30),
+  [665] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 7, 0, 44),
+  [667] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 7, 0, 44),
+  [669] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_loc, 8, 0, 0),
+  [671] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_loc, 8, 0, 0),
+  [673] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 8, 0, 40),
+  [675] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 8, 0, 40),
+  [677] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 8, 0, 46),
+  [679] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 8, 0, 46),
+  [681] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_function, 5, 0, 22),
+  [683] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_function, 5, 0, 22),
+  [685] = {.entry = {.count = 1, .reusable = true}}, SHIFT(195),
+  [687] = {.entry = {.count = 1, .reusable = true}}, SHIFT(100),
+  [689] = {.entry = {.count = 1, .reusable = true}}, SHIFT(109),
+  [691] = {.entry = {.count = 1, .reusable = true}}, SHIFT(199),
+  [693] = {.entry = {.count = 1, .reusable = true}}, SHIFT(221),
+  [695] = {.entry = {.count = 1, .reusable = true}}, SHIFT(187),
+  [697] = {.entry = {.count = 1, .reusable = true}}, SHIFT(147),
+  [699] = {.entry = {.count = 1, .reusable = false}}, SHIFT(171),
+  [701] = {.entry = {.count = 1, .reusable = false}}, SHIFT(278),
+  [703] = {.entry = {.count = 1, .reusable = false}}, SHIFT(238),
+  [705] = {.entry = {.count = 1, .reusable = false}}, SHIFT(145),
+  [707] = {.entry = {.count = 1, .reusable = true}}, SHIFT(60),
+  [709] = {.entry = {.count = 1, .reusable = false}}, SHIFT(176),
+  [711] = {.entry = {.count = 1, .reusable = false}}, SHIFT(271),
+  [713] = {.entry = {.count = 1, .reusable = false}}, SHIFT(237),
+  [715] = {.entry = {.count = 1, .reusable = false}}, SHIFT(146),
+  [717] = {.entry = {.count = 1, .reusable = true}}, SHIFT(128),
+  [719] = {.entry = {.count = 1, .reusable = false}}, SHIFT(175),
+  [721] = {.entry = {.count = 1, .reusable = false}}, SHIFT(281),
+  [723] = {.entry = {.count = 1, .reusable = false}}, SHIFT(239),
+  [725] = {.entry = {.count = 1, .reusable = false}}, SHIFT(203),
+  [727] = {.entry = {.count = 1, .reusable = true}}, SHIFT(85),
+  [729] = {.entry = {.count = 1, .reusable = false}}, SHIFT(173),
+  [731] = {.entry = {.count = 1, .reusable = false}}, SHIFT(282),
+  [733] = {.entry = {.count = 1, .reusable = false}}, SHIFT(242),
+  [735] = {.entry = {.count = 1, .reusable = true}}, SHIFT(204),
+  [737] = {.entry = {.count = 1, .reusable = true}}, SHIFT(375),
+  [739] = {.entry = {.count = 1, .reusable = false}}, SHIFT(181),
+  [741] = {.entry = {.count = 1, .reusable = false}}, SHIFT(382),
+  [743] = {.entry = {.count = 1, .reusable = false}}, SHIFT(250),
+  [745] = {.entry = {.count = 1, .reusable = false}}, SHIFT(424),
+  [747] = {.entry = {.count = 1, .reusable = false}}, SHIFT(183),
+  [749] = {.entry = {.count = 1, .reusable = true}}, SHIFT(183),
+  [751] = {.entry = {.count = 1, .reusable = false}}, SHIFT(305),
+  [753] = {.entry = {.count = 1, .reusable = false}}, SHIFT(243),
+  [755] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_binary, 3, 0, 0),
+  [757] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_binary, 3, 0, 0),
+  [759] = {.entry = {.count = 1, .reusable = true}}, SHIFT(206),
+  [761] = {.entry = {.count = 1, .reusable = true}}, SHIFT(218),
+  [763] = {.entry = {.count = 1, .reusable = false}}, SHIFT(218),
+  [765] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parenthesized, 3, 0, 0),
+  [767] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_parenthesized, 3, 0, 0),
+  [769] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_conditional, 5, 0, 0),
+  [771] = {.entry = {.count = 1, .reusable = false}}, SHIFT(211),
+  [773] = {.entry = {.count = 1, .reusable = false}}, SHIFT(208),
+  [775] = {.entry = {.count = 1, .reusable = true}}, SHIFT(212),
+  [777] = {.entry = {.count = 1, .reusable = true}}, SHIFT(213),
+  [779] = {.entry = {.count = 1, .reusable = true}}, SHIFT(214),
+  [781] = {.entry = {.count = 1, .reusable = false}}, SHIFT(215),
+  [783] = {.entry = {.count = 1, .reusable = true}}, SHIFT(216),
+  [785] = {.entry = {.count = 1, .reusable = true}}, SHIFT(211),
+  [787] = {.entry = {.count = 1, .reusable = true}}, SHIFT(217),
+  [789] = {.entry = {.count = 1, .reusable = true}}, SHIFT(219),
+  [791] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_unary, 2, 0, 0),
+  [793] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_unary, 2, 0, 0),
+  [795] = {.entry = {.count = 1, .reusable = true}}, SHIFT(154),
+  [797] = {.entry = {.count = 1, .reusable = true}}, SHIFT(318),
+  [799] = {.entry = {.count = 1, .reusable = true}}, SHIFT(166),
+  [801] = {.entry = {.count = 1, .reusable = false}}, SHIFT(169),
+  [803] = {.entry = {.count = 1, .reusable = true}}, SHIFT(185),
+  [805] = {.entry = {.count = 1, .reusable = false}}, SHIFT(185),
+  [807] = {.entry = {.count = 1, .reusable = false}}, SHIFT(259),
+  [809] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_cast, 4, 0, 0),
+  [811] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_cast, 4, 0, 0),
+  [813] = {.entry = {.count = 1, .reusable = false}}, SHIFT(177),
+  [815] = {.entry = {.count = 1, .reusable = true}}, SHIFT(177),
+  [817] = {.entry = {.count = 1, .reusable = false}}, SHIFT(384),
+  [819] = {.entry = {.count = 1, .reusable = false}}, SHIFT(313),
+  [821] = {.entry = {.count = 1, .reusable = true}}, SHIFT(168),
+  [823] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_offset, 3, 0, 0),
+  [825] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(154),
+  [828] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(221),
+  [831] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(204),
+  [834] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(168),
+  [837] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(169),
+  [840] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(185),
+  [843] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(185),
+  [846] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0), SHIFT_REPEAT(259),
+  [849] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__constant, 1, 0, 0),
+  [851] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__constant, 1, 0, 0),
+  [853] = {.entry = {.count = 1, .reusable = true}}, SHIFT(196),
+  [855] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_generic, 6, 0, 45),
+  [857] = {.entry = {.count = 1, .reusable = true}}, SHIFT(148),
+  [859] = {.entry = {.count = 1, .reusable = true}}, SHIFT(186),
+  [861] = {.entry = {.count = 1, .reusable = true}}, SHIFT(296),
+  [863] = {.entry = {.count = 1, .reusable = true}}, SHIFT(112),
+  [865] = {.entry = {.count = 1, .reusable = true}}, SHIFT(260),
+  [867] = {.entry = {.count = 1, .reusable = true}}, SHIFT(194),
+  [869] = {.entry = {.count = 1, .reusable = true}}, SHIFT(82),
+  [871] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__any_argument, 1, 0, 0),
+  [873] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_address_repeat1, 2, 0, 0),
+  [875] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declarator, 3, 0, 19),
+  [877] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_field_value, 3, 0, 0),
+  [879] = {.entry = {.count = 1, .reusable = true}}, SHIFT(151),
+  [881] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declarator, 4, 0, 31),
+  [883] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_instruction_repeat2, 2, 0, 0),
+  [885] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_vector_repeat1, 2, 0, 0),
+  [887] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__entry, 1, 0, 0),
+  [889] = {.entry = {.count = 1, .reusable = false}}, SHIFT(178),
+  [891] = {.entry = {.count = 1, .reusable = true}}, SHIFT(178),
+  [893] = {.entry = {.count = 1, .reusable = false}}, SHIFT(366),
+  [895] = {.entry = {.count = 1, .reusable = false}}, SHIFT(265),
+  [897] = {.entry = {.count = 1, .reusable = false}}, SHIFT(172),
+  [899] = {.entry = {.count = 1, .reusable = true}}, SHIFT(172),
+  [901] = {.entry = {.count = 1, .reusable = false}}, SHIFT(301),
+  [903] = {.entry = {.count = 1, .reusable = false}}, SHIFT(252),
+  [905] = {.entry = {.count = 1, .reusable = true}}, SHIFT(209),
+  [907] = {.entry = {.count = 1, .reusable = true}}, SHIFT(179),
+  [909] = {.entry = {.count = 1, .reusable = false}}, SHIFT(179),
+  [911] = {.entry = {.count = 1, .reusable = false}}, SHIFT(272),
+  [913] = {.entry = {.count = 1, .reusable = true}}, SHIFT(314),
+  [915] = {.entry = {.count = 1, .reusable = true}}, SHIFT(182),
+  [917] = {.entry = {.count = 1, .reusable = false}}, SHIFT(182),
+  [919] = {.entry = {.count = 1, .reusable = false}}, SHIFT(280),
+  [921] = {.entry = {.count = 1, .reusable = true}}, SHIFT(344),
+  [923] = {.entry = {.count = 1, .reusable = false}}, SHIFT(184),
+  [925] = {.entry = {.count = 1, .reusable = true}}, SHIFT(184),
+  [927] = {.entry = {.count = 1, .reusable = false}}, SHIFT(360),
+  [929] = {.entry = {.count = 1, .reusable = false}}, SHIFT(269),
+  [931] = {.entry = {.count = 1, .reusable = false}}, SHIFT(174),
+  [933] = {.entry = {.count = 1, .reusable = true}}, SHIFT(174),
+  [935] = {.entry = {.count = 1, .reusable = false}}, SHIFT(297),
+  [937] = {.entry = {.count = 1, .reusable = false}}, SHIFT(263),
+  [939] = {.entry = {.count = 1, .reusable = false}}, SHIFT(193),
+  [941] = {.entry = {.count = 1, .reusable = true}}, SHIFT(193),
+  [943] = {.entry = {.count = 1, .reusable = false}}, SHIFT(336),
+  [945] = {.entry = {.count = 1, .reusable = true}}, SHIFT(36),
+  [947] = {.entry = {.count = 1, .reusable = false}}, SHIFT(191),
+  [949] = {.entry = {.count = 1, .reusable = true}}, SHIFT(191),
+  [951] = {.entry = {.count = 1, .reusable = false}}, SHIFT(378),
+  [953] = {.entry = {.count = 1, .reusable = false}}, SHIFT(153),
+  [955] = {.entry = {.count = 1, .reusable = true}}, SHIFT(153),
+  [957] = {.entry = {.count = 1, .reusable = false}}, SHIFT(264),
+  [959] = {.entry = {.count = 1, .reusable = true}}, SHIFT(262),
+  [961] = {.entry = {.count = 1, .reusable = true}}, SHIFT(393),
+  [963] = {.entry = {.count = 1, .reusable = false}}, SHIFT(180),
+  [965] = {.entry = {.count = 1, .reusable = true}}, SHIFT(180),
+  [967] = {.entry = {.count = 1, .reusable = false}}, SHIFT(387),
+  [969] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_instruction_repeat1, 2, 0, 0),
+  [971] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_instruction_repeat1, 2, 0, 0),
+  [973] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym_instruction_repeat1, 2, 0, 0), SHIFT_REPEAT(203),
+  [976] = {.entry = {.count = 1, .reusable = false}}, SHIFT(189),
+  [978] = {.entry = {.count = 1, .reusable = true}}, SHIFT(189),
+  [980] = {.entry = {.count = 1, .reusable = false}}, SHIFT(159),
+  [982] = {.entry = {.count = 1, .reusable = true}}, SHIFT(159),
+  [984] = {.entry = {.count = 1, .reusable = false}}, SHIFT(155),
+  [986] = {.entry = {.count = 1, .reusable = true}}, SHIFT(155),
+  [988] = {.entry = {.count = 1, .reusable = false}}, SHIFT(160),
+  [990] = {.entry = {.count = 1, .reusable = true}}, SHIFT(160),
+  [992] = {.entry = {.count = 1, .reusable = false}}, SHIFT(152),
+  [994] = {.entry = {.count = 1, .reusable = true}}, SHIFT(152),
+  [996] = {.entry = {.count = 1, .reusable = false}}, SHIFT(167),
+  [998] = {.entry = {.count = 1, .reusable = true}}, SHIFT(167),
+  [1000] = {.entry = {.count = 1, .reusable = false}}, SHIFT(158),
+  [1002] = {.entry = {.count = 1, .reusable = true}}, SHIFT(158),
+  [1004] = {.entry = {.count = 1, .reusable = false}}, SHIFT(161),
+  [1006] = {.entry = {.count = 1, .reusable = true}}, SHIFT(161),
+  [1008] = {.entry = {.count = 1, .reusable = false}}, SHIFT(162),
+  [1010] = {.entry = {.count = 1, .reusable = true}}, SHIFT(162),
+  [1012] = {.entry = {.count = 1, .reusable = false}}, SHIFT(163),
+  [1014] = {.entry = {.count = 1, .reusable = true}}, SHIFT(163),
+  [1016] = {.entry = {.count = 1, .reusable = false}}, SHIFT(157),
+  [1018] = {.entry = {.count = 1, .reusable = true}}, SHIFT(157),
+  [1020] = {.entry = {.count = 1, .reusable = false}}, SHIFT(156),
+  [1022] = {.entry = {.count = 1, .reusable = true}}, SHIFT(156),
+  [1024] = {.entry = {.count = 1, .reusable = false}}, SHIFT(149),
+  [1026] = {.entry = {.count = 1, .reusable = true}}, SHIFT(149),
+  [1028] = {.entry = {.count = 1, .reusable = false}}, SHIFT(150),
+  [1030] = {.entry = {.count = 1, .reusable = true}}, SHIFT(150),
+  [1032] = {.entry = {.count = 1, .reusable = false}}, SHIFT(188),
+  [1034] = {.entry = {.count = 1, .reusable = true}}, SHIFT(188),
+  [1036] = {.entry = {.count = 1, .reusable = false}}, SHIFT(170),
+  [1038] = {.entry = {.count = 1, .reusable = true}}, SHIFT(170),
+  [1040] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym__storage_repeat1, 2, 0, 0),
+  [1042] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym__storage_repeat1, 2, 0, 0), SHIFT_REPEAT(332),
+  [1045] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym__storage_repeat1, 2, 0, 0), SHIFT_REPEAT(438),
+  [1048] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_attribute, 5, 0, 0),
+  [1050] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_linkage, 1, 0, 0),
+  [1052] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0),
+  [1054] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym_value_list_repeat1, 2, 0, 0),
+  [1056] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_attribute, 4, 0, 0),
+  [1058] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__storage, 4, 0, 0),
+  [1060] = {.entry = {.count = 1, .reusable = false}}, SHIFT(351),
+  [1062] = {.entry = {.count = 1, .reusable = false}}, SHIFT(453),
+  [1064] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__storage, 4, 0, 0),
+  [1066] = {.entry = {.count = 1, .reusable = false}}, SHIFT(233),
+  [1068] = {.entry = {.count = 1, .reusable = true}}, SHIFT(449),
+  [1070] = {.entry = {.count = 1, .reusable = true}}, SHIFT(42),
+  [1072] = {.entry = {.count = 1, .reusable = true}}, SHIFT(43),
+  [1074] = {.entry = {.count = 1, .reusable = true}}, SHIFT(39),
+  [1076] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_align, 2, 0, 0),
+  [1078] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__storage, 2, 0, 0),
+  [1080] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__storage, 2, 0, 0),
+  [1082] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__storage, 3, 0, 0),
+  [1084] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym__storage, 3, 0, 0),
+  [1086] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym__storage_repeat2, 2, 0, 0),
+  [1088] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym__storage_repeat2, 2, 0, 0), SHIFT_REPEAT(351),
+  [1091] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym__storage_repeat2, 2, 0, 0), SHIFT_REPEAT(453),
+  [1094] = {.entry = {.count = 1, .reusable = false}}, REDUCE(aux_sym__storage_repeat2, 2, 0, 0),
+  [1096] = {.entry = {.count = 2, .reusable = false}}, REDUCE(aux_sym__storage_repeat2, 2, 0, 0), SHIFT_REPEAT(233),
+  [1099] = {.entry = {.count = 1, .reusable = true}}, SHIFT(454),
+  [1101] = {.entry = {.count = 1, .reusable = false}}, SHIFT(232),
+  [1103] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_selection_repeat1, 2, 0, 0),
+  [1105] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_selection_repeat1, 2, 0, 0), SHIFT_REPEAT(244),
+  [1108] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declarator, 1, 0, 2),
+  [1110] = {.entry = {.count = 1, .reusable = true}}, SHIFT(328),
+  [1112] = {.entry = {.count = 1, .reusable = true}}, SHIFT(284),
+  [1114] = {.entry = {.count = 1, .reusable = true}}, SHIFT(190),
+  [1116] = {.entry = {.count = 1, .reusable = true}}, SHIFT(210),
+  [1118] = {.entry = {.count = 1, .reusable = true}}, SHIFT(198),
+  [1120] = {.entry = {.count = 1, .reusable = true}}, SHIFT(395),
+  [1122] = {.entry = {.count = 1, .reusable = true}}, SHIFT(244),
+  [1124] = {.entry = {.count = 1, .reusable = false}}, SHIFT(231),
+  [1126] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_selection, 2, 0, 0),
+  [1128] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_selection_repeat1, 1, 0, 8),
+  [1130] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_attribute, 5, 0, 0),
+  [1132] = {.entry = {.count = 1, .reusable = true}}, SHIFT(81),
+  [1134] = {.entry = {.count = 1, .reusable = true}}, SHIFT(201),
+  [1136] = {.entry = {.count = 1, .reusable = true}}, SHIFT(255),
+  [1138] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_declarator_repeat1, 2, 0, 0),
+  [1140] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_declarator_repeat1, 2, 0, 0), SHIFT_REPEAT(284),
+  [1143] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_declarator, 2, 0, 2),
+  [1145] = {.entry = {.count = 1, .reusable = true}}, SHIFT(192),
+  [1147] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__argument, 1, 0, 0),
+  [1149] = {.entry = {.count = 1, .reusable = false}}, SHIFT(228),
+  [1151] = {.entry = {.count = 1, .reusable = true}}, SHIFT(110),
+  [1153] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_align, 2, 0, 0),
+  [1155] = {.entry = {.count = 1, .reusable = true}}, SHIFT(287),
+  [1157] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_attribute, 4, 0, 0),
+  [1159] = {.entry = {.count = 1, .reusable = true}}, SHIFT(6),
+  [1161] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_dimension, 3, 0, 0),
+  [1163] = {.entry = {.count = 1, .reusable = true}}, SHIFT(445),
+  [1165] = {.entry = {.count = 1, .reusable = true}}, SHIFT(202),
+  [1167] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_vector, 3, 0, 0),
+  [1169] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_dimension, 2, 0, 0),
+  [1171] = {.entry = {.count = 1, .reusable = true}}, SHIFT(8),
+  [1173] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_negated, 2, 0, 0),
+  [1175] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_generic, 4, 0, 45),
+  [1177] = {.entry = {.count = 1, .reusable = true}}, SHIFT(220),
+  [1179] = {.entry = {.count = 1, .reusable = true}}, SHIFT(41),
+  [1181] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_vector, 4, 0, 0),
+  [1183] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_prototype_repeat1, 2, 0, 0),
+  [1185] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_prototype_repeat1, 2, 0, 0), SHIFT_REPEAT(255),
+  [1188] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_space, 1, 0, 0),
+  [1190] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_space, 1, 0, 0),
+  [1192] = {.entry = {.count = 1, .reusable = true}}, SHIFT(104),
+  [1194] = {.entry = {.count = 1, .reusable = true}}, SHIFT(79),
+  [1196] = {.entry = {.count = 1, .reusable = true}}, SHIFT(121),
+  [1198] = {.entry = {.count = 1, .reusable = true}}, SHIFT(292),
+  [1200] = {.entry = {.count = 1, .reusable = true}}, SHIFT(400),
+  [1202] = {.entry = {.count = 1, .reusable = true}}, SHIFT(74),
+  [1204] = {.entry = {.count = 1, .reusable = true}}, SHIFT(423),
+  [1206] = {.entry = {.count = 1, .reusable = true}}, SHIFT(37),
+  [1208] = {.entry = {.count = 1, .reusable = true}}, SHIFT(261),
+  [1210] = {.entry = {.count = 1, .reusable = true}}, SHIFT(408),
+  [1212] = {.entry = {.count = 1, .reusable = true}}, SHIFT(105),
+  [1214] = {.entry = {.count = 1, .reusable = true}}, SHIFT(80),
+  [1216] = {.entry = {.count = 1, .reusable = true}}, SHIFT(277),
+  [1218] = {.entry = {.count = 1, .reusable = true}}, SHIFT(103),
+  [1220] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__parameter_name, 1, 0, 2),
+  [1222] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_function_directive_repeat1, 2, 0, 0), SHIFT_REPEAT(277),
+  [1225] = {.entry = {.count = 1, .reusable = true}}, SHIFT(443),
+  [1227] = {.entry = {.count = 1, .reusable = true}}, SHIFT(361),
+  [1229] = {.entry = {.count = 1, .reusable = true}}, SHIFT(268),
+  [1231] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_attribute_repeat1, 2, 0, 0), SHIFT_REPEAT(392),
+  [1234] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_attribute_repeat1, 2, 0, 0),
+  [1236] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_address, 3, 0, 0),
+  [1238] = {.entry = {.count = 1, .reusable = true}}, SHIFT(373),
+  [1240] = {.entry = {.count = 1, .reusable = true}}, SHIFT(310),
+  [1242] = {.entry = {.count = 1, .reusable = true}}, SHIFT(205),
+  [1244] = {.entry = {.count = 1, .reusable = true}}, SHIFT(35),
+  [1246] = {.entry = {.count = 1, .reusable = true}}, SHIFT(253),
+  [1248] = {.entry = {.count = 1, .reusable = true}}, SHIFT(369),
+  [1250] = {.entry = {.count = 1, .reusable = true}}, SHIFT(133),
+  [1252] = {.entry = {.count = 1, .reusable = true}}, SHIFT(62),
+  [1254] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_vector_repeat1, 2, 0, 0), SHIFT_REPEAT(194),
+  [1257] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_instruction_repeat2, 2, 0, 0), SHIFT_REPEAT(148),
+  [1260] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_address, 4, 0, 0),
+  [1262] = {.entry = {.count = 1, .reusable = true}}, SHIFT(370),
+  [1264] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_address_repeat1, 2, 0, 0), SHIFT_REPEAT(186),
+  [1267] = {.entry = {.count = 1, .reusable = true}}, SHIFT(442),
+  [1269] = {.entry = {.count = 1, .reusable = true}}, SHIFT(73),
+  [1271] = {.entry = {.count = 1, .reusable = true}}, SHIFT(164),
+  [1273] = {.entry = {.count = 1, .reusable = true}}, SHIFT(372),
+  [1275] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_subscript, 4, 0, 0),
+  [1277] = {.entry = {.count = 1, .reusable = true}}, SHIFT(57),
+  [1279] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_attribute_item, 1, 0, 0),
+  [1281] = {.entry = {.count = 1, .reusable = true}}, SHIFT(428),
+  [1283] = {.entry = {.count = 1, .reusable = true}}, SHIFT(392),
+  [1285] = {.entry = {.count = 1, .reusable = true}}, SHIFT(227),
+  [1287] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_value_list, 2, 0, 0),
+  [1289] = {.entry = {.count = 1, .reusable = false}}, SHIFT(290),
+  [1291] = {.entry = {.count = 1, .reusable = true}}, SHIFT(290),
+  [1293] = {.entry = {.count = 1, .reusable = true}}, SHIFT(38),
+  [1295] = {.entry = {.count = 1, .reusable = true}}, SHIFT(106),
+  [1297] = {.entry = {.count = 1, .reusable = true}}, SHIFT(129),
+  [1299] = {.entry = {.count = 1, .reusable = true}}, SHIFT(381),
+  [1301] = {.entry = {.count = 1, .reusable = true}}, SHIFT(10),
+  [1303] = {.entry = {.count = 1, .reusable = true}}, SHIFT(84),
+  [1305] = {.entry = {.count = 1, .reusable = true}}, SHIFT(448),
+  [1307] = {.entry = {.count = 1, .reusable = true}}, SHIFT(111),
+  [1309] = {.entry = {.count = 1, .reusable = true}}, SHIFT(385),
+  [1311] = {.entry = {.count = 1, .reusable = true}}, SHIFT(230),
+  [1313] = {.entry = {.count = 1, .reusable = true}}, SHIFT(64),
+  [1315] = {.entry = {.count = 1, .reusable = true}}, SHIFT(236),
+  [1317] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_value_list, 3, 0, 0),
+  [1319] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_attribute_item_repeat1, 2, 0, 0), SHIFT_REPEAT(443),
+  [1322] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_attribute_item_repeat1, 2, 0, 0),
+  [1324] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_argument_list_repeat1, 2, 0, 0), SHIFT_REPEAT(164),
+  [1327] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_argument_list_repeat1, 2, 0, 0),
+  [1329] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_pragma_repeat1, 2, 0, 0), SHIFT_REPEAT(442),
+  [1332] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_pragma_repeat1, 2, 0, 0),
+  [1334] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_target_list_repeat1, 2, 0, 0),
+  [1336] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_target_list_repeat1, 2, 0, 0), SHIFT_REPEAT(400),
+  [1339] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_value_list, 4, 0, 0),
+  [1341] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_mask, 4, 0, 0),
+  [1343] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_declaration_repeat1, 2, 0, 0), SHIFT_REPEAT(369),
+  [1346] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_declaration_repeat1, 2, 0, 0),
+  [1348] = {.entry = {.count = 1, .reusable = false}}, REDUCE(sym_bank, 3, 0, 0),
+  [1350] = {.entry = {.count = 1, .reusable = true}}, SHIFT(61),
+  [1352] = {.entry = {.count = 1, .reusable = true}}, SHIFT(254),
+  [1354] = {.entry = {.count = 1, .reusable = true}}, SHIFT(46),
+  [1356] = {.entry = {.count = 1, .reusable = true}}, SHIFT(224),
+  [1358] = {.entry = {.count = 1, .reusable = true}}, SHIFT(49),
+  [1360] = {.entry = {.count = 1, .reusable = true}}, SHIFT(256),
+  [1362] = {.entry = {.count = 1, .reusable = true}}, SHIFT(396),
+  [1364] = {.entry = {.count = 1, .reusable = true}}, SHIFT(246),
+  [1366] = {.entry = {.count = 1, .reusable = true}}, SHIFT(399),
+  [1368] = {.entry = {.count = 2, .reusable = true}}, REDUCE(aux_sym_parameter_list_repeat1, 2, 0, 0), SHIFT_REPEAT(205),
+  [1371] = {.entry = {.count = 1, .reusable = true}}, REDUCE(aux_sym_parameter_list_repeat1, 2, 0, 0),
+  [1373] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_attribute_item, 4, 0, 0),
+  [1375] = {.entry = {.count = 1, .reusable = true}}, SHIFT(316),
+  [1377] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_pair, 3, 0, 0),
+  [1379] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_address, 5, 0, 36),
+  [1381] = {.entry = {.count = 1, .reusable = true}}, SHIFT(279),
+  [1383] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_argument_list, 5, 0, 0),
+  [1385] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_address, 4, 0, 27),
+  [1387] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym__parameter_name, 2, 0, 2),
+  [1389] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_argument_list, 2, 0, 0),
+  [1391] = {.entry = {.count = 1, .reusable = true}}, SHIFT(343),
+  [1393] = {.entry = {.count = 1, .reusable = true}}, SHIFT(226),
+  [1395] = {.entry = {.count = 1, .reusable = true}}, SHIFT(427),
+  [1397] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_attribute_item, 5, 0, 0),
+  [1399] = {.entry = {.count = 1, .reusable = true}}, SHIFT(401),
+  [1401] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_argument_list, 6, 0, 0),
+  [1403] = {.entry = {.count = 1, .reusable = true}}, SHIFT(409),
+  [1405] = {.entry = {.count = 1, .reusable = true}}, SHIFT(434),
+  [1407] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_range, 3, 0, 0),
+  [1409] = {.entry = {.count = 1, .reusable = false}}, SHIFT(364),
+  [1411] = {.entry = {.count = 1, .reusable = true}}, SHIFT(364),
+  [1413] = {.entry = {.count = 1, .reusable = true}}, SHIFT(335),
+  [1415] = {.entry = {.count = 1, .reusable = true}}, SHIFT(340),
+  [1417] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_argument_list, 3, 0, 0),
+  [1419] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_parameter, 2, 0, 10),
+  [1421] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_label_range, 4, 0, 0),
+  [1423] = {.entry = {.count = 1, .reusable = true}}, SHIFT(416),
+  [1425] = {.entry = {.count = 1, .reusable = true}}, SHIFT(144),
+  [1427] = {.entry = {.count = 1, .reusable = true}}, SHIFT(258),
+  [1429] = {.entry = {.count = 1, .reusable = true}}, SHIFT(441),
+  [1431] = {.entry = {.count = 1, .reusable = true}}, SHIFT(165),
+  [1433] = {.entry = {.count = 1, .reusable = true}}, SHIFT(87),
+  [1435] = {.entry = {.count = 1, .reusable = true}}, SHIFT(312),
+  [1437] = {.entry = {.count = 1, .reusable = true}}, SHIFT(247),
+  [1439] = {.entry = {.count = 1, .reusable = true}}, SHIFT(404),
+  [1441] = {.entry = {.count = 1, .reusable = true}}, SHIFT(439),
+  [1443] = {.entry = {.count = 1, .reusable = true}}, SHIFT(63),
+  [1445] = {.entry = {.count = 1, .reusable = true}},  ACCEPT_INPUT(),
+  [1447] = {.entry = {.count = 1, .reusable = true}}, SHIFT(48),
+  [1449] = {.entry = {.count = 1, .reusable = true}}, SHIFT(58),
+  [1451] = {.entry = {.count = 1, .reusable = true}}, SHIFT(9),
+  [1453] = {.entry = {.count = 1, .reusable = true}}, SHIFT(415),
+  [1455] = {.entry = {.count = 1, .reusable = true}}, SHIFT(207),
+  [1457] = {.entry = {.count = 1, .reusable = true}}, SHIFT(78),
+  [1459] = {.entry = {.count = 1, .reusable = true}}, SHIFT(54),
+  [1461] = {.entry = {.count = 1, .reusable = true}}, SHIFT(433),
+  [1463] = {.entry = {.count = 1, .reusable = true}}, SHIFT(293),
+  [1465] = {.entry = {.count = 1, .reusable = true}}, SHIFT(7),
+  [1467] = {.entry = {.count = 1, .reusable = true}}, SHIFT(379),
+  [1469] = {.entry = {.count = 1, .reusable = true}}, SHIFT(11),
+  [1471] = {.entry = {.count = 1, .reusable = true}}, SHIFT(446),
+  [1473] = {.entry = {.count = 1, .reusable = true}}, SHIFT(56),
+  [1475] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_guard, 2, 0, 0),
+  [1477] = {.entry = {.count = 1, .reusable = true}}, SHIFT(53),
+  [1479] = {.entry = {.count = 1, .reusable = true}}, SHIFT(266),
+  [1481] = {.entry = {.count = 1, .reusable = true}}, SHIFT(363),
+  [1483] = {.entry = {.count = 1, .reusable = true}}, SHIFT(412),
+  [1485] = {.entry = {.count = 1, .reusable = true}}, SHIFT(430),
+  [1487] = {.entry = {.count = 1, .reusable = true}}, REDUCE(sym_guard, 3, 0, 0),
+  [1489] = {.entry = {.count = 1, .reusable = true}}, SHIFT(383),
+  [1491] = {.entry = {.count = 1, .reusable = true}}, SHIFT(405),
+  [1493] = {.entry = {.count = 1, .reusable = true}}, SHIFT(130),
+  [1495] = {.entry = {.count = 1, .reusable = true}}, SHIFT(437),
+  [1497] = {.entry = {.count = 1, .reusable = true}}, SHIFT(51),
+  [1499] = {.entry = {.count = 1, .reusable = true}}, SHIFT(347),
+  [1501] = {.entry = {.count = 1, .reusable = true}}, SHIFT(391),
+  [1503] = {.entry = {.count = 1, .reusable = true}}, SHIFT(52),
+  [1505] = {.entry = {.count = 1, .reusable = true}}, SHIFT(267),
+  [1507] = {.entry = {.count = 1, .reusable = true}}, SHIFT(352),
+  [1509] = {.entry = {.count = 1, .reusable = true}}, SHIFT(70),
+  [1511] = {.entry = {.count = 1, .reusable = true}}, SHIFT(380),
+  [1513] = {.entry = {.count = 1, .reusable = true}}, SHIFT(447),
 };
 
 #ifdef __cplusplus

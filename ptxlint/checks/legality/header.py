@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ptxlint.checks.rule import HEADER, rule
 from ptxlint.isa.needs import TARGET_OPTIONS
 from ptxlint.isa.targets import format_version
-from ptxlint.model.module import Module, Site
+from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Directive, Statement
 from ptxlint.syntax.outline import TRIVIA
@@ -133,22 +133,11 @@ def _address_size(module: Module, directive: Directive) -> Iterator[Problem]:
         yield Problem(size.span, f"`{target.name}` has no 32-bit addressing; write 64")
 
 
-@rule(
-    "unknown-target",
-    "error",
-    "statement",
-    bad=".version 8.0\n.target sm_91\n",
-    good=HEADER,
-    triggers=["Directive"],
-)
-def unknown_target(site: Site) -> Iterator[Problem]:
+@rule("unknown-target", "error", "module", bad=".version 8.0\n.target sm_91\n", good=HEADER)
+def unknown_target(module: Module) -> Iterator[Problem]:
     """`.target` names no architecture and no option that ptxas knows."""
-    targets, statement = site.module.isa.targets, site.statement
-    if isinstance(statement, Directive) and statement.name.text == "target":
-        for word in statement.arguments:
-            if word.name not in TARGET_OPTIONS and not targets.as_ptxas_reads(word.name):
-                known = [*(target.name for target in targets.all), *TARGET_OPTIONS]
-                yield misspelt(word.span, f"there is no target `{word.name}`", word.name, known)
+    for directive in _named(module, "target"):
+        yield from module.session.directives.unknown_targets(directive)
 
 
 @rule("misread-target", "warning", "module", bad=HEADER.replace("90", "90A"), good=HEADER)

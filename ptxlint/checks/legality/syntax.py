@@ -83,13 +83,13 @@ def needs_preprocessor(module: Module) -> Iterator[Problem]:
 
 
 def _hash_marks(module: Module) -> Iterator[int]:
-    """Where the parser passes over a line: between statements, or inside one."""
+    """Where the parser passes over a line: between statements, or in one, but not in raw text."""
     text = module.source.text
     for piece in module.outline.root.pieces() if "#" in text else ():
         if piece.kind == "hash_line":
             yield piece.start
         elif piece.kind not in ("run", "comment") and text.find("#", piece.start, piece.end) >= 0:
-            code = blank_comments(module.pieces.text_of(piece))
+            code = blank_comments(module.pieces.text_of(piece)).partition(".source_begin")[0]
             for found in re.finditer(r'"[^"\n]*"|(#[ \t]*([a-z]|\d+[ \t]+").*)', code):
                 if found[1]:
                     yield piece.start + found.start()
