@@ -79,7 +79,7 @@ def _parameters() -> list[click.Parameter]:
             ["--explain"],
             metavar="NAME",
             shell_complete=_complete_topics,
-            help="Explain a rule, a group or an opcode.",
+            help="Explain a rule, a group, an opcode, a special register or a directive.",
         ),
         option(["--list-rules"], is_flag=True, help="List all rules."),
         option(

@@ -12,7 +12,7 @@ from ptxlint.linting.selection import Selection
 from ptxlint.project.finder import SettingsFinder
 
 BOTH = ["missing-modifier", "unknown-opcode"]
-NOTE = next(rule.name for rule in Registry().all().values() if rule.severity == "note")
+NOTE = next(rule.name for rule in Registry().in_group("performance") if rule.severity == "note")
 
 
 def chosen(settings):
