@@ -1,12 +1,18 @@
-"""PTX in the asm statements of other languages."""
+"""PTX in the asm statements and the strings of other languages."""
 
 import os
+import re
 
 CUDA_SUFFIXES = (".cu", ".cuh")
 _C_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp")
-HOST_SUFFIXES = (*CUDA_SUFFIXES, *_C_SUFFIXES, ".py", ".rs")
+# The module of this package that reads each language other than C and its kin.
+READERS = {".py": "python.reader", ".rs": "rust.reader", ".jl": "julia", ".ll": "llvm"}
+HOST_SUFFIXES = (*CUDA_SUFFIXES, *_C_SUFFIXES, ".impl", ".cl", *READERS)
 
-_KEYWORDS = {".py": b"inline_asm_elementwise", ".rs": b"asm!"}
+# Each starts with plain letters, which makes the search fast. `\n` or `\t` may come before a word.
+ASM_WORD = r"asm(?<![^\W_nt]asm)"
+_SIGNS = (rf"{ASM_WORD}(?:\b|_|call)", r"\.target\s+sm_")
+_SIGNS_IN_PYTHON = (*_SIGNS, "InlineAsm", "inline_ptx")
 
 
 def host_suffix(path: str) -> str | None:
@@ -16,5 +22,6 @@ def host_suffix(path: str) -> str | None:
 
 
 def may_hold_asm(data: bytes, suffix: str) -> bool:
-    """A byte search, which is all that a file with no asm costs."""
-    return _KEYWORDS.get(suffix, b"asm") in data
+    """A byte search, which is all that a file with no PTX costs."""
+    signs = _SIGNS_IN_PYTHON if suffix == ".py" else _SIGNS
+    return any(re.search(sign.encode(), data) for sign in signs)

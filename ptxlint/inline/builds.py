@@ -60,9 +60,7 @@ def _unbuildable(fragment: Fragment, instruction: Instruction) -> Problem | None
         message = f"{wanted}, but no target that reaches this statement has it"
         return Problem(span, message, rule="wrong-target")
     names = listing((target.name for target in failing), "and")
-    advice = (
-        "test `__CUDA_ARCH__` around the statement" if fragment.asm.language == "cuda" else None
-    )
+    advice = "test `__CUDA_ARCH__` around the statement" if fragment.asm.is_cpp else None
     message = f"{wanted}, but this statement is compiled for {names}"
     return Problem(span, message, advice, rule="unsupported-arch")
 

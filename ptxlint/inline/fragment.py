@@ -2,12 +2,15 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import Formulas
 from ptxlint.flow.listing import Listing
-from ptxlint.inline import CUDA_SUFFIXES
+from ptxlint.inline import CUDA_SUFFIXES, READERS
+from ptxlint.inline.holes import Filling
 from ptxlint.inline.placeholders import UNBOUND, Expansion
 from ptxlint.inline.reach import Reach
 from ptxlint.inline.statement import LLVM_REGISTERS, TO_SHARED, Asm, Constraint
@@ -23,6 +26,8 @@ from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments, comments
 from ptxlint.wording import rewrite
 
+_SIGNS_OF_CUDA = ("__CUDA", "__device__", "__global__")
+_SIGNS_OF_DSL = ("cuda", "CUDA", "cutlass", "nvvm", "ptx", "PTX")
 _CODE = r";|^\s*(\}\s*$|[a-z]\w*\.\w)"
 
 
@@ -36,16 +41,18 @@ class Step(NamedTuple):
 
 class HostFile:
     def __init__(
-        self, session: Session, source: Source, suffix: str, table: dict[str, list[str]]
+        self, session: Session, source: Source, suffix: str, table: dict[str, Any]
     ) -> None:
         self.session = session
         self.table = table  # rules/asm.toml
         self.source = source
-        self.is_cuda = suffix in CUDA_SUFFIXES or "__CUDA" in source.text
+        self.line_of = source.line_of  # For messages.
+        signs = _SIGNS_OF_DSL if suffix in READERS else _SIGNS_OF_CUDA
+        self.is_for_gpu = suffix in CUDA_SUFFIXES or any(it in source.text for it in signs)
         self.fragments: list[Fragment] = []
-        self.skipped = 0
+        self.is_all_known = True  # No statement of it is skipped, or has holes.
         self.low_guards: set[tuple[Reach, str]] = set()  # Those already reported, with why.
-        self._symbols: dict[tuple[tuple[str, ...], bool], list[Symbol]] = {}
+        self._symbols: dict[object, list[Symbol]] = {}
 
     def discard(self) -> None:
         """End its use, as `Module.discard` does."""
@@ -55,13 +62,14 @@ class HostFile:
     def symbols(self, fragment: "Fragment", floats_are_bits: bool) -> list[Symbol]:
         """A register for each operand. Its span, which is below 0, tells the operand's number."""
         letters = tuple([it.constraint.letter for it in fragment.asm.operands])
-        if (letters, floats_are_bits) not in self._symbols:
-            self._symbols[letters, floats_are_bits] = [
+        key = letters, fragment.asm.dialect, floats_are_bits
+        if key not in self._symbols:
+            self._symbols[key] = [
                 Symbol(name, _register(letters[number], floats_are_bits), Span(-2 - number, -1))
                 for name, number in fragment.numbers.items()
                 if letters[number] in LLVM_REGISTERS
             ]
-        return self._symbols[letters, floats_are_bits]
+        return self._symbols[key]
 
     @cached_property
     def borrowed_stems(self) -> set[str]:
@@ -92,14 +100,16 @@ class HostFile:
 class Fragment:
     """Spans that its methods return, and those of the rules' problems, are in the host file."""
 
-    def __init__(self, file: HostFile, asm: Asm, expansion: Expansion, reach: Reach) -> None:
+    def __init__(self, file: HostFile, asm: Asm, reach: Reach, previous: "Fragment | None") -> None:
         self.file = file
         self.reach = reach
         self.asm = asm
-        self.expansion = expansion
-        self.previous: Fragment | None = file.fragments[-1] if file.fragments else None
-        self.numbers = {name: number for number, name in enumerate(expansion.names)}
-        self.code = blank_comments(expansion.text)
+        self.previous = previous
+        self.dialect: dict[str, str] = file.table["dialects"][asm.dialect]
+        self.expansion = Expansion(asm, self.dialect)
+        self.filling = Filling(file.session, self.expansion.ptx.text)
+        self.numbers = {name: number for number, name in enumerate(self.expansion.names)}
+        self.code = blank_comments(self.filling.text)
         # A block may span statements, so these many braces go before and after the template.
         self.openers, self.closers = _missing_braces(self.code)
         # Whether an earlier template has left a block open.
@@ -109,7 +119,7 @@ class Fragment:
         self.module = self.read(floats_are_bits=False)
 
     def read(self, floats_are_bits: bool) -> Module:
-        text = "{" * self.openers + self.expansion.text + "\n" + "}" * self.closers
+        text = "{" * self.openers + self.filling.text + "\n" + "}" * self.closers
         source = Source(text.encode("latin-1"))
         given = self.file.symbols(self, floats_are_bits)
         module = read_fragment(self.file.session, source, given, Platform())
@@ -117,7 +127,7 @@ class Fragment:
         return module
 
     def _line_of(self, offset: int) -> int:
-        return self.file.source.line_of(self.place(Span(offset, offset + 1)).start)
+        return self.file.line_of(self.place(Span(offset, offset + 1)).start)
 
     @cached_property
     def swallowed(self) -> list[tuple[Span, int]]:
@@ -134,8 +144,9 @@ class Fragment:
     @property
     def is_garbled(self) -> bool:
         """Whether its PTX is not what the author meant, so that findings in it would mislead."""
-        is_rejected = any(it.kind == "invalid" for it in self.expansion.slips)
-        return bool(self.swallowed) or (is_rejected and self.asm.language != "cuda")
+        kinds = {it.kind for it in self.expansion.slips}
+        is_rejected = "dropped" in kinds or ("invalid" in kinds and not self.asm.is_cpp)
+        return bool(self.swallowed) or is_rejected
 
     @property
     def function(self) -> Function:
@@ -157,6 +168,14 @@ class Fragment:
             )
             for instruction in self.instructions
         ]
+
+    @property
+    def jumps(self) -> Mapping[int, Iterable[int]]:
+        """Where each instruction that branches or ends may go."""
+        return self.function.once(ControlFlow).jumps
+
+    def is_copy(self, instruction: Instruction) -> bool:
+        return self.file.session.once(Formulas).main(instruction.shape) == "copy"
 
     @cached_property
     def written(self) -> set[int]:
@@ -220,7 +239,7 @@ class Fragment:
         if span.start < 0:
             return self.asm.constraint_span(-2 - span.start)
         start = max(0, span.start - self.openers)
-        return self.expansion.place(Span(start, max(start, span.end - self.openers)))
+        return self.expansion.ptx.origin(Span(start, max(start, span.end - self.openers)))
 
     def mnemonic_span(self, instruction: Instruction) -> Span:
         return self.place(instruction.syntax.mnemonic_span)
@@ -235,16 +254,16 @@ class Fragment:
     def label(self, number: int) -> str:
         """An operand as the user names it, in backticks."""
         name = self.expansion.names[number]
-        if self.asm.language == "rust" and name not in self.expansion.written:
+        if self.asm.dialect == "rust" and name not in self.expansion.written:
             return f"`{{{self.asm.operands[number].name or number}}}`"
         return f"`{self.expansion.written.get(name, name)}`"
 
     def spelt(self, constraint: Constraint) -> str:
-        text = constraint.spelt(self.asm.language)
-        return f"`{text}`" if self.asm.language == "rust" else f'`"{text}"`'
+        text = constraint.spelt(self.asm.dialect)
+        return f'`"{text}"`' if "constraint" in self.dialect else f"`{text}`"
 
     def rebind(self, number: int, constraint: Constraint, safe: bool = False) -> Fix:
-        text = constraint.spelt(self.asm.language)
+        text = constraint.spelt(self.asm.dialect)
         return rewrite(self.asm.constraint_span(number), text, safe)
 
 

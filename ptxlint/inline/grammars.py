@@ -1,27 +1,32 @@
 """The tree-sitter grammars of host languages, with our queries for them."""
 
+from functools import cached_property
 from typing import Literal
 
-from tree_sitter import Node, Parser, Query, QueryCursor
+from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
 from ptxlint.problems import Span
 from ptxlint.resources import resource_path
 
-GrammarName = Literal["cuda", "python", "rust"]
+GrammarName = Literal["cuda", "python"]
 
 
 class Grammar:
+    """It is loaded when something is first parsed."""
+
     def __init__(self, name: GrammarName) -> None:
+        self._name = name
+        self._queries: dict[str, Query] = {}
+
+    @cached_property
+    def _language(self) -> Language:
         from tree_sitter_language_pack import get_language
 
-        self._name = name
-        self._language = get_language(name)
-        self._parser = Parser(self._language)
-        self._queries: dict[str, Query] = {}
+        return get_language(self._name)
 
     def parse(self, text: str) -> Node:
         """Text is as in `Source.text`: a character for each byte."""
-        return self._parser.parse(text.encode("latin-1")).root_node
+        return Parser(self._language).parse(text.encode("latin-1")).root_node
 
     def captures(self, query: str, node: Node) -> dict[str, list[Node]]:
         """What `queries/LANGUAGE/QUERY.scm` captures, in the order of the text."""
@@ -37,8 +42,8 @@ def _start(node: Node) -> int:
     return node.start_byte
 
 
-def span_of(node: Node, base: int = 0) -> Span:
-    return Span(base + node.start_byte, base + node.end_byte)
+def span_of(node: Node) -> Span:
+    return Span(node.start_byte, node.end_byte)
 
 
 def text_of(node: Node | None) -> str:
@@ -48,3 +53,11 @@ def text_of(node: Node | None) -> str:
 def parts_of(node: Node) -> list[Node]:
     """The named children, without comments."""
     return [child for child in node.named_children if not child.is_extra]
+
+
+def ancestors(node: Node) -> list[Node]:
+    """From the innermost."""
+    found = []
+    while outer := node.parent:
+        found.append(node := outer)
+    return found

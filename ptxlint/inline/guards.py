@@ -22,16 +22,16 @@ class Macro(NamedTuple):
     value: int | None = 0
 
 
-class Compilation(NamedTuple):
+class Compilation:
     """One pass of the compiler over a file."""
 
-    target: Target
-    cuda: Version | None
-    ptx: Version | None  # The newest ISA of that toolkit.
+    def __init__(self, target: Target, cuda: Version | None, ptx: Version | None) -> None:
+        self.target, self.cuda = target, cuda
+        self.ptx = ptx  # The newest ISA of that toolkit.
 
     def macro(self, name: str) -> Macro | None:
         """A macro that the compiler, or NVIDIA's `<nv/target>`, sets."""
-        target, cuda, ptx = self
+        target, cuda, ptx = self.target, self.cuda, self.ptx
         arch = Macro(True, target.number * 10)
         match name:
             case "__CUDA_ARCH__":
@@ -39,7 +39,7 @@ class Compilation(NamedTuple):
             case "__CUDA_ARCH_SPECIFIC__":
                 return arch if target.suffix == "a" else Macro(False)
             case "__CUDA_ARCH_FAMILY_SPECIFIC__":
-                return arch if target.suffix and target.number >= 100 else Macro(False)
+                return arch if target.suffix else Macro(False)
             case "__CUDACC_VER_MAJOR__":
                 return Macro(True, cuda and cuda[0])
             case "__CUDACC_VER_MINOR__":
@@ -87,11 +87,17 @@ class Guard:
         return Guard(self, unknown)
 
     def admits(self, compilation: Compilation) -> bool | None:
-        if compilation not in self._verdicts:
-            outer = self.outer.admits(compilation) if self.outer else True
-            own = False if outer is False else self._condition(compilation)
-            self._verdicts[compilation] = None if own is None else bool(own) and outer
-        return self._verdicts[compilation]
+        # A loop, since each `#elif` of a chain lies within the one before it.
+        undecided: list[Guard] = []
+        guard: Guard | None = self
+        while guard and compilation not in guard._verdicts:
+            undecided.append(guard)
+            guard = guard.outer
+        verdict = guard._verdicts[compilation] if guard else True
+        for guard in reversed(undecided):
+            own = False if verdict is False else guard._condition(compilation)
+            verdict = guard._verdicts[compilation] = None if own is None else bool(own) and verdict
+        return verdict
 
 
 def negation(condition: Condition) -> Condition:

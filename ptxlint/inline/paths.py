@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ptxlint.flow.control import ControlFlow
 from ptxlint.inline.fragment import Fragment, Step
 
 T = TypeVar("T")
@@ -17,7 +16,7 @@ def reaching(
     The result has what may arrive at each instruction, and then at the template's end.
     """
     steps = fragment.steps
-    jumps = fragment.function.once(ControlFlow).jumps
+    jumps = fragment.jumps
     arriving: list[set[T] | None] = [start, *[None] * len(steps)]
     pending = [0]
     while pending:

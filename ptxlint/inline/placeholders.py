@@ -1,28 +1,21 @@
 """Turns a template into the PTX that its compiler would write, with a name for each operand."""
 
 import re
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, Asm, Language
-from ptxlint.inline.text import MappedText
+from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, PASTED, Asm
+from ptxlint.inline.text import HOLE, NUMBER, Part
 from ptxlint.problems import Span
 from ptxlint.syntax.trivia import blank_comments
 
 # Stands for what the compiler makes unique in each copy of the statement.
 UNIQUE = "0_uid"
 UNBOUND = "_unbound"  # In the name of an operand that does not exist.
-_UNKNOWN_NUMBER = "1"
-# In each language an operand's name is a legal one in PTX, and one that the user does not write.
-_NAMES: dict[Language, str] = {"cuda": "%{}", "triton": "${}", "rust": "%__{}"}
-_PATTERNS: dict[Language, str] = {
-    "cuda": r"%(?:(?P<key>\d{1,9})|(?P<escaped>%)|(?P<unique>=)|\[(?P<named>\w+)\]"
-    r"|(?P<invalid>[a-zA-Z]\d+)|(?P<unescaped>\w*))",
-    "triton": r"\$(?:(?P<key>\d{1,9})|\{(?P<braced>\d{1,9})(?::\w)?\}|(?P<escaped>\$)"
-    r"|(?P<unique>\{:uid\})|(?P<invalid>\w*))",
-    "rust": r"(?P<escaped>\{\{|\}\})|\{\s*(?P<braced>\w{0,80})\s*(?::\w?\s*)?\}|(?P<invalid>[{}])",
-}
+_SMALL_NUMBER = r"(-?(?:0|[1-9]\d{0,8}|0[xX][\da-fA-F]{1,7}))[uU]?"
+_WITHOUT_OPERANDS = r"%(?:(?P<doubled>%\w*)|(?P<key>\d{1,9})\b)"
 
-SlipKind = Literal["out-of-range", "invalid", "named", "unescaped", "doubled"]
+SlipKind = Literal["out-of-range", "invalid", "named", "unescaped", "dropped", "doubled"]
 
 
 class Slip(NamedTuple):
@@ -34,94 +27,89 @@ class Slip(NamedTuple):
 
 
 class Expansion:
-    def __init__(self, asm: Asm) -> None:
+    """`dialect` is the statement's entry in rules/asm.toml, which explains its patterns."""
+
+    def __init__(self, asm: Asm, dialect: dict[str, str]) -> None:
         self._asm = asm
-        self._template = asm.template.text
-        self._ptx = MappedText()
-        self._copied = 0
+        self._name = dialect["register"].format
+        self._template = template = asm.template.text
         self._implicit = 0  # How many `{}` came before.
-        self.names = [_NAMES[asm.language].format(n) for n in range(len(asm.operands))]
-        self._numbers = {str(number): number for number in range(len(asm.operands))}
-        self._numbers.update({it.name: n for n, it in enumerate(asm.operands) if it.name})
+        self.names = [self._name(number) for number in range(len(asm.operands))]
         self.written: dict[str, str] = {}  # How the user spells a name, where that differs.
         self.slips: list[Slip] = []
-        self.guessed: list[int] = []  # Where a number stands in for a constant.
-        self.is_known = "\0" not in self._template
         if asm.has_placeholders:
             pairs = zip(self.names, asm.operands, strict=True)
             ready = {name for name, it in pairs if it.constraint.letter in LLVM_REGISTERS}
-            for found in re.finditer(_PATTERNS[asm.language], self._template):
-                if found[0] not in ready:
-                    self._expand(found)
-        elif asm.language == "cuda":
-            for found in re.finditer(r"%%\w*|%(\d{1,9})\b", blank_comments(self._template)):
-                if found[1]:
-                    self._expand_operand(found, found[1])
-                else:
-                    self._slip("doubled", found)
-                    self._replace(found, found[0][1:])
-        self._ptx.copy(self._template, self._copied, len(self._template))
-        self.text = self._ptx.text
+            found = [
+                it for it in re.finditer(dialect["placeholder"], template) if it[0] not in ready
+            ]
+        else:
+            found = list(re.finditer(_WITHOUT_OPERANDS, self._code)) if asm.is_cpp else []
+        changes: list[Part] = [(self._expanded(it), Span(*it.span())) for it in found]
+        self.ptx = asm.template.changed(changes) if changes else asm.template
 
-    def place(self, span: Span) -> Span:
-        """Where a stretch of the PTX stands in the host file."""
-        return self._asm.template.origin(self._ptx.origin(span))
+    @cached_property
+    def _code(self) -> str:
+        return blank_comments(self._template)
 
-    def _expand(self, found: re.Match[str]) -> None:
-        match found.lastgroup:
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        operands = list(enumerate(self._asm.operands))
+        return {str(n): n for n, _ in operands} | {it.name: n for n, it in operands if it.name}
+
+    def _expanded(self, found: re.Match[str]) -> str:
+        kind, text = found.lastgroup or "", found[0]
+        if self._template.startswith((HOLE, NUMBER), found.end()) and text[-1] not in "{}":
+            return HOLE  # The hole may finish the placeholder.
+        match kind:
             case "key" | "braced":
-                self._expand_operand(found, found[found.lastgroup])
+                return self._operand(found, found[kind])
             case "named":
                 self._slip("named", found)
-                self._expand_operand(found, found["named"])
+                return self._operand(found, found[kind])
             case "escaped":
-                self._replace(found, found[0][0])
+                return found[kind][0]
             case "unique":
-                self._replace(found, UNIQUE)
+                return UNIQUE
+            case "nothing":
+                return ""
+            case "doubled":
+                self._slip("doubled", found)
+                return found[kind]
             case "invalid":
                 self._slip("invalid", found)
+            case "dropped" if self._code[found.start()] == text[0]:
+                self._slip("dropped", found)
             case _:
                 self._slip("unescaped", found)
+        return text
 
-    def _expand_operand(self, found: re.Match[str], key: str) -> None:
+    def _operand(self, found: re.Match[str], key: str) -> str:
         if not key:
             key = str(self._implicit)
             self._implicit += 1
         number = self._numbers.get(key.lstrip("0") or "0")
         if number is None:
+            if not self._asm.has_all_operands:
+                return HOLE
             self._slip("out-of-range", found)
-            self._replace(found, _NAMES[self._asm.language].format(UNBOUND))
-            return
-        letter = self._asm.operands[number].constraint.letter
+            return self._name(UNBOUND)
+        operand = self._asm.operands[number]
+        letter = operand.constraint.letter
+        if letter == PASTED:
+            return HOLE
         if letter == CONSTANT:
-            self._expand_constant(found, number)
-            return
+            if digits := re.fullmatch(_SMALL_NUMBER, operand.code):
+                return str(int(digits[1], 0))
+            before = self._template[max(0, found.start() - 80) : found.start()]
+            after = self._template[found.end() : found.end() + 80]
+            # Only a whole operand keeps its name, which fits anywhere.
+            if not (re.search(r"(\w\s|[,{])\s*\Z", before) and re.match(r"\s*([,;}]|\Z)", after)):
+                return NUMBER
         name = self.names[self._numbers.get(letter, number)]
         if name != found[0]:
             self.written.setdefault(name, found[0] if found[0] != "{}" else f"{{{key}}}")
-            self._replace(found, name)
-
-    def _expand_constant(self, found: re.Match[str], number: int) -> None:
-        literal = self._asm.operands[number].code
-        if digits := re.fullmatch(r"(-?(?:0|[1-9]\d{0,8}|0[xX][\da-fA-F]{1,7}))[uU]?", literal):
-            self._replace(found, str(int(digits[1], 0)))
-            return
-        before = self._template[max(0, found.start() - 80) : found.start()]
-        after = self._template[found.end() : found.end() + 80]
-        if re.search(r"[\w.:]\Z", before) or re.match(r"[\w.]", after):
-            self.is_known = False  # It is part of a word, as in `.x%1`.
-        elif re.search(r"[\w,{]\s*\Z", before) and re.match(r"\s*([,;}]|\Z)", after):
-            # A whole operand keeps a name, which fits anywhere.
-            self.written.setdefault(self.names[number], found[0])
-            self._replace(found, self.names[number])
-        else:
-            self._replace(found, _UNKNOWN_NUMBER)
-            self.guessed.append(self._ptx.length - 1)
-
-    def _replace(self, found: re.Match[str], text: str) -> None:
-        self._ptx.copy(self._template, self._copied, found.start())
-        self._ptx.add(text, Span(*found.span()))
-        self._copied = found.end()
+        return name
 
     def _slip(self, kind: SlipKind, found: re.Match[str]) -> None:
         self.slips.append(Slip(kind, found[0], self._asm.template.origin(Span(*found.span()))))

@@ -31,6 +31,7 @@ class Builds:
         self.conceivable = [Compilation(it, None, None) for it in reversed(every)]
         self.possible = [Compilation(it, _release(self.cuda), self.version) for it in chosen]
         self.oldest = Compilation(every[0], release, version)
+        self.able: dict[frozenset[Terms], set[Target]] = {}  # Those that meet these needs.
         self.required = [Compilation(it, release, version) for it in chosen]
 
 
@@ -75,8 +76,12 @@ class Reach:
     def able(self, instruction: Instruction) -> list[Target]:
         """The possible targets that have an instruction."""
         key = frozenset(need.terms for need in instruction.match.needs)
+        known = self.builds.able
+        if key not in known:
+            targets = (it.target for it in self.builds.possible)
+            known[key] = {it for it in targets if not self.lacking(instruction, it)}
         if key not in self._able:
-            self._able[key] = [it for it in self.possible if not self.lacking(instruction, it)]
+            self._able[key] = [it for it in self.possible if it in known[key]]
         return self._able[key]
 
     def lacking(self, instruction: Instruction, target: Target) -> list[Need]:

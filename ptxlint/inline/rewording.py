@@ -4,8 +4,9 @@ import re
 
 from ptxlint.inline.fragment import Fragment
 from ptxlint.inline.placeholders import UNIQUE
-from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, Constraint
-from ptxlint.problems import Edit, Problem, Related
+from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, Asm, Constraint
+from ptxlint.problems import Problem, Related
+from ptxlint.syntax.source import Source
 
 
 def in_host_terms(fragment: Fragment, problem: Problem) -> Problem:
@@ -15,17 +16,31 @@ def in_host_terms(fragment: Fragment, problem: Problem) -> Problem:
         Related(placed.span, _reworded(fragment, placed.message, raw.span.start < 0))
         for raw, placed in zip(problem.related, moved.related, strict=True)
     )
-    is_fixable = moved.fix and all(_is_plain(fragment, edit) for edit in moved.fix.edits)
     advice = moved.help and _reworded(fragment, moved.help)
-    if re.search(r"must be an immediate.*the register `[%$]_*\d", moved.message):
+    if fragment.asm.dialect != "cute" and re.search(
+        r"must be an immediate.*the register `[%$]_*\d", moved.message
+    ):
         advice = f"bind a constant with {fragment.spelt(Constraint(CONSTANT, 'in'))}"
-    message, fix = _reworded(fragment, moved.message), moved.fix if is_fixable else None
-    return Problem(moved.span, message, advice, fix, related, moved.rule)
+    reworded = moved._replace(
+        message=_reworded(fragment, moved.message), help=advice, related=related
+    )
+    return with_plain_fix(fragment.file.source, reworded)
 
 
-def _is_plain(fragment: Fragment, edit: Edit) -> bool:
-    """Whether the text, old and new, means the same in the host's string as in PTX."""
-    return not re.search(r"""["'\\%${}\n]""", edit.text + fragment.file.source.excerpt(edit.span))
+def with_plain_fix(source: Source, problem: Problem) -> Problem:
+    """It keeps its fix only if the text, old and new, means the same in a string as outside."""
+    texts = (it.text + source.excerpt(it.span) for it in (problem.fix.edits if problem.fix else ()))
+    is_barred = any(re.search(r"""["'\\%${}\n]""", text) for text in texts)
+    return problem._replace(fix=None) if is_barred else problem
+
+
+def with_fitting_fix(asm: Asm, problem: Problem) -> Problem:
+    """It keeps its fix only if that stays clear of what the statement has reserved."""
+    for (start, end), text in problem.fix.edits if problem.fix else ():
+        patterns = (it for span, it in asm.reserved if span.start <= end and start <= span.end)
+        if any(re.search(it, text) for it in patterns):
+            return problem._replace(fix=None)
+    return problem
 
 
 def _reworded(fragment: Fragment, message: str, is_of_operand: bool = False) -> str:
@@ -42,4 +57,4 @@ def _reworded(fragment: Fragment, message: str, is_of_operand: bool = False) -> 
     message = message.replace("is declared here", "is bound here") if is_of_operand else message
     message = re.sub(r"[%$]\w+", lambda it: written.get(it[0], it[0]), message)
     message = message.replace("end of the file", "end of the template")
-    return message.replace(UNIQUE, "%=" if asm.language == "cuda" else "${:uid}")
+    return message.replace(UNIQUE, fragment.dialect["unique"])

@@ -1,19 +1,22 @@
 """An asm statement, in terms that all host languages share. Spans are in the host file."""
 
-from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Literal, NamedTuple
 
+from ptxlint.inline.grammars import Grammar
 from ptxlint.inline.guards import Guard
 from ptxlint.inline.text import MappedText
 from ptxlint.problems import Fix, Span
 
-Language = Literal["cuda", "triton", "rust"]
+# Whose rules a statement follows. Each has an entry in rules/asm.toml.
+Dialect = Literal["nvcc", "clang", "llvm", "cute", "rust"]
 Direction = Literal["in", "out", "inout"]
 
 # The PTX type of the register that each constraint letter stands for.
 REGISTERS = {"h": "b16", "r": "b32", "l": "b64", "q": "b128", "f": "f32", "d": "f64"}
 LLVM_REGISTERS = {**REGISTERS, "b": "pred", "c": "b16", "N": "b64"}
 CONSTANT = "n"
+ANY = ""  # A register of unknown type, or a constant.
 PASTED = "C"  # A constant string, which becomes part of the template.
 TO_SHARED = "__cvta_generic_to_shared"  # The one source of values known to be shared addresses.
 
@@ -26,6 +29,11 @@ RUST_DIRECTIONS: dict[str, tuple[Direction, bool]] = {
     "inout": ("inout", True),
     "inlateout": ("inout", False),
 }
+CUTE_LISTS: dict[Direction, str] = {
+    "inout": "read_write_args",
+    "out": "write_only_types",
+    "in": "read_only_args",
+}
 _MARKS: dict[Direction, str] = {"in": "", "out": "=", "inout": "+"}
 
 
@@ -36,12 +44,16 @@ class Constraint(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Constraint":
-        """Read one such as `=&r`."""
+        """Read one such as `=&r`. Of several letters, the compiler takes one that suits."""
+        letters = text.strip("=+&% ").replace("i", CONSTANT)
+        letter = letters if len(letters) == 1 or letters.isdigit() else ANY
         direction: Direction = "inout" if "+" in text else "out" if "=" in text else "in"
-        return cls(text.strip("=+& "), direction, "&" in text)
+        return cls(letter, direction, "&" in text)
 
-    def spelt(self, language: Language) -> str:
-        if language != "rust":
+    def spelt(self, dialect: Dialect) -> str:
+        if dialect == "cute":
+            return CUTE_LISTS[self.direction]
+        if dialect != "rust":
             return _MARKS[self.direction] + "&" * self.is_early + self.letter
         if self.letter not in RUST_CLASSES.values():
             return "const"
@@ -58,6 +70,7 @@ class Operand(NamedTuple):
     value: Span | None = None  # The host's expression.
     code: str = ""  # That expression as a person reads it.
     name: str = ""
+    written: str | None = None  # The constraint, in dialects that have such strings.
 
 
 class HostType(NamedTuple):
@@ -80,21 +93,36 @@ class Packing(NamedTuple):
     result_bits: list[int]  # The width of each result's elements; empty unless all are known.
 
 
+class Pick(NamedTuple):
+    """The alternative that one variant of a statement takes at one choice."""
+
+    number: int
+    place: Span | None
+    is_sure: bool
+
+
 class Asm:
-    def __init__(self, language: Language, span: Span, keyword: Span) -> None:
-        self.language = language
+    """One variant of a statement. Most statements have only one."""
+
+    def __init__(self, dialect: Dialect, span: Span, keyword: Span) -> None:
+        self.dialect = dialect
         self.span = span
         self.keyword = keyword
         self.template = MappedText()
-        self.is_known = True  # If not, the template holds only the parts that are literal.
+        self.picks: dict[Hashable, Pick] = {}
+        self.skipped_because = ""  # If its reader has given up on it.
+        # Where a fix may not put text that a pattern matches, such as `\n` into a raw string.
+        self.reserved: list[tuple[Span, str]] = []
         self.has_placeholders = True  # If not, the template is PTX as it stands.
         self.operands: list[Operand] = []
+        self.has_all_operands = True  # If not, these are only the first.
         self.base = 0
         self.output_count = 0  # How many operands are listed as outputs.
         self.clobbers: list[tuple[str, Span]] = []  # Other than memory.
         self.is_volatile = True
         self.may_read_memory = True
         self.may_write_memory = True
+        self.volatile_advice = ""
         self.volatile_fix: Fix | None = None
         self.memory_fix: Fix | None = None
         self.guard: Guard | None = None
@@ -103,6 +131,11 @@ class Asm:
         self.is_for_host = False
         self.packing: Packing | None = None
         self.type_at: Callable[[Span], HostType | None] | None = None
+        self.has_value_at: Callable[[Span], bool] | None = None
+
+    @property
+    def is_cpp(self) -> bool:
+        return self.dialect in ("nvcc", "clang")
 
     def constraint_span(self, number: int) -> Span:
         return self.operands[number].span.shifted(self.base)
@@ -116,6 +149,17 @@ class Asm:
         return self.type_at(value) if self.type_at and value else None
 
 
+class HostCode(NamedTuple):
+    """What a language's reader is given."""
+
+    text: str
+    suffix: str
+    table: dict[str, Any]  # rules/asm.toml
+    grammars: dict[str, Grammar]
+
+
 class Extraction(NamedTuple):
-    statements: Sequence[Asm]
+    statements: Sequence[Asm]  # The variants of a statement follow each other, with one span.
     comments: list[Span]
+    strings: Sequence[MappedText] = ()  # Those that may hold CUDA source or a PTX module.
+    literals: Sequence[Span] = ()  # Of templates that are written outside their statement.

@@ -2,76 +2,110 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 from ptxlint.problems import Span
 from ptxlint.syntax.source import decoded
 
-_ESCAPE = r"\\(?:(\r?\n)([ \t\r\n]*)|x([0-9a-fA-F]{1,2})|([0-7]{1,3})|(.))"
+HOLE = "\x01"  # Stands for any text that is not known before compiling.
+NUMBER = "\x02"  # A hole that is known to hold an integer.
+
+# Patterns for the escapes of string literals. `_unescaped` reads their groups.
+BACKSLASH = (
+    r"\\(?:\r?\n|x(?P<hex>[0-9a-fA-F]{1,2})|(?P<octal>[0-7]{1,3})"
+    r"|u\{?(?P<wide>[0-9a-fA-F]{2,4})\}?|(?P<letter>.))"
+)
+TRIMMING_BACKSLASH = rf"\\\r?\n\s*|{BACKSLASH}"  # It also drops the next line's indentation.
+DOUBLED_BRACE = r"(?P<twice>[{}])(?P=twice)"
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "f": "\f", "v": "\v", "a": "\a", "b": "\b"}
+
+Part = tuple[str, Span]  # If the text is as long as its origin, it maps character by character.
 
 
 def readable(code: str) -> str:
     """From part of `Source.text` to what a person wrote, on one line."""
-    return " ".join(decoded(code).split())
+    return " ".join(decoded(code.replace(HOLE, "")).split())
+
+
+def edited(source: str, span: Span, changes: Iterable[Part]) -> list[Part]:
+    """A stretch of the source, in which each change, in order, replaces its origin."""
+    parts: list[Part] = []
+    at = span.start
+    for change in changes:
+        start, end = change[1]
+        parts += (source[at:start], Span(at, start)), change
+        at = end
+    return [*parts, (source[at : span.end], Span(at, span.end))]
+
+
+def literal(source: str, inside: Span, escapes: str | None) -> list[Part]:
+    """The value of what stands between a literal's quotes."""
+    found = re.compile(escapes).finditer(source, *inside) if escapes else ()
+    return edited(source, inside, [(_unescaped(it), Span(*it.span())) for it in found])
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    kind = escape.lastgroup
+    if kind is None:
+        return ""
+    if kind in ("letter", "twice"):
+        return _CONTROLS.get(escape[kind], escape[kind])
+    if kind == "unknown":
+        return HOLE
+    code = int(escape[kind], 8 if kind == "octal" else 16)
+    text = chr(code).encode(errors="replace").decode("latin-1") if kind == "wide" else None
+    return (text or chr(code % 256)).replace("\0", HOLE)  # Compilers differ on what NUL ends.
 
 
 class MappedText:
-    """Built from parts. One as long as its origin maps by character, any other as a whole."""
+    """The origins of its parts are in the host file, or else in the text that it is `within`."""
 
-    def __init__(self) -> None:
-        self._parts: list[str] = []
-        self._starts: list[int] = []
-        self._origins: list[Span] = []
-        self.length = 0
-        self.seams: list[int] = []  # Where a literal begins, or goes on in a new line.
+    def __init__(self, parts: Iterable[Part] = (), within: "MappedText | None" = None) -> None:
+        self.parts = [part for part in parts if part[0]]
+        self.text = "".join([part[0] for part in self.parts])
+        self._within = within
 
-    @property
-    def text(self) -> str:
-        return "".join(self._parts)
+    def changed(self, changes: Iterable[Part]) -> "MappedText":
+        return MappedText(edited(self.text, Span(0, len(self.text)), changes), self)
 
-    def add(self, text: str, origin: Span) -> None:
-        if text:
-            self._parts.append(text)
-            self._starts.append(self.length)
-            self._origins.append(origin)
-            self.length += len(text)
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(text) for text, _ in self.parts)]
 
-    def copy(self, source: str, start: int, end: int) -> None:
-        self.add(source[start:end], Span(start, end))
+    @cached_property
+    def seams(self) -> list[int]:
+        """Where one literal gives way to the next, or goes on in a new line."""
+        pairs = zip(self._starts[1:], pairwise(self.parts), strict=False)
+        return [at for at, (first, second) in pairs if first[1].end != second[1].start]
 
-    def add_literal(self, source: str, inside: Span, is_raw: bool, trims: bool = False) -> None:
-        """Add what stands between a literal's quotes.
-
-        With `trims`, a backslash at the end of a line also drops the next line's indentation.
-        """
-        self.seams.append(self.length)
-        at = inside.start
-        for escape in () if is_raw else re.compile(_ESCAPE).finditer(source, *inside):
-            self.copy(source, at, escape.start())
-            at = escape.end()
-            newline, _, hexadecimal, octal, letter = escape.groups()
-            if newline:
-                self.seams.append(self.length)
-                at = at if trims else escape.end(1)
-            elif letter:
-                self.add(_CONTROLS.get(letter, letter), Span(*escape.span()))
-            else:
-                code = int(hexadecimal, 16) if hexadecimal else int(octal, 8)
-                self.add(chr(code % 256), Span(*escape.span()))
-        self.copy(source, at, inside.end)
+    def cut(self, start: int, end: int) -> list[Part]:
+        """The parts of a stretch, with their origins in the host file."""
+        inner = self._starts[
+            bisect_right(self._starts, start) : bisect_right(self._starts, end - 1)
+        ]
+        pieces = pairwise([start, *inner, end]) if start < end else ()
+        return [(self.text[slice(*it)], self.origin(Span(*it))) for it in pieces]
 
     def origin(self, span: Span) -> Span:
-        """Where a stretch came from. An empty one stays with the character before it."""
+        """Where a stretch stands in the host file. An empty one stays with what is before it."""
         if span.start < span.end:
-            return Span(self._character(span.start).start, self._character(span.end - 1).end)
-        at = self._character(span.start - 1).end if span.start else self._character(0).start
-        return Span(at, at)
+            first, last = self._character(span.start), self._character(span.end - 1)
+            # Its end may be written before its start, as when a macro's argument begins it.
+            found = Span(first.start, max(first.end, last.end))
+        else:
+            at = self._character(span.start - 1).end if span.start else self._character(0).start
+            found = Span(at, at)
+        return self._within.origin(found) if self._within else found
 
     def _character(self, offset: int) -> Span:
-        offset = min(offset, self.length - 1)
+        if not self.parts:
+            return Span(0, 0)
+        offset = min(offset, len(self.text) - 1)
         index = bisect_right(self._starts, offset) - 1
-        origin = self._origins[index]
-        if origin.end - origin.start != len(self._parts[index]):
+        text, origin = self.parts[index]
+        if origin.end - origin.start != len(text):
             return origin
         start = origin.start + offset - self._starts[index]
         return Span(start, start + 1)

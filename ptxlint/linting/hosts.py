@@ -1,105 +1,137 @@
 """Checks the asm statements of a host file."""
 
+from functools import partial
 from importlib import import_module
+from itertools import pairwise
 from typing import NamedTuple
 
 from ptxlint.engine import Engine, in_order, run
+from ptxlint.inline import READERS
 from ptxlint.inline.builds import build_problems
+from ptxlint.inline.choices import agreed
 from ptxlint.inline.fragment import Fragment, HostFile
-from ptxlint.inline.grammars import Grammar, GrammarName
-from ptxlint.inline.guards import Guard
-from ptxlint.inline.placeholders import Expansion
+from ptxlint.inline.grammars import Grammar
 from ptxlint.inline.reach import Builds, Reach
-from ptxlint.inline.recognition import is_ptx
-from ptxlint.inline.rewording import in_host_terms
-from ptxlint.inline.statement import Extraction
+from ptxlint.inline.rewording import in_host_terms, with_fitting_fix, with_plain_fix
+from ptxlint.inline.statement import Extraction, HostCode
+from ptxlint.inline.strings import Strings, is_module
+from ptxlint.inline.survey import Survey, gap
+from ptxlint.inline.text import MappedText
 from ptxlint.model.module import Build, Module
+from ptxlint.model.reader import read_module
 from ptxlint.model.shapes import Session
-from ptxlint.problems import Problem, Span
+from ptxlint.problems import GAP_RULES, Problem, Span
 from ptxlint.resources import load_table
 from ptxlint.syntax.source import Source, too_deep
+from ptxlint.syntax.trivia import comments
 
-# By suffix: the grammar, and the module that extracts with it.
-_READERS: dict[str, tuple[GrammarName, str]] = {
-    ".py": ("python", "triton"),
-    ".rs": ("rust", "rust"),
-}
-_C_READER: tuple[GrammarName, str] = ("cuda", "cuda.reader")
 _ABOUT_WHOLE_FILES = ("missing-header", "empty-file")
 # From this target on, nvcc gives `"f"` and `"d"` operands untyped registers.
 _UNTYPED_FLOATS = 100
 
 
 class HostResult(NamedTuple):
-    problems: list[Problem]
+    problems: list[Problem]  # With a gap for each skipped statement.
     checked: int
-    skipped: int  # Statements whose template cannot be known.
+    skipped: int
     statements: list[Span]
     comments: list[Span]
 
 
 class HostChecker:
     def __init__(self, session: Session, engine: Engine, build: Build) -> None:
-        self._session = session
+        self._session, self._build, self._module_engine = session, build, engine
         rules = {name: it for name, it in engine.rules.items() if name not in _ABOUT_WHOLE_FILES}
         self._engine = Engine(rules, handwritten=True)
+        self._errors = {name for name, it in rules.items() if it.severity == "error"}
         self._builds = Builds(session.isa.targets, build)
         self._table = load_table("asm.toml")
         self._rules = [it for it in engine.rules.values() if it.subject == "asm" and it.check]
-        self._grammars: dict[GrammarName, Grammar] = {}
+        self._grammars = {"cuda": Grammar("cuda"), "python": Grammar("python")}
 
     def check(self, source: Source, suffix: str) -> HostResult:
         """Raises `InputError` if the file cannot be checked."""
-        file = HostFile(self._session, source, suffix, self._table)
         try:
-            return self._check(file, self.extract(source, suffix))
+            extraction = self.extract(source, suffix)
+            results = [
+                self._check(HostFile(self._session, source, suffix, self._table), extraction)
+            ]
+            strings = Strings(source)
+            results += [self._check_string(it, strings) for it in extraction.strings]
         except RecursionError:
             raise too_deep() from None
-        finally:
-            file.discard()
-
-    def _check(self, file: HostFile, extraction: Extraction) -> HostResult:
-        reaches: dict[Guard | None, Reach] = {}
-        for asm in extraction.statements:
-            if asm.guard not in reaches:
-                reaches[asm.guard] = Reach(self._builds, asm.guard)
-            if reaches[asm.guard].is_dead or not is_ptx(file, asm):
-                continue
-            expansion = Expansion(asm) if asm.is_known else None
-            if expansion and expansion.is_known:
-                file.fragments.append(Fragment(file, asm, expansion, reaches[asm.guard]))
-            else:
-                file.skipped += 1
-        problems = [it for fragment in file.fragments for it in self._problems(fragment)]
+        rules = {*self._engine.rules, *GAP_RULES}
+        problems = {it for result in results for it in result.problems if it.rule in rules}
         return HostResult(
-            in_order(it for it in problems if it.rule in self._engine.rules),
-            len(file.fragments),
-            file.skipped,
-            [asm.span for asm in extraction.statements],
-            extraction.comments,
+            in_order(problems),
+            sum(it.checked for it in results),
+            sum(it.skipped for it in results),
+            _outermost([span for it in results for span in it.statements]),
+            sorted(span for it in results for span in it.comments),
         )
 
     def extract(self, source: Source, suffix: str) -> Extraction:
         """The statements and comments of a file, unchecked."""
-        name, reader = _READERS.get(suffix, _C_READER)
-        if name not in self._grammars:
-            self._grammars[name] = Grammar(name)
-        extract = import_module(f"ptxlint.inline.{reader}").extract
-        extraction: Extraction = extract(self._grammars[name], source.text)
+        reader = import_module(f"ptxlint.inline.{READERS.get(suffix, 'cuda.reader')}")
+        code = HostCode(source.text, suffix, self._table, self._grammars)
+        extraction: Extraction = reader.extract(code)
         return extraction
+
+    def _check(self, file: HostFile, extraction: Extraction) -> HostResult:
+        survey = Survey(file, self._builds, extraction.statements)
+        found = {it: self._problems(it) for it in file.fragments}
+        for before, after in pairwise(file.fragments):
+            _share_semicolon(found, before, after)
+        problems, skipped = list(survey.gaps), len(survey.gaps)
+        for variants in survey.statements:
+            fragments = map(survey.fragments.get, variants)
+            lists = [found[it] if it else [] for it in fragments]
+            problems += agreed(variants, lists) if len(variants) > 1 else lists[0]
+        file.discard()
+        checked = len(survey.statements) - skipped
+        spans = [*(asm.span for asm in extraction.statements), *extraction.literals]
+        return HostResult(problems, checked, skipped, spans, extraction.comments)
+
+    def _check_string(self, string: MappedText, strings: Strings) -> HostResult:
+        """Check the code in a string as a file of its own."""
+        text, reason = string.text, strings.why_not_whole(string)
+        source = Source(f"{text}\n".encode("latin-1"))
+        if not is_module(text):
+            extraction = self.extract(source, ".h")
+            for asm in extraction.statements:
+                unfinished = strings.why_unfinished(text[slice(*asm.span)])
+                asm.skipped_because = reason or unfinished or asm.skipped_because
+            file = HostFile(self._session, source, ".h", self._table)
+            file.is_for_gpu |= bool(reason) and strings.is_about_gpus  # It counts the pieces.
+            file.line_of = partial(strings.line_of, string)
+            result = self._check(file, extraction)
+        elif reason:
+            header = Span(0, len(".version")).shifted(text.index(".version"))
+            result = HostResult([gap(header, reason)], 0, 1, [], [])
+        else:
+            module = read_module(self._session, source, self._build)
+            module.line_of = partial(strings.line_of, string)
+            result = HostResult(self._module_engine.check(module), 1, 0, [], list(comments(text)))
+            module.discard()
+        return result._replace(
+            problems=[
+                with_plain_fix(strings.host, it.moved(string.origin)) for it in result.problems
+            ],
+            statements=list(map(string.origin, result.statements)),
+            comments=list(map(string.origin, result.comments)),
+        )
 
     def _problems(self, fragment: Fragment) -> list[Problem]:
         problems = [] if fragment.is_garbled else self._ptx_problems(fragment)
         module = fragment.module
-        fragment.is_sound = not (
-            fragment.is_garbled or module.problems or module.functions[0].has_problems
-        )
+        is_broken = fragment.is_garbled or module.problems or module.functions[0].has_problems
+        fragment.is_sound = fragment.filling.is_exact and not is_broken
         for rule in self._rules:
             problems += run(rule, fragment)
         # A pointer that is bound with `"r"` is one fault, not also a narrow address.
         if all(problem.rule != "constraint-mismatch" for problem in problems):
             problems += build_problems(fragment)
-        return problems
+        return [with_fitting_fix(fragment.asm, it) for it in problems]
 
     def _ptx_problems(self, fragment: Fragment) -> list[Problem]:
         problems = self._run_engine(fragment, fragment.module)
@@ -117,15 +149,31 @@ class HostChecker:
 
     def _run_engine(self, fragment: Fragment, module: Module) -> list[Problem]:
         problems = self._engine.check(module)
-        if guessed := [at + fragment.openers for at in fragment.expansion.guessed]:
-            # Only an error elsewhere is sure not to follow from a number that stands in.
-            problems = [
-                it
-                for it in problems
-                if self._engine.rules[it.rule].severity == "error"
-                and not any(it.span.start <= at < it.span.end for at in guessed)
-            ]
+        if fragment.filling.is_guess:
+            # Only an error elsewhere is sure not to follow from what stands in for a hole.
+            errors = [it for it in problems if it.rule in self._errors]
+            return [it for it in errors if fragment.filling.trusts(it, fragment.openers)]
         return problems
+
+
+def _share_semicolon(
+    found: dict[Fragment, list[Problem]], before: Fragment, after: Fragment
+) -> None:
+    """A statement that starts with `;` ends the last instruction of the one before it."""
+    if after.code.lstrip().startswith(";") and not before.code.rstrip().endswith(";"):
+        ends = [it for it in found[before] if it.rule == "missing-semicolon"][-1:]
+        found[before] = [it for it in found[before] if it not in ends]
+        at = after.code.index(";")
+        stray = after.expansion.ptx.origin(Span(at, at + 1))
+        found[after] = [it for it in found[after] if not (ends and it.span == stray)]
+
+
+def _outermost(spans: list[Span]) -> list[Span]:
+    """In order, without those that lie inside another."""
+    kept: list[Span] = []
+    for span in sorted(spans, key=lambda it: (it.start, -it.end)):
+        kept += [span] if not kept or kept[-1].end <= span.start else []
+    return kept
 
 
 def _is_of_concern(problem: Problem, reach: Reach) -> bool:
@@ -135,7 +183,7 @@ def _is_of_concern(problem: Problem, reach: Reach) -> bool:
 
 def _has_typed_floats(fragment: Fragment) -> bool:
     """Whether some compilation surely gives `"f"` an `.f32` register."""
-    if fragment.asm.language != "cuda":
+    if fragment.asm.dialect != "nvcc":
         return False
     reach = fragment.reach
     return any(

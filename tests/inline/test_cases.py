@@ -9,16 +9,18 @@ from pathlib import Path
 import pytest
 
 FUNCTION = "__device__ void f(int a, int b, int c, float x, float y, float *p) {\n%s}\n"
+SUFFIXES = {"triton": ".py", "python": ".py", "julia": ".jl", "llvm": ".ll"}
 REDUX = 'asm volatile("redux.sync.add.s32 %0, %0, -1;" : "+r"(a));'
 
 
 def host_file(language, text):
-    if language == "triton":
-        return "case.py", text
+    if language in SUFFIXES:
+        return f"case{SUFFIXES[language]}", text
     if language == "rust":
         return "case.rs", f"unsafe fn f() {{\n{text}}}\n"
     text = re.sub(r"\bREDUX\b", REDUX, text)
-    return "case.cu", text if re.search(r"\bvoid \w+\(", text) else FUNCTION % text
+    name = "case.cpp" if "SYCL" in text or "LIB_DEVICE" in text else "case.cu"
+    return name, text if re.search(r"\bvoid \w+\(", text) else FUNCTION % text
 
 
 def cases():
@@ -45,6 +47,6 @@ def test_a_case_gets_the_findings_that_it_marks(path, text, linter):
 
 @pytest.mark.parametrize(("path", "text"), list(cases()))
 def test_line_endings_and_encodings_change_nothing(path, text, linter):
-    comment = b"  # caf\xe9" if path.endswith(".py") else b"  // caf\xe9"
+    comment = {"py": b" #", "jl": b" #", "ll": b" ;"}.get(path[-2:], b" //") + b" caf\xe9"
     data = b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode() + comment
     assert found(linter, data, path) == wanted(text)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ptxlint import Settings, lint_string
+from ptxlint import Linter, Settings, lint_string
 
 
 def only(linter, text, path="k.cu"):
@@ -23,6 +23,8 @@ def marked(text, finding):
         ("k.cu", 'asm("bar.sync %0;" :: "n"(1000) : "memory");', "%0"),
         ("k.h", 'asm("}\\n ex2.aprox.f32 %0, %0; {" : "+f"(x));', ".aprox"),
         ("k.py", 'inline_asm_elementwise(f"{{ not.b64 $0, 0; }}", "=r")', "$0"),
+        ("k.py", r"""s = 'void f() { asm("\\tex2.aprox.f32 a, a;"); }'""", ".aprox"),
+        ("k.py", 'inline_asm_elementwise("{}.aprox.f32 $0, 0.;".format("ex2"), "=f")', ".aprox"),
         ("k.py", 'inline_asm_elementwise("not.b32 $0, $1;", "=r, " "z")', "z"),
         ("k.rs", 'fn f() { asm!("{{ not.b64 {value}, 0; }}", value = out(reg32) x); }', "{value}"),
     ],
@@ -56,7 +58,6 @@ def test_a_register_in_place_of_an_immediate_is_told_of_the_constraint(linter):
     "text",
     [
         'asm("not.b32 %0, %0«;»\\n\\t"\n    "neg.s32 %0, %0;" : "+r"(x));',
-        'asm("mov.u32 %0, «%»%tid.x; mov.u32 %1, «%»%tid.y;" : "=r"(x), "=r"(y));',
         'asm« volatile»("mov.u32 %0, %%clock;" : "=r"(t));',
         'asm volatile("membar.gl;"« ::: "memory"»);',
         'asm volatile("membar.gl;" :::« "memory"»);',
@@ -80,6 +81,18 @@ def test_an_unsafe_fix(linter, text):
     before = without_insertions(text)
     assert linter.fix_string(before, "k.cu") == before
     assert linter.fix_string(before, "k.cu", unsafe=True) == with_insertions(text)
+
+
+def test_the_fix_of_a_note():
+    text = 'asm("mov.u32 %0, «%»%tid.x; mov.u32 %1, «%»%tid.y;" : "=r"(x), "=r"(y));'
+    linter = Linter(Settings(severity="note"))
+    assert linter.fix_string(without_insertions(text), "k.cu") == with_insertions(text)
+
+
+def test_a_finding_in_a_macro_names_the_call_and_offers_no_fix_there(linter):
+    text = '#define ROOT(how) asm("sqrt." #how ".f32 %0, %0;" : "+f"(x))\nROOT(rn);\nROOT(aprox);'
+    finding = only(linter, text)
+    assert (finding.line, [it.line for it in finding.related], finding.fix) == (1, [3], None)
 
 
 def without_insertions(text):
@@ -106,6 +119,11 @@ def test_fixes_in_other_languages(linter):
             "k.py",
             "# ptxlint: ignore[missing-modifier]\n"
             'inline_asm_elementwise(\n"mul.s32 $0, 2, 3;", "=r")',
+        ),
+        (
+            "k.py",
+            '# ptxlint: ignore[missing-modifier]\nMUL = """\nmul.s32 $0, 2, 3;"""\n'
+            'inline_asm_elementwise(MUL, "=r")',
         ),
         (
             "k.rs",

@@ -1,16 +1,21 @@
 """Constraints that the compiler rejects, or that do not suit the host's value."""
 
+import re
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import Rule, rule
 from ptxlint.inline.fragment import Fragment
-from ptxlint.inline.statement import CONSTANT, LLVM_REGISTERS, REGISTERS, Constraint, HostType
+from ptxlint.inline.statement import CONSTANT, REGISTERS, HostType
 from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Problem, Related
+from ptxlint.syntax.source import decoded
 from ptxlint.wording import listing
 
 # Longer lists are matrix fragments, whose functions would cost more to parse than all the rest.
 _MOST_TYPED_OPERANDS = 16
+# On later targets, an instruction that works only on shared memory just takes the low bits of a
+# generic address. So one that exists only there, such as `tcgen05.commit`, takes either sort.
+_LAST_WITH_OFFSET = "sm_89"
 
 float_constraint = Rule(
     "float-constraint",
@@ -41,38 +46,49 @@ def invalid_constraint(fragment: Fragment) -> Iterator[Problem]:
 
     nvcc takes one letter: `h`, `r`, `l` or `q` for an integer of 16, 32, 64 or 128 bits, `f` or `d`
     for a float, `n` for a constant and `C` for a constant string. Outputs, and only they, start
-    with `=` or `+`. The only clobber is `"memory"`.
+    with `=` or `+`, and `&` may follow that. The only clobber is `"memory"`.
+
+    Clang and LLVM also take `i`, several letters such as `rn`, and an output's number for an input
+    that shares its register. LLVM has no `+`, so there such an input is the only way.
     """
     asm = fragment.asm
-    if asm.language == "rust":
-        return
-    letters = (*REGISTERS, CONSTANT) if asm.language == "cuda" else (*LLVM_REGISTERS, CONSTANT, "i")
-    for number, operand in enumerate(asm.operands):
-        if fault := _fault(fragment, number, operand.constraint, letters):
+    # Statements with long lists repeat a few constraints.
+    kinds = {
+        (it.written, n < asm.output_count): n for n, it in reversed(list(enumerate(asm.operands)))
+    }
+    for (written, is_output), number in kinds.items():
+        if written is not None and (fault := _fault(fragment, number, written, is_output)):
             yield Problem(asm.constraint_span(number), *fault)
-    for name, span in asm.clobbers:
+    for name, span in asm.clobbers if asm.dialect == "nvcc" else ():
         yield Problem(
             span, f'nvcc takes no clobber but `"memory"` in device code; found `"{name}"`'
         )
 
 
 def _fault(
-    fragment: Fragment, number: int, constraint: Constraint, letters: tuple[str, ...]
+    fragment: Fragment, number: int, written: str, is_output: bool
 ) -> tuple[str, str] | None:
     """What is wrong with a constraint, and what would be right."""
-    is_output = number < fragment.asm.output_count
+    asm, dialect = fragment.asm, fragment.dialect
+    constraint, quoted = asm.operands[number].constraint, f'`"{decoded(written)}"`'
     order = "outputs come first, then inputs"
-    if constraint.letter not in letters and not constraint.letter.isdigit():
-        return (
-            f"{fragment.spelt(constraint)} is not a constraint for PTX",
-            f"use {listing(letters)}",
-        )
+    if not re.fullmatch(dialect["constraint"], written):
+        advice = f"use {listing(dialect['letters'].split())}"
+        if constraint.letter.isdigit():
+            advice = 'bind the output with `+`, as in `"+r"`, and drop this input'
+        elif constraint.direction == "inout" and asm.dialect == "llvm":
+            advice = f"write `=` for `+`, and add an input with the constraint `{number}`"
+        elif re.fullmatch(dialect["constraint"], constraint.spelt(asm.dialect)):
+            advice = f"write {fragment.spelt(constraint)}"
+        return f"{quoted} is not a constraint that {dialect['compiler']} takes for PTX", advice
     if is_output and constraint.direction == "in":
         return f"{fragment.label(number)} is among the outputs, but has no `=` or `+`", order
     if not is_output and constraint.direction != "in":
-        return f"{fragment.spelt(constraint)} is for an output, but stands among the inputs", order
+        return f"{quoted} is for an output, but stands among the inputs", order
     if is_output and constraint.letter == CONSTANT:
         return "an output cannot be a constant", "bind it to a register"
+    if constraint.letter.isdigit() and int(constraint.letter[:9]) >= asm.output_count:
+        return f"{quoted} is not the number of an output", "outputs count from 0"
     return None
 
 
@@ -92,7 +108,7 @@ def constraint_mismatch(fragment: Fragment) -> Iterator[Problem]:
     Only types that the enclosing function spells out are known.
     """
     asm = fragment.asm
-    if len(asm.operands) > _MOST_TYPED_OPERANDS:
+    if asm.dialect != "nvcc" or len(asm.operands) > _MOST_TYPED_OPERANDS:
         return
     for number, operand in enumerate(asm.operands):
         letter = operand.constraint.letter
@@ -146,6 +162,7 @@ def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
 
     Every C++ pointer is a generic address, even one to a `__shared__` variable. An instruction
     with `.shared` needs an offset into shared memory, which `__cvta_generic_to_shared` gives.
+    One with no state space, such as a bare `ldmatrix`, needs a pointer, and no pointer has 32 bits.
     """
     addresses = {
         number: (instruction, binding.space)
@@ -153,9 +170,24 @@ def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
         for binding in instruction.match.bindings
         if binding.is_address and (number := _base(fragment, instruction, binding.name)) is not None
     }
+    last_with_offset = fragment.module.isa.targets.get(_LAST_WITH_OFFSET)
+    assert last_with_offset is not None
     for number, (instruction, space) in addresses.items():
         value = fragment.asm.value_span(number)
         is_shared = space.startswith("shared")
+        if not space and fragment.reach.lacking(instruction, last_with_offset):
+            continue
+        # Where ptxas rejects a narrow address, that is the finding.
+        is_rejected = any(need.terms.narrow_address for need in instruction.match.needs)
+        if not (space or is_rejected) and fragment.asm.operands[number].constraint.letter == "r":
+            message = (
+                f"{fragment.label(number)} has 32 bits, as an offset into shared memory does, "
+                f"but `{instruction.match.name}` with no state space takes a generic address"
+            )
+            yield Problem(
+                value or fragment.use_spans(instruction, number)[0], message, "add `.shared`"
+            )
+            continue
         if not is_shared and not fragment.file.has_shared_addresses:
             continue  # This spares a parse of the function.
         wrong = "generic" if is_shared else "shared"

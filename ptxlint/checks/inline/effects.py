@@ -4,18 +4,12 @@ import re
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
-from ptxlint.inline.cuda.scanner import blank_cpp_comments
+from ptxlint.inline.cuda.scanner import CPP
 from ptxlint.inline.fragment import Fragment
 from ptxlint.isa.match import Match
 from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Problem, Related
 
-_VOLATILE_ADVICE = {
-    "cuda": "write `asm volatile`",
-    "triton": "pass `is_pure=False`",
-    "rust": "drop the option `pure`",
-}
-_NOT_VOLATILE = {"cuda": "is not `volatile`", "triton": "is marked pure", "rust": "is marked pure"}
 # The host language has no variables in the other state spaces, or cannot change them.
 _HOST_SPACES = ("", "global", "shared", "shared::cta", "shared::cluster", "local")
 _LOOKAHEAD = 400  # Characters.
@@ -42,11 +36,11 @@ def _hidden_effect(fragment: Fragment, instruction: Instruction) -> str | None:
         return f"`{counter}` changes from one read to the next"
     if _accesses(match, "update") and "ordering" not in match.effects:
         return f"`{match.name}` changes memory"
+    if fragment.asm.is_cpp and fragment.asm.may_write_memory:
+        return None
     table = fragment.file.table
     if match.name in table["loads"] and not match.written.isdisjoint(table["polling"]):
         return f"`{match.name}` reads memory that other threads change"
-    if fragment.asm.language == "cuda" and fragment.asm.may_write_memory:
-        return None
     if _accesses(match, "write", "update"):
         return f"`{match.name}` writes memory"
     if not match.effects.isdisjoint(("side-effect", "barrier", "ordering", "async")):
@@ -69,17 +63,18 @@ def missing_volatile(fragment: Fragment) -> Iterator[Problem]:
 
     The compiler may then merge two copies, hoist it out of a loop, or delete it when its result is
     unused. A statement with no outputs is volatile anyway. nvcc keeps one that clobbers `"memory"`,
-    so there only clocks, atomics and polling loads are reported. In Triton the fault is
-    `is_pure=True`; in Rust, `options(pure)`.
+    so there only clocks and atomics are reported. In Triton the fault is
+    `is_pure=True`; in Rust, `options(pure)`; with LLVM and MLIR, the lack of a flag for side
+    effects, such as `has_side_effects=True`.
     """
     asm = fragment.asm
     for instruction in () if asm.is_volatile else fragment.instructions:
         if effect := _hidden_effect(fragment, instruction):
             yield Problem(
                 fragment.mnemonic_span(instruction),
-                f"{effect}, but the statement {_NOT_VOLATILE[asm.language]}, "
+                f"{effect}, but the statement {fragment.dialect['pure']}, "
                 "so it may be merged, moved or deleted",
-                _VOLATILE_ADVICE[asm.language],
+                asm.volatile_advice,
                 asm.volatile_fix,
             )
             return
@@ -94,12 +89,12 @@ def _hidden_access(fragment: Fragment, instruction: Instruction) -> str | None:
     if asm.may_read_memory:
         return None
     is_wait = instruction.mnemonic.startswith(tuple(fragment.file.table["waits"]))
-    if is_wait and asm.language == "cuda" and not _is_beside_access(fragment):
+    if is_wait and asm.is_cpp and not _is_beside_access(fragment):
         return None
     is_ordering = "ordering" in match.effects and "relaxed" not in match.written
     if "acquire" in match.written or (is_ordering and "async" not in match.effects):
         return "orders memory accesses"
-    return "reads memory" if asm.language == "rust" and _accesses(match, "read") else None
+    return "reads memory" if asm.dialect == "rust" and _accesses(match, "read") else None
 
 
 def _is_beside_access(fragment: Fragment) -> bool:
@@ -107,7 +102,7 @@ def _is_beside_access(fragment: Fragment) -> bool:
     if any(_accesses(it.match, "write") for it in fragment.instructions):
         return True
     end = fragment.asm.span.end
-    following = blank_cpp_comments(fragment.file.source.text[end : end + _LOOKAHEAD])
+    following = CPP.uncommented(fragment.file.source.text[end : end + _LOOKAHEAD])
     return bool(re.match(r'\s*;[^;{}"#]*?(\w\[|=\s*\*)', following))
 
 
@@ -126,13 +121,14 @@ def missing_memory_clobber(fragment: Fragment) -> Iterator[Problem]:
     that it loaded earlier, or move a plain load or store across the statement. In Rust the fault
     is the option `nomem` or `readonly`.
 
-    A wait for copies, for an `mbarrier` or for an earlier grid mostly goes on to a barrier or to
-    more asm. In C++ it is reported only if the next statement accesses memory.
+    A wait for an `mbarrier` or for an earlier grid is there to keep later loads after it, so it
+    needs the clobber too. A wait for the thread's own copies mostly goes on to a barrier or to more
+    asm; in C++ it is reported only if the next statement accesses memory.
     """
     asm = fragment.asm
     for instruction in () if asm.may_write_memory else fragment.instructions:
         if access := _hidden_access(fragment, instruction):
-            if asm.language == "rust":
+            if asm.dialect == "rust":
                 option = "readonly" if asm.may_read_memory else "nomem"
                 fault, advice = f"has the option `{option}`", f"drop `{option}`"
             else:

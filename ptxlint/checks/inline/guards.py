@@ -2,13 +2,27 @@
 
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import rule
+from ptxlint.checks.rule import Rule, rule
 from ptxlint.inline.builds import requirement
 from ptxlint.inline.fragment import Fragment
 from ptxlint.isa.targets import Target
 from ptxlint.problems import Problem
 
 _EXAMPLE = '#if __CUDA_ARCH__ >= {}\nasm("tanh.approx.f32 %0, %0;" : "+f"(x));\n#endif'
+
+
+lacks_suffix = Rule(
+    "guard-lacks-suffix",
+    "note",
+    """An instruction needs an `a` or `f` target, and the `#if` around it tests only the number.
+
+    The file builds for `sm_90a` and fails for `sm_90`. Many projects build only for the first.
+    """,
+    bad='#if __CUDA_ARCH__ == 900\nasm volatile("wgmma.fence.sync.aligned;");\n#endif',
+    good='#ifdef __CUDA_ARCH_FEAT_SM90_ALL\nasm volatile("wgmma.fence.sync.aligned;");\n#endif',
+    subject="asm",
+    suffix=".cu",
+)
 
 
 @rule(
@@ -33,7 +47,9 @@ def guard_too_low(fragment: Fragment) -> Iterator[Problem]:
             fragment.file.low_guards.add((reach, able[0].name))
             wanted = requirement(reach.lacking(instruction, failing[0]), failing[0])
             message = f"{wanted}, but its guard lets `{failing[0].name}` through"
-            yield Problem(fragment.mnemonic_span(instruction), message, _better_guard(able[0]))
+            is_suffix = all(it.number in {other.number for other in able} for it in failing)
+            span, advice = fragment.mnemonic_span(instruction), _better_guard(able[0])
+            yield Problem(span, message, advice, rule=lacks_suffix.name if is_suffix else "")
 
 
 def _better_guard(target: Target) -> str:

@@ -1,7 +1,5 @@
 """Operands that a template reads or writes otherwise than their constraints say."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
 from operator import itemgetter
 from typing import NamedTuple
@@ -12,8 +10,6 @@ from ptxlint.inline.fragment import Fragment, Step
 from ptxlint.inline.paths import reaching
 from ptxlint.inline.statement import LLVM_REGISTERS
 from ptxlint.problems import Fix, Problem, Related
-
-_THROWAWAY = r"(?i)_?|\w*(dummy|unused|ignore|discard|junk|trash|sink|tmp|temp)\w*"
 
 
 def _write_only(fragment: Fragment) -> set[int]:
@@ -76,14 +72,15 @@ def write_only_output_read(fragment: Fragment) -> Iterator[Problem]:
     """A template needs the old value of an output that is declared write-only.
 
     With `=`, the compiler does not put the variable's value into the register. A write that may be
-    skipped needs `+` as well, or the variable is left with garbage instead of its old value.
+    skipped needs `+` as well if the variable had a value, or it is left with garbage instead.
     """
     outputs = _write_only(fragment)
     if not outputs or not fragment.steps:
         return
     unset = reaching(fragment, outputs, lambda step, before: before.difference(step.writes))
     for step, before in zip(fragment.steps, unset, strict=False):
-        if numbers := [it for it in step.reads if it in before]:
+        numbers = [it for it in step.reads if it in before]
+        if numbers and not _may_start_afresh(fragment, step):
             message = f"`{step.instruction.match.name}` reads {fragment.label(numbers[0])}"
             yield _needs_old_value(fragment, step, numbers, f"{message} before it is written", -1)
             return
@@ -91,10 +88,33 @@ def write_only_output_read(fragment: Fragment) -> Iterator[Problem]:
     kept = reaching(fragment, outputs, lambda step, before: before - sure[step.instruction.index])
     # An output that is always written may well say whether the others are.
     for step in fragment.steps if kept[-1] == outputs else ():
-        if numbers := [it for it in step.writes if it in outputs]:
+        if numbers := [it for it in step.writes if it in outputs and _has_value(fragment, it)]:
             message = f"{fragment.label(numbers[0])} is written only under a condition"
             yield _needs_old_value(fragment, step, numbers, message, 0)
             return
+
+
+def _has_value(fragment: Fragment, number: int) -> bool:
+    value, test = fragment.asm.value_span(number), fragment.asm.has_value_at
+    return bool(value and test and test(value))
+
+
+def _may_start_afresh(fragment: Fragment, step: Step) -> bool:
+    """Whether an accumulator goes unread, as that of `wgmma` does where its scale is 0.
+
+    A constant that we do not know may well be 0, and so may a predicate that is set from one.
+    """
+    scale = step.instruction.operand(fragment.file.table["accumulator_scale"])
+    if scale is None or scale.kind == "integer":
+        return scale is not None and not scale.value
+    setters = [it for it in fragment.steps if scale.name in it.instruction.writes]
+    if not setters or setters[0].reads:
+        return not setters and fragment.numbers.get(scale.name) not in step.reads
+    setter = setters[0].instruction
+    sources = [it.operand for it in setter.bindings if it.role == "read"]
+    if any(it.kind != "integer" for it in sources):
+        return True
+    return (len({it.value for it in sources}) == 1) == ("ne" in setter.match.written)
 
 
 def _sure_writes(fragment: Fragment) -> list[set[int]]:
@@ -120,7 +140,7 @@ def _needs_old_value(
     first = numbers[0]
     fix = None
     advice = f"add an input with the constraint `{first}`, which shares the register"
-    if fragment.asm.language != "triton":
+    if fragment.asm.dialect != "llvm":
         advice = f"bind it with {fragment.spelt(better[first])}"
         fix = _joined([fragment.rebind(*pair) for pair in better.items()])
     spelt = fragment.spelt(operands[first].constraint)
@@ -185,7 +205,7 @@ def _guard(step: Step) -> tuple[str, str] | None:
 def _copied(fragment: Fragment, step: Step) -> int | None:
     """The operand whose value is all that an instruction computes."""
     instruction = step.instruction
-    if fragment.file.session.once(Formulas).main(instruction.shape) != "copy":
+    if not fragment.is_copy(instruction):
         return None
     source = instruction.bindings[-1].operand
     return None if source.sign or source.value else fragment.numbers.get(source.name)
@@ -235,7 +255,7 @@ def unwritten_output(fragment: Fragment) -> Iterator[Problem]:
 
     The variable is left with garbage. A `+` operand that is not written is reported only if the
     statement does nothing else, since such operands are a way to order statements. Triton demands
-    an output, so an impure call that is there for its effects may leave its only one alone.
+    an output, so in Python a call that is there for its effects may leave its only one alone.
     """
     steps, operands = fragment.steps, fragment.asm.operands
     if not steps or any(it.kind == "out-of-range" for it in fragment.expansion.slips):
@@ -252,7 +272,7 @@ def unwritten_output(fragment: Fragment) -> Iterator[Problem]:
         and operands[number].constraint.letter in LLVM_REGISTERS
     ]
     # Then the output's number is most likely a slip, which another rule reports.
-    if numbers and not any(_repeats(step) for step in steps):
+    if numbers and all(len(set(it.writes)) == len(it.writes) for it in steps):
         message = f"the output {fragment.label(numbers[0])} is never written{_and_more(numbers)}"
         yield Problem(
             fragment.asm.constraint_span(numbers[0]), message, "write it, or make it an input"
@@ -261,7 +281,7 @@ def unwritten_output(fragment: Fragment) -> Iterator[Problem]:
 
 def _has_dummy_output(fragment: Fragment) -> bool:
     asm = fragment.asm
-    if asm.language != "triton" or not asm.is_volatile or asm.output_count != 1:
+    if asm.dialect not in ("llvm", "cute") or not asm.is_volatile or asm.output_count != 1:
         return False
     return any(not it.writes or it.match.effects for it in fragment.instructions)
 
@@ -270,46 +290,3 @@ def _only_computes(step: Step) -> bool:
     instruction = step.instruction
     is_local = bool(instruction.writes) and all("@" in name for name in instruction.writes)
     return is_local and not instruction.match.effects
-
-
-def _repeats(step: Step) -> list[int]:
-    if len(set(step.writes)) == len(step.writes):
-        return []
-    return [number for number, times in Counter(step.writes).items() if times > 1]
-
-
-@rule(
-    "repeated-output",
-    "warning",
-    "asm",
-    bad='asm("mov.b64 {%0, %0}, %2;" : "=r"(low), "=r"(high) : "l"(x));',
-    good='asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "l"(x));',
-    suffix=".cu",
-)
-def repeated_output(fragment: Fragment) -> Iterator[Problem]:
-    """One instruction writes an operand twice, or one variable is bound to two outputs.
-
-    One of the two results is lost. In a long list this is nearly always a slip in the numbering.
-    """
-    for step in fragment.steps:
-        for number in _repeats(step):
-            unwritten = [it for it in fragment.outputs if it not in fragment.written]
-            yield Problem(
-                fragment.use_spans(step.instruction, number)[1],
-                f"`{step.instruction.match.name}` writes {fragment.label(number)} twice",
-                f"the output {fragment.label(unwritten[0])} is never written"
-                if unwritten
-                else None,
-            )
-    if len(fragment.outputs_by_value) == len(fragment.outputs):
-        return
-    for number in fragment.outputs:
-        value, text = fragment.asm.value_span(number), fragment.asm.operands[number].code
-        first = fragment.outputs_by_value.get(text, number)
-        if (
-            value
-            and first != number
-            and not re.fullmatch(rf"{_THROWAWAY}|.*(\+\+|--|\(\)).*", text)
-        ):
-            both = f"{fragment.label(first)} and {fragment.label(number)}"
-            yield Problem(value, f"`{text}` is bound to both {both}, so one result is lost")

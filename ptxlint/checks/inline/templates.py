@@ -13,11 +13,6 @@ from ptxlint.wording import misspelt
 
 _MOST_COMPARED = 20  # Each name is compared with all the declared ones.
 _SHORTEST_COMPARED = 4  # Shorter names are all alike.
-_INVALID = {
-    "cuda": "nvcc takes `{}` for an operand with a modifier, which it does not allow",
-    "triton": "`{}` is not a placeholder, and LLVM allows a single `$` only in one",
-    "rust": "this `{}` is not part of a placeholder, and Rust allows a single brace only in one",
-}
 
 
 def _doubling(slip: Slip, safe: bool) -> tuple[str, Fix]:
@@ -40,10 +35,12 @@ def placeholder_out_of_range(fragment: Fragment) -> Iterator[Problem]:
     Operands count from 0, outputs first. A `"+"` operand counts once.
     """
     count = len(fragment.asm.operands)
-    has = f"the last is {fragment.label(count - 1)}" if count else "the statement has none"
     slips = [it for it in fragment.expansion.slips if it.kind == "out-of-range"]
     for slip in {it.text: it for it in reversed(slips)}.values():
+        has = f"the last is {fragment.label(count - 1)}" if count else "the statement has none"
         advice = "operands count from 0, outputs first"
+        if slip.text.startswith("{$"):
+            has, advice = "its list is too short", "each list of operands counts from 0"
         yield Problem(slip.span, f"there is no operand `{slip.text}`; {has}", advice)
 
 
@@ -58,12 +55,16 @@ def placeholder_out_of_range(fragment: Fragment) -> Iterator[Problem]:
 def invalid_placeholder(fragment: Fragment) -> Iterator[Problem]:
     """The compiler rejects what it takes for a placeholder.
 
-    For nvcc, that is `%`, a letter and a digit, or `%[name]`. In a statement with no operands it
-    is `%%`, which nvcc passes on as it stands. Triton needs `$$` for `$`, and Rust `{{` for `{`.
+    For nvcc, that is `%`, a letter and a digit, `%[name]`, or a lone `%` as in `7 % 4`. In a
+    statement with no operands it is `%%`, which nvcc passes on as it stands. LLVM, and so the
+    Python DSLs and Julia, need `$$` for `$`, and Rust `{{` for `{`.
     """
     for slip in fragment.expansion.slips:
         if slip.kind == "invalid":
-            message = _INVALID[fragment.asm.language].format(slip.text)
+            message = fragment.dialect["invalid"].format(slip.text)
+            yield Problem(slip.span, message, *_doubling(slip, safe=False))
+        elif slip.kind == "dropped":
+            message = "nvcc drops a single `%` here, along with the character after it"
             yield Problem(slip.span, message, *_doubling(slip, safe=False))
         elif slip.kind == "named":
             message = f"nvcc has no named operands such as `{slip.text}`"
@@ -77,7 +78,7 @@ def invalid_placeholder(fragment: Fragment) -> Iterator[Problem]:
 
 @rule(
     "unescaped-percent",
-    "warning",
+    "note",
     "asm",
     bad='asm("mov.u32 %0, %laneid;" : "=r"(lane));',
     good='asm("mov.u32 %0, %%laneid;" : "=r"(lane));',
@@ -86,16 +87,15 @@ def invalid_placeholder(fragment: Fragment) -> Iterator[Problem]:
 def unescaped_percent(fragment: Fragment) -> Iterator[Problem]:
     """A `%` that is meant for PTX is not doubled.
 
-    nvcc lets it pass before a letter, and drops it before anything else. Clang rejects it.
+    nvcc lets it pass, but Clang rejects it.
     """
     slips = [it for it in fragment.expansion.slips if it.kind == "unescaped"]
     if slips:
         first = slips[0]
-        outcome = "Clang rejects" if first.text[1:2].isalpha() else "nvcc drops"
         title, _ = _doubling(first, safe=True)
         edits = tuple(_doubling(slip, safe=True)[1].edits[0] for slip in slips)
         others = tuple(Related(slip.span, "also here") for slip in slips[1:])
-        message = f"`{first.text}` has a single `%`, which {outcome}"
+        message = f"`{first.text}` has a single `%`, which Clang rejects"
         yield Problem(first.span, message, title, Fix(title, edits, safe=True), others)
 
 
@@ -136,13 +136,13 @@ def comment_swallows_code(fragment: Fragment) -> Iterator[Problem]:
 def unpaired_brace(fragment: Fragment) -> Iterator[Problem]:
     """A template opens or closes a block, and no other template in the file does the opposite."""
     surplus = fragment.closers - fragment.openers
-    if not surplus or fragment.is_garbled or fragment.file.skipped or fragment.lends_names:
+    if not surplus or fragment.is_garbled or not fragment.file.is_all_known or fragment.lends_names:
         return
     is_whole = bool(fragment.function.shapes)  # Otherwise it only opens or closes.
     if is_whole and all(surplus * other >= 0 for other in fragment.file.surpluses):
         at = fragment.code.index("{") if surplus > 0 else fragment.code.rindex("}")
         message = "this `{` is never closed" if surplus > 0 else "this `}` closes nothing"
-        yield Problem(fragment.expansion.place(Span(at, at + 1)), message)
+        yield Problem(fragment.expansion.ptx.origin(Span(at, at + 1)), message)
 
 
 @rule(
@@ -170,7 +170,7 @@ def unscoped_name(fragment: Fragment) -> Iterator[Problem]:
         return
     name = min(places, key=places.__getitem__)
     noun = "label" if name in scope.labels else "register"
-    opening, closing = ("{{", "}}") if fragment.asm.language == "rust" else ("{", "}")
+    opening, closing = ("{{", "}}") if fragment.asm.dialect == "rust" else ("{", "}")
     yield Problem(
         fragment.place(places[name]),
         f"the {noun} `{name}` is outside braces, so a second copy of this statement redeclares it",
@@ -180,12 +180,13 @@ def unscoped_name(fragment: Fragment) -> Iterator[Problem]:
 
 
 def _bracing(fragment: Fragment, opening: str, closing: str) -> Fix | None:
-    """An f-string, too, would need its braces doubled, so Triton gets no fix."""
-    if fragment.asm.language == "triton" or not fragment.asm.has_placeholders:
+    """An f-string would need its braces doubled, and a statement unknown to us may use the name."""
+    asm = fragment.asm
+    if asm.dialect in ("llvm", "cute") or not (asm.has_placeholders and fragment.file.is_all_known):
         return None
     code = fragment.code
-    start = fragment.expansion.place(Span(0, 1).shifted(len(code) - len(code.lstrip()))).start
-    end = fragment.expansion.place(Span(-1, 0).shifted(len(code.rstrip()))).end
+    start = fragment.expansion.ptx.origin(Span(0, 1).shifted(len(code) - len(code.lstrip()))).start
+    end = fragment.expansion.ptx.origin(Span(-1, 0).shifted(len(code.rstrip()))).end
     edits = (Edit(Span(start, start), f"{opening} "), Edit(Span(end, end), f" {closing}"))
     return Fix("add braces", edits, safe=False)
 
@@ -203,7 +204,8 @@ def misspelt_name(fragment: Fragment) -> Iterator[Problem]:
 
     Such a name is no error, because a statement in another file may declare it.
     """
-    for name, instruction in islice(fragment.foreign_names.items(), _MOST_COMPARED):
+    names = fragment.foreign_names if fragment.filling.is_exact else {}
+    for name, instruction in islice(names.items(), _MOST_COMPARED):
         stem = split_index(name)[0]
         if len(stem) < _SHORTEST_COMPARED or stem in fragment.file.declared_stems:
             continue

@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from ptxlint.inline.grammars import Grammar, parts_of, text_of
 from ptxlint.inline.guards import Compilation, Condition, Guard, Macro, always, negation, unknown
+from ptxlint.problems import Span
 from ptxlint.syntax.source import MAX_NESTING, too_deep
 
 _OPERATORS: dict[str, Callable[[int, int], int]] = {
@@ -27,21 +28,50 @@ _OPERATORS: dict[str, Callable[[int, int], int]] = {
 _MOST_DEFINITIONS = 16  # Of one macro, counted back from its use.
 
 
-class _Definition(NamedTuple):
+class Conditional:
+    """An `#if` with its `#elif` and `#else`."""
+
+    def __init__(self, outer: "Branch", guard: Guard) -> None:
+        self.outer = outer
+        self.tests: list[str] = []
+        self.branches: list[Branch] = []
+        self.guard = guard  # What holds after its `#endif`.
+        self.rest = guard  # What holds if none of its branches so far is taken.
+        self.end: int | None = None
+        self.is_opaque = False  # It tests a macro that is not the compiler's.
+
+
+class Branch(NamedTuple):
+    conditional: Conditional | None  # None outside all of them.
+    directive: Span
+
+    def chain(self) -> list["Branch"]:
+        """This branch, and those around it."""
+        return [self, *self.conditional.outer.chain()] if self.conditional else []
+
+
+class Definition(NamedTuple):
+    name: str
+    parameters: list[str] | None
+    body: Span | None  # None for `#undef`.
+    start: int
+    branch: Branch
     guard: Guard
-    body: Condition | None  # None for `#undef`.
-    earlier: "_Definition | None"
+    value: Condition
+    earlier: "Definition | None"
 
 
 class Preprocessor:
-    """Is told of each directive in turn; `guard` is what holds after the last one."""
+    """Is told of each directive in turn; `guard` and `branch` are what holds after the last one."""
 
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
         self.guard = Guard(None, always)
-        # For each open `#if`: the guard around it, and that of its next branch.
-        self._open: list[tuple[Guard, Guard]] = []
-        self._definitions: dict[str, _Definition] = {}
+        self.branch = Branch(None, Span(0, 0))
+        self.guards = {self.branch: self.guard}
+        self.history = [(Span(0, 0), self.branch)]  # Each conditional's line, and what it begins.
+        self.definitions: dict[str, list[Definition]] = {}
+        self._depth = 0
         # Generated headers repeat one condition thousands of times.
         self._branches: dict[tuple[Guard, str], tuple[Guard, Guard]] = {}
 
@@ -52,36 +82,54 @@ class Preprocessor:
             self._branches[outer, text] = Guard(outer, condition), Guard(outer, negation(condition))
         return self._branches[outer, text]
 
-    def begin(self, text: str) -> None:
-        if len(self._open) >= MAX_NESTING:
+    def begin(self, text: str, line: Span) -> None:
+        self._depth += 1
+        if self._depth > MAX_NESTING:
             raise too_deep()
-        self._open.append((self.guard, self.guard))
-        self.branch(text)
+        self.branch = Branch(Conditional(self.branch, self.guard), line)
+        self.switch(text, line)
 
-    def branch(self, text: str) -> None:
-        if self._open:
-            outer, rest = self._open[-1]
-            self.guard, rest = self.branches(rest, text)
-            self._open[-1] = outer, rest
+    def switch(self, text: str, line: Span) -> None:
+        if conditional := self.branch.conditional:
+            self.guard, conditional.rest = self.branches(conditional.rest, text)
+            self.branch = Branch(conditional, line)
+            self.guards[self.branch] = self.guard
+            self.history.append((line, self.branch))
+            conditional.tests.append(text)
+            conditional.branches.append(self.branch)
+            conditional.is_opaque |= bool(re.search(r"\b(?!defined|__CUDA)[A-Za-z_]", text))
 
-    def end(self) -> None:
-        if self._open:
-            self.guard = self._open.pop()[0]
+    def end(self, line: Span) -> None:
+        if conditional := self.branch.conditional:
+            self._depth -= 1
+            self.guard, self.branch = conditional.guard, conditional.outer
+            self.history.append((line, self.branch))
+            conditional.end = line.end
 
     def refuse(self) -> None:
         """After `#error`, the code around this conditional is not compiled where it holds."""
-        if self._open:
-            refused, (outer, rest) = self.guard, self._open[-1]
-            self._open[-1] = Guard(outer, lambda it: refused.admits(it) is not True), rest
+        if conditional := self.branch.conditional:
+            refused = self.guard
+            conditional.guard = Guard(conditional.guard, lambda it: refused.admits(it) is not True)
 
-    def define(self, name: str, body: str | None) -> None:
-        condition = None if body is None else self._body(body)
-        self._definitions[name] = _Definition(self.guard, condition, self._definitions.get(name))
+    def define(self, name: str, text: str | None, start: int) -> None:
+        """`text` is what follows the name from `start` on, with spaces for its comments."""
+        head = re.match(r"\(([^)]*)\)|", text or "")
+        assert head is not None
+        parameters = (
+            None
+            if head[1] is None
+            else re.findall(r"\w+", re.sub(r"(?<!\w)\.{3}", "__VA_ARGS__", head[1]))
+        )
+        body = None if text is None else Span(start + head.end(), start + len(text))
+        is_arithmetic = not head[0] and re.fullmatch(r"[\w\s()!<>=&|+*/%-]{1,400}", text or "")
+        value = self._condition(" ".join(is_arithmetic[0].split())) if is_arithmetic else unknown
+        earlier = self.definitions.setdefault(name, [])
+        last = earlier[-1] if earlier else None
+        earlier.append(
+            Definition(name, parameters, body, start, self.branch, self.guard, value, last)
+        )
         self._branches.clear()
-
-    def _body(self, text: str) -> Condition:
-        is_arithmetic = re.fullmatch(r"[\w\s()!<>=&|+*/%-]{1,400}", text)
-        return self._condition(text) if is_arithmetic else unknown
 
     def _condition(self, text: str) -> Condition:
         root = self._grammar.parse(f"#if {text}\n#endif\n")
@@ -111,7 +159,7 @@ class Preprocessor:
         return unknown
 
     def _macro(self, name: str) -> Callable[[Compilation], Macro | None]:
-        latest = self._definitions.get(name)
+        latest = self.definitions[name][-1] if name in self.definitions else None
         known: dict[Compilation, Macro | None] = {}
 
         def look_up(compilation: Compilation) -> Macro | None:
@@ -122,14 +170,14 @@ class Preprocessor:
         return look_up
 
 
-def _defined(definition: _Definition | None, compilation: Compilation) -> Macro | None:
+def _defined(definition: Definition | None, compilation: Compilation) -> Macro | None:
     """What the file itself says of a macro. Where it is silent, another file may define it."""
     for _ in range(_MOST_DEFINITIONS):
         if definition and definition.guard.admits(compilation) is False:
             definition = definition.earlier
     if definition is None or not definition.guard.admits(compilation):
         return None
-    return Macro(True, definition.body(compilation)) if definition.body else Macro(False)
+    return Macro(True, definition.value(compilation)) if definition.body else Macro(False)
 
 
 def _apply(symbol: str, left: int | None, right: int | None) -> int | None:

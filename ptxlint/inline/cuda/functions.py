@@ -10,25 +10,20 @@ from typing import Self
 from tree_sitter import Node
 
 from ptxlint.inline.cuda.outer import OuterNames, may_convert
-from ptxlint.inline.cuda.scanner import Block, blank_cpp_comments
-from ptxlint.inline.grammars import Grammar, parts_of, text_of
+from ptxlint.inline.cuda.scanner import CPP, Block
+from ptxlint.inline.grammars import Grammar, ancestors, parts_of, text_of
 from ptxlint.inline.statement import TO_SHARED, HostType
 from ptxlint.problems import Span
 
-# `long` is left out: its width depends on the host.
-_INTEGERS = {
-    8: "bool|(un)?signed char|char|u?int8_t",
-    16: "((un)?signed )?short( int)?|u?int16_t",
-    32: "((un)?signed )?int|(un)?signed|u?int32_t",
-    64: "((un)?signed )?long long( int)?|u?int64_t|size_t|ptrdiff_t|u?intptr_t",
-}
-_FLOATS = {"float": 32, "double": 64}
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
 _HEADER_END = r"\)\s*(?:(?:const|noexcept|override)\s*)*(?:->[^()]*)?$"
 _INITIALIZERS = r"\)\s*(?:noexcept\s*)?:\s*\w+\("
 _MAY_TEST_TARGET = r"if\s*(?:constexpr\b|\([^;{\n]{0,200}(?:ARCH|Arch|\barch))"
 _SCOPES = ("compound_statement", "for_statement", "for_range_loop", "lambda_expression")
-_UNKNOWN_TO_GRAMMAR = r"__align__\(\w*\)"
+# The grammar does not know the first. The others would nest each link of a chain in the last.
+_LEFT_OUT = r"__align__\(\w*\)|\belse(?=(?:\s|//.*|/\*[^*]*\*/)++if\b)|#[ \t]*elif(?:\\\r?\n|.)*"
+_BY_VALUE = r"\w\s+(\w+)\s*[,)]"
+_ASSIGNED = r"\b(\w++)(?:\[[^]\[]*\]|\.\w+)*+\s*(?:=(?!=)|\{)"
 _PREFIX = "void f"
 _MOST_STEPS = 20  # From a variable to its initializer, and into an expression.
 
@@ -46,7 +41,7 @@ class Function:
     @classmethod
     def of(cls, grammar: Grammar, text: str, block: Block, outer: OuterNames) -> Self | None:
         """The function whose body a block is, if it is one."""
-        header = blank_cpp_comments(text[block.lead : block.start]).rpartition(";")[2]
+        header = CPP.uncommented(text[block.lead : block.start]).rpartition(";")[2]
         return cls(grammar, text, block, header, outer) if re.search(_HEADER_END, header) else None
 
     @cached_property
@@ -64,11 +59,27 @@ class Function:
         return ("__device__" in header or "__global__" in header) and "__host__" not in header
 
     def type_at(self, span: Span) -> HostType | None:
+        callee = re.compile(r"(?:::)?([\w:]+)\(").match(self._text, *span)
+        if callee and not (self._named_type(callee[1], 0) or callee[1] in self._outer.converters):
+            return None  # This may spare a parse of the function.
         root, base = self._tree
         node = root.named_descendant_for_byte_range(span.start - base, span.end - base)
         if node is None or node.byte_range != (span.start - base, span.end - base):
             return None
         return self._type(node, _MOST_STEPS)
+
+    def has_value_at(self, span: Span) -> bool:
+        """Whether a variable, or a part of one, surely has a value where a statement names it."""
+        name = re.match(r"\w*", self._text[span.start : span.end])
+        return self._first_values.get(name[0] if name else "", span.start) < span.start
+
+    @cached_property
+    def _first_values(self) -> dict[str, int]:
+        """Where each name is first given a value: by `=`, by braces or as a parameter by value."""
+        start = self._block.start - len(self._header)
+        code = CPP.bare(self._text[start : self._block.end])
+        found = [*re.finditer(_BY_VALUE, self._header), *re.finditer(_ASSIGNED, code)]
+        return {it[1]: start + it.start() for it in reversed(found)}
 
     @cached_property
     def _tree(self) -> tuple[Node, int]:
@@ -82,7 +93,7 @@ class Function:
             depth += (header[start] == ")") - (header[start] == "(")
         parameters = header[start:end].ljust(len(header) - start)
         code = _PREFIX + parameters + self._text[block.start : block.end]
-        code = re.sub(_UNKNOWN_TO_GRAMMAR, lambda it: " " * len(it[0]), code)
+        code = re.sub(_LEFT_OUT, lambda it: " " * len(it[0]), code)
         return self._grammar.parse(code), block.start - len(parameters) - len(_PREFIX)
 
     @cached_property
@@ -131,7 +142,7 @@ class Function:
         initial = self._type(value, steps) if value else None
         if written == "auto" and not depth:
             return initial
-        declared = _named_type(written, depth)
+        declared = self._named_type(written, depth)
         declared = declared and declared._replace(is_variable=_declares_variable(node))
         if declared and initial and text_of(name) not in self._assigned:
             return declared._replace(address=initial.address)
@@ -175,13 +186,13 @@ class Function:
         return next((it for it in (base, offset) if it and it.kind == "pointer"), None)
 
     def _call(self, callee: Node, arguments: list[Node], steps: int) -> HostType | None:
-        if text_of(callee).removeprefix("::") == TO_SHARED:
-            return HostType("size_t", "integer", 64, address="shared")
-        if len(arguments) == 1 and (result := _named_type(text_of(callee), 0)):
+        if (name := text_of(callee).removeprefix("::")) in self._outer.converters:
+            return HostType("size_t", "integer", 64, address="shared", is_guess=name != TO_SHARED)
+        if len(arguments) == 1 and (result := self._named_type(text_of(callee), 0)):
             return self._converted(result, arguments[0], steps)
         if callee.type == "template_function" and len(arguments) == 1:
-            name, types = parts_of(callee)
-            if text_of(name) in _CASTS and parts_of(types):
+            cast, types = parts_of(callee)
+            if text_of(cast) in _CASTS and parts_of(types):
                 return self._cast(parts_of(types)[0], arguments[0], steps)
         return None
 
@@ -189,8 +200,16 @@ class Function:
         declarator = text_of(descriptor.child_by_field_name("declarator"))
         if "(" in declarator or "[" in declarator:
             return None
-        result = _named_type(text_of(descriptor.child_by_field_name("type")), declarator.count("*"))
+        result = self._named_type(
+            text_of(descriptor.child_by_field_name("type")), declarator.count("*")
+        )
         return result and self._converted(result, value, steps)
+
+    def _named_type(self, written: str, depth: int) -> HostType | None:
+        """The type with that name, behind `depth` pointers."""
+        if depth:
+            return _pointer_to(self._named_type(written, depth - 1))
+        return self._outer.types.get(" ".join(written.rpartition("std::")[2].split()))
 
     def _converted(self, result: HostType, value: Node, steps: int) -> HostType:
         source = self._type(value, steps)
@@ -208,13 +227,7 @@ def _declares_variable(declaration: Node) -> bool:
 
 def _scopes(node: Node) -> list[int]:
     """Where the scopes around a node start, from the innermost."""
-    starts = []
-    outer = node.parent
-    while outer:
-        if outer.type in _SCOPES:
-            starts.append(outer.start_byte)
-        outer = outer.parent
-    return starts
+    return [it.start_byte for it in ancestors(node) if it.type in _SCOPES]
 
 
 def _declared_names(declarator: Node) -> list[Node]:
@@ -227,16 +240,3 @@ def _declared_names(declarator: Node) -> list[Node]:
 
 def _pointer_to(target: HostType | None) -> HostType:
     return HostType("pointer", "pointer", 64, target, "generic")
-
-
-def _named_type(written: str, depth: int) -> HostType | None:
-    """The type with that name, behind `depth` pointers."""
-    if depth:
-        return _pointer_to(_named_type(written, depth - 1))
-    name = " ".join(written.rpartition("std::")[2].split())
-    if name in _FLOATS:
-        return HostType(name, "float", _FLOATS[name])
-    for bits, names in _INTEGERS.items():
-        if re.fullmatch(names, name):
-            return HostType(name, "integer", bits)
-    return None

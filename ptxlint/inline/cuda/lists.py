@@ -2,56 +2,57 @@
 
 import re
 
-from tree_sitter import Node
-
-from ptxlint.inline.grammars import Grammar, parts_of, span_of, text_of
-from ptxlint.inline.statement import PASTED, Constraint, Operand
+from ptxlint.inline.cuda.scanner import CPP
+from ptxlint.inline.lexing import stripped
+from ptxlint.inline.statement import Constraint, Operand
 from ptxlint.inline.text import readable
 from ptxlint.problems import Edit, Span
 
-_OPENING = 'asm(""'
-_BASE = -len(_OPENING)
-_FIELDS = ("output_operands", "input_operands", "clobbers")
+# nvcc needs no comma between operands. Most values are plain variables or elements.
+_ITEM = re.compile(
+    r'[\s,\\]*+(?:(?P<colon>:)|(?:\[\s*(?P<name>\w+)\s*\]\s*)?(?P<literals>"[^"]*"(?:[\s\\]*"[^"]*")*+)'
+    r"(?:[\s\\]*(?P<bracket>\()(?:(?P<plain>[a-zA-Z0-9_.\[\]]+)\))?)?)"
+)
 
 
 class Lists:
     """All that follows a template, up to the closing bracket. Spans count from its start."""
 
-    def __init__(self, grammar: Grammar, text: str) -> None:
-        root = grammar.parse(f"{_OPENING}{_as_plain_cpp(text)};")
-        captures = {} if root.has_error else grammar.captures("asm", root)
-        outputs = captures.get("output", [])
-        self.output_count = len(outputs)
-        self.operands = [_operand(it, text) for it in (*outputs, *captures.get("input", ()))]
-        self.clobbers = [(_joined(it), span_of(it, _BASE)) for it in captures.get("clobber", ())]
-        is_pasted = any(it.constraint.letter == PASTED for it in self.operands)
-        self.is_known = "statement" in captures and not is_pasted
-        self.memory_edit: Edit | None = None
-        if self.is_known and not self.clobbers:
-            self.memory_edit = _memory_edit(captures["statement"][0])
-
-
-def _as_plain_cpp(text: str) -> str:
-    """A macro may paste tokens in an operand, and nvcc needs no comma between operands."""
-    return re.sub(r'\)\s(?=\s*"[=+&]*\w"\s*\()', "),", text.replace("##", "__"))
-
-
-def _operand(node: Node, text: str) -> Operand:
-    *names, literal, value = parts_of(node)
-    inside = Span(_BASE + literal.start_byte + 1, _BASE + literal.end_byte - 1)
-    constraint = Constraint.parse(text_of(literal)[1:-1])
-    place, name = span_of(value, _BASE), text_of(names[0]) if names else ""
-    return Operand(constraint, inside, place, readable(text[place.start : place.end]), name)
-
-
-def _joined(literals: Node) -> str:
-    return "".join(re.findall(r'"([^"]*)"', text_of(literals)))
-
-
-def _memory_edit(statement: Node) -> Edit:
-    missing = sum(statement.child_by_field_name(name) is None for name in _FIELDS)
-    last = parts_of(statement)[-1]
-    if last.type.endswith("_list"):
-        last = next(child for child in reversed(last.children) if not child.is_extra)
-    at = _BASE + last.end_byte
-    return Edit(Span(at, at), f' {":" * missing} "memory"' if missing else ' "memory"')
+    def __init__(self, text: str) -> None:
+        self.operands: list[Operand] = []
+        self.output_count = 0
+        self.clobbers: list[tuple[str, Span]] = []
+        code = CPP.uncommented(text) if "/" in text else text
+        brackets: dict[int, list[Span]] = {}
+        constraints: dict[str, tuple[Constraint, str]] = {}
+        colons = at = 0
+        while item := _ITEM.match(code, at):
+            colon, name, literals, bracket, plain = item.groups()
+            if colon:
+                colons, at = colons + 1, item.end()
+                continue
+            if literals not in constraints:
+                written = re.sub(r"\\\r?\n", "", "".join(literals.split('"')[1::2]))
+                constraints[literals] = Constraint.parse(written), written
+            (constraint, written), (start, end) = constraints[literals], item.span("literals")
+            if colons == 3 and not bracket:
+                self.clobbers.append((written, Span(start, end)))
+                at = end
+                continue
+            if plain:
+                value, at = Span(*item.span("plain")), item.end()
+            elif inside := (brackets := brackets or CPP.lists(code)).get(item.start("bracket")):
+                value, at = (
+                    stripped(code, Span(inside[0].start, inside[-1].end)),
+                    inside[-1].end + 1,
+                )
+            else:
+                break
+            expression = plain or readable(code[value.start : value.end])
+            place = Span(start + 1, end - 1)
+            self.operands.append(Operand(constraint, place, value, expression, name or "", written))
+            self.output_count += colons == 1
+        self.is_whole = not code[at:].strip(" \t\r\n\\,")
+        self.has_colon = bool(colons)
+        addition = f' {":" * (3 - colons)} "memory"' if colons < 3 else ' "memory"'
+        self.memory_edit = None if self.clobbers else Edit(Span(at, at), addition)

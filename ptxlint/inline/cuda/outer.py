@@ -1,6 +1,10 @@
-"""Guesses which of the names that a function does not declare are pointers."""
+"""Guesses what the names that a function does not declare stand for."""
 
 import re
+from functools import cached_property
+from typing import Any
+
+from ptxlint.inline.statement import TO_SHARED, HostType
 
 _LONGEST_DECLARATION = 200
 _TYPE = r"\s*(?!return\b|else\b)[\w:<>, \t]*[\w>](?P<marks>[\s*&]+)(?:(?:const|__restrict__)\s+)*"
@@ -12,11 +16,22 @@ def may_convert(code: str) -> bool:
 
 
 class OuterNames:
-    """Members and globals. Scopes are not told apart, so all declarations of a name must agree."""
+    """Types, members and globals. All declarations of a name must agree, whatever their scope."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, table: dict[str, Any]) -> None:
+        self.types = {
+            name: HostType(name, it["kind"], it["bits"])
+            for it in table["cpp_types"]
+            for name in it["names"].split(", ")
+        }
         self._text = text
         self._pointers: dict[str, bool] = {}
+
+    @cached_property
+    def converters(self) -> set[str]:
+        """The functions that only return a shared address."""
+        pattern = rf"\b(\w++)\s*\([^(){{}};]*\)\s*\{{\s*return\b[^;]*{TO_SHARED}"
+        return {TO_SHARED, *re.findall(pattern, self._text)} if TO_SHARED in self._text else set()
 
     def is_pointer(self, name: str) -> bool:
         if name not in self._pointers:

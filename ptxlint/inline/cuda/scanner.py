@@ -1,15 +1,16 @@
 """Finds where a C++ file's asm statements stand, and under which conditions.
 
-Only these statements, and the functions around them, go to tree-sitter. A parse of whole headers
-is slow, is led astray by their macros, and does not look inside `#define`.
+Only conditions, and the functions around these statements, go to tree-sitter. A parse of whole
+headers is slow, is led astray by their macros, and does not look inside `#define`.
 """
 
 import re
 from typing import NamedTuple
 
-from ptxlint.inline.cuda.conditions import Preprocessor
+from ptxlint.inline.cuda.conditions import Branch, Definition, Preprocessor
 from ptxlint.inline.grammars import Grammar
 from ptxlint.inline.guards import Guard
+from ptxlint.inline.lexing import Lexicon
 from ptxlint.problems import Span
 
 _COMMENT = r"//(?:\\\r?\n|[^\r\n])*+|/\*.*?(?:\*/|\Z)"
@@ -19,9 +20,9 @@ _LITERAL = rf"{_RAW_STRING}|{_STRING}|'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.[0-9a-fA-
 _GAP = rf"(?:\s|\\\r?\n|{_COMMENT})*+"
 _QUALIFIER = r"(?:(?i:\w*volatile\w*)|(?:__)?inline(?:__)?|goto)\b"
 
-COMMENT_OR_LITERAL = re.compile(rf"(?P<comment>{_COMMENT})|{_LITERAL}", re.DOTALL)
+CPP = Lexicon(_COMMENT, _LITERAL)
 _TOKEN = re.compile(
-    rf"(?=[/R\"'#{{}}a_N])(?:(?P<comment>{_COMMENT})|{_LITERAL}|(?P<brace>[{{}}])"
+    rf"(?=[/R\"'#{{}}a_N])(?:(?P<comment>{_COMMENT})|(?P<literal>{_LITERAL})|(?P<brace>[{{}}])"
     rf"|(?P<directive>#[ \t]*(?P<word>[a-z]+)[ \t]*(?P<macro>\w*))"
     rf"|(?P<asm>\b(?P<keyword>asm|__asm|__asm__)\b(?:{_GAP}{_QUALIFIER})*+{_GAP}\()"
     r"|(?P<dispatch>\bNV_(?:IF|IF_ELSE|DISPATCH)_TARGET\s*\())",
@@ -29,7 +30,7 @@ _TOKEN = re.compile(
 )
 # The last choice passes over a whole stretch of plain operands at once.
 _IN_BRACKETS = re.compile(
-    rf'(?:"[=+&\w]*"\([\w.\[\]]*\),?\s*)++|(?P<comment>{_COMMENT})|{_LITERAL}|(?P<mark>[(),])',
+    rf'(?:"[=+&\w]*"\([\w.\[\]]*\),?\s*)++|(?P<comment>{_COMMENT})|{_LITERAL}|(?P<mark>[(),;])',
     re.DOTALL,
 )
 _REST_OF_LINE = re.compile(rf"(?:[^\\/\"\n]++|\\\r?\n|{_COMMENT}|{_STRING}|[^\n])*+", re.DOTALL)
@@ -53,14 +54,15 @@ class Site(NamedTuple):
     keyword: Span
     brackets: Span
     guard: Guard
+    branch: Branch
     block: Block | None
-    is_in_macro: bool
+    macro: Definition | None  # The one whose body holds it.
 
 
 class Scanner:
     def __init__(self, grammar: Grammar, text: str) -> None:
         self._text = text
-        self._preprocessor = Preprocessor(grammar)
+        self.preprocessor = Preprocessor(grammar)
         self._block: Block | None = None
         self._blocks_at_if: list[Block | None] = []
         self._last_brace = 0
@@ -68,6 +70,8 @@ class Scanner:
         self._dispatched: list[tuple[Span, Guard]] = []  # The last is the next in the text.
         self._unclosed = len(text)  # No bracket that opens here or later is looked into.
         self._comments: set[Span] = set()
+        self.macros: list[Definition] = []
+        self.literals: list[re.Match[str]] = []  # Those outside asm statements.
         self.sites: list[Site] = []
         at = 0
         while token := _TOKEN.search(text, at):
@@ -85,13 +89,18 @@ class Scanner:
                 self._read_directive(token)
             case "dispatch":
                 self._read_dispatch(token)
-            case "asm" if arguments := self._arguments(token.end()):
-                brackets = Span(token.end() - 1, arguments[-1].end + 1)
+            case "literal" if token[0][0] != "'":
+                self.literals.append(token)
+            case "asm":
+                arguments = self._arguments(token.end(), ends=");")
+                brackets = Span(
+                    token.end() - 1, arguments[-1].end + 1 if arguments else token.end()
+                )
                 keyword = Span(*token.span("keyword"))
-                is_in_macro = keyword.start < self._macro_end
-                block = None if is_in_macro else self._block
-                guard = self._guard_at(keyword.start)
-                self.sites.append(Site(keyword, brackets, guard, block, is_in_macro))
+                macro = self.macros[-1] if keyword.start < self._macro_end else None
+                guard, branch = self._guard_at(keyword.start), self.preprocessor.branch
+                block = None if macro else self._block
+                self.sites.append(Site(keyword, brackets, guard, branch, block, macro))
                 # Directives inside the statement still count.
                 return brackets.start if "#" in self._text[slice(*brackets)] else brackets.end
         return token.end()
@@ -105,26 +114,28 @@ class Scanner:
         self._last_brace = token.end()
 
     def _read_directive(self, token: re.Match[str]) -> None:
-        word, preprocessor = token["word"], self._preprocessor
+        word, preprocessor = token["word"], self.preprocessor
         line = _REST_OF_LINE.match(self._text, token.start("macro"))
         assert line is not None
-        rest = re.sub(r"\\\r?\n", " ", blank_cpp_comments(line[0])).strip()
+        code = re.sub(r"\\(?=\r?\n)", " ", CPP.uncommented(line[0]))
+        rest, span = " ".join(code.split()), Span(token.start(), line.end())
         if word in _OPENERS:
             self._blocks_at_if.append(self._block)
             is_include_guard = word == "ifndef" and self._defines_next(token["macro"], line.end())
-            preprocessor.begin("1" if is_include_guard else _OPENERS[word].format(rest))
+            preprocessor.begin("1" if is_include_guard else _OPENERS[word].format(rest), span)
         elif word in _BRANCHES and self._blocks_at_if:
             # Each branch may open the same function in its own way.
             self._block = self._blocks_at_if[-1]
-            preprocessor.branch(_BRANCHES[word].format(rest))
+            preprocessor.switch(_BRANCHES[word].format(rest), span)
         elif word == "endif":
             del self._blocks_at_if[-1:]
-            preprocessor.end()
+            preprocessor.end(span)
         elif word == "define":
-            preprocessor.define(token["macro"], rest.removeprefix(token["macro"]))
+            preprocessor.define(token["macro"], code.removeprefix(token["macro"]), token.end())
+            self.macros.append(preprocessor.definitions[token["macro"]][-1])
             self._macro_end = line.end()
         elif word == "undef":
-            preprocessor.define(token["macro"], None)
+            preprocessor.define(token["macro"], None, token.end())
         elif word == "error":
             preprocessor.refuse()
 
@@ -141,8 +152,8 @@ class Scanner:
         rest = self._guard_at(token.start())
         regions = []
         for query, code in zip(arguments[::2], arguments[1::2], strict=False):
-            text = blank_cpp_comments(self._text[query.start : query.end]).replace("\\", " ")
-            guard, rest = self._preprocessor.branches(rest, " ".join(text.split()))
+            text = CPP.uncommented(self._text[query.start : query.end]).replace("\\", " ")
+            guard, rest = self.preprocessor.branches(rest, " ".join(text.split()))
             regions.append((code, guard))
         if len(arguments) % 2:
             regions.append((arguments[-1], rest))
@@ -152,13 +163,13 @@ class Scanner:
         regions = self._dispatched
         while regions and regions[-1][0].end <= at:
             regions.pop()
-        own = self._preprocessor.guard
+        own = self.preprocessor.guard
         if regions and regions[-1][0].start <= at:
             return Guard(own, regions[-1][1].admits)
         return own
 
-    def _arguments(self, start: int) -> list[Span]:
-        """What commas divide, up to the closing bracket; nothing if there is none."""
+    def _arguments(self, start: int, ends: str = ")") -> list[Span]:
+        """What commas divide, up to one of `ends`; nothing if there is none."""
         arguments, depth, first = [], 0, start
         for token in _IN_BRACKETS.finditer(self._text, start) if start < self._unclosed else ():
             mark = token["mark"]
@@ -166,19 +177,14 @@ class Scanner:
                 self._comments.add(Span(*token.span()))
             elif mark == "(":
                 depth += 1
-            elif mark and depth:
+            elif mark == ";" and mark not in ends:
+                continue
+            elif mark and depth and mark != ";":
                 depth -= mark == ")"
             elif mark:
                 arguments.append(Span(start, token.start()))
                 start = token.end()
-                if mark == ")":
+                if mark in ends:
                     return arguments
         self._unclosed = min(self._unclosed, first)
         return []
-
-
-def blank_cpp_comments(code: str) -> str:
-    """The same C++ with spaces for its comments."""
-    if "/" not in code:
-        return code
-    return COMMENT_OR_LITERAL.sub(lambda it: " " * len(it[0]) if it["comment"] else it[0], code)

@@ -1,0 +1,1 @@
+"""The calls that take PTX in Python."""
