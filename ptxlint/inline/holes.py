@@ -10,10 +10,10 @@ from ptxlint.syntax.trivia import blank_comments
 _NAME = "Q"  # A name that is not declared fits any operand.
 _HOLES = HOLE + NUMBER
 _STATEMENT = rf"""(?x)
-    (?P<lead>(?: [\s{{}}] | [\w$%{_HOLES}]+:(?!:)  # Braces and labels,
+    (?P<lead>(?>(?: [\s{{}}] | [\w$%{_HOLES}]+:(?!:)  # Braces and labels,
         | @[^\s{_HOLES}]+\s | @\S+\s+(?=(?:OPCODES)\b)  # a guard,
         | {HOLE}+(?=\s*\}}(?!\s*[,;])|\s*\{{\s*\.|\s+(?:@|\.reg\b|(?:OPCODES)\.\w))  # or code.
-    )*+)
+    )*))
     (?P<mnemonic>[^\s;\[{{}},(]*(?:\s+\.[^\s;]*|\s+{HOLE}+(?=\s+[^\s,;]))*) (?P<operands>[^;]*);?"""
 _WHOLE_OPERAND = rf"(?:(?<=[,{{\[])|^)\s*[{_HOLES}](?=\s*(?:[,}}\]]|$))"
 _NUMBER_IN_SUM = rf"(?<![\w.:$%{_HOLES}]){NUMBER}(?![\w.{_HOLES}])"

@@ -10,8 +10,8 @@ from ptxlint.inline.strings import HOLDS_CODE
 from ptxlint.inline.text import HOLE, TRIMMING_BACKSLASH, MappedText, literal
 from ptxlint.problems import Span
 
-_FIELD = r"\$(?:\((?:[^()]|\([^()]*\))*+\)|\w+)"
-_STRING = rf'(?:raw)?(?:"""(?:\\.|(?!""").)*+"""|"(?:{_FIELD}|\\.|[^"\\])*+")'
+_FIELD = r"\$(?:\((?>(?:[^()]|\([^()]*\))*)\)|\w+)"
+_STRING = rf'(?:raw)?(?:"""(?>(?:\\.|(?!""").)*)"""|"(?>(?:{_FIELD}|\\.|[^"\\])*)")'
 _JULIA = Lexicon(r"#=.*?(?:=#|\Z)|#[^\r\n]*", rf"{_STRING}|'(?:[^'\\]|\\.)'")
 
 

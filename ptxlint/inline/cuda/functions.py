@@ -21,9 +21,9 @@ _INITIALIZERS = r"\)\s*(?:noexcept\s*)?:\s*\w+\("
 _MAY_TEST_TARGET = r"if\s*(?:constexpr\b|\([^;{\n]{0,200}(?:ARCH|Arch|\barch))"
 _SCOPES = ("compound_statement", "for_statement", "for_range_loop", "lambda_expression")
 # The grammar does not know the first. The others would nest each link of a chain in the last.
-_LEFT_OUT = r"__align__\(\w*\)|\belse(?=(?:\s|//.*|/\*[^*]*\*/)++if\b)|#[ \t]*elif(?:\\\r?\n|.)*"
+_LEFT_OUT = r"__align__\(\w*\)|\belse(?=(?>(?:\s|//.*|/\*[^*]*\*/)+)if\b)|#[ \t]*elif(?:\\\r?\n|.)*"
 _BY_VALUE = r"\w\s+(\w+)\s*[,)]"
-_ASSIGNED = r"\b(\w++)(?:\[[^]\[]*\]|\.\w+)*+\s*(?:=(?!=)|\{)"
+_ASSIGNED = r"\b(\w++)(?>(?:\[[^]\[]*\]|\.\w+)*)\s*(?:=(?!=)|\{)"
 _PREFIX = "void f"
 _MOST_STEPS = 20  # From a variable to its initializer, and into an expression.
 

@@ -10,7 +10,7 @@ from ptxlint.problems import Edit, Span
 
 # nvcc needs no comma between operands. Most values are plain variables or elements.
 _ITEM = re.compile(
-    r'[\s,\\]*+(?:(?P<colon>:)|(?:\[\s*(?P<name>\w+)\s*\]\s*)?(?P<literals>"[^"]*"(?:[\s\\]*"[^"]*")*+)'
+    r'[\s,\\]*+(?:(?P<colon>:)|(?:\[\s*(?P<name>\w+)\s*\]\s*)?(?P<literals>"[^"]*"(?>(?:[\s\\]*"[^"]*")*))'
     r"(?:[\s\\]*(?P<bracket>\()(?:(?P<plain>[a-zA-Z0-9_.\[\]]+)\))?)?)"
 )
 

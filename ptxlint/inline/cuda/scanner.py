@@ -13,27 +13,27 @@ from ptxlint.inline.guards import Guard
 from ptxlint.inline.lexing import Lexicon
 from ptxlint.problems import Span
 
-_COMMENT = r"//(?:\\\r?\n|[^\r\n])*+|/\*.*?(?:\*/|\Z)"
+_COMMENT = r"//(?>(?:\\\r?\n|[^\r\n])*)|/\*.*?(?:\*/|\Z)"
 _RAW_STRING = r'R"(?P<fence>[^\s()\\]{0,16})\(.*?(?:\)(?P=fence)"|\Z)'
-_STRING = r'"(?:[^"\\\n]++|\\\r?\n|\\.)*+"?'
+_STRING = r'"(?>(?:[^"\\\n]++|\\\r?\n|\\.)*)"?'
 _LITERAL = rf"{_RAW_STRING}|{_STRING}|'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.[0-9a-fA-F]*)'"
-_GAP = rf"(?:\s|\\\r?\n|{_COMMENT})*+"
+_GAP = rf"(?>(?:\s|\\\r?\n|{_COMMENT})*)"
 _QUALIFIER = r"(?:(?i:\w*volatile\w*)|(?:__)?inline(?:__)?|goto)\b"
 
 CPP = Lexicon(_COMMENT, _LITERAL)
 _TOKEN = re.compile(
     rf"(?=[/R\"'#{{}}a_N])(?:(?P<comment>{_COMMENT})|(?P<literal>{_LITERAL})|(?P<brace>[{{}}])"
     rf"|(?P<directive>#[ \t]*(?P<word>[a-z]+)[ \t]*(?P<macro>\w*))"
-    rf"|(?P<asm>\b(?P<keyword>asm|__asm|__asm__)\b(?:{_GAP}{_QUALIFIER})*+{_GAP}\()"
+    rf"|(?P<asm>\b(?P<keyword>asm|__asm|__asm__)\b(?>(?:{_GAP}{_QUALIFIER})*){_GAP}\()"
     r"|(?P<dispatch>\bNV_(?:IF|IF_ELSE|DISPATCH)_TARGET\s*\())",
     re.DOTALL,
 )
 # The last choice passes over a whole stretch of plain operands at once.
 _IN_BRACKETS = re.compile(
-    rf'(?:"[=+&\w]*"\([\w.\[\]]*\),?\s*)++|(?P<comment>{_COMMENT})|{_LITERAL}|(?P<mark>[(),;])',
+    rf'(?>(?:"[=+&\w]*"\([\w.\[\]]*\),?\s*)+)|(?P<comment>{_COMMENT})|{_LITERAL}|(?P<mark>[(),;])',
     re.DOTALL,
 )
-_REST_OF_LINE = re.compile(rf"(?:[^\\/\"\n]++|\\\r?\n|{_COMMENT}|{_STRING}|[^\n])*+", re.DOTALL)
+_REST_OF_LINE = re.compile(rf"(?>(?:[^\\/\"\n]++|\\\r?\n|{_COMMENT}|{_STRING}|[^\n])*)", re.DOTALL)
 _OPENERS = {"if": "{}", "ifdef": "defined {}", "ifndef": "!defined {}"}
 _BRANCHES = {"elif": "{}", "elifdef": "defined {}", "elifndef": "!defined {}", "else": "1"}
 

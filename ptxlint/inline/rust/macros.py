@@ -10,11 +10,11 @@ from ptxlint.inline.text import HOLE, MappedText, Part, edited, literal
 from ptxlint.inline.text import TRIMMING_BACKSLASH as ESCAPES
 from ptxlint.problems import Span
 
-STRING = r'\b[bc]?r(?P<fence>#*)".*?"(?P=fence)|"(?:[^"\\]|\\.)*+"'
+STRING = r'\b[bc]?r(?P<fence>#*)".*?"(?P=fence)|"(?>(?:[^"\\]|\\.)*)"'
 RUST = Lexicon(r"//[^\r\n]*|/\*.*?(?:\*/|\Z)", rf"{STRING}|'(?:[^'\\]|\\.)'")
-_BRACKETS = r"[(\[{](?:[^][(){}]|[(\[{][^][(){}]*[)\]}])*+[)\]}]"
-_TREE = rf'"(?:[^"\\]|\\.)*+"|{_BRACKETS}|\w++'
-_REPETITION = r"\$\(((?:[^()]|\([^()]*\))*+)\)\s*[^\s*+?]?\s*[*+?]"
+_BRACKETS = r"[(\[{](?>(?:[^][(){}]|[(\[{][^][(){}]*[)\]}])*)[)\]}]"
+_TREE = rf'"(?>(?:[^"\\]|\\.)*)"|{_BRACKETS}|\w++'
+_REPETITION = r"\$\(((?>(?:[^()]|\([^()]*\))*))\)\s*[^\s*+?]?\s*[*+?]"
 _IN_PATTERN = rf"{_REPETITION}|\$([a-zA-Z0-9_]+)\s*:\s*(\w+)|\w+|\S"
 
 Bindings = dict[str, Span]
@@ -136,7 +136,7 @@ def _matcher(pattern: str, end: str) -> re.Pattern[str]:
             key, piece = ("_repeated", "(?P<_repeated>.*)") if is_first else (str(token), "")
         elif token[2]:
             is_one = token[3] in ("ident", "literal", "tt")
-            value = _TREE if is_one else rf"(?:{_TREE}|[^,;=\s]|\s+(?=[^,;=\s]))++"
+            value = _TREE if is_one else rf"(?>(?:{_TREE}|[^,;=\s]|\s+(?=[^,;=\s]))+)"
             key, piece = token[2], f"(?P<v{token[2]}>{value})"
         else:
             key, piece = str(token), re.escape(token[0])
