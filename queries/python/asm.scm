@@ -1,9 +1,8 @@
-; Calls that may take PTX. rules/asm.toml names those that do.
+; rules/asm.toml names the calls that take PTX.
 (call
   function: [
     (identifier) @callee
     (attribute attribute: (identifier) @callee)
-  ]
-  (#match? @callee "[Aa]sm|ptx"))
+  ])
 
 (comment) @comment

@@ -2,7 +2,7 @@
 
 import re
 from functools import partial
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import Any
 
 from tree_sitter import Node
@@ -46,8 +46,8 @@ def extract(host: HostCode) -> Extraction:
         signatures[alias] = signatures[name]
     statements = []
     for callee in captures.get("callee", ()):
-        call = next(it for it in ancestors(callee) if it.type == "call")
         if signature := signatures.get(text_of(callee)):
+            call = next(it for it in ancestors(callee) if it.type == "call")
             statements += variants(partial(reader.read, signature, call, callee))
     places = (it.start() for it in HOLDS_CODE.finditer(text))
     sources = dict.fromkeys(_string_at(root, at) for at in places)
@@ -61,12 +61,8 @@ def _string_at(root: Node, at: int) -> Node | None:
     node = root.descendant_for_byte_range(at, at + 1)
     chain = ancestors(node) if node and node.type == "string_content" else []
     for inner, outer in pairwise(chain):
-        is_format = outer.type == "call" and text_of(inner).endswith(".format")
-        if (
-            not is_format
-            and outer.type not in _BUILDS_STRING
-            and not text_of(outer).endswith(".format")
-        ):
+        is_format = any(text_of(it).endswith(".format") for it in (inner, outer))
+        if not is_format and outer.type not in _BUILDS_STRING:
             return None if outer.type in ("expression_statement", "block", "module") else inner
     return None
 
@@ -125,16 +121,13 @@ class _Reader:
                 asm.has_all_operands = False
                 return
             # MLIR goes by the order of the numbers that are used, and not by their values.
-            used = sorted(
-                set(map(int, re.findall(rf"\{{\${prefix}(\d{{1,9}})\}}", asm.template.text)))
-            )
-            for number, item in zip(
-                used if len(used) == len(items) else count(), items, strict=False
-            ):
-                kind = text_of(item).rpartition(".")[2] if direction == "out" else ""
-                constraint = Constraint(
-                    self._host.table["cute_types"].get(kind, ANY), direction, True
-                )
+            written = re.findall(rf"\{{\${prefix}(\d{{1,9}})\}}", asm.template.text)
+            used = sorted(set(map(int, written)))
+            numbers = used if len(used) == len(items) else range(len(items))
+            letters = self._host.table["cute_types"] if direction == "out" else {}
+            for number, item in zip(numbers, items, strict=True):
+                letter = letters.get(text_of(item).rpartition(".")[2], ANY)
+                constraint = Constraint(letter, direction, is_early=True)  # CuTe has no `&`.
                 asm.operands.append(Operand(constraint, span_of(item), name=f"{prefix}{number}"))
                 asm.reserved.append((span_of(item), ""))
             asm.output_count += len(items) * (direction != "in")

@@ -176,12 +176,12 @@ class Evaluator:
             return self.value(given["0"])
         if name in ("range", "range_constexpr"):
             bounds = [it for it in map(self.value, given.values()) if isinstance(it, int)]
-            if 0 < len(bounds) == len(given) < 3 and self._choices.affords(
-                100 * sum(map(abs, bounds))
-            ):
+            is_known = 0 < len(bounds) == len(given) < 3
+            if is_known and self._choices.affords(100 * sum(map(abs, bounds))):
                 return list(range(*bounds))
-        subject = self.value(parts_of(callee)[0]) if name in ("format", "join", "strip") else None
-        if not isinstance(subject, MappedText) or callee.type != "attribute":
+        is_method = callee.type == "attribute" and name in ("format", "join", "strip")
+        subject = self.value(parts_of(callee)[0]) if is_method else None
+        if not isinstance(subject, MappedText):
             return None
         values = {key: self.value(it) for key, it in given.items()}
         if name == "format":
