@@ -34,7 +34,7 @@ class Expansion:
         self._name = dialect["register"].format
         self._template = template = asm.template.text
         self._implicit = 0  # How many `{}` came before.
-        self.names = [self._name(number) for number in range(len(asm.operands))]
+        self.names = list(map(self._name, range(len(asm.operands))))
         self.written: dict[str, str] = {}  # How the user spells a name, where that differs.
         self.slips: list[Slip] = []
         if asm.has_placeholders:

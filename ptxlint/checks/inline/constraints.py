@@ -52,25 +52,24 @@ def invalid_constraint(fragment: Fragment) -> Iterator[Problem]:
     that shares its register. LLVM has no `+`, so there such an input is the only way.
     """
     asm = fragment.asm
-    # Statements with long lists repeat a few constraints.
-    kinds = {
-        (it.written, n < asm.output_count): n for n, it in reversed(list(enumerate(asm.operands)))
-    }
-    for (written, is_output), number in kinds.items():
-        if written is not None and (fault := _fault(fragment, number, written, is_output)):
-            yield Problem(asm.constraint_span(number), *fault)
+    # Long lists repeat a few constraints, so each is judged once among outputs and among inputs.
+    written = [it.written for it in asm.operands]
+    for start, end in (0, asm.output_count), (asm.output_count, len(written)):
+        for text in set(written[start:end]):
+            number = written.index(text, start)
+            if text is not None and (fault := _fault(fragment, number, text)):
+                yield Problem(asm.constraint_span(number), *fault)
     for name, span in asm.clobbers if asm.dialect == "nvcc" else ():
         yield Problem(
             span, f'nvcc takes no clobber but `"memory"` in device code; found `"{name}"`'
         )
 
 
-def _fault(
-    fragment: Fragment, number: int, written: str, is_output: bool
-) -> tuple[str, str] | None:
+def _fault(fragment: Fragment, number: int, written: str) -> tuple[str, str] | None:
     """What is wrong with a constraint, and what would be right."""
     asm, dialect = fragment.asm, fragment.dialect
     constraint, quoted = asm.operands[number].constraint, f'`"{decoded(written)}"`'
+    is_output = number < asm.output_count
     order = "outputs come first, then inputs"
     if not re.fullmatch(dialect["constraint"], written):
         advice = f"use {listing(dialect['letters'].split())}"

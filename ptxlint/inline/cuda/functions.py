@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from ptxlint.inline.cuda.outer import OuterNames, may_convert
 from ptxlint.inline.cuda.scanner import CPP, Block
-from ptxlint.inline.grammars import Grammar, ancestors, parts_of, text_of
+from ptxlint.inline.grammars import Grammar, ancestors, parts_of, span_of, text_of
 from ptxlint.inline.statement import TO_SHARED, HostType
 from ptxlint.problems import Span
 
@@ -37,6 +37,7 @@ class Function:
         self._block = block
         self._header = header
         self._outer = outer
+        self._types: dict[Node, HostType | None] = {}
 
     @classmethod
     def of(cls, grammar: Grammar, text: str, block: Block, outer: OuterNames) -> Self | None:
@@ -101,13 +102,13 @@ class Function:
         return self._grammar.captures("variables", self._tree[0])
 
     @cached_property
-    def _variables(self) -> dict[tuple[str, int], list[Node]]:
-        """The identifiers that declare each name, by where their scope starts."""
-        variables: dict[tuple[str, int], list[Node]] = {}
+    def _variables(self) -> dict[str, dict[Span, list[Node]]]:
+        """The identifiers that declare each name, by their scope."""
+        variables: dict[str, dict[Span, list[Node]]] = {}
         for declarator in self._captures.get("declarator", ()):
-            scope = next(iter(_scopes(declarator)), 0)
+            scope = _scopes(declarator)[0]
             for name in _declared_names(declarator):
-                variables.setdefault((text_of(name), scope), []).append(name)
+                variables.setdefault(text_of(name), {}).setdefault(scope, []).append(name)
         return variables
 
     @cached_property
@@ -115,13 +116,17 @@ class Function:
         return set(map(text_of, self._captures.get("assigned", ())))
 
     def _variable(self, use: Node, steps: int) -> HostType | None:
-        for scope in (*_scopes(use), 0):
-            declared = self._variables.get((text_of(use), scope), [])
+        scopes = self._variables.get(text_of(use), {})
+        # Mostly one scope declares a name, and that saves the walk up from its use.
+        for scope in scopes if len(scopes) < 2 else _scopes(use):
+            declared = scopes.get(scope, []) if scope.end > use.start_byte >= scope.start else []
             # With two, `#if` chooses between them.
             if len(declared) > 1:
                 return None
             if declared and declared[0].start_byte < use.start_byte:
-                return self._declared_type(declared[0], steps)
+                if declared[0] not in self._types:
+                    self._types[declared[0]] = self._declared_type(declared[0], steps)
+                return self._types[declared[0]]
         return self._outer_type(use)
 
     def _outer_type(self, name: Node) -> HostType | None:
@@ -225,9 +230,10 @@ def _declares_variable(declaration: Node) -> bool:
     return "const" not in text_of(declaration).partition("=")[0].lower()
 
 
-def _scopes(node: Node) -> list[int]:
-    """Where the scopes around a node start, from the innermost."""
-    return [it.start_byte for it in ancestors(node) if it.type in _SCOPES]
+def _scopes(node: Node) -> list[Span]:
+    """The scopes around a node, from the innermost. The last is that of the parameters."""
+    outer = ancestors(node)
+    return [*(span_of(it) for it in outer if it.type in _SCOPES), span_of((outer or [node])[-1])]
 
 
 def _declared_names(declarator: Node) -> list[Node]:

@@ -8,10 +8,11 @@ from ptxlint.inline.statement import Constraint, Operand
 from ptxlint.inline.text import readable
 from ptxlint.problems import Edit, Span
 
-# nvcc needs no comma between operands. Most values are plain variables or elements.
+_PLAIN = r"[a-zA-Z0-9_.:*&+\[\]-]++"  # Most values are made of this, and need no closer look.
+# nvcc needs no comma between operands.
 _ITEM = re.compile(
     r'[\s,\\]*+(?:(?P<colon>:)|(?:\[\s*(?P<name>\w+)\s*\]\s*)?(?P<literals>"[^"]*"(?>(?:[\s\\]*"[^"]*")*))'
-    r"(?:[\s\\]*(?P<bracket>\()(?:(?P<plain>[a-zA-Z0-9_.\[\]]+)\))?)?)"
+    rf"(?:[\s\\]*(?P<bracket>\()(?:(?P<plain>(?>(?:{_PLAIN}|\({_PLAIN}\))+))\))?)?)"
 )
 
 

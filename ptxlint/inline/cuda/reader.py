@@ -25,7 +25,8 @@ def extract(host: HostCode) -> Extraction:
     reader = _Reader(host, scanner)
     statements = [asm for site in scanner.sites for asm in reader.read(site)]
     strings, end = [], 0
-    for token in scanner.literals:
+    holds_code = any(HOLDS_CODE.search(it[0]) for it in scanner.literals)
+    for token in scanner.literals if holds_code else ():
         if token.start() >= end:  # It is not joined to the one before.
             parts, end, _ = _joined(host.text, token.start())
             if HOLDS_CODE.search(host.text, token.start(), end):

@@ -13,7 +13,7 @@ from ptxlint.inline.guards import Guard
 from ptxlint.inline.lexing import Lexicon
 from ptxlint.problems import Span
 
-_COMMENT = r"//(?>(?:\\\r?\n|[^\r\n])*)|/\*.*?(?:\*/|\Z)"
+_COMMENT = r"//(?>(?:[^\\\r\n]++|\\(?:\r?\n)?)*)|/\*(?>(?:[^*]++|\*(?!/))*)(?:\*/)?"
 _RAW_STRING = r'R"(?P<fence>[^\s()\\]{0,16})\(.*?(?:\)(?P=fence)"|\Z)'
 _STRING = r'"(?>(?:[^"\\\n]++|\\\r?\n|\\.)*)"?'
 _LITERAL = rf"{_RAW_STRING}|{_STRING}|'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.[0-9a-fA-F]*)'"
