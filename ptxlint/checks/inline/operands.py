@@ -5,7 +5,6 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from ptxlint.checks.rule import rule
-from ptxlint.flow.formulas import Formulas
 from ptxlint.inline.fragment import Fragment, Step
 from ptxlint.inline.paths import reaching
 from ptxlint.inline.statement import LLVM_REGISTERS
