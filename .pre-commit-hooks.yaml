@@ -3,7 +3,7 @@
 
 - id: ptxlint
   name: ptxlint
-  description: Check PTX files, and the inline asm in CUDA, C++, Python and Rust files.
+  description: Check PTX files, and the inline asm in CUDA, C++, Python, Rust, Julia and LLVM IR.
   entry: ptxlint --force-exclude
   language: python
   files: &linted '(?i)\.(ptx|cu|cuh|c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|impl|cl|py|rs|jl|ll)$'

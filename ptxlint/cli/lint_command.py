@@ -93,7 +93,7 @@ def _parameters() -> list[click.Parameter]:
     "ptxlint", params=_parameters(), context_settings={"help_option_names": ["-h", "--help"]}
 )
 def command(**options: Any) -> int:
-    """Check PTX files, and the inline asm in CUDA, C++, Python and Rust files.
+    """Check PTX files, and the inline asm in CUDA, C++, Python, Rust, Julia and LLVM IR files.
 
     PATHS are files and folders (default: the current folder), or `-` for standard input.
 

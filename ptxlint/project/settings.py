@@ -16,6 +16,8 @@ LANGUAGES = {  # Each with the suffix that stands for it.
     "cpp": ".cpp",
     "python": ".py",
     "rust": ".rs",
+    "julia": ".jl",
+    "llvm": ".ll",
 }
 
 

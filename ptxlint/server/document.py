@@ -11,6 +11,7 @@ from ptxlint.inline import host_suffix
 from ptxlint.linting.checker import Checked, Checker
 from ptxlint.model.reader import read_module
 from ptxlint.problems import Edit, Span
+from ptxlint.project.settings import LANGUAGES
 from ptxlint.server.buffer import Buffer, BufferSource
 from ptxlint.server.incremental import IncrementalChecker
 from ptxlint.server.names import NameIndex
@@ -18,14 +19,7 @@ from ptxlint.server.project import Profile, Project
 from ptxlint.syntax.source import Source, decoded
 
 # For a document whose name does not tell its language.
-_SUFFIX_OF_LANGUAGE = {
-    "c": ".c",
-    "cpp": ".cpp",
-    "cuda": ".cu",
-    "cuda-cpp": ".cu",
-    "python": ".py",
-    "rust": ".rs",
-}
+_SUFFIX_OF_LANGUAGE = {**LANGUAGES, "cuda-cpp": ".cu", "ptx": ""}
 
 
 class Document:

@@ -76,3 +76,13 @@ def test_a_function_that_an_analysis_gave_up_on_is_counted_once_and_named(projec
         "No findings in what was checked of 1 file.",
         "An analysis gave up on 1 function.",
     ]
+
+
+def test_skipped_asm_is_counted_and_named(project):
+    project.write("k.cu", '__device__ void f(int x) {\n  asm(FROM_ELSEWHERE : "=r"(x));\n}\n')
+    gap, *summary = project.lint("--verbose").stderr.splitlines()
+    assert gap.startswith("k.cu:2:") and ": not checked: " in gap
+    assert summary == [
+        "No findings in what was checked of 1 file.",
+        "Checked 0 asm statements; skipped 1.",
+    ]
