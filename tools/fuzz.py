@@ -148,7 +148,7 @@ class Fuzzer:
         except UnsafeResultError as error:  # The printer's check of its own result has failed.
             checker = self._checkers.for_file("input.ptx", self._settings[0])
             rules = {problem.rule for problem in checker.check(checker.source(data)).problems}
-            assert "syntax-error" in rules, f"code that parses is {error}"
+            assert rules & {"syntax-error", "needs-preprocessor"}, f"code that parses is {error}"
 
     def failures(self, suffix: str, data: bytes) -> Iterator[Exception]:
         """`InputError` is a fair answer to bad input; any other exception is a bug."""

@@ -33,7 +33,11 @@ class RepeatedFaults:
         shape, problems = self._known[key]
         # A guard ends with white space, and the mnemonic follows.
         guard = re.compile(r"@\S+\s+").match(self._text, span.start)
-        shift = (guard.end() if guard else span.start) - shape.statement.opcode.span.start
+        start, (opcode, first) = guard.end() if guard else span.start, shape.statement.opcode
+        # Where any name may be declared elsewhere, all unknown opcodes have one key.
+        if not re.compile(rf"{re.escape(opcode)}\b").match(self._text, start):
+            return None
+        shift = start - first.start
         self._problems += [problem.shifted(shift) for problem in problems]
         return shape
 

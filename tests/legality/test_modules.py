@@ -99,3 +99,12 @@ def test_static_shared_memory_counts_what_a_kernel_uses(text, is_over):
 def test_one_fix_widens_a_range_for_all_its_missing_names():
     uses = "".join(f"mov.b32 %r{index}, 0;\n" for index in (9, 40, 8))
     assert [error.help for error in errors(kernel_text(uses))] == ["declare `%r<41>`"] * 3
+
+
+def test_each_unknown_opcode_of_a_fragment_gets_its_own_hint():
+    found = errors("exp.f32 a, b;\nlog.f32 a, b;\nexpo.f32 a, b;\nexp.f32 a, b;\n")
+    found = [error for error in found if error.rule == "unknown-opcode"]
+    assert [error.text for error in found] == ["exp", "log", "expo", "exp"]
+    assert [error.message for error in found] == [
+        f"unknown instruction `{it.text}`" for it in found
+    ]

@@ -131,7 +131,7 @@ def illegal_character(module: Module) -> Iterator[Problem]:
             if found.lastindex:
                 span, name = Span(*found.span()), "vertical tab" if found[1] else "byte order mark"
                 fix = Fix("write a space", (Edit(span, " "),), safe=True)
-                yield Problem(span, f"ptxas does not take a {name} for white space", fix.title, fix)
+                yield Problem(span, f"ptxas does not take a {name} for white space", fix=fix)
 
 
 @rule("empty-file", "error", "module", bad="// .version\n", good=".version 8.0\n.target sm_80\n")
