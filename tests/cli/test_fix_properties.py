@@ -57,18 +57,18 @@ def test_fixes_of_ptx_remove_findings_and_come_to_an_end(fixed_ptx):
         check_progress(*case, "k.ptx")
 
 
-@pytest.mark.parametrize("suffix", [".cu", ".py", ".rs"])
-def test_fixes_of_host_files_remove_findings_and_come_to_an_end(suffix):
-    if not any(kind == suffix for kind, _ in rule_examples()):
-        pytest.skip("no rule has an example in this language")
-    for case in fixed_mutants(suffix, 400):
-        check_progress(*case, f"k{suffix}")
+def test_fixes_of_cuda_remove_findings_and_come_to_an_end():
+    found = list(fixed_mutants(".cu", 400))
+    assert len(found) > 20
+    for case in found:
+        check_progress(*case, "k.cu")
 
 
 @pytest.mark.skipif(not PTXAS, reason="ptxas is not installed")
 def test_ptxas_accepts_what_it_accepted_before_and_what_is_now_clean(fixed_ptx):
-    judge, judged = Assembler(PTXAS, Targets()).judge_file, 0
-    errors_only = Linter(Settings(severity="error", cuda=Assembler(PTXAS, Targets()).release))
+    assembler = Assembler(PTXAS, Targets())
+    judge, judged = assembler.judge_file, 0
+    errors_only = Linter(Settings(severity="error", cuda=assembler.release))
     for before, after, _ in fixed_ptx:
         is_clean = not errors_only.lint_string(after)
         if is_clean or judge(before.decode("latin-1")) is None:
@@ -78,6 +78,7 @@ def test_ptxas_accepts_what_it_accepted_before_and_what_is_now_clean(fixed_ptx):
 
 
 CUDA = r"""
+asm(".global .u32 flag; .func settle() { bar.sync 0; ret; }");
 __device__ __forceinline__ unsigned step(unsigned* p, unsigned x) {
     unsigned lane, y;
     asm volatile("mov.u32 %0, %%laneid;" : "=r"(lane));
@@ -90,7 +91,7 @@ __device__ __forceinline__ unsigned step(unsigned* p, unsigned x) {
 }
 __global__ void k(unsigned* p) { p[1] = step(p, step(p, *p)); }
 """
-# Slips that leave the C++ whole.
+# Slips that leave the C++ whole. The last two cut an asm statement in two at a `;`.
 SLIPS = {
     " volatile": "",
     r' :+ "memory"': "",
@@ -100,6 +101,8 @@ SLIPS = {
     r"\.sync": "",
     r"\{ (\.reg.*) \}": r"\1",
     r';(" :.*)': r"\1",
+    r';(" :.*);': r'\1; asm volatile(";");',
+    r"; (ret;)": r'"); asm("; \1',
 }
 CUDA_MUTANTS = [
     CUDA[: found.start()] + found.expand(new) + CUDA[found.end() :]
