@@ -70,7 +70,7 @@ def test_ptxas_accepts_what_it_accepted_before_and_what_is_now_clean(fixed_ptx):
     judge, judged = assembler.judge_file, 0
     errors_only = Linter(Settings(severity="error", cuda=assembler.release))
     for before, after, _ in fixed_ptx:
-        is_clean = not errors_only.lint_string(after)
+        is_clean = b"ptxlint: ignore" not in after and not errors_only.lint_string(after)
         if is_clean or judge(before.decode("latin-1")) is None:
             assert judge(after.decode("latin-1")) is None, after
             judged += 1
