@@ -9,7 +9,7 @@ from ptxlint.flow import ranges
 from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import Formulas
 from ptxlint.flow.listing import Listing
-from ptxlint.flow.numbers import Numbers, base_space
+from ptxlint.flow.numbers import Addresses, base_space
 from ptxlint.flow.ranges import ANY, Number, exactly
 from ptxlint.flow.values import VARIABLE, Value, Values
 from ptxlint.isa.match import Binding
@@ -64,7 +64,7 @@ class Accesses:
         self._function = function
         self._listing = function.once(Listing)
         self._values = function.once(Values)
-        self._numbers = function.once(Numbers)
+        self._numbers = function.once(Addresses)
         self._variables: dict[str, Variable | None] = {}
         self._addresses = {shape: list(addresses_of(shape)) for shape in function.distinct_shapes}
 

@@ -3,7 +3,7 @@
 from functools import reduce
 
 from ptxlint.flow import ranges
-from ptxlint.flow.formulas import CONVERSIONS, LOAD
+from ptxlint.flow.formulas import CONVERSIONS, LOAD, UNKNOWN
 from ptxlint.flow.listing import Listing
 from ptxlint.flow.parameters import promised_alignments
 from ptxlint.flow.ranges import ANY, LIMIT, Number, Origin, exactly, within
@@ -19,6 +19,8 @@ from ptxlint.flow.values import (
     Values,
 )
 from ptxlint.model.module import Function
+
+_PLAIN = ("constant", "copy")
 
 
 class Numbers(Solver[Value, Number]):
@@ -88,6 +90,23 @@ class Numbers(Solver[Value, Number]):
         if origin:
             return ANY._replace(origin=converted)
         return within(-LIMIT, LIMIT, address.stride, address.residue, converted)
+
+
+class Addresses(Numbers):
+    """The same for addresses, at less cost: of a scaled index, only the scale is followed.
+
+    Most of a large kernel is index arithmetic, and the scale alone gives the alignment.
+    """
+
+    def __init__(self, function: Function) -> None:
+        super().__init__(function)
+        self._anything = Value(UNKNOWN, 0, 0, [])
+
+    def needs(self, node: Value) -> list[Value]:
+        inputs = super().needs(node)
+        if node.operation.name not in ("multiply", "shift_left"):
+            return inputs
+        return [it if it.operation.name in _PLAIN else self._anything for it in inputs]
 
 
 def base_space(space: str) -> str:

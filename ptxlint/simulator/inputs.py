@@ -1,7 +1,7 @@
 """What a run is given: its block, and a guess for each input that the launch leaves open."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,9 @@ SMALL_DATA = 3  # A mask. Such values are in range for almost any table that the
 GLOBAL_MEMORY = 0x4000_0000  # Pointers lie above the addresses of all other memory.
 LOADED = SIZES.nth(0)  # What all threads load from one global address counts as one more size.
 
+# What a run takes in: what decides which threads meet; that and all that can fault; everything.
+Extent = Literal["control", "faults", "whole"]
+
 
 class Inputs(NamedTuple):
     block: Dimensions
@@ -31,7 +34,7 @@ class Inputs(NamedTuple):
     may_resize: bool = True
     # Reads of shared memory, or registers, whose undefined values are followed. Each has a flag.
     watched: tuple[tuple[Function, int | str], ...] = ()
-    is_whole: bool = False  # Every instruction is run.
+    extent: Extent = "faults"
     boxes: Mapping[Op, int] = {}  # The bytes of each tensor copy, as an earlier run shows them.
 
     @property

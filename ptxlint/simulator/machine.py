@@ -74,6 +74,7 @@ class Machine(Analysable):
         self.has_strayed = not program.function.is_kernel
         self.has_guessed = False  # Data have decided whether something was run.
         self.steering = 0  # The flags of the sizes that have decided a branch or a guard.
+        self.steered: dict[Op, int] = {}  # The same, for each instruction.
         self.counting = 0  # Those that have decided how long a loop runs.
         self.uneven = 0  # Those, or `DATA`, that could split threads before they must meet.
         self.placing = 0  # Those that went into a shared address.
@@ -92,6 +93,12 @@ class Machine(Analysable):
             while not steps[pc](group):
                 pc += 1
             self.spend(pc - start + 1)
+
+    def discard(self) -> None:
+        """Break its cycles, so that it is freed while the garbage collector is paused."""
+        for part in self._results.values():
+            vars(part).clear()
+        vars(self).clear()
 
     def spend(self, work: int) -> None:
         self.budget -= work

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from ptxlint.flow.arithmetic import wrapped
 from ptxlint.flow.listing import Listing
-from ptxlint.isa.match import Binding
+from ptxlint.flow.numbers import base_space
 from ptxlint.isa.symbols import Facts
 from ptxlint.model.instructions import facts_of, number_at, registers_of
 from ptxlint.model.module import Function
+from ptxlint.model.shapes import Session, Shape
 from ptxlint.simulator.survey import TraitTable
 from ptxlint.simulator.values import UNSET, Value
 from ptxlint.syntax.nodes import Operand
@@ -31,6 +32,7 @@ class RegisterFile:
         self.slots: dict[object, int] = {}
         self.initial: list[Value] = []
         self.symbols: list[tuple[int, str, Facts]] = []  # Slots that each run fills in.
+        self._sources: dict[tuple[object, int], Source] = {}
 
     def slot(self, key: object, value: Value = UNSET) -> int:
         slot = self.slots.get(key)
@@ -49,6 +51,17 @@ class RegisterFile:
 
     def source(self, index: int, leaf: Operand | int | str, bits: int = 64) -> Source:
         """Where to read a part of an instruction's operand, a constant or a temporary."""
+        if not isinstance(leaf, Operand):
+            key: tuple[object, int] = (leaf,), bits
+        elif leaf.has_offset or leaf.sign or leaf.suffix:
+            return self._source(index, leaf, bits)
+        else:
+            key = self._listing.words[index][leaf.word], bits
+        if key not in self._sources:
+            self._sources[key] = self._source(index, leaf, bits)
+        return self._sources[key]
+
+    def _source(self, index: int, leaf: Operand | int | str, bits: int) -> Source:
         if isinstance(leaf, str):
             return Source(self.slot(leaf))
         if isinstance(leaf, int):
@@ -76,6 +89,36 @@ def _float_bits(number: float, bits: int) -> int:
     return int.from_bytes(struct.pack("<f", number * float("inf") if is_huge else number), "little")
 
 
+class _Outline:
+    """What all the instructions of one shape have in common."""
+
+    def __init__(self, shape: Shape, session: Session) -> None:
+        self.entry, self.tags = session.once(TraitTable)[shape]
+        self.bindings = {binding.name: binding for binding in shape.match.bindings}
+        self.addresses = [it for it in shape.match.bindings if it.is_address and it.role]
+        self.spaces = {it.name: base_space(it.space) for it in self.addresses}
+        needs, is_branch = self.entry.get("needs", "").split(), "branch" in shape.match.effects
+        # Each operand's name, parts and width: of all, and of those that steer the instruction.
+        self.operands: list[tuple[str, list[Operand], int]] = []
+        for name, it in self.bindings.items():
+            held, leaves = session.isa.types.get(it.type), it.operand.leaves()
+            bits = min(held.bits, 64) if held else 64
+            self.operands.append((name, [leaf for leaf in leaves if leaf.kind != "list"], bits))
+        steering = {*needs, *[it.name for it in shape.match.bindings if it.is_address or is_branch]}
+        self.steering = [it for it in self.operands if it[0] in steering]
+        written = [facts_of(shape, it) for it in registers_of(shape)[1][:1]]
+        self.result_bytes = min(sum(map(session.directives.element_bytes, written)), 8)
+
+
+class _Outlines(dict[Shape, _Outline]):
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def __missing__(self, shape: Shape) -> _Outline:
+        self[shape] = _Outline(shape, self._session)
+        return self[shape]
+
+
 class Op:
     """`has_values` says whether the run needs what it loads, stores or computes."""
 
@@ -86,43 +129,21 @@ class Op:
         self.index = index
         self.shape = shape = function.shapes[index]
         self.match = shape.match
-        self.entry, self.tags = function.module.session.once(TraitTable)[shape]
+        outline = function.module.session.once(_Outlines)[shape]
+        self.entry, self.tags, self.bindings = outline.entry, outline.tags, outline.bindings
+        self.addresses, self.spaces = outline.addresses, outline.spaces
+        self.result_bytes = outline.result_bytes  # The width of the first register that it writes.
         self.has_values = has_values
         self.pc = 0  # Its place among the steps of its program.
-        self.bindings = {binding.name: binding for binding in shape.match.bindings}
         self.operands = {
-            name: [
-                registers.source(index, leaf, self._bits(it))
-                for leaf in it.operand.leaves()
-                if leaf.kind != "list"
-            ]
-            for name, it in self.bindings.items()
-            if self._is_needed(it)
+            name: [registers.source(index, leaf, bits) for leaf in leaves]
+            for name, leaves, bits in (outline.operands if has_values else outline.steering)
         }
         guard = shape.statement.guard
         self.guard = registers.source(index, guard) if guard else None
-
-    def _is_needed(self, binding: Binding) -> bool:
-        is_steering = binding.is_address or binding.name in self.entry.get("needs", "").split()
-        return self.has_values or is_steering or "branch" in self.match.effects
-
-    def _bits(self, binding: Binding) -> int:
-        held = self.function.module.isa.types.get(binding.type)
-        return min(held.bits, 64) if held else 64
 
     @cached_property
     def results(self) -> list[int]:
         """The slots that it writes."""
         written = [it for it in self.bindings.values() if it.role != "read" and not it.is_address]
         return [it.slot for binding in written for it in self.operands.get(binding.name, ())]
-
-    @cached_property
-    def result_bytes(self) -> int:
-        """The width of the first register that it writes."""
-        written = registers_of(self.shape)[1]
-        table = self.function.module.session.directives
-        return min(table.element_bytes(facts_of(self.shape, written[0])), 8) if written else 0
-
-    @cached_property
-    def addresses(self) -> list[Binding]:
-        return [it for it in self.bindings.values() if it.is_address and it.role]

@@ -54,6 +54,11 @@ class Program:
         return [op for it in self.reached for op in it.ops if op.tags & {"shared", "generic"}]
 
     @cached_property
+    def loads_shared(self) -> bool:
+        """Whether a run needs what shared memory holds."""
+        return any(op.has_values and op.results for op in self.shared_ops)
+
+    @cached_property
     def narrowest(self) -> int:
         """The width of the narrowest element that it may access in shared memory, up to 4 bytes."""
         widths = [

@@ -3,7 +3,7 @@
 from ptxlint.model.module import Function
 from ptxlint.simulator.actions.copies import check_groups, tensor_boxes
 from ptxlint.simulator.actions.tensor_memory import check_allocations
-from ptxlint.simulator.decoding.layout import lean_program, whole_program
+from ptxlint.simulator.decoding.layout import program_of
 from ptxlint.simulator.entry import EntryRegisters
 from ptxlint.simulator.inputs import Inputs, Parameters
 from ptxlint.simulator.machine import Machine
@@ -13,7 +13,7 @@ from ptxlint.simulator.state import Group, Resize, Stop
 
 def run_block(function: Function, parameters: Parameters, inputs: Inputs, budget: int) -> Machine:
     """The machine as the last attempt left it. Its `budget` is what all attempts have left."""
-    program = function.once(whole_program if inputs.is_whole else lean_program)
+    program = program_of(function, inputs.extent)
     while True:
         machine = Machine(program, parameters, inputs, budget)
         try:
@@ -27,6 +27,7 @@ def run_block(function: Function, parameters: Parameters, inputs: Inputs, budget
             if not inputs.boxes:
                 return machine
         budget = machine.budget
+        machine.discard()
 
 
 def _run(machine: Machine) -> None:

@@ -165,7 +165,7 @@ def _short_pitches(function: Function, accesses: list["Access"]) -> Iterator[Pro
 
     blamed = set()
     for access in accesses:
-        if access.base in blamed or access.alignment == 1:
+        if access.base in blamed or not _has_short_terms(function, access):
             continue
         uniformity = function.once(Uniformity)
         step = uniformity.of(access.base).step
@@ -177,3 +177,20 @@ def _short_pitches(function: Function, accesses: list["Access"]) -> Iterator[Pro
                 " so one of them is misaligned",
                 f"scale the thread's index by a multiple of {access.alignment}",
             )
+
+
+def _has_short_terms(function: Function, access: "Access") -> bool:
+    """Whether, besides its pointer, an address sums terms that may not keep its alignment."""
+    from ptxlint.flow.numbers import Addresses
+    from ptxlint.flow.values import Values
+
+    addresses, values = function.once(Addresses), function.once(Values)
+    terms, short = [access.base], 0
+    for term in terms:
+        if addresses.of(term).stride % access.alignment == 0:
+            continue
+        if term.operation.name in ("add", "copy") and len(terms) < 16:
+            terms += values.inputs(term)
+        else:
+            short += 1
+    return short > 1

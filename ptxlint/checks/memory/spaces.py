@@ -75,10 +75,10 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
     Each conversion adds or subtracts the start of a window, so the result points elsewhere.
     """
     listing = function.once(Listing)
-    from ptxlint.flow.numbers import Numbers, base_space
+    from ptxlint.flow.numbers import Addresses, base_space
     from ptxlint.flow.values import Values
 
-    values, numbers = function.once(Values), function.once(Numbers)
+    values, numbers = function.once(Values), function.once(Addresses)
     for index in listing.playing("converts_address"):
         source = values.named(index, "a")
         origin = numbers.of(source).origin if source else None
@@ -114,11 +114,11 @@ def _origins_by_path(function: Function, index: int, pointer: "Value") -> list["
     if pointer.operation.name not in _CHOICES:
         return []
     from ptxlint.flow.control import ControlFlow
-    from ptxlint.flow.numbers import Numbers
+    from ptxlint.flow.numbers import Addresses
     from ptxlint.flow.ssa import Merge
     from ptxlint.flow.values import Values
 
-    numbers, source = function.once(Numbers), pointer.source
+    numbers, source = function.once(Addresses), pointer.source
     # A later condition may sort the paths out again.
     flow = function.once(ControlFlow)
     choice = source.block if isinstance(source, Merge) else flow.block_of(pointer.index)

@@ -46,12 +46,9 @@ def locate(group: Group, op: Op, name: str) -> tuple[str, Bits, int]:
     if binding.operand.kind == "element":
         position, position_grade = group.read(sources[1])
         address, grade = address + position * (binding.bytes or 1), grade | position_grade
-    flags, space = group.machine.use(group, op, grade), base_space(binding.space)
+    flags, space = group.machine.use(group, op, grade), op.spaces.get(name, "")
     if space in ("", "param", "local"):
         return _space_at(group.lanes.of_first(address), flags), address, flags
-    if space == "shared":
-        # A sum may have wrapped in 32 bits. What is left of it is far from any variable.
-        address = signed(address, 32) if sources[0].offset else address
     return space, address, flags
 
 
@@ -84,13 +81,27 @@ def use_shared(
     space, address, flags = locate(group, op, name)
     if space != "shared":
         return None
-    lanes = own_block(group, address).where(lanes.mask if lanes else True)
+    return _access(
+        group, op, role or op.bindings[name].role, address, flags, width, agent, values, lanes
+    )
+
+
+def _access(
+    group: Group,
+    op: Op,
+    role: str,
+    address: Bits,
+    flags: int,
+    width: int,
+    agent: str | int = "thread",
+    values: list[Value] | None = None,
+    among: Lanes | None = None,
+) -> Access | None:
+    lanes = own_block(group, address).where(among.mask if among else True)
     if not lanes.count or width <= 0:
         return None
-    memory, role = group.machine.once(SharedMemory), role or op.bindings[name].role
-    return memory.access(
-        group, op, role, lanes.ids, lanes.pick(address), width, flags, agent, values
-    )
+    memory, starts = group.machine.once(SharedMemory), lanes.pick(address)
+    return memory.access(group, op, role, lanes.ids, starts, width, flags, agent, values)
 
 
 def load(group: Group, op: Op) -> bool:
@@ -103,7 +114,7 @@ def load(group: Group, op: Op) -> bool:
     offsets = range(0, len(results) * width, width)
     if space == "shared":
         machine.visit(group, op)
-        access = use_shared(group, op, "a", size)
+        access = _access(group, op, "read", address, flags, size)
         values = _shared_values(group, op, access, len(results), address, flags) if results else []
     elif space == "local":
         places = _local_places(group, op, address, flags, size)
@@ -200,7 +211,7 @@ def store(group: Group, op: Op) -> None:
         values = [(values[0][0], values[0][1] | DATA)]
     if space == "shared":
         machine.visit(group, op)
-        use_shared(group, op, "a", size, values=values)
+        _access(group, op, "write", address, flags, size, values=values)
     elif space == "local":
         places = _local_places(group, op, address, flags, size)
         _write_local(group, places, size, values, flags)

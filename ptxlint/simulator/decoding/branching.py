@@ -69,7 +69,9 @@ class Rounds:
 def _steer(group: Group, op: Op, grade: Grade) -> int:
     machine = group.machine
     flags = machine.use(group, op, grade)
-    machine.steering |= flags & SIZES.all
+    if sizes := flags & SIZES.all:
+        machine.steering |= sizes
+        machine.steered[op] = machine.steered.get(op, 0) | sizes
     machine.has_guessed |= bool(flags & DATA)
     return flags
 
@@ -147,7 +149,7 @@ def branch_step(branch: Branch) -> Step:
 
 def _diverge(group: Group, branch: Branch, choices: Bits, flags: int) -> bool:
     machine, lanes, end = group.machine, group.lanes, (*group.path, branch.join)
-    if branch.is_gate:
+    if branch.is_gate and (branch.has_work or branch.loop):
         machine.uneven |= flags & (SIZES.all | DATA)
     if flags & DATA and not group.guess:
         group.guess, group.is_tentative = Guess(end, group.regs.copy(), group.words.copy()), True

@@ -10,6 +10,7 @@ from ptxlint.simulator.decoding import calls
 from ptxlint.simulator.decoding.branching import Branch, Loop, LoopFacts, abort, branch_step
 from ptxlint.simulator.decoding.instructions import InstructionDecoder
 from ptxlint.simulator.decoding.slicing import Slice
+from ptxlint.simulator.inputs import Extent
 from ptxlint.simulator.ops import Op
 from ptxlint.simulator.program import Program
 from ptxlint.simulator.state import Group
@@ -18,21 +19,34 @@ from ptxlint.simulator.survey import EVENTS, TraitTable, callees, reached_tags
 _PIPELINE = ("test_phase", "arrive", "commit", "copy_in", "wait_for_groups", "tensor-core")
 
 
-def lean_program(function: Function) -> Program:
-    """Only what can fault, and what steers that."""
-    return _Layout(Program(function, lambda it: it.once(lean_program)), is_whole=False).program
+class _Programs(dict[Extent, Program]):
+    def __init__(self, function: Function) -> None:
+        self._function = function
+
+    def __missing__(self, extent: Extent) -> Program:
+        inner: Extent = "whole" if extent == "whole" else "faults"  # A callee's effects all count.
+        self[extent] = Program(self._function, partial(program_of, extent=inner))
+        _Layout(self[extent], extent)
+        return self[extent]
 
 
-def whole_program(function: Function) -> Program:
-    return _Layout(Program(function, lambda it: it.once(whole_program)), is_whole=True).program
+def program_of(function: Function, extent: Extent = "faults") -> Program:
+    return function.once(_Programs)[extent]
+
+
+def forget_programs(function: Function) -> None:
+    """Break their cycles, so that they are freed while the garbage collector is paused."""
+    programs = function.once(_Programs)
+    while programs:
+        programs.popitem()[1].steps.clear()
 
 
 class _Layout:
-    def __init__(self, program: Program, is_whole: bool) -> None:
+    def __init__(self, program: Program, extent: Extent) -> None:
         self.program = program
         self._function = function = program.function
         self._listing, self._flow = function.once(Listing), function.once(ControlFlow)
-        self._slice = Slice(function, is_whole)
+        self._slice = Slice(function, extent)
         self._decoder = InstructionDecoder(program, self._slice)
         self._steps = program.steps
         self._entries: dict[int, int] = {}  # The first step of each block.
@@ -54,6 +68,7 @@ class _Layout:
             self._end_block(block, ways[block], following)
         for branch, block in self._branches:
             self._link(branch, block)
+        self._branches.clear()
 
     def _successors(self, block: int) -> list[int]:
         """A branch that nothing kept depends on goes straight to where its ways meet."""

@@ -8,10 +8,12 @@ from ptxlint.flow.ssa import Definitions
 from ptxlint.model.instructions import facts_of, registers_of
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Session, Shape
+from ptxlint.simulator.inputs import Extent
 from ptxlint.simulator.survey import TraitTable, callees, has_events, own_tags, reached_tags
 
 # Memory counts as two more registers, which every store to it writes and every load reads.
 _SHARED, _LOCAL = " shared", " local"
+_HOLDERS = ("wgmma", "tensor-load")
 _MEMORIES = {
     "shared": [_SHARED],
     "local": [_LOCAL],
@@ -64,30 +66,27 @@ class _UseTable(dict[Shape, _Uses]):
 class Slice:
     """`kept` are the instructions to run; those in `valued` must also give their results."""
 
-    def __init__(self, function: Function, is_whole: bool) -> None:
+    def __init__(self, function: Function, extent: Extent) -> None:
         self._function = function
         self._listing = listing = function.once(Listing)
         self._flow = function.once(ControlFlow)
         self._traits = function.module.session.once(TraitTable)
         self._uses = function.module.session.once(_UseTable)
-        self.is_whole = is_whole
+        self.is_whole = extent == "whole"
         self.loop_tests = self._loop_tests()
         self.kept: set[int] = set()
         self.valued: set[int] = set()
         self.calls = [it for it in listing.with_effect("call") if self._is_eventful(it)]
         converging = listing.where(lambda shape: "converges" in self._traits[shape].tags)
-        self.watchers = self._register_watchers()
+        self.watchers = set() if extent == "control" else self._register_watchers()
         self._start_growing()
         self._grow(converging + self.calls, [])
-        # What decides whether a barrier or the like is run.
-        self.gates = self.kept.copy()
-        if is_whole:
+        self.gates = self.kept.copy()  # What decides whether a barrier or the like is run.
+        if self.is_whole:
             self.kept = self.valued = set(range(len(listing.shapes)))
-        else:
-            self._grow(
-                self._roots(),
-                [] if function.is_kernel else [_SHARED, _LOCAL, *result_names(function)],
-            )
+        elif extent == "faults":
+            outputs = [] if function.is_kernel else [_SHARED, _LOCAL, *result_names(function)]
+            self._grow(self._roots(), outputs)
 
     def _loop_tests(self) -> set[int]:
         """The comparisons that decide whether a loop goes on."""
@@ -118,14 +117,14 @@ class Slice:
     def _roots(self) -> list[int]:
         flow, traits, windows = self._flow, self._traits, self._windows()
         # Flags in global memory can order accesses to shared memory.
-        has_fence = "ordering" in self._function.triggers and "shared" in reached_tags(
-            self._function
+        has_fence = "ordering" in self._function.triggers
+        flags = (
+            ("fence", "strong") if has_fence and "shared" in reached_tags(self._function) else ()
         )
 
         def is_root(shape: Shape) -> bool:
-            tags = traits[shape].tags
-            return has_events(tags | windows) or (
-                has_fence and not tags.isdisjoint(("fence", "strong"))
+            return has_events(traits[shape].tags | windows) or not traits[shape].tags.isdisjoint(
+                flags
             )
 
         checks = {it for block in flow.doomed for it in flow.predecessors[block]} - flow.doomed
@@ -137,22 +136,19 @@ class Slice:
 
     def _register_watchers(self) -> set[int]:
         """The instructions that use a register which asynchronous work reads or writes."""
-        if self._function.once(own_tags).isdisjoint(("wgmma", "tensor-load")):
+        if self._function.once(own_tags).isdisjoint(_HOLDERS):
             return set()
         listing, definitions = self._listing, self._function.once(Definitions)
-        owners = listing.where(
-            lambda it: not self._traits[it].tags.isdisjoint(("wgmma", "tensor-load"))
-        )
+        owners = listing.where(lambda it: not self._traits[it].tags.isdisjoint(_HOLDERS))
         names = [name for index in owners for name in held_registers(listing, index)]
         found: set[int] = set()
         seen = set(names)
         for name in names:
-            found.update(
-                definitions.writers.get(name, ()), readers := definitions.readers.get(name, ())
-            )
-            copies = [it for it in readers if listing.is_copy(it)]
-            names += (fresh := [it for at in copies for it in listing.writes(at) if it not in seen])
-            seen.update(fresh)
+            readers = definitions.readers.get(name, ())
+            found.update(definitions.writers.get(name, ()), readers)
+            copies = {it for at in filter(listing.is_copy, readers) for it in listing.writes(at)}
+            names += copies - seen
+            seen |= copies
         return found - set(owners)
 
     def _start_growing(self) -> None:
@@ -166,12 +162,8 @@ class Slice:
 
     def _grow(self, roots: list[int], names: list[str]) -> None:
         """Keep these instructions and the writers of these names, and then all that they need."""
-        flow, words, shapes, uses = (
-            self._flow,
-            self._listing.words,
-            self._listing.shapes,
-            self._uses,
-        )
+        flow, uses = self._flow, self._uses
+        words, shapes = self._listing.words, self._listing.shapes
         kept, valued, writers, covered = self.kept, self.valued, self._writers, self._covered
         fresh = []
 

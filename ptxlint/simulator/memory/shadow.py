@@ -76,6 +76,10 @@ class Shadow:
         self._has_asynchronous_writes = False
         self.wants_values = False  # Two writes collided, and it is not known what they wrote.
 
+    def grow(self, cells: int) -> None:
+        columns = self.when, self._agent, self._thread, self._site
+        self.when, self._agent, self._thread, self._site = (extended(it, cells) for it in columns)
+
     def settle(self) -> None:
         """All threads have met, so only asynchronous work can still conflict."""
         self._is_settled = not self._has_asynchronous_writes
@@ -192,11 +196,12 @@ class Shadow:
                 cells, readers = read.cells[rows, columns], read.threads[rows]
                 writers = self._thread[cells]
                 racing = machine.clocks.unknown(writers, read.agents(machine)[rows], read.time)
-                if racing.any():
-                    for at in (racing & self._may_race(read, readers, access, writers)).nonzero()[
-                        0
-                    ]:
-                        return Conflict(int(cells[at]), read, int(readers[at]), int(writers[at]))
+                if (
+                    racing.any()
+                    and (racing := racing & self._may_race(read, readers, access, writers)).any()
+                ):
+                    at = racing.argmax()
+                    return Conflict(int(cells[at]), read, int(readers[at]), int(writers[at]))
         return None
 
     def _unfenced(self, access: Access) -> Conflict | None:
@@ -235,6 +240,10 @@ class Shadow:
             apart: Array = its // WARP_SIZE != threads // WARP_SIZE
             return apart
         return True
+
+
+def extended(column: Array, size: int) -> Array:
+    return np.concatenate([column, np.zeros(size - len(column), column.dtype)])
 
 
 def _are_both_strong(one: Access, other: Access) -> bool:

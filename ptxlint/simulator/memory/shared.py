@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from ptxlint.flow.accesses import Variable, measure
-from ptxlint.flow.arithmetic import scrambled
+from ptxlint.flow.arithmetic import scrambled, signed
 from ptxlint.simulator.inputs import SMALL_DATA
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
-from ptxlint.simulator.memory.shadow import Access, Shadow
+from ptxlint.simulator.memory.shadow import Access, Shadow, extended
 from ptxlint.simulator.ops import Op
 from ptxlint.simulator.state import Fault, Group
 from ptxlint.simulator.values import DATA, GUESSED, SIZES, VARIABLES, Array, Value
@@ -43,7 +43,7 @@ class SharedMemory:
         if len(self.regions) > VARIABLES.count:
             self._by_flag = {}
         self._shift = machine.program.narrowest.bit_length() - 1
-        cells = (self.regions[-1].end >> self._shift) + 1
+        cells = self.regions[-1].start >> self._shift
         self.shadow = Shadow(machine, cells)
         self._bits = np.zeros(cells, np.int64)
         self._grades = np.zeros(cells, np.int64)  # With DATA flipped, so that zero means data.
@@ -109,6 +109,9 @@ class SharedMemory:
         machine = self._machine
         machine.placing |= flags & SIZES.all
         low, high = int(starts.min()), int(starts.max()) + width
+        if high >> 31:  # A negative offset, in a 32-bit register.
+            starts = signed(starts, 32)
+            low, high = int(starts.min()), int(starts.max()) + width
         region = self.region_of(flags, low)
         machine.used_variables.add(region.variable)
         region.may_be_filled |= role == "write" and bool(flags & GUESSED)
@@ -119,6 +122,8 @@ class SharedMemory:
                 return None
             threads, starts = threads[fits], starts[fits]
             low, high = int(starts.min()), int(starts.max()) + width
+        if high >> self._shift > len(self._bits):
+            self._grow(min(2 * high, region.end) >> self._shift)
         cells = (starts >> self._shift)[:, None]
         if width >> self._shift > 1:
             cells = cells + np.arange(width >> self._shift)
@@ -132,6 +137,11 @@ class SharedMemory:
                 machine, self.shadow, access, conflict, self.at(conflict.cell << self._shift)
             )
         return access
+
+    def _grow(self, cells: int) -> None:
+        """Dynamic shared memory is tracked only as far as it is used."""
+        self.shadow.grow(cells)
+        self._bits, self._grades = extended(self._bits, cells), extended(self._grades, cells)
 
     def _check(
         self,
@@ -175,8 +185,9 @@ class SharedMemory:
         """Returns what the cells held."""
         cells = access.cells
         if not values:
-            self._grades[cells] = 0
-            self._bits[cells] = scrambled(cells) >> 8 & SMALL_DATA if self._shift == 2 else 0
+            if self._machine.program.loads_shared:
+                self._grades[cells] = 0
+                self._bits[cells] = scrambled(cells) >> 8 & SMALL_DATA * (self._shift == 2)
             return None
         old, span, step = self._bits[cells], cells.shape[1] // len(values), 8 << self._shift
         bits, grades = np.zeros_like(cells), np.zeros_like(cells)

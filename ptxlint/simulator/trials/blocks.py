@@ -6,6 +6,7 @@ from ptxlint.flow.accesses import measure
 from ptxlint.flow.arithmetic import COMPARISONS
 from ptxlint.flow.formulas import Formulas
 from ptxlint.flow.listing import Listing
+from ptxlint.flow.ssa import Definitions
 from ptxlint.flow.uniformity import Uniformity
 from ptxlint.flow.values import CONSTANT, SPECIAL, Value, Values
 from ptxlint.model.launches import MOST_THREADS, Dimensions
@@ -72,25 +73,36 @@ def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[in
     return [*sizes[:3], *small[:1], *sizes[3:], *small[1:]]
 
 
+def _thread_users(function: Function) -> list[tuple[int, Value]]:
+    """Each instruction that reads a plain copy of `%tid.x`, with its other argument."""
+    listing, values = function.once(Listing), function.once(Values)
+    readers, users = function.once(Definitions).readers, []
+    for index in listing.where(lambda shape: "%tid" in shape.triggers):
+        names = listing.writes(index) if "%tid.x" in listing.words[index] else []
+        for user in dict.fromkeys(it for name in names for it in readers.get(name, ())):
+            arguments = values.inputs(values.result(user)) if listing.writes(user) else []
+            if len(others := [it for it in arguments if _copied(values, it) != "%tid.x"]) == 1:
+                users.append((user, others[0]))
+    return users
+
+
+def _copied(values: Values, value: Value) -> object:
+    """The constant or the special register that a value is."""
+    return values.inputs(value)[0].source if value.operation.name == "copy" else value.source
+
+
 def _block_strides(function: Function) -> list[int]:
     """Each `n` of a `%ctaid.x * n + %tid.x` that the function computes."""
-    listing, values, strides = function.once(Listing), function.once(Values), []
-
-    def copied(value: Value) -> object:
-        return values.inputs(value)[0].source if value.operation.name == "copy" else value.source
-
-    for index in listing.computing("add", "or") if "%ctaid" in function.triggers else ():
-        total = values.result(index)
-        terms = values.inputs(total) if total.operation.bits == 32 else []
-        for own, scaled in (terms, terms[::-1]) if terms else ():
-            if copied(own) == "%tid.x" and scaled.operation.name in ("multiply", "shift_left"):
-                block, scale = map(copied, values.inputs(scaled))
-                if block == "%ctaid.x" and isinstance(scale, int):
-                    strides.append(
-                        scale if scaled.operation.name == "multiply" else 1 << scale % 32
-                    )
-            elif copied(own) == "%tid.x" and copied(scaled) == "%ctaid.x":
-                strides.append(1)
+    values, strides = function.once(Values), []
+    for index, scaled in function.once(_thread_users):
+        if values.result(index).operation.name not in ("add", "or"):
+            continue
+        if scaled.operation.name in ("multiply", "shift_left"):
+            block, scale = (_copied(values, it) for it in values.inputs(scaled))
+            if block == "%ctaid.x" and isinstance(scale, int):
+                strides.append(scale if scaled.operation.name == "multiply" else 1 << scale % 32)
+        elif _copied(values, scaled) == "%ctaid.x":
+            strides.append(1)
     return strides
 
 
@@ -162,16 +174,10 @@ def _constants(program: Program) -> set[int]:
 
 def largest_bound(program: Program) -> int:
     """The greatest number of threads that a comparison of `%tid.x` picks out."""
-    listing, values = program.function.once(Listing), program.function.once(Values)
-    bounds = [0]
-    for index in listing.computing(*COMPARISONS[2:]):
-        limit = listing.operand(index, "b")
-        if limit and limit.kind == "integer":
-            tested = values.named(index, "a")
-            if (
-                tested
-                and tested.operation.name == "copy"
-                and values.inputs(tested)[0].source == "%tid.x"
-            ):
-                bounds.append(listing.integer(index, limit) + 1 & -WARP_SIZE)
-    return max(it for it in bounds if it < MOST_THREADS)
+    values = program.function.once(Values)
+    bounds = [
+        limit.source + 1 & -WARP_SIZE
+        for index, limit in program.function.once(_thread_users)
+        if isinstance(limit.source, int) and values.result(index).operation.name in COMPARISONS[2:]
+    ]
+    return max([it for it in bounds if it < MOST_THREADS], default=0)

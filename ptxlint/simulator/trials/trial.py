@@ -1,9 +1,12 @@
 """The runs of a kernel in one block, and the faults that they show whatever the sizes are."""
 
 from collections.abc import Iterator
+from functools import reduce
 from math import prod
+from operator import or_
 from typing import Any, NamedTuple
 
+from ptxlint.flow.control import ControlFlow
 from ptxlint.model.launches import Dimensions, launch_of
 from ptxlint.model.module import Function
 from ptxlint.simulator.inputs import Inputs, Parameters
@@ -40,6 +43,7 @@ class Runner:
         self.kinds: dict[str, Any] = function.module.session.once(fault_table)
         self.parameters = Parameters(function, launch_of(function))
         self.sizes: dict[int, int] = {}  # As the first run has settled them.
+        self.machines: list[Machine] = []
         self._allowance = _STEPS_PER_INSTRUCTION * len(function.shapes)
         self.budget = _KERNEL_BUDGET + 3 * self._allowance
 
@@ -49,6 +53,7 @@ class Runner:
         budget = RUN_BUDGET + self._allowance
         machine = run_block(self.function, self.parameters, inputs, budget)
         self.budget -= budget - machine.budget
+        self.machines.append(machine)
         return machine
 
 
@@ -115,7 +120,7 @@ class Trial:
         ]
         if reads or memory.shadow.wants_values:
             watched = tuple((it.event.op.function, it.event.op.index) for it in reads)
-            whole = self._run(inputs._replace(is_whole=True, watched=watched))
+            whole = self._run(inputs._replace(extent="whole", watched=watched))
             if len(whole.faults) > len(faults):
                 faults, inputs = whole.faults, whole.inputs
             for number, read in enumerate(reads):
@@ -146,41 +151,49 @@ class Trial:
         return [it for it in faults if not it.placed_by or (it.kind, it.event, it.other) in same]
 
     def vary(self) -> None:
-        visited = self.machine.visits
-        for key, inputs, condition in self._variants():
+        """Round sizes cut no warp, leave no remainder and turn nothing off. Other inputs may."""
+        machine, kinds = self.machine, self._runner.kinds
+        for key, inputs, condition in [*self._ragged(), *self._covering()]:
             if self._runner.budget <= 0:
                 return
+            faults = [it for it in self._run(inputs).faults if not it.placed_by]
+            races = [] if key == "ragged" else [it for it in faults if _is_new(it, machine)]
+            self._add([it for it in faults if key in kinds[it.kind]] + races, condition)
 
-            def counts(fault: Fault, key: str = key) -> bool:
-                is_new = any(it and it.op not in visited for it in (fault.event, fault.other))
-                is_conflict = "role" in fault.facts and is_new
-                return not fault.placed_by and (
-                    key in self._runner.kinds[fault.kind] or is_conflict
-                )
+    def _with(self, sizes: dict[int, int]) -> tuple[Inputs, str]:
+        describe = self._runner.parameters.describe
+        words = " and ".join(f"{describe(flag)} is {size}" for flag, size in sizes.items())
+        return self.machine.inputs.resized(sizes), f"if {words}"
 
-            self._add(list(filter(counts, self._run(inputs).faults)), condition)
-
-    def _variants(self) -> Iterator[tuple[str, Inputs, str]]:
-        """Round sizes cut no warp, leave no remainder and turn nothing off. These inputs may."""
-        machine, describe = self.machine, self._runner.parameters.describe
-        inputs = machine.inputs
+    def _ragged(self) -> Iterator[tuple[str, Inputs, str]]:
+        machine = self.machine
         for flag in SIZES.among(machine.uneven):
-            size = RAGGED + inputs.size(flag) * bool(flag & machine.counting)
-            yield "ragged", inputs.resized({flag: size}), f"if {describe(flag)} is {size}"
+            size = RAGGED + machine.inputs.size(flag) * bool(flag & machine.counting)
+            inputs, condition = self._with({flag: size})
+            yield "ragged", inputs._replace(extent="control"), condition
         if machine.uneven & DATA:
-            yield "ragged", inputs._replace(data=_WIDE_DATA), "for some data"
-        accesses = [op for op in machine.program.ops if op.addresses and "shared" in op.tags]
-        has_unseen = not all(map(machine.visits.__contains__, accesses))
-        if has_unseen and (flags := SIZES.among(machine.counting)):
-            odd = {it: inputs.size(it) - 1 for it in flags}
-            yield (
-                "",
-                inputs.resized(odd),
-                "if " + " and ".join(f"{describe(it)} is {odd[it]}" for it in flags),
-            )
-        if has_unseen or not machine.tags.isdisjoint(_PROTOCOLS):
-            for flag in SIZES.among(machine.steering & ~machine.counting):
-                yield "switched", inputs.resized({flag: 0}), f"if {describe(flag)} is 0"
+            inputs = machine.inputs._replace(data=_WIDE_DATA, extent="control")
+            yield "ragged", inputs, "for some data"
+
+    def _covering(self) -> Iterator[tuple[str, Inputs, str]]:
+        """Inputs that lead to what the main run has passed by."""
+        machine = self.machine
+        flow = machine.program.function.once(ControlFlow)
+        ops = [it for it in machine.program.ops if "shared" in it.tags and it not in machine.visits]
+        unseen = [it.index for it in ops]
+        deciders = {*unseen, *flow.deciders(map(flow.block_of, unseen))}
+        flags = reduce(or_, [it for op, it in machine.steered.items() if op.index in deciders], 0)
+        if counts := SIZES.among(flags & machine.counting):
+            yield "", *self._with({it: machine.inputs.size(it) - 1 for it in counts})
+        flags = flags if machine.tags.isdisjoint(_PROTOCOLS) else machine.steering
+        for flag in SIZES.among(flags & ~machine.counting):
+            yield "switched", *self._with({flag: 0})
+
+
+def _is_new(fault: Fault, machine: Machine) -> bool:
+    """Whether it is a conflict with an access that another run never made."""
+    events = (fault.event, fault.other) if "role" in fault.facts else ()
+    return any(it and it.op not in machine.visits for it in events)
 
 
 def _smaller(size: int) -> int:

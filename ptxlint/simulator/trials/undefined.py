@@ -7,7 +7,7 @@ from ptxlint.flow.arithmetic import COMPARISONS
 from ptxlint.flow.listing import Listing
 from ptxlint.model.launches import Dimensions, launch_of
 from ptxlint.model.module import Function
-from ptxlint.simulator.decoding.layout import whole_program
+from ptxlint.simulator.decoding.layout import program_of
 from ptxlint.simulator.inputs import LARGE, LOADED, SMALL_DATA, Inputs, Parameters
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.running import run_block
@@ -37,7 +37,7 @@ def _sample_runs(function: Function, watched: list[str]) -> Iterator[Machine]:
     launch = launch_of(function)
     parameters, budget = Parameters(function, launch), RUN_BUDGET // 2
     block = launch.block or declared_block(function, "reqntid") or _smallest_block(function)
-    start = Inputs(block, watched=tuple((function, it) for it in watched), is_whole=True)
+    start = Inputs(block, watched=tuple((function, it) for it in watched), extent="whole")
     for size in _sizes(function):
         for sizes, data in ({}, SMALL_DATA), ({LOADED: 0}, 0):
             inputs = start._replace(
@@ -45,7 +45,9 @@ def _sample_runs(function: Function, watched: list[str]) -> Iterator[Machine]:
             )
             machine = run_block(function, parameters, inputs, budget)
             yield machine
-            if (budget := machine.budget) <= 0:
+            budget = machine.budget
+            machine.discard()
+            if budget <= 0:
                 return
         if not parameters.has_sizes:
             return
@@ -53,7 +55,7 @@ def _sample_runs(function: Function, watched: list[str]) -> Iterator[Machine]:
 
 def _smallest_block(function: Function) -> Dimensions:
     """In a larger one, a warp that the author never meant to have could skip a write."""
-    program = function.once(whole_program)
+    program = program_of(function, "whole")
     least = max(largest_bound(program) + 1, WARP_SIZE)
     blocks = plausible_blocks(program)
     return min(blocks, key=lambda it: (prod(it) < least, prod(it)))

@@ -6,7 +6,7 @@ So a correct kernel shows its own launch, and the search stops there.
 
 from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function
-from ptxlint.simulator.decoding.layout import lean_program
+from ptxlint.simulator.decoding.layout import forget_programs, program_of
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.state import Fault
 from ptxlint.simulator.trials.blocks import counts_warps, declared_block, plausible_blocks
@@ -27,14 +27,19 @@ class Verdict:
         self.witnesses: list[Witness] = []
         self.shortfall = ""
         self.has_assumed_sizes = False
-        blocks = [given] if given else plausible_blocks(function.once(lean_program))
+        blocks = [given] if given else plausible_blocks(program_of(function))
         try:
-            best = self._search(blocks, fits_sizes=False)
-            if best and overrun(best.machine) and best.machine.steering:
-                best = self._search([best.machine.inputs.block, *blocks], fits_sizes=True)
+            self._decide(blocks)
         except OutOfBudget:
             self.shortfall = "too many launches would have to be tried"
-            return
+        for machine in runner.machines:
+            machine.discard()
+        forget_programs(function)
+
+    def _decide(self, blocks: list[Dimensions]) -> None:
+        best = self._search(blocks, fits_sizes=False)
+        if best and overrun(best.machine) and best.machine.steering:
+            best = self._search([best.machine.inputs.block, *blocks], fits_sizes=True)
         if best is None:
             self.shortfall = "it traps in every block that was tried"
             return
@@ -124,6 +129,6 @@ def _excuses(trial: Trial, fault: Fault) -> bool:
     if any(it.fault.kind == fault.kind for it in trial.witnesses):
         return False
     if "absent" in fault.facts and fault.other:
-        cause = fault.other.op
-        return cause in machine.loop_tests or any(it.op is cause for it in machine.splits)
+        partings = [*machine.loop_tests, *[it.op for it in machine.splits]]
+        return any(it.index == fault.other.op.index for it in partings)
     return any(it and it.op in machine.visits for it in (fault.event, fault.other))
