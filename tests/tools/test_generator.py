@@ -20,7 +20,7 @@ def test_every_documented_form_gives_a_statement_that_ptxlint_accepts(isa):
     forms = [form for opcode in isa.opcodes() for form in isa.forms(opcode)]
     cases = {form: source.legal_case(form) for form in forms if not form.undocumented}
     assert [form for form, case in cases.items() if case is None] == []
-    errors = {str(case): first_error(linter, case) for case in cases.values()}
+    errors = {str(case): first_error(linter, build_module([case]).text) for case in cases.values()}
     assert [f"{case} {error}" for case, error in errors.items() if error] == []
 
 
