@@ -38,7 +38,7 @@ class Uniformity(Solver[Value, Stride]):
             return self._special(str(node.source))
         if operation is MERGE:
             return VARYING if len(known) > 1 else next(iter(known), None)
-        if operation is UNKNOWN or VARYING in known:
+        if operation is UNKNOWN or VARYING in known or len(facts) < len(self._values.inputs(node)):
             return VARYING
         if None in facts:
             return None
