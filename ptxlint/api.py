@@ -7,15 +7,15 @@ from contextlib import contextmanager
 from typing import AnyStr
 
 from ptxlint.findings import Finding
-from ptxlint.inline import HOST_SUFFIXES
+from ptxlint.inputs.discovery import PTX_SUFFIXES, Discovery
+from ptxlint.inputs.files import read_file
+from ptxlint.inputs.hosts import HOST_SUFFIXES
 from ptxlint.linting.baseline import Baselines
 from ptxlint.linting.checker import Checkers
 from ptxlint.linting.fixes import fix, fixed_bytes
 from ptxlint.problems import InputError
-from ptxlint.project.discovery import PTX_SUFFIXES, Discovery
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings
-from ptxlint.system.reading import read_file
 
 StrPath = str | os.PathLike[str]
 

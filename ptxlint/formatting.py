@@ -2,14 +2,14 @@
 
 import os
 
-from ptxlint.printer import DEFAULT_LINE_LENGTH
+from ptxlint.inputs.files import read_file
 from ptxlint.printer.digits import unmask
 from ptxlint.printer.errors import ParseError, UnsafeResultError
 from ptxlint.printer.module import ModulePrinter
 from ptxlint.printer.safety import check_same_content
 from ptxlint.printer.splicing import only_between
+from ptxlint.project.settings import DEFAULT_LINE_LENGTH
 from ptxlint.syntax.source import Source
-from ptxlint.system.reading import read_file
 
 __all__ = [
     "ParseError",
@@ -82,7 +82,7 @@ def format_path(
     data = read_file(os.fspath(path))
     formatted = format_bytes(data, line_length=line_length, keep_lines=keep_lines)
     if formatted != data:
-        from ptxlint.system.writing import write_safely
+        from ptxlint.project.writing import write_safely
 
         write_safely(os.fspath(path), formatted, was=data)
     return formatted != data

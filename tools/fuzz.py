@@ -20,7 +20,7 @@ import click
 from ptxlint.checks.examples import example_file
 from ptxlint.checks.registry import Registry
 from ptxlint.formatting import UnsafeResultError, format_bytes
-from ptxlint.inline import HOST_SUFFIXES
+from ptxlint.inputs.hosts import HOST_SUFFIXES
 from ptxlint.linting.checker import Checkers
 from ptxlint.linting.fixes import fix
 from ptxlint.portability import describe_requirements

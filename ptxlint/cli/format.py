@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from ptxlint.cli.inputs import Inputs
-from ptxlint.cli.parameters import shared_parameters
+from ptxlint.cli.batch import Batch
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS, run
+from ptxlint.cli.shared_options import shared_parameters
 from ptxlint.cli.terminal import complain, say, write_code, write_report
 from ptxlint.formatting import ParseError, format_bytes, is_formatted
+from ptxlint.inputs.discovery import PTX_SUFFIXES, File
 from ptxlint.problems import Problem, Severity, Span
-from ptxlint.project.discovery import PTX_SUFFIXES, File
 from ptxlint.project.settings import LINE_LENGTHS
 from ptxlint.report import Report
 from ptxlint.syntax.source import Source
@@ -58,11 +58,11 @@ class _Job:
         if self._prints:
             outcome.output = formatted
         if outcome.changed and self._writes:
-            from ptxlint.system.writing import write_safely
+            from ptxlint.project.writing import write_safely
 
             write_safely(file.path, formatted, was=data)
         if outcome.changed and self._diff_folder:
-            from ptxlint.system.diffs import unified_diff
+            from ptxlint.project.diffs import unified_diff
 
             outcome.output = unified_diff(file.path, data, formatted, self._diff_folder)
         if outcome.changed and self._reports:
@@ -129,7 +129,7 @@ def command(check: bool, diff: bool, **options: Any) -> int:
     if reports and diff and not options["output_file"]:
         raise click.UsageError("--diff and --output-format cannot share standard output")
     flags = {key: options[key] for key in ("line_length", "keep_lines")}
-    inputs = Inputs(options, flags, PTX_SUFFIXES)
+    inputs = Batch(options, flags, PTX_SUFFIXES)
     _drop_host_files(inputs, options["quiet"])
     prints = inputs.stdin is not None and not is_dry
     folder = inputs.diff_folder() if diff else None
@@ -152,7 +152,7 @@ def command(check: bool, diff: bool, **options: Any) -> int:
     return FAILED if failed else FINDINGS if is_dry and changed else CLEAN
 
 
-def _drop_host_files(inputs: Inputs, quiet: bool) -> None:
+def _drop_host_files(inputs: Batch, quiet: bool) -> None:
     ptx = []
     for file in inputs.files:
         if not file.host_suffix:
@@ -162,14 +162,14 @@ def _drop_host_files(inputs: Inputs, quiet: bool) -> None:
     inputs.files = ptx
 
 
-def _report(results: list[tuple[File, _Outcome]], inputs: Inputs, options: dict[str, Any]) -> None:
+def _report(results: list[tuple[File, _Outcome]], inputs: Batch, options: dict[str, Any]) -> None:
     findings = [outcome.finding for _, outcome in results if outcome.finding]
     paths = [file.path for file, _ in results]
     report = Report(findings, paths, inputs.failures, _EXPLANATIONS, tool="ptxfmt")
     write_report(report, options["output_format"] or "full", options["output_file"])
 
 
-def _show_failures(results: list[tuple[File, _Outcome]], inputs: Inputs) -> int:
+def _show_failures(results: list[tuple[File, _Outcome]], inputs: Batch) -> int:
     """Returns how many there are."""
     syntax_errors = [outcome.syntax_error for _, outcome in results if outcome.syntax_error]
     for place, message in syntax_errors:

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from ptxlint.cli.inputs import Inputs, settings_finder
+from ptxlint.cli.batch import Batch, settings_finder
 from ptxlint.cli.lint_options import flags
-from ptxlint.cli.parameters import shared_parameters
 from ptxlint.cli.process import CLEAN
+from ptxlint.cli.shared_options import shared_parameters
+from ptxlint.inputs.discovery import PTX_SUFFIXES
 from ptxlint.problems import SEVERITIES
-from ptxlint.project.discovery import PTX_SUFFIXES
 
 _CONFLICTS = {
     "requirements": ("fix", "diff", "statistics", "write_baseline", "output_format", "output_file"),
@@ -114,7 +114,7 @@ def command(**options: Any) -> int:
     if options["requirements"]:
         from ptxlint.cli.requirements import show_requirements
 
-        return show_requirements(Inputs(options, flags(options), PTX_SUFFIXES))
+        return show_requirements(Batch(options, flags(options), PTX_SUFFIXES))
     from ptxlint.cli.lint_run import LintRun
 
     return LintRun(options).run()

@@ -4,13 +4,13 @@ from bisect import bisect
 from collections.abc import Mapping
 from typing import Any
 
-from ptxlint.cli.inputs import Inputs
+from ptxlint.cli.batch import Batch
 from ptxlint.cli.terminal import reason
+from ptxlint.inputs.discovery import File
 from ptxlint.linting.checker import Checked, Checker, Checkers
 from ptxlint.linting.host_text import Binary
 from ptxlint.model.reader import Outlined
 from ptxlint.problems import UNFINISHED_ANALYSIS
-from ptxlint.project.discovery import File
 
 
 class Outcome:
@@ -39,9 +39,7 @@ class Job:
     `outline` is that of the only file, if it is already on its way.
     """
 
-    def __init__(
-        self, options: Mapping[str, Any], inputs: Inputs, outline: Outlined | None
-    ) -> None:
+    def __init__(self, options: Mapping[str, Any], inputs: Batch, outline: Outlined | None) -> None:
         self.checkers = Checkers()
         self._outline = outline
         self._diff_folder = inputs.diff_folder() if options["diff"] else None
@@ -65,8 +63,8 @@ class Job:
 
     def _fix(self, path: str, data: bytes, checker: Checker, before: Checked) -> Outcome:
         from ptxlint.linting.fixes import fix, fixed_bytes
-        from ptxlint.system.diffs import unified_diff
-        from ptxlint.system.writing import write_safely
+        from ptxlint.project.diffs import unified_diff
+        from ptxlint.project.writing import write_safely
 
         after, count = fix(checker, before, self._unsafe)
         new = fixed_bytes(data, before, after) if count else data

@@ -4,15 +4,15 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ptxlint.cli.inputs import Inputs
+from ptxlint.cli.batch import Batch
 from ptxlint.cli.lint_options import flags
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
 from ptxlint.cli.summary import Summary
 from ptxlint.cli.terminal import say, write_code, write_report
-from ptxlint.inline import CUDA_SUFFIXES, HOST_SUFFIXES
-from ptxlint.parallel.workers import cores_for
+from ptxlint.inputs.discovery import PTX_SUFFIXES, File
+from ptxlint.inputs.hosts import CUDA_SUFFIXES, HOST_SUFFIXES
 from ptxlint.problems import InputError
-from ptxlint.project.discovery import PTX_SUFFIXES, File
+from ptxlint.project.workers import cores_for
 from ptxlint.report import Report
 from ptxlint.syntax.source import Source
 from ptxlint.wording import counted
@@ -29,7 +29,7 @@ _SEARCH_SPEEDUP = 50  # Most host files only get a byte search.
 class LintRun:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._options = options
-        self._inputs = Inputs(options, flags(options), PTX_SUFFIXES + HOST_SUFFIXES)
+        self._inputs = Batch(options, flags(options), PTX_SUFFIXES + HOST_SUFFIXES)
         outline = _start_outline(self._inputs, options["jobs"])
         from ptxlint.cli.lint_job import Job  # Imported while another core parses.
 
@@ -117,7 +117,7 @@ class LintRun:
         return {name: explanation(find(name)) for name in {it.rule for it in findings}}
 
 
-def _start_outline(inputs: Inputs, jobs: int | None) -> "Iterator[Tree] | None":
+def _start_outline(inputs: Batch, jobs: int | None) -> "Iterator[Tree] | None":
     """Set other cores to parse the only file, if it is large PTX."""
     if len(inputs.files) != 1 or inputs.files[0].host_suffix:
         return None

@@ -1,11 +1,11 @@
 """`--requirements`: what each file needs of a toolkit and a GPU."""
 
-from ptxlint.cli.inputs import Inputs
+from ptxlint.cli.batch import Batch
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
+from ptxlint.inputs.discovery import File
 from ptxlint.linting.checker import Checkers
 from ptxlint.portability import describe_requirements
 from ptxlint.problems import InputError
-from ptxlint.project.discovery import File
 from ptxlint.project.settings import Settings
 from ptxlint.wording import counted, printable
 
@@ -31,7 +31,7 @@ class _Job:
         return describe_requirements(checked.module), len(checked.problems)
 
 
-def show_requirements(inputs: Inputs) -> int:
+def show_requirements(inputs: Batch) -> int:
     results = inputs.map(_Job())
     for file, (description, errors) in results:
         print(f"{printable(file.path)}:")

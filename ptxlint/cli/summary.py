@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ptxlint.inputs.discovery import File
 from ptxlint.problems import SEVERITIES
-from ptxlint.project.discovery import File
 from ptxlint.wording import counted
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from itertools import dropwhile
 
 from ptxlint.findings import Finding
 from ptxlint.folding import HABITS, USES, repeats
-from ptxlint.inline import host_suffix
+from ptxlint.inputs.hosts import host_suffix
 from ptxlint.project.settings import SettingsError
 
 _VERSION = 2
@@ -63,7 +63,7 @@ class Baseline:
 
     def write(self, checked: Mapping[str, Sequence[Finding]]) -> None:
         """Record the findings of the checked files. Other files that still exist keep theirs."""
-        from ptxlint.system.writing import write_safely
+        from ptxlint.project.writing import write_safely
 
         files = {
             name: counts

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from ptxlint.isa.targets import Targets
 from ptxlint.model.module import Build
+from ptxlint.project.patterns import PerFile
 from ptxlint.project.settings import Settings, SettingsError
-from ptxlint.system.patterns import PerFile
 from ptxlint.wording import suggestion
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from ptxlint.checks.registry import Registry
 from ptxlint.engine import Engine, in_order, is_fatal
-from ptxlint.inline import host_suffix, may_hold_asm
+from ptxlint.inputs.hosts import host_suffix, may_hold_asm
 from ptxlint.linting.builds import BuildSettings
 from ptxlint.linting.host_text import Converted, host_source
 from ptxlint.linting.selection import Selection

@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from ptxlint.inline import may_hold_asm
+from ptxlint.inputs.hosts import may_hold_asm
 from ptxlint.problems import InputError
 from ptxlint.syntax.source import Source
 

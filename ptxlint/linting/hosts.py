@@ -6,17 +6,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ptxlint.engine import Engine, in_order, run
-from ptxlint.inline import READERS
-from ptxlint.inline.builds import build_problems
-from ptxlint.inline.choices import agreed
-from ptxlint.inline.fragment import Fragment, HostFile
-from ptxlint.inline.grammars import Grammar
-from ptxlint.inline.reach import Builds, Reach
-from ptxlint.inline.rewording import in_host_terms, with_fitting_fix, with_plain_fix
-from ptxlint.inline.statement import Extraction, HostCode
-from ptxlint.inline.strings import Strings, is_module
-from ptxlint.inline.survey import Survey, gap
-from ptxlint.inline.text import MappedText
+from ptxlint.inputs.hosts import READERS
+from ptxlint.inputs.hosts.fragments.fragment import Fragment, HostFile
+from ptxlint.inputs.hosts.fragments.reach import Builds, Reach
+from ptxlint.inputs.hosts.fragments.rewording import in_host_terms, with_fitting_fix, with_plain_fix
+from ptxlint.inputs.hosts.fragments.triage import Survey, gap
+from ptxlint.inputs.hosts.fragments.unmet_needs import build_problems
+from ptxlint.inputs.hosts.strings import Strings, is_module
+from ptxlint.inputs.hosts.templates.asm import Extraction, HostCode
+from ptxlint.inputs.hosts.templates.grammars import Grammar
+from ptxlint.inputs.hosts.templates.mapped_text import MappedText
+from ptxlint.inputs.hosts.templates.variants import agreed
 from ptxlint.model.module import Build, Module
 from ptxlint.model.reader import read_module
 from ptxlint.model.shapes import Session
@@ -72,7 +72,7 @@ class HostChecker:
 
     def extract(self, source: Source, suffix: str) -> Extraction:
         """The statements and comments of a file, unchecked."""
-        reader = import_module(f"ptxlint.inline.{READERS.get(suffix, 'cuda.reader')}")
+        reader = import_module(f"ptxlint.inputs.hosts.{READERS.get(suffix, 'cuda.asm_statements')}")
         code = HostCode(source.text, suffix, self._table, self._grammars)
         extraction: Extraction = reader.extract(code)
         return extraction

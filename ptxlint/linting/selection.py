@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from ptxlint.checks.registry import ALL, Registry, reaches
 from ptxlint.checks.rule import Rule
+from ptxlint.project.patterns import PerFile
 from ptxlint.project.settings import Settings, SettingsError
-from ptxlint.system.patterns import PerFile
 
 # Rules pass over code that does not parse, so without this a broken file could look clean.
 _ALWAYS_SELECTED = "syntax-error"

@@ -2,8 +2,8 @@
 
 from ptxlint.engine import Engine, in_order, is_fatal
 from ptxlint.model.module import Function, Module
-from ptxlint.parallel.workers import can_fork, cores_for
 from ptxlint.problems import Problem
+from ptxlint.project.workers import can_fork, cores_for
 
 
 def check_split(engine: Engine, module: Module, jobs: int | None) -> list[Problem]:
@@ -22,7 +22,7 @@ def check_split(engine: Engine, module: Module, jobs: int | None) -> list[Proble
 def _check_by_function(
     engine: Engine, module: Module, sizes: list[int], processes: int
 ) -> list[Problem]:
-    from ptxlint.parallel.forks import shared_map
+    from ptxlint.project.forks import shared_map
 
     reads_callees = any(rule.severity != "error" for rule in engine.rules.values())
 

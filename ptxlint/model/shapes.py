@@ -153,7 +153,7 @@ class LegalShapes:
 
 
 def _shared_keys(run: Run, codes: Codes, processes: int) -> Iterator[list[str]]:
-    from ptxlint.parallel.forks import shared_map
+    from ptxlint.project.forks import shared_map
 
     def keys_of(portion: str | Spans) -> list[str]:
         return list(map(intern, codes.keys_of(run.code_of(portion))))  # Each is then pickled once.

@@ -1,3 +1,1 @@
 """Lays out PTX. It knows only syntax, so it formats opcodes that no table lists."""
-
-DEFAULT_LINE_LENGTH = 100

@@ -1,1 +1,1 @@
-"""A project's settings, and which of its files they take in."""
+"""The project and the machine around a run: settings, git, safe writes and worker processes."""

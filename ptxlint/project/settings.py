@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ptxlint.printer import DEFAULT_LINE_LENGTH
 from ptxlint.problems import SEVERITIES, Severity
 from ptxlint.wording import suggestion
 
+DEFAULT_LINE_LENGTH = 100
 LINE_LENGTHS = range(20, 1001)
 LANGUAGES = {  # Each with the suffix that stands for it.
     "ptx": ".ptx",

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
-from ptxlint.system.repository import RepositoryPaths
 from ptxlint.wording import printable
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ptxlint.fingerprints import fingerprints
+from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
 from ptxlint.report._arrays import array
-from ptxlint.system.repository import RepositoryPaths
 from ptxlint.wording import printable
 
 _SEVERITIES = {"error": "critical", "warning": "major", "note": "info"}

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from html import escape
 
 from ptxlint.findings import Finding
+from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
-from ptxlint.system.repository import RepositoryPaths
 from ptxlint.wording import printable
 
 

@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.uris import to_fs_path
 from tree_sitter import Tree
 
-from ptxlint.inline import host_suffix
+from ptxlint.inputs.hosts import host_suffix
 from ptxlint.linting.checker import Checked, Checker
 from ptxlint.model.reader import read_module
 from ptxlint.problems import Edit, Span

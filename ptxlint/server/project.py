@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ptxlint.inputs.discovery import Discovery
 from ptxlint.linting.baseline import Baseline, Baselines
 from ptxlint.linting.checker import Checker, Checkers
-from ptxlint.project.discovery import Discovery
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
 

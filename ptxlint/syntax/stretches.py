@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from tree_sitter import Node, Tree
 
-from ptxlint.parallel.threads import map_ahead
 from ptxlint.problems import Span
+from ptxlint.project.threads import map_ahead
 from ptxlint.syntax.parser import outline_stretch
 
 STRETCH_BYTES = 250_000

@@ -9,7 +9,7 @@ import yaml
 from commands import GIT, MUL, REPEATED, ROOT, SCRIPTS, Project, kernel
 
 from ptxlint import format_string
-from ptxlint.inline import HOST_SUFFIXES
+from ptxlint.inputs.hosts import HOST_SUFFIXES
 
 
 def test_the_lint_hooks_take_every_suffix():
@@ -56,7 +56,7 @@ def test_the_action_lets_python_find_its_library(project):
 
 def test_on_windows_paths_are_expanded_and_patterns_are_not(project):
     as_on_windows = (
-        "import click.core, os, types, ptxlint.cli.inputs as inputs\n"
+        "import click.core, os, types, ptxlint.cli.batch as inputs\n"
         "click.core.os = types.SimpleNamespace(**vars(os) | {'name': 'nt'})\n"
         "inputs._IS_WINDOWS = True"
     )

@@ -7,7 +7,7 @@ from sources import kernel_text, module_text
 
 from ptxlint.linting.checker import Checkers
 from ptxlint.model import shapes
-from ptxlint.parallel import workers
+from ptxlint.project import workers
 from ptxlint.project.settings import Settings
 from ptxlint.syntax import runs, stretches
 from ptxlint.syntax.source import Source

@@ -11,7 +11,7 @@ from ptxlint import format_path
 from ptxlint.formatting import ParseError, UnsafeResultError
 from ptxlint.printer.module import ModulePrinter
 from ptxlint.printer.safety import check_same_content
-from ptxlint.system.writing import write_safely
+from ptxlint.project.writing import write_safely
 
 MESSY, TIDY = b"  mov.b32 a,1; // one\n", b"mov.b32             a, 1;  // one\n"
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs modes, links and limits")

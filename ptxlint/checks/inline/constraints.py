@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import Rule, rule
-from ptxlint.inline.fragment import Fragment
-from ptxlint.inline.statement import CONSTANT, REGISTERS, HostType
+from ptxlint.inputs.hosts.fragments.fragment import Fragment
+from ptxlint.inputs.hosts.templates.asm import CONSTANT, REGISTERS, HostType
 from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Problem, Related
 from ptxlint.syntax.source import decoded

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
-from ptxlint.inline.cuda.scanner import CPP
-from ptxlint.inline.fragment import Fragment
+from ptxlint.inputs.hosts.cuda.scanner import CPP
+from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.isa.match import Match
 from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Problem, Related

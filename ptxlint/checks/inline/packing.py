@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
-from ptxlint.inline.fragment import Fragment
-from ptxlint.inline.statement import REGISTERS, Packing
+from ptxlint.inputs.hosts.fragments.fragment import Fragment
+from ptxlint.inputs.hosts.templates.asm import REGISTERS, Packing
 from ptxlint.problems import Problem, Span
 
 _SHARED_BITS = 32  # Narrower elements share registers of up to this width.

@@ -1,0 +1,229 @@
+"""Does for one asm statement what the preprocessor would, with the macros of its own file."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+
+from ptxlint.inputs.hosts.cuda.conditionals import Branch, Conditional, Definition
+from ptxlint.inputs.hosts.cuda.scanner import CPP, Scanner, Site
+from ptxlint.inputs.hosts.templates.guards import Guard, negation
+from ptxlint.inputs.hosts.templates.lexing import stripped
+from ptxlint.inputs.hosts.templates.mapped_text import HOLE, MappedText, Part, edited
+from ptxlint.inputs.hosts.templates.variants import Choices
+from ptxlint.problems import Span
+
+_MOST_DEFINITIONS = 16  # Of one macro, counted back from its use.
+_DEEPEST = 30
+_PARAMETER = re.compile(r"(?P<paste>\s*##\s*)|(?P<quote>#\s*)?\b(?P<name>\w+)")
+_NAME = re.compile(r"\b([A-Za-z_]\w*)\s*(\()?|\(")
+# Such a macro is usually defined in another header, and its name says what it does.
+_STRINGIFIES = r"(?i)\w*(stringi[fz]\w+|to_str(ing)?)|_*x?str"
+
+Active = tuple[str, ...]  # The macros that are being expanded, and so are not expanded again.
+
+
+class Macros:
+    def __init__(self, text: str, scanner: Scanner) -> None:
+        self._text, self._scanner = text, scanner
+        self.preprocessor = scanner.preprocessor
+
+    @cached_property
+    def code(self) -> str:
+        """The file with spaces for its comments, and for backslashes that end a line of code."""
+        joined = rf"{CPP.tokens.pattern}|\\(?=\r?\n)"
+        return re.sub(joined, lambda it: it["literal"] or " " * len(it[0]), self._text, flags=re.S)
+
+    @cached_property
+    def calls(self) -> dict[int, list[tuple[Span, list[Span]]]]:
+        """The place and the arguments of each call, by the start of each macro that it may call."""
+        calls: dict[int, list[tuple[Span, list[Span]]]] = {}
+        lists, heads = CPP.lists(self.code), {it.start for it in self._scanner.macros}
+        for found in re.finditer(r"\b(\w++)\s*\(", CPP.bare(self.code)):
+            name, arguments = found[1], lists.get(found.end() - 1)
+            if name in self.preprocessor.definitions and arguments and found.end(1) not in heads:
+                span = Span(found.start(), arguments[-1].end + 1)
+                for macro in self.visible(name, span.start, bool(self.macro_at(span.start))):
+                    calls.setdefault(macro.start, []).append((span, arguments))
+        return calls
+
+    def macro_at(self, offset: int) -> Definition | None:
+        macros = self._scanner.macros
+        index = bisect_right(macros, offset, key=lambda it: it.start) - 1
+        body = macros[index].body if index >= 0 else None
+        return macros[index] if body and offset < body.end else None
+
+    def stretches(self, span: Span) -> Iterator[tuple[Span, Branch]]:
+        """What the lines of conditionals divide a stretch into."""
+        history = self.preprocessor.history
+        first, last = (bisect_left(history, it, key=lambda it: it[0].start) for it in span)
+        at, branch = span.start, history[max(first - 1, 0)][1]
+        for line, following in history[first:last]:
+            yield Span(at, line.start), branch
+            at, branch = line.end, following
+        yield Span(min(at, span.end), span.end), branch
+
+    def branch_at(self, offset: int) -> Branch:
+        return next(self.stretches(Span(offset, offset)))[1]
+
+    def visible(self, name: str, offset: int, is_in_macro: bool = False) -> list[Definition]:
+        """The definitions that may hold at a place, from the latest."""
+        definitions = self.preprocessor.definitions.get(name, [])
+        end = bisect_right(definitions, offset, key=lambda it: it.start)
+        around = {it.conditional: it for it in self.branch_at(offset).chain()}
+        found = []
+        for definition in reversed(definitions[max(0, end - _MOST_DEFINITIONS) : end]):
+            chain = definition.branch.chain()
+            if all(around.get(it.conditional, it) == it for it in chain):
+                found += [definition] if definition.body else []
+                if all(it.conditional in around for it in chain):
+                    break
+        # What a macro uses need only be defined by the time that the macro is called.
+        return self.visible(name, len(self._text)) if is_in_macro and not found else found
+
+
+class Variant:
+    """One way to preprocess a statement: its `code`, and the `guard` under which it holds."""
+
+    def __init__(self, macros: Macros, site: Site, span: Span, choices: Choices) -> None:
+        self._macros, self._site, self._choices = macros, site, choices
+        self.guard = site.guard
+        self.has_too_many_branches = False
+        self._offset = site.macro.body.end if site.macro and site.macro.body else span.start
+        self._outer = set(site.branch.chain())
+        self._taken: dict[Conditional, Branch | None] = {}
+        stretches = [it for it, branch in macros.stretches(span) if self._takes(branch, span)]
+        parts = [part for it in stretches for part in self._in_call(it, site.macro, 0)]
+        code = MappedText(parts)
+        changes = list(self._expansions(code.text, (), is_argument=False))
+        choices.reserved += [(code.origin(origin), "") for _, origin in changes]
+        self.code = code.changed(changes)
+
+    def _takes(self, branch: Branch, statement: Span) -> bool:
+        for inner in reversed([it for it in branch.chain() if it not in self._outer]):
+            assert inner.conditional is not None
+            if inner.conditional not in self._taken:
+                self._taken[inner.conditional] = self._branch(inner.conditional, statement)
+            if self._taken[inner.conditional] != inner:
+                return False
+        return True
+
+    def _branch(self, conditional: Conditional, statement: Span) -> Branch | None:
+        """The one that this variant takes. A statement may begin or end in a branch."""
+        branches = conditional.branches
+        if branches[0].directive.start < statement.start:
+            return None
+        if conditional.end is None or conditional.end > statement.end:
+            return branches[0]
+        places = [*(it.directive for it in branches), *[None] * (conditional.tests[-1] != "1")]
+        number = self._choices.pick(tuple(conditional.tests), places, is_sure=True)
+        self.has_too_many_branches |= number is None
+        taken = branches[number] if number is not None and number < len(branches) else None
+        self._narrow(self._macros.preprocessor.guards[taken] if taken else conditional.rest)
+        return taken
+
+    def _narrow(self, guard: Guard) -> None:
+        self.guard = Guard(self.guard, guard.admits)
+
+    def _in_call(self, span: Span, macro: Definition | None, depth: int) -> list[Part]:
+        """A stretch of the file, with the arguments of one call if it lies in a macro."""
+        code = self._macros.code
+        words = set(re.findall(r"\w+", CPP.bare(code[span.start : span.end])))
+        if not macro or words.isdisjoint(macro.parameters or ()):
+            return edited(code, span, ())
+        calls = self._macros.calls.get(macro.start, [])
+        # A macro that tests its arguments, or that has other definitions, may not get every call.
+        is_only = len(self._macros.visible(macro.name, len(code))) < 2
+        is_sure = is_only and not re.search(r"\bif\b", code[macro.start : span.start])
+        places = [None, *(place for place, _ in calls)]
+        number = self._choices.pick(macro.start, places, is_sure) if depth < _DEEPEST else None
+        # The first alternative is a call in another file.
+        values = [MappedText([(HOLE + it, span)]) for it in macro.parameters or ()]
+        if number:
+            place, spans = calls[number - 1]
+            self._narrow(self._macros.preprocessor.guards[self._macros.branch_at(place.start)])
+            self._offset = max(self._offset, place.start)
+            outer = self._macros.macro_at(place.start)
+            spans = _grouped(code, macro, spans)
+            values = [MappedText(self._in_call(it, outer, depth + 1)) for it in spans]
+            if outer:  # Its arguments were expanded before they were passed on.
+                values = [it.changed(self._expansions(it.text, (), True)) for it in values]
+        return self._substituted(span, macro, values)
+
+    def _substituted(self, span: Span, macro: Definition, values: list[MappedText]) -> list[Part]:
+        """Part of a macro's body. A string literal that is an argument keeps its own place."""
+        code, parts, at = self._macros.code, [], span.start
+        arguments = dict(zip(macro.parameters or (), values, strict=False))
+        for found in _PARAMETER.finditer(CPP.bare(code[span.start : span.end])):
+            place, value = Span(*found.span()).shifted(span.start), arguments.get(found["name"])
+            if value is None and not found["paste"]:
+                continue
+            parts += edited(code, Span(at, place.start), ())
+            at, text = place.end, value.text if value else ""
+            if value and not found["quote"] and text.startswith('"'):
+                parts += value.cut(0, len(text))
+            else:
+                parts.append((_quoted(text) if found["quote"] else text, place))
+                self._choices.reserved.append((place, ""))
+            if not self._choices.affords(len(text)):
+                return [(HOLE, span)]
+        return parts + edited(code, Span(at, span.end), ())
+
+    def _expansions(self, code: str, active: Active, is_argument: bool) -> Iterator[Part]:
+        """What each macro outside brackets gives. The host's expressions stay as they are."""
+        bare, lists, at = CPP.bare(code), CPP.lists(code), 0
+        while found := _NAME.search(bare, at):
+            name, spans = found[1], lists.get(found.end() - 1, [])
+            at = spans[-1].end + 1 if spans else found.end()
+            if not name or bare.endswith((".", "["), 0, found.start()):
+                continue
+            macro = None if name in active or len(active) > _DEEPEST else self._definition(name)
+            if macro and macro.body and (macro.parameters is None or spans):
+                at = found.end(1) if macro.parameters is None else at
+                texts = [code[slice(*it)] for it in _grouped(code, macro, spans)]
+                # An argument is expanded first, unless `#` or `##` takes it as it is written.
+                if "#" not in CPP.bare(self._macros.code[slice(*macro.body)]):
+                    texts = [self._expanded(it, active) for it in texts]
+                values = [MappedText([(it, macro.body)]) for it in texts]
+                body = MappedText(self._substituted(macro.body, macro, values)).text
+                yield self._expanded(body, (*active, name), is_argument), Span(found.start(), at)
+            elif len(spans) == 1 and re.fullmatch(_STRINGIFIES, name):
+                text = self._expanded(code[slice(*spans[0])], active)
+                yield _quoted(text), Span(found.start(), at)
+            elif name.isupper() or not is_argument:  # It comes from another file.
+                yield HOLE, Span(found.start(), at if spans else found.end(1))
+
+    def _expanded(self, text: str, active: Active, is_argument: bool = True) -> str:
+        return (
+            MappedText([(text, Span(0, 0))])
+            .changed(self._expansions(text, active, is_argument))
+            .text
+        )
+
+    def _definition(self, name: str) -> Definition | None:
+        found = self._macros.visible(name, self._offset, bool(self._site.macro))
+        # The statement's own conditions may rule out a definition in ways that we cannot follow.
+        theirs = {it for definition in found for it in definition.branch.chain()}
+        is_sure = not any(
+            it.conditional and it.conditional.is_opaque for it in self._outer - theirs
+        )
+        is_open = found and self._choices.affords()
+        number = self._choices.pick(name, [it.body for it in found], is_sure) if is_open else None
+        if number is None:
+            return None
+        self._narrow(found[number].guard)
+        for later in found[:number]:
+            self.guard = Guard(self.guard, negation(later.guard.admits))
+        return found[number]
+
+
+def _grouped(code: str, macro: Definition, arguments: list[Span]) -> list[Span]:
+    """One for each parameter. With `...`, the last takes all that are left."""
+    count = len(macro.parameters or ())
+    if count and len(arguments) > count:
+        arguments = [*arguments[: count - 1], Span(arguments[count - 1].start, arguments[-1].end)]
+    return [stripped(code, it) for it in arguments[:count]]
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", " ".join(text.split())) + '"'

@@ -1,0 +1,88 @@
+"""Instructions that the builds which reach them cannot assemble."""
+
+from collections.abc import Iterator
+
+from ptxlint.inputs.hosts.fragments.fragment import Fragment
+from ptxlint.inputs.hosts.fragments.reach import Reach
+from ptxlint.isa.needs import Need, unmet
+from ptxlint.isa.targets import Platform, Target, format_version
+from ptxlint.model.instructions import Instruction
+from ptxlint.problems import Problem
+from ptxlint.wording import listing
+
+
+def build_problems(fragment: Fragment) -> Iterator[Problem]:
+    """The first instruction that no build, or no build that the user names, can assemble."""
+    for instruction in fragment.instructions:
+        if problem := _narrow_address(fragment, instruction) or _unbuildable(fragment, instruction):
+            yield problem
+            return
+
+
+def _narrow_address(fragment: Fragment, instruction: Instruction) -> Problem | None:
+    reach = fragment.reach
+    needs = [need for need in instruction.match.needs if need.terms.narrow_address]
+    if not needs or not reach.possible:
+        return None
+    problem = unmet(needs, Platform(None, reach.possible[-1]), instruction.syntax)
+    if problem is None:
+        return None
+    place = fragment.place(problem.span)
+    message = (
+        f"`{fragment.file.source.excerpt(place)}` has 32 bits, "
+        "but a generic or global address has 64"
+    )
+    advice = "use a 64-bit register; or, if the address is a shared one, add `.shared`"
+    return Problem(place, message, advice, rule="operand-type")
+
+
+def _unbuildable(fragment: Fragment, instruction: Instruction) -> Problem | None:
+    reach = fragment.reach
+    # Which targets compile a macro depends on where it is used, unless its own guard says.
+    if fragment.asm.is_in_macro and reach.builds.is_given and not reach.is_narrowed:
+        return None
+    able = reach.able(instruction)
+    is_excused = able and not reach.builds.has_arches
+    failing = [] if is_excused else [it for it in reach.certain if it not in able]
+    if not failing:
+        return None
+    span = fragment.mnemonic_span(instruction)
+    builds = reach.builds
+    for target in reversed(failing):
+        needs = reach.lacking(instruction, target)
+        is_too_new = builds.version and any(builds.version < it.least_version(None) for it in needs)
+        if all(it.met(Platform(None, target)) for it in needs) or (
+            is_too_new and not builds.has_arches
+        ):
+            return Problem(span, _too_new(needs, target, reach), rule="unsupported-toolkit")
+    wanted = requirement(reach.lacking(instruction, failing[0]), failing[0])
+    if not reach.builds.has_arches:
+        message = f"{wanted}, but no target that reaches this statement has it"
+        return Problem(span, message, rule="wrong-target")
+    names = listing((target.name for target in failing), "and")
+    advice = "test `__CUDA_ARCH__` around the statement" if fragment.asm.is_cpp else None
+    message = f"{wanted}, but this statement is compiled for {names}"
+    return Problem(span, message, advice, rule="unsupported-arch")
+
+
+def _too_new(needs: list[Need], target: Target, reach: Reach) -> str:
+    need = max(needs, key=lambda it: it.least_version(target))
+    version = need.least_version(target)
+    if reach.builds.version and version <= reach.builds.version:
+        return f"{need.subject} is no longer allowed on `{target.name}` in CUDA {reach.builds.cuda}"
+    cuda = target.catalog.cuda_for_version(version)
+    return (
+        f"{need.subject} needs CUDA {cuda} (PTX {format_version(version)}), "
+        f"but this statement is compiled with CUDA {reach.builds.cuda}"
+    )
+
+
+def requirement(needs: list[Need], target: Target) -> str:
+    """The most demanding of the needs that a target does not meet, as a clause."""
+    need = min(needs, key=lambda it: sum(map(it.allows, target.catalog.all)))
+    rows = [row for row in need.terms.choices if not any(it.covers(target) for it in row)]
+    if not rows:
+        return f"{need.subject} exists only on targets older than `{target.name}`"
+    row = max(rows, key=lambda row: (all(it.suffix for it in row), row[0].number))
+    later = "" if row[-1].suffix else " or later"
+    return f"{need.subject} needs {listing(it.name for it in row)}{later}"

@@ -1,0 +1,55 @@
+"""Reads `@asmcall(template, constraints, has_side_effects, result, types, values...)`."""
+
+import re
+
+from ptxlint.inputs.hosts.llvm import bind
+from ptxlint.inputs.hosts.strings import HOLDS_CODE
+from ptxlint.inputs.hosts.templates.asm import Asm, Extraction, HostCode
+from ptxlint.inputs.hosts.templates.guards import Guard, unknown
+from ptxlint.inputs.hosts.templates.lexing import Lexicon, stripped
+from ptxlint.inputs.hosts.templates.mapped_text import HOLE, TRIMMING_BACKSLASH, MappedText, literal
+from ptxlint.problems import Span
+
+_FIELD = r"\$(?:\((?>(?:[^()]|\([^()]*\))*)\)|\w+)"
+_STRING = rf'(?:raw)?(?:"""(?>(?:\\.|(?!""").)*)"""|"(?>(?:{_FIELD}|\\.|[^"\\])*)")'
+_JULIA = Lexicon(r"#=.*?(?:=#|\Z)|#[^\r\n]*", rf"{_STRING}|'(?:[^'\\]|\\.)'")
+
+
+def extract(host: HostCode) -> Extraction:
+    text = host.text
+    code, lists = _JULIA.uncommented(text), _JULIA.lists(text)
+    statements = []
+    for call in re.finditer(r"@asmcall\b", _JULIA.bare(text)):
+        arguments = [stripped(code, it) for it in lists.get(call.end(), ())]
+        statements.append(_read(code, Span(*call.span()), arguments))
+    literals = [it for it in _JULIA.spans(text, "literal") if HOLDS_CODE.search(text, *it)]
+    return Extraction(
+        statements, _JULIA.spans(text, "comment"), [_value(text, it) for it in literals]
+    )
+
+
+def _read(code: str, keyword: Span, arguments: list[Span]) -> Asm:
+    asm = Asm("llvm", Span(keyword.start, (arguments or [keyword])[-1].end), keyword)
+    asm.guard = Guard(None, unknown)  # Julia compiles a function only for a target that calls it.
+    asm.template = _value(code, (arguments or [keyword])[0])
+    # The constraints and the flag may each be left out; the types of result and values may not.
+    options = [code[slice(*it)] for it in arguments[1:3]]
+    if options and not re.match(r"true|false|[A-Z]", options[0]):
+        bind(asm, _value(code, arguments[1]))
+    is_pure = (
+        bool(options) and bool(re.match(r"false|[A-Z]", options[-1])) and "true" not in options
+    )
+    asm.is_volatile = not (is_pure and asm.output_count)
+    asm.volatile_advice = "pass `true` after the constraints"
+    asm.reserved.append((asm.span, r"[$\\]"))
+    return asm
+
+
+def _value(code: str, span: Span) -> MappedText:
+    written = code[span.start : span.end]
+    if not re.fullmatch(_STRING, written, re.DOTALL):
+        return MappedText([(HOLE, span)])
+    quotes = 3 if written.removeprefix("raw").startswith('"""') else 1
+    inside = Span(span.start + written.index('"') + quotes, span.end - quotes)
+    escapes = None if written[0] == "r" else rf"{TRIMMING_BACKSLASH}|(?P<unknown>{_FIELD})"
+    return MappedText(literal(code, inside, escapes))

@@ -1,1 +1,0 @@
-"""Using several cores: over files, and over the parts of one file."""
