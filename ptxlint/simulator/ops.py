@@ -142,6 +142,11 @@ class Op:
         guard = shape.statement.guard
         self.guard = registers.source(index, guard) if guard else None
 
+    @property
+    def elements(self) -> int:
+        """The length of the vector that it loads or stores."""
+        return int(self.match.modifiers.get("vec", "v1")[1:])
+
     @cached_property
     def results(self) -> list[int]:
         """The slots that it writes."""

@@ -62,7 +62,7 @@ class Program:
     def narrowest(self) -> int:
         """The width of the narrowest element that it may access in shared memory, up to 4 bytes."""
         widths = [
-            address.bytes // int(op.match.modifiers.get("vec", "v1")[1:])
+            address.bytes // op.elements
             for op in self.shared_ops
             for address in op.addresses
             if address.bytes and address.space != "global"

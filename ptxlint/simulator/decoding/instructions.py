@@ -7,6 +7,7 @@ from ptxlint.flow.arithmetic import COMPARISONS
 from ptxlint.flow.listing import Listing
 from ptxlint.flow.parameters import result_names
 from ptxlint.flow.unwritten import CARRY, result_state
+from ptxlint.model.shapes import Session
 from ptxlint.simulator.actions import (
     accesses,
     barriers,
@@ -39,11 +40,15 @@ _FAMILIES = (
 )
 
 
-def action_named(name: str) -> Action:
-    """The function that `rules/actions.toml` names."""
-    found = [(it.__name__, getattr(it, name)) for it in _FAMILIES if hasattr(it, name)]
-    action: Action = next(it for module, it in found if it.__module__ == module)
-    return action
+def _actions(session: Session) -> dict[str, Action]:
+    """The functions that `rules/actions.toml` names."""
+    names = {entry["action"] for entry in session.once(TraitTable).table["instruction"]}
+    return {
+        name: action
+        for family in _FAMILIES
+        for name, action in vars(family).items()
+        if name in names and action.__module__ == family.__name__
+    }
 
 
 class InstructionDecoder:
@@ -103,7 +108,7 @@ class InstructionDecoder:
             is_system = traits.is_system_call(self._listing.callee(op.index))
             return partial(calls.system_call if is_system else calls.unknown_call, op=op)
         if op.entry:
-            action = action_named(op.entry["action"])
+            action = self._function.module.session.once(_actions)[op.entry["action"]]
             return lambda group: action(group, op)
         steps = []
         if op.has_values and op.results:

@@ -175,10 +175,13 @@ class SharedMemory:
         if op in self.unwritten_reads:
             return
         times = self.shadow.when[access.cells]
-        if not times.all():
-            row, column = np.argwhere(times == 0)[0]
+        if times.all():
+            return
+        # Compilers load a struct's padding with the field before it, so only whole elements count.
+        span = max(times.shape[1] // op.elements, 1)
+        for row, column in np.argwhere(~times.reshape(len(times), -1, span).any(axis=2))[:1]:
             event = self._machine.event(group, op, access.threads[row])
-            place = self.at(int(access.cells[row, column]) << self._shift)
+            place = self.at(int(access.cells[row, column * span]) << self._shift)
             self.unwritten_reads[op] = Fault("unwritten", event, None, place, flags & SIZES.all)
 
     def _store(self, access: Access, values: list[Value] | None) -> Array | None:

@@ -17,6 +17,7 @@ from ptxlint.syntax.constants import WARP_SIZE
 
 _USUAL = (256, 128, 64, 512, 1024, 32)
 _WARP_ARITHMETIC = {"and": (31, -32), "shift_right": (5,), "divide": (32,), "remainder": (32,)}
+_LONGEST_THREAD_NUMBER = 32  # In operations and operands.
 _WIDTHS = (32, 16, 8, 64, 4, 128)
 
 
@@ -39,6 +40,11 @@ def plausible_blocks(program: Program) -> list[Dimensions]:
     blocks = [most] if most and most[0] < prod(most) else []
     rows = [(it, 1, 1) for it in sizes]
     shaped = _shapes(sizes, lengths, constants, "z" in axes) if axes - {"x"} else []
+    function = program.function
+    if function.once(_warp_axes) == {"%tid.y"}:
+        shaped.insert(0, (1, sizes[0], 1))
+    tiles = [(x, y, 1) for x in _block_strides(function) for y in _block_strides(function, "y")]
+    blocks += [it for it in tiles[:1] if prod(it) in sizes and not prod(it) % WARP_SIZE]
     shaped = [it for it in shaped if prod(it) <= (prod(most) if most else MOST_THREADS)]
     # Library code numbers the threads by all three axes, whatever the block's shape.
     if "z" in axes:
@@ -73,16 +79,18 @@ def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[in
     return [*sizes[:3], *small[:1], *sizes[3:], *small[1:]]
 
 
-def _thread_users(function: Function) -> list[tuple[int, Value]]:
-    """Each instruction that reads a plain copy of `%tid.x`, with its other argument."""
+def _thread_users(function: Function) -> dict[str, list[tuple[int, Value]]]:
+    """For `x`, each instruction that reads a plain copy of `%tid.x`, with its other argument."""
     listing, values = function.once(Listing), function.once(Values)
-    readers, users = function.once(Definitions).readers, []
+    readers = function.once(Definitions).readers
+    users: dict[str, list[tuple[int, Value]]] = {axis: [] for axis in "xyz"}
     for index in listing.where(lambda shape: "%tid" in shape.triggers):
-        names = listing.writes(index) if "%tid.x" in listing.words[index] else []
-        for user in dict.fromkeys(it for name in names for it in readers.get(name, ())):
-            arguments = values.inputs(values.result(user)) if listing.writes(user) else []
-            if len(others := [it for it in arguments if _copied(values, it) != "%tid.x"]) == 1:
-                users.append((user, others[0]))
+        for axis in [it for it in users if f"%tid.{it}" in listing.words[index]]:
+            found = [it for name in listing.writes(index) for it in readers.get(name, ())]
+            for user in filter(listing.writes, dict.fromkeys(found)):
+                arguments = values.inputs(values.result(user))
+                others = [it for it in arguments if _copied(values, it) != f"%tid.{axis}"]
+                users[axis] += [(user, others[0])] if len(others) == 1 else []
     return users
 
 
@@ -91,46 +99,50 @@ def _copied(values: Values, value: Value) -> object:
     return values.inputs(value)[0].source if value.operation.name == "copy" else value.source
 
 
-def _block_strides(function: Function) -> list[int]:
+def _block_strides(function: Function, axis: str = "x") -> list[int]:
     """Each `n` of a `%ctaid.x * n + %tid.x` that the function computes."""
     values, strides = function.once(Values), []
-    for index, scaled in function.once(_thread_users):
+    for index, scaled in function.once(_thread_users)[axis]:
         if values.result(index).operation.name not in ("add", "or"):
             continue
         if scaled.operation.name in ("multiply", "shift_left"):
             block, scale = (_copied(values, it) for it in values.inputs(scaled))
-            if block == "%ctaid.x" and isinstance(scale, int):
+            if block == f"%ctaid.{axis}" and isinstance(scale, int):
                 strides.append(scale if scaled.operation.name == "multiply" else 1 << scale % 32)
-        elif _copied(values, scaled) == "%ctaid.x":
+        elif _copied(values, scaled) == f"%ctaid.{axis}":
             strides.append(1)
     return strides
 
 
 def counts_warps(function: Function) -> bool:
     """Whether it works out a thread's warp or lane, which a block of one warp has no need to."""
+    has_registers = not function.triggers.isdisjoint(("%warpid", "%laneid"))
+    return has_registers or bool(function.once(_warp_axes))
+
+
+def _warp_axes(function: Function) -> set[object]:
+    """The parts of `%tid` from which it first works out a warp or a lane."""
     listing, formulas = function.once(Listing), function.module.session.once(Formulas)
     for index in listing.computing(*_WARP_ARITHMETIC):
         constant = listing.operand(index, "b")
         wanted = _WARP_ARITHMETIC[formulas.main(listing.shapes[index])]
         if constant and constant.kind == "integer" and listing.integer(index, constant) in wanted:
             value = function.once(Values).named(index, "a")
-            if value and _is_thread_number(function, value):
-                return True
-    return not function.triggers.isdisjoint(("%warpid", "%laneid"))
+            if value and (axes := _thread_axes(function, value)):
+                return axes
+    return set()
 
 
-def _is_thread_number(function: Function, value: Value) -> bool:
-    """Whether it is made of `%tid`, and of no input or loop counter."""
+def _thread_axes(function: Function, value: Value) -> set[object]:
+    """The parts of `%tid` that a value is made of, if it has no input or loop counter in it."""
     values, pending = function.once(Values), [value]
     for it in pending:
-        if (
-            not (it.operation.is_arithmetic or it.operation in (CONSTANT, SPECIAL))
-            or len(pending) > 32
-        ):
-            return False
+        is_plain = it.operation.is_arithmetic or it.operation in (CONSTANT, SPECIAL)
+        if not is_plain or len(pending) > _LONGEST_THREAD_NUMBER:
+            return set()
         pending += values.inputs(it)
     is_rising = (function.once(Uniformity).of(value).step or 1) > 0
-    return is_rising and any(it.source == "%tid.x" for it in pending)
+    return {it.source for it in pending if is_rising} & {"%tid.x", "%tid.y"}
 
 
 def _shapes(
@@ -177,7 +189,7 @@ def largest_bound(program: Program) -> int:
     values = program.function.once(Values)
     bounds = [
         limit.source + 1 & -WARP_SIZE
-        for index, limit in program.function.once(_thread_users)
+        for index, limit in program.function.once(_thread_users)["x"]
         if isinstance(limit.source, int) and values.result(index).operation.name in COMPARISONS[2:]
     ]
     return max([it for it in bounds if it < MOST_THREADS], default=0)

@@ -1,7 +1,9 @@
 """The runs of a kernel in one block, and the faults that they show whatever the sizes are."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import reduce
+from itertools import chain
 from math import prod
 from operator import or_
 from typing import Any, NamedTuple
@@ -44,11 +46,13 @@ class Runner:
         self.parameters = Parameters(function, launch_of(function))
         self.sizes: dict[int, int] = {}  # As the first run has settled them.
         self.machines: list[Machine] = []
+        self.was_refused = False  # A run was asked for when the budget was spent.
         self._allowance = _STEPS_PER_INSTRUCTION * len(function.shapes)
         self.budget = _KERNEL_BUDGET + 3 * self._allowance
 
     def run(self, inputs: Inputs) -> Machine:
         if self.budget <= 0:
+            self.was_refused = True
             raise OutOfBudget
         budget = RUN_BUDGET + self._allowance
         machine = run_block(self.function, self.parameters, inputs, budget)
@@ -63,6 +67,7 @@ class Trial:
     def __init__(self, runner: Runner, block: Dimensions, fits_sizes: bool) -> None:
         self._runner, self._run = runner, runner.run
         self.witnesses: list[Witness] = []
+        self._with_size: dict[int, Machine] = {}
         self.machine = machine = runner.run(Inputs(block, runner.sizes))
         runner.sizes = runner.sizes or dict(machine.inputs.sizes)
         if fits_sizes:
@@ -134,7 +139,10 @@ class Trial:
 
     def _is_always_unwritten(self, machine: Machine, read: Fault) -> bool:
         for size in _OTHER_SIZES if machine.steering else ():
-            other = self._run(Inputs(machine.inputs.block, default_size=size, may_resize=size > 32))
+            if size not in self._with_size:
+                inputs = Inputs(machine.inputs.block, default_size=size, may_resize=size > 32)
+                self._with_size[size] = self._run(inputs)
+            other = self._with_size[size]
             is_judged = read.event.op in other.visits or other.is_cut_short
             if is_judged and read.event.op not in other.once(SharedMemory).unwritten_reads:
                 return False
@@ -153,12 +161,11 @@ class Trial:
     def vary(self) -> None:
         """Round sizes cut no warp, leave no remainder and turn nothing off. Other inputs may."""
         machine, kinds = self.machine, self._runner.kinds
-        for key, inputs, condition in [*self._ragged(), *self._covering()]:
-            if self._runner.budget <= 0:
-                return
-            faults = [it for it in self._run(inputs).faults if not it.placed_by]
-            races = [] if key == "ragged" else [it for it in faults if _is_new(it, machine)]
-            self._add([it for it in faults if key in kinds[it.kind]] + races, condition)
+        with suppress(OutOfBudget):
+            for key, inputs, condition in chain(self._ragged(), self._covering()):
+                faults = [it for it in self._run(inputs).faults if not it.placed_by]
+                races = [] if key == "ragged" else [it for it in faults if _is_new(it, machine)]
+                self._add([it for it in faults if key in kinds[it.kind]] + races, condition)
 
     def _with(self, sizes: dict[int, int]) -> tuple[Inputs, str]:
         describe = self._runner.parameters.describe
@@ -167,13 +174,23 @@ class Trial:
 
     def _ragged(self) -> Iterator[tuple[str, Inputs, str]]:
         machine = self.machine
-        for flag in SIZES.among(machine.uneven):
-            size = RAGGED + machine.inputs.size(flag) * bool(flag & machine.counting)
+        sizes = {
+            flag: RAGGED + machine.inputs.size(flag) * bool(flag & machine.counting)
+            for flag in SIZES.among(machine.uneven)
+        }
+        if len(sizes) > 1 and self._is_harmless(self._with(sizes)[0]):
+            sizes = {}
+        for flag, size in sizes.items():
             inputs, condition = self._with({flag: size})
             yield "ragged", inputs._replace(extent="control"), condition
         if machine.uneven & DATA:
             inputs = machine.inputs._replace(data=_WIDE_DATA, extent="control")
             yield "ragged", inputs, "for some data"
+
+    def _is_harmless(self, inputs: Inputs) -> bool:
+        """Whether threads still meet wherever they did in the main run, and without a fault."""
+        other = self._run(inputs._replace(extent="control"))
+        return not other.faults and _meetings(self.machine) <= _meetings(other)
 
     def _covering(self) -> Iterator[tuple[str, Inputs, str]]:
         """Inputs that lead to what the main run has passed by."""
@@ -188,6 +205,10 @@ class Trial:
         flags = flags if machine.tags.isdisjoint(_PROTOCOLS) else machine.steering
         for flag in SIZES.among(flags & ~machine.counting):
             yield "switched", *self._with({flag: 0})
+
+
+def _meetings(machine: Machine) -> set[tuple[Function, int]]:
+    return {(op.function, op.index) for op in machine.visits if "converges" in op.tags}
 
 
 def _is_new(fault: Fault, machine: Machine) -> bool:

@@ -44,6 +44,8 @@ class Verdict:
             self.shortfall = "it traps in every block that was tried"
             return
         self.witnesses, self.shortfall = best.witnesses, best.machine.shortfall
+        if self._runner.was_refused:
+            self.shortfall = self.shortfall or "not all sizes could be tried"
         self.has_assumed_sizes = bool(best.machine.steering | best.machine.placing)
 
     def _search(self, blocks: list[Dimensions], fits_sizes: bool) -> Trial | None:
