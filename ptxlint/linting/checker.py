@@ -4,9 +4,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ptxlint.checks.registry import Registry
-from ptxlint.engine import Engine, in_order, is_fatal
 from ptxlint.inputs.hosts import host_suffix, may_hold_asm
 from ptxlint.linting.builds import BuildSettings
+from ptxlint.linting.engine import Engine, in_order, is_fatal
 from ptxlint.linting.host_text import Converted, host_source
 from ptxlint.linting.selection import Selection
 from ptxlint.linting.splitting import check_split
@@ -174,7 +174,8 @@ class Checkers:
         build = builds.for_file(path)
         key = settings, suffix, ignored, build.arches, build.cuda
         if key not in self._checkers:
-            engine = Engine(selection.rules(suffix is not None, ignored), settings.handwritten)
+            rules = selection.rules(suffix is not None, ignored)
+            engine = Engine(rules, settings.handwritten, selection.chosen)
             self._checkers[key] = Checker(self, settings, engine, build, suffix)
         return self._checkers[key]
 

@@ -5,7 +5,6 @@ from importlib import import_module
 from itertools import pairwise
 from typing import NamedTuple
 
-from ptxlint.engine import Engine, in_order, run
 from ptxlint.inputs.hosts import READERS
 from ptxlint.inputs.hosts.fragments.fragment import Fragment, HostFile
 from ptxlint.inputs.hosts.fragments.reach import Builds, Reach
@@ -17,6 +16,7 @@ from ptxlint.inputs.hosts.templates.asm import Extraction, HostCode
 from ptxlint.inputs.hosts.templates.grammars import Grammar
 from ptxlint.inputs.hosts.templates.mapped_text import MappedText
 from ptxlint.inputs.hosts.templates.variants import agreed
+from ptxlint.linting.engine import Engine, in_order, run
 from ptxlint.model.module import Build, Module
 from ptxlint.model.reader import read_module
 from ptxlint.model.shapes import Session

@@ -18,7 +18,7 @@ class Selection:
         self._registry = registry
         self._settings = settings
         self._ignores = PerFile(settings.root, settings.per_file_ignores)
-        self._chosen = {*(settings.select or ()), *settings.extend_select}
+        self.chosen = {*(settings.select or ()), *settings.extend_select}
         self._check(settings.select or (), "select")
         self._check(settings.extend_select, "extend-select")
         self._check(settings.ignore, "ignore")
@@ -49,11 +49,11 @@ class Selection:
         if not reaches(registry.gravest(group), settings.severity or "note"):
             return False
         names = {ALL, *registry.groups}
-        if any(registry.group_of(name) == group for name in self._chosen - names):
+        if any(registry.group_of(name) == group for name in self.chosen - names):
             return True
         if group in settings.ignore:
             return False
-        if not self._chosen.isdisjoint((group, ALL)):
+        if not self.chosen.isdisjoint((group, ALL)):
             return True
         if settings.select is not None:
             return group == registry.group_of(_ALWAYS_SELECTED)
@@ -64,7 +64,7 @@ class Selection:
         if not reaches(rule.severity, settings.severity or "note"):
             return False
         for name in rule.name, group, ALL:
-            if name in settings.ignore or name in self._chosen:
+            if name in settings.ignore or name in self.chosen:
                 return name not in settings.ignore
         if settings.select is not None:
             return rule.name == _ALWAYS_SELECTED

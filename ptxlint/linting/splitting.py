@@ -1,6 +1,6 @@
 """Checks one large file on several cores."""
 
-from ptxlint.engine import Engine, in_order, is_fatal
+from ptxlint.linting.engine import Engine, in_order, is_fatal
 from ptxlint.model.module import Function, Module
 from ptxlint.problems import Problem
 from ptxlint.project.workers import can_fork, cores_for

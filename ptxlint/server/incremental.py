@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
-from ptxlint.engine import Engine, in_order, is_fatal
 from ptxlint.linting.checker import SUPPRESSION_MARK, Checked, Checker
+from ptxlint.linting.engine import Engine, in_order, is_fatal
 from ptxlint.model.declarations import names_in
 from ptxlint.model.module import Function, Module
 from ptxlint.model.reader import read_module

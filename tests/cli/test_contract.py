@@ -139,7 +139,7 @@ def test_a_clean_run_imports_only_what_it_needs(project):
     project.write("a.ptx", kernel())
     done = project.run(sys.executable, "-X", "importtime", "-m", "ptxlint", "a.ptx")
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "ptxlint.engine" in imported
+    assert "ptxlint.linting.engine" in imported
     heavy = {
         "click",
         "json",

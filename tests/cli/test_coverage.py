@@ -16,7 +16,7 @@ WAYS_TO_SAVE = {
     "one cr": lambda text: text.replace("\n", "\r", 1).encode(),
 }
 GIVING_UP = """
-from ptxlint.engine import Engine
+from ptxlint.linting.engine import Engine
 from ptxlint.problems import UNFINISHED_ANALYSIS, Problem
 Engine.check_function = lambda _, function: [
     Problem(function.span, why, rule=UNFINISHED_ANALYSIS) for why in ("too long", "too deep")

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from lsprotocol import types
 from sources import kernel_text
 
-from ptxlint.engine import Engine
 from ptxlint.linting.checker import Checkers
+from ptxlint.linting.engine import Engine
 from ptxlint.problems import InputError, Span
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ptxlint.checks.registry import Registry
-from ptxlint.engine import Engine
 from ptxlint.inputs.hosts import may_hold_asm
+from ptxlint.linting.engine import Engine
 from ptxlint.linting.hosts import HostChecker
 from ptxlint.model.module import Build
 from ptxlint.model.shapes import Session

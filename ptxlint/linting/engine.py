@@ -1,6 +1,6 @@
 """Runs the chosen rules over a module."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from ptxlint.checks.rule import Rule, Subject
@@ -22,11 +22,16 @@ _UNKNOWN_TO_TABLES = (
 
 
 class Engine:
-    """`rules` are those to run, by name. `handwritten` overrides what a file's banner says."""
+    """`rules` are those to run, by name. `handwritten` overrides what a file's banner says.
 
-    def __init__(self, rules: Mapping[str, Rule], handwritten: bool | None = None) -> None:
+    The user has asked for each rule in `named`, so those run on compiler output too.
+    """
+
+    def __init__(
+        self, rules: Mapping[str, Rule], handwritten: bool | None = None, named: Container[str] = ()
+    ) -> None:
         self.rules = rules
-        self._handwritten = handwritten
+        self._handwritten, self._named = handwritten, named
         self._applicable: dict[tuple[Subject, bool, bool], list[Rule]] = {}
 
     def check(self, module: Module) -> list[Problem]:
@@ -73,7 +78,7 @@ class Engine:
                 rule if handwritten else rule._replace(check=rule.compiled_check or rule.check)
                 for rule in self.rules.values()
                 if rule.check and rule.subject == subject
-                if handwritten or not rule.handwritten_only
+                if handwritten or not rule.handwritten_only or rule.name in self._named
                 if rule.in_fragments or not module.is_fragment
             ]
         return self._applicable[key]
