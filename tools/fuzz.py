@@ -23,7 +23,7 @@ from ptxlint.formatting import UnsafeResultError, format_bytes
 from ptxlint.inputs.hosts import HOST_SUFFIXES
 from ptxlint.linting.checker import Checkers
 from ptxlint.linting.fixes import fix
-from ptxlint.portability import describe_requirements
+from ptxlint.model.feature_uses import describe_requirements
 from ptxlint.problems import InputError
 from ptxlint.project.settings import Settings
 from ptxlint.report import FORMATS, Report

@@ -7,13 +7,13 @@ from itertools import product
 from random import Random
 
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.conditions import OneOf, TableRule
-from ptxlint.isa.context import SHAPE_LETTERS, TRAITS
-from ptxlint.isa.descriptions import Description, type_name
-from ptxlint.isa.forms import Form, Layer
-from ptxlint.isa.layout import Layout
-from ptxlint.isa.notation import TableError, as_list
-from ptxlint.isa.reading import Reading, read_as
+from ptxlint.isa.matching.reading import Reading, read_as
+from ptxlint.isa.tables.conditions import OneOf, TableRule
+from ptxlint.isa.tables.context import SHAPE_LETTERS, TRAITS
+from ptxlint.isa.tables.descriptions import Description, type_name
+from ptxlint.isa.tables.forms import Form, Layer
+from ptxlint.isa.tables.layout import Layout
+from ptxlint.isa.tables.notation import TableError, as_list
 from ptxlint.isa.targets import Targets
 
 KEYS = {

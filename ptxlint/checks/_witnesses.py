@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from ptxlint.checks.rule import Rule
 from ptxlint.flow.listing import Listing, written_name
+from ptxlint.messages.wording import series
 from ptxlint.model.module import Function
 from ptxlint.problems import UNFINISHED_ANALYSIS, Problem, Related, Span
 from ptxlint.simulator.survey import fault_table, needs_run
 from ptxlint.syntax.constants import WARP_SIZE
-from ptxlint.wording import series
 
 if TYPE_CHECKING:
     from ptxlint.model.launches import Dimensions

@@ -4,8 +4,8 @@ import os
 from importlib import import_module
 
 from ptxlint.checks.rule import Rule
+from ptxlint.messages.suggestions import suggestion
 from ptxlint.problems import SEVERITIES, Severity
-from ptxlint.wording import suggestion
 
 ALL = "all"
 

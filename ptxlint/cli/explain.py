@@ -4,12 +4,13 @@ from textwrap import fill
 
 import click
 
+from ptxlint.checks.reference import explanation, rule_list
 from ptxlint.checks.registry import Registry
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.describe import WIDTH, describe_opcode
-from ptxlint.isa.help import describe_word, word_help
-from ptxlint.reference import explanation, rule_list
-from ptxlint.wording import printable, suggestion
+from ptxlint.isa.help.opcodes import WIDTH, describe_opcode
+from ptxlint.isa.help.texts import describe_word, word_help
+from ptxlint.messages.suggestions import suggestion
+from ptxlint.messages.wording import printable
 
 
 def list_rules() -> str:

@@ -10,11 +10,11 @@ from ptxlint.cli.shared_options import shared_parameters
 from ptxlint.cli.terminal import complain, say, write_code, write_report
 from ptxlint.formatting import ParseError, format_bytes, is_formatted
 from ptxlint.inputs.discovery import PTX_SUFFIXES, File
+from ptxlint.messages.wording import counted, printable
 from ptxlint.problems import Problem, Severity, Span
 from ptxlint.project.settings import LINE_LENGTHS
 from ptxlint.report import Report
 from ptxlint.syntax.source import Source
-from ptxlint.wording import counted, printable
 
 if TYPE_CHECKING:
     from ptxlint.findings import Finding

@@ -11,11 +11,11 @@ from ptxlint.cli.summary import Summary
 from ptxlint.cli.terminal import say, write_code, write_report
 from ptxlint.inputs.discovery import PTX_SUFFIXES, File
 from ptxlint.inputs.hosts import CUDA_SUFFIXES, HOST_SUFFIXES
+from ptxlint.messages.wording import counted
 from ptxlint.problems import InputError
 from ptxlint.project.workers import cores_for
 from ptxlint.report import Report
 from ptxlint.syntax.source import Source
-from ptxlint.wording import counted
 
 if TYPE_CHECKING:
     from tree_sitter import Tree
@@ -111,7 +111,7 @@ class LintRun:
     def _explanations(self, findings: list["Finding"]) -> dict[str, str]:
         if not findings:
             return {}
-        from ptxlint.reference import explanation
+        from ptxlint.checks.reference import explanation
 
         find = self._job.checkers.registry.find
         return {name: explanation(find(name)) for name in {it.rule for it in findings}}

@@ -4,10 +4,10 @@ from ptxlint.cli.batch import Batch
 from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
 from ptxlint.inputs.discovery import File
 from ptxlint.linting.checker import Checkers
-from ptxlint.portability import describe_requirements
+from ptxlint.messages.wording import counted, printable
+from ptxlint.model.feature_uses import describe_requirements
 from ptxlint.problems import InputError
 from ptxlint.project.settings import Settings
-from ptxlint.wording import counted, printable
 
 # These say only that the header differs from what the file needs.
 _HEADER_RULES = ("version-too-old", "wrong-target")

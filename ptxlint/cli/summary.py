@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ptxlint.inputs.discovery import File
+from ptxlint.messages.wording import counted
 from ptxlint.problems import SEVERITIES
-from ptxlint.wording import counted
 
 if TYPE_CHECKING:
     from ptxlint.cli.lint_job import Outcome

@@ -8,9 +8,9 @@ from itertools import islice
 from time import monotonic
 from typing import Self, TextIO
 
+from ptxlint.messages.wording import printable
 from ptxlint.problems import InputError
 from ptxlint.report import Report
-from ptxlint.wording import printable
 
 _PARTS_PER_WRITE = 500
 

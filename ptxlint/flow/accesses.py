@@ -12,7 +12,7 @@ from ptxlint.flow.listing import Listing
 from ptxlint.flow.numbers import Addresses, base_space
 from ptxlint.flow.ranges import ANY, Number, exactly
 from ptxlint.flow.values import VARIABLE, Value, Values
-from ptxlint.isa.match import Binding
+from ptxlint.isa.matching.match import Binding
 from ptxlint.isa.symbols import Symbol
 from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function

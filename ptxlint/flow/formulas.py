@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ptxlint.flow.arithmetic import COMPARISONS, Operation
-from ptxlint.isa.match import Binding
-from ptxlint.isa.types import INTEGER_KINDS, Type
+from ptxlint.isa.matching.match import Binding
+from ptxlint.isa.tables.types import INTEGER_KINDS, Type
 from ptxlint.model.instructions import facts_of, registers_of
 from ptxlint.model.shapes import Session, Shape
 from ptxlint.resources import load_table

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import compress, count
 
 from ptxlint.flow.formulas import Formulas
-from ptxlint.isa.match import Binding
+from ptxlint.isa.matching.match import Binding
 from ptxlint.model.instructions import Instruction, Segment, number_at, registers_of, unique_name
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape

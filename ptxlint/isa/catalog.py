@@ -1,19 +1,20 @@
 """The ISA as one run sees it."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ptxlint.isa.common import Common
-from ptxlint.isa.forms import Form
-from ptxlint.isa.match import Match, first_fit, is_predicate, resolve_names
-from ptxlint.isa.needs import Need
-from ptxlint.isa.reading import Reading, read_as
-from ptxlint.isa.specials import Special
-from ptxlint.isa.spelling import Words
+from ptxlint.isa.matching.match import Match, first_fit, is_predicate, resolve_names
+from ptxlint.isa.matching.reading import Readings
 from ptxlint.isa.symbols import Names, Symbol
-from ptxlint.isa.tables import Tables
-from ptxlint.isa.targets import Targets
-from ptxlint.isa.types import Type
+from ptxlint.isa.tables.common import Common
+from ptxlint.isa.tables.forms import Form
+from ptxlint.isa.tables.loading import Tables
+from ptxlint.isa.tables.needs import Need
+from ptxlint.isa.tables.specials import Special
+from ptxlint.isa.tables.types import Type
+from ptxlint.isa.targets import Platform, Targets
+from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Instruction, Operand
 
 if TYPE_CHECKING:
@@ -23,9 +24,6 @@ if TYPE_CHECKING:
 class Isa:
     """Each table is read when it is first needed, and each mnemonic is worked out once."""
 
-    def __init__(self) -> None:
-        self._readings: dict[tuple[str, Words, int], list[Reading]] = {}
-
     @cached_property
     def common(self) -> Common:
         return Common()
@@ -33,6 +31,10 @@ class Isa:
     @cached_property
     def tables(self) -> Tables:
         return Tables(self.common)
+
+    @cached_property
+    def readings(self) -> Readings:
+        return Readings(self.tables)
 
     @cached_property
     def targets(self) -> Targets:
@@ -46,7 +48,7 @@ class Isa:
         return self.tables.opcodes()
 
     def forms(self, opcode: str) -> list[Form]:
-        return [form for name in self.tables.names(opcode) for form in self.tables.forms(name)]
+        return self.tables.all_forms(opcode)
 
     def special(self, name: str) -> Special | None:
         """The table's entry for a special register, named without its `.x`."""
@@ -58,16 +60,6 @@ class Isa:
 
     def need(self, text: str, subject: str) -> Need:
         return Need(self.common.terms(text), subject)
-
-    def readings(self, opcode: str, words: Words, joined: int) -> list[Reading]:
-        """The forms that this mnemonic spells, whether or not it keeps their rules."""
-        key = (opcode, words, joined)
-        found = self._readings.get(key)
-        if found is None:
-            names = self.tables.names_for(opcode, words[0] if words else "")
-            forms = [form for name in names for form in self.tables.forms(name)]
-            found = self._readings[key] = read_as(forms, words, joined)
-        return found
 
     def match(self, instruction: Instruction, names: Names) -> Match:
         symbols: dict[str, Symbol] = {}
@@ -85,4 +77,14 @@ class Isa:
     def _explainer(self) -> "Explainer":
         from ptxlint.isa.explain.explainer import Explainer
 
-        return Explainer(self)
+        return Explainer(self.tables, self.readings)
+
+
+def unmet(needs: Iterable[Need], platform: Platform, place: Instruction | Span) -> Problem | None:
+    """One problem for all the needs that the platform does not meet."""
+    failed = [need for need in needs if not need.met(platform)]
+    if not failed:
+        return None
+    from ptxlint.isa.explain.unmet_needs import explain_needs
+
+    return explain_needs(failed, platform, place)

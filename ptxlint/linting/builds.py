@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ptxlint.isa.targets import Targets
+from ptxlint.messages.suggestions import suggestion
 from ptxlint.model.module import Build
 from ptxlint.project.patterns import PerFile
 from ptxlint.project.settings import Settings, SettingsError
-from ptxlint.wording import suggestion
 
 if TYPE_CHECKING:
     from ptxlint.model.launches import Launch

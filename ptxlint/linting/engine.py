@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 from ptxlint.checks.rule import Rule, Subject
-from ptxlint.isa.needs import unmet
+from ptxlint.isa.catalog import unmet
 from ptxlint.model.module import Function, Module, Site
 from ptxlint.problems import GAP_RULES, Problem
 from ptxlint.syntax.nodes import Statement

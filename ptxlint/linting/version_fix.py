@@ -1,10 +1,10 @@
 """The fix for `version-too-old`. It depends on the whole module, which no single check sees."""
 
 from ptxlint.isa.targets import format_version
+from ptxlint.messages.suggestions import set_version
+from ptxlint.model.feature_uses import retargeted
 from ptxlint.model.module import Module
-from ptxlint.portability import retargeted
 from ptxlint.problems import Fix
-from ptxlint.wording import set_version
 
 
 def higher_version(module: Module) -> Fix | None:

@@ -4,10 +4,11 @@ from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, cast
 
-from ptxlint.isa.match import Match
-from ptxlint.isa.needs import unmet
+from ptxlint.isa.catalog import unmet
+from ptxlint.isa.matching.match import Match
 from ptxlint.isa.symbols import Names, Symbol
 from ptxlint.isa.targets import format_version
+from ptxlint.messages.suggestions import missing_semicolon
 from ptxlint.model.codes import Codes
 from ptxlint.model.declarations import names_in
 from ptxlint.model.instructions import Segment, name_in, unique_name
@@ -20,7 +21,6 @@ from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Label, 
 from ptxlint.syntax.outline import Block
 from ptxlint.syntax.runs import Run
 from ptxlint.syntax.trivia import blank_comments
-from ptxlint.wording import missing_semicolon
 
 if TYPE_CHECKING:
     from ptxlint.model.module import Function

@@ -5,14 +5,14 @@ from math import prod
 from typing import Any
 
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.needs import TARGET_OPTIONS, Need
 from ptxlint.isa.symbols import Facts
+from ptxlint.isa.tables.needs import TARGET_OPTIONS, Need
 from ptxlint.isa.targets import Platform, parse_version
+from ptxlint.messages.suggestions import misspelt
 from ptxlint.model.pieces import PieceReader
 from ptxlint.problems import Problem, Span
 from ptxlint.resources import load_table
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand, Statement
-from ptxlint.wording import misspelt
 
 PlacedNeeds = Iterator[tuple[Need, Span]]
 

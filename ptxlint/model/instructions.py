@@ -6,7 +6,7 @@ block's number. `Function.symbol` says what such a name is.
 
 from operator import attrgetter
 
-from ptxlint.isa.match import Binding, Match
+from ptxlint.isa.matching.match import Binding, Match
 from ptxlint.isa.symbols import Facts
 from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Shape

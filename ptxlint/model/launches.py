@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ptxlint.messages.suggestions import suggestion
 from ptxlint.problems import Span
-from ptxlint.wording import suggestion
 
 if TYPE_CHECKING:
     from ptxlint.model.module import Function

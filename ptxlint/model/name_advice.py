@@ -5,9 +5,9 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from ptxlint.isa.symbols import Symbol
+from ptxlint.messages.suggestions import misspelt
 from ptxlint.model.scopes import UNKNOWN, Scope, split_index
 from ptxlint.problems import Edit, Fix, Problem, Related, Span
-from ptxlint.wording import misspelt
 
 if TYPE_CHECKING:
     from ptxlint.model.body import Body

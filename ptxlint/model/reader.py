@@ -7,8 +7,8 @@ from itertools import chain, tee
 
 from tree_sitter import Tree
 
-from ptxlint.isa.needs import TARGET_OPTIONS
 from ptxlint.isa.symbols import Symbol
+from ptxlint.isa.tables.needs import TARGET_OPTIONS
 from ptxlint.isa.targets import Platform, parse_version
 from ptxlint.model.declarations import names_in
 from ptxlint.model.module import Build, Function, Module

@@ -12,7 +12,7 @@ from operator import not_
 from sys import intern
 
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.match import Match
+from ptxlint.isa.matching.match import Match
 from ptxlint.isa.targets import Platform
 from ptxlint.model.analysable import Analysable
 from ptxlint.model.codes import NUMBER_STARTS, UNDECLARED, Codebook, Codes

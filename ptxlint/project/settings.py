@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ptxlint.messages.suggestions import suggestion
 from ptxlint.problems import SEVERITIES, Severity
-from ptxlint.wording import suggestion
 
 DEFAULT_LINE_LENGTH = 100
 LINE_LENGTHS = range(20, 1001)

@@ -5,9 +5,9 @@ import tomllib
 from collections.abc import Callable
 from typing import Any
 
+from ptxlint.messages.suggestions import suggestion
 from ptxlint.problems import SEVERITIES
 from ptxlint.project.settings import LINE_LENGTHS, Settings, SettingsError
-from ptxlint.wording import suggestion
 
 
 def _is_text(value: object) -> bool:

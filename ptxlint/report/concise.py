@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ptxlint.messages.wording import printable
 from ptxlint.report import Report
 from ptxlint.report._style import Style
-from ptxlint.wording import printable
 
 
 def render(report: Report) -> Iterator[str]:

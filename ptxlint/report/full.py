@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from unicodedata import combining, east_asian_width
 
 from ptxlint.findings import Finding, Snippet
+from ptxlint.messages.wording import printable
 from ptxlint.report import Report
 from ptxlint.report._style import Style
-from ptxlint.wording import printable
 
 _Mark = tuple[int, Snippet, str, str]  # A line's number and text, the role, and a label.
 

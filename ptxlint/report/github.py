@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from ptxlint.messages.wording import printable
 from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
-from ptxlint.wording import printable
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from ptxlint.messages.wording import printable
 from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
 from ptxlint.report._arrays import array
 from ptxlint.report._fingerprints import fingerprints
-from ptxlint.wording import printable
 
 _SEVERITIES = {"error": "critical", "warning": "major", "note": "info"}
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from html import escape
 
 from ptxlint.findings import Finding
+from ptxlint.messages.wording import printable
 from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
-from ptxlint.wording import printable
 
 
 def render(report: Report) -> Iterator[str]:

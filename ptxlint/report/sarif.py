@@ -9,11 +9,11 @@ from urllib.parse import quote
 
 from ptxlint import __version__
 from ptxlint.findings import Finding, Place, Repair, Replacement
+from ptxlint.messages.wording import printable
 from ptxlint.problems import SEVERITIES
 from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
 from ptxlint.report._fingerprints import fingerprints
-from ptxlint.wording import printable
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LONGEST_DESCRIPTION = 1024

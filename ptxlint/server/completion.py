@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lsprotocol.types import CompletionItem, CompletionItemKind, TextEdit
 
-from ptxlint.isa.describe import next_modifiers
+from ptxlint.isa.help.opcodes import next_modifiers
 from ptxlint.model.scopes import Scope
 from ptxlint.problems import Span
 from ptxlint.server.buffer import Buffer

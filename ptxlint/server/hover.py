@@ -2,8 +2,8 @@
 
 from bisect import bisect_right
 
-from ptxlint.isa.describe import describe_match, describe_opcode
-from ptxlint.isa.help import describe_word, operand_help
+from ptxlint.isa.help.opcodes import describe_match, describe_opcode
+from ptxlint.isa.help.texts import describe_word, operand_help
 from ptxlint.isa.symbols import Symbol
 from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Span

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from ptxlint.messages.suggestions import rewrite
 from ptxlint.problems import Fix
 from ptxlint.syntax.nodes import Operand
-from ptxlint.wording import rewrite
 
 WARP_SIZE = 32
 _MODULUS = 1 << 64

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ptxlint.messages.suggestions import misspelt
 from ptxlint.problems import Edit, Fix, Problem, Span
 from ptxlint.syntax.source import decoded
-from ptxlint.wording import misspelt
 
 _TOKEN = re.compile(r'"[^"\n]*"?|[.%$]?[\w$]+|[\x80-\xff]+|.', re.ASCII | re.DOTALL)
 _NUMBER_BEFORE = re.compile(r"(?<![\w$%.])\.?\d[\w.]*\Z", re.ASCII)

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import tree_sitter
 
+from ptxlint.messages.suggestions import missing_semicolon
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.expectations import Stop, explain
 from ptxlint.syntax.nodes import Statement
 from ptxlint.syntax.trivia import blank_comments
-from ptxlint.wording import missing_semicolon
 
 if TYPE_CHECKING:
     from ptxlint.syntax.parser import Parser

@@ -5,9 +5,9 @@ import re
 import pytest
 from commands import ROOT, kernel
 
+from ptxlint.checks.reference import rule_reference
 from ptxlint.checks.registry import Registry
 from ptxlint.project.settings_file import KEYS
-from ptxlint.reference import rule_reference
 
 
 def page(name):
@@ -19,7 +19,7 @@ def snippets(name, language):
 
 
 def test_the_rule_reference_is_current():
-    hint = "run: python -m ptxlint.reference > docs/rules.md"
+    hint = "run: python -m ptxlint.checks.reference > docs/rules.md"
     assert page("rules.md") == rule_reference(Registry()), hint
 
 

@@ -9,9 +9,9 @@ from ptxlint import Linter, Settings
 from ptxlint.checks.rule import Rule
 from ptxlint.linting.checker import Checkers
 from ptxlint.linting.fixes import fix
+from ptxlint.messages.suggestions import rewrite
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.source import Source
-from ptxlint.wording import rewrite
 
 MENDED = REPEATED.replace(".ftz", "", 1)
 LINTER = Linter()

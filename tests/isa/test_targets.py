@@ -1,7 +1,6 @@
 import pytest
 
-from ptxlint.isa.catalog import Isa
-from ptxlint.isa.needs import unmet
+from ptxlint.isa.catalog import Isa, unmet
 from ptxlint.isa.targets import Platform
 from ptxlint.problems import Span
 

@@ -1,7 +1,7 @@
 import pytest
 from sources import BODY_LINE, errors, kernel_text, module_text, read
 
-from ptxlint.portability import describe_requirements
+from ptxlint.model.feature_uses import describe_requirements
 
 FENCE = "wgmma.fence.sync.aligned;\n"
 

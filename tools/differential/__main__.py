@@ -11,7 +11,7 @@ import click
 
 from ptxlint.api import Linter
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.forms import Form
+from ptxlint.isa.tables.forms import Form
 from ptxlint.problems import InputError
 from ptxlint.project.settings import Settings
 from tools.differential.assembler import Assembler, Verdict, assign_targets

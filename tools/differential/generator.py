@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from random import Random
 
-from ptxlint.isa.attempt import Attempt
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.forms import Form
-from ptxlint.isa.needs import Need
+from ptxlint.isa.matching.attempt import Attempt
+from ptxlint.isa.tables.forms import Form
+from ptxlint.isa.tables.needs import Need
 from ptxlint.isa.targets import Platform, Target, Version
 from tools.differential.mnemonics import random_reading
 from tools.differential.mutations import Mutator

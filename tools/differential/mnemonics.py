@@ -2,10 +2,10 @@
 
 from random import Random
 
-from ptxlint.isa.context import SHAPE_LETTERS
-from ptxlint.isa.forms import Form
-from ptxlint.isa.reading import Reading
-from ptxlint.isa.spelling import Part
+from ptxlint.isa.matching.reading import Reading
+from ptxlint.isa.tables.context import SHAPE_LETTERS
+from ptxlint.isa.tables.forms import Form
+from ptxlint.isa.tables.spelling import Part
 
 _REPAIRS = 60
 _OPTIONAL_SHARE = 0.4

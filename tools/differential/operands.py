@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from itertools import count
 from random import Random
 
-from ptxlint.isa.attempt import Attempt
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.descriptions import CALL_PARTS, Spec
-from ptxlint.isa.layout import Layout, Place
-from ptxlint.isa.reading import Reading
+from ptxlint.isa.matching.attempt import Attempt
+from ptxlint.isa.matching.reading import Reading
 from ptxlint.isa.symbols import Symbol
-from ptxlint.isa.types import Type
+from ptxlint.isa.tables.descriptions import CALL_PARTS, Spec
+from ptxlint.isa.tables.layout import Layout, OperandPlace
+from ptxlint.isa.tables.types import Type
 from ptxlint.syntax.nodes import Operand
 from tools.differential import statements
 from tools.differential.statements import (
@@ -179,12 +179,12 @@ class Operands:
         return integer(rng.choice(_INTEGERS) * step)
 
 
-def arrange(places: list[Place], attempt: Attempt) -> tuple[Operand, ...]:
+def arrange(places: list[OperandPlace], attempt: Attempt) -> tuple[Operand, ...]:
     """The operands as they are written, with the punctuation of their places."""
     return tuple(_arrange(place, attempt) for place in places)
 
 
-def _arrange(place: Place, attempt: Attempt) -> Operand:
+def _arrange(place: OperandPlace, attempt: Attempt) -> Operand:
     if place.name:
         return attempt.context.operands[place.name]
     items = arrange(place.inner, attempt)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from ptxlint.isa.needs import Need
+from ptxlint.isa.tables.needs import Need
 from ptxlint.isa.targets import Platform, Target, Version
 
 

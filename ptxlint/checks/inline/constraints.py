@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from ptxlint.checks.rule import Rule, rule
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.inputs.hosts.templates.asm import CONSTANT, REGISTERS, HostType
+from ptxlint.messages.wording import listing
 from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Problem, Related
 from ptxlint.syntax.source import decoded
-from ptxlint.wording import listing
 
 # Longer lists are matrix fragments, whose functions would cost more to parse than all the rest.
 _MOST_TYPED_OPERANDS = 16

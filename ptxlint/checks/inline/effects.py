@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ptxlint.checks.rule import rule
 from ptxlint.inputs.hosts.cuda.scanner import CPP
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
-from ptxlint.isa.match import Match
+from ptxlint.isa.matching.match import Match
 from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Problem, Related
 

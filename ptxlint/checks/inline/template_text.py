@@ -7,9 +7,9 @@ from ptxlint.checks.rule import rule
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.inputs.hosts.fragments.placeholders import UNIQUE, Slip
 from ptxlint.inputs.hosts.fragments.rewording import in_host_terms
+from ptxlint.messages.suggestions import misspelt
 from ptxlint.model.scopes import split_index
 from ptxlint.problems import Edit, Fix, Problem, Related, Span
-from ptxlint.wording import misspelt
 
 _MOST_COMPARED = 20  # Each name is compared with all the declared ones.
 _SHORTEST_COMPARED = 4  # Shorter names are all alike.

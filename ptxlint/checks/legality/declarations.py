@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
 from ptxlint.isa.symbols import Facts, Symbol
+from ptxlint.messages.suggestions import misspelt, rewrite
+from ptxlint.messages.wording import PLACES, listing, places
 from ptxlint.model.declarations import VECTORS, element_facts, type_of
 from ptxlint.model.module import Module, Site
 from ptxlint.problems import Problem
 from ptxlint.syntax.nodes import Declaration, Declarator, Directive, FunctionHeader
-from ptxlint.wording import PLACES, listing, misspelt, places, rewrite
 
 _LARGEST_RANGE = 2**32 - 1
 _HEADERS = ("entry", "func", "callprototype")

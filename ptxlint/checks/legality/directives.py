@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ptxlint.checks.rule import HEADER, rule
+from ptxlint.messages.suggestions import misspelt
+from ptxlint.messages.wording import PLACES, listing, places
 from ptxlint.model.module import Site
 from ptxlint.problems import Problem
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Instruction, Operand
-from ptxlint.wording import PLACES, listing, misspelt, places
 
 _LARGEST_COUNT = 2**32 - 1
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import HEADER, rule
-from ptxlint.isa.needs import TARGET_OPTIONS
+from ptxlint.isa.tables.needs import TARGET_OPTIONS
 from ptxlint.isa.targets import format_version
+from ptxlint.messages.suggestions import misspelt, set_version
 from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Directive, Statement
 from ptxlint.syntax.outline import TRIVIA
-from ptxlint.wording import misspelt, set_version
 
 _ORDER = ("version", "target", "address_size")
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ptxlint.checks.rule import HEADER, rule
+from ptxlint.messages.suggestions import misspelt
+from ptxlint.messages.wording import listing
 from ptxlint.model.declarations import element_count, element_facts
 from ptxlint.model.module import Site
 from ptxlint.problems import Problem
 from ptxlint.syntax.constants import ConstantError, integer_literal
 from ptxlint.syntax.nodes import Declaration, Declarator, Operand
-from ptxlint.wording import listing, misspelt
 
 _INTEGERS = ("bits", "unsigned", "signed")
 _BYTE_MASKS = tuple(0xFF << shift for shift in range(0, 64, 8))

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from ptxlint.checks.rule import HEADER, rule
 from ptxlint.isa.symbols import Facts, Symbol
+from ptxlint.messages.wording import counted
 from ptxlint.model.declarations import declared_symbols
 from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand
-from ptxlint.wording import counted
 
 
 def _linkage(statement: Declaration | FunctionHeader) -> str:

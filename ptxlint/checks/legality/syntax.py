@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import HEADER, Rule, rule
+from ptxlint.messages.suggestions import rewrite
 from ptxlint.model.module import Module
 from ptxlint.problems import Edit, Fix, Problem, Span
 from ptxlint.syntax.outline import TRIVIA
 from ptxlint.syntax.trivia import blank_comments, non_ascii, strings
-from ptxlint.wording import rewrite
 
 _BYTE_ORDER_MARK = "\xef\xbb\xbf"
 _FALSE_SPACE = rf'"[^"\n]*"|(\v)|(?!\A)({_BYTE_ORDER_MARK})'  # It passes over strings.

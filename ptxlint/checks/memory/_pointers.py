@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from ptxlint.flow.listing import Listing, written_name
-from ptxlint.isa.match import Binding
+from ptxlint.isa.matching.match import Binding
 from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function, Module
 from ptxlint.model.shapes import Shape

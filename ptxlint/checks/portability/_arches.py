@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.legality.limits import shared_memory_faults, tightest_arch
-from ptxlint.isa.needs import OLDEST, unmet
+from ptxlint.isa.catalog import unmet
+from ptxlint.isa.tables.needs import OLDEST
 from ptxlint.isa.targets import Target, format_version
+from ptxlint.messages.wording import listing
+from ptxlint.model.feature_uses import Use, obstacles, retargeted
 from ptxlint.model.module import Module
-from ptxlint.portability import Use, obstacles, retargeted
 from ptxlint.problems import Problem, Span
-from ptxlint.wording import listing
 
 
 def arch_problems(module: Module) -> Iterator[Problem]:

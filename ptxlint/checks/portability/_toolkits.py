@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ptxlint.isa.targets import Version, format_version, parse_release
+from ptxlint.messages.suggestions import set_version
+from ptxlint.model.feature_uses import uses
 from ptxlint.model.module import Module
-from ptxlint.portability import uses
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.trivia import comments, non_ascii
-from ptxlint.wording import set_version
 
 
 def toolkit_problems(module: Module, cuda: str) -> Iterator[Problem]:

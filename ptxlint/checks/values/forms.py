@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
 from ptxlint.flow.listing import Listing
-from ptxlint.isa.needs import Need
+from ptxlint.isa.tables.needs import Need
 from ptxlint.isa.targets import Version
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape

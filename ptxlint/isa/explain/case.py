@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ptxlint.isa.forms import Form
-from ptxlint.isa.match import first_fit
-from ptxlint.isa.reading import Reading
-from ptxlint.isa.spelling import Words
+from ptxlint.isa.matching.match import first_fit
+from ptxlint.isa.matching.reading import Reading
 from ptxlint.isa.symbols import Names, Symbol
+from ptxlint.isa.tables.forms import Form
+from ptxlint.isa.tables.spelling import Words
+from ptxlint.messages.wording import all_names
 from ptxlint.problems import Related, Span
 from ptxlint.syntax.nodes import Instruction, Operand
-from ptxlint.wording import all_names
 
 _LONGEST_MNEMONIC = 36
 _SYMBOL_NOUNS = {

@@ -1,40 +1,38 @@
 """From an instruction that does not match to the problems that say why."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
-from ptxlint.isa.attempt import Attempt
-from ptxlint.isa.conditions import TableRule
-from ptxlint.isa.context import Context
 from ptxlint.isa.explain import neighbours
+from ptxlint.isa.explain.broken_rules import BrokenRule
+from ptxlint.isa.explain.candidates import Candidate
 from ptxlint.isa.explain.case import Case
-from ptxlint.isa.explain.choice import Choice
-from ptxlint.isa.explain.misspelling import Misspelling
-from ptxlint.isa.explain.modifiers import explain_misspelling
-from ptxlint.isa.explain.operands import MESSAGES
-from ptxlint.isa.explain.repairs import Repair, find_repairs
-from ptxlint.isa.explain.rules import BrokenRule
-from ptxlint.isa.explain.shapes import explain_count, explain_shape
-from ptxlint.isa.explain.site import Site
+from ptxlint.isa.explain.misfits.bad_operand import BadOperand
+from ptxlint.isa.explain.misfits.causes import MESSAGES
+from ptxlint.isa.explain.mnemonics.misspelling import Misspelling
+from ptxlint.isa.explain.mnemonics.modifiers import explain_misspelling
+from ptxlint.isa.explain.mnemonics.repairs import Repair, find_repairs
+from ptxlint.isa.explain.operand_lists import explain_count, explain_shape
+from ptxlint.isa.explain.phrases import clauses, respell, similar
 from ptxlint.isa.explain.terms import TermWords
-from ptxlint.isa.explain.wording import clauses, respell, similar
-from ptxlint.isa.forms import Form
-from ptxlint.isa.match import Match, is_predicate
-from ptxlint.isa.operands import NAMED_PLACES
-from ptxlint.isa.reading import Reading, ignored_words
-from ptxlint.isa.spelling import MOST_MODIFIERS, Words
+from ptxlint.isa.matching.attempt import Attempt
+from ptxlint.isa.matching.fitting import NAMED_PLACES
+from ptxlint.isa.matching.match import Match, is_predicate
+from ptxlint.isa.matching.reading import Reading, Readings, ignored_words
 from ptxlint.isa.symbols import Names, Symbol
+from ptxlint.isa.tables.conditions import TableRule
+from ptxlint.isa.tables.context import Context
+from ptxlint.isa.tables.forms import Form
+from ptxlint.isa.tables.loading import Tables
+from ptxlint.isa.tables.spelling import MOST_MODIFIERS, Words
+from ptxlint.messages.suggestions import rewrite
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Instruction, Operand
-from ptxlint.wording import rewrite
-
-if TYPE_CHECKING:
-    from ptxlint.isa.catalog import Isa
 
 
 class Explainer:
-    def __init__(self, isa: "Isa") -> None:
-        self._isa = isa
+    def __init__(self, tables: Tables, readings: Readings) -> None:
+        self._tables = tables
+        self._readings = readings
         self._repairs: dict[tuple[str, Words], list[Repair]] = {}
         self._similar_opcodes: dict[str, list[str]] = {}
 
@@ -49,7 +47,7 @@ class Explainer:
         case = Case(instruction, names, symbols)
         guard = instruction.guard
         problems = [_bad_guard(case, guard)] if guard and not is_predicate(guard, symbols) else []
-        if not self._isa.tables.names(case.opcode):
+        if not self._tables.names(case.opcode):
             # Its operands may be anything, so their names are not reported.
             return (*problems, self._unknown_opcode(case))
         if match.form is None:
@@ -62,11 +60,11 @@ class Explainer:
     def _unknown_opcode(self, case: Case) -> Problem:
         text, span = case.instruction.opcode
         problem = Problem(span, f"unknown instruction `{text}`", rule="unknown-opcode")
-        if advised := self._isa.common.foreign.advise(problem, "opcodes", text):
+        if advised := self._tables.common.foreign.advise(problem, "opcodes", text):
             fits = advised.fix and self._fits(case, advised.fix.edits[0].text, case.words)
             return advised if fits else advised._replace(fix=None)
         if text not in self._similar_opcodes:
-            self._similar_opcodes[text] = similar(text, self._isa.opcodes())
+            self._similar_opcodes[text] = similar(text, self._tables.opcodes())
         guesses = self._similar_opcodes[text]
         fitting = (it for it in guesses if self._fits(case, it, case.words))
         # If the rest of the statement does not bear a guess out, it must have the same letters.
@@ -77,13 +75,13 @@ class Explainer:
         return problem._replace(message=message, fix=rewrite(span, guess))
 
     def _fits(self, case: Case, opcode: str, words: Words) -> bool:
-        return any(map(case.fits, self._isa.readings(opcode, words, len(words))))
+        return any(map(case.fits, self._readings(opcode, words, len(words))))
 
     def _mismatch(self, case: Case) -> Problem:
         if len(case.words) > MOST_MODIFIERS:
             message = f"`{case.opcode}` has {len(case.words)} modifiers, far more than it takes"
             return Problem(case.instruction.opcode.span, message, rule="illegal-modifier")
-        readings = self._isa.readings(case.opcode, case.words, case.instruction.joined)
+        readings = self._readings(case.opcode, case.words, case.instruction.joined)
         return self._wrong_use(case, readings) if readings else self._misspelt(case)
 
     def _misspelt(self, case: Case) -> Problem:
@@ -92,25 +90,25 @@ class Explainer:
         if key not in self._repairs:
             self._repairs[key] = find_repairs(forms, case.words, ignored_words(forms, case.words))
         fault = Misspelling(case, forms, self._repairs[key])
-        return explain_misspelling(fault, self._isa.tables.has_modifier)
+        return explain_misspelling(fault, self._tables.has_modifier)
 
     def _forms_for(self, case: Case) -> list[Form]:
         """The forms of the opcode, or of its second word if that has a table."""
-        names = self._isa.tables.names_for(case.opcode, case.words[0]) if case.words else []
+        names = self._tables.names_for(case.opcode, case.words[0]) if case.words else []
         if names and names[0] != case.opcode:
-            return self._isa.tables.forms(names[0])
-        return self._isa.forms(case.opcode)
+            return self._tables.forms(names[0])
+        return self._tables.all_forms(case.opcode)
 
     def _wrong_use(self, case: Case, readings: list[Reading]) -> Problem:
         """The mnemonic spells a form, but breaks its rules or has the wrong operands."""
         fewest = min(len(reading.broken) for reading in readings)
-        choices = [
-            Choice(case, reading, layout)
+        candidates = [
+            Candidate(case, reading, layout)
             for reading in readings
             if len(reading.broken) == fewest
             for layout in reading.form.layouts
         ]
-        best = min(choices, key=lambda choice: choice.distance)
+        best = min(candidates, key=lambda candidate: candidate.distance)
         if fewest:
             reading, rule = best.reading, best.reading.broken[0]
             problem = self._broken_rule(case, reading, reading.bare, rule)
@@ -118,7 +116,7 @@ class Explainer:
         if not best.has_right_count:
             if half_updated := self._half_updated(case, best.reading):
                 return half_updated
-            possible = [it for it in choices if it.is_possible] or choices
+            possible = [it for it in candidates if it.is_possible] or candidates
             listed = [it for it in possible if not it.reading.form.undocumented] or possible
             return explain_count(case, [(it.reading, it.layout) for it in listed])
         if best.attempt is None:
@@ -142,8 +140,8 @@ class Explainer:
     def _wrong_operand(self, case: Case, attempt: Attempt) -> Problem:
         if attempt.broken:
             return self._broken_rule(case, attempt.reading, attempt.context, attempt.broken[0])
-        site = Site(case, attempt, next(iter(attempt.misfits)))
-        return self._suggest(case, MESSAGES[site.misfit.cause](site), neighbours.for_misfit(site))
+        bad = BadOperand(case, attempt, next(iter(attempt.misfits)))
+        return self._suggest(case, MESSAGES[bad.misfit.cause](bad), neighbours.for_misfit(bad))
 
     def _broken_rule(
         self, case: Case, reading: Reading, context: Context, rule: TableRule

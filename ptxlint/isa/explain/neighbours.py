@@ -2,22 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 
-from ptxlint.isa.conditions import TableRule
-from ptxlint.isa.explain.site import Site
-from ptxlint.isa.reading import Reading
-from ptxlint.isa.spelling import Words
-from ptxlint.isa.vectors import vector_length
+from ptxlint.isa.explain.misfits.bad_operand import BadOperand
+from ptxlint.isa.matching.reading import Reading
+from ptxlint.isa.matching.vectors import vector_length
+from ptxlint.isa.tables.conditions import TableRule
+from ptxlint.isa.tables.spelling import Words
 
 
-def for_misfit(site: Site) -> Iterator[Words]:
-    reading, cause = site.attempt.reading, site.misfit.cause
-    if cause == "type" and len(site.attempt.misfits) > 1:
+def for_misfit(bad: BadOperand) -> Iterator[Words]:
+    reading, cause = bad.attempt.reading, bad.misfit.cause
+    if cause == "type" and len(bad.attempt.misfits) > 1:
         # With several operands wrong, the fault is more likely in the instruction's type.
         yield from _with_other_types(reading)
     elif cause == "space":
-        yield from _with(reading, [site.facts.space])
+        yield from _with(reading, [bad.facts.space])
     elif cause == "length":
-        yield from _with(reading, [f"v{vector_length(site.operand, site.attempt.context)}"])
+        yield from _with(reading, [f"v{vector_length(bad.operand, bad.attempt.context)}"])
 
 
 def for_rule(reading: Reading, rule: TableRule) -> Iterator[Words]:

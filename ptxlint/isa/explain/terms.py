@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from ptxlint.isa.conditions import Comparison, OneOf, Presence, Term
-from ptxlint.isa.context import SHAPE_LETTERS, Context
 from ptxlint.isa.explain.case import Case
-from ptxlint.isa.explain.wording import dotted, ordinal
-from ptxlint.isa.reading import Reading, written_words
-from ptxlint.wording import series
+from ptxlint.isa.explain.phrases import dotted, ordinal
+from ptxlint.isa.matching.reading import Reading, written_words
+from ptxlint.isa.tables.conditions import Comparison, OneOf, Presence, Term
+from ptxlint.isa.tables.context import SHAPE_LETTERS, Context
+from ptxlint.messages.wording import series
 
 _RELATIONS = {
     "==": "the same as",

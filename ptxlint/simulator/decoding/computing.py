@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ptxlint.flow.arithmetic import Bits, Operation, scrambled, signed, wrapped
 from ptxlint.flow.formulas import CONVERSIONS, Formula, Formulas
 from ptxlint.flow.listing import Listing
-from ptxlint.isa.types import INTEGER_KINDS
+from ptxlint.isa.tables.types import INTEGER_KINDS
 from ptxlint.model.shapes import Session, Shape
 from ptxlint.simulator.inputs import SMALL_DATA
 from ptxlint.simulator.ops import Op, Source

@@ -16,6 +16,7 @@ from ptxlint.inputs.hosts.fragments.reach import Reach
 from ptxlint.inputs.hosts.templates.asm import LLVM_REGISTERS, TO_SHARED, Asm, Constraint
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.targets import Platform
+from ptxlint.messages.suggestions import rewrite
 from ptxlint.model.instructions import Instruction
 from ptxlint.model.module import Function, Module
 from ptxlint.model.reader import read_fragment
@@ -24,7 +25,6 @@ from ptxlint.model.shapes import Session
 from ptxlint.problems import Fix, Span
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments, comments
-from ptxlint.wording import rewrite
 
 _SIGNS_OF_CUDA = ("__CUDA", "__device__", "__global__")
 _SIGNS_OF_DSL = ("cuda", "CUDA", "cutlass", "nvvm", "ptx", "PTX")

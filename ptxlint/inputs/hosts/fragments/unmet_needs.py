@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.inputs.hosts.fragments.reach import Reach
-from ptxlint.isa.needs import Need, unmet
+from ptxlint.isa.catalog import unmet
+from ptxlint.isa.tables.needs import Need
 from ptxlint.isa.targets import Platform, Target, format_version
+from ptxlint.messages.wording import listing
 from ptxlint.model.instructions import Instruction
 from ptxlint.problems import Problem
-from ptxlint.wording import listing
 
 
 def build_problems(fragment: Fragment) -> Iterator[Problem]:

@@ -1,0 +1,1 @@
+"""Messages for an operand that does not fit its form."""

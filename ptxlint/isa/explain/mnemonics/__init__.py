@@ -1,0 +1,1 @@
+"""Messages for an opcode and modifiers that spell no form."""

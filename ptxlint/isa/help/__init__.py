@@ -1,0 +1,1 @@
+"""The tables in words, for `--explain OPCODE`, hover and completion."""

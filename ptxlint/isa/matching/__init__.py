@@ -1,0 +1,1 @@
+"""Finds the form that an instruction's modifiers and operands fit."""

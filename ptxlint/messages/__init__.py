@@ -1,0 +1,1 @@
+"""Helpers for writing the messages and fixes of problems."""
