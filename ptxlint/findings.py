@@ -28,14 +28,15 @@ class Repair(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Another place in the same file that explains a finding."""
+    """Another place that explains a finding."""
 
     line: int
     column: int
     end_line: int
     end_column: int
     message: str
-    snippet: Snippet
+    snippet: Snippet | None
+    path: str
 
 
 class Origin(NamedTuple):
@@ -69,10 +70,17 @@ class Finding(NamedTuple):
         text = f"{self.path}:{self.line}:{self.column}: {self.severity}[{self.rule}]: "
         return text + self.message + (f" (from {self.origin})" if self.origin else "")
 
+    def as_place(self, message: str) -> Place:
+        region = self.line, self.column, self.end_line, self.end_column
+        return Place(*region, message, self.snippet, self.path)
+
     @property
     def details(self) -> list[str]:
         """All that follows the message, for a format that has no field for it."""
-        lines = [f"line {place.line}: {place.message}" for place in self.related]
+        lines = [
+            f"{'line ' if it.path == self.path else it.path + ':'}{it.line}: {it.message}"
+            for it in self.related
+        ]
         if self.origin:
             lines.append(f"compiled from {self.origin}")
         if self.help:

@@ -5,7 +5,7 @@ Only the display is folded. Suppressions, baselines, fixes and programs get each
 
 from collections.abc import Iterator, Sequence
 
-from ptxlint.findings import Finding, Place
+from ptxlint.findings import Finding
 
 # These faults are usually latent, and a file that has many was written that way throughout.
 # Up to these many are shown one by one.
@@ -35,11 +35,7 @@ def folded(findings: Sequence[Finding]) -> list[Finding]:
     shown = dict(enumerate(findings))
     for start, *rest in repeats(findings):
         first, others = shown[start], [shown.pop(index) for index in rest]
-        places = (
-            Place(it.line, it.column, it.end_line, it.end_column, "also here", it.snippet)
-            for it in others
-            if it.snippet
-        )
+        places = (it.as_place("also here") for it in others)
         shown[start] = first._replace(
             message=f"{first.message} (the first of {len(rest) + 1} such statements in this file)",
             related=(*first.related, *places),

@@ -20,6 +20,7 @@ from ptxlint.syntax.source import Source
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
     from ptxlint.linting.hosts import HostChecker, HostResult
+    from ptxlint.linting.locating import LineMap
 
 SUPPRESSION_MARK = "ptxlint:"
 
@@ -37,13 +38,13 @@ class Checked:
         self.rules = engine.rules
         self.asm_checked = self.asm_skipped = 0
 
-    def findings(self, path: str) -> list["Finding"]:
+    def findings(self, path: str, lines: "LineMap | None" = None) -> list["Finding"]:
         """A finding for each of `problems`, in the same order."""
         if not self.problems:
             return []
         from ptxlint.linting.locating import Locator
 
-        locator = Locator(path, self.source, self.module)
+        locator = Locator(path, self.source, self.module, lines)
         return [locator.finding(it, self.rules[it.rule].severity) for it in self.problems]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 
 from ptxlint.findings import Finding, Origin, Place, Repair, Replacement, Snippet
 from ptxlint.linting.identity import Identities
@@ -12,49 +13,69 @@ from ptxlint.syntax.trivia import blank_comments
 
 _REACH = 120  # The bytes of a long line that a snippet shows on each side of a place's start.
 _LONGEST_MESSAGE = 1000
+_QUOTED_LINE = re.compile(r"\bline (\d{1,9})\b")
+
+# For a line of the checked text, the path and the line under which the user knows it.
+LineMap = Callable[[int], tuple[str, int]]
 
 
 class Locator:
     """`module` is the file's model, if the file is PTX."""
 
-    def __init__(self, path: str, source: Source, module: Module | None = None) -> None:
+    def __init__(
+        self, path: str, source: Source, module: Module | None = None, lines: LineMap | None = None
+    ) -> None:
         self._path = path
         self._source = source
+        self._lines = lines or (lambda line: (path, line))
         self._origins = _Origins(module) if module and ".loc" in source.text else None
         self._identities = Identities(source, module)
 
     def finding(self, problem: Problem, severity: Severity) -> Finding:
         span, message, advice, fix, related, rule = problem
-        region = self._region(span)
-        fields = (
-            self._path,
+        path, region = self._region(span)
+        return Finding(
+            path,
             *region,
             rule,
             severity,
-            _shortened(message),
-            advice and _shortened(advice),
-            fix and self._repair(fix),
-            tuple(map(self._place, related)) if related else (),
+            self._words(message, path),
+            advice and self._words(advice, path),
+            self._repair(fix) if fix and path == self._path else None,
+            tuple(map(self._place, related)),
             self._origins.at(span.start) if self._origins else None,
-            self._snippet(span, region[0]),
+            self._snippet(span),
             self._identities.code_at(span),
         )
-        return record(Finding, fields)
 
-    def _region(self, span: Span) -> tuple[int, int, int, int]:
-        return self._source.position(span.start) + self._source.position(span.end)
+    def _region(self, span: Span) -> tuple[str, tuple[int, int, int, int]]:
+        (line, column), (end_line, end_column) = map(self._source.position, span)
+        path, shown = self._lines(line)
+        return path, (shown, column, shown + end_line - line, end_column)
+
+    def _words(self, text: str, own_path: str) -> str:
+        """A message may quote a line by its number."""
+
+        def renumbered(quoted: re.Match[str]) -> str:
+            path, line = self._lines(int(quoted[1]))
+            return f"line {line}" if path == own_path else f"line {line} of {path}"
+
+        return _shortened(_QUOTED_LINE.sub(renumbered, text))
 
     def _place(self, related: Related) -> Place:
-        region = self._region(related.span)
-        return Place(*region, _shortened(related.message), self._snippet(related.span, region[0]))
+        path, region = self._region(related.span)
+        return Place(*region, self._words(related.message, path), self._snippet(related.span), path)
 
-    def _repair(self, fix: Fix) -> Repair:
-        edits = [Replacement(*self._region(span), decoded(text)) for span, text in fix.edits]
-        return Repair(_shortened(fix.title), fix.safe, tuple(edits))
+    def _repair(self, fix: Fix) -> Repair | None:
+        edits = [(*self._region(span), decoded(text)) for span, text in fix.edits]
+        if any(path != self._path for path, _, _ in edits):
+            return None
+        replacements = tuple(Replacement(*region, text) for _, region, text in edits)
+        return Repair(_shortened(fix.title), fix.safe, replacements)
 
-    def _snippet(self, span: Span, line: int) -> Snippet:
+    def _snippet(self, span: Span) -> Snippet:
         text = self._source.text
-        first, last = self._source.line_span(line)
+        first, last = self._source.line_span(self._source.line_of(span.start))
         start = _clamped(span.start, first, last)
         opening = closing = ""
         if start - first > _REACH:

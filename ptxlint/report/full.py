@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from unicodedata import combining, east_asian_width
 
-from ptxlint.findings import Finding, Snippet
+from ptxlint.findings import Finding, Place
 from ptxlint.messages.wording import printable
 from ptxlint.report import Report
 from ptxlint.report._style import Style
-
-_Mark = tuple[int, Snippet, str, str]  # A line's number and text, the role, and a label.
 
 
 def render(report: Report) -> Iterator[str]:
@@ -18,33 +16,40 @@ def render(report: Report) -> Iterator[str]:
 
 
 def _lines(finding: Finding, style: Style) -> Iterator[str]:
-    marks: list[_Mark] = [(it.line, it.snippet, "frame", it.message) for it in finding.related]
-    if finding.snippet:
-        marks.insert(0, (finding.line, finding.snippet, finding.severity, ""))
-    marks.sort(key=lambda mark: mark[0])
-    margin = " " * len(str(marks[-1][0] if marks else finding.line))
     label = style(finding.severity, f"{finding.severity}[{finding.rule}]")
     yield label + style("strong", f": {printable(finding.message)}")
-    place = f"{printable(finding.path)}:{finding.line}:{finding.column}"
-    yield f"{margin}{style('frame', '-->')} {place}"
-    yield from _source_lines(marks, margin, style)
+    main = finding.as_place("")
+    by_path = {main.path: [main]}
+    for place in finding.related:
+        if place.snippet:
+            by_path.setdefault(place.path, []).append(place)
+    margin = " " * len(str(max(it.line for places in by_path.values() for it in places)))
+    for path, places in by_path.items():
+        arrow = style("frame", "-->" if path == main.path else ":::")
+        yield f"{margin}{arrow} {printable(path)}:{places[0].line}:{places[0].column}"
+        marks = [(it, finding.severity if it is main else "frame") for it in places]
+        yield from _source_lines(sorted(marks, key=lambda it: it[0].line), margin, style)
     for title, text in _footnotes(finding):
         yield f"{margin} {style('frame', '=')} {style('strong', title)}: {printable(text)}"
 
 
-def _source_lines(marks: list[_Mark], margin: str, style: Style) -> Iterator[str]:
+def _source_lines(marks: list[tuple[Place, str]], margin: str, style: Style) -> Iterator[str]:
+    """Each mark is a place, and the role that gives its colour."""
     bar = style("frame", f"{margin} |")
-    if marks:
-        yield bar
     shown: tuple[int, str] | None = None
-    for line, (text, start, end), role, label in marks:
-        if shown and line > shown[0] + 1:
+    for place, role in marks:
+        if not place.snippet:
+            continue
+        line, (text, start, end) = place.line, place.snippet
+        if not shown:
+            yield bar
+        elif line > shown[0] + 1:
             yield style("frame", "...")
         if shown != (line, text):
             yield f"{style('frame', f'{line:>{len(margin)}} |')} {_visible(text)}".rstrip()
         shown = line, text
         underline = ("-" if role == "frame" else "^") * max(1, _width(text[start:end]))
-        note = f"{underline} {printable(label)}".rstrip()
+        note = f"{underline} {printable(place.message)}".rstrip()
         yield f"{bar} {' ' * _width(text[:start])}{style(role, note)}"
 
 

@@ -21,7 +21,9 @@ def _entry(finding: Finding) -> dict[str, Any]:
         "message": finding.message,
         "help": finding.help,
         "fix": finding.fix and _fix(finding.fix),
-        "related": [{**_region(place), "message": place.message} for place in finding.related],
+        "related": [
+            {"path": it.path, **_region(it), "message": it.message} for it in finding.related
+        ],
         "origin": finding.origin and finding.origin._asdict(),
     }
 

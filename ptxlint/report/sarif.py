@@ -24,8 +24,6 @@ _Json = dict[str, Any]
 
 def render(report: Report) -> Iterator[str]:
     paths = RepositoryPaths()
-    named = {it.path for it in report.findings} | {path for path, _ in report.failures}
-    artifacts = {path: {"uri": _uri(paths[path])} for path in named}
     levels = {finding.rule: finding.severity for finding in report.findings}
     rules = [_rule(name, level, report.explanations.get(name)) for name, level in levels.items()]
     indices = {name: index for index, name in enumerate(levels)}
@@ -40,7 +38,7 @@ def render(report: Report) -> Iterator[str]:
         {
             "level": "error",
             "message": _message(reason),
-            "locations": [{"physicalLocation": {"artifactLocation": artifacts[path]}}],
+            "locations": [{"physicalLocation": {"artifactLocation": _artifact(paths[path])}}],
         }
         for path, reason in report.failures
     ] + [{"level": "warning", "message": _message(it)} for it in report.warnings]
@@ -54,15 +52,15 @@ def render(report: Report) -> Iterator[str]:
         ],
         "columnKind": "unicodeCodePoints",
         "results": [
-            _result(finding, artifacts[finding.path], indices[finding.rule], digest)
+            _result(finding, paths, indices[finding.rule], digest)
             for finding, digest in results[:_MOST_RESULTS]
         ],
     }
     yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}) + "\n"
 
 
-def _uri(path: str) -> str:
-    return Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
+def _artifact(path: str) -> _Json:
+    return {"uri": Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))}
 
 
 def _message(*lines: str) -> _Json:
@@ -84,27 +82,28 @@ def _rule(name: str, level: str, explanation: str | None) -> _Json:
     }
 
 
-def _result(finding: Finding, artifact: _Json, rule_index: int, digest: str) -> _Json:
+def _result(finding: Finding, paths: RepositoryPaths, rule_index: int, digest: str) -> _Json:
     result: _Json = {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": finding.severity,
         "message": _message(finding.message, *finding.details),
-        "locations": [_location(finding, artifact)],
+        "locations": [_location(finding, paths)],
         # upload-sarif adds `primaryLocationLineHash`, and warns of any value but its own.
         "partialFingerprints": {"statementHash/v1": digest},
     }
     if finding.related:
         result["relatedLocations"] = [
-            {"id": index, "message": _message(place.message), **_location(place, artifact)}
+            {"id": index, "message": _message(place.message), **_location(place, paths)}
             for index, place in enumerate(finding.related)
         ]
     if finding.fix:
-        result["fixes"] = [_fix(finding.fix, artifact)]
+        result["fixes"] = [_fix(finding.fix, _artifact(paths[finding.path]))]
     return result
 
 
-def _location(place: Finding | Place, artifact: _Json) -> _Json:
+def _location(place: Finding | Place, paths: RepositoryPaths) -> _Json:
+    artifact = _artifact(paths[place.path])
     return {"physicalLocation": {"artifactLocation": artifact, "region": _region(place)}}
 
 
