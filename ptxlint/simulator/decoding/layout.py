@@ -9,7 +9,7 @@ from ptxlint.model.module import Function
 from ptxlint.simulator.decoding import calls
 from ptxlint.simulator.decoding.branching import Branch, Loop, LoopFacts, abort, branch_step
 from ptxlint.simulator.decoding.instructions import InstructionDecoder
-from ptxlint.simulator.decoding.slicing import Slice
+from ptxlint.simulator.decoding.slicing import slice_of
 from ptxlint.simulator.inputs import Extent
 from ptxlint.simulator.ops import Op
 from ptxlint.simulator.program import Program
@@ -46,7 +46,7 @@ class _Layout:
         self.program = program
         self._function = function = program.function
         self._listing, self._flow = function.once(Listing), function.once(ControlFlow)
-        self._slice = Slice(function, extent)
+        self._slice = slice_of(function, extent)
         self._decoder = InstructionDecoder(program, self._slice)
         self._steps = program.steps
         self._entries: dict[int, int] = {}  # The first step of each block.

@@ -73,7 +73,7 @@ class Slice:
         self._traits = function.module.session.once(TraitTable)
         self._uses = function.module.session.once(_UseTable)
         self.is_whole = extent == "whole"
-        self.loop_tests = self._loop_tests()
+        self.loop_tests = function.once(_loop_tests)
         self.kept: set[int] = set()
         self.valued: set[int] = set()
         self.calls = [it for it in listing.with_effect("call") if self._is_eventful(it)]
@@ -87,21 +87,6 @@ class Slice:
         elif extent == "faults":
             outputs = [] if function.is_kernel else [_SHARED, _LOCAL, *result_names(function)]
             self._grow(self._roots(), outputs)
-
-    def _loop_tests(self) -> set[int]:
-        """The comparisons that decide whether a loop goes on."""
-        flow, listing, loops = self._flow, self._listing, self._function.once(Loops)
-        writers = self._function.once(Definitions).writers
-        exits = [it for it in loops.innermost if it < flow.exit and loops.way_out(it) is not None]
-        pending = list(map(flow.last, exits))
-        found = set(pending)
-        for index in pending:
-            shape, words = listing.shapes[index], listing.words[index]
-            leaves = [it for it in registers_of(shape)[0] if facts_of(shape, it).type == "pred"]
-            fresh = {it for leaf in leaves for it in writers.get(words[leaf.word], ())} - found
-            pending += fresh
-            found |= fresh
-        return found
 
     def _is_eventful(self, call: int) -> bool:
         callee = self._function.once(callees).get(call)
@@ -185,6 +170,33 @@ class Slice:
                     keep(index, True)
             roots = flow.deciders(set(map(flow.block_of, fresh)), covered)
             fresh.clear()
+
+
+def _loop_tests(function: Function) -> set[int]:
+    """The comparisons that decide whether a loop goes on."""
+    flow, listing, loops = function.once(ControlFlow), function.once(Listing), function.once(Loops)
+    writers = function.once(Definitions).writers
+    exits = [it for it in loops.innermost if it < flow.exit and loops.way_out(it) is not None]
+    pending = list(map(flow.last, exits))
+    found = set(pending)
+    for index in pending:
+        shape, words = listing.shapes[index], listing.words[index]
+        leaves = [it for it in registers_of(shape)[0] if facts_of(shape, it).type == "pred"]
+        fresh = {it for leaf in leaves for it in writers.get(words[leaf.word], ())} - found
+        pending += fresh
+        found |= fresh
+    return found
+
+
+def slice_of(function: Function, extent: Extent) -> Slice:
+    slices = function.once(_slices)
+    if extent not in slices:
+        slices[extent] = Slice(function, extent)
+    return slices[extent]
+
+
+def _slices(_function: Function) -> dict[Extent, Slice]:
+    return {}
 
 
 def held_registers(listing: Listing, index: int) -> list[str]:

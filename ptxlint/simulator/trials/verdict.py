@@ -4,8 +4,11 @@ A block that is too large collides or overruns, and one that is too small leaves
 So a correct kernel shows its own launch, and the search stops there.
 """
 
+from collections.abc import Hashable
+
 from ptxlint.model.launches import Dimensions
-from ptxlint.model.module import Function
+from ptxlint.model.module import Function, Module
+from ptxlint.simulator.decoding.fingerprint import fingerprint
 from ptxlint.simulator.decoding.layout import forget_programs, program_of
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.state import Fault
@@ -27,11 +30,20 @@ class Verdict:
         self.witnesses: list[Witness] = []
         self.shortfall = ""
         self.has_assumed_sizes = False
-        blocks = [given] if given else plausible_blocks(program_of(function))
+        # What is called may differ under equal names, and so may all that lies outside the slice.
+        key, cleared = None, function.module.once(_cleared)
+        if function.is_kernel and "call" not in function.triggers:
+            most = declared_block(function, "maxntid")
+            key = runner.parameters.launch, given, most, fingerprint(function)
+        if key in cleared:
+            return
         try:
-            self._decide(blocks)
+            self._decide([given] if given else plausible_blocks(program_of(function)))
         except OutOfBudget:
             self.shortfall = "too many launches would have to be tried"
+        is_sliced = all(it.inputs.extent != "whole" for it in runner.machines)
+        if key and is_sliced and not self.witnesses and not self.shortfall:
+            cleared.add(key)
         for machine in runner.machines:
             machine.discard()
         forget_programs(function)
@@ -83,6 +95,11 @@ class Verdict:
         if not any(map(_is_race, best.witnesses)):
             best.vary()
         return best
+
+
+def _cleared(_module: Module) -> set[Hashable]:
+    """The launches and fingerprints of the kernels in which no fault was found."""
+    return set()
 
 
 def _places(fault: Fault) -> set[tuple[str, Function, int]]:
