@@ -48,6 +48,7 @@ class Machine(Analysable):
         self.parameters = parameters
         self.inputs = inputs
         self.budget = budget
+        self.reserve = budget * 2 // 3  # What is kept for the code that follows a long loop.
         self.tags = program.tags
         self.threads = prod(inputs.block)
         self.live = Lanes(np.ones(self.threads, bool))

@@ -48,6 +48,8 @@ def locate(group: Group, op: Op, name: str) -> tuple[str, Bits, int]:
         address, grade = address + position * (binding.bytes or 1), grade | position_grade
     flags, space = group.machine.use(group, op, grade), op.spaces.get(name, "")
     if space in ("", "param", "local"):
+        # Where the threads point into different state spaces, only the first one's is followed.
+        flags |= DATA * bool(flags & PRIVATE and flags & VARIABLES.all)
         return _space_at(group.lanes.of_first(address), flags), address, flags
     return space, address, flags
 

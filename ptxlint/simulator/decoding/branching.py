@@ -62,6 +62,9 @@ class Rounds:
 
     def __init__(self, _machine: Machine) -> None:
         self.counts: dict[tuple[Op, int], int] = {}
+        self.last: dict[
+            Op, int
+        ] = {}  # The round after which all threads leave a loop that is too long.
         self.gaps: dict[tuple[int, int], tuple[int, int]] = {}  # To the end, and the last stride.
         self.assertion = 0  # The flags of the last assertion's condition.
 
@@ -135,7 +138,7 @@ def branch_step(branch: Branch) -> Step:
         if branch.aborts_if is not None:
             group.machine.once(Rounds).assertion = flags
             holds = not branch.aborts_if if flags & DATA else holds
-        if branch.loop and _is_cut(group, op, branch.loop, flags, holds):
+        if branch.loop and _leaves_by_force(group, op, branch.loop, flags, holds):
             holds = branch.loop.leaves_if
         if type(holds) is np.ndarray or type(choice) is np.ndarray:
             return _diverge(group, branch, np.where(holds ^ branch.is_inverted, choice, -1), flags)
@@ -177,30 +180,41 @@ def _check_promise(group: Group, op: Op, one_way: Lanes) -> None:
             machine.report("uneven-branch", machine.event(group, op, own), absent=int(others[0]))
 
 
-def _is_cut(group: Group, op: Op, loop: Loop, flags: int, holds: Bits) -> bool:
-    """Whether to leave a loop that has gone on for long enough, and forget what it computes."""
-    machine = group.machine
-    counts, key = machine.once(Rounds).counts, (op, group.lanes.first)
+def _leaves_by_force(group: Group, op: Op, loop: Loop, flags: int, holds: Bits) -> bool:
+    """Count a round, and say whether the loop has gone on for long enough."""
+    machine, key = group.machine, (op, group.lanes.first)
+    counts, last_rounds = machine.once(Rounds).counts, machine.once(Rounds).last
     machine.loop_tests.add(op)
     machine.last_loop_test = Event(op, 0, 1)
     is_leaving = bool(group.lanes.of_first(holds)) == loop.leaves_if
     counts[key] = rounds = 0 if is_leaving else counts.get(key, 0) + 1
+    if rounds > 1 and machine.budget < machine.reserve:
+        last_rounds.setdefault(op, rounds)
     most = _DATA_ROUNDS if flags & DATA else _SIZE_ROUNDS if flags & GUESSED else _KNOWN_ROUNDS
-    if not rounds or rounds % most:
+    is_due = rounds and not rounds % most
+    if not is_due and rounds != last_rounds.get(op):
         return False
     slots, is_quiet, is_pipeline = loop.facts()
-    if not flags & GUESSED and not is_quiet:
-        return False
-    machine.shrink(flags, lambda size: size // 8)
-    if is_pipeline:
-        raise Stop("it cannot be told how many rounds its pipeline has")
+    if is_due and flags & GUESSED:
+        machine.shrink(flags, lambda size: size // 8)
+        if is_pipeline:
+            raise Stop("it cannot be told how many rounds its pipeline has")
+    elif not is_quiet:
+        if is_pipeline or rounds != last_rounds.get(op):
+            return False
+        machine.shortfall = "the later rounds of a long loop were left out"
     counts[key] = 0
     machine.has_strayed |= not is_quiet
+    _forget(group, slots)
+    return True
+
+
+def _forget(group: Group, slots: list[int]) -> None:
+    """The rounds that were left out would have written these registers."""
     for slot in slots:
         bits, grade = value = group.regs[slot]
-        is_untouched = value is machine.once(EntryRegisters)[group.program][slot]
+        is_untouched = value is group.machine.once(EntryRegisters)[group.program][slot]
         group.regs[slot] = bits, (grade & ~UNDEFINED.all if is_untouched else grade) | DATA
-    return True
 
 
 def abort(group: Group) -> bool:

@@ -1,5 +1,6 @@
 """The blocks with which a kernel may plausibly be launched, the likeliest first."""
 
+from itertools import product
 from math import isqrt, prod
 
 from ptxlint.flow.accesses import measure
@@ -50,7 +51,9 @@ def plausible_blocks(program: Program) -> list[Dimensions]:
     if "z" in axes:
         blocks += [*rows[:3], *shaped[:2], *rows[3:], *shaped]
     else:
-        blocks += shaped or rows
+        # A kernel that finds its place in an image by `%ntid` may run in one row or one column.
+        lines = [rows[0], (1, sizes[0], 1)] if "%ntid.y" in names else []
+        blocks += [*shaped[:2], *lines, *shaped[2:]] if shaped else rows
     return list(dict.fromkeys(blocks))
 
 
@@ -76,6 +79,9 @@ def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[in
     small = [it for stride in strides for it in (stride, stride // 2) if 0 < it < WARP_SIZE]
     if 1 < max(lengths, default=0) <= WARP_SIZE and not has_warps:
         small += [min(max(lengths), 16), max(lengths)]
+    # One thread may work on each row of a square tile.
+    if not has_warps:
+        small += [it for it in (16, 8) if {it * it, it * (it + 1), (it + 1) ** 2} & set(lengths)]
     return [*sizes[:3], *small[:1], *sizes[3:], *small[1:]]
 
 
@@ -120,7 +126,7 @@ def counts_warps(function: Function) -> bool:
     return has_registers or bool(function.once(_warp_axes))
 
 
-def _warp_axes(function: Function) -> set[object]:
+def _warp_axes(function: Function) -> set[str]:
     """The parts of `%tid` from which it first works out a warp or a lane."""
     listing, formulas = function.once(Listing), function.module.session.once(Formulas)
     for index in listing.computing(*_WARP_ARITHMETIC):
@@ -133,7 +139,7 @@ def _warp_axes(function: Function) -> set[object]:
     return set()
 
 
-def _thread_axes(function: Function, value: Value) -> set[object]:
+def _thread_axes(function: Function, value: Value) -> set[str]:
     """The parts of `%tid` that a value is made of, if it has no input or loop counter in it."""
     values, pending = function.once(Values), [value]
     for it in pending:
@@ -142,7 +148,7 @@ def _thread_axes(function: Function, value: Value) -> set[object]:
             return set()
         pending += values.inputs(it)
     is_rising = (function.once(Uniformity).of(value).step or 1) > 0
-    return {it.source for it in pending if is_rising} & {"%tid.x", "%tid.y"}
+    return {str(it.source) for it in pending if is_rising and it.source in ("%tid.x", "%tid.y")}
 
 
 def _shapes(
@@ -164,7 +170,8 @@ def _shapes(
     shapes += [(x, size // x, 1) for size in usual for x in _WIDTHS if x < size and not size % x]
     shapes += [(x, size // x, 1) for size in lengths for x in widths if x < size and not size % x]
     shapes += [(it, it, 1) for it in widths if it <= isqrt(MOST_THREADS)]
-    boxes = [(8, 8, 8), (8, 8, 4), (4, 4, 4), (16, 8, 8), (16, 4, 4), (32, 4, 2), (32, 4, 4)]
+    shapes += [(x, size // x, 1) for x in (2, 1) for size in usual]
+    boxes = [it for it in product((8, 4, 16, 32), (8, 4), (8, 4, 2)) if prod(it) in usual]
     return [*shapes[:2], *boxes * has_depth, *shapes[2:]]
 
 

@@ -5,6 +5,8 @@ So a correct kernel shows its own launch, and the search stops there.
 """
 
 from collections.abc import Hashable
+from contextlib import suppress
+from operator import ge
 
 from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function, Module
@@ -37,10 +39,7 @@ class Verdict:
             key = runner.parameters.launch, given, most, fingerprint(function)
         if key in cleared:
             return
-        try:
-            self._decide([given] if given else plausible_blocks(program_of(function)))
-        except OutOfBudget:
-            self.shortfall = "too many launches would have to be tried"
+        self._decide([given] if given else plausible_blocks(program_of(function)))
         is_sliced = all(it.inputs.extent != "whole" for it in runner.machines)
         if key and is_sliced and not self.witnesses and not self.shortfall:
             cleared.add(key)
@@ -51,48 +50,49 @@ class Verdict:
     def _decide(self, blocks: list[Dimensions]) -> None:
         best = self._search(blocks, fits_sizes=False)
         if best and overrun(best.machine) and best.machine.steering:
-            best = self._search([best.machine.inputs.block, *blocks], fits_sizes=True)
-        if best is None:
-            self.shortfall = "it traps in every block that was tried"
-            return
-        self.witnesses, self.shortfall = best.witnesses, best.machine.shortfall
+            # An overrun may come from a size that we chose, so it stands only if smaller ones agree.
+            best.witnesses = list(filter(_is_race, best.witnesses))
+            best = self._search([best.machine.inputs.block, *blocks], fits_sizes=True) or best
+        if best:
+            self.witnesses, self.shortfall = best.witnesses, best.machine.shortfall
+            self.has_assumed_sizes = bool(best.machine.steering | best.machine.placing)
         if self._runner.was_refused:
-            self.shortfall = self.shortfall or "not all sizes could be tried"
-        self.has_assumed_sizes = bool(best.machine.steering | best.machine.placing)
+            self.shortfall = self.shortfall or "too many launches would have to be tried"
+        elif best is None:
+            self.shortfall = "it traps in every block that was tried"
 
     def _search(self, blocks: list[Dimensions], fits_sizes: bool) -> Trial | None:
         """The trial to show, with only the witnesses that stand."""
         misfits: list[Trial] = []
         fitting: Trial | None = None
-        for block in dict.fromkeys(blocks):
-            trial = Trial(self._runner, block, fits_sizes)
-            if trial.machine.is_rejected:
-                continue
-            if trial.misfits:
-                misfits.append(trial)
-            elif not fitting and any(_is_too_small(trial, it) for it in misfits):
-                continue
-            elif fitting:
-                fitting.witnesses = [
-                    it for it in fitting.witnesses if not _excuses(trial, it.fault)
-                ]
-            else:
-                fitting = trial
-            if fitting and not (fitting.witnesses and self._runner.budget > 0):
-                break
-            if (
-                not fitting
-                and len(misfits) >= _ENOUGH
-                and any(map(_is_race, _common(misfits[0], misfits)))
-            ):
-                break
-        if fitting or not misfits:
-            return fitting
-        best = min(
-            misfits, key=lambda it: (not _common(it, misfits), _collides(it), len(it.witnesses))
-        )
+        with suppress(OutOfBudget):
+            for block in dict.fromkeys(blocks):
+                if any(_overruns_too(block, it) for it in misfits):
+                    continue
+                trial = Trial(self._runner, block, fits_sizes)
+                if trial.machine.is_rejected:
+                    continue
+                if trial.misfits:
+                    misfits.append(trial)
+                elif fitting:
+                    standing = [it for it in fitting.witnesses if not _excuses(trial, it.fault)]
+                    fitting.witnesses = standing
+                elif not any(_is_too_small(trial, it) for it in misfits):
+                    fitting = trial
+                if not fitting.witnesses if fitting else _has_certain_race(misfits):
+                    break
+        return fitting or (self._least_faulty(misfits) if misfits else None)
+
+    def _least_faulty(self, misfits: list[Trial]) -> Trial:
+        def rank(trial: Trial) -> tuple[bool, bool, int]:
+            return not _common(trial, misfits), _collides(trial), len(trial.witnesses)
+
+        best = min(misfits, key=rank)
         best.witnesses = _common(best, misfits) or best.witnesses
-        if not any(map(_is_race, best.witnesses)):
+        if self._runner.was_refused:
+            # A block that was not tried may avoid the others.
+            best.witnesses = list(filter(_is_race, _common(best, misfits))) * (len(misfits) > 1)
+        elif not any(map(_is_race, best.witnesses)):
             best.vary()
         return best
 
@@ -111,6 +111,16 @@ def _is_race(witness: Witness) -> bool:
     """Of a read and a write. Two writes that collide are the mark of a block that is too large."""
     facts = witness.fault.facts
     return "role" in facts and (facts["role"], facts["other_role"]) != ("write", "write")
+
+
+def _has_certain_race(misfits: list[Trial]) -> bool:
+    return len(misfits) >= _ENOUGH and any(map(_is_race, _common(misfits[0], misfits)))
+
+
+def _overruns_too(block: Dimensions, trial: Trial) -> bool:
+    """Whether a block has every thread of one that goes out of bounds with its first access."""
+    is_larger = all(map(ge, block, trial.machine.inputs.block))
+    return is_larger and any(it.fault.kind == "outside" for it in trial.witnesses)
 
 
 def _is_crowding(witness: Witness) -> bool:
