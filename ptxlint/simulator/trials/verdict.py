@@ -50,7 +50,7 @@ class Verdict:
     def _decide(self, blocks: list[Dimensions]) -> None:
         best = self._search(blocks, fits_sizes=False)
         if best and overrun(best.machine) and best.machine.steering:
-            # An overrun may come from a size that we chose, so it stands only if smaller ones agree.
+            # An overrun may come from a size that we chose, so smaller ones must show it too.
             best.witnesses = list(filter(_is_race, best.witnesses))
             best = self._search([best.machine.inputs.block, *blocks], fits_sizes=True) or best
         if best:
