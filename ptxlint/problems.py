@@ -65,7 +65,3 @@ class Problem(NamedTuple):
 
 class InputError(Exception):
     """The input cannot be checked at all; the message says why."""
-
-
-class WorkerError(Exception):
-    """A worker process died; the message says how."""

@@ -9,10 +9,10 @@ from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, complain, reason, say
 from ptxlint.inputs.discovery import EXCLUDED, PTX_SUFFIXES, Discovery, File
 from ptxlint.inputs.files import read_file, read_stream
-from ptxlint.problems import InputError, WorkerError
+from ptxlint.problems import InputError
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
-from ptxlint.project.workers import ordered_map, workers_for
+from ptxlint.project.workers import Workers
 
 R = TypeVar("R")
 STDIN = "-"
@@ -48,6 +48,7 @@ class Batch:
             exclude=options["exclude"] or (),
             extend_exclude=options["extend_exclude"] or (),
         )
+        self.workers = Workers(options["jobs"])
         name = options["stdin_filename"]
         self._paths: Sequence[str] = options["paths"] or [STDIN if name else os.curdir]
         self.stdin: bytes | None = None  # If it is read, `files` is it alone, or empty if excluded.
@@ -115,18 +116,21 @@ class Batch:
         self, work: Callable[[File, bytes], R], weight: Callable[[File], int] = lambda it: it.size
     ) -> list[tuple[File, R]]:
         """Apply `work`, which can be pickled, to each file. What it raises joins `failures`."""
-        total = sum(map(weight, self.files))
-        with Progress(len(self.files), total, quiet=self._options["quiet"]) as progress:
-            results = ordered_map(
+        files, weights = self.files, list(map(weight, self.files))
+        processes = min(len(files), self._options["jobs"] or self.workers.for_size(sum(weights)))
+        with Progress(len(files), sum(weights), quiet=self._options["quiet"]) as progress:
+            coming = self.workers.map(
                 _Guarded(work, self._content),
-                self.files,
-                workers_for(total, self._options["jobs"]),
-                weight=weight,
+                files,
+                processes,
+                weights,
+                if_killed=lambda: InputError("its process was killed, perhaps for lack of memory"),
                 on_done=lambda file: progress.advance(weight(file)),
             )
+            results = list(coming)
         done = []
         for file, result in zip(self.files, results, strict=True):
-            if isinstance(result, InputError | WorkerError):
+            if isinstance(result, InputError):
                 self.failures.append((file.path, str(result)))
             else:
                 done.append((file, result))

@@ -46,13 +46,12 @@ class Job:
         self._fixes: bool = options["fix"] or options["diff"]
         self._unsafe: bool = options["unsafe_fixes"]
         self._has_several = len(inputs.files) > 1
-        # Several files keep the workers busy by themselves.
-        self._jobs: int | None = 1 if self._has_several else options["jobs"]
+        self._workers = inputs.workers
         self.prints = inputs.stdin is not None and self._fixes and not options["diff"]
 
     def __call__(self, file: File, data: bytes) -> Outcome:
         checker = self.checkers.for_file(file.path, file.settings)
-        checked = checker.check(checker.source(data), self._outline, self._jobs)
+        checked = checker.check(checker.source(data), self._outline, self._workers)
         if self._fixes and (checked.problems or self.prints):
             outcome = self._fix(file.path, data, checker, checked)
         else:

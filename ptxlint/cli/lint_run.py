@@ -13,7 +13,6 @@ from ptxlint.inputs.discovery import PTX_SUFFIXES, File
 from ptxlint.inputs.hosts import CUDA_SUFFIXES, HOST_SUFFIXES
 from ptxlint.messages.wording import counted
 from ptxlint.problems import InputError
-from ptxlint.project.workers import cores_for
 from ptxlint.report import Report
 from ptxlint.syntax.source import Source
 
@@ -30,7 +29,7 @@ class LintRun:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._options = options
         self._inputs = Batch(options, flags(options), PTX_SUFFIXES + HOST_SUFFIXES)
-        outline = _start_outline(self._inputs, options["jobs"])
+        outline = _start_outline(self._inputs)
         from ptxlint.cli.lint_job import Job  # Imported while another core parses.
 
         self._job = Job(options, self._inputs, outline)
@@ -117,11 +116,11 @@ class LintRun:
         return {name: explanation(find(name)) for name in {it.rule for it in findings}}
 
 
-def _start_outline(inputs: Batch, jobs: int | None) -> "Iterator[Tree] | None":
+def _start_outline(inputs: Batch) -> "Iterator[Tree] | None":
     """Set other cores to parse the only file, if it is large PTX."""
     if len(inputs.files) != 1 or inputs.files[0].host_suffix:
         return None
-    cores = cores_for(inputs.files[0].size, jobs)
+    cores = inputs.workers.for_size(inputs.files[0].size)
     if cores < 2:
         return None
     from ptxlint.syntax.stretches import outline_trees

@@ -51,6 +51,8 @@ def is_completing(name: str) -> bool:
 def finish(action: Callable[[], int]) -> NoReturn:
     """End the process with the status that `action` returns, or that suits what it raises."""
     gc.disable()  # A run makes little garbage but many objects; see `Sweeper`.
+    # numpy's BLAS would start a thread for each core, which spin although we never call it.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     sys.setswitchinterval(_SECONDS_TO_SWITCH)
     for name in "stdout", "stderr":
         stream = getattr(sys, name)

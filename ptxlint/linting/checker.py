@@ -15,6 +15,7 @@ from ptxlint.model.reader import Outlined, read_module
 from ptxlint.model.shapes import Session
 from ptxlint.problems import GAP_RULES, Problem
 from ptxlint.project.settings import Settings
+from ptxlint.project.workers import Workers
 from ptxlint.syntax.source import Source
 
 if TYPE_CHECKING:
@@ -69,15 +70,15 @@ class Checker:
         return host_source(data, self.suffix) if self.suffix else Source(data)
 
     def check(
-        self, source: Source, outline: Outlined | None = None, jobs: int | None = 1
+        self, source: Source, outline: Outlined | None = None, workers: Workers | None = None
     ) -> Checked:
         """`outline` is that of a PTX text, if it is at hand. Raises `InputError`.
 
-        A large text is split over `jobs` processes; `None` is as many as pay.
+        The functions of a PTX text are shared with those of `workers` that are free.
         """
         if self.suffix is None:
             module = read_module(self.session, source, self.build, outline)
-            problems = check_split(self.engine, module, jobs)
+            problems = check_split(self.engine, module, workers)
             return self.conclude(source, _with_version_fix(problems, module), module)
         if not may_hold_asm(source.data, self.suffix):
             return Checked(source, None, [], self.engine)

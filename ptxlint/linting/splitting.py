@@ -1,29 +1,20 @@
-"""Checks one large file on several cores."""
+"""Checks one module on several cores."""
 
 from ptxlint.linting.engine import Engine, in_order, is_fatal
 from ptxlint.model.module import Function, Module
 from ptxlint.problems import Problem
-from ptxlint.project.workers import can_fork, cores_for
+from ptxlint.project.workers import Workers
 
 
-def check_split(engine: Engine, module: Module, jobs: int | None) -> list[Problem]:
-    """What `engine.check(module)` gives, on up to `jobs` processes."""
-    sizes = [function.span.end - function.span.start for function in module.functions]
-    processes = cores_for(sum(sizes), jobs)
-    # A spawned process would have to parse the file again.
-    if processes < 2 or not can_fork():
+def check_split(engine: Engine, module: Module, workers: Workers | None) -> list[Problem]:
+    """What `engine.check(module)` gives, with the help of any of `workers` that are free."""
+    if not workers or workers.count == 1 or not module.functions:
         return engine.check(module)
-    if 4 * max(sizes) > 3 * sum(sizes):
+    sizes = [function.span.end - function.span.start for function in module.functions]
+    processes = workers.for_size(sum(sizes))
+    if 4 * max(sizes) > 3 * sum(sizes):  # All that can be shared is the reading of that function.
         module.processes = processes
         return engine.check(module)
-    return _check_by_function(engine, module, sizes, processes)
-
-
-def _check_by_function(
-    engine: Engine, module: Module, sizes: list[int], processes: int
-) -> list[Problem]:
-    from ptxlint.project.forks import shared_map
-
     reads_callees = any(rule.severity != "error" for rule in engine.rules.values())
 
     def check(function: Function | None) -> tuple[list[Problem], bool]:
@@ -35,7 +26,7 @@ def _check_by_function(
         return result
 
     parts, weights = [None, *module.functions], [max(sizes), *sizes]
-    (problems, _), *results = shared_map(check, parts, processes, weights)
+    (problems, _), *results = workers.map(check, parts, processes, weights)
     if is_fatal(problems):
         return problems
     for function, (found, has_problems) in zip(module.functions, results, strict=True):

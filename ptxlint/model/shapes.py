@@ -17,6 +17,7 @@ from ptxlint.isa.targets import Platform
 from ptxlint.model.analysable import Analysable
 from ptxlint.model.codes import NUMBER_STARTS, UNDECLARED, Codebook, Codes
 from ptxlint.model.directives import Directives
+from ptxlint.project.workers import Workers
 from ptxlint.syntax import nodes
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.runs import Run, Spans, words_of
@@ -153,13 +154,11 @@ class LegalShapes:
 
 
 def _shared_keys(run: Run, codes: Codes, processes: int) -> Iterator[list[str]]:
-    from ptxlint.project.forks import shared_map
-
     def keys_of(portion: str | Spans) -> list[str]:
         return list(map(intern, codes.keys_of(run.code_of(portion))))  # Each is then pickled once.
 
     processes = min(processes, len(run.portions) // _PORTIONS_PER_PROCESS)
-    return shared_map(keys_of, run.portions, processes)
+    return Workers(processes).map(keys_of, run.portions, processes)
 
 
 def is_folded(key: str) -> bool:

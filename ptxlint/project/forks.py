@@ -1,89 +1,170 @@
-"""Shares the parts of one job with forks, which inherit all that is known of it."""
+"""Shares a map with copies of this process, which inherit all that it has read and imported.
 
+`concurrent.futures` would add more than a quarter to the time of a large file: its process pool
+is slow to import and to start, and cannot lend an idle core to a map inside a worker.
+"""
+
+import gc
 import os
-from _pickle import UnpicklingError, dump, load  # `pickle` takes three times as long to import.
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import ExitStack, suppress
-from typing import Generic, TypeVar
+import pickle
+import select
+import signal
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import BinaryIO, Generic, NoReturn, TypeVar
 
-from ptxlint.project.fork import Fork
-from ptxlint.project.workers import deal
-
-T = TypeVar("T")
 R = TypeVar("R")
 
-_MOST_TICKETS = 256  # Each is a byte, and they all fit in a pipe.
-_SIGKILL = 9
+_MOST_BATCHES = 256  # The number of each is one byte in a pipe.
+_SECONDS_BETWEEN_LOOKS = 0.1
 
 
-class _Tickets:
-    """A queue of items for each process. One that has emptied its own goes on to the others'."""
+class IdleCores:
+    """A pipe that holds a byte for each core that nobody uses, like the job server of `make`."""
 
-    def __init__(self, weights: list[int], queues: int, stack: ExitStack) -> None:
-        every, step = range(len(weights)), len(weights) // _MOST_TICKETS + 1
-        self._indices = [every[start : start + step] for start in every[::step]]
-        totals = [sum(weights[it.start : it.stop]) for it in self._indices]
-        self._pipes: list[int] = []
-        for queue in deal(totals, queues):
+    def __init__(self, count: int) -> None:
+        self._reading, self._writing = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        os.write(self._writing, bytes(count))
+
+    def take(self) -> bool:
+        with suppress(BlockingIOError):
+            return bool(os.read(self._reading, 1))
+        return False
+
+    def give_back(self) -> None:
+        os.write(self._writing, b"\0")
+
+    def close(self) -> None:
+        os.close(self._reading)
+        os.close(self._writing)
+
+
+def deal(weights: Sequence[int], hands: int) -> list[list[int]]:
+    """The indices of the weights, as a queue for each process to start on.
+
+    Neighbours stay together, since they tend to need the same tables and shapes. The lightest of
+    a queue come last, so that all processes finish together.
+    """
+    queues: list[list[int]] = [[] for _ in range(hands)]
+    before, total = 0, sum(weights) + 1
+    for index, weight in enumerate(weights):
+        queues[(before + weight // 2) * hands // total].append(index)
+        before += weight
+    return [sorted(queue, key=weights.__getitem__, reverse=True) for queue in queues]
+
+
+class ForkedMap(Generic[R]):
+    """Calls `work` with each key of `weights`. Processes take batches of them from shared pipes."""
+
+    def __init__(
+        self, work: Callable[[int], R], weights: Mapping[int, int], idle: IdleCores, cores: int
+    ) -> None:
+        self._work, self._idle = work, idle
+        indices, step = list(weights), len(weights) // _MOST_BATCHES + 1
+        self._batches = [indices[start : start + step] for start in range(0, len(indices), step)]
+        self._queues: list[int] = []
+        for queue in deal([sum(weights[it] for it in batch) for batch in self._batches], cores):
             reading, writing = os.pipe()
-            stack.callback(os.close, reading)
             os.write(writing, bytes(queue))
             os.close(writing)
-            self._pipes.append(reading)
+            self._queues.append(reading)
+        self._forks: dict[int, tuple[int, BinaryIO]] = {}  # By the pipe that brings its results.
+        self._poll = select.poll()
 
-    def take(self, queue: int) -> Iterator[int]:
-        for pipe in self._pipes[queue:] + self._pipes[:queue]:
-            while ticket := os.read(pipe, 1):
-                yield from self._indices[ticket[0]]
+    def results(self, wanted: Callable[[], int], waits: bool) -> Iterator[tuple[int, R]]:
+        """As they finish, less those of a fork that dies or raises. `wanted()` counts processes."""
+        while True:
+            batch = None if waits else self._take(0)
+            while len(self._forks) + (not waits) < wanted() and self._start_fork(waits):
+                pass
+            if batch:
+                yield from self._do(batch)
+            elif not self._forks:
+                return
+            for pipe, _ in self._poll.poll(0 if batch else None):
+                yield from self._receive(pipe)
 
+    def _take(self, own: int) -> list[int] | None:
+        """A batch from a process's own queue or, once that is empty, from another's."""
+        for queue in self._queues[own:] + self._queues[:own]:
+            if number := os.read(queue, 1):
+                return self._batches[number[0]]
+        return None
 
-class _Helper(Generic[R]):
-    def __init__(self, do_share: Callable[[], dict[int, R]], stack: ExitStack) -> None:
+    def _do(self, batch: list[int]) -> list[tuple[int, R]]:
+        return [(index, self._work(index)) for index in batch]
+
+    def _start_fork(self, waits: bool) -> bool:
+        if not self._idle.take():
+            return False
+        own, parent = len(self._forks) + (not waits), os.getpid()
+        if not (batch := self._take(own)):
+            self._idle.give_back()
+            return False
         reading, writing = os.pipe()
-        self._results = stack.enter_context(open(reading, "rb"))  # noqa: SIM115
+        try:
+            if not (pid := os.fork()):
+                os.close(reading)
+                self._serve(parent, own, batch, writing)
+        except OSError:  # The system has no process to spare.
+            os.close(reading)
+            if waits:
+                raise
+            return False  # Like a dead fork's, its batch is done last, by the caller.
+        finally:
+            os.close(writing)
+        self._forks[reading] = pid, open(reading, "rb")  # noqa: SIM115
+        self._poll.register(reading, select.POLLIN)
+        return True
 
-        def deliver() -> None:
-            self._results.close()
-            with pipe:
-                dump(do_share(), pipe, protocol=-1)
+    def _serve(self, parent: int, own: int, batch: list[int] | None, pipe: int) -> NoReturn:
+        try:
+            gc.freeze()  # A collection would touch, and so copy, all that is inherited.
+            _end_with(parent)
+            with open(pipe, "wb") as results:
+                while batch:
+                    pickle.dump(self._do(batch), results, pickle.HIGHEST_PROTOCOL)
+                    results.flush()
+                    batch = self._take(own)
+                self._idle.give_back()
+        finally:
+            os._exit(bool(batch))
 
-        with open(writing, "wb") as pipe:
-            fork = Fork(deliver)
-        stack.callback(fork.join)
-        stack.callback(fork.send, _SIGKILL)  # Callbacks run from the last.
+    def _receive(self, pipe: int) -> list[tuple[int, R]]:
+        try:
+            return list(pickle.load(self._forks[pipe][1]))
+        except (EOFError, pickle.UnpicklingError):
+            if self._join(pipe):  # It died, so another may start in its place.
+                self._idle.give_back()
+            return []
 
-    def results(self) -> dict[int, R]:
-        with suppress(EOFError, UnpicklingError):
-            return dict(load(self._results))
-        return {}
+    def _join(self, pipe: int) -> int:
+        """The fork's wait status. If SIGCHLD is ignored, the system has already reaped it."""
+        pid, results = self._forks.pop(pipe)
+        self._poll.unregister(pipe)
+        results.close()
+        with suppress(ChildProcessError):
+            return os.waitpid(pid, 0)[1]
+        return 0
+
+    def close(self) -> None:
+        for pipe, (pid, _) in list(self._forks.items()):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGTERM)
+            self._join(pipe)
+        for queue in self._queues:
+            os.close(queue)
 
 
-def shared_map(
-    work: Callable[[T], R], items: Sequence[T], processes: int, weights: list[int] | None = None
-) -> Generator[R, None, None]:
-    """`map(work, items)`, by this process and `processes - 1` forks.
+def _end_with(parent: int) -> None:
+    """Have this fork unwind, and so remove a half-written file, when its parent stops or dies."""
 
-    Neighbouring items mostly go to one process. What a fork does not deliver is done here, so
-    `work` must have no effect but its result, which is pickled.
-    """
-    with ExitStack() as stack:
-        tickets = _Tickets(weights or [1] * len(items), processes, stack)
+    def look(*_: object) -> None:
+        if os.getppid() != parent:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise KeyboardInterrupt
 
-        def share(queue: int) -> Callable[[], dict[int, R]]:
-            return lambda: {index: work(items[index]) for index in tickets.take(queue)}
-
-        helpers: list[_Helper[R]] = []
-        with suppress(OSError):  # The system has no process to spare.
-            for queue in range(1, processes):
-                helpers.append(_Helper(share(queue), stack))
-        results: dict[int, R] = {}
-        done = 0
-        for index in tickets.take(0):
-            results[index] = work(items[index])
-            while done in results:
-                yield results.pop(done)
-                done += 1
-        for helper in helpers:
-            results |= helper.results()
-        for index in range(done, len(items)):
-            yield results.pop(index) if index in results else work(items[index])
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers Ctrl-C with SIGTERM.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    signal.signal(signal.SIGALRM, look)
+    signal.setitimer(signal.ITIMER_REAL, _SECONDS_BETWEEN_LOOKS, _SECONDS_BETWEEN_LOOKS)

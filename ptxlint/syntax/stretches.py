@@ -1,15 +1,14 @@
 """Outlines a large text in stretches, on several cores."""
 
 import re
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
 
 from tree_sitter import Node, Tree
 
 from ptxlint.problems import Span
-from ptxlint.project.threads import map_ahead
 from ptxlint.syntax.parser import outline_stretch
 
 STRETCH_BYTES = 250_000
@@ -22,14 +21,14 @@ _LINE_OF_RUN = re.compile(rb"\n[ \t]*[a-z][^\n;]*;\r?\n")
 def outline_trees(data: bytes, threads: int) -> Iterator[Tree]:
     """The outline in parts, between which a run may be cut. The work starts now."""
     stretches = [Span(*it) for it in pairwise([0, *_cuts(data), len(data)])]
-    trees = map_ahead(partial(outline_stretch, data), stretches, threads)
-    return _confirmed(data, stretches, trees)
+    pool = ThreadPoolExecutor(threads)  # tree-sitter lets go of the interpreter's lock.
+    return _confirmed(data, stretches, pool.map(partial(outline_stretch, data), stretches), pool)
 
 
 def _confirmed(
-    data: bytes, stretches: list[Span], trees: Generator[Tree, None, None]
+    data: bytes, stretches: list[Span], trees: Iterator[Tree], pool: ThreadPoolExecutor
 ) -> Iterator[Tree]:
-    with closing(trees):
+    with pool:
         for (start, end), tree in zip(stretches, trees, strict=True):
             if end < len(data) and not _ends_with_run(tree.root_node, end):
                 yield outline_stretch(data, Span(start, len(data)))

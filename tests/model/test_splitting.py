@@ -27,12 +27,14 @@ CHECKER = Checkers().for_file("a.ptx", Settings(severity="note"))
 
 def checked_on_three_cores(text):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(workers, "_BYTES_PER_CORE", 30)
+        patch.setattr(workers, "BYTES_PER_WORKER", 30)
         patch.setattr(stretches, "STRETCH_BYTES", 30)
         patch.setattr(runs, "_PORTION", 10)
         patch.setattr(shapes, "_PORTIONS_PER_PROCESS", 1)
         data = text.encode()
-        return CHECKER.check(Source(data), stretches.outline_trees(data, 3), jobs=3)
+        return CHECKER.check(
+            Source(data), stretches.outline_trees(data, 3), workers=workers.Workers(3)
+        )
 
 
 def on_three_cores(text):
@@ -40,7 +42,7 @@ def on_three_cores(text):
 
 
 def on_one_core(text):
-    return CHECKER.check(Source(text.encode()), jobs=1).problems
+    return CHECKER.check(Source(text.encode())).problems
 
 
 @pytest.mark.parametrize(("tail", "count"), [(".func lonely();", 41), ("#define A", 1)])
@@ -53,11 +55,15 @@ def test_many_functions(tail, count):
 
 @pytest.mark.parametrize(("last", "rules"), [(WARNED, ["unused-suppression"]), (KERNEL, [])])
 def test_a_broken_body_anywhere_excuses_an_unused_suppression(monkeypatch, last, rules):
-    monkeypatch.setattr(workers, "_BYTES_PER_CORE", 100)
+    monkeypatch.setattr(workers, "BYTES_PER_WORKER", 100)
     chosen = Settings(select=("unused-suppression", "divergent-barrier"))
     functions = "".join(map(WARNED.format, range(20))) + last.format(20)
     text = module_text(f"// ptxlint: ignore-file[divergent-barrier]\n{functions}")
-    checked = Checkers().for_file("a.ptx", chosen).check(Source(text.encode()), jobs=3)
+    checked = (
+        Checkers()
+        .for_file("a.ptx", chosen)
+        .check(Source(text.encode()), workers=workers.Workers(3))
+    )
     assert [problem.rule for problem in checked.problems] == rules
 
 

@@ -1,100 +1,136 @@
-"""Many processes give what one gives."""
-
 import os
 import signal
-import subprocess
-import sys
+import time
 
 import pytest
-from commands import MISSPELT, MUL, UNSET, environment, kernel
 
-from ptxlint.project import pool
-from ptxlint.project.workers import ordered_map, workers_for
+from ptxlint.project import workers
+from ptxlint.project.workers import Workers, can_fork
 
-SPAWNING = "import multiprocessing; multiprocessing.set_start_method('spawn')"
-DYING = """
-import os
-from ptxlint.cli import batch as inputs
-read = inputs.read_file
-inputs.read_file = lambda path: os.kill(os.getpid(), 9) if "dies" in path else read(path)
-"""
+needs_fork = pytest.mark.skipif(not can_fork(), reason="needs fork")
 
 
-@pytest.fixture(params=[True, False], ids=["fork", "spawn"])
+@pytest.fixture(params=[pytest.param(True, marks=needs_fork), False], ids=["fork", "spawn"])
 def start_method(request, monkeypatch):
-    monkeypatch.setattr(pool, "can_fork", lambda: request.param)
+    monkeypatch.setattr(workers, "can_fork", lambda: request.param)
 
 
-def test_results_keep_their_order(start_method):
+def wait_for(path):
+    deadline = time.monotonic() + 30
+    while not path.exists() and time.monotonic() < deadline:
+        time.sleep(0.001)
+
+
+def meeting_in(folder):
+    """Work for the items 0 and 1 that ends only once both are under way."""
+
+    def meet(index):
+        (folder / str(index)).touch()
+        wait_for(folder / str(1 - index))
+        return os.getpid()
+
+    return meet
+
+
+@pytest.mark.parametrize("count", [0, 1, 7, 255, 256, 257, 1000])
+def test_results_keep_their_order(count):
+    weights = [index % 5 for index in range(count)]
+    assert list(Workers(3).map(str, range(count), 3, weights)) == [*map(str, range(count))]
+
+
+def test_each_file_is_counted_as_it_is_done(start_method):
     done = []
-    assert ordered_map(str, range(50), 2, weight=abs, on_done=done.append) == [*map(str, range(50))]
+    results = Workers(2).map(str, range(50), 2, if_killed=str, on_done=done.append)
+    assert list(results) == [*map(str, range(50))]
     assert sorted(done) == list(range(50))
 
 
-def test_a_dead_worker_loses_only_its_item(start_method):
+def test_a_file_that_kills_its_worker_loses_no_other(start_method):
     signals = [signal.SIGKILL, signal.SIGKILL, signal.SIGCONT]
-    results = ordered_map(signal.raise_signal, signals, 2, weight=abs, on_done=id)
-    assert ["killed by signal 9" in str(result) for result in results] == [True, True, False]
+    results = Workers(2).map(signal.raise_signal, signals, 2, if_killed=lambda: "killed")
+    assert list(results) == ["killed", "killed", None]
 
 
-def test_forks_inherit_what_cannot_be_pickled():
-    pids = ordered_map(lambda get: get(), [lambda: os.getpid()] * 2, 2, weight=callable, on_done=id)
-    assert len({os.getpid(), *pids}) == 3
+def test_quick_work_starts_no_process(monkeypatch):
+    monkeypatch.setattr(workers, "SECONDS_PER_WORKER", 1000)
+    assert set(Workers(4).map(lambda _: os.getpid(), range(9), 1)) == {os.getpid()}
 
 
-def test_small_input_gets_no_pool():
-    assert (workers_for(10_000), workers_for(10_000, jobs=3)) == (1, 3)
+@needs_fork
+def test_work_that_turns_out_slow_gets_more_processes(tmp_path):
+    meet = meeting_in(tmp_path)
+    steps = [lambda: time.sleep(2 * workers.SECONDS_PER_WORKER), lambda: meet(0), lambda: meet(1)]
+    _, *pids = Workers(2).map(lambda step: step(), steps, 1)
+    assert len(set(pids)) == 2
 
 
-def test_the_report_is_the_same_for_any_jobs(project):
-    project.write("ptxlint.toml", '[per-file-ignores]\n"7.ptx" = ["legality"]')
-    for index in range(12):
-        project.write(f"{index}.ptx", kernel(*[(MUL, MISSPELT, UNSET)[index % 3]] * (index + 1)))
-    runs = project.lint("-j1"), project.lint("-j3"), project.run_after(SPAWNING, "lint", "-j2")
-    assert len({(done.returncode, done.stdout, done.stderr) for done in runs}) == 1
-    assert runs[0].returncode == 1
+@needs_fork
+def test_a_core_with_no_file_left_helps_with_the_parts_of_another():
+    team = Workers(2)
+
+    def part(_):
+        time.sleep(0.005)
+        return os.getpid()
+
+    def check(parts):
+        return set(team.map(part, range(parts), 1))
+
+    small, large = team.map(check, [1, 200], 2, if_killed=set)
+    assert (len(small), len(large)) == (1, 2)
 
 
-@pytest.mark.parametrize("preamble", ["", SPAWNING], ids=["fork", "spawn"])
-def test_a_busy_worker_ends_when_its_parent_is_killed(project, preamble):
-    project.write("a.ptx", kernel())
-    os.mkfifo(project.folder / "slow.ptx")
-    script = f"{preamble}\nfrom ptxlint.cli.lint import main\nmain()"
-    command = sys.executable, "-c", script, "-j2", "a.ptx", "slow.ptx"
-    options = {"cwd": project.folder, "env": environment(), "stdout": subprocess.PIPE}
-    # `open` returns once a worker reads the file.
-    with subprocess.Popen(command, **options) as process, open(project.folder / "slow.ptx", "w"):
-        process.kill()
-        assert process.communicate(timeout=60)[0] == b""  # It waits for all who hold the pipe.
+@needs_fork
+def test_nested_maps_stay_within_the_count(tmp_path):
+    team = Workers(3)
+
+    def part(_):
+        mark = tmp_path / str(os.getpid())
+        mark.touch()
+        time.sleep(0.005)
+        at_work = len(os.listdir(tmp_path))
+        mark.unlink()
+        return at_work
+
+    results = team.map(lambda n: max(team.map(part, range(n), 3)), [40] * 4, 3, if_killed=int)
+    assert 1 < max(results) <= 3
 
 
-def test_a_dead_worker_is_reported_with_its_file(project):
-    for name in "a", "dies", "z":
-        project.write(f"{name}.ptx", kernel(MUL))
-    done = project.run_after(DYING, "lint", "-j2")
-    assert (done.returncode, done.stdout.count("missing-modifier")) == (2, 2)
-    assert "error: dies.ptx: its worker process was killed by signal 9" in done.stderr
+@needs_fork
+def test_the_share_of_a_dead_fork_is_done_by_the_caller(tmp_path):
+    caller, died = os.getpid(), tmp_path / "died"
+
+    def work(number):
+        if os.getpid() != caller:
+            died.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        wait_for(died)
+        return -number
+
+    assert list(Workers(2).map(work, range(9), 2)) == [*range(0, -9, -1)]
+    assert died.exists()
 
 
-@pytest.mark.skipif(not hasattr(signal, "SIGCHLD"), reason="needs SIGCHLD")
-@pytest.mark.parametrize("names", [["large.ptx"], ["large.ptx", "small.ptx"]])
-def test_it_runs_where_the_system_reaps_its_workers(project, names):
-    project.write("large.ptx", kernel(MUL, *["mov.u32 %r1, 0;"] * 60_000))
-    project.write("small.ptx", kernel(MUL))
-    ignoring = "import signal; signal.signal(signal.SIGCHLD, signal.SIG_IGN)"
-    done = project.run_after(ignoring, "lint", "-j2", *names)
-    assert (done.returncode, done.stdout.count("missing-modifier")) == (1, len(names))
+@needs_fork
+def test_all_is_done_by_the_caller_if_it_cannot_fork(monkeypatch):
+    def refuse():
+        raise BlockingIOError
+
+    monkeypatch.setattr(os, "fork", refuse)
+    assert list(Workers(3).map(abs, [-1, -2, -3], 3)) == [1, 2, 3]
 
 
-def test_a_large_file_is_the_same_for_any_jobs(project):
-    filler = ["mov.u32 %r1, 0;"] * 30_000
-    project.write("large.ptx", kernel(*filler, MUL, *filler, MISSPELT) + "\0")
-    for arguments in [], ["--diff", "--unsafe-fixes"]:
-        one, two = (project.lint(jobs, *arguments, "large.ptx") for jobs in ("-j1", "-j2"))
-        assert (two.returncode, two.stdout, two.stderr) == (1, one.stdout, one.stderr)
+@needs_fork
+@pytest.mark.parametrize("items", [["x", "1", "2", "3"], ["1", "2", "3", "x"]])
+def test_an_exception_reaches_the_caller_and_leaves_nothing_behind(items):
+    before = sorted(os.listdir("/proc/self/fd"))
+    with pytest.raises(ValueError, match="'x'"):
+        list(Workers(2).map(int, items, 2))
+    assert sorted(os.listdir("/proc/self/fd")) == before
 
 
-def test_a_large_file_that_is_no_text_is_refused(project):
-    project.write("large.ptx", "\0" * 2_000_000)
-    done = project.lint("-j2", "large.ptx")
-    assert (done.returncode, done.stderr.count("large.ptx: it is binary data")) == (2, 1)
+@needs_fork
+def test_neighbours_are_dealt_together_and_the_heaviest_first():
+    from ptxlint.project.forks import deal
+
+    assert deal([10, 30, 20, 10, 10, 40], 2) == [[1, 2, 0], [5, 3, 4]]
+    assert deal([0, 0], 2) == [[0, 1], []]
