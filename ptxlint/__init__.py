@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ptxlint.api import Linter, lint_path, lint_string
+    from ptxlint.api import Findings, Linter, lint_path, lint_string
     from ptxlint.findings import Finding
     from ptxlint.formatting import ParseError, format_path, format_string
     from ptxlint.problems import InputError
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Finding",
+    "Findings",
     "InputError",
     "Linter",
     "ParseError",

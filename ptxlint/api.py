@@ -2,20 +2,23 @@
 
 import gc
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import AnyStr
 
+from ptxlint.checks._witnesses import simulated_functions
 from ptxlint.findings import Finding
 from ptxlint.inputs.discovery import PTX_SUFFIXES, Discovery
 from ptxlint.inputs.files import read_file
 from ptxlint.inputs.hosts import HOST_SUFFIXES
 from ptxlint.linting.baseline import Baselines
-from ptxlint.linting.checker import Checkers
+from ptxlint.linting.checker import Checked, Checker, Checkers
 from ptxlint.linting.fixes import fix, fixed_bytes
+from ptxlint.linting.results import Results
 from ptxlint.problems import InputError
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings
+from ptxlint.report import FORMATS, Report
 
 StrPath = str | os.PathLike[str]
 
@@ -33,6 +36,35 @@ def _collector_paused() -> Iterator[None]:
         gc.enable()
 
 
+class Findings(list[Finding]):
+    """The findings of a call, in order, and what was checked to get them."""
+
+    def __init__(self) -> None:
+        self.files: list[str] = []  # Those that hold PTX.
+        self.functions: list[str] = []  # Those with a body, by their names in the PTX.
+        self.simulated: list[str] = []  # Those of them that were run, to find races and hangs.
+        self.asm_statements = 0
+        self.rules: set[str] = set()  # Those that ran on the whole of at least one file.
+        self.gaps: list[str] = []  # Each place that was not checked, and why.
+
+    def render(self, output_format: str = "full", *, color: bool = False) -> str:
+        """As the command prints them."""
+        if output_format not in FORMATS:
+            raise ValueError(f"`output_format` must be one of {', '.join(FORMATS)}")
+        return "".join(Report(self, self.files, color=color).render(output_format))
+
+    def _count(self, path: str, checker: Checker, checked: Checked) -> None:
+        if module := checked.module:
+            self.functions += [it.name for it in module.functions]
+            self.simulated += module.once(simulated_functions)
+        if module or checked.asm_checked:
+            self.files.append(path)
+            self.rules |= checker.rules_that_ran(checked)
+        self.asm_statements += checked.asm_checked
+        for gap in checked.gaps:
+            self.gaps.append(f"{path}:{checked.source.line_of(gap.span.start)}: {gap.message}")
+
+
 class Linter:
     """Keeps its tables between calls, so use one for many files, and one for each thread.
 
@@ -46,23 +78,17 @@ class Linter:
         self._checkers = Checkers()
         self._baselines = Baselines()
 
-    def lint_string(self, text: str | bytes, path: StrPath = "<string>") -> list[Finding]:
+    def lint_string(self, text: str | bytes, path: StrPath = "<string>") -> Findings:
         """`path` names the text in its findings, and its suffix tells the language."""
-        return self._lint(_encoded(text), os.fspath(path), self._settings)
+        return self._lint([(os.fspath(path), self._settings)], lambda _: _encoded(text))
 
-    def lint_path(self, path: StrPath) -> list[Finding]:
+    def lint_path(self, path: StrPath) -> Findings:
         """A file, or all that the command would find in a folder. Raises `OSError` too."""
         discovery = Discovery(self._finder, PTX_SUFFIXES + HOST_SUFFIXES)
         files = discovery.search([os.fspath(path)])
         if discovery.errors:
             raise discovery.errors[0][1]
-        findings = []
-        for file in files:
-            try:
-                findings += self._lint(read_file(file.path), file.path, file.settings)
-            except InputError as error:
-                raise InputError(f"{file.path}: {error}") from None
-        return findings
+        return self._lint([(it.path, it.settings) for it in files], read_file)
 
     @_collector_paused()
     def fix_string(
@@ -76,12 +102,19 @@ class Linter:
         data = fixed_bytes(data, before, after) if count else data
         return data.decode("utf-8", "surrogateescape") if isinstance(text, str) else data
 
-    @_collector_paused()
-    def _lint(self, data: bytes, path: str, settings: Settings) -> list[Finding]:
-        checker = self._checkers.for_file(path, settings)
-        findings = checker.check(checker.source(data)).findings(path)
-        if settings.baseline:
-            return self._baselines[settings.baseline].new(path, findings)
+    def _lint(self, files: list[tuple[str, Settings]], read: Callable[[str], bytes]) -> Findings:
+        findings, results = Findings(), Results()
+        for path, settings in files:
+            checker = self._checkers.for_file(path, settings)
+            baseline = self._baselines[settings.baseline] if settings.baseline else None
+            try:
+                with _collector_paused():
+                    checked = checker.check(checker.source(read(path)))
+                    results.add(path, checked.findings(path), baseline)
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from None
+            findings._count(path, checker, checked)
+        findings += results.findings
         return findings
 
 
@@ -91,11 +124,11 @@ def _encoded(text: str | bytes) -> bytes:
 
 def lint_string(
     text: str | bytes, path: StrPath = "<string>", settings: Settings | None = None
-) -> list[Finding]:
+) -> Findings:
     """The findings of one text, in order. See `Linter`."""
     return Linter(settings).lint_string(text, path)
 
 
-def lint_path(path: StrPath, settings: Settings | None = None) -> list[Finding]:
+def lint_path(path: StrPath, settings: Settings | None = None) -> Findings:
     """The findings of a file or a folder, in order. See `Linter`."""
     return Linter(settings).lint_path(path)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ptxlint.problems import Severity
+from ptxlint.problems import CALLED_FROM, Severity
 
 
 class Snippet(NamedTuple):
@@ -28,7 +28,7 @@ class Repair(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Another place that explains a finding."""
+    """Another place that explains a finding, or a line of the user's code that led to one."""
 
     line: int
     column: int
@@ -37,6 +37,7 @@ class Place(NamedTuple):
     message: str
     snippet: Snippet | None
     path: str
+    frames: tuple["Place", ...] = ()  # As for a `Finding`.
 
 
 class Origin(NamedTuple):
@@ -65,10 +66,49 @@ class Finding(NamedTuple):
     origin: Origin | None = None
     snippet: Snippet | None = None
     code: str = ""  # What baselines and fingerprints know it by: its statement, without layout.
+    function: str = ""  # In compiled code, the short name of the function that holds it.
+    # For a warning or a note in compiled code: its line in the user's source, and then each call
+    # there that led to it. The next two fields go with this one.
+    frames: tuple[Place, ...] = ()
+    source_code: str = ""  # The lines of `frames`, without layout.
+    instruction: str = ""  # Its statement in the PTX, with short names.
+    copies: int = 1  # How often it was found, in instantiations, unrolled loops and targets.
 
     def __str__(self) -> str:
-        text = f"{self.path}:{self.line}:{self.column}: {self.severity}[{self.rule}]: "
-        return text + self.message + (f" (from {self.origin})" if self.origin else "")
+        it = self.in_source()
+        return f"{it.path}:{it.line}:{it.column}: {it.severity}[{it.rule}]: {it.headline}"
+
+    def in_source(self) -> "Finding":
+        """The finding as people get it: on their own line if it has `frames`, and else as it is.
+
+        The places that remain in the PTX lose their snippets.
+        """
+        if not self.frames:
+            return self
+        own, *callers = self.frames
+        telling = (it for it in self.related if it.frames or it.message not in (self.help or ""))
+        related = [place for it in telling for place in _in_source(it, self.frames)]
+        instance = f" in `{self.function}`" * ("<" in self.function)
+        instruction = self.as_place(f"`{self.instruction}`{instance}")._replace(snippet=None)
+        return Finding(
+            own.path,
+            *own[:4],
+            self.rule,
+            self.severity,
+            self.message + f"; found {self.copies} times in the PTX" * (self.copies > 1),
+            self.help,
+            related=(*callers, *[instruction] * bool(self.instruction), *related),
+            snippet=own.snippet,
+            code=self.source_code,
+        )
+
+    @property
+    def headline(self) -> str:
+        """The message, and what tells it from others at its place, for a format of one line."""
+        calls = [f"{it.path}:{it.line}" for it in self.related if it.message == CALLED_FROM]
+        if self.origin:
+            return f"{self.message} (from {self.origin})"
+        return self.message + f" (called from {', '.join(calls)})" * bool(calls)
 
     def as_place(self, message: str) -> Place:
         region = self.line, self.column, self.end_line, self.end_column
@@ -86,3 +126,14 @@ class Finding(NamedTuple):
         if self.help:
             lines.append(f"help: {self.help}")
         return lines
+
+
+def _in_source(place: Place, beside: tuple[Place, ...]) -> list[Place]:
+    """A place that shares its line with the finding also gets the call that tells them apart."""
+    if not place.frames:
+        return [place._replace(snippet=None)]
+    shared = {(it.path, it.line) for it in beside}
+    own = place.frames[0]
+    apart = next((it for it in place.frames if (it.path, it.line) not in shared), own)
+    through = apart._replace(message=f"{place.message}, through this call")
+    return [own._replace(message=place.message), *[through] * (apart is not own)]

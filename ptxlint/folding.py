@@ -3,9 +3,11 @@
 Only the display is folded. Suppressions, baselines, fixes and programs get each statement's own.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ptxlint.findings import Finding
+from ptxlint.resources import load_table
 
 # These faults are usually latent, and a file that has many was written that way throughout.
 # Up to these many are shown one by one.
@@ -22,11 +24,19 @@ USES = ("deprecated-form", "undocumented-form", "unsupported-arch", "unsupported
 
 def repeats(findings: Sequence[Finding]) -> Iterator[list[int]]:
     """The indices of each set of findings that is shown as one."""
-    sets: dict[tuple[str, str, str], list[int]] = {}
+    sets: dict[tuple[str, ...], list[int]] = {}
+    is_compiled = any(it.function for it in findings)
+    simulated = {it["rule"] for it in load_table("faults.toml").values()} if is_compiled else ()
     for index, it in enumerate(findings):
-        if it.rule in HABITS or it.rule in USES:
-            key = it.rule, it.path, "" if it.rule in HABITS else it.message
-            sets.setdefault(key, []).append(index)
+        if it.rule in HABITS:
+            likeness = ""
+        elif it.rule in USES:
+            likeness = it.message
+        elif it.function and it.rule in simulated:  # The copies that unrolling makes.
+            likeness = it.function + re.sub(r" in round \d+|-?\b\d+", "", it.message)
+        else:
+            continue
+        sets.setdefault((it.rule, it.path, likeness), []).append(index)
     return (indices for (rule, *_), indices in sets.items() if len(indices) > HABITS.get(rule, 1))
 
 
@@ -36,8 +46,10 @@ def folded(findings: Sequence[Finding]) -> list[Finding]:
     for start, *rest in repeats(findings):
         first, others = shown[start], [shown.pop(index) for index in rest]
         places = (it.as_place("also here") for it in others)
+        count = f"and {len(rest)} like it"
+        if first.rule in HABITS or first.rule in USES:
+            count = f"the first of {len(rest) + 1} such statements in this file"
         shown[start] = first._replace(
-            message=f"{first.message} (the first of {len(rest) + 1} such statements in this file)",
-            related=(*first.related, *places),
+            message=f"{first.message} ({count})", related=(*first.related, *places)
         )
     return list(shown.values())

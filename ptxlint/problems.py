@@ -12,6 +12,8 @@ SKIPPED_ASM = "skipped-asm"
 UNFINISHED_ANALYSIS = "unfinished-analysis"
 GAP_RULES = (SKIPPED_ASM, UNFINISHED_ANALYSIS)
 
+CALLED_FROM = "called from here"  # The label of each of a problem's `calls`.
+
 # `record(Span, (0, 1))` is `Span(0, 1)` at half the cost, for what is made by the thousand.
 record = tuple.__new__
 
@@ -40,6 +42,7 @@ class Related(NamedTuple):
 
     span: Span
     message: str
+    calls: tuple[Span, ...] = ()  # As for a `Problem`.
 
 
 class Problem(NamedTuple):
@@ -49,6 +52,14 @@ class Problem(NamedTuple):
     fix: Fix | None = None
     related: tuple[Related, ...] = ()
     rule: str = ""  # A rule's own check leaves this for the engine to fill in.
+    calls: tuple[Span, ...] = ()  # Those by which a run came into its function, the last first.
+
+    @property
+    def spans(self) -> list[Span]:
+        """All that it points at."""
+        edits = self.fix.edits if self.fix else ()
+        places = [span for it in self.related for span in (it.span, *it.calls)]
+        return [self.span, *self.calls, *places, *(it.span for it in edits)]
 
     def moved(self, place: Callable[[Span], Span]) -> "Problem":
         """The same problem with each of its spans passed through `place`."""
@@ -56,8 +67,12 @@ class Problem(NamedTuple):
         if fix:
             edits = tuple(Edit(place(edit.span), edit.text) for edit in fix.edits)
             fix = fix._replace(edits=edits)
-        related = tuple(Related(place(other.span), other.message) for other in self.related)
-        return self._replace(span=place(self.span), fix=fix, related=related)
+        related = tuple(
+            Related(place(span), message, tuple(map(place, calls)))
+            for span, message, calls in self.related
+        )
+        calls = tuple(map(place, self.calls))
+        return self._replace(span=place(self.span), fix=fix, related=related, calls=calls)
 
     def shifted(self, distance: int) -> "Problem":
         return self.moved(lambda span: span.shifted(distance)) if distance else self

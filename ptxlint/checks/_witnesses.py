@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ptxlint.checks.rule import Rule
 from ptxlint.flow.listing import Listing, written_name
 from ptxlint.messages.wording import series
-from ptxlint.model.module import Function
+from ptxlint.model.module import Function, Module
 from ptxlint.problems import UNFINISHED_ANALYSIS, Problem, Related, Span
 from ptxlint.simulator.survey import fault_table, needs_run
 from ptxlint.syntax.constants import WARP_SIZE
@@ -14,6 +14,7 @@ from ptxlint.syntax.constants import WARP_SIZE
 if TYPE_CHECKING:
     from ptxlint.model.launches import Dimensions
     from ptxlint.simulator.ops import Op
+    from ptxlint.simulator.state import Event
     from ptxlint.simulator.trials.trial import Witness
 
 _DOES = {"read": "reads", "write": "writes", "update": "updates"}
@@ -39,12 +40,18 @@ def witnessed(function: Function, rule: str) -> list[Problem]:
     return found
 
 
+def simulated_functions(_module: Module) -> list[str]:
+    """Ask through `Module.once` for the names of those that this process has run."""
+    return []
+
+
 def _problems(function: Function) -> list[Problem]:
     if function.header is None or not needs_run(function):
         return []
     from ptxlint.simulator.trials.verdict import Verdict
 
     verdict = Verdict(function)
+    function.module.once(simulated_functions).append(function.name)
     problems = [_problem(function, it, verdict.is_block_known) for it in verdict.witnesses]
     if verdict.shortfall:
         keys = ["`block`"] * (not verdict.is_block_known) + ["`args`"] * verdict.has_assumed_sizes
@@ -59,7 +66,9 @@ def _problem(function: Function, witness: "Witness", is_block_known: bool) -> Pr
     kind, event, other, facts, _ = witness.fault
     entry, words = function.module.session.once(fault_table)[kind], _words(witness)
     help = entry["help"].format_map(words)
-    related = [Related(_span(other.op), entry["other"].format_map(words))] if other else []
+    related = []
+    if other:
+        related.append(Related(_span(other.op), entry["other"].format_map(words), _calls(other)))
     if other and "absent" in facts:
         related += _source_of_difference(other.op)
     if (wait := facts.get("wait")) and facts["most_pending"] < 0:
@@ -80,7 +89,6 @@ def _problem(function: Function, witness: "Witness", is_block_known: bool) -> Pr
         related.append(
             Related(variable.symbol.span, f"{words['variable']} has {facts['size']} bytes")
         )
-    related += [Related(_span(call), "called from here") for call in reversed(event.calls)]
     message = entry["message"].format_map(words)
     conditions = [] if is_block_known or not function.is_kernel else [_block(witness.block)]
     conditions += [witness.condition] * bool(witness.condition)
@@ -88,9 +96,12 @@ def _problem(function: Function, witness: "Witness", is_block_known: bool) -> Pr
     operand = entry.get("operand") or (
         event.op.addresses[0].name if "size" in facts and event.op.addresses else ""
     )
-    return Problem(
-        _span(event.op, operand), message, help, related=tuple(related), rule=entry["rule"]
-    )
+    span = _span(event.op, operand)
+    return Problem(span, message, help, None, tuple(related), entry["rule"], _calls(event))
+
+
+def _calls(event: "Event") -> tuple[Span, ...]:
+    return tuple(_span(call) for call in reversed(event.calls))
 
 
 def _words(witness: "Witness") -> dict[str, Any]:

@@ -16,6 +16,8 @@ from ptxlint.problems import UNFINISHED_ANALYSIS
 class Outcome:
     def __init__(self, path: str, checked: Checked) -> None:
         self.findings = checked.findings(path)
+        self.source_hint = checked.source_hint(self.findings)
+        self.sources: list[str] = []  # What it was compiled from, if a baseline is to be written.
         self.asm_checked, self.asm_skipped = checked.asm_checked, checked.asm_skipped
         self.is_binary = isinstance(checked.source, Binary)
         self.gaps = [(*checked.source.position(it.span.start), it.message) for it in checked.gaps]
@@ -45,6 +47,7 @@ class Job:
         self._diff_folder = inputs.diff_folder() if options["diff"] else None
         self._fixes: bool = options["fix"] or options["diff"]
         self._unsafe: bool = options["unsafe_fixes"]
+        self._writes_baseline = bool(options["write_baseline"])
         self._has_several = len(inputs.files) > 1
         self._workers = inputs.workers
         self.prints = inputs.stdin is not None and self._fixes and not options["diff"]
@@ -56,6 +59,7 @@ class Job:
             outcome = self._fix(file.path, data, checker, checked)
         else:
             outcome = Outcome(file.path, checked)
+        outcome.sources = checked.source_files() if self._writes_baseline else []
         if checked.module and self._has_several:
             checked.module.discard()  # The next file reuses its memory.
         return outcome

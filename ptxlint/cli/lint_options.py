@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 _SETTING_LISTS = "select", "extend_select", "ignore", "arch", "declared_elsewhere"
-_SETTING_VALUES = "severity", "cuda", "handwritten", "baseline"
+_SETTING_VALUES = "severity", "cuda", "handwritten", "baseline", "exclude", "extend_exclude"
 
 
 class GivenOptions(dict[str, Any]):

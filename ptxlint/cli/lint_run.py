@@ -11,6 +11,7 @@ from ptxlint.cli.summary import Summary
 from ptxlint.cli.terminal import say, write_code, write_report
 from ptxlint.inputs.discovery import PTX_SUFFIXES, File
 from ptxlint.inputs.hosts import CUDA_SUFFIXES, HOST_SUFFIXES
+from ptxlint.linting.results import Results
 from ptxlint.messages.wording import counted
 from ptxlint.problems import InputError
 from ptxlint.report import Report
@@ -73,27 +74,27 @@ class LintRun:
             from ptxlint.linting.baseline import Baseline
 
             baselines = {path: Baseline(path) for path in sorted(paths)}
-        findings: list[Finding] = []
-        for file, outcome in self._check():
-            new = outcome.findings
-            if new and file.settings.baseline:
-                baseline = baselines[file.settings.baseline]
-                new = baseline.new(file.path, new)
-                self._summary.is_baseline_exact &= baseline.is_exact(file.path)
-            self._summary.in_baseline += len(outcome.findings) - len(new)
-            findings += new
-        return findings
+        results, outcomes = Results(), self._check()
+        for file, outcome in outcomes:
+            results.add(file.path, outcome.findings, baselines.get(file.settings.baseline or ""))
+        summary = self._summary
+        summary.in_baseline, summary.is_baseline_exact = results.known, results.is_exact
+        for _, outcome in outcomes:
+            if outcome.source_hint and any(map(results.is_new, outcome.findings)):
+                summary.hints.add(outcome.source_hint)
+        return results.findings
 
     def _write_baseline(self, path: str) -> int:
         from ptxlint.linting.baseline import Baseline
 
         baseline = Baseline(path, missing_ok=True)
-        checked = {file.path: outcome.findings for file, outcome in self._check()}
+        outcomes = self._check()
+        checked = {file.path: outcome.findings for file, outcome in outcomes}
         self._inputs.show_failures()
         if checked or not self._inputs.failures:
-            baseline.write(checked)
+            count = baseline.write(checked, {it for _, each in outcomes for it in each.sources})
             if not self._options["quiet"]:
-                say(f"Wrote {counted(sum(map(len, checked.values())), 'finding')} to {path}.")
+                say(f"Wrote {counted(count, 'finding')} to {path}.")
         return FAILED if self._inputs.failures else CLEAN
 
     def _report(self, findings: list["Finding"]) -> None:

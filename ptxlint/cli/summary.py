@@ -22,6 +22,7 @@ class Summary:
         self._gaps: list[str] = []
         self.failed = self.fixed = self.in_baseline = 0
         self.is_baseline_exact = True
+        self.hints: set[str] = set()
 
     def add(self, file: File, outcome: "Outcome") -> None:
         if outcome.is_binary:
@@ -48,6 +49,7 @@ class Summary:
         if findings:
             yield self._found(findings)
             yield from self._fixable(findings)
+            yield from sorted(self.hints)
         elif self._files and not self.fixed:
             yield self._clean()
         if self.in_baseline:
@@ -74,7 +76,7 @@ class Summary:
         counts = Counter(finding.severity for finding in findings)
         *others, last = [counted(counts[it], it) for it in SEVERITIES if counts[it]]
         kinds = f"{', '.join(others)} and {last}" if others else last
-        files = counted(len({finding.path for finding in findings}), "file")
+        files = counted(len({finding.in_source().path for finding in findings}), "file")
         if self.fixed:
             return (
                 f"That {'would leave' if self._options['diff'] else 'leaves'} {kinds} in {files}."

@@ -3,21 +3,27 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import dropwhile
+from pathlib import Path
 
 from ptxlint.findings import Finding
 from ptxlint.folding import HABITS, USES, repeats
 from ptxlint.inputs.hosts import host_suffix
+from ptxlint.linting.results import Results
 from ptxlint.project.settings import SettingsError
 
 _VERSION = 2
 
 _Counts = dict[str, dict[str, int]]  # Of one file: by rule, then by code.
+_Section = dict[str, _Counts]  # By path.
 
 
 class Baseline:
     """Paths in it are relative to its own folder.
+
+    `files` has the findings in the checked files themselves. `compiled` has those that lead to the
+    user's source, under the file of their kernel, so that they outlast any rebuild.
 
     Version 1 recorded only the first of a file's repeats. Such a file stays `folded` until its
     entries are written again.
@@ -26,14 +32,15 @@ class Baseline:
     def __init__(self, path: str, *, missing_ok: bool = False) -> None:
         self._path = path
         self._folder = os.path.dirname(os.path.realpath(path))
-        self._files: dict[str, _Counts] = {}
+        self._files: _Section = {}
+        self._compiled: _Section = {}
         self._folded: set[str] = set()
         self._content = b""
         try:
             with open(path, "rb") as file:
                 self._content = file.read()
             if self._content.strip() or not missing_ok:
-                self._files, self._folded = _validated(json.loads(self._content))
+                self._files, self._compiled, self._folded = _validated(json.loads(self._content))
         except FileNotFoundError:
             if not missing_ok:
                 raise SettingsError(
@@ -47,8 +54,8 @@ class Baseline:
     def is_exact(self, path: str) -> bool:
         return self._name(path) not in self._folded
 
-    def new(self, path: str, findings: Sequence[Finding]) -> list[Finding]:
-        """Those of one file's findings that it does not hold. Each entry excuses only one."""
+    def known(self, path: str, findings: Sequence[Finding]) -> list[Finding]:
+        """Those of one file's findings that `files` holds. Each entry excuses only one."""
         counts = self._files.get(self._name(path), {})
         seen: Counter[tuple[str, str]] = Counter()
         known = set()
@@ -59,26 +66,41 @@ class Baseline:
         for indices in () if self.is_exact(path) else repeats(findings):
             if _may_be_folded(path, findings[indices[0]].rule, counts):
                 known.update(list(dropwhile(lambda index: index not in known, indices)))
-        return [it for index, it in enumerate(findings) if index not in known]
+        return [findings[index] for index in known]
 
-    def write(self, checked: Mapping[str, Sequence[Finding]]) -> None:
-        """Record the findings of the checked files. Other files that still exist keep theirs."""
+    def compiled_count(self, finding: Finding) -> int:
+        """How many findings `compiled` holds with the rule and the source lines of this one."""
+        counts = self._compiled.get(self._name(finding.frames[-1].path), {})
+        return counts.get(finding.rule, {}).get(finding.source_code, 0)
+
+    def write(self, checked: Mapping[str, Sequence[Finding]], sources: Iterable[str]) -> int:
+        """Record the findings of some files, which were compiled from `sources`, and count them.
+
+        Other files that still exist keep their entries.
+        """
         from ptxlint.project.writing import write_safely
 
-        files = {
-            name: counts
-            for name, counts in self._files.items()
-            if os.path.exists(os.path.join(self._folder, name))
-        }
-        folded = self._folded.intersection(files).difference(map(self._name, checked))
-        files.update({self._name(path): _counted(found) for path, found in checked.items()})
-        content = {"version": _VERSION, "files": {name: it for name, it in files.items() if it}}
-        if folded:
-            content["folded"] = sorted(folded)
+        files, compiled = self._kept(self._files, checked), self._kept(self._compiled, sources)
+        folded = self._folded.intersection(files)
+        results = Results()
+        for path, findings in checked.items():
+            results.add(path, findings)
+            own = [(it.rule, it.code) for it in findings if not it.frames]
+            _record(files, self._name(path), own)
+        for it in results.findings:
+            if it.frames:
+                _record(compiled, self._name(it.frames[-1].path), [(it.rule, it.source_code)])
+        extras = {"compiled": compiled, "folded": sorted(folded)}
+        content = {"version": _VERSION, "files": files} | {k: it for k, it in extras.items() if it}
         os.makedirs(self._folder, exist_ok=True)
         open(self._path, "ab").close()
         text = json.dumps(content, indent=2, sort_keys=True) + "\n"
         write_safely(self._path, text.encode(), was=self._content)
+        return len(results.findings)
+
+    def _kept(self, section: _Section, replaced: Iterable[str]) -> _Section:
+        names = set(section).difference(map(self._name, replaced))
+        return {it: section[it] for it in names if _exists(os.path.join(self._folder, it))}
 
     def _name(self, path: str) -> str:
         return os.path.relpath(os.path.realpath(path), self._folder).replace(os.sep, "/")
@@ -92,11 +114,15 @@ class Baselines(dict[str, Baseline]):
         return self[path]
 
 
-def _counted(findings: Sequence[Finding]) -> _Counts:
-    counts: _Counts = {}
-    for (rule, code), count in Counter((it.rule, it.code) for it in findings).items():
-        counts.setdefault(rule, {})[code] = count
-    return counts
+def _record(section: _Section, name: str, entries: Iterable[tuple[str, str]]) -> None:
+    for rule, code in entries:
+        counts = section.setdefault(name, {}).setdefault(rule, {})
+        counts[code] = counts.get(code, 0) + 1
+
+
+def _exists(path: str) -> bool:
+    """A module of a binary is named as if the binary were a folder."""
+    return os.path.exists(path) or any(map(os.path.isfile, Path(path).parents))
 
 
 def _may_be_folded(path: str, rule: str, counts: _Counts) -> bool:
@@ -106,20 +132,22 @@ def _may_be_folded(path: str, rule: str, counts: _Counts) -> bool:
     return rule in USES and not host_suffix(path)
 
 
-def _validated(content: object) -> tuple[dict[str, _Counts], set[str]]:
-    """The counts of each file, and the files whose counts may be folded."""
+def _validated(content: object) -> tuple[_Section, _Section, set[str]]:
+    """The two sections, and the files whose counts may be folded."""
     if not isinstance(content, dict) or content.get("version") not in (1, _VERSION):
         raise ValueError(f'expected "version": 1 or {_VERSION}')
-    files, folded = content.get("files", ()), content.get("folded", [])
-    if not _holds_counts(files, depth=3):
-        raise ValueError('"files" must hold counts by path, rule and code')
+    files, compiled = content.get("files", ()), content.get("compiled", {})
+    if not _holds_counts(files, depth=3) or not _holds_counts(compiled, depth=3):
+        raise ValueError('"files" and "compiled" must hold counts by path, rule and code')
+    folded = content.get("folded", [])
     if not isinstance(folded, list):
         raise ValueError('"folded" must be a list of paths')
-    return files, {
+    inexact = {
         name
         for name in (files if content["version"] == 1 else map(str, folded))
         if any(_may_be_folded(name, rule, files[name]) for rule in files.get(name, ()))
     }
+    return files, compiled, inexact
 
 
 def _holds_counts(value: object, depth: int) -> bool:

@@ -1,9 +1,11 @@
 """Checks one text under one file's settings: the step that the API, command and server share."""
 
-from functools import cached_property
+import os
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
 
 from ptxlint.checks.registry import Registry
+from ptxlint.checks.rule import Rule
 from ptxlint.inputs.hosts import host_suffix, may_hold_asm
 from ptxlint.linting.builds import BuildSettings
 from ptxlint.linting.engine import Engine, in_order, is_fatal
@@ -22,8 +24,13 @@ if TYPE_CHECKING:
     from ptxlint.findings import Finding
     from ptxlint.linting.hosts import HostChecker, HostResult
     from ptxlint.linting.locating import LineMap
+    from ptxlint.model.source_files import SourceFile
 
 SUPPRESSION_MARK = "ptxlint:"
+_SOURCES_NOT_FOUND = (
+    "Some warnings are shown in the PTX, as their source is not among your files here. "
+    "For a build that was made elsewhere, set `source-map`."
+)
 
 
 class Checked:
@@ -34,6 +41,11 @@ class Checked:
     ) -> None:
         self.source = source
         self.module = module
+        if problems:
+            from ptxlint.messages.demangling import with_readable_names
+
+            errors = {name for name, it in engine.rules.items() if it.severity == "error"}
+            problems = [with_readable_names(it, it.rule in errors) for it in problems]
         self.problems = [it for it in problems if it.rule in engine.rules]
         self.gaps = [it for it in problems if it.rule in GAP_RULES]
         self.rules = engine.rules
@@ -48,6 +60,23 @@ class Checked:
         locator = Locator(path, self.source, self.module, lines)
         return [locator.finding(it, self.rules[it.rule].severity) for it in self.problems]
 
+    def source_files(self) -> list[str]:
+        """The paths of the user's files that the text was compiled from."""
+        from ptxlint.model.origins import Origins
+
+        origins = self.module.once(Origins) if self.module else None
+        files = map(origins.source, origins.paths) if origins else ()
+        return [it.path for it in files if it]
+
+    def source_hint(self, findings: list["Finding"]) -> str | None:
+        """What would bring the warnings among its findings to the user's source."""
+        left = [it for it in findings if it.severity != "error" and not it.frames]
+        if not (left and self.module and self.module.is_compiled):
+            return None
+        if not _names_sources(self.module):
+            return "Compile with -lineinfo to get warnings on the lines of your source."
+        return None if self.source_files() else _SOURCES_NOT_FOUND
+
 
 class Checker:
     """For PTX, or for the host language of `suffix`."""
@@ -56,12 +85,14 @@ class Checker:
         self,
         owner: "Checkers",
         settings: Settings,
+        selection: Selection,
         engine: Engine,
         build: Build,
         suffix: str | None,
     ) -> None:
         self.session, self._registry = owner.session, owner.registry
         self.engine, self.build, self.suffix = engine, build, suffix
+        self._selection = selection
         self._given = vars(settings) | {"arch": build.arches, "cuda": build.cuda}
         self._judges_comments = "suppression" in map(owner.registry.group_of, engine.rules)
 
@@ -112,7 +143,13 @@ class Checker:
         if not isinstance(model, Module):
             checked.asm_checked, checked.asm_skipped = model.checked, model.skipped
         if (problems or self._judges_comments) and SUPPRESSION_MARK in source.text:
-            self._suppress(checked, model, self._rules_that_ran(checked, has_broken_body))
+            self._suppress(checked, model, self.rules_that_ran(checked, has_broken_body))
+        if checked.problems and checked.module and _names_sources(checked.module):
+            from ptxlint.linting.suppressions import unsuppressed_in_sources
+
+            checked.problems = unsuppressed_in_sources(
+                self._registry, checked.module, checked.problems, cache(self._selection.ignored_in)
+            )
         return checked
 
     def _suppress(self, checked: Checked, model: "Module | HostResult", ran: set[str]) -> None:
@@ -123,6 +160,7 @@ class Checker:
             suppressions = Suppressions.in_module(registry, model)
         else:
             suppressions = Suppressions(registry, checked.source, model.comments, model.statements)
+            ran = {it for it in ran if not self._may_come_from_build(self.engine.rules[it])}
 
         def has_run(name: str) -> bool:
             if name in registry.groups:
@@ -132,7 +170,7 @@ class Checker:
         left = suppressions.apply(checked.problems, has_run)
         checked.problems = in_order(it for it in left if it.rule in self.engine.rules)
 
-    def _rules_that_ran(self, checked: Checked, is_broken: bool) -> set[str]:
+    def rules_that_ran(self, checked: Checked, is_broken: bool = False) -> set[str]:
         """When in doubt a rule has not, so that no suppression is called unused wrongly."""
         module, rules = checked.module, self.engine.rules
         if checked.asm_skipped or is_fatal(checked.problems):
@@ -149,6 +187,12 @@ class Checker:
             ]
         return {rule.name for rule in ran if rule.severity == "error" or not is_broken}
 
+    def _may_come_from_build(self, rule: Rule) -> bool:
+        """A comment in a source file may be meant for the PTX that is compiled from it."""
+        is_for_asm = self._registry.is_for_hosts(self._registry.group_of(rule.name) or "")
+        is_skipped = rule.handwritten_only and rule.name not in self._selection.chosen
+        return rule.severity != "error" and not is_for_asm and not is_skipped
+
 
 class Checkers:
     """The state of a run: tables, rules, and a checker for each kind of file. Not thread-safe."""
@@ -157,6 +201,7 @@ class Checkers:
         self.session = Session()
         self.registry = Registry()
         self._read: dict[Settings, tuple[Selection, BuildSettings]] = {}
+        self._engines: dict[object, Engine] = {}
         self._checkers: dict[object, Checker] = {}
 
     def __reduce__(self) -> tuple[type["Checkers"], tuple[()]]:
@@ -174,12 +219,28 @@ class Checkers:
         selection, builds = self._read[settings]
         suffix, ignored = host_suffix(settings.read_as(path)), selection.ignored_in(path)
         build = builds.for_file(path)
-        key = settings, suffix, ignored, build.arches, build.cuda
-        if key not in self._checkers:
+        folder = "" if suffix else os.path.dirname(os.path.abspath(path))
+        kind = settings, suffix, ignored
+        if kind not in self._engines:
             rules = selection.rules(suffix is not None, ignored)
-            engine = Engine(rules, settings.handwritten, selection.chosen)
-            self._checkers[key] = Checker(self, settings, engine, build, suffix)
+            self._engines[kind] = Engine(rules, settings.handwritten, selection.chosen)
+        key = kind, build.arches, build.cuda, folder
+        if key not in self._checkers:
+            if folder:
+                build = build._replace(find_source=partial(_find_source, settings, folder))
+            engine = self._engines[kind]
+            self._checkers[key] = Checker(self, settings, selection, engine, build, suffix)
         return self._checkers[key]
+
+
+def _find_source(settings: Settings, folder: str, name: str) -> "SourceFile | None":
+    from ptxlint.linting.sources import find_source
+
+    return find_source(settings, folder, name)
+
+
+def _names_sources(module: Module) -> bool:
+    return any(it.name.text == "file" for it in module.directives)
 
 
 def _with_version_fix(problems: list[Problem], module: Module) -> list[Problem]:

@@ -3,16 +3,24 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable
+from functools import cache
+from string import ascii_letters, digits
+from textwrap import shorten
 
 from ptxlint.findings import Finding, Origin, Place, Repair, Replacement, Snippet
-from ptxlint.linting.identity import Identities
+from ptxlint.inputs.hosts import READERS
+from ptxlint.linting.excerpts import Excerpts
+from ptxlint.messages.demangling import readable
 from ptxlint.model.module import Module
-from ptxlint.problems import Fix, Problem, Related, Severity, Span, record
+from ptxlint.model.origins import Frame, Origins
+from ptxlint.problems import CALLED_FROM, Fix, Problem, Related, Severity, Span, record
 from ptxlint.syntax.source import Source, decoded
-from ptxlint.syntax.trivia import blank_comments
 
 _REACH = 120  # The bytes of a long line that a snippet shows on each side of a place's start.
 _LONGEST_MESSAGE = 1000
+_LONGEST_CODE = 400
+_NAME_CHARACTERS = ascii_letters + digits + "_"
+_IN_CUDA = {"`bar.sync`": "`__syncthreads()`", "`bar.warp.sync`": "`__syncwarp()`"}
 _QUOTED_LINE = re.compile(r"\bline (\d{1,9})\b")
 
 # For a line of the checked text, the path and the line under which the user knows it.
@@ -28,13 +36,21 @@ class Locator:
         self._path = path
         self._source = source
         self._lines = lines or (lambda line: (path, line))
-        self._origins = _Origins(module) if module and ".loc" in source.text else None
-        self._identities = Identities(source, module)
+        self._origins = module.once(Origins) if module else None
+        self._functions = module.functions if module and module.is_compiled else []
+        self._readable = cache(readable)
+        self._excerpts = Excerpts(source, module)
 
     def finding(self, problem: Problem, severity: Severity) -> Finding:
-        span, message, advice, fix, related, rule = problem
+        span, message, advice, fix, related, rule, calls = problem
         path, region = self._region(span)
-        return Finding(
+        origins = self._origins if self._origins and self._origins.paths else None
+        frames = origins.frames_of(problem) if origins else []
+        # An error is about the PTX itself, whatever that was compiled from.
+        is_moved = bool(frames) and severity != "error"
+        related += () if is_moved else tuple(Related(it, CALLED_FROM) for it in calls)
+        statement = self._excerpts.statement_at(span)
+        finding = Finding(
             path,
             *region,
             rule,
@@ -42,10 +58,24 @@ class Locator:
             self._words(message, path),
             advice and self._words(advice, path),
             self._repair(fix) if fix and path == self._path else None,
-            tuple(map(self._place, related)),
-            self._origins.at(span.start) if self._origins else None,
-            self._snippet(span),
-            self._identities.code_at(span),
+            tuple(self._place(it, origins if is_moved else None) for it in related),
+            _origin(origins, problem, frames) if origins else None,
+            _snippet(self._source, span),
+            _without_layout(statement),
+            self._function_at(span),
+        )
+        if not is_moved:
+            return finding
+        lines = [file.code[slice(*file.source.line_span(line))] for file, line, _ in frames]
+        instruction = "" if statement.startswith(".") else readable(decoded(statement))
+        advice = finding.help
+        if advice and frames[0].file.suffix not in READERS:  # It is C++.
+            advice = re.sub(r"`[\w.]+`", lambda it: _IN_CUDA.get(it[0], it[0]), advice)
+        return finding._replace(
+            help=advice,
+            frames=tuple(map(_source_place, frames)),
+            source_code=" <- ".join(map(_without_layout, lines)),
+            instruction=shorten(instruction, _REACH, placeholder=" ..."),
         )
 
     def _region(self, span: Span) -> tuple[str, tuple[int, int, int, int]]:
@@ -62,9 +92,18 @@ class Locator:
 
         return _shortened(_QUOTED_LINE.sub(renumbered, text))
 
-    def _place(self, related: Related) -> Place:
-        path, region = self._region(related.span)
-        return Place(*region, self._words(related.message, path), self._snippet(related.span), path)
+    def _place(self, related: Related, origins: Origins | None) -> Place:
+        span, message, calls = related
+        path, region = self._region(span)
+        frames = tuple(map(_source_place, origins.frames(span, calls))) if origins else ()
+        words = self._words(message, path)
+        return Place(*region, words, _snippet(self._source, span), path, frames)
+
+    def _function_at(self, span: Span) -> str:
+        functions = self._functions
+        count = bisect_right(functions, span.start, key=lambda it: it.span.start)
+        is_inside = count and span.start < functions[count - 1].span.end
+        return self._readable(functions[count - 1].name) if is_inside else ""
 
     def _repair(self, fix: Fix) -> Repair | None:
         edits = [(*self._region(span), decoded(text)) for span, text in fix.edits]
@@ -73,20 +112,48 @@ class Locator:
         replacements = tuple(Replacement(*region, text) for _, region, text in edits)
         return Repair(_shortened(fix.title), fix.safe, replacements)
 
-    def _snippet(self, span: Span) -> Snippet:
-        text = self._source.text
-        first, last = self._source.line_span(self._source.line_of(span.start))
-        start = _clamped(span.start, first, last)
-        opening = closing = ""
-        if start - first > _REACH:
-            first, opening = start - _REACH, "..."
-        if last - start > _REACH:
-            last, closing = start + _REACH, "..."
-        end = _clamped(span.end, start, last)
-        before = opening + decoded(text[first:start])
-        marked = before + decoded(text[start:end])
-        shown = marked + decoded(text[end:last]) + closing
-        return record(Snippet, (shown, len(before), len(marked)))
+
+def _origin(origins: Origins, problem: Problem, frames: list[Frame]) -> Origin | None:
+    """With no frame of the user's at hand, the kernel's own file is the best guess at theirs."""
+    if frames:
+        return Origin(frames[0].file.path, *frames[0][1:])
+    chain = origins.chain(problem.span, problem.calls)
+    loc = next((it for it in chain if it.file == chain[-1].file), None)
+    return loc and Origin(_shortened(origins.paths[loc.file]), loc.line, loc.column)
+
+
+def _source_place(frame: Frame) -> Place:
+    """A `.loc` has no end, so this runs from the word at its column to the end of the line."""
+    file, line, column = frame
+    start, end = file.source.line_span(line)
+    code = file.code[start:end].rstrip()
+    at = len(code) - len(code.lstrip())
+    if at < column <= len(code):
+        at = len(code[: column - 1].rstrip(_NAME_CHARACTERS))
+    span = Span(start + at, start + len(code))
+    (_, first), (_, last) = map(file.source.position, span)
+    return Place(line, first, line, last, CALLED_FROM, _snippet(file.source, span), file.path)
+
+
+def _without_layout(text: str) -> str:
+    # As bytes, so that only ASCII counts as white space.
+    return b"".join(text.encode("latin-1").split())[:_LONGEST_CODE].decode("utf-8", "replace")
+
+
+def _snippet(source: Source, span: Span) -> Snippet:
+    text = source.text
+    first, last = source.line_span(source.line_of(span.start))
+    start = _clamped(span.start, first, last)
+    opening = closing = ""
+    if start - first > _REACH:
+        first, opening = start - _REACH, "..."
+    if last - start > _REACH:
+        last, closing = start + _REACH, "..."
+    end = _clamped(span.end, start, last)
+    before = opening + decoded(text[first:start])
+    marked = before + decoded(text[start:end])
+    shown = marked + decoded(text[end:last]) + closing
+    return record(Snippet, (shown, len(before), len(marked)))
 
 
 def _clamped(offset: int, least: int, most: int) -> int:
@@ -97,41 +164,3 @@ def _shortened(text: str) -> str:
     if len(text) <= _LONGEST_MESSAGE:
         return text
     return f"{text[: _LONGEST_MESSAGE // 2]}...{text[-_LONGEST_MESSAGE // 2 :]}"
-
-
-class _Origins:
-    """The `.loc` in force at each place. It holds until the next one or its function's end."""
-
-    def __init__(self, module: Module) -> None:
-        self._text = module.source.text
-        self._bodies = [function.block for function in module.functions]
-        self._starts = [body.start for body in self._bodies]
-        self._marks: dict[int, tuple[list[int], list[re.Match[str]]]] = {}
-        self._files = {
-            int(directive.arguments[0].value): module.source.excerpt(directive.arguments[1].span)
-            for directive in module.directives
-            if directive.name.text == "file" and len(directive.arguments) > 1
-        }
-
-    def at(self, offset: int) -> Origin | None:
-        index = bisect_right(self._starts, offset) - 1
-        if index < 0 or offset >= self._bodies[index].end:
-            return None
-        starts, marks = self._marks_of(index)
-        count = bisect_right(starts, offset - self._starts[index])
-        if not count:
-            return None
-        file, line, column = map(int, marks[count - 1].groups())
-        if file not in self._files or not line:
-            return None
-        path = self._files[file].strip('"').replace("\\\\", "\\")
-        return Origin(_shortened(path), line, column)
-
-    def _marks_of(self, index: int) -> tuple[list[int], list[re.Match[str]]]:
-        # Checks pass over `.loc` lines, so the model keeps none.
-        if index not in self._marks:
-            body = self._bodies[index]
-            code = blank_comments(self._text[body.start : body.end])
-            marks = list(re.finditer(r"\.loc\s+(\d{1,10})\s+(\d{1,10})\s+(\d{1,10})\b", code))
-            self._marks[index] = [mark.start() for mark in marks], marks
-        return self._marks[index]

@@ -8,6 +8,8 @@ from functools import cached_property
 from ptxlint.checks.registry import ALL, Registry
 from ptxlint.checks.suppression.comments import INVALID_SUPPRESSION, UNUSED_SUPPRESSION
 from ptxlint.model.module import Module
+from ptxlint.model.origins import Origins
+from ptxlint.model.source_files import SourceFile, blanked
 from ptxlint.problems import Edit, Fix, Problem, Span, record
 from ptxlint.syntax.outline import TRIVIA
 from ptxlint.syntax.source import Source
@@ -69,7 +71,7 @@ class Suppressions:
 
         `has_run` tells whether a rule, or each rule of a group, had its chance to find something.
         """
-        left = self._unsuppressed(problems + self._invalid)
+        left = self.unsuppressed(problems + self._invalid)
         unused = [
             Problem(
                 entry.span,
@@ -81,7 +83,7 @@ class Suppressions:
             for entry in self._entries
             if not entry.is_used and entry.name != UNUSED_SUPPRESSION.name and has_run(entry.name)
         ]
-        return left + self._unsuppressed(unused)
+        return left + self.unsuppressed(unused)
 
     def _removal(self, comment: Span) -> Fix:
         """It is unsafe, as it loses the reason that the comment gives."""
@@ -93,7 +95,7 @@ class Suppressions:
             end = text.find("\n", end) + 1 or end
         return Fix("remove the comment", (Edit(Span(start, end), ""),), safe=False)
 
-    def _unsuppressed(self, problems: list[Problem]) -> list[Problem]:
+    def unsuppressed(self, problems: list[Problem]) -> list[Problem]:
         waiting = sorted(self._entries, key=lambda entry: entry.covers, reverse=True)
         reach: dict[str | None, int] = {}  # By name, the furthest end of the entries begun so far.
         unmet: dict[str | None, list[_Entry]] = {}  # Those that no problem has yet been held to.
@@ -175,10 +177,33 @@ class Suppressions:
 
     @cached_property
     def _code(self) -> str:
-        """The text with spaces for its comments, and for a byte order mark."""
-        text, done = self._source.text, 0
-        parts: list[str] = []
-        for start, end in Span(0, self._source.line_span(1).start), *self._comments:
-            parts += text[done:start], " " * (end - start)
-            done = end
-        return "".join(parts) + text[done:]
+        return blanked(self._source, self._comments)
+
+
+def unsuppressed_in_sources(
+    registry: Registry,
+    module: Module,
+    problems: list[Problem],
+    ignored_in: Callable[[str], frozenset[str]],
+) -> list[Problem]:
+    """The problems of compiled code that the user's source does not suppress.
+
+    A comment holds on any line of a problem's chain of calls. `ignored_in` gives the names that
+    `per-file-ignores` has for a path, which holds for a problem's own line.
+    """
+    by_file: dict[SourceFile, list[tuple[int, Problem]]] = {}
+    dropped = set()
+    for number, problem in enumerate(problems):
+        frames = module.once(Origins).frames_of(problem)
+        names = problem.rule, registry.group_of(problem.rule), ALL
+        if frames and not ignored_in(frames[0].file.path).isdisjoint(names):
+            dropped.add(number)
+        for file, line, _ in frames:
+            if "ptxlint:" in file.source.text:
+                standin = Problem(file.source.line_span(line), "", rule=problem.rule)
+                by_file.setdefault(file, []).append((number, standin))
+    for file, standins in by_file.items():
+        suppressions = Suppressions(registry, file.source, file.comments, list(file.statements()))
+        left = set(suppressions.unsuppressed([it for _, it in standins]))
+        dropped.update(number for number, it in standins if it not in left)
+    return [it for number, it in enumerate(problems) if number not in dropped]

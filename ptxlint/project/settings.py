@@ -29,6 +29,7 @@ class Settings:
     """Each argument is the key of the same name in docs/settings.md.
 
     Patterns are relative to `root`. `origin` is the file that the settings came from.
+    `extend_exclude` has the patterns of flags, which are relative to the working folder.
     """
 
     def __init__(
@@ -50,8 +51,10 @@ class Settings:
         handwritten: bool | None = None,
         baseline: str | None = None,
         launch: Iterable[Mapping[str, Any]] = (),
+        source_map: Mapping[str, str] | None = None,
         line_length: int = DEFAULT_LINE_LENGTH,
         keep_lines: bool = False,
+        extend_exclude: Iterable[str] = (),
         root: str = ".",
         origin: str | None = None,
     ) -> None:
@@ -73,6 +76,8 @@ class Settings:
         self.handwritten = handwritten
         self.baseline = baseline
         self.launch = tuple(launch)
+        self.source_map = dict(source_map or {})
+        self.extend_exclude = _words(extend_exclude)
         self.line_length = line_length
         self.keep_lines = keep_lines
         self.root = os.path.abspath(root)
@@ -109,10 +114,12 @@ class Settings:
         values, flagged = self._values(), frozenset(given)
         if "select" in given:
             values.update(extend_select=(), ignore=())
+        if replacing := given.pop("exclude", ()):
+            values.update(exclude=(), extend_exclude=replacing)
         values.update({f"per_file_{key}": None for key in ("arch", "cuda") if key in given})
         wanted = given.get("extend_select", ())
         values["ignore"] = [name for name in values["ignore"] if name not in wanted]
-        for key in "extend_select", "ignore", "declared_elsewhere":
+        for key in "extend_select", "ignore", "declared_elsewhere", "extend_exclude":
             given[key] = (*values[key], *given.get(key, ()))
         settings = Settings(**values | given)
         settings._flagged = flagged

@@ -60,6 +60,7 @@ KEYS: dict[str, tuple[Callable[[object], bool], str]] = {
     "handwritten": (_is_flag, "true or false"),
     "baseline": (_is_path, "a path in quotes"),
     "launch": (_is_list_of_tables, "a list of tables, each under a `[[launch]]` heading"),
+    "source-map": (_is_table_of_texts, 'a table of folders, such as { "/build/src" = "." }'),
     "keep-lines": (_is_flag, "true or false"),
     "line-length": (_is_line_length, f"a number from {LINE_LENGTHS[0]} to {LINE_LENGTHS[-1]}"),
 }

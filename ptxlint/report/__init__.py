@@ -40,6 +40,10 @@ class Report:
         self.warnings: list[str] = []  # What a format had to leave out.
 
     def render(self, output_format: str) -> Iterator[str]:
+        if output_format != "json":  # That one gives both places.
+            moved = {it.path for it in self.findings if it.frames}
+            self.paths = [it for it in self.paths if it not in moved]
+            self.findings = [it.in_source() for it in self.findings]
         if output_format in _FOR_PEOPLE:
             if not self.findings:
                 return

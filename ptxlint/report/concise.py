@@ -14,5 +14,4 @@ def render(report: Report) -> Iterator[str]:
         path = f"./{finding.path}" if finding.path.lstrip().startswith("::") else finding.path
         place = style("strong", printable(f"{path}:{finding.line}:{finding.column}:"))
         label = style(finding.severity, f"{finding.severity}[{finding.rule}]:")
-        origin = f" (from {finding.origin})" if finding.origin else ""
-        yield f"{place} {label} {printable(finding.message + origin)}\n"
+        yield f"{place} {label} {printable(finding.headline)}\n"

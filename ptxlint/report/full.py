@@ -56,6 +56,11 @@ def _source_lines(marks: list[tuple[Place, str]], margin: str, style: Style) -> 
 def _footnotes(finding: Finding) -> Iterator[tuple[str, str]]:
     if finding.origin:
         yield "from", str(finding.origin)
+    elif finding.function:
+        yield "in", f"`{finding.function}`"
+    for place in finding.related:
+        if not place.snippet:
+            yield "ptx", f"{place.message} ({place.path}:{place.line})"
     for line in (finding.help or "").splitlines():
         yield "help", line
     if finding.fix:

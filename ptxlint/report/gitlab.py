@@ -15,7 +15,7 @@ def render(report: Report) -> Iterator[str]:
     paths = RepositoryPaths()
     yield from array(
         {
-            "description": printable(finding.message),
+            "description": printable(finding.message if finding.origin else finding.headline),
             "check_name": finding.rule,
             "fingerprint": fingerprint,
             "severity": _SEVERITIES[finding.severity],

@@ -14,18 +14,25 @@ def render(report: Report) -> Iterator[str]:
 
 def _entry(finding: Finding) -> dict[str, Any]:
     return {
-        "path": finding.path,
-        **_region(finding),
+        **_place(finding),
         "rule": finding.rule,
         "severity": finding.severity,
         "message": finding.message,
         "help": finding.help,
         "fix": finding.fix and _fix(finding.fix),
         "related": [
-            {"path": it.path, **_region(it), "message": it.message} for it in finding.related
+            {**_place(it), "message": it.message, "frames": list(map(_place, it.frames))}
+            for it in finding.related
         ],
         "origin": finding.origin and finding.origin._asdict(),
+        "function": finding.function or None,
+        "frames": list(map(_place, finding.frames)),
+        "copies": finding.copies,
     }
+
+
+def _place(place: Finding | Place) -> dict[str, Any]:
+    return {"path": place.path, **_region(place)}
 
 
 def _fix(fix: Repair) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from html import escape
 
 from ptxlint.findings import Finding
 from ptxlint.messages.wording import printable
+from ptxlint.problems import CALLED_FROM
 from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
 
@@ -37,6 +38,7 @@ def _counts(name: str, tests: int, failures: int, errors: int) -> str:
 def _failed_case(finding: Finding, file: str) -> str:
     # Readers merge cases of one name, so it holds the place.
     name = f"{finding.rule} at {finding.line}:{finding.column}"
+    name += "".join(f" from {it.line}" for it in finding.related if it.message == CALLED_FROM)
     message = _text(finding.message)
     lines = f"{file}:{finding.line}:{finding.column}: {message}", *map(_text, finding.details)
     body = "\n".join(lines)

@@ -5,14 +5,17 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ptxlint.isa.symbols import Facts, Symbol
+from ptxlint.model.launches import launch_comments
 from ptxlint.model.module import Function, Module
+from ptxlint.model.origins import Origins
 from ptxlint.model.scopes import Scope
 from ptxlint.problems import Problem, Span
+from ptxlint.simulator.survey import _called_names
 from ptxlint.syntax.nodes import Declaration, FunctionHeader
 from ptxlint.syntax.trivia import blank_comments
 
 _LINE_NUMBER = re.compile(r"\blines? \d")
-_LOC = re.compile(r"\.loc\s+(\d+)\s+(\d+)\s+(\d+)")
+_LOC = re.compile(r"\.loc\s[\s\d]*(?:,[^,;]*,\s*inlined_at[\s\d]*)?")
 _PRIVATE = re.compile(r"\.(reg|loc)\b")
 
 Meaning = tuple[Facts, str] | None  # With the text that declares the name.
@@ -71,15 +74,24 @@ class Declarations:
 def surroundings(module: Module) -> object:
     """All but names that a function's check knows of its module."""
     is_broken, has_sections = bool(module.outline.problems), bool(module.sections)
-    return module.platform, module.is_compiled, module.is_fragment, is_broken, has_sections
+    files = module.once(Origins).paths  # They lead to launch comments.
+    return module.platform, module.is_compiled, module.is_fragment, is_broken, has_sections, files
+
+
+def run_context(function: Function) -> object:
+    """What decides whether and how a function is run, and stands outside its text."""
+    comments = [table for _, table in launch_comments(function)]
+    is_called = not function.is_kernel and function.name in function.module.once(_called_names)
+    return comments, is_called
 
 
 class Face(NamedTuple):
     """All of a body that a rule outside it sees without reading its instructions."""
 
     directives: list[str]  # With its declarations and all that has a `#`, but no `.reg` or `.loc`.
-    places: list[tuple[str, str, str]]  # Those of its `.loc` lines.
+    places: list[str]  # Those of its `.loc` lines.
     aliases: int
+    calls: list[str]  # A function that has a caller is run only as part of that.
     oddities: list[str]  # Characters that some ptxas rejects anywhere, even in a comment.
 
 
@@ -91,12 +103,7 @@ def outward_face(function: Function) -> Face:
     directives = [it for it in codes if "#" in it or (it[0] == "." and not _PRIVATE.match(it))]
     places = _LOC.findall(blank_comments(body)) if ".loc" in body else []
     oddities = [] if body.isascii() and "\v" not in body else re.findall(r"[\v\x80-\xff]+", body)
-    return Face(directives, places, body.count(".alias"), oddities)
-
-
-def spans_of(problem: Problem) -> list[Span]:
-    edits = problem.fix.edits if problem.fix else ()
-    return [problem.span, *(it.span for it in problem.related), *(it.span for it in edits)]
+    return Face(directives, places, body.count(".alias"), re.findall("call[^;]*", body), oddities)
 
 
 def quotes_lines(problems: Iterable[Problem]) -> bool:
@@ -110,7 +117,7 @@ def quotes_lines(problems: Iterable[Problem]) -> bool:
 
 def is_self_contained(text: str, extent: Span, problems: list[Problem]) -> bool:
     """Whether a function's problems follow from its text and the meanings of its names alone."""
-    spans = [span for problem in problems for span in spans_of(problem)]
+    spans = [span for problem in problems for span in problem.spans]
     return not (
         quotes_lines(problems)
         or any(span.start < extent.start or extent.end < span.end for span in spans)

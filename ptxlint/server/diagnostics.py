@@ -1,10 +1,13 @@
 """Problems as diagnostics, and the actions that mend or suppress them."""
 
+from itertools import compress
+
 from lsprotocol import types
 
 from ptxlint.linting.checker import SUPPRESSION_MARK, Checked
+from ptxlint.linting.results import Results
 from ptxlint.linting.version_fix import higher_version
-from ptxlint.problems import Edit, Fix, InputError, Problem, Severity, Span
+from ptxlint.problems import CALLED_FROM, Edit, Fix, InputError, Problem, Related, Severity, Span
 from ptxlint.server.document import Document
 from ptxlint.server.project import Profile
 
@@ -55,15 +58,16 @@ def _shown(document: Document, profile: Profile) -> list[tuple[Problem, Severity
 def _not_in_baseline(path: str, checked: Checked, profile: Profile) -> list[Problem]:
     if profile.baseline is None:
         return checked.problems
-    findings = checked.findings(path)
-    new = set(map(id, profile.baseline.new(path, findings)))
-    return [it for it, found in zip(checked.problems, findings, strict=True) if id(found) in new]
+    findings, results = checked.findings(path), Results()
+    results.add(path, findings, profile.baseline)
+    return list(compress(checked.problems, map(results.is_new, findings)))
 
 
 def _diagnostic(document: Document, problem: Problem, severity: Severity) -> types.Diagnostic:
+    places = *problem.related, *(Related(it, CALLED_FROM) for it in problem.calls)
     related = [
         types.DiagnosticRelatedInformation(document.location(span), message)
-        for span, message in problem.related
+        for span, message, _ in places
     ]
     return types.Diagnostic(
         document.buffer.range(problem.span),

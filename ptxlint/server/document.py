@@ -52,6 +52,11 @@ class Document:
             self._names.module.discard()
         self._source = self._names = self._checked = None
 
+    def forget_sources(self) -> None:
+        """The files that it was compiled from may have new launch or suppression comments."""
+        if b".file" in self.buffer.data:
+            self._incremental = self._checked = None
+
     def profile(self) -> Profile:
         return self._project.profile(self.path)
 

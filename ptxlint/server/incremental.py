@@ -1,13 +1,13 @@
 """Checks a PTX document again after edits, and keeps what they cannot have changed.
 
-After edits within one body, only that function and its callers are read. After any others, all
-outside the bodies is read and checked again, and a function keeps its problems if its text, the
-meanings of its names and the functions that it calls are as they were.
+After edits within one body, only that function and its callers, direct or not, are checked. After
+any others, all outside the bodies is read and checked again. A function then keeps its problems if
+its text, its launch, the meanings of its names and the functions that it reaches are as they were.
 """
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from tree_sitter import Node, Tree
@@ -16,6 +16,7 @@ from ptxlint.linting.checker import SUPPRESSION_MARK, Checked, Checker
 from ptxlint.linting.engine import Engine, in_order, is_fatal
 from ptxlint.model.declarations import names_in
 from ptxlint.model.module import Function, Module
+from ptxlint.model.origins import function_spans
 from ptxlint.model.reader import read_module
 from ptxlint.model.scopes import Scope
 from ptxlint.problems import Problem, Span
@@ -27,7 +28,7 @@ from ptxlint.server.dependencies import (
     is_self_contained,
     outward_face,
     quotes_lines,
-    spans_of,
+    run_context,
     surroundings,
 )
 from ptxlint.syntax.nodes import FunctionHeader
@@ -64,6 +65,7 @@ class _Result:
         self.text = function.module.source.text[slice(*self.extent)]
         self.brace = function.block.start - self.extent.start  # Where its `{` is in `text`.
         self.face = outward_face(function)
+        self.context = run_context(function)
         self.meanings: dict[str, Meaning] = {}
         self.problems = problems
         self.is_broken = function.has_problems
@@ -151,13 +153,14 @@ class _State:
             # A comment at the end of one part may cover the start of the next.
             parts.update(range(bisect_right(cuts, line.start), bisect_right(cuts, line.end) + 2))
         spans = [Span(cuts[it - 1], cuts[it]) for it in sorted(parts) if it < len(cuts)]
-        return _excerpt(module, module.scope, source, tree, spans)
+        return _excerpt(module, module.scope, source, tree, spans, module.once(function_spans))
 
     def _check_all(self, known: dict[str, _Result]) -> list[_Result]:
         pairs = [(it, self._reuse(it, known)) for it in self._module.functions]
         changed = {function.name for function, result in pairs if result is None}
+        stale = _reached(changed, _callers(result for _, result in pairs if result))
         return [
-            result if result and changed.isdisjoint(result.meanings) else self._check(function)
+            result if result and result.name not in stale else self._check(function)
             for function, result in pairs
         ]
 
@@ -176,7 +179,7 @@ class _State:
         """Take a function's result out of those that are known by their text, if it still holds."""
         start, end = extent = _extent(function)
         result = known.pop(self._module.source.text[start:end], None)
-        if not result:
+        if not result or result.context != run_context(function):
             return None
         if self._declarations.meanings(result.meanings, self._scope, end) != result.meanings:
             return None
@@ -193,13 +196,14 @@ class _State:
             return False
         extents = [shift.move(it.extent) for it in self._functions]
         stale = self._stale(edited, lines_moved)
-        needed = self._with_callees(stale, [source.text[slice(*extents[it])] for it in stale])
+        needed = self._with_callees(stale)
         scope = self._scope.moved(shift.move)
-        module = _excerpt(self._module, scope, source, tree, [extents[it] for it in needed])
+        spans = [extents[it] for it in needed]
+        module = _excerpt(self._module, scope, source, tree, spans, extents)
         module.functions += _functions_in(module)
         functions = dict(zip(needed, module.functions, strict=False))
         if (
-            [it.span for it in module.functions] != [extents[it] for it in needed]
+            [it.span for it in module.functions] != spans
             or surroundings(module) != self._surroundings
             or outward_face(functions[edited]) != self._functions[edited].face
         ):
@@ -213,17 +217,17 @@ class _State:
         return True
 
     def _stale(self, edited: int, lines_moved: bool) -> list[int]:
-        name = self._functions[edited].name
+        names = _reached({self._functions[edited].name}, _callers(self._functions))
         return [
             index
             for index, it in enumerate(self._functions)
-            if index == edited or name in it.meanings or (lines_moved and quotes_lines(it.problems))
+            if it.name in names or (lines_moved and quotes_lines(it.problems))
         ]
 
-    def _with_callees(self, indices: list[int], texts: list[str]) -> list[int]:
-        names = {name for text in texts if "call" in text for name in names_in(text)}
-        callees = [index for index, it in enumerate(self._functions) if it.name in names]
-        return sorted({*indices, *callees})
+    def _with_callees(self, indices: list[int]) -> list[int]:
+        callees = {it.name: it.meanings for it in self._functions}
+        names = _reached({self._functions[it].name for it in indices}, callees)
+        return [index for index, it in enumerate(self._functions) if it.name in names]
 
     def _edited_function(self, shift: Shift) -> int | None:
         """The function whose braces hold all the edits, if no outer problem points into them."""
@@ -236,7 +240,7 @@ class _State:
         if index is None:
             return None
         start, end = self._functions[index].interior
-        spans = [span for problem in self._module_problems for span in spans_of(problem)]
+        spans = [span for problem in self._module_problems for span in problem.spans]
         is_pointed_at = any(span.start <= end and start <= span.end for span in spans)
         return index if start <= edited.start and not is_pointed_at else None
 
@@ -248,19 +252,45 @@ class _State:
                 function.problems = [it.moved(shift.move) for it in function.problems]
 
 
+def _callers(results: Iterable[_Result]) -> dict[str, list[str]]:
+    """For each name, the functions that use it."""
+    users: dict[str, list[str]] = {}
+    for result in results:
+        for name in result.meanings:
+            users.setdefault(name, []).append(result.name)
+    return users
+
+
+def _reached(names: set[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
+    """The names, and all to which edges lead from them."""
+    reached, new = set(names), names
+    while new := {it for name in new for it in edges.get(name, ())} - reached:
+        reached |= new
+    return reached
+
+
 def _line_count(source: Source) -> int:
     return source.line_of(len(source.data))
 
 
-def _excerpt(module: Module, scope: Scope, source: Source, tree: Tree, spans: list[Span]) -> Module:
+def _excerpt(
+    module: Module,
+    scope: Scope,
+    source: Source,
+    tree: Tree,
+    spans: list[Span],
+    functions: list[Span],
+) -> Module:
     """A stand-in for the edited text, with an outline of only some stretches.
 
-    Its statements and sections say what is declared, but no longer where.
+    Its statements and sections say what is declared, but no longer where. `functions` has the
+    spans of all functions, read or not.
     """
     # A piece that does not parse may lie in two stretches.
     nodes = {node.start_byte: node for span in spans for node in _nodes_in(tree, span)}
     excerpt = Module(module.session, Outline(source, nodes.values()), scope, module.build)
     excerpt.tree = tree
+    excerpt.once(function_spans)[:] = functions
     excerpt.platform = module.platform
     excerpt.is_fragment = module.is_fragment
     excerpt.statements = module.statements

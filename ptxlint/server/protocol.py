@@ -142,7 +142,8 @@ class Server(LanguageServer):
 
     def _reload(self, _params: object) -> None:
         self._project.forget_baselines()
-        for uri in self._documents:
+        for uri, document in self._documents.items():
+            document.forget_sources()
             self._publish_soon(uri)
 
     def _publish_soon(self, uri: str) -> None:

@@ -56,3 +56,7 @@ def test_the_readme_shows_a_real_finding(project):
     project.write("examples/dot.ptx", (ROOT / "examples/dot.ptx").read_text())
     [shown] = re.findall(r"```\n(error.*?)```", page("../README.md"), re.DOTALL)
     assert shown in project.run("ptxlint", "examples/dot.ptx").stdout
+
+
+def test_the_test_of_a_compiler_works():
+    exec(snippets("compilers.md", "python")[0], {})

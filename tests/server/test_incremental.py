@@ -236,7 +236,7 @@ def test_an_edit_that_reaches_further_than_its_own_text(rigs, text, old, new):
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("call stop;", "call stops;", "stops"),
+        ("call stop;", "call stop; ret;", "stops"),
         ("in, in;", "in, 2;", "twice first"),
         # `wrong` has messages that name lines.
         ("call stop;", "call stop;\n", "wrong stops"),
@@ -313,3 +313,86 @@ def test_a_suppression_is_unused_only_if_every_body_was_analysed(other, expected
     rig.replace("st.u32", "mov.u32 %r1, 0; st.u32")
     rig.compare()
     assert [it.rule for it in rig.problems()] == expected
+
+
+# `reverse` races in `swap`, two calls down, in a block of 64 threads but not in one of 1.
+CALLS = """.version 8.0
+.target sm_80
+.address_size 64
+.shared .align 4 .b8 tile[256];
+// ptxlint: launch { block = [1] }
+.entry before() { ret; }
+.func swap()
+{
+    .reg .b32 %r<4>;
+    mov.u32 %r0, %tid.x;
+    mov.u32 %r1, tile;
+    mad.lo.u32 %r2, %r0, 4, %r1;
+    st.shared.u32 [%r2], %r0;
+    bar.sync 0;
+    ld.shared.u32 %r3, [%r1];
+    ret;
+}
+.func middle()
+{
+    call swap;
+    ret;
+}
+// ptxlint: launch { block = [64] }
+.entry reverse()
+{
+    call middle;
+    ret;
+}
+.func spare()
+{
+    .reg .b32 %r;
+    .reg .pred %p;
+    mov.u32 %r, %tid.x;
+    setp.eq.u32 %p, %r, 0;
+    @%p bar.sync 1;
+    ret;
+}
+.entry after()
+{
+    exit;
+}
+"""
+RACY = CALLS.replace("bar.sync 0;", "membar.cta;")
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        (CALLS, "bar.sync 0;", "membar.cta;"),
+        (RACY, "membar.cta;", "bar.sync 0;"),
+        (RACY, "    membar.cta;", "\n\n    membar.cta;"),
+        (RACY, "    call swap;", "  \n  call swap;"),
+        (RACY, "    call swap;", ""),
+        (RACY, "ret; }", "ret;    }"),
+        (RACY, "block = [64]", "block = [1]"),
+        (CALLS, "block = [64]", "block = [65]"),
+        (CALLS, "tile[256]", "tile[128]"),
+        (CALLS, "%r0, 4,", "%r0, 8,"),
+        (CALLS, "    exit;", "    exit;\n    call spare;"),
+        (CALLS.replace("exit;", "exit; call spare;"), " call spare;", ""),
+    ],
+    ids=lambda it: it.strip()[:20],
+)
+def test_an_edit_that_changes_a_run(rigs, text, old, new):
+    rig = rigs[0]
+    rig.open(text)
+    before = rig.problems()
+    rig.replace(old, new)
+    rig.compare()
+    assert rig.problems() != before
+    rig.replace("    call middle;", "     call middle;")
+    rig.compare()
+
+
+def test_a_kernel_does_not_get_the_launch_of_one_that_was_not_read(rigs):
+    rig = rigs[0]
+    rig.open(RACY.replace("// ptxlint: launch { block = [64] }\n", ""))
+    rig.replace("    call middle;", "     call middle;")
+    rig.compare()
+    assert "shared-race" in [it.rule for it in rig.problems()]

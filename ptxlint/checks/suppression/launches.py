@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import HEADER, rule
-from ptxlint.model.launches import launch_comments, read_launch_comment
-from ptxlint.model.module import Function
+from ptxlint.model.module import Function, Module
 from ptxlint.problems import Problem
+from ptxlint.simulator.survey import needs_run
 
 _KERNEL = HEADER + "\n// ptxlint: launch {{ {} }}\n.visible .entry example()\n{{\n    ret;\n}}\n"
 
@@ -19,8 +19,21 @@ _KERNEL = HEADER + "\n// ptxlint: launch {{ {} }}\n.visible .entry example()\n{{
 )
 def invalid_launch(function: Function) -> Iterator[Problem]:
     """A `// ptxlint: launch` comment is not a launch, so it has no effect."""
-    for span, table in launch_comments(function):
+    if not function.module.once(_may_have_launches):
+        return
+    from ptxlint.model.launches import launch_comments, launches_in_source, read_launch_comment
+
+    comments = [(span, "", table) for span, table in launch_comments(function)]
+    if function.header and needs_run(function):  # Only then is the source worth reading.
+        name, lead = function.header.name.span, f"in the launch comment of `{function.name}`: "
+        comments += [(name, lead, table) for table in launches_in_source(function)]
+    for span, lead, table in comments:
         try:
             read_launch_comment(table)
         except ValueError as error:
-            yield Problem(span, str(error))
+            yield Problem(span, f"{lead}{error}")
+
+
+def _may_have_launches(module: Module) -> bool:
+    has_sources = any(it.name.text == "file" for it in module.directives)
+    return has_sources or "ptxlint:" in module.source.text
