@@ -49,18 +49,23 @@ const plainInstruction = seq(
   spaces,
   ";",
 );
-const plainLoc = seq(".loc", /[ \t]+/, decimal, /[ \t]+/, decimal, /[ \t]+/, decimal);
+const dataName = seq(choice(identifier, /\.[a-z]\w*/), optional(seq("+", decimal)));
+// A plain `.loc` has its line to itself, so a run's reader can drop the rest of that line.
+const place = seq(/[ \t]+/, decimal, /[ \t]+/, decimal, /[ \t]+/, decimal);
+const lineEnd = seq(/[ \t\r]*/, optional(tokens.lineComment), "\n");
+const plainLoc = seq(".loc", place, lineEnd);
+const inlinedLoc = seq(".loc", place, ", function_name ", dataName, ", inlined_at", place, lineEnd);
 const between = seq(spaces, repeat(seq(tokens.lineComment, "\n", spaces)));
 // Compilers put this pragma in every loop.
 const plainPragma = '.pragma "nounroll";';
-const marker = seq(choice(seq(identifier, ":"), plainLoc, plainPragma), /[ \t\r\n]/, between);
-// A run ends with an instruction; a bound on what leads up to one keeps the look-ahead linear.
+const marker = seq(choice(seq(choice(seq(identifier, ":"), plainPragma), /[ \t\r\n]/), plainLoc), between);
+// What follows a marker can change its meaning, so no run ends with one. A bound on the markers in
+// a row keeps the look-ahead linear.
 const MOST_MARKERS = 4;
 const markers = (most) => (most ? optional(seq(marker, markers(most - 1))) : blank());
 
 // Plain debug data: a line of values that are known to fit their type.
 const byte = /[0-9]|[1-9][0-9]|1[0-9][0-9]|2[0-4][0-9]|25[0-5]/;
-const dataName = seq(choice(identifier, /\.[a-z]\w*/), optional(seq("+", decimal)));
 const plainData = choice(
   seq(/\.b8[ \t]+/, separated(seq(",", spaces), byte)),
   seq(/\.b(32|64)[ \t]+/, choice(decimal, dataName)),
@@ -132,7 +137,7 @@ module.exports = grammar({
       ),
 
     // Plain instructions, with the labels, `.loc` lines and line comments between them.
-    run: (_) => token(repeat1(seq(markers(MOST_MARKERS), plainInstruction, between))),
+    run: (_) => token(repeat1(seq(markers(MOST_MARKERS), choice(plainInstruction, inlinedLoc), between))),
     data_run: (_) => token(plainDataLines),
     label: (_) => token(seq(identifier, gap, ":")),
 

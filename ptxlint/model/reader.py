@@ -83,7 +83,10 @@ def _is_fragment(outline: Outline) -> bool:
     items, text = outline.root.items, outline.source.text
     if any(item.kind == "header" or text.startswith(".version", item.start) for item in items):
         return False
-    return any(item.kind not in TRIVIA and text[item.start] != "." for item in items)
+    return any(
+        item.kind == "run" or (item.kind not in TRIVIA and text[item.start] != ".")
+        for item in items
+    )
 
 
 def _new_fragment(session: Session, outline: Outline, build: Build) -> Module:
@@ -104,7 +107,7 @@ class _TopLevelReader:
             if isinstance(item, Block):
                 self._read_block(item)
                 self._header, self._is_astray = None, False
-            elif item.kind == "run":
+            elif item.kind == "run" and not self._module.source.text.startswith(".", item.start):
                 self._stray_code(Span(item.start, item.start + 1))
             elif item.kind not in TRIVIA:
                 self._read_piece(item)

@@ -123,6 +123,4 @@ def is_self_contained(text: str, extent: Span, problems: list[Problem]) -> bool:
         or any(span.start < extent.start or extent.end < span.end for span in spans)
         # The advice on such a name draws on all the names that there are.
         or any(problem.rule == "undeclared-name" for problem in problems)
-        # It refers to the `.loc` lines of other functions, and to debug sections.
-        or "inlined_at" in text
     )

@@ -13,7 +13,7 @@ from itertools import accumulate, repeat
 from ptxlint.problems import Span
 
 _COMMENT = re.compile(r"//.*")
-_LOC = re.compile(r"\.loc[ \t]+[0-9]+[ \t]+[0-9][ \t0-9]*")
+_LOC = re.compile(r"\.loc(?<![^\s;]....)[ \t].*")
 _LABEL_END = re.compile(r":\s")
 _LINE_END = re.compile(r";[ \t]*(//.*)?\r?\n")
 _PRAGMA = '.pragma "nounroll";'

@@ -34,3 +34,8 @@ def blank_comments(text: str) -> str:
         return re.sub(r"[^\n]", " ", found[0]) if found[1] else found[0]
 
     return re.sub(_STRING_OR_COMMENT, blank, text, flags=re.DOTALL) if "/" in text else text
+
+
+def without_comments(code: str) -> str:
+    """A quicker `blank_comments`, for a search that needs no offsets and no strings."""
+    return blank_comments(code) if "/*" in code else re.sub("//.*", "", code)

@@ -1,15 +1,20 @@
 """References between `.file`, `.loc` and the debug sections."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from ptxlint.checks.rule import HEADER, rule
-from ptxlint.model.module import Module, Site
+from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Related, Span
-from ptxlint.syntax.nodes import Directive, Label, Word
-from ptxlint.syntax.trivia import blank_comments
+from ptxlint.syntax.constants import ConstantError, integer_literal
+from ptxlint.syntax.nodes import Label, Word
+from ptxlint.syntax.trivia import blank_comments, without_comments
 
-_PLACE = 3  # A file, a line and a column.
+_PLACE = r"\s++(\d\w*+\s++\d\w*+\s++\d\w*+)"  # A file, a line and a column.
+_LOC = rf"\.loc{_PLACE}(?:\s*+,\s*+function_name\s++([\w$%.]++)[^,]*+,\s*+inlined_at{_PLACE})?"
+_NAME, _CALLER = 2, 3  # Its groups.
+_Loc = tuple[str, ...]
 
 
 @rule(
@@ -36,37 +41,47 @@ def _section_labels(module: Module) -> list[Word]:
     return [it.name for it, _ in module.section_statements if isinstance(it, Label)]
 
 
-def _section_label_names(module: Module) -> set[str]:
-    return {label.text for label in _section_labels(module)}
-
-
-def _first_locs(module: Module) -> dict[tuple[str, ...], int]:
-    """Where each source place is first named. Runs hide their `.loc` lines from the tree."""
-    locs = re.finditer(r"\.loc\s+(\d+)\s+(\d+)\s+(\d+)", blank_comments(module.source.text))
-    return {loc.groups(): loc.start() for loc in reversed(list(locs))}
-
-
 @rule(
     "invalid-inlined-loc",
     "error",
-    "statement",
+    "module",
     bad=".loc 1 3 1, function_name name, inlined_at 1 20 5\nmov.u32 %r1, 0;",
     good=".loc 1 3 1\nmov.u32 %r1, 0;",
-    triggers=["Directive"],
 )
-def invalid_inlined_loc(site: Site) -> Iterator[Problem]:
+def invalid_inlined_loc(module: Module) -> Iterator[Problem]:
     """The `.loc` of inlined code refers to a place or a name that is not there.
 
     `inlined_at` repeats an earlier `.loc`, and `function_name` is a label in a debug section.
     """
-    loc, module = site.statement, site.module
-    if not isinstance(loc, Directive) or loc.name.text != "loc" or len(loc.arguments) == _PLACE:
+    text = module.source.text
+    if "inlined_at" not in text:
         return
-    name, *caller = loc.arguments[_PLACE:]
-    place = tuple(number.name for number in caller)
-    is_decimal = all(number.name == str(number.value) for number in caller)
-    if is_decimal and module.once(_first_locs).get(place, loc.span.end) > loc.span.start:
-        span = Span(caller[0].span.start, caller[-1].span.end)
-        yield Problem(span, f"no earlier `.loc` names `{' '.join(place)}`")
-    elif name.name[0] != "." and name.name not in module.once(_section_label_names):
-        yield Problem(name.span, f"no debug section has the label `{name.name}`")
+    # Half the lines of a `-lineinfo` build are `.loc` lines, but few of them differ.
+    pattern = re.compile(_LOC, re.ASCII)
+    bodies = (without_comments(text[it.block.start : it.block.end]) for it in module.functions)
+    distinct = dict.fromkeys(chain.from_iterable(map(pattern.findall, bodies)))
+    faults = dict(_loc_faults(distinct, {label.text for label in _section_labels(module)}))
+    for loc in pattern.finditer(blank_comments(text)) if faults else ():
+        if fault := faults.pop(loc.groups(""), None):
+            group, message = fault
+            yield Problem(Span(*loc.span(group)), message)
+
+
+def _loc_faults(locs: Iterable[_Loc], labels: set[str]) -> Iterator[tuple[_Loc, tuple[int, str]]]:
+    """Each wrong `.loc`, with the group of `_LOC` that is at fault and the message."""
+    named: set[str] = set()
+    for loc in locs:
+        place, name, caller = loc
+        if caller and caller not in named and _in_decimal(caller) not in named:
+            yield loc, (_CALLER, f"no earlier `.loc` names `{_in_decimal(caller)}`")
+        elif name and name[0] != "." and name not in labels:
+            yield loc, (_NAME, f"no debug section has the label `{name}`")
+        if place not in named:
+            named.add(_in_decimal(place))
+
+
+def _in_decimal(place: str) -> str:
+    try:
+        return " ".join([str(integer_literal(number).value) for number in place.split()])
+    except (ConstantError, ValueError):
+        return place  # The parser reports it.
