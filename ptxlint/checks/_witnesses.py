@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ptxlint.checks.rule import Rule
 from ptxlint.flow.listing import Listing, written_name
-from ptxlint.messages.wording import series
+from ptxlint.messages.wording import all_names, series
 from ptxlint.model.module import Function, Module
 from ptxlint.problems import UNFINISHED_ANALYSIS, Problem, Related, Span
 from ptxlint.simulator.survey import fault_table, needs_run
@@ -76,19 +76,16 @@ def _problem(function: Function, witness: "Witness", is_block_known: bool) -> Pr
         help = f"put `{words['commit']}` before the wait"
     elif wait:
         related.append(Related(_span(wait), "this leaves its group pending"))
-        help = f"the wait's count must be {facts['most_pending']}" + " or less" * (
-            facts["most_pending"] > 0
-        )
+        most = facts["most_pending"]
+        help = f"the wait's count must be {most} or less" if most else "the wait's count must be 0"
     if ignored := facts.get("ignored_wait"):
-        related.append(
-            Related(_span(ignored), "this may return false, and nothing reads its result")
-        )
+        label = "this may return false, and nothing reads its result"
+        related.append(Related(_span(ignored), label))
     if inside := facts.get("inside"):
         related.append(Related(_span(inside), "it waits for them all here"))
     if (variable := facts.get("variable")) and "size" in facts:
-        related.append(
-            Related(variable.symbol.span, f"{words['variable']} has {facts['size']} bytes")
-        )
+        label = f"{words['variable']} has {facts['size']} bytes"
+        related.append(Related(variable.symbol.span, label))
     message = entry["message"].format_map(words)
     conditions = [] if is_block_known or not function.is_kernel else [_block(witness.block)]
     conditions += [witness.condition] * bool(witness.condition)
@@ -110,10 +107,8 @@ def _words(witness: "Witness") -> dict[str, Any]:
     has_rounds = event.round > 1 or (other is not None and other.round > 1)
     words["round"] = f" in round {event.round}" if has_rounds else ""
     if other:
-        words["other_name"], words["other_thread"] = (
-            other.op.match.name,
-            _thread(other.thread, block),
-        )
+        words["other_name"] = other.op.match.name
+        words["other_thread"] = _thread(other.thread, block)
         words["other_round"] = f" in round {other.round}" if has_rounds else ""
     if other and "role" in facts:
         words["does"], words["other_does"] = _DOES[facts["role"]], _DOES[facts["other_role"]]
@@ -127,11 +122,11 @@ def _words(witness: "Witness") -> dict[str, Any]:
         words["place"] = f"column {facts['column']} of tensor memory"
     if "absent" in facts:
         words["absent"] = _thread(facts["absent"], block)
-    words["register"] = written_name(facts.get("register", ""))
-    words["commit"], words["lanes"] = (
-        _COMMITS.get(facts.get("agent", "")),
-        _lanes(facts.get("lanes", 0)),
-    )
+    if "registers" in facts:
+        names = sorted(map(written_name, facts["registers"]), key=lambda it: (len(it), it))
+        words["registers"] = all_names(names)
+    words["commit"] = _COMMITS.get(facts.get("agent", ""))
+    words["lanes"] = _lanes(facts.get("lanes", 0))
     return words
 
 

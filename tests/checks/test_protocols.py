@@ -54,3 +54,9 @@ def test_a_fault_is_found_behind_thousands_of_loops():
     body = f"TILE COPY [%r3], [%rd0], 4; setp.eq.u32 %p1, %r1, 0; {loops} ld.shared.u32 %r4, [%r3];"
     found = warnings(spelled_out(kernel(body)), "protocols")
     assert [it.rule for it in found] == ["unawaited-copy"]
+
+
+def test_all_the_registers_of_an_unawaited_accumulator_are_named():
+    body = "FENCE; MMA_B; COMMIT; st.global.v4.f32 [%rd0], {%f4, %f5, %f6, %f7};"
+    [finding] = warnings(spelled_out(kernel(body)), "protocols")
+    assert "uses `%f4`, `%f5`, `%f6` and `%f7`, which" in finding.message

@@ -240,11 +240,10 @@ def test_an_edit_that_reaches_further_than_its_own_text(rigs, text, old, new):
         ("in, in;", "in, 2;", "twice first"),
         # `wrong` has messages that name lines.
         ("call stop;", "call stop;\n", "wrong stops"),
-        # The findings of `wrong`, `stops` and `splits` point outside them; `inlined` refers
-        # to debug data.
-        (".global .u32 late", "\n.global .u32 late", "MODULE wrong stops splits inlined"),
-        ("table[8]", "table[9]", "MODULE wait first wrong stops splits inlined points"),
-        ("b32 in)", "b32 in )", "MODULE twice first wrong stops splits inlined"),
+        # The findings of `wrong`, `stops` and `splits` point outside them.
+        (".global .u32 late", "\n.global .u32 late", "MODULE wrong stops splits"),
+        ("table[8]", "table[9]", "MODULE wait first wrong stops splits points"),
+        ("b32 in)", "b32 in )", "MODULE twice first wrong stops splits"),
     ],
 )
 def test_what_is_checked_again(rigs, monkeypatch, old, new, expected):

@@ -7,6 +7,7 @@ from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.listing import Listing, written_name
 from ptxlint.flow.parameters import result_names
 from ptxlint.flow.ssa import Definition, Definitions, Merge
+from ptxlint.messages.wording import all_names
 from ptxlint.model.instructions import registers_of
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
@@ -42,7 +43,7 @@ def dead_write(function: Function) -> Iterator[Problem]:
                 read[name] = _read_definitions(function, name)
         is_read = any(name in returned or index in read[name] for name in names)
         if not is_read and flow.block_of(index) in flow.reachable:
-            message = f"the value written to `{written_name(names[0])}` is never read"
+            message = f"the value written to {all_names(map(written_name, names))} is never read"
             yield Problem(listing.span(index), message, "remove this, or use its result")
 
 

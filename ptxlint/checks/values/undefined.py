@@ -1,12 +1,24 @@
 """Registers that are read before they are written."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ptxlint.checks.rule import rule
 from ptxlint.flow.listing import Listing, written_name
+from ptxlint.messages.wording import all_names
 from ptxlint.model.instructions import registers_of
 from ptxlint.model.module import Function
-from ptxlint.problems import Problem, Related, Span
+from ptxlint.problems import Problem, Related
+
+_SINGULAR = {"are": "is", "they": "it", "them": "it", "their": "its"}
+_PLURAL = {it: it for it in _SINGULAR}
+
+
+class _Unset(NamedTuple):
+    read: int  # The instruction.
+    how: str  # The end of the message.
+    register: str
+    cause: Related
 
 
 @rule(
@@ -31,21 +43,16 @@ def undefined_read(function: Function) -> Iterator[Problem]:
     """
     from ptxlint.flow.unwritten import exposed_registers
 
-    listing = function.once(Listing)
+    listing, unset = function.once(Listing), []
     for (name, writers, *_), always, _ in function.once(exposed_registers):
-        if not always:
-            continue
-        shown = written_name(name)
-        if writers:
-            message = f"`{shown}` is read before it is written"
+        if always and writers:
             cause = Related(listing.span(writers[0]), "this write does not come before the read")
-        else:
-            symbol = function.symbol(name)
-            assert symbol is not None
-            message = f"`{shown}` is read, but nothing writes it"
+            unset.append(_Unset(always[0], "read before {they} {are} written", name, cause))
+        elif always and (symbol := function.symbol(name)):
             cause = Related(symbol.span, "declared here, with no value")
-        help = f"give `{shown}` a value first, or read the register that was meant"
-        yield Problem(_place(listing, always[0], name), message, help, related=(cause,))
+            unset.append(_Unset(always[0], "read, but nothing writes {them}", name, cause))
+    help = "give {} a value first, or read the register that was meant"
+    return _problems(listing, unset, help)
 
 
 @rule(
@@ -77,29 +84,39 @@ def maybe_undefined_read(function: Function) -> Iterator[Problem]:
 
     doubtful = {it.state.name: it for it in function.once(exposed_registers) if not it.always}
     if not doubtful:
-        return
+        return iter(())
     from ptxlint.simulator.trials.undefined import first_uses
 
-    listing = function.once(Listing)
+    listing, unset = function.once(Listing), []
     for name, use in first_uses(function, list(doubtful)).items():
         state, _, reads = doubtful[name]
-        shown, first, read = (
-            written_name(name),
-            state.writers[0],
-            _feeding(function, reads, use.op.index),
-        )
+        first, read = state.writers[0], _feeding(function, reads, use.op.index)
         skipped = next((it for it in state.writers if it < read and listing.is_guarded(it)), None)
         if skipped is not None:
-            message = f"`{shown}` is read even where the guard of its write is false"
+            how = "read even where the guard of {their} write is false"
             cause = Related(listing.span(skipped), "this writes only if its guard holds")
         elif first >= read:
-            message = f"`{shown}` is not yet written when this first runs"
+            how = "not yet written when this first runs"
             cause = Related(listing.span(first), "this write comes too late for the first round")
         else:
-            message = f"`{shown}` is not written on every path to this read"
+            how = "not written on every path to this read"
             cause = Related(listing.span(first), "a thread can go round this write")
-        help = f"give `{shown}` a default value beforehand"
-        yield Problem(_place(listing, read, name), message, help, related=(cause,))
+        unset.append(_Unset(read, how, name, cause))
+    return _problems(listing, unset, "give {} a default value beforehand")
+
+
+def _problems(listing: Listing, unset: list[_Unset], help: str) -> Iterator[Problem]:
+    """One for all the registers that an instruction reads wrongly in the same way."""
+    alike: dict[tuple[int, str], dict[str, Related]] = {}
+    for read, how, name, cause in unset:
+        alike.setdefault((read, how), {})[name] = cause
+    for (read, how), causes in alike.items():
+        words = listing.words[read]
+        leaves = [it for it in registers_of(listing.shapes[read])[0] if words[it.word] in causes]
+        names = all_names(written_name(words[it.word]) for it in leaves)
+        message = f"{{}} {{are}} {how}".format(names, **(_PLURAL if len(causes) > 1 else _SINGULAR))
+        cause = causes[words[leaves[0].word]]
+        yield Problem(listing.span(read, leaves[0]), message, help.format(names), related=(cause,))
 
 
 def _feeding(function: Function, reads: list[int], use: int) -> int:
@@ -114,8 +131,3 @@ def _feeding(function: Function, reads: list[int], use: int) -> int:
         )
         seen |= fresh
     return next((it for it in reads if it in seen), reads[0])
-
-
-def _place(listing: Listing, index: int, register: str) -> Span:
-    leaves, words = registers_of(listing.shapes[index])[0], listing.words[index]
-    return listing.span(index, next(leaf for leaf in leaves if words[leaf.word] == register))

@@ -1,5 +1,7 @@
 """Tensor memory and the `tcgen05` instructions. A cell is one column of one warp's 32 lanes."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ptxlint.flow.listing import Listing
@@ -15,23 +17,32 @@ from ptxlint.simulator.survey import TraitTable
 from ptxlint.simulator.values import DATA, SIZES, Lanes
 from ptxlint.syntax.constants import WARP_SIZE
 
-_COLUMNS, _QUARTERS = 512, 4
+# Lanes are tracked in bands of 16. A warp reaches the two bands of one quarter.
+_COLUMNS, _BANDS, _QUARTERS = 512, 8, 4
 _SWIZZLES = {0: CHUNK, 2: 128, 4: 64, 6: 32}  # By the top three bits of a descriptor.
 _ELEMENT_BITS = {"kind::f16": 16, "kind::tf32": 32}  # The other kinds take a byte or less.
 
 
 class TensorMemory:
     def __init__(self, machine: Machine) -> None:
-        self.shadow = Shadow(machine, _COLUMNS * _QUARTERS)
+        self.shadow = Shadow(machine, _COLUMNS * _BANDS)
         self.owners: list[Event | None] = [None] * _COLUMNS  # The allocation of each column.
         self.releases: list[Event | None] = [None] * _COLUMNS  # What has freed it since.
         self.partial_releases: dict[Event | None, Event] = {}  # For each allocation, its last.
 
 
-def _use(
-    group: Group, op: Op, name: str, lanes: Lanes, count: int, role: str, agent: str, skip: int = 0
-) -> None:
-    """Each of these threads has its agent use `count` columns, in its own lanes or in all."""
+class _Area(NamedTuple):
+    """The part of tensor memory that starts at an operand's address."""
+
+    operand: str
+    columns: int
+    is_half: bool = False  # It takes only the band of each quarter that its address names.
+
+
+def _use(group: Group, op: Op, area: _Area, lanes: Lanes, role: str, agent: str) -> None:
+    """Each of these threads has its agent use an area: in its warp's quarter, or in all four."""
+    name, count, is_half = area
+    is_by_warp = agent in ("tensor-load", "tensor-store")
     machine = group.machine
     addresses, grade = group.operand(op, name)
     flags, memory = machine.use(group, op, grade), machine.once(TensorMemory)
@@ -42,11 +53,10 @@ def _use(
         return
     machine.placing |= flags & SIZES.all
     addresses = lanes.pick(addresses)
-    columns = ((addresses & 0xFFFF)[:, None] + skip + np.arange(count)) % _COLUMNS
-    if agent in ("tensor-load", "tensor-store"):
-        cells = columns + (lanes.ids // WARP_SIZE % _QUARTERS * _COLUMNS)[:, None]
-    else:
-        cells = np.hstack([columns + it * _COLUMNS for it in range(_QUARTERS)])
+    columns = ((addresses & 0xFFFF)[:, None] + np.arange(count)) % _COLUMNS
+    quarters = [lanes.ids[:, None] // WARP_SIZE % _QUARTERS] if is_by_warp else range(_QUARTERS)
+    halves = [addresses[:, None] >> 20 & 1] if is_half else [0, 1]
+    cells = np.hstack([columns + (2 * it + half) * _COLUMNS for it in quarters for half in halves])
     freed = [it for it in columns[0].tolist() if memory.releases[it]]
     if freed and not machine.has_found("freed"):
         event = machine.event(group, op, lanes.first)
@@ -69,15 +79,9 @@ def move_columns(group: Group, op: Op) -> None:
     group.machine.visit(group, op)
     count = _span(op) * int(op.match.modifiers["num"][1:])
     count *= 1 if op.match.written.isdisjoint(("pack::16b", "unpack::16b")) else 2
-    _use(
-        group,
-        op,
-        "taddr",
-        group.lanes.leaders(),
-        count,
-        op.bindings["taddr"].role,
-        op.entry["agent"],
-    )
+    is_half = any(it.startswith("16x") for it in op.match.written)
+    area, role = _Area("taddr", count, is_half), op.bindings["taddr"].role
+    _use(group, op, area, group.lanes.leaders(), role, op.entry["agent"])
     if written := op.function.once(Listing).writes(op.index):
         hold(group, op, written, [])
     for number, slot in enumerate(op.results):
@@ -89,7 +93,7 @@ def run_tensor_core(group: Group, op: Op) -> None:
     machine, lanes = group.machine, group.lanes
     machine.visit(group, op)
     if "idesc" not in op.operands:
-        _use(group, op, "taddr", lanes, _span(op), "write", "tensor-core")
+        _use(group, op, _Area("taddr", _span(op)), lanes, "write", "tensor-core")
         _read_operand(group, op, "s_desc", 4, CHUNK, 8, True)
         return
     bits, grade = group.operand(op, "idesc")
@@ -99,11 +103,10 @@ def run_tensor_core(group: Group, op: Op) -> None:
     m = m if "block_scale" not in op.match.written else 128
     # With under 128 rows in a pair of blocks or with `.ws`, the columns fold into spare lanes.
     is_folded = m < 128 and (blocks == 2 or "ws" in op.match.written)
-    _use(
-        group, op, "d_tmem", lanes, max(n * m // 128, 1) if is_folded else n, "write", "tensor-core"
-    )
+    columns, is_half = max(n * m // 128, 1) if is_folded else n, m < 128 and not is_folded
+    _use(group, op, _Area("d_tmem", columns, is_half), lanes, "write", "tensor-core")
     if "a_tmem" in op.operands:
-        _use(group, op, "a_tmem", lanes, 8, "read", "tensor-core")
+        _use(group, op, _Area("a_tmem", 8, is_half), lanes, "read", "tensor-core")
     element = _ELEMENT_BITS.get(op.match.modifiers.get("kind", ""), 8)
     _read_operand(group, op, "a_desc", m, 32, element, not description >> 15 & 1)
     _read_operand(group, op, "b_desc", max(n // blocks, 8), 32, element, not description >> 16 & 1)
@@ -153,7 +156,7 @@ def free_columns(group: Group, op: Op) -> None:
     machine.has_strayed |= bool(leaders.flags(grade) & DATA)
     for thread, lanes in leaders.by_value(np.arange(machine.threads)):
         start, count = lanes.of_first(addresses) % _COLUMNS, min(lanes.of_first(counts), _COLUMNS)
-        _use(group, op, "taddr", lanes, max(count, 1), "write", "warp")
+        _use(group, op, _Area("taddr", max(count, 1)), lanes, "write", "warp")
         event = machine.event(group, op, thread)
         for column in range(start, min(start + count, _COLUMNS)) if not machine.has_strayed else ():
             memory.releases[column] = memory.partial_releases[memory.owners[column]] = event

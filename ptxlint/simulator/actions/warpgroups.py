@@ -68,31 +68,23 @@ def watching_registers(step: Step, op: Op) -> Step:
             elif is_copy:
                 holding.updated.difference_update(writes)
             elif used := (names & holding.updated) or holding.read.intersection(writes):
-                _use_held(group, op, key, min(used))
+                _use_held(group, op, key, used)
         return step(group)
 
     return run
 
 
-def _use_held(group: Group, op: Op, key: tuple[Op, int], name: str) -> None:
+def _use_held(group: Group, op: Op, key: tuple[Op, int], names: set[str]) -> None:
     machine, clocks = group.machine, group.machine.clocks
     holdings = machine.once(Registers).holdings
     owner, time, lanes, *_ = holdings[key]
     agents = clocks.agents[owner.entry["agent"]]
     pending = lanes.where(clocks.done[agents] < time)
     early = pending.where(group.lanes.mask)
-    if early.count and "wgmma" in owner.tags:
+    if early.count and "wgmma" in owner.tags and not machine.has_found("held-register"):
         facts = shortfall_of_wait(machine, "wgmma", time, early.first)
-        if not machine.has_found("held-register"):
-            event = machine.event(group, op, early.first)
-            machine.report(
-                "held-register",
-                event,
-                Event(owner, early.first, 1),
-                register=name,
-                agent="wgmma",
-                **facts,
-            )
+        event, other = machine.event(group, op, early.first), Event(owner, early.first, 1)
+        machine.report("held-register", event, other, registers=names, agent="wgmma", **facts)
     # To use the result of a `tcgen05.ld` is to wait for it.
     clocks.done[agents[early.ids]] = time
     if early.count == pending.count:
@@ -152,7 +144,7 @@ def _check_fence(group: Group, op: Op, names: set[str]) -> None:
         is_chained = "wgmma" in user.tags and dimensions(user) == dimensions(op)
         if not is_chained and (shared := used & names) and (threads := lanes.where(mask)).count:
             event, other = machine.event(group, op, threads.first), Event(user, threads.first, 1)
-            machine.report("later-wgmma-fence", event, other, register=min(shared))
+            machine.report("later-wgmma-fence", event, other, registers=shared)
             return
     earlier = registers.unfenced.get(op)
     updated = set(op.function.once(Listing).writes(op.index))

@@ -24,6 +24,7 @@ RUN_BUDGET, _KERNEL_BUDGET, _STEPS_PER_INSTRUCTION = 80_000, 200_000, 20
 RAGGED = 13  # A size that cuts the first warp.
 _WIDE_DATA = 0x8383_8383  # Each byte is small or negative.
 _OTHER_SIZES = 1, 32, 1024
+_FEW_ROUNDS = 2, 3, 5, 9, 17  # The least that reach each copy of an unrolled loop.
 _PROTOCOLS = ("copy", "bulk", "wgmma", "initialize", "allocate_columns")
 
 
@@ -67,7 +68,7 @@ class Trial:
     def __init__(self, runner: Runner, block: Dimensions, fits_sizes: bool) -> None:
         self._runner, self._run = runner, runner.run
         self.witnesses: list[Witness] = []
-        self._with_size: dict[int, Machine] = {}
+        self._reruns: dict[object, Machine] = {}
         self.machine = machine = runner.run(Inputs(block, runner.sizes))
         runner.sizes = runner.sizes or dict(machine.inputs.sizes)
         if fits_sizes:
@@ -123,6 +124,7 @@ class Trial:
             if is_complete and it.facts["variable"] not in explained
             if not it.placed_by and it.event.op.tags & {"load", "atomic"}
         ]
+        reads = [it for it in reads if self._is_always_unwritten(machine, it)]
         if reads or memory.shadow.wants_values:
             watched = tuple((it.event.op.function, it.event.op.index) for it in reads)
             whole = self._run(inputs._replace(extent="whole", watched=watched))
@@ -132,21 +134,30 @@ class Trial:
                 use = whole.undefined_uses.get(UNDEFINED.nth(number))
                 if use and read.facts["variable"] not in explained:
                     explained.add(read.facts["variable"])
-                    faults = faults + [read._replace(other=use)] * self._is_always_unwritten(
-                        machine, read
-                    )
+                    faults = [*faults, read._replace(other=use)]
         return self._wherever_placed(faults, inputs)
 
     def _is_always_unwritten(self, machine: Machine, read: Fault) -> bool:
+        """A size that we chose may be more than the kernel is made for, or too little."""
+        op, counts = read.event.op, SIZES.among(machine.counting)
+        for count in _FEW_ROUNDS if counts else ():
+            other = self._rerun(machine.inputs.resized(dict.fromkeys(counts, count)))
+            if op in other.visits:
+                if op not in other.once(SharedMemory).unwritten_reads:
+                    return False
+                break
         for size in _OTHER_SIZES if machine.steering else ():
-            if size not in self._with_size:
-                inputs = Inputs(machine.inputs.block, default_size=size, may_resize=size > 32)
-                self._with_size[size] = self._run(inputs)
-            other = self._with_size[size]
-            is_judged = read.event.op in other.visits or other.is_cut_short
-            if is_judged and read.event.op not in other.once(SharedMemory).unwritten_reads:
+            other = self._rerun(Inputs(machine.inputs.block, {}, size, may_resize=size > 32))
+            is_judged = op in other.visits or other.is_cut_short
+            if is_judged and op not in other.once(SharedMemory).unwritten_reads:
                 return False
         return True
+
+    def _rerun(self, inputs: Inputs) -> Machine:
+        key = inputs.default_size, inputs.is_last_block, *inputs.sizes.items()
+        if key not in self._reruns:
+            self._reruns[key] = self._run(inputs)
+        return self._reruns[key]
 
     def _wherever_placed(self, faults: list[Fault], inputs: Inputs) -> list[Fault]:
         """Where an assumed size went into an address, another size must give the same fault."""
