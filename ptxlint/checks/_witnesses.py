@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ptxlint.checks.rule import Rule
 from ptxlint.flow.listing import Listing, written_name
-from ptxlint.messages.wording import all_names, series
+from ptxlint.messages.wording import all_names, listing, series
 from ptxlint.model.module import Function, Module
 from ptxlint.problems import UNFINISHED_ANALYSIS, Problem, Related, Span
 from ptxlint.simulator.survey import fault_table, needs_run
@@ -54,10 +54,9 @@ def _problems(function: Function) -> list[Problem]:
     function.module.once(simulated_functions).append(function.name)
     problems = [_problem(function, it, verdict.is_block_known) for it in verdict.witnesses]
     if verdict.shortfall:
-        keys = ["`block`"] * (not verdict.is_block_known) + ["`args`"] * verdict.has_assumed_sizes
-        help = f"a `[[launch]]` setting with {series(keys, 'and')} may help" if keys else None
         message = f"`{function.name}` was not run to its end: {verdict.shortfall}"
-        message += f"; {help}" if help else ""
+        if verdict.open_keys:
+            message += f"; a `[[launch]]` setting with {listing(verdict.open_keys, 'and')} may help"
         problems.append(Problem(function.header.name.span, message, rule=UNFINISHED_ANALYSIS))
     return problems
 
@@ -163,8 +162,8 @@ def _lanes(mask: int) -> str:
 
 
 def _span(op: "Op", operand: str = "") -> Span:
-    listing = op.function.once(Listing)
-    return listing.span(op.index, listing.operand(op.index, operand))
+    code = op.function.once(Listing)
+    return code.span(op.index, code.operand(op.index, operand))
 
 
 def _source_of_difference(branch: "Op") -> Iterator[Related]:

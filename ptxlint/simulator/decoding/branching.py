@@ -11,15 +11,7 @@ from ptxlint.simulator.entry import EntryRegisters
 from ptxlint.simulator.machine import Machine, Split
 from ptxlint.simulator.ops import Op, Source
 from ptxlint.simulator.state import Event, Group, Guess, Step, Stop
-from ptxlint.simulator.values import (
-    DATA,
-    GUESSED,
-    SIZES,
-    UNDEFINED,
-    Grade,
-    Lanes,
-    blend,
-)
+from ptxlint.simulator.values import DATA, GUESSED, SIZES, UNDEFINED, Grade, Lanes, blend
 from ptxlint.syntax.constants import WARP_SIZE
 
 # An assumed size shrinks until its loop has at most this many rounds, and over half as many.
@@ -62,9 +54,7 @@ class Rounds:
 
     def __init__(self, _machine: Machine) -> None:
         self.counts: dict[tuple[Op, int], int] = {}
-        self.last: dict[
-            Op, int
-        ] = {}  # The round after which all threads leave a loop that is too long.
+        self.last: dict[Op, int] = {}  # The round after which all leave a loop that is too long.
         self.gaps: dict[tuple[int, int], tuple[int, int]] = {}  # To the end, and the last stride.
         self.assertion = 0  # The flags of the last assertion's condition.
 

@@ -1,5 +1,6 @@
 """Steps that enter and leave functions."""
 
+from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.simulator.entry import EntryRegisters
 from ptxlint.simulator.memory.local import LocalLayout, forget_words, read_words, write_words
@@ -74,6 +75,7 @@ def unknown_call(group: Group, op: Op) -> None:
     machine = group.machine
     system_call(group, op)
     machine.has_strayed = True
-    machine.shortfall = machine.shortfall or "it calls a function that cannot be followed"
+    name = op.function.once(Listing).callee(op.index)
+    machine.shortfall = machine.shortfall or f"its call of `{name}` cannot be followed"
     machine.clocks.acquire(machine.live, machine.clocks.everything())
     machine.once(SharedMemory).forget_values()

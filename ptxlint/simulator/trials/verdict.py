@@ -31,7 +31,7 @@ class Verdict:
         self.is_block_known = given is not None
         self.witnesses: list[Witness] = []
         self.shortfall = ""
-        self.has_assumed_sizes = False
+        self.open_keys: list[str] = []  # Those of a launch that might let its run go further.
         # What is called may differ under equal names, and so may all that lies outside the slice.
         key, cleared = None, function.module.once(_cleared)
         if function.is_kernel and "call" not in function.triggers:
@@ -55,7 +55,11 @@ class Verdict:
             best = self._search([best.machine.inputs.block, *blocks], fits_sizes=True) or best
         if best:
             self.witnesses, self.shortfall = best.witnesses, best.machine.shortfall
-            self.has_assumed_sizes = bool(best.machine.steering | best.machine.placing)
+            self.open_keys += ["args"] * bool(best.machine.steering | best.machine.placing)
+        if not self.is_block_known and (
+            not best or best.machine.is_cut_short or self._runner.was_refused
+        ):
+            self.open_keys.insert(0, "block")
         if self._runner.was_refused:
             self.shortfall = self.shortfall or "too many launches would have to be tried"
         elif best is None:
@@ -67,7 +71,7 @@ class Verdict:
         fitting: Trial | None = None
         with suppress(OutOfBudget):
             for block in dict.fromkeys(blocks):
-                if any(_overruns_too(block, it) for it in misfits):
+                if any(_is_too_large(block, it, fitting) for it in misfits):
                     continue
                 trial = Trial(self._runner, block, fits_sizes)
                 if trial.machine.is_rejected:
@@ -117,10 +121,15 @@ def _has_certain_race(misfits: list[Trial]) -> bool:
     return len(misfits) >= _ENOUGH and any(map(_is_race, _common(misfits[0], misfits)))
 
 
-def _overruns_too(block: Dimensions, trial: Trial) -> bool:
-    """Whether a block has every thread of one that goes out of bounds with its first access."""
+def _is_too_large(block: Dimensions, trial: Trial, fitting: Trial | None) -> bool:
+    """Whether a block has every thread of one that has too many, and so need not be run.
+
+    Two writes to one place prove that only once another block is known to fit.
+    """
+    overruns = any(it.fault.kind == "outside" for it in trial.witnesses)
+    overwrites = any("role" in it.fault.facts and not _is_race(it) for it in trial.witnesses)
     is_larger = all(map(ge, block, trial.machine.inputs.block))
-    return is_larger and any(it.fault.kind == "outside" for it in trial.witnesses)
+    return is_larger and (overruns or (overwrites and fitting is not None))
 
 
 def _is_crowding(witness: Witness) -> bool:

@@ -1,0 +1,117 @@
+"""Where a launch comes from, and what a run says when it falls short."""
+
+import sys
+
+import pytest
+from expectations import HEADER, KERNEL, REGISTERS, kernel
+
+from ptxlint import Settings, lint_string
+
+# It fits a block of up to 64 threads.
+SLOTS = ".shared .u32 s[64]; mov.u32 %r2, s; mad.lo.u32 %r3, %r0, 4, %r2; st.shared.u32 [%r3], 0;"
+AT_PARAMETER = (
+    ".shared .u32 s[64]; mov.u32 %r2, s; mad.lo.u32 %r3, %r1, 4, %r2; st.shared.u32 [%r3], 0;"
+)
+DYNAMIC = "mov.u32 %r2, d; mad.lo.u32 %r3, %r0, 4, %r2; st.shared.u32 [%r3], 0;"
+AT_BLOCK = "mov.u32 %r1, %ctaid.x;" + AT_PARAMETER
+
+
+def launched(body, launch, directives=""):
+    text = KERNEL.format(directives=directives, registers=REGISTERS, body=body)
+    return f"{HEADER}.extern .shared .align 4 .b8 d[];\n// ptxlint: launch {launch}\n{text}"
+
+
+def rules(text, **settings):
+    return [it.rule for it in lint_string(text, settings=Settings(**settings))]
+
+
+@pytest.mark.parametrize(
+    ("body", "good", "bad"),
+    [
+        (SLOTS, "{ block = [64] }", "{ block = [65] }"),
+        (SLOTS, "{ block = 64 }", "{ block = 128 }"),
+        (AT_PARAMETER, "{ block = 1, args = { 1 = 63 } }", "{ block = 1, args = { 1 = 64 } }"),
+        (AT_PARAMETER, "{ block = 1, args = { n = 0 } }", "{ block = 1, args = { n = -1 } }"),
+        (DYNAMIC, "{ block = 32, shared = 128 }", "{ block = 32, shared = 124 }"),
+        (AT_BLOCK, "{ block = 1, grid = [64] }", "{ block = 1, grid = [65] }"),
+    ],
+)
+def test_each_key_of_a_comment_counts(body, good, bad):
+    assert rules(launched(body, good)) == []
+    assert rules(launched(body, bad)) == ["out-of-bounds"]
+
+
+@pytest.mark.parametrize("body", [SLOTS, AT_PARAMETER, DYNAMIC, AT_BLOCK])
+def test_what_some_launch_avoids_is_not_reported(body):
+    assert rules(launched(body, "{}")) == []
+
+
+@pytest.mark.parametrize("directive", [".reqntid 128", ".maxntid 128"])
+def test_a_directive_gives_the_block_unless_a_launch_does(directive):
+    assert rules(launched(SLOTS, "{}", directive)) == ["out-of-bounds"]
+    assert rules(launched(SLOTS, "{ block = 64 }", directive)) == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "count"),
+    [("_ZN4math5scaleEPfi", 1), ("scale", 1), ("math::sc*", 1), ("*", 1), ("other", 0)],
+)
+def test_a_setting_names_a_kernel_as_it_stands_or_demangled(project, pattern, count):
+    project.write("k.ptx", kernel(SLOTS).replace(" k(", " _ZN4math5scaleEPfi("))
+    project.write("ptxlint.toml", f'[[launch]]\nkernel = "{pattern}"\nblock = [128]\n')
+    assert project.rules("k.ptx") == ["out-of-bounds"] * count
+
+
+def test_a_comment_wins_over_a_setting(project):
+    project.write("k.ptx", launched(SLOTS, "{ block = 64 }"))
+    project.write("ptxlint.toml", '[[launch]]\nkernel = "k"\nblock = [128]\n')
+    assert project.rules("k.ptx") == []
+
+
+@pytest.mark.parametrize(
+    ("launch", "cause"),
+    [
+        ("{ blok = [32] }", "did you mean `block`"),
+        ("{ block = [64, 64] }", "4096 threads"),
+        ("{ block = [0] }", "one to three sizes"),
+        ("{ args = { 1 = 1.5 } }", "table of integers"),
+        ("block = 32", "TOML inline table"),
+    ],
+)
+def test_a_wrong_comment_is_reported(launch, cause):
+    [finding] = lint_string(launched(SLOTS, launch))
+    assert finding.rule == "invalid-launch" and cause in finding.message
+
+
+def test_a_wrong_setting_stops_the_run(project):
+    project.write("k.ptx", kernel(SLOTS))
+    project.write("ptxlint.toml", '[[launch]]\nkernel = "k"\nblock = [2048]\n')
+    assert "`block` must be" in project.refusal("k.ptx")
+
+
+def test_a_finding_names_the_block_only_if_that_was_guessed():
+    body = SLOTS + "ld.shared.u32 %r4, [s];"
+    [guessed], [given] = (lint_string(launched(body, it)) for it in ("{}", "{ block = 64 }"))
+    assert guessed.message == given.message + " (in a block of 64 threads)"
+
+
+def test_kernels_that_differ_only_in_a_size_are_both_run():
+    first = kernel(SLOTS, ".reqntid 64")
+    second = first.removeprefix(HEADER).replace(" k(", " l(").replace("s[64]", "s[63]")
+    assert rules(first + second) == ["out-of-bounds"]
+
+
+def test_a_run_that_falls_short_is_counted_and_explained(project):
+    text = kernel("call meet; bar.sync 0;").replace(".visible", ".extern .func meet();\n.visible")
+    project.write("k.ptx", text)
+    brief, verbose = project.lint("k.ptx"), project.lint("--verbose", "k.ptx")
+    assert brief.returncode == 0 and "1 function" in brief.stderr
+    assert "`k` was not run to its end" in verbose.stderr and "`meet`" in verbose.stderr
+
+
+@pytest.mark.parametrize(("body", "is_run"), [("st.global.u32 [%rd0], %r0;", False), (SLOTS, True)])
+def test_numpy_is_imported_only_for_a_run(project, body, is_run):
+    script = (
+        "import sys, ptxlint; ptxlint.lint_string(sys.stdin.read()); print('numpy' in sys.modules)"
+    )
+    assert project.run(sys.executable, "-c", script, stdin=kernel(body)).stdout == f"{is_run}\n"
