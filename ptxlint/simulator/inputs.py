@@ -72,9 +72,8 @@ class Parameters:
         if not isinstance(found, int):
             return wrapped(found[0] >> skipped, 8 * width), ASSUMED
         size = inputs.size(found)
-        return (
-            min(size, 1) if width == 1 and not offset else wrapped(size >> skipped, 8 * width)
-        ), found
+        is_flag = width == 1 and not offset
+        return min(size, 1) if is_flag else wrapped(size >> skipped, 8 * width), found
 
     @property
     def has_sizes(self) -> bool:
@@ -122,6 +121,8 @@ def special_value(name: str, inputs: Inputs, launch: Launch) -> Value:
         "%warpid": (threads // WARP_SIZE, 0),
         "%ctaid": (launch.grid[axis] - 1 if launch.grid and inputs.is_last_block else 0, 0),
         "%clusterid": (0, ASSUMED),
+        "%cluster_nctaid": (1, ASSUMED),
+        "%cluster_nctarank": (1, ASSUMED),
         "%cluster_ctaid": (0, 0),
         "%cluster_ctarank": (0, 0),
         "%dynamic_smem_size": (launch.shared, 0) if is_given else (LARGE, ASSUMED),

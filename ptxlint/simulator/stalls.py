@@ -133,11 +133,8 @@ def _report_hang(machine: Machine) -> None:
         if "membermask" in op.bindings:
             masks = np.where(group.lanes.mask, named_lanes(group, op), 0)
             named = np.bitwise_or.reduceat(masks, np.arange(0, machine.threads, WARP_SIZE))
-            absent &= (
-                named.repeat(WARP_SIZE)[: machine.threads] >> np.arange(machine.threads) % WARP_SIZE
-                & 1
-                == 1
-            )
+            lanes = np.arange(machine.threads) % WARP_SIZE
+            absent &= named.repeat(WARP_SIZE)[: machine.threads] >> lanes & 1 == 1
         if (absent & ~stuck).any():
             return report_absence(group, op, _kind_of_absence(op), absent & ~stuck)
     if awaited := _awaited(machine):
@@ -146,19 +143,12 @@ def _report_hang(machine: Machine) -> None:
             awaited, key=lambda it: (it[2].expected != it[2].copied, it[2].pending < it[2].count)
         )
         facts = {"phase": len(barrier.phases), "count": barrier.count, **barrier.place}
-        facts |= {
-            "arrivals": barrier.count - barrier.pending,
-            "expected": barrier.expected,
-            "copied": barrier.copied,
-        }
-        kind = "stuck-phase" if barrier.pending == barrier.count else "stuck-count"
-        kind = (
-            kind
-            if barrier.pending
-            else "unexpected-copy"
-            if barrier.tensor_copies
-            else "stuck-bytes"
-        )
+        facts |= {"expected": barrier.expected, "copied": barrier.copied}
+        facts["arrivals"] = barrier.count - barrier.pending
+        if barrier.pending:
+            kind = "stuck-count" if facts["arrivals"] else "stuck-phase"
+        else:
+            kind = "unexpected-copy" if barrier.tensor_copies else "stuck-bytes"
         return machine.report(kind, machine.event(group, op), barrier.origin, **facts)
     barriers = machine.once(Barriers)
     waiting = [(group, op, it) for it in barriers.open.values() for group, op in it.waiters]

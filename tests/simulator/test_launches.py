@@ -115,3 +115,17 @@ def test_numpy_is_imported_only_for_a_run(project, body, is_run):
         "import sys, ptxlint; ptxlint.lint_string(sys.stdin.read()); print('numpy' in sys.modules)"
     )
     assert project.run(sys.executable, "-c", script, stdin=kernel(body)).stdout == f"{is_run}\n"
+
+
+def test_a_persistent_kernel_ends_when_no_other_cluster_is_left():
+    body = """
+    .shared .b64 full; .shared .align 16 .b8 answer[16]; .reg .b128 %q;
+    mbarrier.init.shared.b64 [full], 1; mov.u32 %r2, 0;
+    TILE: mbarrier.arrive.expect_tx.shared.b64 _, [full], 16;
+    clusterlaunchcontrol.try_cancel.async.mbarrier::complete_tx::bytes.b128 [answer], [full];
+    WAIT: mbarrier.try_wait.parity.shared.b64 %p1, [full], %r2; @!%p1 bra WAIT;
+    xor.b32 %r2, %r2, 1; ld.shared.b128 %q, [answer];
+    clusterlaunchcontrol.query_cancel.is_canceled.pred.b128 %p2, %q; @%p2 bra TILE;
+    """
+    findings = lint_string(kernel(body, ".reqntid 1").replace("sm_90a", "sm_100a"))
+    assert (findings, findings.simulated, findings.gaps) == ([], ["k"], [])

@@ -141,3 +141,8 @@ def check_groups(machine: Machine) -> None:
                 event, cause = Event(at, others.first, 1), Event(start, others.first, 1)
                 machine.report(fault if steps else "ungrouped", event, cause, agent=kind)
                 break
+
+
+def find_no_more_work(group: Group, op: Op) -> None:
+    """No other cluster is waiting to start, so a persistent kernel ends after its own tile."""
+    group.give(op, "p", (False, 0))

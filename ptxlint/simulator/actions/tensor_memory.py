@@ -1,4 +1,4 @@
-"""Tensor memory and the `tcgen05` instructions. A cell is one column of one warp's 32 lanes."""
+"""Tensor memory and the `tcgen05` instructions. A cell is one column of 16 lanes."""
 
 from typing import NamedTuple
 

@@ -15,8 +15,8 @@ from ptxlint.simulator.values import DATA, GUESSED, SIZES, UNDEFINED, Grade, Lan
 from ptxlint.syntax.constants import WARP_SIZE
 
 # An assumed size shrinks until its loop has at most this many rounds, and over half as many.
-# A ring of stages must be gone round, so each mbarrier adds one.
-_ROUNDS = 6
+# A ring of stages must be gone round, so each mbarrier adds one, up to the depth of a long ring.
+_ROUNDS, _LONGEST_RING = 6, 24
 # A loop is left by force after so many rounds: if data steer it; if sizes do; if it only computes.
 _DATA_ROUNDS, _SIZE_ROUNDS, _KNOWN_ROUNDS = 8, 48, 40
 
@@ -107,7 +107,7 @@ def watching_rounds(step: Step, number: int, sources: list[Source], bits: int) -
             gaps[key] = gap, (stride := last_gap - gap)
             if stride:
                 machine.counting |= flags * (stride == last_stride and gap // stride >= 0)
-                wanted = _ROUNDS + len(machine.once(MBarriers))
+                wanted = _ROUNDS + min(len(machine.once(MBarriers)), _LONGEST_RING)
                 if (excess := -(-(gap // stride + 1) // wanted)) > 1:
                     machine.shrink(flags, lambda size: size >> (excess - 1).bit_length())
         step(group)

@@ -47,6 +47,7 @@ def plausible_blocks(program: Program) -> list[Dimensions]:
     tiles = [(x, y, 1) for x in _block_strides(function) for y in _block_strides(function, "y")]
     blocks += [it for it in tiles[:1] if prod(it) in sizes and not prod(it) % WARP_SIZE]
     shaped = [it for it in shaped if prod(it) <= (prod(most) if most else MOST_THREADS)]
+    shaped.sort(key=lambda it: most is not None and prod(it) < prod(most))
     # Library code numbers the threads by all three axes, whatever the block's shape.
     if "z" in axes:
         blocks += [*rows[:3], *shaped[:2], *rows[3:], *shaped]

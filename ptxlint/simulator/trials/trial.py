@@ -199,9 +199,10 @@ class Trial:
             yield "ragged", inputs, "for some data"
 
     def _is_harmless(self, inputs: Inputs) -> bool:
-        """Whether threads still meet wherever they did in the main run, and without a fault."""
+        """Whether threads still meet wherever they did in the main run, and all together."""
         other = self._run(inputs._replace(extent="control"))
-        return not other.faults and _meetings(self.machine) <= _meetings(other)
+        diverges = any("ragged" in self._runner.kinds[it.kind] for it in other.faults)
+        return not diverges and _meetings(self.machine) <= _meetings(other)
 
     def _covering(self) -> Iterator[tuple[str, Inputs, str]]:
         """Inputs that lead to what the main run has passed by."""

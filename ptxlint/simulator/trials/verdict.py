@@ -18,7 +18,7 @@ from ptxlint.simulator.trials.blocks import counts_warps, declared_block, plausi
 from ptxlint.simulator.trials.trial import OutOfBudget, Runner, Trial, Witness, overrun
 from ptxlint.syntax.constants import WARP_SIZE
 
-# A race that shows in this many blocks, which include the smallest, does not come from their size.
+# A fault that shows in this many blocks, the smallest among them, does not come from their size.
 _ENOUGH = 4
 
 
@@ -69,9 +69,10 @@ class Verdict:
         """The trial to show, with only the witnesses that stand."""
         misfits: list[Trial] = []
         fitting: Trial | None = None
+        agreeing = 1  # The blocks that fit, all of which have shown the faults of `fitting`.
         with suppress(OutOfBudget):
             for block in dict.fromkeys(blocks):
-                if any(_is_too_large(block, it, fitting) for it in misfits):
+                if any(_overruns_too(block, it) for it in misfits):
                     continue
                 trial = Trial(self._runner, block, fits_sizes)
                 if trial.machine.is_rejected:
@@ -80,10 +81,10 @@ class Verdict:
                     misfits.append(trial)
                 elif fitting:
                     standing = [it for it in fitting.witnesses if not _excuses(trial, it.fault)]
-                    fitting.witnesses = standing
+                    fitting.witnesses, agreeing = standing, agreeing + 1
                 elif not any(_is_too_small(trial, it) for it in misfits):
                     fitting = trial
-                if not fitting.witnesses if fitting else _has_certain_race(misfits):
+                if _is_settled(fitting, agreeing) if fitting else _has_certain_race(misfits):
                     break
         return fitting or (self._least_faulty(misfits) if misfits else None)
 
@@ -117,19 +118,19 @@ def _is_race(witness: Witness) -> bool:
     return "role" in facts and (facts["role"], facts["other_role"]) != ("write", "write")
 
 
+def _is_settled(fitting: Trial, agreeing: int) -> bool:
+    """Only a rare block may keep threads together at a branch, so for that all are tried."""
+    return all(agreeing >= _ENOUGH and "absent" not in it.fault.facts for it in fitting.witnesses)
+
+
 def _has_certain_race(misfits: list[Trial]) -> bool:
     return len(misfits) >= _ENOUGH and any(map(_is_race, _common(misfits[0], misfits)))
 
 
-def _is_too_large(block: Dimensions, trial: Trial, fitting: Trial | None) -> bool:
-    """Whether a block has every thread of one that has too many, and so need not be run.
-
-    Two writes to one place prove that only once another block is known to fit.
-    """
-    overruns = any(it.fault.kind == "outside" for it in trial.witnesses)
-    overwrites = any("role" in it.fault.facts and not _is_race(it) for it in trial.witnesses)
+def _overruns_too(block: Dimensions, trial: Trial) -> bool:
+    """Whether a block has every thread of one that goes out of bounds with its first access."""
     is_larger = all(map(ge, block, trial.machine.inputs.block))
-    return is_larger and (overruns or (overwrites and fitting is not None))
+    return is_larger and any(it.fault.kind == "outside" for it in trial.witnesses)
 
 
 def _is_crowding(witness: Witness) -> bool:
