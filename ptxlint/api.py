@@ -8,12 +8,13 @@ from typing import AnyStr
 
 from ptxlint.checks._witnesses import simulated_functions
 from ptxlint.findings import Finding
-from ptxlint.inputs.discovery import PTX_SUFFIXES, Discovery
-from ptxlint.inputs.files import read_file
+from ptxlint.inputs.discovery import PTX_SUFFIXES, Discovery, File
 from ptxlint.inputs.hosts import HOST_SUFFIXES
+from ptxlint.inputs.modules import ModuleText, spliced
 from ptxlint.linting.baseline import Baselines
 from ptxlint.linting.checker import Checked, Checker, Checkers
-from ptxlint.linting.fixes import fix, fixed_bytes
+from ptxlint.linting.fixes import fixed_modules
+from ptxlint.linting.programs import Unit, add_link_findings, unit_of
 from ptxlint.linting.results import Results
 from ptxlint.problems import InputError
 from ptxlint.project.finder import SettingsFinder
@@ -53,16 +54,16 @@ class Findings(list[Finding]):
             raise ValueError(f"`output_format` must be one of {', '.join(FORMATS)}")
         return "".join(Report(self, self.files, color=color).render(output_format))
 
-    def _count(self, path: str, checker: Checker, checked: Checked) -> None:
+    def _count(self, text: ModuleText, checker: Checker, checked: Checked) -> None:
         if module := checked.module:
             self.functions += [it.name for it in module.functions]
             self.simulated += module.once(simulated_functions)
         if module or checked.asm_checked:
-            self.files.append(path)
+            self.files += [text.path] * (self.files[-1:] != [text.path])
             self.rules |= checker.rules_that_ran(checked)
         self.asm_statements += checked.asm_checked
-        for gap in checked.gaps:
-            self.gaps.append(f"{path}:{checked.source.line_of(gap.span.start)}: {gap.message}")
+        for path, line, _, why in checked.placed_gaps(text.lines):
+            self.gaps.append(f"{path}:{line}: {why}")
 
 
 class Linter:
@@ -80,40 +81,51 @@ class Linter:
 
     def lint_string(self, text: str | bytes, path: StrPath = "<string>") -> Findings:
         """`path` names the text in its findings, and its suffix tells the language."""
-        return self._lint([(os.fspath(path), self._settings)], lambda _: _encoded(text))
+        return self._lint(
+            [File(os.fspath(path), self._settings, len(text))], lambda _: _encoded(text)
+        )
 
     def lint_path(self, path: StrPath) -> Findings:
-        """A file, or all that the command would find in a folder. Raises `OSError` too."""
-        discovery = Discovery(self._finder, PTX_SUFFIXES + HOST_SUFFIXES)
+        """A file, a binary, or what the command finds in a folder. Raises `OSError` too."""
+        discovery = Discovery(self._finder, PTX_SUFFIXES + HOST_SUFFIXES, binaries=True)
         files = discovery.search([os.fspath(path)])
         if discovery.errors:
             raise discovery.errors[0][1]
-        return self._lint([(it.path, it.settings) for it in files], read_file)
+        return self._lint(files, File.read)
 
     @_collector_paused()
     def fix_string(
         self, text: AnyStr, path: StrPath = "<string>", *, unsafe: bool = False
     ) -> AnyStr:
         """The text as `--fix` leaves it, or with `unsafe` as `--unsafe-fixes` does."""
-        checker = self._checkers.for_file(os.fspath(path), self._settings)
         data = _encoded(text)
-        before = checker.check(checker.source(data))
-        after, count = fix(checker, before, unsafe)
-        data = fixed_bytes(data, before, after) if count else data
+        texts = File(os.fspath(path), self._settings, len(data)).modules(data)
+        fixed = fixed_modules(self._checkers, self._settings, texts, unsafe)
+        data = spliced(data, texts, (it.data for it, _, _ in fixed))
         return data.decode("utf-8", "surrogateescape") if isinstance(text, str) else data
 
-    def _lint(self, files: list[tuple[str, Settings]], read: Callable[[str], bytes]) -> Findings:
+    def _lint(self, files: list[File], read: Callable[[File], bytes]) -> Findings:
         findings, results = Findings(), Results()
-        for path, settings in files:
-            checker = self._checkers.for_file(path, settings)
-            baseline = self._baselines[settings.baseline] if settings.baseline else None
+        units: list[tuple[Unit, Settings]] = []
+        by_file: dict[File, list[list[Finding]]] = {file: [] for file in files}
+        for file, modules in by_file.items():
             try:
-                with _collector_paused():
-                    checked = checker.check(checker.source(read(path)))
-                    results.add(path, checked.findings(path), baseline)
+                for text in file.modules(read(file)):
+                    checker = self._checkers.for_module(text, file.settings)
+                    with _collector_paused():
+                        checked = checker.check(checker.source(text.data))
+                        modules.append(checked.findings(text.path, text.lines))
+                    findings._count(text, checker, checked)
+                    if file.settings.link and (unit := unit_of(text, checked, modules[-1])):
+                        units.append((unit, file.settings))
+                        rules = checked.rules.values()
+                        findings.rules.update(it.name for it in rules if it.subject == "program")
             except InputError as error:
-                raise InputError(f"{path}: {error}") from None
-            findings._count(path, checker, checked)
+                raise InputError(f"{file.path}: {error}") from None
+        add_link_findings(self._checkers, units)
+        for file, modules in by_file.items():
+            baseline = self._baselines[file.settings.baseline] if file.settings.baseline else None
+            results.add(file.path, [it for module in modules for it in module], baseline)
         findings += results.findings
         return findings
 

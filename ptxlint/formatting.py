@@ -3,6 +3,7 @@
 import os
 
 from ptxlint.inputs.files import read_file
+from ptxlint.inputs.modules import ModuleText, is_dump, spliced, split_modules
 from ptxlint.printer.digits import unmask
 from ptxlint.printer.errors import ParseError, UnsafeResultError
 from ptxlint.printer.module import ModulePrinter
@@ -30,6 +31,9 @@ def format_bytes(
     The layout is the canonical one, or with `keep_lines` has the author's line breaks and nesting.
     Raises `InputError` if it cannot: a `ParseError` for a syntax error.
     """
+    if is_dump(data):
+        texts = split_modules("", data)
+        return spliced(data, texts, (_dumped(data, it, line_length, keep_lines) for it in texts))
     source = Source(data)
     printer = ModulePrinter(source, line_length, keep_lines)
     draft = printer.lay_out()
@@ -40,10 +44,20 @@ def format_bytes(
     return formatted
 
 
+def _dumped(dump: bytes, text: ModuleText, line_length: int, keep_lines: bool) -> bytes:
+    """A module of cuobjdump's output, whose headings stay as they are."""
+    try:
+        return format_bytes(text.data, line_length=line_length, keep_lines=keep_lines)
+    except ParseError as error:
+        raise ParseError(Source(dump), error.problem.shifted(text.start)) from None
+
+
 def is_formatted(
     data: bytes, *, line_length: int = DEFAULT_LINE_LENGTH, keep_lines: bool = False
 ) -> bool:
     """Whether `format_bytes` would change nothing. This is quicker, as it builds no result."""
+    if is_dump(data):
+        return format_bytes(data, line_length=line_length, keep_lines=keep_lines) == data
     printer = ModulePrinter(Source(data), line_length, keep_lines)
     return printer.lay_out() == printer.masked
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -22,6 +23,17 @@ def kernel(*lines, target="sm_80"):
     """A module whose `lines` start on line `BODY_LINE`, in column 5."""
     body = "".join(f"    {line}\n" for line in (".reg .b32 %r<4>;", *lines, "ret;"))
     return f".version 8.0\n.target {target}\n.address_size 64\n.entry k()\n{{\n{body}}}\n"
+
+
+def dump(*entries, source="", options=""):
+    """What `cuobjdump -ptx` prints. An entry is a module, or the target of a cubin."""
+    text = "\nmember lib.a:k.o:\n"
+    for entry in entries:
+        is_ptx, target = ".version" in entry, re.search(r"sm_\w+", entry)[0]
+        text += f"\nFatbin {'ptx' if is_ptx else 'elf'} code:\n================\narch = {target}\n"
+        text += "compressed\n" + f"identifier = {source}\n" * bool(source)
+        text += f"ptxasOptions = {options}\n{entry}" * is_ptx
+    return text
 
 
 def environment(**variables):

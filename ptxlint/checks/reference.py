@@ -25,15 +25,18 @@ def explanation(rule: Rule) -> str:
     paragraphs = [cleandoc(rule.explanation)]
     if rule.handwritten_only:
         paragraphs.append("It is skipped in compiler output, unless `handwritten` is set.")
-    flags = [
-        f"`--{key} {value if isinstance(value, str) else ','.join(value)}`"
-        for key, value in rule.options.items()
-    ]
+    flags = [f"`{_flag(key, value)}`" for key, value in rule.options.items()]
     condition = f", with {' '.join(flags)}" if flags else ""
     language = _LANGUAGES.get(rule.suffix, "cuda")
     for title, example in (f"Reported{condition}:", rule.bad), ("Instead:", rule.good):
         paragraphs += title, f"```{language}\n{example_text(example)}\n```"
     return "\n\n".join(paragraphs)
+
+
+def _flag(key: str, value: bool | str | list[str]) -> str:
+    if isinstance(value, bool):
+        return f"--{key}"
+    return f"--{key} {value if isinstance(value, str) else ','.join(value)}"
 
 
 def rule_list(registry: Registry, groups: list[str]) -> str:

@@ -10,7 +10,8 @@ from ptxlint.problems import Problem, Severity
 #   statement a `Site`, for each declaration, directive and function header
 #   function  each `Function` that has a body and one of the rule's triggers
 #   asm       each asm statement of a host file
-Subject = Literal["module", "statement", "function", "asm"]
+#   program   nothing: `--link` finds these problems, once all modules are read
+Subject = Literal["module", "statement", "function", "asm", "program"]
 Check = Callable[[Any], Iterable[Problem]]
 
 HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"  # For examples that are whole modules.

@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, complain, reason, say
 from ptxlint.inputs.discovery import EXCLUDED, PTX_SUFFIXES, Discovery, File
-from ptxlint.inputs.files import read_file, read_stream
+from ptxlint.inputs.files import read_stream
 from ptxlint.problems import InputError
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
@@ -38,12 +38,18 @@ class Batch:
     """The files of one run, and the `failures` so far, each a path and a reason."""
 
     def __init__(
-        self, options: Mapping[str, Any], flags: Mapping[str, Any], suffixes: Iterable[str]
+        self,
+        options: Mapping[str, Any],
+        flags: Mapping[str, Any],
+        suffixes: Iterable[str],
+        *,
+        binaries: bool = False,
     ) -> None:
         self._options = options
         self._discovery = discovery = Discovery(
             settings_finder(options, flags),
             suffixes,
+            binaries=binaries,
             force_exclude=options["force_exclude"],
             exclude=options["exclude"] or (),
             extend_exclude=options["extend_exclude"] or (),
@@ -100,7 +106,7 @@ class Batch:
         """Read the only file now; `map` will use these same bytes."""
         if self._content is None:
             [file] = self.files
-            self._content = read_file(file.path)
+            self._content = file.read()
         return self._content
 
     def diff_folder(self) -> str:
@@ -118,7 +124,7 @@ class Batch:
         """Apply `work`, which can be pickled, to each file. What it raises joins `failures`."""
         files, weights = self.files, list(map(weight, self.files))
         processes = min(len(files), self._options["jobs"] or self.workers.for_size(sum(weights)))
-        with Progress(len(files), sum(weights), quiet=self._options["quiet"]) as progress:
+        with Progress(len(files), sum(weights), "files", quiet=self._options["quiet"]) as progress:
             coming = self.workers.map(
                 _Guarded(work, self._content),
                 files,
@@ -158,7 +164,7 @@ class _Guarded(Generic[R]):
     def __call__(self, file: File) -> R | InputError:
         self._sweeper.before(file.size // _HOST_SPARSENESS if file.host_suffix else file.size)
         try:
-            content = read_file(file.path) if self._content is None else self._content
+            content = file.read() if self._content is None else self._content
             return self._work(file, content)
         except Exception as error:
             return InputError(reason(error))  # Not every error can be pickled.

@@ -13,7 +13,10 @@ from ptxlint.inputs.discovery import PTX_SUFFIXES
 from ptxlint.problems import SEVERITIES
 
 _CONFLICTS = {
-    "requirements": ("fix", "diff", "statistics", "write_baseline", "output_format", "output_file"),
+    "requirements": (
+        *("fix", "diff", "link", "statistics"),
+        *("write_baseline", "output_format", "output_file"),
+    ),
     "write_baseline": ("fix", "diff", "statistics", "output_format", "output_file"),
     "diff": ("statistics",),
 }
@@ -63,6 +66,11 @@ def _parameters() -> list[click.Parameter]:
             default=None,
             help="Whether people wrote the files (default: unless they have a compiler's banner).",
         ),
+        option(
+            ["--link"],
+            is_flag=True,
+            help="Take the modules as one program, and report what nvlink rejects.",
+        ),
         option(["--fix"], is_flag=True, help="Apply the fixes that have a single right answer."),
         option(["--diff"], is_flag=True, help="Print the fixes as a diff, and write nothing."),
         option(["--unsafe-fixes"], is_flag=True, help="Include the fixes that guess at intent."),
@@ -95,7 +103,8 @@ def _parameters() -> list[click.Parameter]:
 def command(**options: Any) -> int:
     """Check PTX files, and the inline asm in CUDA, C++, Python, Rust, Julia and LLVM IR files.
 
-    PATHS are files and folders (default: the current folder), or `-` for standard input.
+    PATHS are files and folders (default: the current folder), or `-` for standard input. A library,
+    an object, an executable, a fatbin or a wheel that you name is checked for the PTX in it.
 
     \b
     Exit status:
@@ -114,7 +123,7 @@ def command(**options: Any) -> int:
     if options["requirements"]:
         from ptxlint.cli.requirements import show_requirements
 
-        return show_requirements(Batch(options, flags(options), PTX_SUFFIXES))
+        return show_requirements(Batch(options, flags(options), PTX_SUFFIXES, binaries=True))
     from ptxlint.cli.lint_run import LintRun
 
     return LintRun(options).run()

@@ -2,29 +2,51 @@
 
 from bisect import bisect
 from collections.abc import Mapping
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from ptxlint.cli.batch import Batch
-from ptxlint.cli.terminal import reason
+from ptxlint.cli.process import Sweeper
+from ptxlint.cli.terminal import Progress, reason
 from ptxlint.inputs.discovery import File
-from ptxlint.linting.checker import Checked, Checker, Checkers
+from ptxlint.inputs.modules import ModuleText, spliced
+from ptxlint.linting.checker import Checked, Checkers
 from ptxlint.linting.host_text import Binary
 from ptxlint.model.reader import Outlined
 from ptxlint.problems import UNFINISHED_ANALYSIS
 
+if TYPE_CHECKING:
+    from ptxlint.findings import Finding
+    from ptxlint.linting.programs import Unit
 
-class Outcome:
-    def __init__(self, path: str, checked: Checked) -> None:
-        self.findings = checked.findings(path)
+
+class ModuleOutcome:
+    """What a run keeps of the check of one module, or of a host file. It can be pickled."""
+
+    def __init__(self, text: ModuleText, checked: Checked) -> None:
+        self.path, lines = text.path, text.lines
+        self.findings = checked.findings(text.path, lines)
         self.source_hint = checked.source_hint(self.findings)
         self.sources: list[str] = []  # What it was compiled from, if a baseline is to be written.
+        self.unit: Unit | None = None  # If it is to be linked.
         self.asm_checked, self.asm_skipped = checked.asm_checked, checked.asm_skipped
-        self.is_binary = isinstance(checked.source, Binary)
-        self.gaps = [(*checked.source.position(it.span.start), it.message) for it in checked.gaps]
+        self.is_unread = isinstance(checked.source, Binary)
+        self.gaps = checked.placed_gaps(lines)
         self.unfinished = _unfinished_functions(checked)
+
+
+class Outcome:
+    """The same for a whole file. Each of `failures` is a path and a reason."""
+
+    def __init__(self) -> None:
+        self.modules: list[ModuleOutcome] = []
+        self.failures: list[tuple[str, str]] = []
         self.fixed = 0
         self.output = b""  # A diff, or what standard input becomes.
-        self.failure: str | None = None
+
+    @property
+    def findings(self) -> list["Finding"]:
+        return [it for module in self.modules for it in module.findings]
 
 
 def _unfinished_functions(checked: Checked) -> int:
@@ -49,38 +71,91 @@ class Job:
         self._unsafe: bool = options["unsafe_fixes"]
         self._writes_baseline = bool(options["write_baseline"])
         self._has_several = len(inputs.files) > 1
+        self._is_quiet = options["quiet"] or self._has_several  # The batch then shows progress.
         self._workers = inputs.workers
+        self._sweeper = Sweeper()
         self.prints = inputs.stdin is not None and self._fixes and not options["diff"]
 
     def __call__(self, file: File, data: bytes) -> Outcome:
-        checker = self.checkers.for_file(file.path, file.settings)
-        checked = checker.check(checker.source(data), self._outline, self._workers)
-        if self._fixes and (checked.problems or self.prints):
-            outcome = self._fix(file.path, data, checker, checked)
-        else:
-            outcome = Outcome(file.path, checked)
-        outcome.sources = checked.source_files() if self._writes_baseline else []
-        if checked.module and self._has_several:
-            checked.module.discard()  # The next file reuses its memory.
+        texts = file.modules(data)
+        if self._fixes and not file.is_binary:
+            return self._fix(file, data, texts)
+        return self._check_all(file, texts)
+
+    def _check_all(self, file: File, texts: list[ModuleText]) -> Outcome:
+        outcome = Outcome()
+        if len(texts) == 1:
+            outcome.modules = [self._check(file, texts[0], is_alone=not self._has_several)]
+            return outcome
+        work, sizes = partial(self._check_guarded, file), [len(it.data) for it in texts]
+        processes = self._workers.for_size(sum(sizes))
+        with Progress(len(texts), sum(sizes), "modules", quiet=self._is_quiet) as progress:
+            for result in self._workers.map(
+                work, texts, processes, sizes, on_done=lambda it: progress.advance(len(it.data))
+            ):
+                if isinstance(result, ModuleOutcome):
+                    outcome.modules.append(result)
+                else:
+                    outcome.failures.append(result)
         return outcome
 
-    def _fix(self, path: str, data: bytes, checker: Checker, before: Checked) -> Outcome:
-        from ptxlint.linting.fixes import fix, fixed_bytes
-        from ptxlint.project.diffs import unified_diff
-        from ptxlint.project.writing import write_safely
+    def _check_guarded(self, file: File, text: ModuleText) -> ModuleOutcome | tuple[str, str]:
+        """A module that cannot be checked must not hide the findings of the others."""
+        self._sweeper.before(len(text.data))
+        try:
+            return self._check(file, text, is_alone=False)
+        except Exception as error:
+            where = "" if file.is_binary else f"the module at {text.first_line}: "
+            return text.path, where + reason(error)
 
-        after, count = fix(checker, before, self._unsafe)
-        new = fixed_bytes(data, before, after) if count else data
-        outcome = Outcome(path, after)
-        outcome.fixed = count
-        if self._diff_folder:
-            outcome.output = unified_diff(path, data, new, self._diff_folder)
-        elif self.prints:
+    def _check(self, file: File, text: ModuleText, is_alone: bool) -> ModuleOutcome:
+        checker = self.checkers.for_module(text, file.settings)
+        checked = checker.check(checker.source(text.data), self._outline, self._workers)
+        return self._conclude(file, text, checked, is_alone)
+
+    def _conclude(
+        self, file: File, text: ModuleText, checked: Checked, is_alone: bool
+    ) -> ModuleOutcome:
+        outcome = ModuleOutcome(text, checked)
+        if file.is_binary:
+            outcome.findings = [it._replace(fix=None) for it in outcome.findings]
+        if self._writes_baseline:
+            outcome.sources = checked.source_files()
+        if file.settings.link:
+            from ptxlint.linting.programs import unit_of
+
+            outcome.unit = unit_of(text, checked, outcome.findings)
+        if checked.module and not is_alone:
+            checked.module.discard()  # The next one reuses its memory.
+        return outcome
+
+    def _fix(self, file: File, data: bytes, texts: list[ModuleText]) -> Outcome:
+        from ptxlint.linting.fixes import fixed_modules
+
+        outcome, contents = Outcome(), []
+        is_alone = len(texts) == 1 and not self._has_several
+        for text, checked, count in fixed_modules(
+            self.checkers, file.settings, texts, self._unsafe, self._outline, self._workers
+        ):
+            outcome.modules.append(self._conclude(file, text, checked, is_alone))
+            outcome.fixed += count
+            contents.append(text.data)
+        new = spliced(data, texts, contents)
+        if self.prints:
             outcome.output = new
-        elif count:
+        elif outcome.fixed and self._diff_folder:
+            from ptxlint.project.diffs import unified_diff
+
+            outcome.output = unified_diff(file.path, data, new, self._diff_folder)
+        elif outcome.fixed:
+            from ptxlint.project.writing import write_safely
+
             try:
-                write_safely(path, new, was=data)
+                write_safely(file.path, new, was=data)
             except OSError as error:
-                outcome = Outcome(path, before)
-                outcome.failure = f"the fixes could not be written: {reason(error)}"
+                self._outline = None  # It is used up.
+                outcome = self._check_all(file, texts)
+                outcome.failures += [
+                    (file.path, f"the fixes could not be written: {reason(error)}")
+                ]
         return outcome

@@ -17,6 +17,7 @@ class GivenOptions(dict[str, Any]):
 def flags(options: Mapping[str, Any]) -> dict[str, Any]:
     """The options that override settings."""
     given = {key: options[key] for key in _SETTING_VALUES}
+    given["link"] = options["link"] or None
     for key in _SETTING_LISTS:
         given[key] = " ".join(options[key] or ()).replace(",", " ").split() or None
     return given

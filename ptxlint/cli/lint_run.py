@@ -11,6 +11,7 @@ from ptxlint.cli.summary import Summary
 from ptxlint.cli.terminal import say, write_code, write_report
 from ptxlint.inputs.discovery import PTX_SUFFIXES, File
 from ptxlint.inputs.hosts import CUDA_SUFFIXES, HOST_SUFFIXES
+from ptxlint.inputs.modules import is_one_module
 from ptxlint.linting.results import Results
 from ptxlint.messages.wording import counted
 from ptxlint.problems import InputError
@@ -29,11 +30,12 @@ _SEARCH_SPEEDUP = 50  # Most host files only get a byte search.
 class LintRun:
     def __init__(self, options: Mapping[str, Any]) -> None:
         self._options = options
-        self._inputs = Batch(options, flags(options), PTX_SUFFIXES + HOST_SUFFIXES)
+        self._inputs = Batch(options, flags(options), PTX_SUFFIXES + HOST_SUFFIXES, binaries=True)
         outline = _start_outline(self._inputs)
         from ptxlint.cli.lint_job import Job  # Imported while another core parses.
 
         self._job = Job(options, self._inputs, outline)
+        self._paths: dict[str, None] = {}  # Those of the checked files and modules, in order.
         self._summary = Summary(options, len(self._inputs.unread))
 
     def run(self) -> int:
@@ -60,13 +62,24 @@ class LintRun:
         summary.failed = len(inputs.failures)  # A file whose fixes fail below was still checked.
         for file, outcome in results:
             summary.add(file, outcome)
-            if outcome.failure:
-                inputs.failures.append((file.path, outcome.failure))
+            inputs.failures += outcome.failures
+            self._paths.update(dict.fromkeys(it.path for it in outcome.modules))
             if outcome.output:
                 write_code(outcome.output)
         if self._job.prints and inputs.stdin and not results:
             write_code(inputs.stdin)  # An editor replaces its buffer with whatever we print.
+        if self._options["link"]:
+            self._link(results)
         return results
+
+    def _link(self, results: list[tuple[File, "Outcome"]]) -> None:
+        from ptxlint.linting.programs import add_link_findings
+
+        units = [
+            (it.unit, file.settings) for file, each in results for it in each.modules if it.unit
+        ]
+        add_link_findings(self._job.checkers, units, is_whole=not self._inputs.failures)
+        self._summary.linked = len(units)
 
     def _new_findings(self) -> list["Finding"]:
         baselines = {}
@@ -79,9 +92,9 @@ class LintRun:
             results.add(file.path, outcome.findings, baselines.get(file.settings.baseline or ""))
         summary = self._summary
         summary.in_baseline, summary.is_baseline_exact = results.known, results.is_exact
-        for _, outcome in outcomes:
-            if outcome.source_hint and any(map(results.is_new, outcome.findings)):
-                summary.hints.add(outcome.source_hint)
+        for module in (it for _, outcome in outcomes for it in outcome.modules):
+            if module.source_hint and any(map(results.is_new, module.findings)):
+                summary.hints.add(module.source_hint)
         return results.findings
 
     def _write_baseline(self, path: str) -> int:
@@ -92,15 +105,15 @@ class LintRun:
         checked = {file.path: outcome.findings for file, outcome in outcomes}
         self._inputs.show_failures()
         if checked or not self._inputs.failures:
-            count = baseline.write(checked, {it for _, each in outcomes for it in each.sources})
+            modules = (it for _, outcome in outcomes for it in outcome.modules)
+            count = baseline.write(checked, {it for module in modules for it in module.sources})
             if not self._options["quiet"]:
                 say(f"Wrote {counted(count, 'finding')} to {path}.")
         return FAILED if self._inputs.failures else CLEAN
 
     def _report(self, findings: list["Finding"]) -> None:
         options, inputs = self._options, self._inputs
-        paths = [file.path for file in inputs.files]
-        report = Report(findings, paths, inputs.failures, self._explanations(findings))
+        report = Report(findings, list(self._paths), inputs.failures, self._explanations(findings))
         if options["statistics"]:
             from ptxlint.cli.statistics import Statistics
 
@@ -119,7 +132,7 @@ class LintRun:
 
 def _start_outline(inputs: Batch) -> "Iterator[Tree] | None":
     """Set other cores to parse the only file, if it is large PTX."""
-    if len(inputs.files) != 1 or inputs.files[0].host_suffix:
+    if len(inputs.files) != 1 or inputs.files[0].host_suffix or inputs.files[0].is_binary:
         return None
     cores = inputs.workers.for_size(inputs.files[0].size)
     if cores < 2:
@@ -127,7 +140,8 @@ def _start_outline(inputs: Batch) -> "Iterator[Tree] | None":
     from ptxlint.syntax.stretches import outline_trees
 
     try:
-        return outline_trees(Source(inputs.only_content()).data, cores)
+        data = Source(inputs.only_content()).data
+        return outline_trees(data, cores) if is_one_module(data) else None
     except (OSError, InputError):
         return None  # The run reports it, as for any file.
 

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 class Summary:
     def __init__(self, options: Mapping[str, Any], unread: int) -> None:
         self._options = options
-        self._files = self._ptx_files = 0
+        self._files = self._modules = 0
+        self._has_bundles = False  # Some file is a binary, or has several modules.
+        self.linked = 0
         self._asm_checked = self._asm_skipped = 0
         self._unread, self._unfinished = unread, 0  # Files, and functions.
         self._gaps: list[str] = []
@@ -25,18 +27,23 @@ class Summary:
         self.hints: set[str] = set()
 
     def add(self, file: File, outcome: "Outcome") -> None:
-        if outcome.is_binary:
+        modules = outcome.modules
+        if any(it.is_unread for it in modules):
             self._unread += 1
             self._gaps.append(f"{file.path}: not read: it is binary data")
             return
-        self._files += 1
-        self._ptx_files += file.host_suffix is None
-        self._asm_checked += outcome.asm_checked
-        self._asm_skipped += outcome.asm_skipped
-        self._unfinished += outcome.unfinished
+        self._files += bool(modules)
+        self._modules += 0 if file.host_suffix else len(modules)
+        self._has_bundles |= file.is_binary or len(modules) > 1
         self.fixed += outcome.fixed
-        for line, column, why in outcome.gaps:
-            self._gaps.append(f"{file.path}:{line}:{column}: not checked: {why}")
+        if file.is_binary and (self._options["fix"] or self._options["diff"]):
+            self.hints.add("Nothing is fixed in a binary; mend its source, and build it again.")
+        for it in modules:
+            self._asm_checked += it.asm_checked
+            self._asm_skipped += it.asm_skipped
+            self._unfinished += it.unfinished
+            for path, line, column, why in it.gaps:
+                self._gaps.append(f"{path}:{line}:{column}: not checked: {why}")
 
     def lines(self, findings: Sequence["Finding"]) -> Iterator[str]:
         if self._options["verbose"]:
@@ -62,6 +69,12 @@ class Summary:
         yield from self._coverage()
 
     def _coverage(self) -> Iterator[str]:
+        if self._options["link"]:
+            left = self._modules - self.linked
+            others = f", and left out {left} built without -rdc=true" if left else ""
+            yield f"Linked {counted(self.linked, 'module')}{others}."
+        elif self._has_bundles:
+            yield f"Checked {counted(self._modules, 'module')}."
         if self._asm_checked or self._asm_skipped:
             skipped = f"; skipped {self._asm_skipped}" if self._asm_skipped else ""
             yield f"Checked {counted(self._asm_checked, 'asm statement')}{skipped}."
@@ -93,7 +106,7 @@ class Summary:
 
     def _clean(self) -> str:
         files = counted(self._files, "other file" if self.failed or self._unread else "file")
-        if not (self._ptx_files or self._asm_checked or self._asm_skipped):
+        if not (self._modules or self._asm_checked or self._asm_skipped):
             return f"No PTX was found in {files}."
         part = "what was checked of " if self._asm_skipped or self._unfinished else ""
         return f"No {'new ' if self.in_baseline else ''}findings in {part}{files}."

@@ -102,9 +102,9 @@ class Progress:
 
     DELAY, INTERVAL, WIDTH = 0.5, 0.1, 30
 
-    def __init__(self, files: int, size: int, *, quiet: bool = False) -> None:
-        self._files, self._size = files, max(size, 1)
-        self._files_done = self._size_done = 0
+    def __init__(self, count: int, size: int, noun: str, *, quiet: bool = False) -> None:
+        self._count, self._size, self._noun = count, max(size, 1), noun
+        self._done = self._size_done = 0
         self._is_wanted = not quiet and _is_terminal(sys.stderr)
         self._due = monotonic() + self.DELAY
         self._shown = ""
@@ -117,13 +117,13 @@ class Progress:
             self._draw(" " * len(self._shown) + "\r")
 
     def advance(self, size: int) -> None:
-        """Count one finished file."""
-        self._files_done += 1
+        """Count one finished item."""
+        self._done += 1
         self._size_done += size
-        if self._is_wanted and monotonic() >= self._due and self._files_done < self._files:
+        if self._is_wanted and monotonic() >= self._due and self._done < self._count:
             self._due = monotonic() + self.INTERVAL
             bar = "#" * (self.WIDTH * self._size_done // self._size)
-            self._draw(f"[{bar:-<{self.WIDTH}}] {self._files_done}/{self._files} files")
+            self._draw(f"[{bar:-<{self.WIDTH}}] {self._done}/{self._count} {self._noun}")
 
     def _draw(self, text: str) -> None:
         self._shown = text

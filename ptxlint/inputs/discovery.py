@@ -4,7 +4,10 @@ import os
 import stat
 from collections.abc import Iterable, Sequence
 
+from ptxlint.inputs.files import is_binary, read_file
 from ptxlint.inputs.hosts import host_suffix
+from ptxlint.inputs.line_markers import Line
+from ptxlint.inputs.modules import ModuleText, split_modules
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.git import ignored_in, is_ignored, repository_root
 from ptxlint.project.patterns import Patterns
@@ -19,20 +22,35 @@ EXCLUDED = "`exclude` names it"
 
 
 class File:
-    __slots__ = ("host_suffix", "path", "settings", "size")
+    __slots__ = ("host_suffix", "is_binary", "path", "settings", "size")
 
     def __init__(self, path: str, settings: Settings, size: int) -> None:
         self.path = path
         self.settings = settings
         self.size = size
         self.host_suffix = host_suffix(settings.read_as(path))  # `None` for PTX.
+        self.is_binary = False
+
+    def read(self) -> bytes:
+        """Nothing for a binary, which may be far larger than its PTX, and is read by cuobjdump."""
+        return b"" if self.is_binary else read_file(self.path)
+
+    def modules(self, data: bytes) -> list[ModuleText]:
+        """`data` is what `read` gave. Raises `InputError` or `OSError`."""
+        if self.is_binary:
+            from ptxlint.inputs.binaries import binary_modules
+
+            return binary_modules(self.path)
+        if self.host_suffix:
+            return [ModuleText(self.path, data, Line(self.path, 1), is_host=True)]
+        return split_modules(self.path, data)
 
 
 class Discovery:
     """One search. A named path is taken even if it is excluded, unless `force_exclude` is set.
 
     `exclude` replaces that setting and `extend_exclude` adds to it; both are relative to the
-    working folder.
+    working folder. With `binaries`, a named file may be one, unless its suffix says otherwise.
     """
 
     def __init__(
@@ -40,6 +58,7 @@ class Discovery:
         finder: SettingsFinder,
         suffixes: Iterable[str] = PTX_SUFFIXES,
         *,
+        binaries: bool = False,
         force_exclude: bool = False,
         exclude: Sequence[str] = (),
         extend_exclude: Sequence[str] = (),
@@ -51,6 +70,7 @@ class Discovery:
         self.unread: dict[str, str] = {}  # What looks like a source file and is none, and why.
         self.warnings: list[str] = []
         self._suffixes = tuple(suffixes)
+        self._takes_binaries = binaries
         self._force_exclude = force_exclude
         self._replaces_setting = bool(exclude)
         flagged = [*exclude, *extend_exclude]
@@ -178,6 +198,10 @@ class Discovery:
             return
         self._seen.add(identity)
         if is_named or stat.S_ISREG(status.st_mode):
-            self.files.append(File(path, self.finder.for_file(path), status.st_size))
+            self.files.append(file := File(path, self.finder.for_file(path), status.st_size))
+            is_text = file.host_suffix or self._is_source(path, file.settings)
+            # A look at the start of a pipe would take that from it.
+            if self._takes_binaries and not is_text and stat.S_ISREG(status.st_mode):
+                file.is_binary = is_binary(path)
         else:
             self.unread[path] = "it is not a regular file"

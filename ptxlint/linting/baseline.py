@@ -5,7 +5,6 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import dropwhile
-from pathlib import Path
 
 from ptxlint.findings import Finding
 from ptxlint.folding import HABITS, USES, repeats
@@ -100,7 +99,7 @@ class Baseline:
 
     def _kept(self, section: _Section, replaced: Iterable[str]) -> _Section:
         names = set(section).difference(map(self._name, replaced))
-        return {it: section[it] for it in names if _exists(os.path.join(self._folder, it))}
+        return {it: section[it] for it in names if os.path.exists(os.path.join(self._folder, it))}
 
     def _name(self, path: str) -> str:
         return os.path.relpath(os.path.realpath(path), self._folder).replace(os.sep, "/")
@@ -118,11 +117,6 @@ def _record(section: _Section, name: str, entries: Iterable[tuple[str, str]]) ->
     for rule, code in entries:
         counts = section.setdefault(name, {}).setdefault(rule, {})
         counts[code] = counts.get(code, 0) + 1
-
-
-def _exists(path: str) -> bool:
-    """A module of a binary is named as if the binary were a folder."""
-    return os.path.exists(path) or any(map(os.path.isfile, Path(path).parents))
 
 
 def _may_be_folded(path: str, rule: str, counts: _Counts) -> bool:

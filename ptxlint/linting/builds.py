@@ -1,8 +1,10 @@
 """What the settings say of how a file is built, checked against the tables."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from ptxlint.inputs.modules import Entry
 from ptxlint.isa.targets import Targets
 from ptxlint.messages.suggestions import suggestion
 from ptxlint.model.module import Build
@@ -35,7 +37,29 @@ class BuildSettings:
         """The last pattern that names the file wins."""
         *_, arches = self._default.arches, *self._file_arches.values_for(path)
         *_, cuda = self._default.cuda, *self._file_cudas.values_for(path)
-        return self._default._replace(arches=arches, cuda=cuda)
+        launches = self._default.launches
+        if path.endswith(".ptx") and os.path.isfile(metadata := path.removesuffix("ptx") + "json"):
+            from ptxlint.inputs.triton_cache import cached_launches
+
+            launches += cached_launches(metadata)
+        return self._default._replace(arches=arches, cuda=cuda, launches=launches)
+
+    def left_to(
+        self, entry: Entry, fatbin: Iterable[Entry], arches: Iterable[str]
+    ) -> tuple[str, ...]:
+        """The GPUs that an entry answers for: not those that only others of its fatbin serve."""
+        return tuple(
+            arch
+            for arch in arches
+            if self._serves(entry, arch) or not any(self._serves(it, arch) for it in fatbin)
+        )
+
+    def _serves(self, entry: Entry, arch: str) -> bool:
+        """PTX is compiled for later GPUs too, but a cubin runs only on its own generation."""
+        own, gpu = self._targets.get(entry.target), self._targets.get(arch)
+        if not (own and gpu and own.runs_on(gpu)):
+            return False
+        return entry.kind == "ptx" or own.number // 10 == gpu.number // 10
 
     def _arches(self, names: Iterable[str], key: str) -> tuple[str, ...]:
         arches = []

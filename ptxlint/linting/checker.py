@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 from ptxlint.checks.registry import Registry
 from ptxlint.checks.rule import Rule
 from ptxlint.inputs.hosts import host_suffix, may_hold_asm
+from ptxlint.inputs.line_markers import LineMap
+from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.builds import BuildSettings
 from ptxlint.linting.engine import Engine, in_order, is_fatal
 from ptxlint.linting.host_text import Converted, host_source
@@ -23,7 +25,6 @@ from ptxlint.syntax.source import Source
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
     from ptxlint.linting.hosts import HostChecker, HostResult
-    from ptxlint.linting.locating import LineMap
     from ptxlint.model.source_files import SourceFile
 
 SUPPRESSION_MARK = "ptxlint:"
@@ -51,7 +52,7 @@ class Checked:
         self.rules = engine.rules
         self.asm_checked = self.asm_skipped = 0
 
-    def findings(self, path: str, lines: "LineMap | None" = None) -> list["Finding"]:
+    def findings(self, path: str, lines: LineMap | None = None) -> list["Finding"]:
         """A finding for each of `problems`, in the same order."""
         if not self.problems:
             return []
@@ -59,6 +60,11 @@ class Checked:
 
         locator = Locator(path, self.source, self.module, lines)
         return [locator.finding(it, self.rules[it.rule].severity) for it in self.problems]
+
+    def placed_gaps(self, lines: LineMap) -> list[tuple[str, int, int, str]]:
+        """The path, line, column and message of each of `gaps`."""
+        places = ((*self.source.position(it.span.start), it.message) for it in self.gaps)
+        return [(*lines[line], column, message) for line, column, message in places]
 
     def source_files(self) -> list[str]:
         """The paths of the user's files that the text was compiled from."""
@@ -179,6 +185,7 @@ class Checker:
             rules[it.rule].severity == "error" for it in checked.problems
         )
         ran = [it for it in rules.values() if all(map(self._given.get, it.options))]
+        ran = [it for it in ran if it.subject != "program"]  # Those run after all modules.
         if module:
             bodies = (function.has_problems for function in module.functions)
             is_broken = is_broken or bool(module.outline.problems) or any(bodies)
@@ -208,7 +215,10 @@ class Checkers:
         """A spawned worker starts afresh."""
         return Checkers, ()
 
-    def for_file(self, path: str, settings: Settings) -> Checker:
+    def for_module(self, text: ModuleText, settings: Settings) -> Checker:
+        return self.for_file(text.path, settings, text)
+
+    def for_file(self, path: str, settings: Settings, text: ModuleText | None = None) -> Checker:
         """Raises `SettingsError` for an unknown rule, target or toolkit."""
         if settings not in self._read:
             targets = self.session.isa.targets
@@ -219,12 +229,14 @@ class Checkers:
         selection, builds = self._read[settings]
         suffix, ignored = host_suffix(settings.read_as(path)), selection.ignored_in(path)
         build = builds.for_file(path)
+        if text and text.entry:
+            build = build._replace(arches=builds.left_to(text.entry, text.fatbin, build.arches))
         folder = "" if suffix else os.path.dirname(os.path.abspath(path))
         kind = settings, suffix, ignored
         if kind not in self._engines:
             rules = selection.rules(suffix is not None, ignored)
             self._engines[kind] = Engine(rules, settings.handwritten, selection.chosen)
-        key = kind, build.arches, build.cuda, folder
+        key = kind, build.arches, build.cuda, build.launches, folder
         if key not in self._checkers:
             if folder:
                 build = build._replace(find_source=partial(_find_source, settings, folder))

@@ -4,8 +4,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 
-from ptxlint.linting.checker import Checked, Checker
+from ptxlint.inputs.line_markers import Line
+from ptxlint.inputs.modules import ModuleText
+from ptxlint.linting.checker import Checked, Checker, Checkers
+from ptxlint.model.reader import Outlined
 from ptxlint.problems import SKIPPED_ASM, Edit, Problem
+from ptxlint.project.settings import Settings
+from ptxlint.project.workers import Workers
 from ptxlint.syntax.source import Source
 
 MOST_TRIALS = 40  # Each checks the whole file again.
@@ -43,9 +48,25 @@ def fix(checker: Checker, checked: Checked, unsafe: bool) -> tuple[Checked, int]
     return checked, count
 
 
-def fixed_bytes(data: bytes, before: Checked, after: Checked) -> bytes:
-    """The new content of a file, with what `Source` left off its end."""
-    return after.source.data + data[len(before.source.data) :]
+def fixed_modules(
+    checkers: Checkers,
+    settings: Settings,
+    texts: list[ModuleText],
+    unsafe: bool,
+    outline: Outlined | None = None,
+    workers: Workers | None = None,
+) -> Iterator[tuple[ModuleText, Checked, int]]:
+    """Each module of a file as `fix` leaves it, with what that returns."""
+    added_lines = 0
+    for text in texts:
+        checker, data = checkers.for_module(text, settings), text.data
+        before = checker.check(checker.source(data), outline, workers)
+        after, count = fix(checker, before, unsafe)
+        first_line = Line(text.first_line.path, text.first_line.number + added_lines)
+        if count:  # `Source` leaves a NUL off the end.
+            data = after.source.data + data[len(before.source.data) :]
+            added_lines += data.count(b"\n") - text.data.count(b"\n")
+        yield text._replace(data=data, first_line=first_line), after, count
 
 
 class _Trial:

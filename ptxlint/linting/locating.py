@@ -2,13 +2,13 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
 from functools import cache
 from string import ascii_letters, digits
 from textwrap import shorten
 
 from ptxlint.findings import Finding, Origin, Place, Repair, Replacement, Snippet
 from ptxlint.inputs.hosts import READERS
+from ptxlint.inputs.line_markers import Line, LineMap
 from ptxlint.linting.excerpts import Excerpts
 from ptxlint.messages.demangling import readable
 from ptxlint.model.module import Module
@@ -21,10 +21,6 @@ _LONGEST_MESSAGE = 1000
 _LONGEST_CODE = 400
 _NAME_CHARACTERS = ascii_letters + digits + "_"
 _IN_CUDA = {"`bar.sync`": "`__syncthreads()`", "`bar.warp.sync`": "`__syncwarp()`"}
-_QUOTED_LINE = re.compile(r"\bline (\d{1,9})\b")
-
-# For a line of the checked text, the path and the line under which the user knows it.
-LineMap = Callable[[int], tuple[str, int]]
 
 
 class Locator:
@@ -33,9 +29,8 @@ class Locator:
     def __init__(
         self, path: str, source: Source, module: Module | None = None, lines: LineMap | None = None
     ) -> None:
-        self._path = path
         self._source = source
-        self._lines = lines or (lambda line: (path, line))
+        self._lines = lines or LineMap(b"", Line(path, 1))
         self._origins = module.once(Origins) if module else None
         self._functions = module.functions if module and module.is_compiled else []
         self._readable = cache(readable)
@@ -57,7 +52,8 @@ class Locator:
             severity,
             self._words(message, path),
             advice and self._words(advice, path),
-            self._repair(fix) if fix and path == self._path else None,
+            # The text between cpp's markers is not that of the file which they name.
+            self._repair(fix) if fix and not self._lines.has_markers else None,
             tuple(self._place(it, origins if is_moved else None) for it in related),
             _origin(origins, problem, frames) if origins else None,
             _snippet(self._source, span),
@@ -80,17 +76,11 @@ class Locator:
 
     def _region(self, span: Span) -> tuple[str, tuple[int, int, int, int]]:
         (line, column), (end_line, end_column) = map(self._source.position, span)
-        path, shown = self._lines(line)
+        path, shown = self._lines[line]
         return path, (shown, column, shown + end_line - line, end_column)
 
     def _words(self, text: str, own_path: str) -> str:
-        """A message may quote a line by its number."""
-
-        def renumbered(quoted: re.Match[str]) -> str:
-            path, line = self._lines(int(quoted[1]))
-            return f"line {line}" if path == own_path else f"line {line} of {path}"
-
-        return _shortened(_QUOTED_LINE.sub(renumbered, text))
+        return _shortened(self._lines.renumbered(text, own_path))
 
     def _place(self, related: Related, origins: Origins | None) -> Place:
         span, message, calls = related
@@ -105,12 +95,9 @@ class Locator:
         is_inside = count and span.start < functions[count - 1].span.end
         return self._readable(functions[count - 1].name) if is_inside else ""
 
-    def _repair(self, fix: Fix) -> Repair | None:
-        edits = [(*self._region(span), decoded(text)) for span, text in fix.edits]
-        if any(path != self._path for path, _, _ in edits):
-            return None
-        replacements = tuple(Replacement(*region, text) for _, region, text in edits)
-        return Repair(_shortened(fix.title), fix.safe, replacements)
+    def _repair(self, fix: Fix) -> Repair:
+        edits = (Replacement(*self._region(span)[1], decoded(text)) for span, text in fix.edits)
+        return Repair(_shortened(fix.title), fix.safe, tuple(edits))
 
 
 def _origin(origins: Origins, problem: Problem, frames: list[Frame]) -> Origin | None:

@@ -4,7 +4,6 @@ Checks pass over `.loc` lines, so the model keeps none. They are read from the t
 at a time, when a finding or a launch needs them.
 """
 
-import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -15,6 +14,7 @@ from typing import NamedTuple
 from ptxlint.model.module import Module
 from ptxlint.model.source_files import SourceFile
 from ptxlint.problems import Problem, Span
+from ptxlint.syntax.trivia import unescaped_path
 
 _PLACE = r"\s+(\d{1,10})\s+(\d{1,10})\s+(\d{1,10})\b"
 _LOC_OR_COMMENT = re.compile(
@@ -71,7 +71,7 @@ class Origins:
     def paths(self) -> dict[int, str]:
         """The path of each file number, as the compiler saw it."""
         files = (it.arguments for it in self._module.directives if it.name.text == "file")
-        return {int(it[0].value): _unescaped(it[1].name) for it in files if len(it) > 1}
+        return {int(it[0].value): unescaped_path(it[1].name) for it in files if len(it) > 1}
 
     def source(self, file: int) -> SourceFile | None:
         """The file of this number, if it is at hand and the user's own."""
@@ -133,10 +133,3 @@ class Origins:
                     caller = latest.get(call) or _Mark(0, call, None)
                 latest[loc] = _Mark(found.start(), loc, caller)
                 yield latest[loc]
-
-
-def _unescaped(path: str) -> str:
-    """Compilers double a backslash, and write each byte that is not ASCII in octal."""
-    escape = re.compile(rb"\\([0-3][0-7]{2}|\\)")
-    data = path.encode("latin-1")
-    return os.fsdecode(escape.sub(lambda it: bytes([int(it[1], 8)]) if it[1][1:] else it[1], data))

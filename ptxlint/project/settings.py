@@ -30,6 +30,7 @@ class Settings:
 
     Patterns are relative to `root`. `origin` is the file that the settings came from.
     `extend_exclude` has the patterns of flags, which are relative to the working folder.
+    `link` is `--link`. No settings file has it, as it suits only a run over a whole program.
     """
 
     def __init__(
@@ -55,6 +56,7 @@ class Settings:
         line_length: int = DEFAULT_LINE_LENGTH,
         keep_lines: bool = False,
         extend_exclude: Iterable[str] = (),
+        link: bool = False,
         root: str = ".",
         origin: str | None = None,
     ) -> None:
@@ -78,6 +80,7 @@ class Settings:
         self.launch = tuple(launch)
         self.source_map = dict(source_map or {})
         self.extend_exclude = _words(extend_exclude)
+        self.link = link
         self.line_length = line_length
         self.keep_lines = keep_lines
         self.root = os.path.abspath(root)

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 from tree_sitter import Tree
 
 from ptxlint.inputs.hosts import host_suffix
+from ptxlint.inputs.line_markers import Line, LineMap
+from ptxlint.inputs.modules import is_one_module, split_modules
 from ptxlint.linting.checker import Checked, Checker
 from ptxlint.model.reader import read_module
 from ptxlint.problems import Edit, Span
@@ -69,6 +72,9 @@ class Document:
     def _check(self, checker: Checker) -> Checked:
         if checker.suffix:
             return checker.check(checker.source(bytes(self.buffer.data)))
+        if not is_one_module(data := bytes(self.buffer.data)):
+            self._incremental = None
+            return self._check_modules(checker, data)
         # It is kept only if it gets through the check.
         incremental, self._incremental = self._incremental, None
         if incremental is None or incremental.checker is not checker:
@@ -76,6 +82,17 @@ class Document:
         checked = incremental.check(*self._parsed())
         self._incremental = incremental
         return checked
+
+    def _check_modules(self, checker: Checker, data: bytes) -> Checked:
+        """Such a text is a tool's output, which is seldom edited. So each edit checks all of it."""
+        problems = []
+        for text in split_modules(self.path, data):
+            lines = LineMap(b"", Line(self.path, data.count(b"\n", 0, text.start) + 1))
+            reword = partial(lines.renumbered, own_path=self.path)
+            for it in checker.check(checker.source(text.data)).problems:
+                it = it._replace(message=reword(it.message), help=it.help and reword(it.help))
+                problems.append(it.shifted(text.start))
+        return Checked(Source(data), None, problems, checker.engine)
 
     def _parsed(self) -> tuple[Source, Tree]:
         if self._source is None or self._tree is None:

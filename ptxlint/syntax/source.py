@@ -11,9 +11,11 @@ from ptxlint.problems import InputError, Span
 MAX_BYTES = 256 * 2**20
 MAX_NESTING = 200  # Of blocks, and of brackets or operators in one statement.
 
+_AS_TEXT = "`cuobjdump -all -ptx FILE` prints any PTX in it, which ptxlint and ptxfmt can read"
 _BINARY_FORMATS = {
-    b"\x7fELF": "a compiled object or cubin, not PTX text; `cuobjdump -ptx` extracts any PTX in it",
-    b"\x50\xed\x55\xba": "a fatbin, not PTX text; `cuobjdump -ptx` extracts any PTX in it",
+    b"\x7fELF": f"a compiled object or cubin, not PTX text; {_AS_TEXT}",
+    b"\x50\xed\x55\xba": f"a fatbin, not PTX text; {_AS_TEXT}",
+    b"!<arch>\n": f"an archive, not PTX text; {_AS_TEXT}",
     codecs.BOM_UTF16_LE: "UTF-16 text, which ptxas cannot read; save it as UTF-8",
     codecs.BOM_UTF16_BE: "UTF-16 text, which ptxas cannot read; save it as UTF-8",
 }

@@ -1,5 +1,6 @@
 """Comments and strings, wherever they stand: the outline has nodes only for some of them."""
 
+import os
 import re
 from collections.abc import Callable, Iterator
 
@@ -18,6 +19,13 @@ def comments(text: str) -> Iterator[Span]:
 def strings(text: str) -> Iterator[Span]:
     found = re.finditer(_STRING_OR_COMMENT, text, re.DOTALL)
     return (Span(*it.span()) for it in found if not it[1])
+
+
+def unescaped_path(path: str) -> str:
+    """Compilers double a backslash, and write each byte that is not ASCII in octal."""
+    escape = re.compile(rb"\\([0-3][0-7]{2}|\\)")
+    data = path.encode("latin-1")
+    return os.fsdecode(escape.sub(lambda it: bytes([int(it[1], 8)]) if it[1][1:] else it[1], data))
 
 
 def non_ascii(source: Source, places: Callable[[str], Iterator[Span]]) -> Iterator[Span]:

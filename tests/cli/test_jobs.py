@@ -11,7 +11,7 @@ from commands import MISSPELT, MUL, UNSET, environment, kernel
 SPAWNING = "import multiprocessing; multiprocessing.set_start_method('spawn')"
 DYING = """
 import os
-from ptxlint.cli import batch as inputs
+from ptxlint.inputs import discovery as inputs
 read = inputs.read_file
 inputs.read_file = lambda path: os.kill(os.getpid(), 9) if "dies" in path else read(path)
 """

@@ -9,8 +9,7 @@ import jsonschema
 import pytest
 from commands import MISSPELT, MUL, UNSET, kernel
 
-from ptxlint import Finding, Settings, lint_string
-from ptxlint.linting.checker import Checkers
+from ptxlint import Finding, lint_string
 from ptxlint.report import FORMATS, Report
 
 HOSTILE = 'a\x1b[2J\n::error::,%0A<&"]]>\u202e.ptx'
@@ -164,12 +163,3 @@ def test_ptxfmt_annotates_too(project):
     done = project.run("ptxfmt", "--check", "--output-format", "github")
     assert done.returncode == 1
     assert done.stdout.startswith("::warning file=a.ptx,line=1,")
-
-
-def test_a_map_of_lines_moves_places_and_the_lines_that_messages_quote():
-    checker = Checkers().for_file("a.ptx", Settings())
-    checked = checker.check(checker.source(kernel(".reg .b32 %r1;").encode()))
-    [finding] = checked.findings("a.ptx", lambda n: ("a.ptx", n + 10) if n > 6 else ("a.h", n))
-    assert (finding.path, finding.line, finding.end_line) == ("a.ptx", 17, 17)
-    assert finding.message.endswith("on line 6 of a.h")
-    assert "::: a.h:6:" in "".join(Report([finding]).render("full"))

@@ -153,7 +153,7 @@ def test_progress_shows_on_a_terminal_once_a_run_is_long(monkeypatch, capsys, de
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setattr(Progress, "DELAY", delay)
-    with Progress(files=2, size=10) as progress:
+    with Progress(2, 10, "files") as progress:
         progress.advance(5)
     bar = f"[{'#' * 15}{'-' * 15}] 1/2 files"
     assert capsys.readouterr().err == (f"\r{bar}\r{' ' * len(bar)}\r" if is_shown else "")

@@ -1,16 +1,12 @@
 """Several modules as one program. nvlink confirms each verdict where it is installed."""
 
-import pickle
-
 import pytest
-from sources import errors, module_text, read
+from sources import module_text
 
-from ptxlint.checks.legality import _linking
-from ptxlint.checks.legality._linking import Interface, link_problems
-from ptxlint.checks.rule import Rule
+from ptxlint import Settings, lint_string
 from tools.differential.linking import find_tools, nvlink_verdict
 
-RULES = [it for it in vars(_linking).values() if isinstance(it, Rule)]
+RULES = "undefined-reference", "duplicate-definition", "link-mismatch", "unchecked-prototype"
 CALL = ".extern .func f(); .entry k() { call f; }"
 # The rule that is broken, and the modules.
 CASES = [
@@ -41,36 +37,28 @@ CASES = [
 ]
 
 
-def link(*texts, **build):
-    interfaces = {f"{n}.ptx": Interface(read(it, **build)) for n, it in enumerate(texts)}
-    return list(link_problems(pickle.loads(pickle.dumps(interfaces))))
+def link(*texts, **settings):
+    return lint_string("".join(texts), "k.ptx", Settings(link=True, select=RULES, **settings))
 
 
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_verdict(case):
     rule, *texts = case
     modules = [module_text(text, version="8.0") for text in texts]
-    assert [problem.rule for _, problem in link(*modules)] == [rule] * bool(rule)
+    assert [it.rule for it in link(*modules)] == [rule] * bool(rule)
     if tools := find_tools():
         is_accepted = nvlink_verdict(modules, *tools) is None
         assert is_accepted == (rule in (None, "unchecked-prototype"))
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
-def test_the_examples(rule):
-    bad, good = (example.split("\n\n") for example in (rule.bad, rule.good))
-    assert [errors(text) for text in (*bad, *good)] == [[]] * 4
-    assert [problem.rule for _, problem in link(*bad)] == [rule.name]
-    assert link(*good) == []
-
-
 def test_a_mismatch_is_reported_at_the_declaration_and_names_the_definition():
     definition = ".visible .func (.param .f32 r) f(.param .b8 a[16]) { ret; }"
-    [(path, problem)] = link(module_text(CALL), module_text(definition))
-    assert path == "0.ptx"
-    assert problem.message == "`f` is `() -> ()` here, but `(.b8[16]) -> (.f32)` at 1.ptx:4"
+    [finding] = link(module_text(CALL), module_text(definition))
+    assert finding.line == 4
+    assert finding.message == "`f` is `() -> ()` here, but `(.b8[16]) -> (.f32)` at k.ptx:8"
 
 
 def test_a_name_may_be_defined_by_a_library_or_by_a_module_that_does_not_parse():
     assert link(module_text(CALL), declared_elsewhere=("f*",)) == []
-    assert link(module_text(CALL), module_text(".visible .func f( { ret; }")) == []
+    broken = link(module_text(CALL), module_text(".visible .func f( { ret; }"))
+    assert [it.rule for it in broken] == ["syntax-error"]

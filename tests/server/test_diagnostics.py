@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from commands import dump
 from lsprotocol import types
 from sources import kernel_text
 
@@ -43,6 +44,16 @@ def test_findings_come_and_go_with_edits(open_file):
     assert file.findings == UNKNOWN_OPCODE
     file.send([types.TextDocumentContentChangeWholeDocument(CLEAN)])
     assert file.findings == []
+
+
+def test_each_module_of_a_dump_is_checked(open_file):
+    wide = kernel_text("add.s64 %rd1, %rd1, %r1;")
+    file = open_file(text := dump(CLEAN, wide))
+    assert file.findings == [("operand-type", "%r1")]
+    declared = text[: text.rindex("%r<")].count("\n") + 1
+    assert f"on line {declared}" in file.diagnostics[0].message
+    file.replace(text, TYPO)
+    assert file.findings == UNKNOWN_OPCODE
 
 
 def test_a_diagnostic_has_help_and_related_places(open_file):

@@ -14,7 +14,8 @@ from random import Random, randrange
 
 import click
 
-from ptxlint.checks.legality._linking import Interface, link_problems, unchecked_prototype
+from ptxlint.checks.legality.linking import Interface, link_problems, unchecked_prototype
+from ptxlint.inputs.line_markers import Line, LineMap
 from ptxlint.model.module import Build
 from ptxlint.model.reader import read_module
 from ptxlint.model.shapes import Session
@@ -104,12 +105,13 @@ def nvlink_verdict(modules: Sequence[str], ptxas: str, nvlink: str) -> Verdict:
 
 
 def our_verdict(modules: Sequence[str], session: Session) -> Verdict:
-    program = {
-        f"{number}.ptx": Interface(read_module(session, Source(text.encode()), Build()))
-        for number, text in enumerate(modules)
-    }
+    sources = {f"{n}.ptx": Source(text.encode()) for n, text in enumerate(modules)}
+    program = [
+        Interface(read_module(session, source, Build()), LineMap(source.data, Line(path, 1)))
+        for path, source in sources.items()
+    ]
     errors = (it for it in link_problems(program) if it[1].rule != unchecked_prototype.name)
-    return next((f"{path}: {problem.message}" for path, problem in errors), None)
+    return next((f"{number}.ptx: {problem.message}" for number, problem in errors), None)
 
 
 @click.command(help=__doc__)

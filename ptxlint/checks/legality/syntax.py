@@ -74,7 +74,7 @@ def needs_preprocessor(module: Module) -> Iterator[Problem]:
             message = f"`{directive[0]}` is for the C preprocessor, which ptxas does not run"
             if directive[1] == "line" or directive[1].isdigit():
                 message = 'ptxas takes a line marker only as a whole line, like `# 12 "file"`'
-            advice = "preprocess the file first: `cpp -P FILE | ptxlint -`"
+            advice = "preprocess the file first: `cpp FILE | ptxlint -`"
             yield Problem(Span(*directive.span()), message, advice)
             return
         mark = Span(start, start + 1)

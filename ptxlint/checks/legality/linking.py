@@ -1,10 +1,11 @@
 """What nvlink rejects when it joins several modules into one program."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from ptxlint.checks.rule import HEADER, Rule
+from ptxlint.inputs.line_markers import Line, LineMap
 from ptxlint.isa.symbols import Facts
 from ptxlint.model.declarations import declared_symbols
 from ptxlint.model.module import Module
@@ -13,6 +14,7 @@ from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Declaration, FunctionHeader
 
 _BY_STRENGTH = ("visible", "weak", "common", "extern")
+_WITH_LINK = {"link": True}
 _FUNC = "a `.func`"
 _POINTER = (
     HEADER + ".weak .func f() {{}}\n\n" + HEADER + ".extern .func f({});\n.global .u64 p = f;"
@@ -28,6 +30,8 @@ undefined_reference = Rule(
     """,
     bad=f"{HEADER}.extern .global .u32 count;\n\n{HEADER}.global .u32 count;",
     good=f"{HEADER}.extern .global .u32 count;\n\n{HEADER}.visible .global .u32 count;",
+    subject="program",
+    options=_WITH_LINK,
 )
 
 duplicate_definition = Rule(
@@ -36,6 +40,8 @@ duplicate_definition = Rule(
     """Two modules of the program define one name as `.visible`.""",
     bad=f"{HEADER}.visible .func f() {{ ret; }}\n\n{HEADER}.visible .func f() {{ ret; }}",
     good=f"{HEADER}.weak .func f() {{ ret; }}\n\n{HEADER}.weak .func f() {{ ret; }}",
+    subject="program",
+    options=_WITH_LINK,
 )
 
 link_mismatch = Rule(
@@ -44,6 +50,8 @@ link_mismatch = Rule(
     """Two modules disagree on a function's prototype, or on a variable's state space or size.""",
     bad=f"{HEADER}.extern .global .u32 count;\n\n{HEADER}.visible .global .u64 count;",
     good=f"{HEADER}.extern .global .u64 count;\n\n{HEADER}.visible .global .u64 count;",
+    subject="program",
+    options=_WITH_LINK,
 )
 
 unchecked_prototype = Rule(
@@ -55,6 +63,8 @@ unchecked_prototype = Rule(
     """,
     bad=_POINTER.format(".reg .b32 a"),
     good=_POINTER.format(""),
+    subject="program",
+    options=_WITH_LINK,
 )
 
 
@@ -63,7 +73,7 @@ class Linked(NamedTuple):
 
     name: str
     span: Span
-    line: int
+    line: Line
     linkage: str
     kind: str
     shape: str  # A prototype or a size. Empty if any will do.
@@ -73,14 +83,14 @@ class Linked(NamedTuple):
 class Interface:
     """All that linking needs of a module. It can be pickled, so that the module can be dropped."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, lines: LineMap) -> None:
         self.is_complete = not (module.problems or module.is_fragment)
         references = module.once(References)
         self.callees, self.roots = references.callees, references.roots
         self.names: dict[str, Linked] = {}
         inner = [it for function in module.functions for it, _ in function.body.statements]
         for statement in (*module.statements, *inner):
-            for it in _linked(module, statement):
+            for it in _linked(module, statement, lines):
                 known = self.names.get(it.name)
                 if not known or known.linkage == "extern":
                     self.names[it.name] = it
@@ -89,7 +99,7 @@ class Interface:
                 self.names.pop(alias.name, None)
 
 
-def _linked(module: Module, statement: object) -> Iterator[Linked]:
+def _linked(module: Module, statement: object, lines: LineMap) -> Iterator[Linked]:
     if not (isinstance(statement, Declaration | FunctionHeader) and statement.linkage):
         return
     table, linkage = module.session.directives, statement.linkage.text
@@ -97,7 +107,8 @@ def _linked(module: Module, statement: object) -> Iterator[Linked]:
     def linked(name: str, span: Span, kind: str, shape: str, is_given: bool = False) -> Linked:
         elsewhere = (*module.build.declared_elsewhere, *table.words("provided"))
         is_given |= linkage != "extern" or any(fnmatchcase(name, it) for it in elsewhere)
-        return Linked(name, span, module.line_of(span.start), linkage, kind, shape, not is_given)
+        line = lines[module.line_of(span.start)]
+        return Linked(name, span, line, linkage, kind, shape, not is_given)
 
     if isinstance(statement, Declaration):
         attributes = {it.name for qualifier in statement.qualifiers for it in qualifier.arguments}
@@ -124,25 +135,27 @@ def _passed_as(module: Module, facts: Facts) -> str:
     return f".{type_}" + "".join(f"[{size or ''}]" for size in facts.dimensions)
 
 
-def link_problems(program: Mapping[str, Interface]) -> Iterator[tuple[str, Problem]]:
-    """Each problem, with the path of the module that it is in. `program` is keyed by those."""
-    by_name: dict[str, list[tuple[str, Linked]]] = {}
-    for path, interface in program.items():
+def link_problems(
+    program: Sequence[Interface], is_whole: bool = True
+) -> Iterator[tuple[int, Problem]]:
+    """Each problem, with the index of the module that it is in."""
+    by_name: dict[str, list[tuple[int, Linked]]] = {}
+    for index, interface in enumerate(program):
         for it in interface.names.values():
-            by_name.setdefault(it.name, []).append((path, it))
+            by_name.setdefault(it.name, []).append((index, it))
     reached = _reached(program)
-    is_complete = all(interface.is_complete for interface in program.values())
+    is_complete = is_whole and all(interface.is_complete for interface in program)
     for name, places in by_name.items():
         chief = min(places, key=lambda place: _BY_STRENGTH.index(place[1].linkage))
         home, first = chief
         for place in places:
-            path, it = place
-            if it is not first and (problem := _disagreement(it, first, f"{home}:{first.line}")):
+            index, it = place
+            if it is not first and (problem := _disagreement(it, first)):
                 later, _ = max(place, chief, key=places.index)
                 is_prototype = problem.rule == link_mismatch.name and it.kind == first.kind == _FUNC
                 if is_prototype and name in program[later].roots:
                     problem = problem._replace(rule=unchecked_prototype.name)
-                yield path, problem
+                yield index, problem
         is_needed = name in reached or first.kind.endswith("variable")
         if is_needed and is_complete and all(it.needs_definition for _, it in places):
             advice = "define it as `.visible` in one, or name it in `declared-elsewhere`"
@@ -150,26 +163,26 @@ def link_problems(program: Mapping[str, Interface]) -> Iterator[tuple[str, Probl
             yield home, Problem(first.span, message, advice, rule=undefined_reference.name)
 
 
-def _disagreement(it: Linked, first: Linked, place: str) -> Problem | None:
+def _disagreement(it: Linked, first: Linked) -> Problem | None:
     if it.linkage == "visible":
         advice = "make all but one `.extern`, or all `.weak` if they are the same"
-        message = f"`{it.name}` is already defined at {place}"
+        message = f"`{it.name}` is already defined at {first.line}"
         return Problem(it.span, message, advice, rule=duplicate_definition.name)
     may_differ = not (it.shape and first.shape) or it.linkage == first.linkage == "common"
     if it.kind == first.kind and (may_differ or it.shape == first.shape):
         return None
     here, there = (it.shape, first.shape) if it.kind == first.kind else (it.kind, first.kind)
-    message = f"`{it.name}` is {here} here, but {there} at {place}"
+    message = f"`{it.name}` is {here} here, but {there} at {first.line}"
     return Problem(it.span, message, rule=link_mismatch.name)
 
 
-def _reached(program: Mapping[str, Interface]) -> set[object]:
-    """The functions that nvlink keeps. One that is private to a module goes by path and name."""
+def _reached(program: Sequence[Interface]) -> set[object]:
+    """The functions that nvlink keeps. One that is private to a module goes by index and name."""
     callees: dict[object, list[object]] = {}
     pending: list[object] = []
-    for path, interface in program.items():
+    for index, interface in enumerate(program):
         names = {*interface.roots, *interface.callees}.union(*interface.callees.values())
-        keys = {it: it if it in interface.names else (path, it) for it in names}
+        keys = {it: it if it in interface.names else (index, it) for it in names}
         pending += [keys[it] for it in interface.roots]
         for caller, called in interface.callees.items():
             callees.setdefault(keys[caller], [keys[it] for it in called])
