@@ -9,6 +9,8 @@ from ptxlint.checks.reference import rule_reference
 from ptxlint.checks.registry import Registry
 from ptxlint.project.settings_file import KEYS
 
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
 
 def page(name):
     return (ROOT / "docs" / name).read_text(encoding="utf-8")
@@ -60,3 +62,19 @@ def test_the_readme_shows_a_real_finding(project):
 
 def test_the_test_of_a_compiler_works():
     exec(snippets("compilers.md", "python")[0], {})
+
+
+def test_the_launch_is_a_valid_setting(project):
+    project.write("ptxlint.toml", snippets("launches.md", "toml")[0])
+    project.write("a.ptx", kernel())
+    assert project.rules() == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda it: it.name)
+def test_each_link_leads_to_a_page_and_a_heading(path):
+    prose = re.sub(r"```.*?```|`.*?`", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+        target = (path.parent / name if name else path).read_text(encoding="utf-8")
+        headings = re.findall(r"^#+ (.*)", target, re.MULTILINE)
+        anchors = {re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings}
+        assert not anchor or anchor in anchors, f"{name}#{anchor}"
