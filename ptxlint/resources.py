@@ -1,9 +1,10 @@
 """The data that ships with the package: `rules/` and `queries/`."""
 
 import os
-import tomllib
 from importlib import import_module
 from typing import Any
+
+import tomli
 
 
 def resource_path(package: str, *parts: str) -> str:
@@ -14,4 +15,4 @@ def resource_path(package: str, *parts: str) -> str:
 def load_table(*parts: str) -> dict[str, Any]:
     """Read a TOML file under `rules/`."""
     with open(resource_path("rules", *parts), "rb") as file:
-        return tomllib.load(file)
+        return tomli.load(file)

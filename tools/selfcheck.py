@@ -1,10 +1,11 @@
 """Checks of the tables themselves: `python -m tools.selfcheck [OPCODES]`."""
 
 import sys
-import tomllib
 from collections.abc import Iterator
 from itertools import product
 from random import Random
+
+import tomli
 
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.matching.reading import Reading, read_as
@@ -38,7 +39,7 @@ def check_tables(isa: Isa, opcodes: list[str] | None = None) -> list[str]:
                 forms = isa.tables.forms(table)
                 for form in forms:
                     _compile(form, isa.targets)
-            except (TableError, tomllib.TOMLDecodeError) as error:
+            except (TableError, tomli.TOMLDecodeError) as error:
                 faults.append(f"{table}: {error}")
                 continue
             for form in forms:

@@ -1,7 +1,7 @@
 """A run of `ptxlint` over files: check them, report, and choose the exit status."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ptxlint.cli.batch import Batch
@@ -130,18 +130,18 @@ class LintRun:
         return {name: explanation(find(name)) for name in {it.rule for it in findings}}
 
 
-def _start_outline(inputs: Batch) -> "Iterator[Tree] | None":
+def _start_outline(inputs: Batch) -> "Iterable[Tree] | None":
     """Set other cores to parse the only file, if it is large PTX."""
     if len(inputs.files) != 1 or inputs.files[0].host_suffix or inputs.files[0].is_binary:
         return None
     cores = inputs.workers.for_size(inputs.files[0].size)
     if cores < 2:
         return None
-    from ptxlint.syntax.stretches import outline_trees
+    from ptxlint.syntax.stretches import StretchedOutline
 
     try:
         data = Source(inputs.only_content()).data
-        return outline_trees(data, cores) if is_one_module(data) else None
+        return StretchedOutline(data, cores) if is_one_module(data) else None
     except (OSError, InputError):
         return None  # The run reports it, as for any file.
 

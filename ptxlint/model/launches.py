@@ -1,13 +1,14 @@
 """How a kernel is launched, as the `[[launch]]` setting or a comment says."""
 
 import re
-import tomllib
 from bisect import bisect_left
 from collections.abc import Mapping
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from math import prod
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import tomli
 
 from ptxlint.messages.demangling import demangled
 from ptxlint.messages.suggestions import suggestion
@@ -88,8 +89,8 @@ def launches_in_source(function: "Function") -> list[str]:
 def read_launch_comment(table: str) -> Launch:
     """Raises `ValueError`."""
     try:
-        return read_launch(tomllib.loads(f"launch = {{{table.partition('{')[2]}")["launch"])
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        return read_launch(tomli.loads(f"launch = {{{table.partition('{')[2]}")["launch"])
+    except (tomli.TOMLDecodeError, RecursionError) as error:
         raise ValueError("a launch is a TOML inline table, such as { block = [32, 8] }") from error
 
 

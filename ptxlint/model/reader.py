@@ -1,7 +1,7 @@
 """Reads what stands outside functions. Bodies wait until a check asks for them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from itertools import chain, tee
 
@@ -21,7 +21,7 @@ from ptxlint.syntax.nodes import Declaration, FunctionHeader, Instruction, Label
 from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
 from ptxlint.syntax.source import Source
 
-Outlined = Tree | Iterator[Tree]  # A text's outline: whole, or in parts that are still coming.
+Outlined = Tree | Iterable[Tree]  # A text's outline: whole, or in parts that are still coming.
 
 _NOWHERE = Span(-1, -1)
 

@@ -1,9 +1,10 @@
 """Reads a settings file, and says what is wrong in it."""
 
 import os
-import tomllib
 from collections.abc import Callable
 from typing import Any
+
+import tomli
 
 from ptxlint.messages.suggestions import suggestion
 from ptxlint.problems import SEVERITIES
@@ -90,11 +91,11 @@ def _read_table(path: str) -> dict[str, Any] | None:
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         text = file.read()
     if os.path.basename(path) != "pyproject.toml":
-        return tomllib.loads(text)
+        return tomli.loads(text)
     # Another project's broken pyproject.toml is not our business.
     if not any(name in text.replace("\0", "") for name in ("ptxlint", "ptxfmt")):
         return None
-    tools = tomllib.loads(text).get("tool")
+    tools = tomli.loads(text).get("tool")
     if not isinstance(tools, dict):
         return None
     if "ptxfmt" in tools:

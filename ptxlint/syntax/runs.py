@@ -42,23 +42,25 @@ class Run:
             self.portions.append(self._take_labels(portion) if has_colon else portion)
 
     def _take_labels(self, spans: Spans) -> str:
-        *labelled, tail = _LABEL_END.split(self._uncommented(spans))
+        *labelled, tail = _LABEL_END.split(self._code(spans))
         if not labelled:
             return tail
         cuts = list(map(str.rpartition, labelled, repeat(";")))
-        self.labels += _without_directives(" ".join([cut[2] for cut in cuts])).split()
+        self.labels += " ".join([cut[2] for cut in cuts]).split()
         return "".join([*[cut[0] + cut[1] for cut in cuts], tail])
 
-    def _uncommented(self, spans: Spans) -> str:
+    def _code(self, spans: Spans) -> str:
+        """The instructions and labels, without comments and directives."""
         text = self._text
         code = " ".join([text[start:end] for start, end in spans])
-        return _COMMENT.sub("", code) if "/" in code else code
+        if "/" in code:
+            code = _COMMENT.sub("", code)
+        code = _LOC.sub("", code)
+        return code.replace(_PRAGMA, "") if '"' in code else code
 
     def code_of(self, portion: str | Spans) -> str:
         """Only the instructions of a portion."""
-        return _without_directives(
-            portion if isinstance(portion, str) else self._uncommented(portion)
-        )
+        return portion if isinstance(portion, str) else self._code(portion)
 
     def text_of(self, span: Span) -> str:
         return self._text[span.start : span.end]
@@ -70,7 +72,7 @@ class Run:
 
     def label_positions(self) -> Iterator[tuple[str, int]]:
         """Each label, and how many instructions stand before it."""
-        code = self._uncommented(self._spans).replace(_PRAGMA, "") if self.labels else ""
+        code = self._code(self._spans) if self.labels else ""
         counts = accumulate(map(str.count, _LABEL_END.split(code), repeat(";")))
         return zip(self.labels, counts, strict=False)
 
@@ -107,12 +109,6 @@ def _cut(text: str, spans: Spans) -> list[Spans]:
             start, limit = cut.end(), cut.end() + _PORTION
         portions[-1].append((start, end))
     return portions
-
-
-def _without_directives(code: str) -> str:
-    if ".loc" in code:
-        code = _LOC.sub("", code)
-    return code.replace(_PRAGMA, "") if '"' in code else code
 
 
 def tokens_of(code: str) -> list[str]:

@@ -1,10 +1,15 @@
-"""Outlines a large text in stretches, on several cores."""
+"""Outlines a large text in stretches, on several cores.
+
+tree-sitter releases the interpreter's lock while it parses, so threads are enough. They are plain
+ones, since importing `concurrent.futures` would add 5% to the time of a large file.
+"""
 
 import re
+from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from contextlib import suppress
 from itertools import pairwise
+from threading import Thread
 
 from tree_sitter import Node, Tree
 
@@ -18,22 +23,44 @@ _SEARCH_REACH = 5000
 _LINE_OF_RUN = re.compile(rb"\n[ \t]*[a-z][^\n;]*;\r?\n")
 
 
-def outline_trees(data: bytes, threads: int) -> Iterator[Tree]:
-    """The outline in parts, between which a run may be cut. The work starts now."""
-    stretches = [Span(*it) for it in pairwise([0, *_cuts(data), len(data)])]
-    pool = ThreadPoolExecutor(threads)  # tree-sitter lets go of the interpreter's lock.
-    return _confirmed(data, stretches, pool.map(partial(outline_stretch, data), stretches), pool)
+class StretchedOutline:
+    """The trees of a text's outline, in order. A run of instructions may be cut between two.
 
+    All cores but the caller's start now. The caller joins in when it asks for a tree that is not
+    ready.
+    """
 
-def _confirmed(
-    data: bytes, stretches: list[Span], trees: Iterator[Tree], pool: ThreadPoolExecutor
-) -> Iterator[Tree]:
-    with pool:
-        for (start, end), tree in zip(stretches, trees, strict=True):
-            if end < len(data) and not _ends_with_run(tree.root_node, end):
-                yield outline_stretch(data, Span(start, len(data)))
-                return
+    def __init__(self, data: bytes, cores: int) -> None:
+        self._data = data
+        self._stretches = [Span(*it) for it in pairwise([0, *_cuts(data), len(data)])]
+        self._waiting = deque(self._stretches)
+        self._trees: dict[Span, Tree] = {}
+        self._threads = [Thread(target=self._parse_until) for _ in range(cores - 1)]
+        for thread in self._threads:
+            thread.start()
+
+    def __iter__(self) -> Iterator[Tree]:
+        for stretch in self._stretches:
+            self._parse_until(stretch)
+            if stretch not in self._trees:
+                self._stop()
+            tree = self._trees[stretch]
+            if stretch.end < len(self._data) and not _ends_with_run(tree.root_node, stretch.end):
+                yield outline_stretch(self._data, Span(stretch.start, len(self._data)))
+                break
             yield tree
+        self._stop()
+
+    def _parse_until(self, wanted: Span | None = None) -> None:
+        with suppress(IndexError):  # No stretch is left.
+            while wanted not in self._trees:
+                stretch = self._waiting.popleft()
+                self._trees[stretch] = outline_stretch(self._data, stretch)
+
+    def _stop(self) -> None:
+        self._waiting.clear()
+        for thread in self._threads:
+            thread.join()
 
 
 def _cuts(data: bytes) -> list[int]:

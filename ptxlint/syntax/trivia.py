@@ -46,4 +46,4 @@ def blank_comments(text: str) -> str:
 
 def without_comments(code: str) -> str:
     """A quicker `blank_comments`, for a search that needs no offsets and no strings."""
-    return blank_comments(code) if "/*" in code else re.sub("//.*", "", code)
+    return blank_comments(code) if "*" in code else re.sub("//.*", "", code)

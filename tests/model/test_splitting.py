@@ -33,7 +33,7 @@ def checked_on_three_cores(text):
         patch.setattr(shapes, "_PORTIONS_PER_PROCESS", 1)
         data = text.encode()
         return CHECKER.check(
-            Source(data), stretches.outline_trees(data, 3), workers=workers.Workers(3)
+            Source(data), stretches.StretchedOutline(data, 3), workers=workers.Workers(3)
         )
 
 

@@ -13,6 +13,8 @@ from ptxlint.syntax.trivia import blank_comments, without_comments
 
 _PLACE = r"\s++(\d\w*+\s++\d\w*+\s++\d\w*+)"  # A file, a line and a column.
 _LOC = rf"\.loc{_PLACE}(?:\s*+,\s*+function_name\s++([\w$%.]++)[^,]*+,\s*+inlined_at{_PLACE})?"
+# All of a `.loc`, and quicker to find: its line, and any further lines that can only continue it.
+_LOC_TEXT = r"\.loc\s.*(?:\n\s*+(?:[\d,+]|function_name|inlined_at|[\w$%.]++\s*+[,+]).*)*"
 _NAME, _CALLER = 2, 3  # Its groups.
 _Loc = tuple[str, ...]
 
@@ -56,15 +58,20 @@ def invalid_inlined_loc(module: Module) -> Iterator[Problem]:
     text = module.source.text
     if "inlined_at" not in text:
         return
-    # Half the lines of a `-lineinfo` build are `.loc` lines, but few of them differ.
     pattern = re.compile(_LOC, re.ASCII)
-    bodies = (without_comments(text[it.block.start : it.block.end]) for it in module.functions)
-    distinct = dict.fromkeys(chain.from_iterable(map(pattern.findall, bodies)))
+    distinct = dict.fromkeys(pattern.findall(_distinct_loc_texts(module)))
     faults = dict(_loc_faults(distinct, {label.text for label in _section_labels(module)}))
     for loc in pattern.finditer(blank_comments(text)) if faults else ():
         if fault := faults.pop(loc.groups(""), None):
             group, message = fault
             yield Problem(Span(*loc.span(group)), message)
+
+
+def _distinct_loc_texts(module: Module) -> str:
+    """Half the lines of a `-lineinfo` build are `.loc` lines, but few of them differ."""
+    text = module.source.text
+    bodies = (without_comments(text[it.block.start : it.block.end]) for it in module.functions)
+    return "\n".join(dict.fromkeys(chain.from_iterable(map(re.compile(_LOC_TEXT).findall, bodies))))
 
 
 def _loc_faults(locs: Iterable[_Loc], labels: set[str]) -> Iterator[tuple[_Loc, tuple[int, str]]]:
