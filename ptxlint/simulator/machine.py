@@ -138,6 +138,10 @@ class Machine(Analysable):
         for group in self.joins.pop(key).parked:
             self.resume(group, key[-1] + 1)
 
+    def has_waiter(self, group: Group, op: Op) -> bool:
+        """Whether other threads wait at this instruction. `resume` would make one group of all."""
+        return (*group.path, op.pc) in self.gathering
+
     def gather(self, group: Group, op: Op) -> bool:
         self.gathering[*group.path, op.pc] = group, op
         return True

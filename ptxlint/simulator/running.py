@@ -12,21 +12,25 @@ from ptxlint.simulator.state import Group, Resize, Stop
 
 
 def run_block(function: Function, parameters: Parameters, inputs: Inputs, budget: int) -> Machine:
-    """The machine as the last attempt left it. Its `budget` is what all attempts have left."""
-    program = program_of(function, inputs.extent)
+    """The machine as the last attempt left it, with the cost of all attempts taken off `budget`.
+
+    The attempts that only find better guesses may together cost as much as the last.
+    """
+    program, wasted = program_of(function, inputs.extent), 0
     while True:
-        machine = Machine(program, parameters, inputs, budget)
+        allowed = min(budget, 2 * budget - wasted)
+        machine = Machine(program, parameters, inputs, allowed)
         try:
             _run(machine)
         except Resize as resize:
             inputs = inputs.resized(resize.sizes)
         else:
-            if not machine.tensor_starts or inputs.boxes or machine.shortfall or machine.faults:
+            is_final = inputs.boxes or machine.shortfall or machine.faults
+            if is_final or not (boxes := machine.tensor_starts and tensor_boxes(machine)):
+                machine.budget += budget - allowed - wasted
                 return machine
-            inputs = inputs._replace(boxes=tensor_boxes(machine))
-            if not inputs.boxes:
-                return machine
-        budget = machine.budget
+            inputs = inputs._replace(boxes=boxes)
+        wasted += allowed - machine.budget
         machine.discard()
 
 

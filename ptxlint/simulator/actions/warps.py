@@ -34,6 +34,8 @@ def aligned(step: Step, op: Op) -> Step:
             return step(group)
         rest = machine.rest_of_warps(lanes.mask)
         if (awaited := rest & machine.live.mask).any():
+            if machine.has_waiter(group, op):
+                return machine.resume(group, op.pc)
             cut = machine.rest_of_warps(awaited) & lanes.mask
             if (whole := lanes.where(~cut)).count:
                 machine.resume(group.part(whole), op.pc)
@@ -101,6 +103,8 @@ def named_lanes(group: Group, op: Op) -> Bits:
 def collective(compute: Callable[[Meeting], None]) -> Action:
     def action(group: Group, op: Op) -> bool | None:
         machine, mask = group.machine, named_lanes(group, op)
+        if machine.gathering and machine.has_waiter(group, op):
+            return machine.resume(group, op.pc)
         machine.visit(group, op)
         if type(mask) is int and mask == _FULL and not machine.splits_warp(group.lanes):
             members = _FULL if not machine.threads % WARP_SIZE else ballots(group.lanes.mask)

@@ -1,6 +1,7 @@
 """Steps that decide which threads run what: guards, branches, loops and assertions."""
 
 from collections.abc import Callable
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ptxlint.flow.arithmetic import Bits, signed
 from ptxlint.simulator.actions.mbarriers import MBarriers
 from ptxlint.simulator.entry import EntryRegisters
+from ptxlint.simulator.inputs import SMALLEST
 from ptxlint.simulator.machine import Machine, Split
 from ptxlint.simulator.ops import Op, Source
 from ptxlint.simulator.state import Event, Group, Guess, Step, Stop
@@ -49,13 +51,22 @@ class Branch:
         self.is_inverted = False  # It is a guard: threads go to the target if that fails.
 
 
+class _Progress(NamedTuple):
+    """A loop's comparison, as its last round left it."""
+
+    gap: int  # Between the counter and its bound.
+    stride: int
+    budget: int  # What the run had left.
+    cost: float  # That of its cheapest round, since other threads' work may fall into one.
+
+
 class Rounds:
     """What a run knows of its loops, by instruction and first thread."""
 
     def __init__(self, _machine: Machine) -> None:
         self.counts: dict[tuple[Op, int], int] = {}
         self.last: dict[Op, int] = {}  # The round after which all leave a loop that is too long.
-        self.gaps: dict[tuple[int, int], tuple[int, int]] = {}  # To the end, and the last stride.
+        self.progress: dict[tuple[int, int], _Progress] = {}
         self.assertion = 0  # The flags of the last assertion's condition.
 
 
@@ -101,13 +112,16 @@ def watching_rounds(step: Step, number: int, sources: list[Source], bits: int) -
         (left, left_grade), (right, right_grade) = map(group.read, sources)
         machine, lanes = group.machine, group.lanes
         if flags := lanes.flags(left_grade | right_grade) & SIZES.all:
-            gaps, key = machine.once(Rounds).gaps, (number, lanes.first)
+            progress, key = machine.once(Rounds).progress, (number, lanes.first)
             gap = signed(lanes.of_first(right) - lanes.of_first(left), bits)
-            last_gap, last_stride = gaps.get(key, (gap, 0))
-            gaps[key] = gap, (stride := last_gap - gap)
-            if stride:
-                machine.counting |= flags * (stride == last_stride and gap // stride >= 0)
+            last = progress.get(key)
+            stride = last.gap - gap if last else 0
+            cost = min(last.cost, last.budget - machine.budget + 1) if last else inf
+            progress[key] = _Progress(gap, stride, machine.budget, cost)
+            if last and stride:
+                machine.counting |= flags * (stride == last.stride and gap // stride >= 0)
                 wanted = _ROUNDS + min(len(machine.once(MBarriers)), _LONGEST_RING)
+                wanted = min(wanted, max(int(machine.reserve / 2 / cost), SMALLEST))
                 if (excess := -(-(gap // stride + 1) // wanted)) > 1:
                     machine.shrink(flags, lambda size: size >> (excess - 1).bit_length())
         step(group)

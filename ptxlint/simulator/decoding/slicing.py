@@ -1,5 +1,7 @@
 """Which instructions a run needs: those that can fault, and all that steers them."""
 
+from itertools import chain
+
 from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.listing import Listing
 from ptxlint.flow.loops import Loops
@@ -13,6 +15,7 @@ from ptxlint.simulator.survey import TraitTable, callees, has_events, own_tags, 
 
 # Memory counts as two more registers, which every store to it writes and every load reads.
 _SHARED, _LOCAL = " shared", " local"
+_BOOLS = ("pred", "b16")  # The registers in which compilers keep a `bool`.
 _HOLDERS = ("wgmma", "tensor-load")
 _MEMORIES = {
     "shared": [_SHARED],
@@ -173,7 +176,7 @@ class Slice:
 
 
 def _loop_tests(function: Function) -> set[int]:
-    """The comparisons that decide whether a loop goes on."""
+    """The comparisons that decide whether a loop goes on, perhaps by setting a `bool`."""
     flow, listing, loops = function.once(ControlFlow), function.once(Listing), function.once(Loops)
     writers = function.once(Definitions).writers
     exits = [it for it in loops.innermost if it < flow.exit and loops.way_out(it) is not None]
@@ -181,8 +184,10 @@ def _loop_tests(function: Function) -> set[int]:
     found = set(pending)
     for index in pending:
         shape, words = listing.shapes[index], listing.words[index]
-        leaves = [it for it in registers_of(shape)[0] if facts_of(shape, it).type == "pred"]
-        fresh = {it for leaf in leaves for it in writers.get(words[leaf.word], ())} - found
+        leaves = [it for it in registers_of(shape)[0] if facts_of(shape, it).type in _BOOLS]
+        writes = [writers.get(words[leaf.word], []) for leaf in leaves]
+        choices = {flow.block_of(it) for each in writes if len(each) > 1 for it in each}
+        fresh = {*chain(*writes), *flow.deciders(choices)} - found
         pending += fresh
         found |= fresh
     return found

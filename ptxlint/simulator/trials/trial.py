@@ -14,6 +14,7 @@ from ptxlint.model.module import Function
 from ptxlint.simulator.inputs import Inputs, Parameters
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.shared import SharedMemory
+from ptxlint.simulator.ops import Op
 from ptxlint.simulator.running import run_block
 from ptxlint.simulator.state import Fault
 from ptxlint.simulator.survey import fault_table
@@ -79,7 +80,7 @@ class Trial:
         if grid and prod(grid) > 1 and reads_block:
             last = self._run(machine.inputs._replace(is_last_block=True))
             self._add(self._faults(last), "in the grid's last block")
-        if not self.misfits and not machine.is_rejected:
+        if not self.misfits and not (machine.is_cut_short and machine.shortfall):
             self.vary()
 
     @property
@@ -207,16 +208,23 @@ class Trial:
     def _covering(self) -> Iterator[tuple[str, Inputs, str]]:
         """Inputs that lead to what the main run has passed by."""
         machine = self.machine
-        flow = machine.program.function.once(ControlFlow)
-        ops = [it for it in machine.program.ops if "shared" in it.tags and it not in machine.visits]
-        unseen = [it.index for it in ops]
-        deciders = {*unseen, *flow.deciders(map(flow.block_of, unseen))}
-        flags = reduce(or_, [it for op, it in machine.steered.items() if op.index in deciders], 0)
+        ops = machine.program.ops
+        flags = _deciding(
+            machine, [it for it in ops if "shared" in it.tags and it not in machine.visits]
+        )
         if counts := SIZES.among(flags & machine.counting):
             yield "", *self._with({it: machine.inputs.size(it) - 1 for it in counts})
-        flags = flags if machine.tags.isdisjoint(_PROTOCOLS) else machine.steering
+        if not machine.tags.isdisjoint(_PROTOCOLS):  # A wait or a fence may be skipped, too.
+            flags |= _deciding(machine, [it for it in ops if "event" in it.tags])
         for flag in SIZES.among(flags & ~machine.counting):
             yield "switched", *self._with({flag: 0})
+
+
+def _deciding(machine: Machine, ops: list[Op]) -> int:
+    """The flags of the sizes that have decided whether any of these instructions runs."""
+    flow, indices = machine.program.function.once(ControlFlow), [it.index for it in ops]
+    deciders = {*indices, *flow.deciders(map(flow.block_of, indices))}
+    return reduce(or_, [it for op, it in machine.steered.items() if op.index in deciders], 0)
 
 
 def _meetings(machine: Machine) -> set[tuple[Function, int]]:
