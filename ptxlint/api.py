@@ -62,7 +62,7 @@ class Findings(list[Finding]):
             self.files += [text.path] * (self.files[-1:] != [text.path])
             self.rules |= checker.rules_that_ran(checked)
         self.asm_statements += checked.asm_checked
-        for path, line, _, why in checked.placed_gaps(text.lines):
+        for path, line, _, why in checked.placed_gaps(text):
             self.gaps.append(f"{path}:{line}: {why}")
 
 
@@ -114,7 +114,7 @@ class Linter:
                     checker = self._checkers.for_module(text, file.settings)
                     with _collector_paused():
                         checked = checker.check(checker.source(text.data))
-                        modules.append(checked.findings(text.path, text.lines))
+                        modules.append(checked.findings(text))
                     findings._count(text, checker, checked)
                     if file.settings.link and (unit := unit_of(text, checked, modules[-1])):
                         units.append((unit, file.settings))

@@ -73,6 +73,7 @@ class Finding(NamedTuple):
     source_code: str = ""  # The lines of `frames`, without layout.
     instruction: str = ""  # Its statement in the PTX, with short names.
     copies: int = 1  # How often it was found, in instantiations, unrolled loops and targets.
+    binary: str = ""  # The library or the like that holds the module of `path`, if any.
 
     def __str__(self) -> str:
         it = self.in_source()

@@ -1,4 +1,4 @@
-"""Shows people a fault that a file has again and again as one finding.
+"""Shows people a fault that a file or a binary has again and again as one finding.
 
 Only the display is folded. Suppressions, baselines, fixes and programs get each statement's own.
 """
@@ -32,11 +32,11 @@ def repeats(findings: Sequence[Finding]) -> Iterator[list[int]]:
             likeness = ""
         elif it.rule in USES:
             likeness = it.message
-        elif it.function and it.rule in simulated:  # The copies that unrolling makes.
+        elif it.function and it.rule in simulated:  # The copies of unrolling and of targets.
             likeness = it.function + re.sub(r" in round \d+|-?\b\d+", "", it.message)
         else:
             continue
-        sets.setdefault((it.rule, it.path, likeness), []).append(index)
+        sets.setdefault((it.rule, it.binary or it.path, likeness), []).append(index)
     return (indices for (rule, *_), indices in sets.items() if len(indices) > HABITS.get(rule, 1))
 
 

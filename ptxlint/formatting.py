@@ -1,9 +1,12 @@
 """The formatter's public API."""
 
 import os
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 from ptxlint.inputs.files import read_file
-from ptxlint.inputs.modules import ModuleText, is_dump, spliced, split_modules
+from ptxlint.inputs.modules import is_dump, spliced, split_modules
 from ptxlint.printer.digits import unmask
 from ptxlint.printer.errors import ParseError, UnsafeResultError
 from ptxlint.printer.module import ModulePrinter
@@ -22,6 +25,8 @@ __all__ = [
     "is_formatted",
 ]
 
+R = TypeVar("R")
+
 
 def format_bytes(
     data: bytes, *, line_length: int = DEFAULT_LINE_LENGTH, keep_lines: bool = False
@@ -32,8 +37,8 @@ def format_bytes(
     Raises `InputError` if it cannot: a `ParseError` for a syntax error.
     """
     if is_dump(data):
-        texts = split_modules("", data)
-        return spliced(data, texts, (_dumped(data, it, line_length, keep_lines) for it in texts))
+        work = partial(format_bytes, line_length=line_length, keep_lines=keep_lines)
+        return spliced(data, split_modules("", data), _for_each_module(data, work))
     source = Source(data)
     printer = ModulePrinter(source, line_length, keep_lines)
     draft = printer.lay_out()
@@ -44,12 +49,15 @@ def format_bytes(
     return formatted
 
 
-def _dumped(dump: bytes, text: ModuleText, line_length: int, keep_lines: bool) -> bytes:
-    """A module of cuobjdump's output, whose headings stay as they are."""
-    try:
-        return format_bytes(text.data, line_length=line_length, keep_lines=keep_lines)
-    except ParseError as error:
-        raise ParseError(Source(dump), error.problem.shifted(text.start)) from None
+def _for_each_module(dump: bytes, work: Callable[[bytes], R]) -> list[R]:
+    """The headings of cuobjdump's output are no PTX, and stay as they are."""
+    results = []
+    for text in split_modules("", dump):
+        try:
+            results.append(work(text.data))
+        except ParseError as error:
+            raise ParseError(Source(dump), error.problem.shifted(text.start)) from None
+    return results
 
 
 def is_formatted(
@@ -57,7 +65,8 @@ def is_formatted(
 ) -> bool:
     """Whether `format_bytes` would change nothing. This is quicker, as it builds no result."""
     if is_dump(data):
-        return format_bytes(data, line_length=line_length, keep_lines=keep_lines) == data
+        work = partial(is_formatted, line_length=line_length, keep_lines=keep_lines)
+        return all(_for_each_module(data, work))
     printer = ModulePrinter(Source(data), line_length, keep_lines)
     return printer.lay_out() == printer.masked
 

@@ -21,6 +21,7 @@ from ptxlint.checks.examples import example_file
 from ptxlint.checks.registry import Registry
 from ptxlint.formatting import UnsafeResultError, format_bytes
 from ptxlint.inputs.hosts import HOST_SUFFIXES
+from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.checker import Checkers
 from ptxlint.linting.fixes import fix
 from ptxlint.model.feature_uses import describe_requirements
@@ -139,7 +140,7 @@ class Fuzzer:
                 describe_requirements(checked.module)
             return
         for name in FORMATS:
-            "".join(Report(checked.findings(path)[:5]).render(name))
+            "".join(Report(checked.findings(ModuleText.named(path))[:5]).render(name))
         fix(checker, checked, unsafe=True)
 
     def _format(self, data: bytes) -> None:

@@ -10,6 +10,7 @@ from ptxlint.cli.shared_options import shared_parameters
 from ptxlint.cli.terminal import complain, say, write_code, write_report
 from ptxlint.formatting import ParseError, format_bytes, is_formatted
 from ptxlint.inputs.discovery import PTX_SUFFIXES, File
+from ptxlint.inputs.modules import ModuleText
 from ptxlint.messages.wording import counted, printable
 from ptxlint.problems import Problem, Severity, Span
 from ptxlint.project.settings import LINE_LENGTHS
@@ -92,7 +93,7 @@ def _first_change(data: bytes, formatted: bytes) -> Problem:
 def _finding(path: str, data: bytes, problem: Problem, severity: Severity) -> "Finding":
     from ptxlint.linting.locating import Locator
 
-    return Locator(path, Source(data)).finding(problem, severity)
+    return Locator(Source(data), ModuleText.named(path).lines).finding(problem, severity)
 
 
 @click.command(

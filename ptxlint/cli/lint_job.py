@@ -24,14 +24,14 @@ class ModuleOutcome:
     """What a run keeps of the check of one module, or of a host file. It can be pickled."""
 
     def __init__(self, text: ModuleText, checked: Checked) -> None:
-        self.path, lines = text.path, text.lines
-        self.findings = checked.findings(text.path, lines)
+        self.path = text.path
+        self.findings = checked.findings(text)
         self.source_hint = checked.source_hint(self.findings)
         self.sources: list[str] = []  # What it was compiled from, if a baseline is to be written.
         self.unit: Unit | None = None  # If it is to be linked.
         self.asm_checked, self.asm_skipped = checked.asm_checked, checked.asm_skipped
         self.is_unread = isinstance(checked.source, Binary)
-        self.gaps = checked.placed_gaps(lines)
+        self.gaps = checked.placed_gaps(text)
         self.unfinished = _unfinished_functions(checked)
 
 
@@ -77,7 +77,7 @@ class Job:
         self.prints = inputs.stdin is not None and self._fixes and not options["diff"]
 
     def __call__(self, file: File, data: bytes) -> Outcome:
-        texts = file.modules(data)
+        texts = file.modules(data, self._workers.for_size(file.size))
         if self._fixes and not file.is_binary:
             return self._fix(file, data, texts)
         return self._check_all(file, texts)
@@ -117,8 +117,6 @@ class Job:
         self, file: File, text: ModuleText, checked: Checked, is_alone: bool
     ) -> ModuleOutcome:
         outcome = ModuleOutcome(text, checked)
-        if file.is_binary:
-            outcome.findings = [it._replace(fix=None) for it in outcome.findings]
         if self._writes_baseline:
             outcome.sources = checked.source_files()
         if file.settings.link:

@@ -28,7 +28,7 @@ class _Job:
         elsewhere = file.settings.declared_elsewhere
         errors_only = Settings(severity="error", ignore=_HEADER_RULES, declared_elsewhere=elsewhere)
         checker = self._checkers.for_file("", self._settings.setdefault(file.settings, errors_only))
-        texts = file.modules(data)
+        texts = file.modules(data, self._workers.for_size(file.size))
 
         def describe(text: ModuleText) -> tuple[str, str, int]:
             self._sweeper.before(len(text.data))

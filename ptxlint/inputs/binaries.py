@@ -7,39 +7,38 @@ two modules of one name to the same file.
 import os
 import shutil
 import subprocess
-from collections.abc import Generator, Iterator
-from contextlib import closing
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import TYPE_CHECKING
 
-from ptxlint.inputs.files import CHUNK, COMPILED_MAGIC, ZIP_MAGIC, is_binary, read_stream
+from ptxlint.inputs.files import (
+    CHUNK,
+    COMPILED_MAGIC,
+    MAGIC_BYTES,
+    ZIP_MAGIC,
+    is_binary,
+    read_stream,
+)
 from ptxlint.inputs.line_markers import Line
 from ptxlint.inputs.modules import NO_PTX, ModuleText, dumped_modules, split_modules
 from ptxlint.problems import InputError
-from ptxlint.syntax.source import check_size
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    from zipfile import ZipFile, ZipInfo
 
 MOST_PTX_BYTES = 2**30  # In one binary. Each module is held to the limit of a file as well.
-MOST_UNPACKED_BYTES = 4 * 2**30  # Of the binaries in one wheel.
+MOST_UNPACKED_BYTES = 4 * 2**30  # From one wheel.
 _NO_DEVICE_CODE = "does not contain device code"
 
 
-def binary_modules(path: str) -> list[ModuleText]:
+def binary_modules(path: str, threads: int = 1) -> list[ModuleText]:
     """Each is named as if the binary were a folder. Raises `InputError` or `OSError`."""
-    is_wheel = is_binary(path, (ZIP_MAGIC,))
-    texts, size = [], 0
-    with closing(_in_wheel(path) if is_wheel else _in_compiled(path, path)) as coming:
-        for text in coming:
-            texts.append(text)
-            size += len(text.data)
-            _check_total(size)
+    texts = _in_wheel(path, threads) if is_binary(path, (ZIP_MAGIC,)) else _in_compiled(path, path)
     if not texts:
         raise InputError(NO_PTX)
-    return texts
+    return [it._replace(binary=path) for it in texts]
 
 
 def _check_total(size: int) -> None:
@@ -47,49 +46,62 @@ def _check_total(size: int) -> None:
         raise InputError(f"its PTX is larger than the limit of {MOST_PTX_BYTES >> 20} MiB")
 
 
-def _in_wheel(path: str) -> Generator[ModuleText, None, None]:
+def _in_wheel(path: str, threads: int) -> list[ModuleText]:
+    from concurrent.futures import ThreadPoolExecutor
     from zipfile import BadZipFile, ZipFile
     from zlib import error as BadStream
 
+    texts, size = [], 0
     try:
-        with ZipFile(path) as wheel, TemporaryDirectory(prefix="ptxlint-") as folder:
-            yield from _in_members(wheel, path, os.path.join(folder, "member"))
+        with ZipFile(path) as wheel, ThreadPoolExecutor(threads) as pool:
+            members = [it for it in wheel.infolist() if _may_hold_ptx(wheel, it)]
+            if sum(it.file_size for it in members) > MOST_UNPACKED_BYTES:
+                limit = MOST_UNPACKED_BYTES >> 20
+                raise InputError(f"it unpacks to more than the limit of {limit} MiB")
+            try:
+                for found in pool.map(partial(_in_member, wheel, path), members):
+                    texts += found
+                    _check_total(size := size + sum(len(it.data) for it in found))
+            finally:
+                pool.shutdown(cancel_futures=True)
     except (BadZipFile, BadStream, EOFError, RuntimeError) as error:
         raise InputError(f"it cannot be unpacked: {error}") from error
+    return texts
 
 
-def _in_members(wheel: "ZipFile", path: str, scratch: str) -> Iterator[ModuleText]:
-    """Each binary in turn is written to `scratch`, so no name in the wheel chooses a place."""
-    unpacked = 0
-    for member in sorted(wheel.infolist(), key=lambda it: it.filename):
-        name = f"{path}/{member.filename}"
-        try:
-            with wheel.open(member) as content:
-                if name.lower().endswith(".ptx"):
-                    check_size(member.file_size)
-                    yield from split_modules(name, read_stream(content))
-                elif (start := content.read(8)).startswith(COMPILED_MAGIC):
-                    if (unpacked := unpacked + member.file_size) > MOST_UNPACKED_BYTES:
-                        limit = f"{MOST_UNPACKED_BYTES >> 20} MiB"
-                        raise InputError(f"the binaries unpack to more than the limit of {limit}")
-                    with open(scratch, "wb") as file:
-                        file.write(start)
-                        shutil.copyfileobj(content, file, CHUNK)
-                    yield from _in_compiled(scratch, name)
-        except InputError as error:
-            raise InputError(f"{member.filename}: {error}") from None
+def _is_ptx(member: "ZipInfo") -> bool:
+    return member.filename.lower().endswith(".ptx")
 
 
-def _in_compiled(file: str, path: str) -> Generator[ModuleText, None, None]:
+def _may_hold_ptx(wheel: "ZipFile", member: "ZipInfo") -> bool:
+    with wheel.open(member) as content:
+        return _is_ptx(member) or content.read(MAGIC_BYTES).startswith(COMPILED_MAGIC)
+
+
+def _in_member(wheel: "ZipFile", path: str, member: "ZipInfo") -> list[ModuleText]:
+    name = f"{path}/{member.filename}"
+    try:
+        with wheel.open(member) as content, TemporaryDirectory(prefix="ptxlint-") as folder:
+            if _is_ptx(member):
+                return split_modules(name, read_stream(content))
+            # The name is ours, so that none in the wheel can choose a place.
+            with open(scratch := os.path.join(folder, "member"), "wb") as file:
+                shutil.copyfileobj(content, file, CHUNK)
+            return _in_compiled(scratch, name)
+    except InputError as error:
+        raise InputError(f"{member.filename}: {error}") from None
+
+
+def _in_compiled(file: str, path: str) -> list[ModuleText]:
     """The names are those that `cuobjdump -all -xptx all` gives, but for any that it repeats."""
-    dump, taken = _dump(file, path), set()
-    for number, text in enumerate(dumped_modules(path, dump), 1):
+    texts: dict[str, ModuleText] = {}
+    for number, text in enumerate(dumped_modules(path, _dump(file, path)), 1):
         assert text.entry is not None
-        name = f"{PureWindowsPath(text.entry.source).stem}.{text.entry.target}.ptx"
-        if not text.entry.source or name in taken:
-            name = f"{Path(path).stem}.{number}.{text.entry.target}.ptx"
-        taken.add(name)
-        yield text._replace(path=f"{path}/{name}", first_line=Line(f"{path}/{name}", 1))
+        name = f"{path}/{PureWindowsPath(text.entry.source).stem}.{text.entry.target}.ptx"
+        if not text.entry.source or name in texts:
+            name = f"{path}/{Path(path).stem}.{number}.{text.entry.target}.ptx"
+        texts[name] = text._replace(path=name, first_line=Line(name, 1))
+    return list(texts.values())
 
 
 def _dump(file: str, path: str) -> bytes:

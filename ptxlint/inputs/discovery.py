@@ -35,12 +35,12 @@ class File:
         """Nothing for a binary, which may be far larger than its PTX, and is read by cuobjdump."""
         return b"" if self.is_binary else read_file(self.path)
 
-    def modules(self, data: bytes) -> list[ModuleText]:
+    def modules(self, data: bytes, threads: int = 1) -> list[ModuleText]:
         """`data` is what `read` gave. Raises `InputError` or `OSError`."""
         if self.is_binary:
             from ptxlint.inputs.binaries import binary_modules
 
-            return binary_modules(self.path)
+            return binary_modules(self.path, threads)
         if self.host_suffix:
             return [ModuleText(self.path, data, Line(self.path, 1), is_host=True)]
         return split_modules(self.path, data)

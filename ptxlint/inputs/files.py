@@ -8,6 +8,7 @@ from typing import IO
 from ptxlint.syntax.source import check_size
 
 CHUNK = 2**20
+MAGIC_BYTES = 8
 ZIP_MAGIC = b"PK\3\4"
 # ELF, an archive, a thin one, a fatbin, and Windows's executables and x64 objects.
 COMPILED_MAGIC = b"\x7fELF", b"!<arch>\n", b"!<thin>\n", b"\x50\xed\x55\xba", b"MZ\x90", b"\x64\x86"
@@ -34,5 +35,5 @@ def read_stream(stream: IO[bytes], check: Callable[[int], None] = check_size) ->
 def is_binary(path: str, magic: tuple[bytes, ...] = (ZIP_MAGIC, *COMPILED_MAGIC)) -> bool:
     """Whether it starts like a kind of file that may have PTX inside."""
     with suppress(OSError), open(path, "rb") as file:
-        return file.read(8).startswith(magic)
+        return file.read(MAGIC_BYTES).startswith(magic)
     return False  # Whoever reads it reports why that fails.

@@ -38,7 +38,13 @@ class ModuleText(NamedTuple):
     start: int = 0  # Its offset in the whole text.
     entry: Entry | None = None  # What a dump says of it,
     fatbin: tuple[Entry, ...] = ()  # and of all that its fatbin holds.
+    binary: str = ""  # The path of the one that holds it, if any.
     is_host: bool = False  # It is a whole file of another language, whose `#` lines are its own.
+
+    @classmethod
+    def named(cls, path: str) -> "ModuleText":
+        """For findings that are to keep the lines of the text that was checked."""
+        return cls(path, b"", Line(path, 1))
 
     @property
     def lines(self) -> LineMap:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from ptxlint.checks.registry import Registry
 from ptxlint.checks.rule import Rule
 from ptxlint.inputs.hosts import host_suffix, may_hold_asm
-from ptxlint.inputs.line_markers import LineMap
 from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.builds import BuildSettings
 from ptxlint.linting.engine import Engine, in_order, is_fatal
@@ -52,17 +51,18 @@ class Checked:
         self.rules = engine.rules
         self.asm_checked = self.asm_skipped = 0
 
-    def findings(self, path: str, lines: LineMap | None = None) -> list["Finding"]:
+    def findings(self, text: ModuleText) -> list["Finding"]:
         """A finding for each of `problems`, in the same order."""
         if not self.problems:
             return []
         from ptxlint.linting.locating import Locator
 
-        locator = Locator(path, self.source, self.module, lines)
+        locator = Locator(self.source, text.lines, self.module, text.binary)
         return [locator.finding(it, self.rules[it.rule].severity) for it in self.problems]
 
-    def placed_gaps(self, lines: LineMap) -> list[tuple[str, int, int, str]]:
+    def placed_gaps(self, text: ModuleText) -> list[tuple[str, int, int, str]]:
         """The path, line, column and message of each of `gaps`."""
+        lines = text.lines
         places = ((*self.source.position(it.span.start), it.message) for it in self.gaps)
         return [(*lines[line], column, message) for line, column, message in places]
 

@@ -8,7 +8,7 @@ from textwrap import shorten
 
 from ptxlint.findings import Finding, Origin, Place, Repair, Replacement, Snippet
 from ptxlint.inputs.hosts import READERS
-from ptxlint.inputs.line_markers import Line, LineMap
+from ptxlint.inputs.line_markers import LineMap
 from ptxlint.linting.excerpts import Excerpts
 from ptxlint.messages.demangling import readable
 from ptxlint.model.module import Module
@@ -24,13 +24,12 @@ _IN_CUDA = {"`bar.sync`": "`__syncthreads()`", "`bar.warp.sync`": "`__syncwarp()
 
 
 class Locator:
-    """`module` is the file's model, if the file is PTX."""
+    """`module` is the text's model, if it is PTX. `binary` is the file that holds it, if any."""
 
     def __init__(
-        self, path: str, source: Source, module: Module | None = None, lines: LineMap | None = None
+        self, source: Source, lines: LineMap, module: Module | None = None, binary: str = ""
     ) -> None:
-        self._source = source
-        self._lines = lines or LineMap(b"", Line(path, 1))
+        self._source, self._lines, self._binary = source, lines, binary
         self._origins = module.once(Origins) if module else None
         self._functions = module.functions if module and module.is_compiled else []
         self._readable = cache(readable)
@@ -52,13 +51,13 @@ class Locator:
             severity,
             self._words(message, path),
             advice and self._words(advice, path),
-            # The text between cpp's markers is not that of the file which they name.
-            self._repair(fix) if fix and not self._lines.has_markers else None,
+            self._repair(fix) if fix else None,
             tuple(self._place(it, origins if is_moved else None) for it in related),
             _origin(origins, problem, frames) if origins else None,
             _snippet(self._source, span),
             _without_layout(statement),
             self._function_at(span),
+            binary=self._binary,
         )
         if not is_moved:
             return finding
@@ -95,7 +94,10 @@ class Locator:
         is_inside = count and span.start < functions[count - 1].span.end
         return self._readable(functions[count - 1].name) if is_inside else ""
 
-    def _repair(self, fix: Fix) -> Repair:
+    def _repair(self, fix: Fix) -> Repair | None:
+        """A binary cannot be edited, and the file that a marker of cpp's names has other text."""
+        if self._binary or self._lines.has_markers:
+            return None
         edits = (Replacement(*self._region(span)[1], decoded(text)) for span, text in fix.edits)
         return Repair(_shortened(fix.title), fix.safe, tuple(edits))
 

@@ -44,7 +44,7 @@ def add_link_findings(
         checker, text = checkers.for_module(unit.text, settings), unit.text
         module = read_module(checker.session, checker.source(text.data), checker.build)
         checked = checker.conclude(module.source, in_order(found.values()), module)
-        findings = checked.findings(text.path, text.lines)
+        findings = checked.findings(text)
         unit.findings += [it for it in findings if checked.rules[it.rule].subject == "program"]
         unit.findings.sort(key=lambda it: (it.path, it.line, it.column))
 

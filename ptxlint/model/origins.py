@@ -112,7 +112,7 @@ class Origins:
     def _own(self, locs: list[Loc]) -> list[Frame]:
         files = [self.source(it.file) for it in locs]
         return [
-            Frame(file, it.line, it.column)
+            Frame(file, *file.outside_asm(it.line, it.column))
             for it, file in zip(locs, files, strict=True)
             if file and file.has_line(it.line)
         ]

@@ -1,6 +1,7 @@
 """A file of the user's that PTX was compiled from. Only its lines and comments are read."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from ptxlint.syntax.trivia import comments
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 _STRING_OR_HASH = re.compile(rf"""(\"{{3}}|'{{3}})(?s:.*?)(?:\1|\Z)|{_STRING}|(#[^\r\n]*)""")
+_ASM = rf"""\b(?:asm|__asm__)[\s\w]*\((?:{_STRING}|[^;"'{{}}])*+;"""
 _BRACKET_OR_END = re.compile(rf"{_STRING}|[()\[\]]|;?[ \t\r]*+(?:\n|\Z)")
 
 
@@ -43,6 +45,21 @@ class SourceFile:
     def code(self) -> str:
         """The text with spaces for its comments."""
         return blanked(self.source, self.comments)
+
+    def outside_asm(self, line: int, column: int) -> tuple[int, int]:
+        """The start of the asm statement around a place, or else the place itself.
+
+        nvcc puts the instructions of such a statement at the last of its operands that it computes.
+        """
+        at, spans = self.source.line_span(line).start + max(column - 1, 0), self._asm_statements
+        count = bisect_right(spans, at, key=lambda it: it.start)
+        is_inside = count and at < spans[count - 1].end
+        return self.source.position(spans[count - 1].start) if is_inside else (line, column)
+
+    @cached_property
+    def _asm_statements(self) -> list[Span]:
+        has_any = "asm" in self.source.text and not self._has_hash_comments
+        return [Span(*it.span()) for it in re.finditer(_ASM, self.code)] if has_any else []
 
     def statements(self) -> Iterator[Span]:
         """Each line, joined with those after it for as long as a bracket is open."""

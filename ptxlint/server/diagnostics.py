@@ -4,6 +4,7 @@ from itertools import compress
 
 from lsprotocol import types
 
+from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.checker import SUPPRESSION_MARK, Checked
 from ptxlint.linting.results import Results
 from ptxlint.linting.version_fix import higher_version
@@ -58,7 +59,7 @@ def _shown(document: Document, profile: Profile) -> list[tuple[Problem, Severity
 def _not_in_baseline(path: str, checked: Checked, profile: Profile) -> list[Problem]:
     if profile.baseline is None:
         return checked.problems
-    findings, results = checked.findings(path), Results()
+    findings, results = checked.findings(ModuleText.named(path)), Results()
     results.add(path, findings, profile.baseline)
     return list(compress(checked.problems, map(results.is_new, findings)))
 

@@ -147,6 +147,11 @@ def test_another_chain_is_another_finding(built):
     assert [it[-20:] for it in lines] == ["(called from k.cu:7)", "(called from k.cu:8)"]
 
 
+def test_an_asm_statement_is_shown_at_its_start(built):
+    built.write("lib/swap.cuh", 'asm volatile("ld.u32 %0, [%1];"\n : "=r"(x) : "r"(tile));')
+    assert chains(built) == [["lib/swap.cuh:1", "k.cu:7"]]
+
+
 def test_code_that_has_no_line_belongs_to_its_kernel(built):
     edit(built, "build/k.ptx", LOAD, f".loc 1 0 3\n{LOAD}")
     assert chains(built) == [["k.cu:4"]]

@@ -51,6 +51,18 @@ def test_each_module_has_a_name_and_its_own_lines(stand_in, jobs):
     assert len(ptxlint.lint_path(stand_in.folder / "libk.so.1").files) == 4
 
 
+def test_the_targets_of_a_kernel_with_no_lines_are_shown_as_one(stand_in):
+    race = ".shared .b32 cell;", "mov.u32 %r1, %tid.x;", "st.shared.u32 [cell], %r1;"
+    modules = (
+        "\n" * 8 + kernel(*race, target=it).replace("k()", "k() .reqntid 64")
+        for it in ("sm_80", "sm_90")
+    )
+    stand_in.write("k.o", ELF + dump(*modules))
+    assert stand_in.rules("k.o") == ["shared-race"] * 2
+    [shown] = stand_in.lint("k.o", "--output-format", "concise").stdout.splitlines()
+    assert shown.endswith("(and 1 like it)")
+
+
 def test_a_walk_opens_no_binary(stand_in):
     stand_in.write("build/k.o", ELF + dump(kernel(MUL)))
     stand_in.write("build/k.ptx", kernel())

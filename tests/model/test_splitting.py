@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sources import kernel_text, module_text
 
+from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.checker import Checkers
 from ptxlint.model import shapes
 from ptxlint.project import workers
@@ -98,4 +99,5 @@ def test_any_lines(lines, ending):
     text = kernel_text("\n".join(lines)).replace("\n", ending)
     shared, alone = checked_on_three_cores(text), CHECKER.check(Source(text.encode()))
     assert shared.problems == alone.problems
-    assert shared.findings("a.ptx") == alone.findings("a.ptx")  # With the code that baselines keep.
+    text = ModuleText.named("a.ptx")
+    assert shared.findings(text) == alone.findings(text)  # With the code that baselines keep.

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from lsprotocol import types
 from sources import kernel_text
 
+from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.checker import Checkers
 from ptxlint.linting.engine import Engine
 from ptxlint.problems import InputError, Span
@@ -299,7 +300,7 @@ def test_findings_need_no_second_outline(rigs, monkeypatch):
     rig.replace("in, in;", "in, inn;")
     checked = rig.document.check(rig.document.profile().checker)
     monkeypatch.delattr(Parser, "outline_tree")
-    assert "add.s32out,in,inn;" in [it.code for it in checked.findings("a.ptx")]
+    assert "add.s32out,in,inn;" in [it.code for it in checked.findings(ModuleText.named("a"))]
 
 
 @pytest.mark.parametrize(("other", "expected"), [("ret;", ["unused-suppression"]), ("ret 1;", [])])
