@@ -5,9 +5,10 @@ from typing import Any
 
 from ptxlint.checks.rule import Rule, Subject
 from ptxlint.isa.catalog import unmet
+from ptxlint.model.headers import RepeatedHeader
 from ptxlint.model.module import Function, Module, Site
 from ptxlint.problems import GAP_RULES, Problem
-from ptxlint.syntax.nodes import Statement
+from ptxlint.syntax.nodes import FunctionHeader, Statement
 
 # After one of these, all else would be noise.
 _FATAL = ("needs-preprocessor", "empty-file")
@@ -88,20 +89,29 @@ class Engine:
     ) -> list[Problem]:
         """Statements of equal text share one parse, and so one verdict."""
         verdicts = module.once(_verdicts).setdefault(place, {})
-        rules = self.applicable("statement", module)
         problems = []
         for statement, shift in statements:
             found = verdicts.get(statement.span.start)
             if found is None:
-                site, kind = Site(statement, place, module), type(statement).__name__
-                found = []
-                for rule in rules:
-                    if not rule.triggers or kind in rule.triggers:
-                        found += run(rule, site)
-                found = verdicts[statement.span.start] = found or _unmet_needs(site)
+                found = self._check_statement(Site(statement, place, module))
+                verdicts[statement.span.start] = found
             if found:
                 problems += [problem.shifted(shift) for problem in found]
         return problems
+
+    def _check_statement(self, site: Site) -> list[Problem]:
+        statement, module = site.statement, site.module
+        if isinstance(statement, RepeatedHeader):
+            original = statement.original
+            is_alike = (statement.span in module.defined) == (original.span in module.defined)
+            if is_alike and not self._check_statements([(original, 0)], site.place, module):
+                return []
+        kind = FunctionHeader if isinstance(statement, FunctionHeader) else type(statement)
+        found = []
+        for rule in self.applicable("statement", module):
+            if not rule.triggers or kind.__name__ in rule.triggers:
+                found += run(rule, site)
+        return found or _unmet_needs(site)
 
     def _wanted(self, problems: list[Problem], module: Module) -> list[Problem]:
         dropped = _UNKNOWN_TO_TABLES if module.is_too_new else ()

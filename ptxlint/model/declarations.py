@@ -78,7 +78,7 @@ def parameter_symbols(header: FunctionHeader) -> list[Symbol]:
 
 def function_facts(header: FunctionHeader, parameters: list[Symbol]) -> Facts:
     facts = tuple([symbol.facts for symbol in parameters])
-    results = len(header.results)
+    results = sum([it.role == "result" for it in facts])
     signature = Signature(facts[:results], facts[results:])
     return Facts(_FUNCTION_KINDS[header.kind.text], signature=signature)
 

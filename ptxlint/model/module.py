@@ -87,14 +87,9 @@ class Module(Analysable):
         return function_facts(header, self.pieces.parameters_of(header))
 
     @cached_property
-    def tree(self) -> Tree:
-        """The outline as one tree."""
-        return self.session.parser.outline_tree(self.source.data)
-
-    @cached_property
     def trees(self) -> list[Tree]:
         """The outline as it was parsed: whole, or in parts."""
-        return [self.tree]
+        return [self.session.parser.outline_tree(self.source.data)]
 
     @cached_property
     def hides_opcode(self) -> bool:

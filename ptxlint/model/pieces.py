@@ -1,9 +1,8 @@
 """Parses the pieces of one file, and each declaration or directive only once."""
 
-from ptxlint.isa.symbols import Symbol
-from ptxlint.model.declarations import parameter_symbols
+from ptxlint.model.headers import HeaderReader
 from ptxlint.problems import Problem
-from ptxlint.syntax.nodes import FunctionHeader, Statement
+from ptxlint.syntax.nodes import Statement
 from ptxlint.syntax.outline import Piece
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.source import Source
@@ -15,29 +14,20 @@ class PieceReader:
         self.text = source.text
         self._seen: dict[str, tuple[int, list[Statement]]] = {}
         self._parsed: dict[Piece, tuple[list[Statement], list[Problem]]] = {}
-        self._parameters: dict[int, tuple[FunctionHeader, list[Symbol]]] = {}
+        self._headers = HeaderReader(parser, source.text)
+        self.parameters_of = self._headers.parameters_of
 
     def text_of(self, piece: Piece) -> str:
         return self.text[piece.start : piece.end]
 
     def parse(self, piece: Piece) -> tuple[list[Statement], list[Problem]]:
         if piece not in self._parsed:
-            self._parsed[piece] = self._parser.parse_statements(self.text_of(piece), piece.start)
+            self._parsed[piece] = (
+                self._headers.parse(piece)
+                if piece.kind == "header"
+                else self._parser.parse_statements(self.text_of(piece), piece.start)
+            )
         return self._parsed[piece]
-
-    def read_ahead(self, piece: Piece) -> None:
-        """Do now what reading this piece of a module will ask for."""
-        if piece.kind in ("header", "directive", "statement"):
-            for statement in self.parse(piece)[0]:
-                if isinstance(statement, FunctionHeader):
-                    self.parameters_of(statement)
-
-    def parameters_of(self, header: FunctionHeader) -> list[Symbol]:
-        """The results, then the inputs."""
-        # To hash a header would take as long as this saves. The entry keeps its `id` in use.
-        if id(header) not in self._parameters:
-            self._parameters[id(header)] = header, parameter_symbols(header)
-        return self._parameters[id(header)][1]
 
     def parse_shared(self, piece: Piece) -> tuple[list[Statement], list[Problem], int]:
         """Like `parse`, but the statements may be those of an equal piece.

@@ -12,7 +12,6 @@ from ptxlint.isa.tables.needs import TARGET_OPTIONS
 from ptxlint.isa.targets import Platform, parse_version
 from ptxlint.model.declarations import names_in
 from ptxlint.model.module import Build, Function, Module
-from ptxlint.model.pieces import PieceReader
 from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Session
 from ptxlint.model.steps import Placed
@@ -29,26 +28,16 @@ _NOWHERE = Span(-1, -1)
 def read_module(
     session: Session, source: Source, build: Build, outlined: Outlined | None = None
 ) -> Module:
-    pieces = PieceReader(session.parser, source)
     outlined = outlined or session.parser.outline_tree(source.data)
-    if isinstance(outlined, Tree):
-        outline = Outline(source, outlined.root_node.children)
-    else:
-        coming, outlined = tee(outlined)
-        nodes = chain.from_iterable(tree.root_node.children for tree in coming)
-        # Headers are parsed while other threads are at work on what follows them.
-        outline = Outline(source, nodes, pieces.read_ahead)
+    coming, trees = tee([outlined] if isinstance(outlined, Tree) else outlined)
+    outline = Outline(source, chain.from_iterable(tree.root_node.children for tree in coming))
     if _is_fragment(outline):
         module = _new_fragment(session, outline, build)
     else:
         module = _new_module(session, outline, build)
-        module.pieces = pieces
         _TopLevelReader(module).read()
         module.platform = _platform(module)
-    if isinstance(outlined, Tree):
-        module.tree = outlined
-    else:
-        module.trees = list(outlined)
+    module.trees = list(trees)
     return module
 
 

@@ -289,7 +289,7 @@ def _excerpt(
     # A piece that does not parse may lie in two stretches.
     nodes = {node.start_byte: node for span in spans for node in _nodes_in(tree, span)}
     excerpt = Module(module.session, Outline(source, nodes.values()), scope, module.build)
-    excerpt.tree = tree
+    excerpt.trees = [tree]
     excerpt.once(function_spans)[:] = functions
     excerpt.platform = module.platform
     excerpt.is_fragment = module.is_fragment

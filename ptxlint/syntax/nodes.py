@@ -98,18 +98,29 @@ class Declaration(NamedTuple):
     declarators: tuple[Declarator, ...]
 
 
-class FunctionHeader(NamedTuple):
+class FunctionHeader:
     """The head of a function, a declaration of one, or a `.callprototype`."""
 
-    span: Span
-    linkage: Word | None
-    kind: Word  # entry, func or callprototype
-    name: Word
-    results: tuple[Declaration, ...]
-    parameters: tuple[Declaration, ...]
-    directives: tuple[Directive, ...]  # `.attribute` and those after the parameters
-    has_results: bool  # `.func () f` has an empty list of them.
-    has_semicolon: bool
+    def __init__(
+        self,
+        span: Span,
+        linkage: Word | None,
+        kind: Word,
+        name: Word,
+        results: tuple[Declaration, ...] | None,
+        parameters: tuple[Declaration, ...],
+        directives: tuple[Directive, ...],
+        has_semicolon: bool,
+    ) -> None:
+        self.span = span
+        self.linkage = linkage
+        self.kind = kind  # entry, func or callprototype
+        self.name = name
+        self.results = results or ()
+        self.has_results = results is not None  # `.func () f` has an empty list of them.
+        self.parameters = parameters
+        self.directives = directives  # `.attribute` and those after the parameters
+        self.has_semicolon = has_semicolon
 
 
 Statement = Instruction | Label | Directive | Declaration | FunctionHeader

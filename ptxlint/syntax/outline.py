@@ -1,6 +1,6 @@
 """A file as nested blocks of pieces. Unbalanced braces are reported and repaired here."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from sys import intern
 from typing import NamedTuple
 
@@ -44,15 +44,9 @@ class Block:
 
 
 class Outline:
-    def __init__(
-        self, source: Source, nodes: Iterable[Node], outside: Callable[[Piece], object] = id
-    ) -> None:
-        """`nodes` are those at the top of an outline tree; later ones may be still on their way.
-
-        `outside` is called with each piece that stands in no block, as soon as it has come.
-        """
+    def __init__(self, source: Source, nodes: Iterable[Node]) -> None:
+        """`nodes` are those at the top of an outline tree."""
         self.source = source
-        self._outside = outside
         self.problems: list[Problem] = []
         self.root = Block(0, None)
         self.root.end = len(source.text)
@@ -61,7 +55,7 @@ class Outline:
         self._read(nodes)
 
     def _read(self, nodes: Iterable[Node]) -> None:
-        items = top = self.root.items
+        items = self.root.items
         for node in nodes:
             kind = intern(node.type)
             start, end = node.byte_range
@@ -73,9 +67,7 @@ class Outline:
                 self._report(Span(start, start + 2), "expected `*/` to close this comment")
                 self._close_all(start, report=False)
             else:
-                items.append(piece := record(Piece, (kind, start, end)))
-                if items is top:
-                    self._outside(piece)
+                items.append(record(Piece, (kind, start, end)))
         self._close_all(self.root.end, report=True)
 
     def _open_block(self, start: int) -> list[Piece | Block]:

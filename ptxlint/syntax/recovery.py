@@ -10,7 +10,7 @@ import tree_sitter
 from ptxlint.messages.suggestions import missing_semicolon
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.expectations import Stop, explain
-from ptxlint.syntax.nodes import Statement
+from ptxlint.syntax.nodes import FunctionHeader, Statement
 from ptxlint.syntax.trivia import blank_comments
 
 if TYPE_CHECKING:
@@ -97,8 +97,11 @@ class Recovery:
         if code.endswith(";") or not self._accept(code + ";", base):
             return False
         end = base + len(code)
-        last = self._statements.pop()
-        self._statements.append(last._replace(span=Span(last.span.start, end)))
+        last = self._statements[-1]
+        if isinstance(last, FunctionHeader):
+            last.span = Span(last.span.start, end)
+        else:
+            self._statements[-1] = last._replace(span=Span(last.span.start, end))
         self._problems.append(missing_semicolon(end))
         return True
 

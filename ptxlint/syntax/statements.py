@@ -150,21 +150,20 @@ class StatementReader(OperandReader):
             children.pop()
         span = Span(self.span(node).start, self.span(children[-1]).end)
         linkage = self.word(children.pop(0)) if children[0].type == "linkage" else None
-        name = node.child_by_field_name("name")
+        name, results = map(node.child_by_field_name, ("name", "results"))
         assert name is not None
         return FunctionHeader(
             span,
             linkage,
             self._keyword(children[0]),
             self.word(name),
-            self._parameters(node.child_by_field_name("results")),
+            self._parameters(results) if results else None,
             self._parameters(node.child_by_field_name("parameters")),
             tuple(
                 self._directive(child)
                 for child in children
                 if child.type in ("attribute", "function_directive", "pragma")
             ),
-            has_results=node.child_by_field_name("results") is not None,
             has_semicolon=children[-1].type == ";",
         )
 

@@ -7,7 +7,7 @@ from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.messages.suggestions import misspelt, rewrite
 from ptxlint.messages.wording import PLACES, listing, places
 from ptxlint.model.declarations import VECTORS, element_facts, type_of
-from ptxlint.model.module import Module, Site
+from ptxlint.model.module import Site
 from ptxlint.problems import Problem
 from ptxlint.syntax.nodes import Declaration, Declarator, Directive, FunctionHeader
 
@@ -31,7 +31,7 @@ def invalid_declaration(site: Site) -> Iterator[Problem]:
         if statement.name.text in site.table.words("reserved"):
             yield Problem(statement.name.span, f"`{statement.name.text}` is a reserved word")
         for parameter in (*statement.results, *statement.parameters):
-            yield from _parameter_fault(site.module, statement.kind.text, parameter)
+            yield from _first_fault(Site(parameter, statement.kind.text, site.module), parameter)
         if statement.span in site.module.defined:
             yield from _unallocatable(site, site.module.pieces.parameters_of(statement))
         for directive in statement.directives:
@@ -39,23 +39,6 @@ def invalid_declaration(site: Site) -> Iterator[Problem]:
                 yield from _attribute(site, directive, None)
     elif isinstance(statement, Declaration):
         yield from _first_fault(site, statement)
-
-
-def _sound_parameters(_module: Module) -> set[tuple[str, str, str]]:
-    return set()
-
-
-def _parameter_fault(module: Module, place: str, parameter: Declaration) -> list[Problem]:
-    """Most parameters differ only in their names."""
-    (start, end), text = parameter.span, module.source.text
-    name, (before, after) = parameter.declarators[0].name
-    key, sound = (place, text[start:before], text[after:end]), module.once(_sound_parameters)
-    if key in sound and name not in module.session.directives.words("reserved"):
-        return []
-    problems = _first_fault(Site(parameter, place, module), parameter)
-    if not problems:
-        sound.add(key)
-    return problems
 
 
 def _first_fault(site: Site, declaration: Declaration) -> list[Problem]:
