@@ -8,6 +8,7 @@ from ptxlint.problems import Problem, Span
 from ptxlint.syntax.outline import Outline
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.source import Source
+from ptxlint.syntax.trivia import has_open_comment
 
 
 def first_problem(parser: Parser, source: Source, bad: Span) -> Problem:
@@ -27,7 +28,7 @@ def first_problem(parser: Parser, source: Source, bad: Span) -> Problem:
 def _problems(parser: Parser, source: Source, bad: Span) -> Iterator[Problem]:
     macros = Macros(parser, source.text)
     outline = Outline(source, parser.outline_tree(source.data).root_node.children)
-    if macros.are_used:
+    if macros.are_used and not has_open_comment(source.text[bad.start : bad.end]):
         yield from macros.problems(source.text, bad)
         yield from macros.hidden_braces(source.text)
     yield from outline.problems

@@ -10,6 +10,7 @@ import re
 from ptxlint.printer.comments import COMMENT, SPACE, STRING, TRIVIA
 from ptxlint.printer.macros import PARENTHESES, Macros
 from ptxlint.printer.memo import Memo
+from ptxlint.printer.raw_sections import EMPTY_SECTION
 
 # Each kind is one character, so that a regular expression can find patterns of entries.
 STATEMENT, LABEL, OPEN, CLOSE, HASH = "s", "l", "{", "}", "#"
@@ -25,7 +26,7 @@ _GAP = rf"(?>(?:\s++|{TRIVIA})*)"
 _TO_SEMICOLON = rf'[^;/"]*+(?:;|(?:{COMMENT}|{STRING}|[^;][^;/"]*+)*;?)'
 _NAMED_BY_LABEL = r"\.(?:callprototype|branchtargets|calltargets)"
 # These take no `;`. They go on for as long as a number, a string or a `,` `+` `-` follows.
-_BARE_DIRECTIVE = r"\.(?:b\d++|loc|file|version|target|address_size|section)\b"
+_BARE_DIRECTIVE = r"\.(?:b\d++|loc|loc_intermediate|file|version|target|address_size|section)\b"
 _NUMBERS = r"[ \t\r\n0-9,]*\d(?![\w.])"
 _WORD = rf"(?:\.?[\w$%]++(?:\.\d++)?|{STRING})"
 _MORE_WORDS = rf'{_GAP}(?:(?:[-+,]{_GAP})+|(?=[\d"]))(?:function_name{_GAP})?{_WORD}'
@@ -33,7 +34,7 @@ _MORE_WORDS = rf'{_GAP}(?:(?:[-+,]{_GAP})+|(?=[\d"]))(?:function_name{_GAP})?{_W
 # and the bound keeps the search for it linear.
 _DATA_RUN = r"\.b[0-9][0-9.b, \r\n]{,5000}\d(?=\r?\n[ ]*+\.b\d)"
 # A function's declaration needs no `;`, so it also ends at a word that starts another statement.
-_STARTS = "addr|alia|comm|cons|entr|exte|file|func|glob|loc|reg|sect|shar|targ|vers|visi|weak"
+_STARTS = "addr|alia|comm|cons|entr|exte|file|func|glob|loc|nv_i|reg|sect|shar|targ|vers|visi|weak"
 _HEADER_PART = (
     rf"\((?>(?:[^;{{}}()/\#]++|{TRIVIA}|/|{PARENTHESES})*)\)"
     rf'|\.pragma{_TO_SEMICOLON}|\.(?!{_STARTS})|{STRING}|[^\s;{{}}.("@]'
@@ -63,7 +64,7 @@ def cut(text: str, macros: Macros, *, joins_data: bool) -> list[Entry]:
       | {_BARE_DIRECTIVE} (?:{_NUMBERS}|{_GAP}(?:-{_GAP})?{_WORD})?
         (?:(?=\s*+[-+,/\#"\d])(?:{_NUMBERS}|{_MORE_WORDS})|[ \t]++{macros.name})*
       | [\w$%]++{_GAP}: (?:{_GAP}{_NAMED_BY_LABEL}{_TO_SEMICOLON})?
-      | {TRIVIA} | [{{}}] | @@DWARF[^\r\n]*+ | {macros.statement}
+      | {TRIVIA} | [{{}}] | @@DWARF[^\r\n]*+ | {EMPTY_SECTION} | {macros.statement}
       | {_KEYWORD} (?:{_GAP}(?:{_HEADER_PART})\w*+)* (?:{_GAP};)?
       | {_TO_SEMICOLON}
     )"""

@@ -9,9 +9,10 @@ from ptxlint.printer.comments import HASH_LINE
 from ptxlint.printer.errors import NotOneStatement
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.parser import Parser
-from ptxlint.syntax.trivia import blank_comments
+from ptxlint.syntax.trivia import blank_comments, has_open_comment
 
 _NOTHING = "(?!)"
+_NEIGHBOURHOOD = 200  # Characters around a macro in which its neighbouring tokens are looked for.
 PARENTHESES = r"\((?:[^();]|\((?:[^();]|\([^();]*+\))*\))*\)"  # Nested up to three deep.
 
 
@@ -34,6 +35,8 @@ class Macros:
 
     def parse(self, text: str) -> list[Node]:
         """The nodes of a statement. A macro that must be a number is the node of an integer."""
+        if has_open_comment(text):
+            raise NotOneStatement
         root = self._parser.tree(text).root_node
         if root.has_error and self.are_used:
             root = self._parser.tree(self._with_numbers(text)[0]).root_node
@@ -62,17 +65,19 @@ class Macros:
     def _with_numbers(self, text: str) -> tuple[str, Problem | None]:
         """The text with zeros for each macro that a number can replace, and what is still wrong.
 
-        All start as numbers. Where the parser stops, the last macro before becomes a name again.
+        All start as numbers. Where the parser stops, the last macro before becomes a name again,
+        and so do all that stand between the same tokens: a long list then takes only a few tries.
         """
         code, pattern = blank_comments(text), re.compile(self._use)
-        names: set[int] = set()
+        names: set[str] = set()
         best = None
         while True:
             trial, numbers, position = list(text), [], 0
             while use := pattern.search(code, position):
-                position = use.end(1) if use.start() in names else use.end()
-                if use.start() not in names:
-                    numbers.append(use.start())
+                is_name = _neighbours(code, use) in names
+                position = use.end(1) if is_name else use.end()
+                if not is_name:
+                    numbers.append(use)
                     trial[use.start() : position] = "0" * len(use[0])
             if text.startswith(".version") and numbers:
                 trial[position - 1] = "."  # The only place that takes no integer.
@@ -80,14 +85,22 @@ class Macros:
                 return "".join(trial), None
             if best and problem.span.start <= best.span.start:
                 return text, problem if problem.span.start == best.span.start else best
-            if not (suspects := [start for start in numbers if start <= problem.span.start]):
+            if not (suspects := [it for it in numbers if it.start() <= problem.span.start]):
                 return text, problem
             best = problem
-            names.add(suspects[-1])
+            names.add(_neighbours(code, suspects[-1]))
 
     def _first_problem(self, text: str) -> Problem | None:
         problems = self._parser.parse_statements(" " + text, -1)[1]
         return next((it for it in problems if it.rule != "invalid-constant"), None)
+
+
+def _neighbours(code: str, use: re.Match[str]) -> str:
+    """The two tokens before a macro and the one after its name, with `w` for each word."""
+    before = code[max(0, use.start() - _NEIGHBOURHOOD) : use.start()]
+    after = code[use.end(1) : use.end(1) + _NEIGHBOURHOOD]
+    before, after = ("".join(re.sub(r"[\w$%]+", "w", it).split()) for it in (before, after))
+    return f"{before[-2:]} {after[:1]}"
 
 
 def _blame(use: re.Match[str], reason: str) -> Problem:

@@ -13,6 +13,7 @@ from ptxlint.printer.errors import NotOneStatement, ParseError
 from ptxlint.printer.macros import Macros
 from ptxlint.printer.memo import Memo
 from ptxlint.printer.page import Page
+from ptxlint.printer.raw_sections import emptied, refilled
 from ptxlint.printer.shapes import StatementPrinter
 from ptxlint.printer.splicing import keep_switched_off
 from ptxlint.problems import Span
@@ -31,10 +32,11 @@ class ModulePrinter:
         self._parser = Parser()
         self.masked = mask(source.data)
         self._bom = _BOM if self.masked.startswith(_BOM) else ""
-        macros = Macros(self._parser, self.masked)
+        code = emptied(self.masked.removeprefix(self._bom), self._parser)
+        macros = Macros(self._parser, code)
         self._statements = StatementPrinter(macros, line_length)
         self._data = Memo[int, Memo[str, str]](lambda at: Memo(partial(self._data_line, at)))
-        self._entries = cut(self.masked.removeprefix(self._bom), macros, joins_data=not keep_lines)
+        self._entries = cut(code, macros, joins_data=not keep_lines)
 
     def lay_out(self) -> str:
         if not self._entries:
@@ -49,7 +51,7 @@ class ModulePrinter:
         text, draft = self.masked, self._bom + draft
         if "\r" in text and 2 * text.count("\r\n") > text.count("\n"):
             draft = draft.replace("\n", "\r\n")
-        return keep_switched_off(text, draft)
+        return keep_switched_off(text, refilled(draft, text))
 
     def _lines(self) -> str:
         kinds = "".join(map(attrgetter("kind"), self._entries))

@@ -4,8 +4,9 @@ import re
 
 from ptxlint.printer.comments import SPACE, STRING, TRIVIA
 from ptxlint.printer.errors import UnsafeResultError
+from ptxlint.printer.raw_sections import RAW_SECTION
 
-_PROSE = rf"{STRING}|{TRIVIA}|@@DWARF[^\r\n]*"
+_PROSE = rf"{STRING}|{TRIVIA}|@@DWARF[^\r\n]*|{RAW_SECTION}"
 _ALIKE = bytes.maketrans(b"023456789,", b"111111111 ")
 _TOKEN = r"""\s*+(
     [a-zA-Z_$%][\w$]*+

@@ -20,7 +20,7 @@ _KINDS = re.compile(
 _STAND_INS = ("_name", "0x0", "0f00000000", DOTTED_NAME)  # One for each group of `_KINDS`.
 # Comments, strings and initializers make a statement unlike any other.
 _UNIQUE = ("/", "#", '"', "=", "@@")
-_DATA = re.compile(r"\.b(\d+)\b(\s+[1-9]\d*+(?:,\s*+[1-9]\d*+)*\Z)?", re.ASCII)
+_DATA = re.compile(r"\.b(11?)\b(\s+[1-9]\d*+(?:,\s*+[1-9]\d*+)*\Z)?", re.ASCII)
 _FILLER = "\2"
 
 

@@ -16,6 +16,14 @@ def comments(text: str) -> Iterator[Span]:
             yield Span(*found.span())
 
 
+def has_open_comment(text: str) -> bool:
+    """Whether a `/*` is never closed. At each such mark, tree-sitter would read on to the end."""
+    if "/*" not in text:
+        return False
+    last = text[slice(*max(comments(text), default=(0, 0)))]
+    return last.startswith("/*") and not last.endswith("*/", 2)
+
+
 def strings(text: str) -> Iterator[Span]:
     found = re.finditer(_STRING_OR_COMMENT, text, re.DOTALL)
     return (Span(*it.span()) for it in found if not it[1])

@@ -3,6 +3,7 @@
 import pytest
 
 from ptxlint import ParseError, format_string
+from ptxlint.syntax.parser import Parser
 
 DEFINITIONS = """\
 #define  TILE 32
@@ -67,3 +68,20 @@ def test_the_message_names_the_cause(text, message, keep_lines):
 def test_arguments_may_span_lines_that_end_with_crlf(keep_lines):
     text = '#include "k.h"\r\nSTEP(a,\r\n     b)\r\n'
     assert format_string(text, keep_lines=keep_lines) == text
+
+
+def test_a_long_list_of_names_takes_few_parses(monkeypatch):
+    parses, tree = [], Parser.tree
+    monkeypatch.setattr(Parser, "tree", lambda self, text: parses.append(text) or tree(self, text))
+    text = f"{DEFINITIONS}.reg .b32 {', '.join(f'A{n}<TILE>' for n in range(300))};\n"
+    assert format_string(text, keep_lines=True) == text
+    assert len(parses) < 30
+
+
+@pytest.mark.parametrize("start", ["", DEFINITIONS, ".entry k("])
+def test_an_open_comment_is_refused_before_it_is_parsed(monkeypatch, start):
+    parses, tree = [], Parser.tree
+    monkeypatch.setattr(Parser, "tree", lambda self, text: parses.append(text) or tree(self, text))
+    with pytest.raises(ParseError, match=r"expected `\*/`"):
+        format_string(start + "mov.b32 A, /* a\n" * 100)
+    assert not any("/*" in text for text in parses)
