@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from ptxlint.flow.control import ControlFlow
 from ptxlint.model.launches import Dimensions, launch_of
 from ptxlint.model.module import Function
-from ptxlint.simulator.inputs import Inputs, Parameters
+from ptxlint.simulator.inputs import SMALLEST, Inputs, Parameters
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.ops import Op
@@ -25,7 +25,6 @@ RUN_BUDGET, _KERNEL_BUDGET, _STEPS_PER_INSTRUCTION = 80_000, 200_000, 20
 RAGGED = 13  # A size that cuts the first warp.
 _WIDE_DATA = 0x8383_8383  # Each byte is small or negative.
 _OTHER_SIZES = 1, 32, 1024
-_FEW_ROUNDS = 2, 3, 5, 9, 17  # The least that reach each copy of an unrolled loop.
 _PROTOCOLS = ("copy", "bulk", "wgmma", "initialize", "allocate_columns")
 
 
@@ -141,12 +140,13 @@ class Trial:
     def _is_always_unwritten(self, machine: Machine, read: Fault) -> bool:
         """A size that we chose may be more than the kernel is made for, or too little."""
         op, counts = read.event.op, SIZES.among(machine.counting)
-        for count in _FEW_ROUNDS if counts else ():
-            other = self._rerun(machine.inputs.resized(dict.fromkeys(counts, count)))
-            if op in other.visits:
-                if op not in other.once(SharedMemory).unwritten_reads:
-                    return False
-                break
+        if counts:
+            # The compiler's other copies of an unrolled loop may do the reading then.
+            other = self._rerun(machine.inputs.resized(dict.fromkeys(counts, SMALLEST)))
+            reads = other.once(SharedMemory).unwritten_reads.values()
+            has_read = any({"load", "shared"} <= it.tags for it in other.visits)
+            if has_read and all(it.facts["variable"] != read.facts["variable"] for it in reads):
+                return False
         for size in _OTHER_SIZES if machine.steering else ():
             other = self._rerun(Inputs(machine.inputs.block, {}, size, may_resize=size > 32))
             is_judged = op in other.visits or other.is_cut_short
