@@ -237,10 +237,10 @@ class Machine(Analysable):
         return flags
 
     def shrink(self, flags: int, smaller: Callable[[int], int]) -> None:
-        """Start again with a smaller value for the largest of these sizes, if there is one."""
+        """Start again with smaller values for these sizes, if any can be smaller."""
         sizes, places = self.inputs.size, self.parameters.places
         # A 64-bit parameter may be a pointer, whose value would make no difference.
         able = [it for it in SIZES.among(flags) if max(smaller(sizes(it)), SMALLEST) < sizes(it)]
         if able and self.inputs.may_resize:
-            flag = max(able, key=lambda it: (places[it][2] < 8, sizes(it), it))
-            raise Resize({flag: max(smaller(sizes(flag)), SMALLEST)})
+            able.sort(key=lambda it: (places[it][2] < 8, sizes(it), it), reverse=True)
+            raise Resize([(it, max(smaller(sizes(it)), SMALLEST)) for it in able])

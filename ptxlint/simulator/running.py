@@ -16,21 +16,23 @@ def run_block(function: Function, parameters: Parameters, inputs: Inputs, budget
 
     The attempts that only find better guesses may together cost as much as the last.
     """
-    program, wasted = program_of(function, inputs.extent), 0
+    program, wasted, last_cost = program_of(function, inputs.extent), 0, 0
     while True:
         allowed = min(budget, 2 * budget - wasted)
         machine = Machine(program, parameters, inputs, allowed)
         try:
             _run(machine)
         except Resize as resize:
-            inputs = inputs.resized(resize.sizes)
+            # If the run went just as the last did, the likeliest size was not the cause.
+            is_repeat = allowed - machine.budget == last_cost
+            inputs = inputs.resized(dict(resize.sizes if is_repeat else resize.sizes[:1]))
         else:
             is_final = inputs.boxes or machine.shortfall or machine.faults
             if is_final or not (boxes := machine.tensor_starts and tensor_boxes(machine)):
                 machine.budget += budget - allowed - wasted
                 return machine
             inputs = inputs._replace(boxes=boxes)
-        wasted += allowed - machine.budget
+        wasted += (last_cost := allowed - machine.budget)
         machine.discard()
 
 

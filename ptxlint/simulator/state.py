@@ -150,7 +150,7 @@ class Stop(Exception):
 
 
 class Resize(Exception):
-    """The run should start again with these sizes."""
+    """The run should start again. Here are flags with smaller sizes, the likeliest cause first."""
 
-    def __init__(self, sizes: dict[int, int]) -> None:
+    def __init__(self, sizes: list[tuple[int, int]]) -> None:
         self.sizes = sizes
