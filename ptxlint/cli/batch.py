@@ -9,6 +9,7 @@ from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, complain, reason, say
 from ptxlint.inputs.discovery import EXCLUDED, PTX_SUFFIXES, Discovery, File
 from ptxlint.inputs.files import read_stream
+from ptxlint.messages.wording import counted
 from ptxlint.problems import InputError
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
@@ -92,6 +93,12 @@ class Batch:
             say(f"warning: {warning}")
         for path, why in (left_out | self.unread).items() if options["verbose"] else ():
             say(f"{path}: not read: {why}")
+        if (unopened := self._discovery.unopened) and not options["quiet"]:
+            # Or `ptxlint build/` would pass, with none of the build's kernels checked.
+            count = counted(len(unopened), "built file")
+            say(
+                f"Passed over {count}, such as {min(unopened, key=len)}; name one to check its PTX."
+            )
         if self.files or self.failures or options["quiet"]:
             return
         if not left_out:

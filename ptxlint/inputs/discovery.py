@@ -1,6 +1,7 @@
 """Turns the paths that a user names into files, each with its settings."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable, Sequence
 
@@ -18,6 +19,7 @@ NEVER_WALKED = (
     *(".git", ".hg", ".svn", ".nox", ".tox", ".venv"),
     *("__pycache__", "node_modules", "site-packages", "venv"),
 )
+_BUILT = r"\.(?:so(?:\.\d+)*|a|o|fatbin|whl|dll|pyd)$"
 EXCLUDED = "`exclude` names it"
 
 
@@ -68,6 +70,7 @@ class Discovery:
         self.errors: list[tuple[str, OSError]] = []
         self.left_out: dict[str, str] = {}  # Files and folders that a pattern names, and why.
         self.unread: dict[str, str] = {}  # What looks like a source file and is none, and why.
+        self.unopened: list[str] = []  # What a walk met that has the name of a binary.
         self.warnings: list[str] = []
         self._suffixes = tuple(suffixes)
         self._takes_binaries = binaries
@@ -145,8 +148,10 @@ class Discovery:
                     self.left_out[shown] = EXCLUDED
                 elif ignored and entry in ignored:
                     self.left_out[shown] = "git ignores it"
-                else:
+                elif is_folder or self._is_source(name, settings):
                     pending.append((shown, is_folder, ignored))
+                else:
+                    self.unopened.append(shown)
 
     def _ask_git(self, folder: str, is_named: bool) -> set[str]:
         """What to skip under a folder: nothing, if the user named one that git ignores."""
@@ -178,8 +183,12 @@ class Discovery:
         return [
             (name, is_folder)
             for name, is_folder in found
-            if (name not in NEVER_WALKED if is_folder else self._is_source(name, settings))
+            if (name not in NEVER_WALKED if is_folder else self._is_of_interest(name, settings))
         ]
+
+    def _is_of_interest(self, name: str, settings: Settings) -> bool:
+        is_built = self._takes_binaries and re.search(_BUILT, name)
+        return bool(is_built) or self._is_source(name, settings)
 
     def _is_source(self, name: str, settings: Settings) -> bool:
         return settings.read_as(name).lower().endswith(self._suffixes)

@@ -17,8 +17,12 @@ from ptxlint.problems import Problem, Span
 from ptxlint.syntax.trivia import unescaped_path
 
 _PLACE = r"\s+(\d{1,10})\s+(\d{1,10})\s+(\d{1,10})\b"
+_INLINED_AT = rf"\s*,\s*function_name[^,;]*,\s*inlined_at{_PLACE}"
+# Some releases of Triton name the calls only in a comment: `// a.py:9:4 @[ b.py:7:2 ]`.
+_REMARK = r"[ \t]*//[^@\n]*(@\[.*)"
+_CALL_IN_REMARK = re.compile(r"@\[ ([^@\]]+):(\d{1,10}):(\d{1,10})\b")
 _LOC_OR_COMMENT = re.compile(
-    rf"\.loc{_PLACE}(?:\s*,\s*function_name[^,;]*,\s*inlined_at{_PLACE})?|//.*|/\*(?s:.*?)(?:\*/|\Z)"
+    rf"\.loc{_PLACE}(?:{_INLINED_AT}|{_REMARK})?|//.*|/\*(?s:.*?)(?:\*/|\Z)"
 )
 _VARIABLE = re.compile(r"\s*\.(?:shared|local)\b[^;]*")
 _MOST_FRAMES = 100  # Real chains of inlined calls are far shorter.
@@ -125,11 +129,28 @@ class Origins:
 
     def _read(self, function: Span) -> Iterator[_Mark]:
         latest: dict[Loc, _Mark] = {}  # `inlined_at` means the last `.loc` with that place.
+        is_debug, last_own = "debug" in self._module.platform.options, None
         for found in _LOC_OR_COMMENT.finditer(self._module.source.text, *function):
-            if found[1]:
-                loc, caller = Loc(*map(int, found.group(1, 2, 3))), None
-                if found[4]:
-                    call = Loc(*map(int, found.group(4, 5, 6)))
-                    caller = latest.get(call) or _Mark(0, call, None)
-                latest[loc] = _Mark(found.start(), loc, caller)
-                yield latest[loc]
+            if not found[1]:
+                continue
+            loc, caller = Loc(*map(int, found.group(1, 2, 3))), None
+            if found[4]:
+                call = Loc(*map(int, found.group(4, 5, 6)))
+                caller = latest.get(call) or _Mark(0, call, None)
+            elif found[7]:
+                caller = self._remarked_caller(found[7])
+            elif is_debug and not self.source(loc.file):
+                caller = last_own  # `nvcc -G` records no inlining, but keeps the code in order.
+            latest[loc] = _Mark(found.start(), loc, caller)
+            if is_debug and loc.line and self.source(loc.file):
+                last_own = latest[loc]
+            yield latest[loc]
+
+    def _remarked_caller(self, remark: str) -> _Mark | None:
+        """A remark has no folders, so a name that two files share tells nothing."""
+        caller = None
+        for name, line, column in reversed(_CALL_IN_REMARK.findall(remark)):
+            files = [file for file, path in self.paths.items() if f"/{path}".endswith(f"/{name}")]
+            if len(files) == 1:
+                caller = _Mark(0, Loc(files[0], int(line), int(column)), caller)
+        return caller

@@ -147,6 +147,20 @@ def test_another_chain_is_another_finding(built):
     assert [it[-20:] for it in lines] == ["(called from k.cu:7)", "(called from k.cu:8)"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "chain"),
+    [
+        ("", "", ["k.cu:4"]),
+        ("sm_80", "sm_80, debug", ["lib/swap.cuh:2"]),
+        ("3 1 1", "3 1 1 // a:1:1 @[ swap.cuh:2:12 @[ k.cu:7:13 ] ]", ["lib/swap.cuh:2", "k.cu:7"]),
+    ],
+)
+def test_compilers_that_write_no_inlined_at(built, old, new, chain):
+    text = re.sub(", function_name.*", "", built.read("build/k.ptx"))
+    built.write("build/k.ptx", text.replace(old, new))
+    assert chains(built) == [chain]
+
+
 def test_an_asm_statement_is_shown_at_its_start(built):
     built.write("lib/swap.cuh", 'asm volatile("ld.u32 %0, [%1];"\n : "=r"(x) : "r"(tile));')
     assert chains(built) == [["lib/swap.cuh:1", "k.cu:7"]]

@@ -67,6 +67,7 @@ def test_a_walk_opens_no_binary(stand_in):
     stand_in.write("build/k.o", ELF + dump(kernel(MUL)))
     stand_in.write("build/k.ptx", kernel())
     assert stand_in.findings("build") == []
+    assert "Passed over 1 built file, such as build/k.o" in stand_in.lint("build").stderr
 
 
 def test_a_binary_is_never_changed(stand_in):
