@@ -111,6 +111,12 @@ class Finding(NamedTuple):
             return f"{self.message} (from {self.origin})"
         return self.message + f" (called from {', '.join(calls)})" * bool(calls)
 
+    @property
+    def copy_key(self) -> object:
+        """Findings are copies if they have one rule and one chain of lines in the user's code."""
+        lines = [(it.path, it.line) for it in self.frames]
+        return (self.rule, *lines) if lines else id(self)
+
     def as_place(self, message: str) -> Place:
         region = self.line, self.column, self.end_line, self.end_column
         return Place(*region, message, self.snippet, self.path)

@@ -5,7 +5,7 @@ from collections import namedtuple
 from ptxlint.checks.registry import Registry
 from ptxlint.linting.engine import Engine
 from ptxlint.model.module import Build
-from ptxlint.model.reader import read_module
+from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.shapes import Session
 from ptxlint.syntax.source import Source
 

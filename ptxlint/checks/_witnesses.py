@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ptxlint.checks.rule import Rule
-from ptxlint.flow.listing import Listing, written_name
 from ptxlint.messages.wording import all_names, listing, series
 from ptxlint.model.module import Function, Module
+from ptxlint.model.scopes import written_name
 from ptxlint.problems import UNFINISHED_ANALYSIS, Problem, Related, Span
 from ptxlint.simulator.survey import fault_table, needs_run
 from ptxlint.syntax.constants import WARP_SIZE
@@ -162,7 +162,7 @@ def _lanes(mask: int) -> str:
 
 
 def _span(op: "Op", operand: str = "") -> Span:
-    code = op.function.once(Listing)
+    code = op.function.listing
     return code.span(op.index, code.operand(op.index, operand))
 
 
@@ -173,4 +173,4 @@ def _source_of_difference(branch: "Op") -> Iterator[Related]:
     function = branch.function
     guard = function.once(Values).guard(branch.index)
     if guard and (source := function.once(Uniformity).source_of_difference(guard)):
-        yield Related(function.once(Listing).span(source.index), "the difference starts here")
+        yield Related(function.listing.span(source.index), "the difference starts here")

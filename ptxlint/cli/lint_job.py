@@ -12,7 +12,7 @@ from ptxlint.inputs.discovery import File
 from ptxlint.inputs.modules import ModuleText, spliced
 from ptxlint.linting.checker import Checked, Checkers
 from ptxlint.linting.host_text import Binary
-from ptxlint.model.reader import Outlined
+from ptxlint.model.reading.top_level import Outlined
 from ptxlint.problems import UNFINISHED_ANALYSIS
 
 if TYPE_CHECKING:

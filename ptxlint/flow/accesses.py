@@ -8,15 +8,13 @@ from typing import NamedTuple
 from ptxlint.flow import ranges
 from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import Formulas
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.numbers import Addresses, base_space
 from ptxlint.flow.ranges import ANY, Number, exactly
 from ptxlint.flow.values import VARIABLE, Value, Values
 from ptxlint.isa.matching.match import Binding
 from ptxlint.isa.symbols import Symbol
-from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function
-from ptxlint.model.shapes import Shape
+from ptxlint.model.shapes import Shape, facts_of
 from ptxlint.syntax.nodes import Operand
 
 _MOST_ADDITIONS = 8
@@ -62,11 +60,11 @@ class Access(NamedTuple):
 class Accesses:
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._listing = function.once(Listing)
+        self._listing = function.listing
         self._values = function.once(Values)
         self._numbers = function.once(Addresses)
         self._variables: dict[str, Variable | None] = {}
-        self._addresses = {shape: list(addresses_of(shape)) for shape in function.distinct_shapes}
+        self._addresses = {it: list(addresses_of(it)) for it in self._listing.distinct_shapes}
 
     def of(self, index: int) -> list[Access]:
         addresses = self._addresses[self._listing.shapes[index]]

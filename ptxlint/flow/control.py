@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from ptxlint.flow.dominators import DominatorTree, Edges
-from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function, Module
 
 ENDINGS = ("return", "exit", "trap")
@@ -22,7 +21,7 @@ class ControlFlow:
 
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._listing = listing = function.once(Listing)
+        self._listing = listing = function.listing
         size = len(listing.shapes)
         self._tables = {
             name: [function.labels.get(it, size + 1) for it in labels]
@@ -122,7 +121,7 @@ class ControlFlow:
 
     def _final_calls(self) -> list[int]:
         function, listing = self._function, self._listing
-        if "call" not in function.triggers or not (final := function.module.once(_never_returning)):
+        if "call" not in listing.triggers or not (final := function.module.once(_never_returning)):
             return []
         return [it for it in listing.with_effect("call") if not final.isdisjoint(listing.words[it])]
 

@@ -6,8 +6,8 @@ from typing import Any
 from ptxlint.flow.arithmetic import COMPARISONS, Operation
 from ptxlint.isa.matching.match import Binding
 from ptxlint.isa.tables.types import INTEGER_KINDS, Type
-from ptxlint.model.instructions import facts_of, registers_of
-from ptxlint.model.shapes import Session, Shape
+from ptxlint.model.module import Function
+from ptxlint.model.shapes import Session, Shape, facts_of, registers_of
 from ptxlint.resources import load_table
 from ptxlint.syntax.nodes import Operand
 
@@ -66,6 +66,35 @@ class Formulas:
     def _entry(self, shape: Shape) -> dict[str, Any]:
         entries = self._table["computes"].get(shape.match.opcode, ())
         return next((it for it in entries if "when" not in it or shape.match.holds(it["when"])), {})
+
+
+def plays(function: Function, index: int, part: str) -> bool:
+    """Whether an instruction has one of the `parts` of `rules/operations.toml`."""
+    return function.module.session.once(Formulas).plays(function.listing.shapes[index], part)
+
+
+def playing(function: Function, part: str) -> list[int]:
+    formulas = function.module.session.once(Formulas)
+    return function.listing.where(lambda shape: formulas.plays(shape, part))
+
+
+def computing(function: Function, *operations: str) -> list[int]:
+    """The instructions whose first result comes from one of these operations."""
+    formulas = function.module.session.once(Formulas)
+    return function.listing.where(lambda shape: formulas.main(shape) in operations)
+
+
+def cancels_itself(function: Function, index: int) -> bool:
+    """Whether the result is the same for any input, as that of `xor d, a, a` is."""
+    reads = function.listing.reads(index)
+    return len(reads) == 2 and reads[0] == reads[1] and plays(function, index, "cancels_itself")
+
+
+def is_copy(function: Function, index: int) -> bool:
+    """Whether an instruction moves one register to another, which ptxas does by renaming."""
+    shape = function.listing.shapes[index]
+    is_move = function.module.session.once(Formulas).main(shape) == "copy"
+    return is_move and len(registers_of(shape)[0]) == 1 and not shape.statement.guard
 
 
 def _unmodelled(shape: Shape) -> Formula:

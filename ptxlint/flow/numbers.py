@@ -4,7 +4,6 @@ from functools import reduce
 
 from ptxlint.flow import ranges
 from ptxlint.flow.formulas import CONVERSIONS, LOAD, UNKNOWN
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.parameters import promised_alignments
 from ptxlint.flow.ranges import ANY, LIMIT, Number, Origin, exactly, within
 from ptxlint.flow.solver import Solver
@@ -29,7 +28,7 @@ class Numbers(Solver[Value, Number]):
     def __init__(self, function: Function) -> None:
         super().__init__(ANY)
         self._function = function
-        self._listing = function.once(Listing)
+        self._listing = function.listing
         self._values = function.once(Values)
 
     def named(self, index: int, name: str) -> Number:

@@ -39,7 +39,7 @@ class Widths(Solver[Value, Width]):
         if node.operation is CONSTANT:
             return Width(NUMBER if node.source in range(-(2**31), 2**31) else POINTER)
         if node.operation in (LOAD, SPECIAL):
-            bindings = self._function.shapes[node.index].match.bindings
+            bindings = self._function.listing.shapes[node.index].match.bindings
             held = self._function.module.isa.types.get(bindings[0].type)
             return Width(NARROW if held and held.bits < 64 else POINTER, node.index)
         is_narrow = node.operation.is_arithmetic and node.operation.bits < 64

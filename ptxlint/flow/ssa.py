@@ -4,10 +4,9 @@ from bisect import bisect_right
 from functools import cached_property
 
 from ptxlint.flow.control import ControlFlow
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.parameters import parameter_names
-from ptxlint.model.instructions import registers_of
 from ptxlint.model.module import Function
+from ptxlint.model.shapes import registers_of
 
 
 class Merge:
@@ -26,7 +25,7 @@ Definition = int | Merge | None
 class Definitions:
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._listing = function.once(Listing)
+        self._listing = function.listing
         self._histories: dict[str, History] = {}
 
     @cached_property
@@ -74,7 +73,7 @@ class Definitions:
     def _users(self, side: int) -> dict[str, list[int]]:
         places = {
             shape: [leaf.word for leaf in registers_of(shape)[side]]
-            for shape in self._function.distinct_shapes
+            for shape in self._function.listing.distinct_shapes
         }
         users: dict[str, list[int]] = {}
         rows = zip(map(places.__getitem__, self._listing.shapes), self._listing.words, strict=True)

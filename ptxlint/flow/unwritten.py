@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ptxlint.flow.control import ControlFlow
-from ptxlint.flow.listing import Listing
+from ptxlint.flow.formulas import cancels_itself, plays
 from ptxlint.flow.ssa import Definition, Definitions, History, Merge
 from ptxlint.model.module import Function
 
@@ -30,7 +30,7 @@ class Exposure(NamedTuple):
 class Unwritten:
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._listing = function.once(Listing)
+        self._listing = function.listing
         self._flow = function.once(ControlFlow)
         self._definitions = function.once(Definitions)
 
@@ -76,7 +76,7 @@ class Unwritten:
 
 def result_state(function: Function, result: str, returns: list[int]) -> State:
     """To take the address of a result in memory counts as writing it."""
-    listing = function.once(Listing)
+    listing = function.listing
     naming = [index for index, words in enumerate(listing.words) if result in words]
     writers = [
         it for it in naming if result in listing.writes(it) or result not in listing.reads(it)
@@ -99,17 +99,18 @@ def exposed_registers(function: Function) -> list[Exposure]:
 
 def _ignores(function: Function, index: int, register: str) -> bool:
     """Whether an instruction's result may well not depend on a register that it reads."""
-    listing = function.once(Listing)
+    listing = function.listing
     shape, reads = listing.shapes[index], listing.reads(index)
     if "async" in shape.match.effects and register in listing.writes(index):
         return True  # An accumulator, which an operand can tell the instruction to discard.
-    if reads[1:2] == listing.writes(index) == [register] and listing.plays(shape, "inserts_field"):
+    is_updated = reads[1:2] == listing.writes(index) == [register]
+    if is_updated and plays(function, index, "inserts_field"):
         return True  # The register is filled field by field.
-    if len(reads) > 1 and listing.plays(shape, "packs"):
+    if len(reads) > 1 and plays(function, index, "packs"):
         readers = function.once(Definitions).readers
         users = [
             listing.shapes[it] for name in listing.writes(index) for it in readers.get(name, ())
         ]
         # The whole is only taken apart again.
         return all(it.match.holds("d=sinks") or it.match.opcode == "cvt" for it in users)
-    return listing.cancels_itself(index)
+    return cancels_itself(function, index)

@@ -2,10 +2,9 @@
 
 from ptxlint.flow.arithmetic import Operation, signed
 from ptxlint.flow.formulas import PURE, Formula, Formulas
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.ssa import Definition, Definitions, Merge
-from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function
+from ptxlint.model.shapes import facts_of
 from ptxlint.syntax.nodes import Operand
 
 CONSTANT = Operation("constant")  # `source` is the number.
@@ -51,7 +50,7 @@ class Value:
 
 class Values:
     def __init__(self, function: Function) -> None:
-        self._listing = function.once(Listing)
+        self._listing = function.listing
         self._definitions = function.once(Definitions)
         self._formulas = function.module.session.once(Formulas)
         self._only: dict[str, Value] = {}  # Of registers that one instruction writes.

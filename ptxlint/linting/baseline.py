@@ -9,7 +9,6 @@ from itertools import dropwhile
 from ptxlint.findings import Finding
 from ptxlint.folding import HABITS, USES, repeats
 from ptxlint.inputs.hosts import host_suffix
-from ptxlint.linting.results import Results
 from ptxlint.project.settings import SettingsError
 
 _VERSION = 2
@@ -81,12 +80,13 @@ class Baseline:
 
         files, compiled = self._kept(self._files, checked), self._kept(self._compiled, sources)
         folded = self._folded.intersection(files)
-        results = Results()
+        first_copies: dict[object, Finding] = {}
         for path, findings in checked.items():
-            results.add(path, findings)
+            for it in findings:
+                first_copies.setdefault(it.copy_key, it)
             own = [(it.rule, it.code) for it in findings if not it.frames]
             _record(files, self._name(path), own)
-        for it in results.findings:
+        for it in first_copies.values():
             if it.frames:
                 _record(compiled, self._name(it.frames[-1].path), [(it.rule, it.source_code)])
         extras = {"compiled": compiled, "folded": sorted(folded)}
@@ -95,7 +95,7 @@ class Baseline:
         open(self._path, "ab").close()
         text = json.dumps(content, indent=2, sort_keys=True) + "\n"
         write_safely(self._path, text.encode(), was=self._content)
-        return len(results.findings)
+        return len(first_copies)
 
     def _kept(self, section: _Section, replaced: Iterable[str]) -> _Section:
         names = set(section).difference(map(self._name, replaced))

@@ -14,7 +14,7 @@ from ptxlint.linting.host_text import Converted, host_source
 from ptxlint.linting.selection import Selection
 from ptxlint.linting.splitting import check_split
 from ptxlint.model.module import Build, Module
-from ptxlint.model.reader import Outlined, read_module
+from ptxlint.model.reading.top_level import Outlined, read_module
 from ptxlint.model.shapes import Session
 from ptxlint.problems import GAP_RULES, Problem
 from ptxlint.project.settings import Settings

@@ -7,7 +7,7 @@ from itertools import accumulate
 from ptxlint.inputs.line_markers import Line
 from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.checker import Checked, Checker, Checkers
-from ptxlint.model.reader import Outlined
+from ptxlint.model.reading.top_level import Outlined
 from ptxlint.problems import SKIPPED_ASM, Edit, Problem
 from ptxlint.project.settings import Settings
 from ptxlint.project.workers import Workers

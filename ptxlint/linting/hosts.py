@@ -18,7 +18,7 @@ from ptxlint.inputs.hosts.templates.mapped_text import MappedText
 from ptxlint.inputs.hosts.templates.variants import agreed
 from ptxlint.linting.engine import Engine, in_order, run
 from ptxlint.model.module import Build, Module
-from ptxlint.model.reader import read_module
+from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.shapes import Session
 from ptxlint.problems import GAP_RULES, Problem, Span
 from ptxlint.resources import load_table
@@ -188,6 +188,6 @@ def _has_typed_floats(fragment: Fragment) -> bool:
     reach = fragment.reach
     return any(
         target.number < _UNTYPED_FLOATS
-        and not any(reach.lacking(it, target) for it in fragment.function.instructions)
+        and not any(reach.lacking(it, target) for it in fragment.function.listing)
         for target in reach.certain
     )

@@ -8,7 +8,7 @@ from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.checker import Checked, Checkers
 from ptxlint.linting.engine import in_order
 from ptxlint.model.module import Module
-from ptxlint.model.reader import read_module
+from ptxlint.model.reading.top_level import read_module
 from ptxlint.problems import Problem
 from ptxlint.project.settings import Settings
 

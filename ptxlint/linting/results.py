@@ -10,10 +10,7 @@ if TYPE_CHECKING:
 
 
 class Results:
-    """Instantiations, unrolled loops and targets copy a line of source, and with it its faults.
-
-    Findings are copies if they have one rule and one chain of lines in the user's code.
-    """
+    """Instantiations, unrolled loops and targets copy a line of source, and with it its faults."""
 
     def __init__(self) -> None:
         self._copies: dict[object, list[Finding]] = {}
@@ -27,9 +24,9 @@ class Results:
         """Take in the findings of one text."""
         if baseline and findings:
             self.is_exact &= baseline.is_exact(path)
-            self._known.update(map(_key, baseline.known(path, findings)))
+            self._known.update(it.copy_key for it in baseline.known(path, findings))
         for finding in findings:
-            key = _key(finding)
+            key = finding.copy_key
             if baseline and finding.frames and key not in self._copies:
                 entry = baseline, finding.frames[-1].path, finding.rule, finding.source_code
                 self._excused[entry] += 1
@@ -38,7 +35,7 @@ class Results:
             self._copies.setdefault(key, []).append(finding)
 
     def is_new(self, finding: "Finding") -> bool:
-        return _key(finding) not in self._known
+        return finding.copy_key not in self._known
 
     @property
     def known(self) -> int:
@@ -52,9 +49,3 @@ class Results:
             for key, copies in self._copies.items()
             if key not in self._known
         ]
-
-
-def _key(finding: "Finding") -> object:
-    if not finding.frames:
-        return id(finding)
-    return finding.rule, *((it.path, it.line) for it in finding.frames)

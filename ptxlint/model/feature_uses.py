@@ -23,8 +23,8 @@ class Use:
             if isinstance(place, Span):
                 yield place
             else:
-                users = place.instructions_where(shapes.__contains__)
-                yield from (it.syntax.mnemonic_span for it in users)
+                users = place.listing.where(shapes.__contains__)
+                yield from (place.listing.syntax(it).mnemonic_span for it in users)
 
 
 class Requirements(NamedTuple):
@@ -50,7 +50,7 @@ def uses(module: Module) -> list[Use]:
         for need, span in module.session.directives.needs(statement, module.pieces):
             shapes_at(span.shifted(shift), need)
     for function in module.functions:
-        for shape in function.distinct_shapes:
+        for shape in function.listing.distinct_shapes:
             for need in shape.match.needs:
                 shapes_at(function, need).add(shape)
     return list(found.values())

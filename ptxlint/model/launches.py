@@ -1,28 +1,17 @@
 """How a kernel is launched, as the `[[launch]]` setting or a comment says."""
 
-import re
-from bisect import bisect_left
 from collections.abc import Mapping
-from contextlib import suppress
-from fnmatch import fnmatchcase
 from math import prod
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import tomli
 
-from ptxlint.messages.demangling import demangled
 from ptxlint.messages.suggestions import suggestion
-from ptxlint.model.origins import Origins, function_spans
-from ptxlint.problems import Span
-
-if TYPE_CHECKING:
-    from ptxlint.model.module import Function
 
 Dimensions = tuple[int, int, int]
 MOST_THREADS = 1024
 _MOST_BLOCKS = 2**31 - 1
 _MOST_SHARED_BYTES = 2**24
-_COMMENT = re.compile(r"(?://|#)[ \t]*ptxlint:[ \t]*launch\b([^\r\n]*)")
 _KEYS = ("kernel", "block", "grid", "shared", "args")
 
 
@@ -67,41 +56,9 @@ def _dimensions(table: Mapping[str, Any], key: str, most: int) -> Dimensions | N
     return x, y, z
 
 
-def launch_comments(function: "Function") -> list[tuple[Span, str]]:
-    """The launch comments that stand above a function, each with its table as written."""
-    text, spans = function.module.source.text, function.module.once(function_spans)
-    before = bisect_left(spans, function.span)
-    found = _COMMENT.finditer(text, spans[before - 1].end if before else 0, function.span.start)
-    return [(Span(*it.span()), it[1]) for it in found]
-
-
-def launches_in_source(function: "Function") -> list[str]:
-    """The tables of the launch comments above the source of a compiled function."""
-    return [
-        found[1]
-        for file, line, _ in function.module.once(Origins).head(function.span)
-        if "ptxlint:" in file.source.text
-        for comment in file.comments_above(line)
-        if (found := _COMMENT.match(file.source.text, *comment))
-    ]
-
-
 def read_launch_comment(table: str) -> Launch:
     """Raises `ValueError`."""
     try:
         return read_launch(tomli.loads(f"launch = {{{table.partition('{')[2]}")["launch"])
     except (tomli.TOMLDecodeError, RecursionError) as error:
         raise ValueError("a launch is a TOML inline table, such as { block = [32, 8] }") from error
-
-
-def launch_of(function: "Function") -> Launch:
-    """What the user says of a kernel's launch. The nearest comment wins, then the first setting."""
-    tables = [*launches_in_source(function), *(table for _, table in launch_comments(function))]
-    for table in reversed(tables):
-        with suppress(ValueError):  # A rule reports it.
-            return read_launch_comment(table)
-    launches, names = function.module.build.launches, [function.name]
-    if launches and (it := demangled(function.name)):
-        names += it.name + it.parameters, it.name, it.plain, it.plain.rpartition("::")[2]
-    fitting = (it for it in launches if any(fnmatchcase(name, it.kernel) for name in names))
-    return next(fitting, Launch())

@@ -68,7 +68,7 @@ def _used_shared(kernel: Function) -> list[Symbol]:
 
 
 def _mentioned(function: Function) -> list[Symbol]:
-    operands = (binding.operand for it in function.instructions for binding in it.bindings)
+    operands = (binding.operand for it in function.listing for binding in it.bindings)
     names = {leaf.name for operand in operands for leaf in operand.leaves()}
     symbols = (function.symbol(name, placed=False) for name in names if name)
     return [symbol for symbol in symbols if symbol]

@@ -4,7 +4,6 @@ import fnmatch
 import re
 from collections.abc import Callable, Collection
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from tree_sitter import Tree
@@ -12,13 +11,12 @@ from tree_sitter import Tree
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.targets import Platform
 from ptxlint.model.analysable import Analysable
-from ptxlint.model.body import Body, BodyReader
+from ptxlint.model.body import Body, Placed
 from ptxlint.model.declarations import declared_symbols, function_facts
-from ptxlint.model.instructions import Instruction, unique_name
+from ptxlint.model.listing import Listing
 from ptxlint.model.pieces import PieceReader
-from ptxlint.model.scopes import UNKNOWN, Scope
-from ptxlint.model.shapes import Session, Shape
-from ptxlint.model.steps import Placed
+from ptxlint.model.scopes import UNKNOWN, Scope, unique_name
+from ptxlint.model.shapes import Session
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Statement
 from ptxlint.syntax.outline import Block, Outline, Piece
@@ -45,8 +43,16 @@ class Build(NamedTuple):
 
 
 class Module(Analysable):
-    def __init__(self, session: Session, outline: Outline, scope: Scope, build: Build) -> None:
+    def __init__(
+        self,
+        session: Session,
+        outline: Outline,
+        scope: Scope,
+        build: Build,
+        read_body: Callable[["Function"], Body],
+    ) -> None:
         super().__init__()
+        self.read_body = read_body
         self.build = build
         self.session = session
         self.isa = session.isa
@@ -160,7 +166,7 @@ class Function(Analysable):
 
     @cached_property
     def body(self) -> Body:
-        return BodyReader(self).read()
+        return self.module.read_body(self)
 
     @cached_property
     def has_problems(self) -> bool:
@@ -174,40 +180,15 @@ class Function(Analysable):
         Function.__init__(self, module, header, block)
 
     @cached_property
-    def shapes(self) -> list[Shape]:
-        """The shape of each instruction, which is much cheaper than `instructions`."""
-        shapes: list[Shape] = []
-        for segment in self.body.segments:
-            shapes += segment.shapes
-        return shapes
-
-    @cached_property
-    def distinct_shapes(self) -> list[Shape]:
-        return list(dict.fromkeys(chain.from_iterable([it.shapes for it in self.body.segments])))
-
-    @cached_property
-    def triggers(self) -> set[str]:
-        """The opcodes and effects that occur in it; see `Shape.triggers` for the rest."""
-        return set().union(*[shape.triggers for shape in self.distinct_shapes])
+    def listing(self) -> Listing:
+        return Listing(self.body.segments, self.module.session.parser)
 
     def has_any(self, triggers: Collection[str]) -> bool:
         """What no function of the run has needs no search of this one."""
         if not self.body.segments:  # Reading the body also adds its triggers to the session's.
             return False
         is_known = not self.module.session.triggers.isdisjoint(triggers)
-        return is_known and not self.triggers.isdisjoint(triggers)
-
-    @cached_property
-    def instructions(self) -> list[Instruction]:
-        instructions: list[Instruction] = []
-        for segment in self.body.segments:
-            instructions += segment.instructions()
-        return instructions
-
-    def instructions_where(self, test: Callable[[Shape], object]) -> list[Instruction]:
-        """The instructions whose shape passes a test, which is made once for each shape."""
-        wanted = {shape for shape in self.distinct_shapes if test(shape)}
-        return [it for it in self.instructions if it.shape in wanted] if wanted else []
+        return is_known and not self.listing.triggers.isdisjoint(triggers)
 
     @cached_property
     def labels(self) -> dict[str, int]:
@@ -219,7 +200,7 @@ class Function(Analysable):
         return labels
 
     def symbol(self, unique: str, *, placed: bool = True) -> Symbol | None:
-        """What a name from an `Instruction` stands for."""
+        """What a unique name, as in `Listing.words`, stands for."""
         name, _, block = unique.partition("@")
         return self.body.scopes[int(block or 0)].lookup(name, self.span.end, placed=placed)
 

@@ -14,7 +14,8 @@ class References:
         statements = list(module.statements)
         for function in module.functions:
             statements += [it.statement for it in function.body.statements]
-            for instruction in function.instructions_where(_names_function):
+            for index in function.listing.where(_names_function):
+                instruction = function.listing[index]
                 names = {it.operand.name for it in instruction.bindings}
                 is_call = "call" in instruction.match.effects
                 (self.callees[function.name] if is_call else self.named).update(names)

@@ -103,3 +103,22 @@ class Scope:
         for name in names:
             self.add(Symbol(name, UNKNOWN, span))
             self.add(Symbol(name, UNKNOWN, span, size=10**_MOST_INDEX_DIGITS))
+
+
+def unique_name(scope: Scope, name: str, at: int) -> str:
+    """A name that no other in its function has. One of an inner block ends in `@` and its number.
+
+    `Function.symbol` says what such a name stands for.
+    """
+    owner = scope.owner(name, at) if scope.number else None
+    return name_in(owner, name) if owner else name
+
+
+def name_in(owner: Scope, name: str) -> str:
+    """The unique name of what this scope declares."""
+    return f"{name}@{owner.number}" if owner.number else name
+
+
+def written_name(unique: str) -> str:
+    """A unique name as its author wrote it."""
+    return unique.partition("@")[0]

@@ -13,12 +13,16 @@ from sys import intern
 
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.matching.match import Match
+from ptxlint.isa.symbols import Facts
 from ptxlint.isa.targets import Platform
 from ptxlint.model.analysable import Analysable
 from ptxlint.model.codes import NUMBER_STARTS, UNDECLARED, Codebook, Codes
 from ptxlint.model.directives import Directives
+from ptxlint.model.scopes import UNKNOWN
 from ptxlint.project.workers import Workers
 from ptxlint.syntax import nodes
+from ptxlint.syntax.constants import float_literal
+from ptxlint.syntax.nodes import Operand
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.runs import Run, Spans, words_of
 
@@ -37,7 +41,7 @@ class Shape:
         self.words = words  # None if it stands only for itself.
         self.triggers = _triggers(statement, match)
         # The operands that are registers: those read, and those written.
-        self.registers: tuple[tuple[nodes.Operand, ...], tuple[nodes.Operand, ...]] | None = None
+        self.registers: tuple[tuple[Operand, ...], tuple[Operand, ...]] | None = None
 
 
 def _triggers(statement: nodes.Instruction, match: Match) -> set[str]:
@@ -50,6 +54,39 @@ def _triggers(statement: nodes.Instruction, match: Match) -> set[str]:
         if binding.is_address:
             triggers.add(f"guarded-{binding.space.partition('::')[0]}")
     return triggers
+
+
+def facts_of(shape: Shape, leaf: Operand) -> Facts:
+    """What a name in a shape's operands stands for, in each instruction of that shape."""
+    attempt = shape.match.attempt
+    symbol = attempt.context.symbols.get(leaf.name) if attempt else None
+    return symbol.facts if symbol else UNKNOWN
+
+
+def registers_of(shape: Shape) -> tuple[tuple[Operand, ...], tuple[Operand, ...]]:
+    """The registers among a shape's operands: those read, and those written."""
+    if shape.registers is None:
+        guard = shape.statement.guard
+        read, written = [guard] if guard else [], []
+        for binding in shape.match.bindings:
+            is_result = binding.role in ("write", "update") and not binding.is_address
+            leaves = [
+                leaf
+                for leaf in binding.operand.leaves()
+                if leaf.kind == "name" and facts_of(shape, leaf).kind == "register"
+            ]
+            written += leaves if is_result else []
+            read += leaves if not is_result or binding.role == "update" else []
+        shape.registers = (tuple(read), tuple(written))
+    return shape.registers
+
+
+def number_at(shape: Shape, words: list[str], place: int, shapes_value: int | float) -> int | float:
+    """The number that an instruction has at the place where its shape has `shapes_value`."""
+    if shape.words is None or words[place] == shape.words[place]:
+        return shapes_value
+    text = words[place]
+    return float_literal(text).value if isinstance(shapes_value, float) else int(text, 0)
 
 
 class Session(Analysable):

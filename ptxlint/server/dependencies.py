@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from ptxlint.isa.symbols import Facts, Symbol
-from ptxlint.model.launches import launch_comments
+from ptxlint.model.launch_lookup import launch_comments
 from ptxlint.model.module import Function, Module
 from ptxlint.model.origins import Origins
 from ptxlint.model.scopes import Scope

@@ -12,7 +12,7 @@ from ptxlint.inputs.hosts import host_suffix
 from ptxlint.inputs.line_markers import Line, LineMap
 from ptxlint.inputs.modules import is_one_module, split_modules
 from ptxlint.linting.checker import Checked, Checker
-from ptxlint.model.reader import read_module
+from ptxlint.model.reading.top_level import read_module
 from ptxlint.problems import Edit, Span
 from ptxlint.project.settings import LANGUAGES
 from ptxlint.server.buffer import Buffer, BufferSource

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from ptxlint.isa.help.opcodes import describe_match, describe_opcode
 from ptxlint.isa.help.texts import describe_word, operand_help
 from ptxlint.isa.symbols import Symbol
-from ptxlint.model.instructions import Instruction
+from ptxlint.model.listing import Instruction
 from ptxlint.problems import Span
 from ptxlint.server.names import NameIndex
 
@@ -39,7 +39,7 @@ def _describe_instruction(
         # On a number, say what it means there.
         texts = operand_help([form])[form] if form else {}
         for binding in instruction.bindings:
-            place = instruction.locate(binding.operand)
+            place = instruction.listing.span(instruction.index, binding.operand)
             if binding.name in texts and place.start <= offset <= place.end:
                 return f"`{binding.name}`: {texts[binding.name]}", place
         return None
@@ -51,10 +51,11 @@ def _describe_instruction(
 
 
 def _instruction_at(names: NameIndex, offset: int) -> Instruction | None:
-    function = names.function_at(offset)
-    instructions = function.instructions if function else []
-    count = bisect_right(instructions, offset, key=lambda it: it.span.start)
-    return instructions[count - 1] if count else None
+    if not (function := names.function_at(offset)):
+        return None
+    listing = function.listing
+    count = bisect_right(range(len(listing.shapes)), offset, key=lambda it: listing.span(it).start)
+    return listing[count - 1] if count else None
 
 
 def _leading_name(names: NameIndex, instruction: Instruction) -> str:

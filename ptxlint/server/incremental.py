@@ -17,7 +17,7 @@ from ptxlint.linting.engine import Engine, in_order, is_fatal
 from ptxlint.model.declarations import names_in
 from ptxlint.model.module import Function, Module
 from ptxlint.model.origins import function_spans
-from ptxlint.model.reader import read_module
+from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.scopes import Scope
 from ptxlint.problems import Problem, Span
 from ptxlint.server.buffer import Change
@@ -288,7 +288,8 @@ def _excerpt(
     """
     # A piece that does not parse may lie in two stretches.
     nodes = {node.start_byte: node for span in spans for node in _nodes_in(tree, span)}
-    excerpt = Module(module.session, Outline(source, nodes.values()), scope, module.build)
+    outline = Outline(source, nodes.values())
+    excerpt = Module(module.session, outline, scope, module.build, module.read_body)
     excerpt.trees = [tree]
     excerpt.once(function_spans)[:] = functions
     excerpt.platform = module.platform

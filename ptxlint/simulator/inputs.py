@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ptxlint.flow.arithmetic import Bits, scrambled, wrapped
-from ptxlint.flow.listing import Listing
+from ptxlint.flow.formulas import plays
 from ptxlint.flow.parameters import parameter_names
 from ptxlint.flow.ssa import Definitions
 from ptxlint.model.launches import Dimensions, Launch
@@ -87,9 +87,9 @@ class Parameters:
 
 
 def _loads_pointer(op: Op) -> bool:
-    listing, readers = op.function.once(Listing), op.function.once(Definitions).readers
+    listing, readers = op.function.listing, op.function.once(Definitions).readers
     users = [it for name in listing.writes(op.index) for it in readers.get(name, ())]
-    return any(listing.plays(listing.shapes[it], "converts_address") for it in users)
+    return any(plays(op.function, it, "converts_address") for it in users)
 
 
 def global_value(inputs: Inputs, address: Bits, width: int, is_strong: bool) -> Value:

@@ -5,12 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ptxlint.flow.arithmetic import wrapped
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.numbers import base_space
 from ptxlint.isa.symbols import Facts
-from ptxlint.model.instructions import facts_of, number_at, registers_of
 from ptxlint.model.module import Function
-from ptxlint.model.shapes import Session, Shape
+from ptxlint.model.shapes import Session, Shape, facts_of, number_at, registers_of
 from ptxlint.simulator.survey import TraitTable
 from ptxlint.simulator.values import UNSET, Value
 from ptxlint.syntax.nodes import Operand
@@ -28,7 +26,7 @@ class RegisterFile:
 
     def __init__(self, function: Function) -> None:
         self._function = function
-        self._listing = function.once(Listing)
+        self._listing = function.listing
         self.slots: dict[object, int] = {}
         self.initial: list[Value] = []
         self.symbols: list[tuple[int, str, Facts]] = []  # Slots that each run fills in.
@@ -127,7 +125,7 @@ class Op:
     ) -> None:
         self.function = function
         self.index = index
-        self.shape = shape = function.shapes[index]
+        self.shape = shape = function.listing.shapes[index]
         self.match = shape.match
         outline = function.module.session.once(_Outlines)[shape]
         self.entry, self.tags, self.bindings = outline.entry, outline.tags, outline.bindings

@@ -4,11 +4,10 @@ import re
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.numbers import base_space
-from ptxlint.model.instructions import facts_of
+from ptxlint.model.listing import Listing
 from ptxlint.model.module import Function, Module
-from ptxlint.model.shapes import Session, Shape
+from ptxlint.model.shapes import Session, Shape, facts_of
 from ptxlint.resources import load_table
 
 # A function that has one of these tags is run.
@@ -74,14 +73,14 @@ class TraitTable(dict[Shape, Traits]):
 
 def own_tags(function: Function) -> frozenset[str]:
     traits = function.module.session.once(TraitTable)
-    return frozenset().union(*[traits[shape].tags for shape in function.distinct_shapes])
+    return frozenset().union(*[traits[shape].tags for shape in function.listing.distinct_shapes])
 
 
 def callees(function: Function) -> dict[int, Function]:
     """For each call whose function has a sound body in the file, that function."""
-    if "call" not in function.triggers:
+    if "call" not in function.listing.triggers:
         return {}
-    listing, functions = function.once(Listing), function.module.functions_by_name
+    listing, functions = function.listing, function.module.functions_by_name
     named = {index: functions.get(listing.callee(index)) for index in listing.with_effect("call")}
     return {index: it for index, it in named.items() if it and not it.has_problems}
 
@@ -121,3 +120,9 @@ def _called_names(module: Module) -> set[str]:
 
 def fault_table(_session: Session) -> dict[str, Any]:
     return load_table("faults.toml")
+
+
+def held_registers(listing: Listing, index: int) -> list[str]:
+    """The accumulator and the fragments that an asynchronous instruction works with."""
+    vectors = [it for it in listing.shapes[index].statement.operands if it.kind == "vector"]
+    return [listing.words[index][leaf.word] for it in vectors for leaf in it.leaves()]

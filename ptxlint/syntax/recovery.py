@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
-from typing import TYPE_CHECKING
 
 import tree_sitter
 
@@ -11,10 +10,8 @@ from ptxlint.messages.suggestions import missing_semicolon
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.expectations import Stop, explain
 from ptxlint.syntax.nodes import FunctionHeader, Statement
+from ptxlint.syntax.statements import StatementParser
 from ptxlint.syntax.trivia import blank_comments
-
-if TYPE_CHECKING:
-    from ptxlint.syntax.parser import Parser
 
 _STATEMENT_START = re.compile(
     r"""@ | [\w$%]+\s*:(?!:) | [a-z]\w*(\.\w | \s*(;|$) | [ \t]+[\w$%(\[{])
@@ -37,7 +34,7 @@ _SPACE = " \t\r\n\f\v"
 
 
 class Recovery:
-    def __init__(self, parser: "Parser") -> None:
+    def __init__(self, parser: StatementParser) -> None:
         self._parser = parser
         self._first_stop = lru_cache(_MOST_STOPS)(partial(_first_stop, parser))
         self._statements: list[Statement] = []
@@ -115,7 +112,7 @@ def _boundaries(code: str) -> Iterator[int]:
     yield len(code)
 
 
-def _first_stop(parser: "Parser", code: str) -> Stop:
+def _first_stop(parser: StatementParser, code: str) -> Stop:
     """Where the parser first has no move, and what it could have taken there.
 
     A tree's ERROR nodes show how the parser recovered, not where it failed; its log shows that.

@@ -1,8 +1,9 @@
-"""Reads statements from an error-free tree."""
+"""Parses statements, and turns their tree into the objects of `nodes`."""
 
-from tree_sitter import Node
+from tree_sitter import Language, Node, Parser, Tree
 
 from ptxlint.problems import Problem, Span, record
+from ptxlint.syntax import _grammars
 from ptxlint.syntax.nodes import (
     Declaration,
     Declarator,
@@ -20,7 +21,27 @@ from ptxlint.syntax.operands import OperandReader, named_parts, parts
 _RAW_DIRECTIVES = {"dwarf_line": "@@DWARF", "source_section": ".nv_intermediate_source_section"}
 
 
-class StatementReader(OperandReader):
+class StatementParser:
+    """The full grammar. Text is as in `Source.text`: a character for each byte."""
+
+    def __init__(self) -> None:
+        self.language = Language(_grammars.ptx())
+        self._full = Parser(self.language)
+
+    def tree(self, text: str) -> Tree:
+        """Parse with a node for each operand."""
+        return self._full.parse(text.encode("latin-1"))
+
+    def parse_strictly(self, text: str, base: int) -> tuple[list[Statement], list[Problem]] | None:
+        """Read text that stands at offset `base`; `None` if it has a syntax error."""
+        root = self.tree(text).root_node
+        if root.has_error:
+            return None
+        reader = _StatementReader(text, base)
+        return reader.statements(root), reader.problems
+
+
+class _StatementReader(OperandReader):
     def statements(self, parent: Node) -> list[Statement]:
         """The statements in a module or a block; those of inner blocks follow in line."""
         found: list[Statement] = []

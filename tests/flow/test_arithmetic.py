@@ -19,7 +19,7 @@ def final(body, register="%r2"):
     """A kernel with this body, and the value of a register at its end."""
     function = read(kernel(body, ".reqntid 64")).functions[0]
     assert function.body.problems == []
-    return function, function.once(Values).register(len(function.shapes) - 1, register)
+    return function, function.once(Values).register(len(function.listing.shapes) - 1, register)
 
 
 @pytest.mark.parametrize(

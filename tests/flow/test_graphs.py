@@ -7,7 +7,6 @@ from sources import read
 
 from ptxlint.flow.control import ControlFlow, closure
 from ptxlint.flow.dominators import DominatorTree
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.loops import Loops
 from ptxlint.flow.ssa import Definitions, Merge
 
@@ -70,7 +69,7 @@ def test_a_loop_holds_what_reaches_its_back_edge(lines):
 
 
 def writes_by_search(function, index):
-    flow, listing = function.once(ControlFlow), function.once(Listing)
+    flow, listing = function.once(ControlFlow), function.listing
     found, seen, pending = set(), set(), [(flow.block_of(index), index)]
     while pending:
         block, end = pending.pop()
@@ -102,6 +101,6 @@ def test_a_read_sees_the_writes_that_reach_it(lines):
     for block in flow.reachable:
         for index in flow.indices(block):
             assert writes_by_history(history, index) == writes_by_search(function, index)
-            if "%r5" in function.once(Listing).reads(index):
+            if "%r5" in function.listing.reads(index):
                 pruned = definitions.history("%r5")
                 assert writes_by_history(pruned, index) == writes_by_search(function, index)

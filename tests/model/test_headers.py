@@ -7,7 +7,7 @@ from ptxlint import Settings, lint_string
 from ptxlint.model.declarations import parameter_symbols
 from ptxlint.model.headers import RepeatedHeader
 from ptxlint.model.module import Build
-from ptxlint.model.reader import read_module
+from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.shapes import Session
 from ptxlint.syntax.source import Source
 

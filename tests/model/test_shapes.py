@@ -33,8 +33,8 @@ def meaning(text, session):
         return operand.kind, operand.value, operand.suffix, operand.sign, items
 
     return [
-        (it.reads, it.writes, [strip(binding.operand) for binding in it.bindings])
-        for it in read(text, session).functions[0].instructions
+        (it.listing.reads(it.index), it.writes, [strip(binding.operand) for binding in it.bindings])
+        for it in read(text, session).functions[0].listing
         if it.match.form
     ]
 
@@ -77,8 +77,8 @@ def test_a_shape_is_judged_by_each_files_own_target(session):
 def test_names_are_unique_in_a_function():
     body = "A:\nmov.u32 %r1, 1;\n{ .reg .b32 %r1;\nA:\nadd.u32 %r1, %r2, %r1;\nbra A;\n}"
     function = read(kernel_text(body)).functions[0]
-    _, add, bra, _ = function.instructions
-    assert (add.writes, add.reads) == (["%r1@1"], ["%r2", "%r1@1"])
+    _, add, bra, _ = function.listing
+    assert (add.writes, function.listing.reads(add.index)) == (["%r1@1"], ["%r2", "%r1@1"])
     assert function.labels == {"A": 0, "A@1": 1}
     assert bra.bindings[0].operand.name == "A@1"
 

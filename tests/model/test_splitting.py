@@ -76,6 +76,11 @@ def test_one_long_run():
     assert on_three_cores(text) == alone
 
 
+def test_a_cut_in_code_outside_functions():
+    text = module_text("mov.b32 %r1, %tid.x;\n.loc 1 2 3\n" * 9 + "ret;\n")
+    assert on_three_cores(text) == on_one_core(text)
+
+
 def test_a_cut_inside_a_comment():
     text = kernel_text("/*\n" + "mul.s32 %r1, %r1, 2;\n" * 50 + "*/\nmul.u32 %r1, %r1, 2;")
     [problem] = on_three_cores(text)

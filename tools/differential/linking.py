@@ -17,7 +17,7 @@ import click
 from ptxlint.checks.legality.linking import Interface, link_problems, unchecked_prototype
 from ptxlint.inputs.line_markers import Line, LineMap
 from ptxlint.model.module import Build
-from ptxlint.model.reader import read_module
+from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.shapes import Session
 from ptxlint.syntax.source import Source
 from tools.differential.assembler import NO_VERDICT, Verdict

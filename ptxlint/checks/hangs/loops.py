@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
@@ -33,7 +32,7 @@ def endless_loop(function: Function) -> Iterator[Problem]:
     """
     from ptxlint.flow.invariants import fixed_exits
 
-    listing = function.once(Listing)
+    listing = function.listing
     for branch, test, is_unsigned in fixed_exits(function):
         why = (
             "an unsigned value is never below zero"

@@ -7,7 +7,7 @@ from ptxlint.checks.rule import Rule, rule
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.inputs.hosts.templates.asm import CONSTANT, REGISTERS, HostType
 from ptxlint.messages.wording import listing
-from ptxlint.model.instructions import Instruction
+from ptxlint.model.listing import Instruction
 from ptxlint.problems import Problem, Related
 from ptxlint.syntax.source import decoded
 

@@ -7,7 +7,7 @@ from ptxlint.checks.rule import rule
 from ptxlint.inputs.hosts.cuda.scanner import CPP
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.isa.matching.match import Match
-from ptxlint.model.instructions import Instruction
+from ptxlint.model.listing import Instruction
 from ptxlint.problems import Problem, Related
 
 # The host language has no variables in the other state spaces, or cannot change them.

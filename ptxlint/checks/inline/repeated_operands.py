@@ -65,7 +65,7 @@ def repeated_input(fragment: Fragment) -> Iterator[Problem]:
     It is reported only if all the other elements count up by one, in the template or in the list
     of inputs, and the statement uses the missing one nowhere.
     """
-    operands = fragment.asm.operands
+    operands, listing = fragment.asm.operands, fragment.function.listing
     for step in fragment.steps:
         if len({operands[it].code or it for it in step.reads}) == len(step.reads):
             continue
@@ -78,7 +78,7 @@ def repeated_input(fragment: Fragment) -> Iterator[Problem]:
                 continue
             if (slip := _slip([str(it) for it in numbers])) and int(slip[1]) in unused:
                 found, wanted = fragment.label(numbers[slip[0]]), fragment.label(int(slip[1]))
-                span = fragment.place(step.instruction.locate(vector))
+                span = fragment.place(listing.span(step.instruction.index, vector))
                 yield Problem(span, f"this list has {found} twice, and skips {wanted}")
             elif (slip := _slip([operands[it].code for it in numbers])) and slip[1] not in {
                 it.code for it in operands

@@ -138,7 +138,7 @@ def unpaired_brace(fragment: Fragment) -> Iterator[Problem]:
     surplus = fragment.closers - fragment.openers
     if not surplus or fragment.is_garbled or not fragment.file.is_all_known or fragment.lends_names:
         return
-    is_whole = bool(fragment.function.shapes)  # Otherwise it only opens or closes.
+    is_whole = bool(fragment.function.listing.shapes)  # Otherwise it only opens or closes.
     if is_whole and all(surplus * other >= 0 for other in fragment.file.surpluses):
         at = fragment.code.index("{") if surplus > 0 else fragment.code.rindex("}")
         message = "this `{` is never closed" if surplus > 0 else "this `}` closes nothing"

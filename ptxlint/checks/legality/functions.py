@@ -95,18 +95,19 @@ def _passing_faults(module: Module, header: FunctionHeader) -> Iterator[Problem]
 def mixed_cta_group(function: Function) -> Iterator[Problem]:
     """The `tcgen05` instructions of one function use both `.cta_group::1` and `.cta_group::2`."""
     groups = set(function.module.session.directives.words("uniform_modifiers"))
-    users = function.instructions_where(
+    listing = function.listing
+    users = listing.where(
         lambda shape: (
             shape.match.opcode in mixed_cta_group.triggers and shape.match.written & groups
         )
     )
-    used = [min(instruction.match.written & groups) for instruction in users]
-    for instruction, group in zip(users, used, strict=True):
+    used = [min(listing.shapes[index].match.written & groups) for index in users]
+    for index, group in zip(users, used, strict=True):
         if group != used[0]:
-            first = users[0].span
+            first = listing.span(users[0])
             line = function.module.line_of(first.start)
             yield Problem(
-                instruction.syntax.mnemonic_span,
+                listing.syntax(index).mnemonic_span,
                 f"this has `.{group}`, but line {line} of the same function has `.{used[0]}`",
                 related=(Related(first, f"`.{used[0]}` here"),),
             )
@@ -127,13 +128,13 @@ def guarded_argument(function: Function) -> Iterator[Problem]:
 
     Guard the `call`, or branch around the whole sequence.
     """
-    for instruction in function.instructions_where(lambda it: "guarded-param" in it.triggers):
-        for binding in instruction.bindings:
+    for index in function.listing.where(lambda it: "guarded-param" in it.triggers):
+        for binding in function.listing[index].bindings:
             name = next(binding.operand.leaves()).name
             symbol = function.symbol(name) if binding.is_address else None
             if symbol and symbol.facts.space == "param" and not symbol.facts.role:
                 yield Problem(
-                    instruction.span,
+                    function.listing.span(index),
                     f"`{symbol.name}` belongs to a call, so an access to it cannot have a guard",
                     "guard only the `call`, or branch around the whole sequence",
                 )
@@ -156,10 +157,10 @@ def missing_directive(function: Function) -> Iterator[Problem]:
     def ungated(operand: Operand) -> bool:
         return operand.name in gated and not function.directive(gated[operand.name])
 
-    readers = function.instructions_where(
+    readers = function.listing.where(
         lambda shape: shape.match.needs and any(map(ungated, shape.statement.operands))
     )
-    for instruction in readers[:1]:
-        special = next(filter(ungated, instruction.syntax.operands))
+    for index in readers[:1]:
+        special = next(filter(ungated, function.listing.syntax(index).operands))
         message = f"`{special.name}` needs `.{gated[special.name]}` in this kernel's header"
         yield Problem(special.span, message)

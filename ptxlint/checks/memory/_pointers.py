@@ -2,11 +2,10 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from ptxlint.flow.listing import Listing, written_name
 from ptxlint.isa.matching.match import Binding
-from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function, Module
-from ptxlint.model.shapes import Shape
+from ptxlint.model.scopes import written_name
+from ptxlint.model.shapes import Shape, facts_of
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import Operand
 
@@ -45,8 +44,8 @@ def traced_accesses(function: Function) -> list["Access"]:
     """
     surveys = function.module.once(_Surveys)
     # In one instruction, as most inline assembly is, nothing is known of a pointer.
-    has_pointers = len(function.shapes) > 1
-    indices = function.once(Listing).where(
+    has_pointers = len(function.listing.shapes) > 1
+    indices = function.listing.where(
         lambda shape: surveys[shape].is_doubtful or (has_pointers and surveys[shape].pointed)
     )
     if not indices:
@@ -57,7 +56,7 @@ def traced_accesses(function: Function) -> list["Access"]:
 
 
 def place(function: Function, access: "Access") -> Span:
-    return function.once(Listing).span(access.at, access.binding.operand)
+    return function.listing.span(access.at, access.binding.operand)
 
 
 def declaration(variable: "Variable", message: str) -> tuple[Related]:

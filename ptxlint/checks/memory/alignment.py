@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING
 from ptxlint.checks._witnesses import witnessed
 from ptxlint.checks.memory._pointers import declaration, name_of, other_than, place, traced_accesses
 from ptxlint.checks.rule import Rule, rule
-from ptxlint.flow.listing import Listing
-from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function
-from ptxlint.model.shapes import Shape
+from ptxlint.model.shapes import Shape, facts_of
 from ptxlint.problems import Problem, Related
 
 if TYPE_CHECKING:
@@ -91,7 +89,7 @@ def _shared_variables(function: Function) -> set["Variable"]:
         leaves = [leaf for operand in shape.statement.operands for leaf in operand.leaves()]
         return [leaf.word for leaf in leaves if facts_of(shape, leaf).space == "shared"]
 
-    listing = function.once(Listing)
+    listing = function.listing
     names = {
         listing.words[at][it] for at in listing.where(places) for it in places(listing.shapes[at])
     }
@@ -155,7 +153,7 @@ def _contradictions(function: Function, accesses: list["Access"]) -> Iterator[Pr
                 "offsets count bytes, and each address must be a multiple of its access's width",
                 related=(Related(place(function, other), "this uses the same pointer"),),
             )
-        elif not function.once(Listing).is_guarded(access.at) and width >= earlier.alignment:
+        elif not function.listing.is_guarded(access.at) and width >= earlier.alignment:
             widest[pointer] = access, offset
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ptxlint.checks.memory._pointers import place, traced_accesses
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
@@ -44,14 +43,12 @@ def missing_pointer(function: Function) -> Iterator[Problem]:
                 "no 64-bit pointer goes into this address",
                 "add the base of the array, and load a pointer as `.u64`",
                 related=(
-                    Related(
-                        function.once(Listing).span(origin.cause), "this gives at most 32 bits"
-                    ),
+                    Related(function.listing.span(origin.cause), "this gives at most 32 bits"),
                 ),
             )
 
 
 def _is_wide(function: Function, index: int) -> bool:
-    return not function.shapes[index].match.holds(
-        f"{function.once(Listing).address(index).name}=32-bit"
+    return not function.listing.shapes[index].match.holds(
+        f"{function.listing.address(index).name}=32-bit"
     )

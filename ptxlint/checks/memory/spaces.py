@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 from ptxlint.checks.memory._pointers import place, traced_accesses
 from ptxlint.checks.rule import rule
-from ptxlint.flow.formulas import CONVERSIONS
-from ptxlint.flow.listing import Listing
+from ptxlint.flow.formulas import CONVERSIONS, playing, plays
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
@@ -50,7 +49,7 @@ def wrong_address_space(function: Function) -> Iterator[Problem]:
         origin = next((it for it in origins if not _suits(function, it, access.space)), None)
         if origin and (origin, access.space) not in blamed:
             blamed.add((origin, access.space))
-            name = function.shapes[access.at].statement.mnemonic
+            name = function.listing.shapes[access.at].statement.mnemonic
             verb = "is" if known else "can be"
             yield Problem(
                 place(function, access),
@@ -74,12 +73,12 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
 
     Each conversion adds or subtracts the start of a window, so the result points elsewhere.
     """
-    listing = function.once(Listing)
+    listing = function.listing
     from ptxlint.flow.numbers import Addresses, base_space
     from ptxlint.flow.values import Values
 
     values, numbers = function.once(Values), function.once(Addresses)
-    for index in listing.playing("converts_address"):
+    for index in playing(function, "converts_address"):
         source = values.named(index, "a")
         origin = numbers.of(source).origin if source else None
         if source and not origin and (origins := _origins_by_path(function, index, source)):
@@ -89,7 +88,7 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
         if origin is None:
             continue
         wanted = space if makes_generic else ""
-        is_converted = listing.plays(listing.shapes[origin.cause], "converts_address")
+        is_converted = plays(function, origin.cause, "converts_address")
         is_repeated = is_converted and origin.is_generic == makes_generic
         if is_repeated and origin.space == space and not _is_harmless(source, space):
             message, help = f"this is already {_described(origin)}", "convert an address only once"
@@ -123,7 +122,7 @@ def _origins_by_path(function: Function, index: int, pointer: "Value") -> list["
     flow = function.once(ControlFlow)
     choice = source.block if isinstance(source, Merge) else flow.block_of(pointer.index)
     is_certain = flow.post_dominators.dominates(flow.block_of(index), choice)
-    if not is_certain or function.once(Listing).is_guarded(index):
+    if not is_certain or function.listing.is_guarded(index):
         return []
     origins = [numbers.of(it).origin for it in function.once(Values).inputs(pointer)]
     return [origin for origin in origins if origin]
@@ -145,7 +144,7 @@ def _is_elsewhere(function: Function, origin: "Origin", space: str) -> bool:
 
 
 def _asks_for_space(function: Function) -> bool:
-    return bool(function.once(Listing).playing("tests_space"))
+    return bool(playing(function, "tests_space"))
 
 
 def _kind(space: str) -> str:
@@ -167,5 +166,5 @@ def _advice(origin: "Origin", space: str) -> str:
 
 
 def _source(function: Function, origin: "Origin") -> tuple[Related]:
-    span = function.once(Listing).span(origin.cause)
+    span = function.listing.span(origin.cause)
     return (Related(span, f"this gives {_described(origin)}"),)

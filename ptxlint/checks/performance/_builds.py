@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 
@@ -13,7 +12,7 @@ def is_debug_build(function: Function) -> bool:
 
 def candidates(function: Function, test: Callable[[Shape], object]) -> list[int]:
     """The instructions whose shape passes a test; none in a debug build, which is slow anyway."""
-    return [] if is_debug_build(function) else function.once(Listing).where(test)
+    return [] if is_debug_build(function) else function.listing.where(test)
 
 
 def and_others(count: int) -> str:

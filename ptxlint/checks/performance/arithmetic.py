@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ptxlint.checks.performance._builds import and_others, candidates
 from ptxlint.checks.rule import rule
 from ptxlint.flow.formulas import Formulas
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.numbers import Numbers
 from ptxlint.flow.ssa import Definitions
 from ptxlint.model.module import Function
@@ -40,7 +39,7 @@ def double_precision(function: Function) -> Iterator[Problem]:
 
     Most GPUs run `.f64` 32 or 64 times slower. In CUDA, a literal without `f` is the usual cause.
     """
-    listing, shapes = function.once(Listing), function.distinct_shapes
+    listing, shapes = function.listing, function.listing.distinct_shapes
     if any(map(_moves_doubles, shapes)) or not any(_converts(it, "f64", "f32") for it in shapes):
         return
     readers = function.once(Definitions).readers
@@ -79,7 +78,7 @@ def integer_division(function: Function) -> Iterator[Problem]:
     divisions = candidates(function, lambda shape: formulas.main(shape) in ("divide", "remainder"))
     if slow := [index for index in divisions if numbers.constant(index, "b") is None]:
         yield Problem(
-            function.once(Listing).span(slow[0]),
+            function.listing.span(slow[0]),
             f"integer division by a variable is slow{and_others(len(slow))}",
             "divide by a constant, shift by a power of two, or pass in a precomputed multiplier",
         )

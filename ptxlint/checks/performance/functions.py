@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ptxlint.checks.performance._builds import and_others, candidates, is_debug_build
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function, Module
 from ptxlint.problems import Problem
 
@@ -42,7 +41,7 @@ def call_not_inlined(function: Function) -> Iterator[Problem]:
     ptxas may still inline it. If it does not, the call takes registers and a stack frame, and
     nothing is scheduled across it.
     """
-    listing, external = function.once(Listing), function.module.once(_external_names)
+    listing, external = function.listing, function.module.once(_external_names)
     calls: dict[str, list[int]] = {}
     for index in candidates(function, lambda shape: "call" in shape.match.effects):
         name = listing.callee(index)

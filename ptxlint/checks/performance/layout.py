@@ -7,7 +7,6 @@ from ptxlint.checks.performance._builds import and_others, candidates, is_debug_
 from ptxlint.checks.rule import rule
 from ptxlint.flow.accesses import Access, Accesses
 from ptxlint.flow.control import ControlFlow
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.uniformity import Uniformity
 from ptxlint.flow.values import Values
 from ptxlint.model.module import Function
@@ -45,7 +44,7 @@ def scalar_accesses(function: Function) -> Iterator[Problem]:
 
     That needs an address aligned to the whole vector, which ptxas cannot assume of a pointer.
     """
-    listing = function.once(Listing)
+    listing = function.listing
     vectors = [it for run in _runs(function) for it in _vectors(function, run)]
     if vectors:
         parts = min(vectors, key=lambda accesses: accesses[0].at)
@@ -72,7 +71,7 @@ def bank_conflict(function: Function) -> Iterator[Problem]:
         return
     found: dict[tuple[int, int], list[int]] = {}
     uniformity = function.once(Uniformity)
-    for index in function.once(Listing).where(_uses_banks):
+    for index in function.listing.where(_uses_banks):
         for access in function.once(Accesses).of(index):
             stride = abs(uniformity.of(access.base).step or 0)
             if (ways := _ways(stride, access.binding.bytes or 1)) > 1 and uniformity.has_neighbours(
@@ -81,7 +80,7 @@ def bank_conflict(function: Function) -> Iterator[Problem]:
                 found.setdefault((stride, ways), []).append(index)
     for (stride, ways), indices in found.items():
         yield Problem(
-            function.once(Listing).span(indices[0]),
+            function.listing.span(indices[0]),
             f"a {stride}-byte stride gives a {ways}-way bank conflict{and_others(len(indices))}",
             "pad each row by one element, or swizzle the index",
         )
@@ -103,7 +102,7 @@ def _ways(stride: int, width: int) -> int:
 def _runs(function: Function) -> Iterator[dict[int, Access]]:
     """Like accesses through one pointer that nothing keeps apart, by their offsets."""
     indices = candidates(function, _uses_memory)
-    listing, flow = function.once(Listing), function.once(ControlFlow)
+    listing, flow = function.listing, function.once(ControlFlow)
     runs: dict[object, dict[int, Access]] = {}
     last: object = None
     for index in indices:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from ptxlint.checks.performance._builds import and_others, candidates
 from ptxlint.checks.rule import rule
 from ptxlint.flow.accesses import Access, Accesses
-from ptxlint.flow.listing import Listing, written_name
 from ptxlint.model.module import Function
+from ptxlint.model.scopes import written_name
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related
 
@@ -70,7 +70,7 @@ def generic_access(function: Function) -> Iterator[Problem]:
 
     A generic access takes a 64-bit address, and finds its space as it runs.
     """
-    listing = function.once(Listing)
+    listing = function.listing
     by_space: dict[str, list[tuple[Access, int]]] = {}
     for access in _accesses(function, ""):
         origin = access.number.origin
@@ -114,4 +114,4 @@ def _local_accesses(function: Function) -> dict[str, list[Access]]:
 def _about_local(function: Function, access: Access, message: str, help: str) -> Problem:
     assert access.variable is not None
     declared = Related(access.variable.symbol.span, "declared here")
-    return Problem(function.once(Listing).span(access.at), message, help, related=(declared,))
+    return Problem(function.listing.span(access.at), message, help, related=(declared,))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ptxlint.checks._witnesses import simulated
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
@@ -183,7 +182,7 @@ def setmaxnreg_ignored(function: Function) -> Iterator[Problem]:
     """
     from ptxlint.flow.ssa import Definitions
 
-    has, listing = function.directive, function.once(Listing)
+    has, listing = function.directive, function.listing
     needs_few = len(function.once(Definitions).writers) < _FEW_REGISTERS
     may_be_fixed = (has("maxntid") or has("reqntid")) and (has("minnctapersm") or not needs_few)
     if function.header and function.is_kernel and not (has("maxnreg") or may_be_fixed):

@@ -21,7 +21,8 @@ def invalid_launch(function: Function) -> Iterator[Problem]:
     """A `// ptxlint: launch` comment is not a launch, so it has no effect."""
     if not function.module.once(_may_have_launches):
         return
-    from ptxlint.model.launches import launch_comments, launches_in_source, read_launch_comment
+    from ptxlint.model.launch_lookup import launch_comments, launches_in_source
+    from ptxlint.model.launches import read_launch_comment
 
     comments = [(span, "", table) for span, table in launch_comments(function)]
     if function.header and needs_run(function):  # Only then is the source worth reading.

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from itertools import chain
 
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing, written_name
 from ptxlint.flow.parameters import parameter_names, result_names
 from ptxlint.model.module import Function
-from ptxlint.model.scopes import Scope, split_index
+from ptxlint.model.scopes import Scope, split_index, written_name
 from ptxlint.problems import Problem
 
 
@@ -93,7 +92,7 @@ def _unique(scope: Scope, name: str) -> str:
 
 
 def _used_names(function: Function) -> set[str]:
-    return set(chain.from_iterable(function.once(Listing).words))
+    return set(chain.from_iterable(function.listing.words))
 
 
 def _used_ranges(function: Function) -> set[str]:

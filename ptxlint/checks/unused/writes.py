@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
 from ptxlint.flow.control import ControlFlow
-from ptxlint.flow.listing import Listing, written_name
 from ptxlint.flow.parameters import result_names
 from ptxlint.flow.ssa import Definition, Definitions, Merge
 from ptxlint.messages.wording import all_names
-from ptxlint.model.instructions import registers_of
 from ptxlint.model.module import Function
-from ptxlint.model.shapes import Shape
+from ptxlint.model.scopes import written_name
+from ptxlint.model.shapes import Shape, registers_of
 from ptxlint.problems import Problem
 
 _DELAY = """
@@ -33,7 +32,7 @@ def dead_write(function: Function) -> Iterator[Problem]:
 
     ptxas removes it, so it costs nothing; but another register may have been meant.
     """
-    listing, flow = function.once(Listing), function.once(ControlFlow)
+    listing, flow = function.listing, function.once(ControlFlow)
     returned = result_names(function)
     read: dict[str, set[Definition]] = {}
     for index in listing.where(_only_computes):
@@ -55,7 +54,7 @@ def _only_computes(shape: Shape) -> bool:
 
 def _read_definitions(function: Function, name: str) -> set[Definition]:
     """The writes of a register that some read may see."""
-    listing, definitions = function.once(Listing), function.once(Definitions)
+    listing, definitions = function.listing, function.once(Definitions)
     writers, readers = definitions.writers[name], definitions.readers.get(name, [])
     if len(writers) == 1 or not readers:
         return set(writers if readers else ())

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing
+from ptxlint.flow.formulas import cancels_itself
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
@@ -27,7 +27,7 @@ def unset_carry(function: Function) -> Iterator[Problem]:
     from ptxlint.checks.values._states import unset_reads
     from ptxlint.flow.unwritten import CARRY, State
 
-    listing = function.once(Listing)
+    listing = function.listing
     writers, readers = listing.with_effect("carry-out"), listing.with_effect("carry-in")
     if unset := unset_reads(function, State(CARRY, writers, readers)):
         read = unset[0]
@@ -46,7 +46,7 @@ def unset_carry(function: Function) -> Iterator[Problem]:
 def _broken_chains(function: Function, users: list[int]) -> Iterator[Problem]:
     from ptxlint.flow.control import ControlFlow
 
-    listing, flow = function.once(Listing), function.once(ControlFlow)
+    listing, flow = function.listing, function.once(ControlFlow)
     for earlier, later in pairwise(users):
         before, after = listing.shapes[earlier].match, listing.shapes[later].match
         if "carry-out" in before.effects or "carry-in" not in after.effects:
@@ -61,7 +61,7 @@ def _broken_chains(function: Function, users: list[int]) -> Iterator[Problem]:
                 related=(Related(listing.span(earlier), "the carry is lost here"),),
             )
         # With no register to work on, an instruction only copies the flag out.
-        elif all(listing.reads(it) and not listing.cancels_itself(it) for it in (earlier, later)):
+        elif all(listing.reads(it) and not cancels_itself(function, it) for it in (earlier, later)):
             yield Problem(
                 listing.span(later),
                 f"`{after.opcode}` reads a carry that was already added in",

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing
 from ptxlint.isa.tables.needs import Need
 from ptxlint.isa.targets import Version
 from ptxlint.model.module import Function
@@ -39,10 +38,10 @@ def deprecated_form(function: Function) -> Iterator[Problem]:
 
     Files from an earlier major version are left alone, since they may lack the replacement.
     """
-    listing, version = function.once(Listing), function.module.platform.version
+    listing, version = function.listing, function.module.platform.version
     for index in listing.where(lambda shape: _retired(shape, version)):
         need, gone = _retired(listing.shapes[index], version)[0]
-        span = listing.instruction(index).syntax.mnemonic_span
+        span = listing.syntax(index).mnemonic_span
         yield Problem(span, f"{need.subject} is deprecated, and gone {gone}", need.help or None)
 
 
@@ -60,9 +59,9 @@ def undocumented_form(function: Function) -> Iterator[Problem]:
 
     Its meaning is not specified, and another release or a driver may reject it.
     """
-    listing = function.once(Listing)
+    listing = function.listing
     for index in listing.where(_is_undocumented):
-        syntax = listing.instruction(index).syntax
+        syntax = listing.syntax(index)
         unlisted = _unlisted_modifiers(listing.shapes[index])
         if word := next((it for it in syntax.modifiers if it.text in unlisted), None):
             message = f"the manual lists no `.{word.text}` for this `{syntax.opcode.text}`"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing
+from ptxlint.flow.formulas import computing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
@@ -26,8 +26,8 @@ def shift_past_width(function: Function) -> Iterator[Problem]:
     from ptxlint.flow.arithmetic import wrapped
     from ptxlint.flow.numbers import Numbers
 
-    listing, numbers = function.once(Listing), function.once(Numbers)
-    for index in listing.computing("shift_left", "shift_right"):
+    listing, numbers = function.listing, function.once(Numbers)
+    for index in computing(function, "shift_left", "shift_right"):
         held = function.module.isa.types[listing.shapes[index].match.bindings[0].type]
         amount = numbers.named(index, "b")
         least = amount.low if amount.constant is None else wrapped(amount.constant, 32)
@@ -56,8 +56,8 @@ def division_by_zero(function: Function) -> Iterator[Problem]:
     """
     from ptxlint.flow.numbers import Numbers
 
-    listing = function.once(Listing)
-    for index in listing.computing("divide", "remainder"):
+    listing = function.listing
+    for index in computing(function, "divide", "remainder"):
         if function.once(Numbers).constant(index, "b") == 0:
             message = f"the divisor of `{listing.shapes[index].match.opcode}` is always zero"
             yield _at_second_source(function, index, message, "the result is not specified")
@@ -66,7 +66,7 @@ def division_by_zero(function: Function) -> Iterator[Problem]:
 def _at_second_source(function: Function, index: int, message: str, help: str) -> Problem:
     from ptxlint.flow.values import Values
 
-    listing, value = function.once(Listing), function.once(Values).named(index, "b")
+    listing, value = function.listing, function.once(Values).named(index, "b")
     related = []
     if value and value.is_computed and value.index != index:
         related.append(Related(listing.span(value.index), "it gets its value here"))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related, Span
 
@@ -34,7 +33,7 @@ def unset_result(function: Function) -> Iterator[Problem]:
     from ptxlint.checks.values._states import unset_reads
     from ptxlint.flow.unwritten import result_state
 
-    listing = function.once(Listing)
+    listing = function.listing
     returns = [*listing.with_effect("return"), len(listing.shapes)]
     closing_brace = Span(function.span.end - 1, function.span.end)
     for name in [it.name for result in function.header.results for it in result.declarators]:

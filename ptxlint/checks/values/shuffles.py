@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
 from ptxlint.flow.arithmetic import source_lanes
-from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem
 from ptxlint.syntax.constants import WARP_SIZE
@@ -28,7 +27,7 @@ def useless_shuffle(function: Function) -> Iterator[Problem]:
     """
     from ptxlint.flow.numbers import Numbers
 
-    listing, numbers = function.once(Listing), function.once(Numbers)
+    listing, numbers = function.listing, function.once(Numbers)
     for index in listing.where(lambda shape: shape.match.opcode == "shfl"):
         mode = listing.shapes[index].match.modifiers["mode"]
         distance, bound = numbers.constant(index, "b"), numbers.constant(index, "c")

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing, written_name
 from ptxlint.messages.wording import all_names
-from ptxlint.model.instructions import registers_of
+from ptxlint.model.listing import Listing
 from ptxlint.model.module import Function
+from ptxlint.model.scopes import written_name
+from ptxlint.model.shapes import registers_of
 from ptxlint.problems import Problem, Related
 
 _SINGULAR = {"are": "is", "they": "it", "them": "it", "their": "its"}
@@ -43,7 +44,7 @@ def undefined_read(function: Function) -> Iterator[Problem]:
     """
     from ptxlint.flow.unwritten import exposed_registers
 
-    listing, unset = function.once(Listing), []
+    listing, unset = function.listing, []
     for (name, writers, *_), always, _ in function.once(exposed_registers):
         if always and writers:
             cause = Related(listing.span(writers[0]), "this write does not come before the read")
@@ -87,7 +88,7 @@ def maybe_undefined_read(function: Function) -> Iterator[Problem]:
         return iter(())
     from ptxlint.simulator.trials.undefined import first_uses
 
-    listing, unset = function.once(Listing), []
+    listing, unset = function.listing, []
     for name, use in first_uses(function, list(doubtful)).items():
         state, _, reads = doubtful[name]
         first, read = state.writers[0], _feeding(function, reads, use.op.index)
@@ -123,7 +124,7 @@ def _feeding(function: Function, reads: list[int], use: int) -> int:
     """The first of these reads whose value can come to an instruction."""
     from ptxlint.flow.ssa import Definitions
 
-    listing, writers = function.once(Listing), function.once(Definitions).writers
+    listing, writers = function.listing, function.once(Definitions).writers
     pending, seen = [use], {use}
     for index in pending:
         pending += (

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
-from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
@@ -33,7 +32,7 @@ def unreachable_code(function: Function) -> Iterator[Problem]:
     """
     from ptxlint.flow.control import JUMPS, ControlFlow, closure
 
-    listing, flow = function.once(Listing), function.once(ControlFlow)
+    listing, flow = function.listing, function.once(ControlFlow)
     covered = set(flow.reachable)
     for block in range(flow.exit - 1):
         indices = () if block in covered else flow.indices(block)

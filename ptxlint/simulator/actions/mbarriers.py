@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.ssa import Definitions
 from ptxlint.simulator.actions.accesses import locate, use_shared
 from ptxlint.simulator.actions.ordering import poll
@@ -216,4 +215,4 @@ def test_phase(group: Group, op: Op) -> bool:
 
 def _is_read(op: Op) -> bool:
     readers = op.function.once(Definitions).readers
-    return op.function.once(Listing).writes(op.index)[0] in readers
+    return op.function.listing.writes(op.index)[0] in readers

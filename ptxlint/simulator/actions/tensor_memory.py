@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ptxlint.flow.listing import Listing
 from ptxlint.simulator.actions.accesses import use_shared
 from ptxlint.simulator.actions.matrices import CHUNK, read_tiles, tile_chunks
 from ptxlint.simulator.actions.warpgroups import WARPGROUP, hold
@@ -82,7 +81,7 @@ def move_columns(group: Group, op: Op) -> None:
     is_half = any(it.startswith("16x") for it in op.match.written)
     area, role = _Area("taddr", count, is_half), op.bindings["taddr"].role
     _use(group, op, area, group.lanes.leaders(), role, op.entry["agent"])
-    if written := op.function.once(Listing).writes(op.index):
+    if written := op.function.listing.writes(op.index):
         hold(group, op, written, [])
     for number, slot in enumerate(op.results):
         group.regs[slot] = np.arange(group.machine.threads) * 1031 + number, DATA

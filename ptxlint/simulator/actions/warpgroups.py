@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ptxlint.flow.listing import Listing
+from ptxlint.flow.formulas import is_copy
 from ptxlint.simulator.actions.matrices import CHUNK, dimensions, read_tiles, tile_chunks
-from ptxlint.simulator.decoding.slicing import held_registers
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.conflicts import shortfall_of_wait
 from ptxlint.simulator.ops import Op
 from ptxlint.simulator.state import Event, Group, Step
+from ptxlint.simulator.survey import held_registers
 from ptxlint.simulator.values import DATA, Array, Lanes
 from ptxlint.syntax.constants import WARP_SIZE
 
@@ -49,13 +49,13 @@ def hold(group: Group, op: Op, updated: list[str], read: list[str]) -> None:
 
 def watching_registers(step: Step, op: Op) -> Step:
     """For an instruction that uses a register of a `wgmma` or a `tcgen05.ld`."""
-    listing = op.function.once(Listing)
+    listing = op.function.listing
     reads, writes = listing.reads(op.index), listing.writes(op.index)
-    names, is_copy = {*reads, *writes}, listing.is_copy(op.index)
+    names, is_move = {*reads, *writes}, is_copy(op.function, op.index)
 
     def run(group: Group) -> bool | None:
         registers = group.machine.once(Registers)
-        if not is_copy:
+        if not is_move:
             earlier = registers.unfenced.get(op)
             mask = group.lanes.mask
             registers.unfenced[op] = (
@@ -63,9 +63,9 @@ def watching_registers(step: Step, op: Op) -> Step:
                 mask if not earlier or earlier[1] is mask else earlier[1] | mask,
             )
         for key, holding in list(registers.holdings.items()):
-            if is_copy and reads[0] in holding.updated:
+            if is_move and reads[0] in holding.updated:
                 holding.updated.update(writes)
-            elif is_copy:
+            elif is_move:
                 holding.updated.difference_update(writes)
             elif used := (names & holding.updated) or holding.read.intersection(writes):
                 _use_held(group, op, key, used)
@@ -102,7 +102,7 @@ def fence_registers(group: Group, op: Op) -> None:
 
 
 def multiply_in_warpgroup(group: Group, op: Op) -> None:
-    machine, listing = group.machine, op.function.once(Listing)
+    machine, listing = group.machine, op.function.listing
     machine.visit(group, op)
     machine.clocks.tick()
     names, updated = held_registers(listing, op.index), listing.writes(op.index)
@@ -147,7 +147,7 @@ def _check_fence(group: Group, op: Op, names: set[str]) -> None:
             machine.report("later-wgmma-fence", event, other, registers=shared)
             return
     earlier = registers.unfenced.get(op)
-    updated = set(op.function.once(Listing).writes(op.index))
+    updated = set(op.function.listing.writes(op.index))
     registers.unfenced[op] = updated, earlier[1] | lanes.mask if earlier else lanes.mask
 
 
@@ -190,7 +190,7 @@ def _first_count(machine: Machine) -> int:
         return 0
     resident = (threads + -threads % WARP_SIZE) * blocks
     allowed = _REGISTER_FILE // (resident + -resident % WARPGROUP)
-    listing = function.once(Listing)
+    listing = function.listing
     setters = listing.where(lambda shape: shape.match.opcode == "setmaxnreg")
     asked = [listing.integer(it, listing.shapes[it].statement.operands[0]) for it in setters]
     return min(allowed - allowed % _REGISTER_STEP, max(asked, default=0))

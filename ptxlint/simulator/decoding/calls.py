@@ -1,6 +1,5 @@
 """Steps that enter and leave functions."""
 
-from ptxlint.flow.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.simulator.entry import EntryRegisters
 from ptxlint.simulator.memory.local import LocalLayout, forget_words, read_words, write_words
@@ -75,7 +74,7 @@ def unknown_call(group: Group, op: Op) -> None:
     machine = group.machine
     system_call(group, op)
     machine.has_strayed = True
-    name = op.function.once(Listing).callee(op.index)
+    name = op.function.listing.callee(op.index)
     machine.shortfall = machine.shortfall or f"its call of `{name}` cannot be followed"
     machine.clocks.acquire(machine.live, machine.clocks.everything())
     machine.once(SharedMemory).forget_values()

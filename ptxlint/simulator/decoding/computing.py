@@ -6,8 +6,7 @@ from operator import or_
 from typing import NamedTuple
 
 from ptxlint.flow.arithmetic import Bits, Operation, scrambled, signed, wrapped
-from ptxlint.flow.formulas import CONVERSIONS, Formula, Formulas
-from ptxlint.flow.listing import Listing
+from ptxlint.flow.formulas import CONVERSIONS, Formula, Formulas, cancels_itself
 from ptxlint.isa.tables.types import INTEGER_KINDS
 from ptxlint.model.shapes import Session, Shape
 from ptxlint.simulator.inputs import SMALL_DATA
@@ -152,7 +151,7 @@ def unmodelled_step(op: Op) -> Step:
     # Where a warp computes together, it is not known whose operands go into whose result.
     is_joint = "converges" in op.tags
     kept = ~(VARIABLES.all | UNDEFINED.all * is_joint)
-    if op.function.once(Listing).cancels_itself(op.index):
+    if cancels_itself(op.function, op.index):
         sources = []
 
     def step(group: Group) -> None:

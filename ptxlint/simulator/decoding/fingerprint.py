@@ -4,11 +4,9 @@ from bisect import bisect_left
 from collections.abc import Hashable
 
 from ptxlint.flow.control import ControlFlow
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.parameters import parameter_names
-from ptxlint.model.instructions import facts_of
 from ptxlint.model.module import Function
-from ptxlint.model.shapes import Session, Shape
+from ptxlint.model.shapes import Session, Shape, facts_of
 from ptxlint.simulator.decoding.slicing import slice_of
 
 
@@ -30,7 +28,7 @@ class _NamePlaces(dict[Shape, list[int]]):
 
 def fingerprint(function: Function) -> Hashable:
     """Equal for two functions whose slices differ in nothing but the names that they use."""
-    listing, flow = function.once(Listing), function.once(ControlFlow)
+    listing, flow = function.listing, function.once(ControlFlow)
     places, kept = function.module.session.once(_NamePlaces), slice_of(function, "faults").kept
     numbers = {name: str(number) for number, name in enumerate(parameter_names(function))}
     order, parts = sorted(kept), list[Hashable]()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ptxlint.flow.arithmetic import COMPARISONS
-from ptxlint.flow.listing import Listing
+from ptxlint.flow.formulas import cancels_itself
 from ptxlint.flow.parameters import result_names
 from ptxlint.flow.unwritten import CARRY, result_state
 from ptxlint.model.shapes import Session
@@ -55,7 +55,7 @@ class InstructionDecoder:
     def __init__(self, program: Program, chosen: Slice) -> None:
         self._program, self._slice = program, chosen
         self._function = function = program.function
-        self._listing = function.once(Listing)
+        self._listing = function.listing
         self._recipes = function.module.session.once(computing.Recipes)
         # A run of every instruction follows the carry and the results as registers that say only
         # whether they are set.
@@ -119,7 +119,7 @@ class InstructionDecoder:
         registers, is_whole = self._program.registers, self._slice.is_whole
         for operation, result, arguments in self._recipes[self._listing.shapes[index]]:
             sources = [registers.source(index, *it) for it in arguments]
-            if is_whole and len(sources) == 2 and self._listing.cancels_itself(index):
+            if is_whole and len(sources) == 2 and cancels_itself(self._program.function, index):
                 sources = [registers.source(index, 0)] * 2
             name = self._listing.words[index][result] if isinstance(result, int) else result
             step = computing.formula_step(operation, registers.slot(name), sources, is_whole)

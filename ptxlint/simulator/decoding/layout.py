@@ -3,7 +3,6 @@
 from functools import partial
 
 from ptxlint.flow.control import JUMPS, ControlFlow, closure
-from ptxlint.flow.listing import Listing
 from ptxlint.flow.loops import Loops
 from ptxlint.model.module import Function
 from ptxlint.simulator.decoding import calls
@@ -45,7 +44,7 @@ class _Layout:
     def __init__(self, program: Program, extent: Extent) -> None:
         self.program = program
         self._function = function = program.function
-        self._listing, self._flow = function.once(Listing), function.once(ControlFlow)
+        self._listing, self._flow = function.listing, function.once(ControlFlow)
         self._slice = slice_of(function, extent)
         self._decoder = InstructionDecoder(program, self._slice)
         self._steps = program.steps

@@ -3,15 +3,21 @@
 from itertools import chain
 
 from ptxlint.flow.control import ControlFlow
-from ptxlint.flow.listing import Listing
+from ptxlint.flow.formulas import is_copy
 from ptxlint.flow.loops import Loops
 from ptxlint.flow.parameters import result_names
 from ptxlint.flow.ssa import Definitions
-from ptxlint.model.instructions import facts_of, registers_of
 from ptxlint.model.module import Function
-from ptxlint.model.shapes import Session, Shape
+from ptxlint.model.shapes import Session, Shape, facts_of, registers_of
 from ptxlint.simulator.inputs import Extent
-from ptxlint.simulator.survey import TraitTable, callees, has_events, own_tags, reached_tags
+from ptxlint.simulator.survey import (
+    TraitTable,
+    callees,
+    has_events,
+    held_registers,
+    own_tags,
+    reached_tags,
+)
 
 # Memory counts as two more registers, which every store to it writes and every load reads.
 _SHARED, _LOCAL = " shared", " local"
@@ -71,7 +77,7 @@ class Slice:
 
     def __init__(self, function: Function, extent: Extent) -> None:
         self._function = function
-        self._listing = listing = function.once(Listing)
+        self._listing = listing = function.listing
         self._flow = function.once(ControlFlow)
         self._traits = function.module.session.once(TraitTable)
         self._uses = function.module.session.once(_UseTable)
@@ -105,7 +111,7 @@ class Slice:
     def _roots(self) -> list[int]:
         flow, traits, windows = self._flow, self._traits, self._windows()
         # Flags in global memory can order accesses to shared memory.
-        has_fence = "ordering" in self._function.triggers
+        has_fence = "ordering" in self._function.listing.triggers
         flags = (
             ("fence", "strong") if has_fence and "shared" in reached_tags(self._function) else ()
         )
@@ -134,7 +140,8 @@ class Slice:
         for name in names:
             readers = definitions.readers.get(name, ())
             found.update(definitions.writers.get(name, ()), readers)
-            copies = {it for at in filter(listing.is_copy, readers) for it in listing.writes(at)}
+            moves = [it for it in readers if is_copy(self._function, it)]
+            copies = {it for at in moves for it in listing.writes(at)}
             names += copies - seen
             seen |= copies
         return found - set(owners)
@@ -177,7 +184,7 @@ class Slice:
 
 def _loop_tests(function: Function) -> set[int]:
     """The comparisons that decide whether a loop goes on, perhaps by setting a `bool`."""
-    flow, listing, loops = function.once(ControlFlow), function.once(Listing), function.once(Loops)
+    flow, listing, loops = function.once(ControlFlow), function.listing, function.once(Loops)
     writers = function.once(Definitions).writers
     exits = [it for it in loops.innermost if it < flow.exit and loops.way_out(it) is not None]
     pending = list(map(flow.last, exits))
@@ -202,9 +209,3 @@ def slice_of(function: Function, extent: Extent) -> Slice:
 
 def _slices(_function: Function) -> dict[Extent, Slice]:
     return {}
-
-
-def held_registers(listing: Listing, index: int) -> list[str]:
-    """The accumulator and the fragments that an asynchronous instruction works with."""
-    vectors = [it for it in listing.shapes[index].statement.operands if it.kind == "vector"]
-    return [listing.words[index][leaf.word] for it in vectors for leaf in it.leaves()]

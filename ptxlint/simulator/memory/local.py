@@ -4,8 +4,8 @@ from bisect import bisect_right
 
 from ptxlint.flow.accesses import Variable, measure
 from ptxlint.flow.arithmetic import wrapped
-from ptxlint.model.instructions import name_in
 from ptxlint.model.module import Function, Module
+from ptxlint.model.scopes import name_in
 from ptxlint.simulator.state import Words
 from ptxlint.simulator.values import UNSET, ZERO, Value
 

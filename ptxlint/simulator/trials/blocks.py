@@ -5,8 +5,7 @@ from math import isqrt, prod
 
 from ptxlint.flow.accesses import measure
 from ptxlint.flow.arithmetic import COMPARISONS
-from ptxlint.flow.formulas import Formulas
-from ptxlint.flow.listing import Listing
+from ptxlint.flow.formulas import Formulas, computing
 from ptxlint.flow.ssa import Definitions
 from ptxlint.flow.uniformity import Uniformity
 from ptxlint.flow.values import CONSTANT, SPECIAL, Value, Values
@@ -88,7 +87,7 @@ def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[in
 
 def _thread_users(function: Function) -> dict[str, list[tuple[int, Value]]]:
     """For `x`, each instruction that reads a plain copy of `%tid.x`, with its other argument."""
-    listing, values = function.once(Listing), function.once(Values)
+    listing, values = function.listing, function.once(Values)
     readers = function.once(Definitions).readers
     users: dict[str, list[tuple[int, Value]]] = {axis: [] for axis in "xyz"}
     for index in listing.where(lambda shape: "%tid" in shape.triggers):
@@ -123,14 +122,14 @@ def _block_strides(function: Function, axis: str = "x") -> list[int]:
 
 def counts_warps(function: Function) -> bool:
     """Whether it works out a thread's warp or lane, which a block of one warp has no need to."""
-    has_registers = not function.triggers.isdisjoint(("%warpid", "%laneid"))
+    has_registers = not function.listing.triggers.isdisjoint(("%warpid", "%laneid"))
     return has_registers or bool(function.once(_warp_axes))
 
 
 def _warp_axes(function: Function) -> set[str]:
     """The parts of `%tid` from which it first works out a warp or a lane."""
-    listing, formulas = function.once(Listing), function.module.session.once(Formulas)
-    for index in listing.computing(*_WARP_ARITHMETIC):
+    listing, formulas = function.listing, function.module.session.once(Formulas)
+    for index in computing(function, *_WARP_ARITHMETIC):
         constant = listing.operand(index, "b")
         wanted = _WARP_ARITHMETIC[formulas.main(listing.shapes[index])]
         if constant and constant.kind == "integer" and listing.integer(index, constant) in wanted:

@@ -9,7 +9,8 @@ from operator import or_
 from typing import Any, NamedTuple
 
 from ptxlint.flow.control import ControlFlow
-from ptxlint.model.launches import Dimensions, launch_of
+from ptxlint.model.launch_lookup import launch_of
+from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function
 from ptxlint.simulator.inputs import SMALLEST, Inputs, Parameters
 from ptxlint.simulator.machine import Machine
@@ -48,7 +49,7 @@ class Runner:
         self.sizes: dict[int, int] = {}  # As the first run has settled them.
         self.machines: list[Machine] = []
         self.was_refused = False  # A run was asked for when the budget was spent.
-        self._allowance = _STEPS_PER_INSTRUCTION * len(function.shapes)
+        self._allowance = _STEPS_PER_INSTRUCTION * len(function.listing.shapes)
         self.budget = _KERNEL_BUDGET + 3 * self._allowance
 
     def run(self, inputs: Inputs) -> Machine:

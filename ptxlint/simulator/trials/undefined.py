@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from math import prod
 
 from ptxlint.flow.arithmetic import COMPARISONS
-from ptxlint.flow.listing import Listing
-from ptxlint.model.launches import Dimensions, launch_of
+from ptxlint.flow.formulas import computing
+from ptxlint.model.launch_lookup import launch_of
+from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function
 from ptxlint.simulator.decoding.layout import program_of
 from ptxlint.simulator.inputs import LARGE, LOADED, SMALL_DATA, Inputs, Parameters
@@ -63,8 +64,8 @@ def _smallest_block(function: Function) -> Dimensions:
 
 def _sizes(function: Function) -> list[int]:
     """Round and ragged ones, those around what the code compares with, and then powers of two."""
-    listing = function.once(Listing)
-    bounds = [(it, listing.operand(it, "b")) for it in listing.computing(*COMPARISONS)]
+    listing = function.listing
+    bounds = [(it, listing.operand(it, "b")) for it in computing(function, *COMPARISONS)]
     constants = [listing.integer(index, it) for index, it in bounds if it and it.kind == "integer"]
     near = [it + distance for it in constants for distance in (0, 1) if it >= 0]
     return list(dict.fromkeys([RAGGED, LARGE, 0, 1, *near, *[2**it for it in range(31)]]))

@@ -34,7 +34,7 @@ class Verdict:
         self.open_keys: list[str] = []  # Those of a launch that might let its run go further.
         # What is called may differ under equal names, and so may all that lies outside the slice.
         key, cleared = None, function.module.once(_cleared)
-        if function.is_kernel and "call" not in function.triggers:
+        if function.is_kernel and "call" not in function.listing.triggers:
             most = declared_block(function, "maxntid")
             key = runner.parameters.launch, given, most, fingerprint(function)
         if key in cleared:

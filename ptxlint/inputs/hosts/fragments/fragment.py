@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import Formulas
-from ptxlint.flow.listing import Listing
 from ptxlint.inputs.hosts import CUDA_SUFFIXES, READERS
 from ptxlint.inputs.hosts.fragments.holes import Filling
 from ptxlint.inputs.hosts.fragments.placeholders import UNBOUND, Expansion
@@ -17,9 +16,9 @@ from ptxlint.inputs.hosts.templates.asm import LLVM_REGISTERS, TO_SHARED, Asm, C
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.targets import Platform
 from ptxlint.messages.suggestions import rewrite
-from ptxlint.model.instructions import Instruction
+from ptxlint.model.listing import Instruction
 from ptxlint.model.module import Function, Module
-from ptxlint.model.reader import read_fragment
+from ptxlint.model.reading.top_level import read_fragment
 from ptxlint.model.scopes import split_index
 from ptxlint.model.shapes import Session
 from ptxlint.problems import Fix, Span
@@ -152,14 +151,14 @@ class Fragment:
     def function(self) -> Function:
         return self.module.functions[0]
 
-    @property
+    @cached_property
     def instructions(self) -> list[Instruction]:
         """Those of a template that assembles; otherwise none."""
-        return self.function.instructions if self.is_sound else []
+        return list(self.function.listing) if self.is_sound else []
 
     @cached_property
     def steps(self) -> list[Step]:
-        numbers, listing = self.numbers, self.function.once(Listing)
+        numbers, listing = self.numbers, self.function.listing
         return [
             Step(
                 instruction,
@@ -200,7 +199,7 @@ class Fragment:
             formulas.plays(shape, "converts_address")
             and "to" in shape.match.written
             and any(word.startswith("shared") for word in shape.match.written)
-            for shape in self.function.distinct_shapes
+            for shape in self.function.listing.distinct_shapes
         )
 
     @property
@@ -218,12 +217,12 @@ class Fragment:
     def foreign_names(self) -> dict[str, Instruction]:
         """The names that it uses and does not declare, each with its first use."""
         names: dict[str, Instruction] = {}
-        for instruction in self.function.instructions:
+        for instruction in self.function.listing:
             attempt = instruction.match.attempt
             symbols = attempt.context.symbols.values() if attempt else ()
             if all(symbol.facts.kind != "unknown" for symbol in symbols):
                 continue
-            for word in self.function.once(Listing).words[instruction.index]:
+            for word in self.function.listing.words[instruction.index]:
                 name = word.partition(".")[0]
                 symbol = self.function.symbol(name, placed=False) if self._is_name(name) else None
                 if symbol and symbol.facts.kind == "unknown":

@@ -5,7 +5,7 @@ from functools import cached_property
 from ptxlint.inputs.hosts.templates.guards import Compilation, Guard, always
 from ptxlint.isa.tables.needs import Need, Terms
 from ptxlint.isa.targets import Platform, Target, Targets, Version, parse_version
-from ptxlint.model.instructions import Instruction
+from ptxlint.model.listing import Instruction
 from ptxlint.model.module import Build
 
 # No toolkit in use builds for less, so a lower guard is as good as this one.

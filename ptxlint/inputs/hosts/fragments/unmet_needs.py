@@ -8,7 +8,7 @@ from ptxlint.isa.catalog import unmet
 from ptxlint.isa.tables.needs import Need
 from ptxlint.isa.targets import Platform, Target, format_version
 from ptxlint.messages.wording import listing
-from ptxlint.model.instructions import Instruction
+from ptxlint.model.listing import Instruction
 from ptxlint.problems import Problem
 
 

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import TYPE_CHECKING
 
 from ptxlint.isa.symbols import Symbol
 from ptxlint.messages.suggestions import misspelt
+from ptxlint.model.body import Body
+from ptxlint.model.module import Module
 from ptxlint.model.scopes import UNKNOWN, Scope, split_index
 from ptxlint.problems import Edit, Fix, Problem, Related, Span
-
-if TYPE_CHECKING:
-    from ptxlint.model.body import Body
-    from ptxlint.model.module import Module
 
 _UNDECLARED = ("undeclared-name", "undefined-label")
 _ABOUT_LABELS = ("unknown-opcode", "undefined-label")
@@ -20,7 +17,7 @@ _MOST_ADVISED = 50
 _MOST_CANDIDATES = 500
 
 
-def advise(module: "Module", body: "Body", clashes: list[tuple[Symbol, Symbol]]) -> list[Problem]:
+def advise(module: Module, body: Body, clashes: list[tuple[Symbol, Symbol]]) -> list[Problem]:
     """The body's problems: each missing name once and with advice, and each repeated name."""
     text = module.source.text
     problems = [duplicate(module, *clash) for clash in clashes]
@@ -65,7 +62,7 @@ def _with_lost_colons(text: str, problems: list[Problem]) -> Iterator[Problem]:
             yield problem
 
 
-def duplicate(module: "Module", one: Symbol, other: Symbol) -> Problem:
+def duplicate(module: Module, one: Symbol, other: Symbol) -> Problem:
     first, second = sorted((one, other), key=lambda symbol: symbol.span)
     name = second.name if second.size is None else f"{second.name}<{second.size}>"
     line = module.line_of(first.span.start)
@@ -86,7 +83,7 @@ def duplicate(module: "Module", one: Symbol, other: Symbol) -> Problem:
 
 
 def _with_advice(
-    problem: Problem, name: str, module: "Module", scopes: list[Scope], highest: dict[str, int]
+    problem: Problem, name: str, module: Module, scopes: list[Scope], highest: dict[str, int]
 ) -> Problem:
     at = problem.span.start
     scope = next(it for it in reversed(scopes) if it.span.start <= at <= it.span.end)
@@ -99,7 +96,7 @@ def _with_advice(
 
 
 def _past_range(
-    problem: Problem, name: str, module: "Module", scope: Scope, highest: dict[str, int]
+    problem: Problem, name: str, module: Module, scope: Scope, highest: dict[str, int]
 ) -> Problem | None:
     stem, index = split_index(name)
     declared = next((it.ranges[stem] for it in scope.chain() if stem in it.ranges), None)
@@ -119,7 +116,7 @@ def _past_range(
 
 
 def _out_of_sight(
-    problem: Problem, name: str, module: "Module", scope: Scope, scopes: list[Scope]
+    problem: Problem, name: str, module: Module, scope: Scope, scopes: list[Scope]
 ) -> Problem | None:
     visible = list(scope.chain())
     for other in (*visible, *scopes):
@@ -134,7 +131,7 @@ def _out_of_sight(
     return None
 
 
-def _misspelt(problem: Problem, name: str, module: "Module", scope: Scope) -> Problem:
+def _misspelt(problem: Problem, name: str, module: Module, scope: Scope) -> Problem:
     _, index = split_index(name)
     is_label, at = problem.rule == "undefined-label", problem.span.start
     candidates = [] if is_label else list(module.isa.common.specials)

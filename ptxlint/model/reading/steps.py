@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ptxlint.model.body import Placed
 from ptxlint.model.declarations import names_in
 from ptxlint.model.pieces import PieceReader
 from ptxlint.problems import Problem, Span, record
@@ -12,13 +13,6 @@ from ptxlint.syntax.runs import Run
 NAMED_LISTS = ("branchtargets", "calltargets", "callprototype")
 # How far back a declared name is looked for. A call's sequence is shorter.
 _HOISTING_REACH = 2000
-
-
-class Placed(NamedTuple):
-    """A statement whose spans must be moved by `shift`: equal texts share one parse."""
-
-    statement: Statement
-    shift: int
 
 
 class NamedList(NamedTuple):

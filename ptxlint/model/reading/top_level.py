@@ -1,20 +1,21 @@
 """Reads what stands outside functions. Bodies wait until a check asks for them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from itertools import chain, tee
+from itertools import chain, groupby, tee
 
 from tree_sitter import Tree
 
 from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.tables.needs import TARGET_OPTIONS
 from ptxlint.isa.targets import Platform, parse_version
+from ptxlint.model.body import Placed
 from ptxlint.model.declarations import names_in
 from ptxlint.model.module import Build, Function, Module
+from ptxlint.model.reading.bodies import read_body
 from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Session
-from ptxlint.model.steps import Placed
 from ptxlint.problems import Edit, Fix, Problem, Span
 from ptxlint.syntax.nodes import Declaration, FunctionHeader, Instruction, Label
 from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
@@ -63,7 +64,8 @@ def _new_module(session: Session, outline: Outline, build: Build) -> Module:
         is_elsewhere = any(fnmatchcase(name, pattern) for pattern in build.declared_elsewhere)
         return Symbol(name, UNKNOWN, _NOWHERE) if is_elsewhere else None
 
-    module = Module(session, outline, Scope(Span(0, outline.root.end), None, undeclared), build)
+    scope = Scope(Span(0, outline.root.end), None, undeclared)
+    module = Module(session, outline, scope, build, read_body)
     module.problems += outline.problems
     return module
 
@@ -92,7 +94,7 @@ class _TopLevelReader:
         self._is_astray = False  # What came last is already reported.
 
     def read(self) -> None:
-        for item in self._module.outline.root.items:
+        for item in _with_runs_joined(self._module.outline.root.items):
             if isinstance(item, Block):
                 self._read_block(item)
                 self._header, self._is_astray = None, False
@@ -172,6 +174,12 @@ class _TopLevelReader:
 
     def _report(self, span: Span, message: str, advice: str | None = None) -> None:
         self._module.problems.append(Problem(span, message, advice, rule="syntax-error"))
+
+
+def _with_runs_joined(items: list[Piece | Block]) -> Iterator[Piece | Block]:
+    """A large file is outlined in stretches, and where those end must not change a finding."""
+    for is_run, (*group,) in groupby(items, lambda it: it.kind == "run"):
+        yield from [Piece("run", group[0].start, group[-1].end)] if is_run else group
 
 
 def _platform(module: Module) -> Platform:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from ptxlint.isa.symbols import Facts
-from ptxlint.model.instructions import unique_name
-from ptxlint.model.scopes import Scope
+from ptxlint.model.scopes import Scope, unique_name
 from ptxlint.problems import Problem
 from ptxlint.syntax.nodes import Directive, Operand
 

@@ -1,0 +1,1 @@
+"""Builds the model from an outline: first all outside the functions, then each body on demand."""
