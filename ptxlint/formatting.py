@@ -9,7 +9,7 @@ from ptxlint.inputs.files import read_file
 from ptxlint.inputs.modules import is_dump, spliced, split_modules
 from ptxlint.printer.digits import unmask
 from ptxlint.printer.errors import ParseError, UnsafeResultError
-from ptxlint.printer.module import ModulePrinter
+from ptxlint.printer.module_printer import ModulePrinter
 from ptxlint.printer.safety import check_same_content
 from ptxlint.printer.splicing import only_between
 from ptxlint.project.settings import DEFAULT_LINE_LENGTH

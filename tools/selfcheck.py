@@ -13,8 +13,8 @@ from ptxlint.isa.tables.conditions import OneOf, TableRule
 from ptxlint.isa.tables.context import SHAPE_LETTERS, TRAITS
 from ptxlint.isa.tables.descriptions import Description, type_name
 from ptxlint.isa.tables.forms import Form, Layer
-from ptxlint.isa.tables.layout import Layout
 from ptxlint.isa.tables.notation import TableError, as_list
+from ptxlint.isa.tables.operand_layouts import Layout
 from ptxlint.isa.targets import Targets
 
 KEYS = {

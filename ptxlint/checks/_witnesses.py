@@ -168,7 +168,7 @@ def _span(op: "Op", operand: str = "") -> Span:
 
 def _source_of_difference(branch: "Op") -> Iterator[Related]:
     from ptxlint.flow.uniformity import Uniformity
-    from ptxlint.flow.values import Values
+    from ptxlint.flow.value_graph import Values
 
     function = branch.function
     guard = function.once(Values).guard(branch.index)

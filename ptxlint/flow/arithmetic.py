@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any
 
 Bits = Any  # An `int`, a `bool`, or an array with one of them for each thread.
-Function = Callable[..., Bits]
+Computation = Callable[..., Bits]
 
 _WORD = 2**32 - 1
 _SIGN = -(2**63)
@@ -76,7 +76,7 @@ class Operation:
         self.kind = kind  # Of the arguments' type, as in `rules/types.toml`.
         self.is_signed = kind not in ("bits", "unsigned")
         self.is_arithmetic = name in _PRIMITIVES
-        self.function: Function = self._bound(_PRIMITIVES[name]) if self.is_arithmetic else int
+        self.function: Computation = self._bound(_PRIMITIVES[name]) if self.is_arithmetic else int
 
     def apply(self, *arguments: int) -> int:
         """Fold constants. They and the result are signed, so a true predicate is -1."""
@@ -85,7 +85,7 @@ class Operation:
             held[-1] = wrapped(arguments[-1], 1)
         return int(signed(int(self.function(*held)), self.bits))
 
-    def _bound(self, primitive: Function) -> Function:
+    def _bound(self, primitive: Computation) -> Computation:
         mask = (1 << self.bits) - 1
         if self.bits == 1:
             return lambda *arguments: primitive(self, *arguments)
@@ -190,12 +190,12 @@ def _look_up(_: Operation, a: Bits, b: Bits, c: Bits, table: int) -> Bits:
     return result
 
 
-def _comparison(test: Function) -> Function:
+def _comparison(test: Computation) -> Computation:
     return lambda typed, a, b: test(typed.rank(a), typed.rank(b))
 
 
 # Each takes its `Operation` first. The result is then cut to its width.
-_PRIMITIVES: dict[str, Function] = {
+_PRIMITIVES: dict[str, Computation] = {
     "copy": lambda _, a: a,
     "add": lambda _, a, b: a + b,
     "subtract": lambda _, a, b: a - b,

@@ -8,7 +8,7 @@ from ptxlint.flow.formulas import PURE
 from ptxlint.flow.loops import Loops
 from ptxlint.flow.numbers import Numbers
 from ptxlint.flow.ssa import Merge
-from ptxlint.flow.values import CONSTANT, SPECIAL, Value, Values
+from ptxlint.flow.value_graph import CONSTANT, SPECIAL, ValueNode, Values
 from ptxlint.model.module import Function
 
 
@@ -52,7 +52,7 @@ def fixed_exits(function: Function) -> Iterator[FixedExit]:
             yield FixedExit(flow.last(block), condition.index, False)
 
 
-def _is_never(function: Function, condition: Value, outcome: bool) -> bool:
+def _is_never(function: Function, condition: ValueNode, outcome: bool) -> bool:
     values = function.once(Values)
     while condition.operation.name == "not":
         condition, outcome = values.inputs(condition)[0], not outcome
@@ -63,13 +63,13 @@ def _is_never(function: Function, condition: Value, outcome: bool) -> bool:
     return bound.operation is CONSTANT and bound.source == 0
 
 
-def _may_stay(function: Function, condition: Value, leaves_if: bool) -> bool:
+def _may_stay(function: Function, condition: ValueNode, leaves_if: bool) -> bool:
     """A condition that always leaves is how `do { } while (0)` comes out."""
     constant = function.once(Numbers).of(condition).constant
     return constant is None or bool(constant) != leaves_if
 
 
-def _is_invariant(function: Function, condition: Value, header: int) -> bool:
+def _is_invariant(function: Function, condition: ValueNode, header: int) -> bool:
     flow, loops, values = function.once(ControlFlow), function.once(Loops), function.once(Values)
     pending, seen = [condition], {condition}
     for value in pending:

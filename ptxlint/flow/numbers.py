@@ -5,16 +5,16 @@ from functools import reduce
 from ptxlint.flow import ranges
 from ptxlint.flow.formulas import CONVERSIONS, LOAD, UNKNOWN
 from ptxlint.flow.parameters import promised_alignments
-from ptxlint.flow.ranges import ANY, LIMIT, Number, Origin, exactly, within
+from ptxlint.flow.ranges import ANY, LIMIT, Number, Pointee, exactly, within
 from ptxlint.flow.solver import Solver
-from ptxlint.flow.values import (
+from ptxlint.flow.value_graph import (
     CONSTANT,
     GUARDED,
     INITIAL,
     MERGE,
     SPECIAL,
     VARIABLE,
-    Value,
+    ValueNode,
     Values,
 )
 from ptxlint.model.module import Function
@@ -22,8 +22,8 @@ from ptxlint.model.module import Function
 _PLAIN = ("constant", "copy")
 
 
-class Numbers(Solver[Value, Number]):
-    """`of(value)` is what holds for a `Value` in every thread and on every path."""
+class Numbers(Solver[ValueNode, Number]):
+    """`of(value)` is what holds for a `ValueNode` in every thread and on every path."""
 
     def __init__(self, function: Function) -> None:
         super().__init__(ANY)
@@ -40,7 +40,7 @@ class Numbers(Solver[Value, Number]):
         """That operand's value, if it is always the same. From a register, it is signed."""
         return self.named(index, name).constant
 
-    def needs(self, node: Value) -> list[Value]:
+    def needs(self, node: ValueNode) -> list[ValueNode]:
         operation = node.operation
         if operation is MERGE or operation is GUARDED:
             inputs = self._values.inputs(node)[: 2 if operation is GUARDED else None]
@@ -49,7 +49,7 @@ class Numbers(Solver[Value, Number]):
         return self._values.inputs(node) if is_followed else []
 
     def derive(
-        self, node: Value, facts: list[Number | None], earlier: Number | None
+        self, node: ValueNode, facts: list[Number | None], earlier: Number | None
     ) -> Number | None:
         operation = node.operation
         if not facts:
@@ -64,7 +64,7 @@ class Numbers(Solver[Value, Number]):
             return ranges.apply(operation, known)
         return self._converted(node, known[0])
 
-    def _leaf(self, value: Value) -> Number:
+    def _leaf(self, value: ValueNode) -> Number:
         source = value.source
         if value.operation is CONSTANT and isinstance(source, int):
             return exactly(source)
@@ -73,19 +73,19 @@ class Numbers(Solver[Value, Number]):
             space = symbol.facts.space if symbol else ""
             # The address of a device function's parameter is that of a copy in local memory.
             is_copied = space == "param" and not self._function.is_kernel
-            return exactly(0, Origin("" if is_copied else space, False, source, value.index))
+            return exactly(0, Pointee("" if is_copied else space, False, source, value.index))
         if value.operation is LOAD and (promises := self._function.once(promised_alignments)):
             words = self._listing.words[value.index]
             return within(-LIMIT, LIMIT, max([promises.get(word, 1) for word in words]), 0)
         return within(0, LIMIT, 1, 0) if value.operation is SPECIAL else ANY
 
-    def _converted(self, value: Value, address: Number) -> Number:
+    def _converted(self, value: ValueNode, address: Number) -> Number:
         space = base_space(self._listing.shapes[value.index].match.modifiers["space"])
         is_generic = value.operation.name == "generic"
         origin = address.origin
         if origin and origin.space in (space, "") and origin.is_generic != is_generic:
-            return address._replace(origin=Origin(space, is_generic, origin.variable, value.index))
-        converted = Origin(space, is_generic, "", value.index)
+            return address._replace(origin=Pointee(space, is_generic, origin.variable, value.index))
+        converted = Pointee(space, is_generic, "", value.index)
         if origin:
             return ANY._replace(origin=converted)
         return within(-LIMIT, LIMIT, address.stride, address.residue, converted)
@@ -99,9 +99,9 @@ class Addresses(Numbers):
 
     def __init__(self, function: Function) -> None:
         super().__init__(function)
-        self._anything = Value(UNKNOWN, 0, 0, [])
+        self._anything = ValueNode(UNKNOWN, 0, 0, [])
 
-    def needs(self, node: Value) -> list[Value]:
+    def needs(self, node: ValueNode) -> list[ValueNode]:
         inputs = super().needs(node)
         if node.operation.name not in ("multiply", "shift_left"):
             return inputs

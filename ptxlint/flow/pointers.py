@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ptxlint.flow.formulas import CONVERSIONS, LOAD
 from ptxlint.flow.solver import Solver
-from ptxlint.flow.values import CONSTANT, GUARDED, MERGE, SPECIAL, Value, Values
+from ptxlint.flow.value_graph import CONSTANT, GUARDED, MERGE, SPECIAL, ValueNode, Values
 from ptxlint.model.module import Function
 
 NUMBER, NARROW, POINTER = range(3)  # Only constants; nothing wider than 32 bits; anything else.
@@ -16,13 +16,13 @@ class Width(NamedTuple):
     cause: int = 0  # An instruction that gives a narrow value.
 
 
-class Widths(Solver[Value, Width]):
+class Widths(Solver[ValueNode, Width]):
     def __init__(self, function: Function) -> None:
         super().__init__(Width(POINTER))
         self._function = function
         self._values = function.once(Values)
 
-    def needs(self, node: Value) -> list[Value]:
+    def needs(self, node: ValueNode) -> list[ValueNode]:
         operation = node.operation
         if operation.name == "shift_left":
             amount = self._values.inputs(node)[1]
@@ -33,7 +33,9 @@ class Widths(Solver[Value, Width]):
         )
         return self._values.inputs(node)[: None if operation is MERGE else 2] if is_followed else []
 
-    def derive(self, node: Value, facts: list[Width | None], earlier: Width | None) -> Width | None:
+    def derive(
+        self, node: ValueNode, facts: list[Width | None], earlier: Width | None
+    ) -> Width | None:
         if facts:
             return max(filter(None, facts), default=None)
         if node.operation is CONSTANT:

@@ -10,7 +10,7 @@ LIMIT = 2**63
 _FINEST = 2**32  # No alignment beyond this matters.
 
 
-class Origin(NamedTuple):
+class Pointee(NamedTuple):
     """What an address points into."""
 
     space: str  # Without any `::cta`; empty if it is not known.
@@ -26,7 +26,7 @@ class Number(NamedTuple):
     high: int
     stride: int  # A power of two; 0 if the value is known.
     residue: int
-    origin: Origin | None = None
+    origin: Pointee | None = None
 
     @property
     def constant(self) -> int | None:
@@ -36,11 +36,11 @@ class Number(NamedTuple):
 ANY = Number(-LIMIT, LIMIT, 1, 0)
 
 
-def exactly(number: int, origin: Origin | None = None) -> Number:
+def exactly(number: int, origin: Pointee | None = None) -> Number:
     return Number(number, number, 0, number, origin)
 
 
-def within(low: int, high: int, stride: int, residue: int, origin: Origin | None = None) -> Number:
+def within(low: int, high: int, stride: int, residue: int, origin: Pointee | None = None) -> Number:
     if low == high:
         return exactly(low, origin)
     stride = gcd(stride, _FINEST)

@@ -4,35 +4,35 @@ from abc import ABC, abstractmethod
 from heapq import heappop, heappush
 from typing import Generic, TypeVar
 
-Node = TypeVar("Node")
+Vertex = TypeVar("Vertex")
 Fact = TypeVar("Fact")
 # A node whose fact changes more often than this gets the unknown fact, so the cost is linear.
 _MOST_CHANGES = 8
 
 
-class Solver(ABC, Generic[Node, Fact]):
+class Solver(ABC, Generic[Vertex, Fact]):
     def __init__(self, unknown: Fact) -> None:
         self._unknown = unknown
-        self._facts: dict[Node, Fact | None] = {}
+        self._facts: dict[Vertex, Fact | None] = {}
 
     @abstractmethod
-    def needs(self, node: Node) -> list[Node]:
+    def needs(self, node: Vertex) -> list[Vertex]:
         """The nodes whose facts decide this one's."""
 
     @abstractmethod
-    def derive(self, node: Node, facts: list[Fact | None], earlier: Fact | None) -> Fact | None:
+    def derive(self, node: Vertex, facts: list[Fact | None], earlier: Fact | None) -> Fact | None:
         """A node's fact from those that it needs. In a cycle, None means "nothing yet"."""
 
-    def of(self, node: Node) -> Fact:
+    def of(self, node: Vertex) -> Fact:
         if node not in self._facts:
             self._solve(node)
         return self._facts[node] or self._unknown
 
-    def _solve(self, root: Node) -> None:
+    def _solve(self, root: Vertex) -> None:
         facts = self._facts
-        finished: list[tuple[Node, list[Node]]] = []
+        finished: list[tuple[Vertex, list[Vertex]]] = []
         unsettled = []
-        pending: list[tuple[Node, list[Node] | None]] = [(root, None)]
+        pending: list[tuple[Vertex, list[Vertex] | None]] = [(root, None)]
         while pending:
             node, needed = pending.pop()
             if needed is None:
@@ -52,10 +52,10 @@ class Solver(ABC, Generic[Node, Fact]):
         if unsettled:
             self._settle(finished, unsettled)
 
-    def _settle(self, nodes: list[tuple[Node, list[Node]]], queue: list[int]) -> None:
+    def _settle(self, nodes: list[tuple[Vertex, list[Vertex]]], queue: list[int]) -> None:
         """Go round the cycles, the earliest first, until nothing changes."""
         facts = self._facts
-        users: dict[Node, list[int]] = {}
+        users: dict[Vertex, list[int]] = {}
         for number, (_, needed) in enumerate(nodes):
             for it in needed:
                 users.setdefault(it, []).append(number)

@@ -7,7 +7,7 @@ from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import CONVERSIONS, UNKNOWN
 from ptxlint.flow.numbers import Numbers
 from ptxlint.flow.solver import Solver
-from ptxlint.flow.values import CONSTANT, GUARDED, INITIAL, MERGE, SPECIAL, Value, Values
+from ptxlint.flow.value_graph import CONSTANT, GUARDED, INITIAL, MERGE, SPECIAL, ValueNode, Values
 from ptxlint.model.module import Function
 
 
@@ -20,18 +20,18 @@ _COUNTING = ("%tid.x", "%laneid")
 _KEEPING = ("copy", "convert", "low24", *CONVERSIONS)
 
 
-class Uniformity(Solver[Value, Stride]):
+class Uniformity(Solver[ValueNode, Stride]):
     def __init__(self, function: Function) -> None:
         super().__init__(VARYING)
         self._function = function
         self._values = function.once(Values)
 
-    def needs(self, node: Value) -> list[Value]:
+    def needs(self, node: ValueNode) -> list[ValueNode]:
         inputs = [] if node.operation is UNKNOWN else self._values.inputs(node)
         return [it for it in inputs if it.operation is not INITIAL]
 
     def derive(
-        self, node: Value, facts: list[Stride | None], earlier: Stride | None
+        self, node: ValueNode, facts: list[Stride | None], earlier: Stride | None
     ) -> Stride | None:
         operation, known = node.operation, {it for it in facts if it}
         if operation is SPECIAL:
@@ -73,7 +73,7 @@ class Uniformity(Solver[Value, Stride]):
                 return False
         return True
 
-    def source_of_difference(self, value: Value) -> Value | None:
+    def source_of_difference(self, value: ValueNode) -> ValueNode | None:
         """The special register or the atomic from which a difference between threads comes."""
         pending, seen = [value], {value}
         for node in pending:
@@ -84,7 +84,7 @@ class Uniformity(Solver[Value, Stride]):
             seen.update(inputs)
         return None
 
-    def _is_bound(self, side: Value) -> bool:
+    def _is_bound(self, side: ValueNode) -> bool:
         return side.operation not in (CONSTANT, GUARDED) and self.of(side) != VARYING
 
     def _differs(self, name: str) -> bool:

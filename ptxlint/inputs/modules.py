@@ -22,7 +22,7 @@ NO_PTX = (
 )
 
 
-class Entry(NamedTuple):
+class FatbinEntry(NamedTuple):
     """A fatbin holds the code of one source file: an entry for each target and kind."""
 
     kind: str  # `ptx`, `elf` for a cubin, or `nvvm` for link-time optimization.
@@ -36,8 +36,8 @@ class ModuleText(NamedTuple):
     data: bytes
     first_line: Line
     start: int = 0  # Its offset in the whole text.
-    entry: Entry | None = None  # What a dump says of it,
-    fatbin: tuple[Entry, ...] = ()  # and of all that its fatbin holds.
+    entry: FatbinEntry | None = None  # What a dump says of it,
+    fatbin: tuple[FatbinEntry, ...] = ()  # and of all that its fatbin holds.
     binary: str = ""  # The path of the one that holds it, if any.
     is_host: bool = False  # It is a whole file of another language, whose `#` lines are its own.
 
@@ -126,16 +126,16 @@ def _before_interlude(dump: bytes, start: int, end: int) -> int:
     return end
 
 
-def _entry(heading: re.Match[bytes]) -> Entry:
+def _entry(heading: re.Match[bytes]) -> FatbinEntry:
     fields = dict(re.findall(r"(\w+) = (.*)", heading[2].decode("utf-8", "replace")))
     target, source = (fields.get(key, "").strip() for key in ("arch", "identifier"))
     is_relocatable = "--compile-only" in fields.get("ptxasOptions", "")
-    return Entry(heading[1].decode(), target, source, is_relocatable)
+    return FatbinEntry(heading[1].decode(), target, source, is_relocatable)
 
 
-def _fatbins(entries: list[Entry]) -> list[tuple[Entry, ...]]:
+def _fatbins(entries: list[FatbinEntry]) -> list[tuple[FatbinEntry, ...]]:
     """A dump does not mark where one ends, but none has two sources or the same entry twice."""
-    fatbins: list[tuple[Entry, ...]] = []
+    fatbins: list[tuple[FatbinEntry, ...]] = []
     for it in entries:
         if fatbins and it.source == fatbins[-1][0].source and it not in fatbins[-1]:
             fatbins[-1] += (it,)

@@ -15,7 +15,7 @@ from ptxlint.isa.tables.specials import Special
 from ptxlint.isa.tables.types import Type
 from ptxlint.isa.targets import Platform, Targets
 from ptxlint.problems import Problem, Span
-from ptxlint.syntax.nodes import Instruction, Operand
+from ptxlint.syntax.nodes import InstructionNode, Operand
 
 if TYPE_CHECKING:
     from ptxlint.isa.explain.explainer import Explainer
@@ -61,7 +61,7 @@ class Isa:
     def need(self, text: str, subject: str) -> Need:
         return Need(self.common.terms(text), subject)
 
-    def match(self, instruction: Instruction, names: Names) -> Match:
+    def match(self, instruction: InstructionNode, names: Names) -> Match:
         symbols: dict[str, Symbol] = {}
         undeclared: list[Operand] = []
         guard, operands = instruction.guard, instruction.operands
@@ -80,7 +80,9 @@ class Isa:
         return Explainer(self.tables, self.readings)
 
 
-def unmet(needs: Iterable[Need], platform: Platform, place: Instruction | Span) -> Problem | None:
+def unmet(
+    needs: Iterable[Need], platform: Platform, place: InstructionNode | Span
+) -> Problem | None:
     """One problem for all the needs that the platform does not meet."""
     failed = [need for need in needs if not need.met(platform)]
     if not failed:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from ptxlint.inputs.modules import Entry
+from ptxlint.inputs.modules import FatbinEntry
 from ptxlint.isa.targets import Targets
 from ptxlint.messages.suggestions import suggestion
 from ptxlint.model.module import Build
@@ -45,7 +45,7 @@ class BuildSettings:
         return self._default._replace(arches=arches, cuda=cuda, launches=launches)
 
     def left_to(
-        self, entry: Entry, fatbin: Iterable[Entry], arches: Iterable[str]
+        self, entry: FatbinEntry, fatbin: Iterable[FatbinEntry], arches: Iterable[str]
     ) -> tuple[str, ...]:
         """The GPUs that an entry answers for: not those that only others of its fatbin serve."""
         return tuple(
@@ -54,7 +54,7 @@ class BuildSettings:
             if self._serves(entry, arch) or not any(self._serves(it, arch) for it in fatbin)
         )
 
-    def _serves(self, entry: Entry, arch: str) -> bool:
+    def _serves(self, entry: FatbinEntry, arch: str) -> bool:
         """PTX is compiled for later GPUs too, but a cubin runs only on its own generation."""
         own, gpu = self._targets.get(entry.target), self._targets.get(arch)
         if not (own and gpu and own.runs_on(gpu)):

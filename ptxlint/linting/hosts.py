@@ -6,11 +6,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ptxlint.inputs.hosts import READERS
+from ptxlint.inputs.hosts.fragments.arch_needs import build_problems
 from ptxlint.inputs.hosts.fragments.fragment import Fragment, HostFile
 from ptxlint.inputs.hosts.fragments.reach import Builds, Reach
 from ptxlint.inputs.hosts.fragments.rewording import in_host_terms, with_fitting_fix, with_plain_fix
 from ptxlint.inputs.hosts.fragments.triage import Survey, gap
-from ptxlint.inputs.hosts.fragments.unmet_needs import build_problems
 from ptxlint.inputs.hosts.strings import Strings, is_module
 from ptxlint.inputs.hosts.templates.asm import Extraction, HostCode
 from ptxlint.inputs.hosts.templates.grammars import Grammar

@@ -12,7 +12,7 @@ from ptxlint.inputs.line_markers import LineMap
 from ptxlint.linting.excerpts import Excerpts
 from ptxlint.messages.demangling import readable
 from ptxlint.model.module import Module
-from ptxlint.model.origins import Frame, Origins
+from ptxlint.model.origins import Origins, SourceFrame
 from ptxlint.problems import CALLED_FROM, Fix, Problem, Related, Severity, Span, record
 from ptxlint.syntax.source import Source, decoded
 
@@ -102,7 +102,7 @@ class Locator:
         return Repair(_shortened(fix.title), fix.safe, tuple(edits))
 
 
-def _origin(origins: Origins, problem: Problem, frames: list[Frame]) -> Origin | None:
+def _origin(origins: Origins, problem: Problem, frames: list[SourceFrame]) -> Origin | None:
     """With no frame of the user's at hand, the kernel's own file is the best guess at theirs."""
     if frames:
         return Origin(frames[0].file.path, *frames[0][1:])
@@ -111,7 +111,7 @@ def _origin(origins: Origins, problem: Problem, frames: list[Frame]) -> Origin |
     return loc and Origin(_shortened(origins.paths[loc.file]), loc.line, loc.column)
 
 
-def _source_place(frame: Frame) -> Place:
+def _source_place(frame: SourceFrame) -> Place:
     """A `.loc` has no end, so this runs from the word at its column to the end of the line."""
     file, line, column = frame
     start, end = file.source.line_span(line)

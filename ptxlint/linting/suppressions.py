@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ptxlint.checks.registry import ALL, Registry
-from ptxlint.checks.suppression.comments import INVALID_SUPPRESSION, UNUSED_SUPPRESSION
+from ptxlint.checks.suppression.ignore_comments import INVALID_SUPPRESSION, UNUSED_SUPPRESSION
 from ptxlint.model.module import Module
 from ptxlint.model.origins import Origins
 from ptxlint.model.source_files import SourceFile, blanked

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ptxlint.model.scopes import Scope, unique_name
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem
-from ptxlint.syntax import nodes
+from ptxlint.syntax.nodes import InstructionNode, Statement
 from ptxlint.syntax.runs import Run
 
 _WORDS = attrgetter("words")
@@ -15,7 +15,7 @@ _WORDS = attrgetter("words")
 class Placed(NamedTuple):
     """A statement whose spans must be moved by `shift`: equal texts share one parse."""
 
-    statement: nodes.Statement
+    statement: Statement
     shift: int
 
 
@@ -63,7 +63,7 @@ class Body:
         self.problems: list[Problem] = []
 
 
-def _words_of(statement: nodes.Instruction) -> list[str]:
+def _words_of(statement: InstructionNode) -> list[str]:
     """The words of an instruction that was parsed alone, each constant expression being one."""
     words = {}
     for operand in [*statement.operands, *([statement.guard] if statement.guard else [])]:

@@ -13,8 +13,7 @@ from ptxlint.isa.matching.match import Binding
 from ptxlint.model.body import Segment
 from ptxlint.model.shapes import Shape, number_at, registers_of
 from ptxlint.problems import Span
-from ptxlint.syntax import nodes
-from ptxlint.syntax.nodes import Operand
+from ptxlint.syntax.nodes import InstructionNode, Operand
 from ptxlint.syntax.parser import Parser
 
 
@@ -118,14 +117,14 @@ class Listing:
             return self.shapes[index].statement.span
         return segment.run.instruction_spans[index - segment.first]
 
-    def syntax(self, index: int) -> nodes.Instruction:
+    def syntax(self, index: int) -> InstructionNode:
         """An instruction's own parse, with true spans. This is slow, so use it for findings."""
         run, shape = self._segment(index).run, self.shapes[index]
         if run is None or shape.words is None:
             return shape.statement
         span = self.span(index)
         statements, _ = self._parser.parse_statements(run.text_of(span), span.start)
-        assert isinstance(statements[0], nodes.Instruction)
+        assert isinstance(statements[0], InstructionNode)
         return statements[0]
 
     def _segment(self, index: int) -> Segment:
@@ -169,11 +168,11 @@ class Instruction:
         return self.listing.span(self.index)
 
     @property
-    def syntax(self) -> nodes.Instruction:
+    def syntax(self) -> InstructionNode:
         return self.listing.syntax(self.index)
 
 
-def _operand_span(syntax: nodes.Instruction, operand: Operand) -> Span:
+def _operand_span(syntax: InstructionNode, operand: Operand) -> Span:
     words = [leaf.word for leaf in operand.leaves()]
     pending = [*syntax.operands, *([syntax.guard] if syntax.guard else [])]
     while pending:

@@ -36,7 +36,7 @@ class Loc(NamedTuple):
     column: int
 
 
-class Frame(NamedTuple):
+class SourceFrame(NamedTuple):
     """A place in the user's own code."""
 
     file: SourceFile
@@ -96,7 +96,7 @@ class Origins:
                 locs += islice(marks[count - 1].chain(), _MOST_FRAMES)
         return [it for it in locs if it.line and it.file in self.paths]
 
-    def frames(self, span: Span, calls: Sequence[Span] = ()) -> list[Frame]:
+    def frames(self, span: Span, calls: Sequence[Span] = ()) -> list[SourceFrame]:
         """The user's part of `chain`. Compilers give a variable no line, so it has none."""
         source = self._module.source
         line = source.line_span(source.line_of(span.start))
@@ -104,19 +104,19 @@ class Origins:
         is_variable = variable and span.start < variable.end()
         return [] if is_variable else self._own(self.chain(span, calls))
 
-    def frames_of(self, problem: Problem) -> list[Frame]:
+    def frames_of(self, problem: Problem) -> list[SourceFrame]:
         """What belongs to no line of a function belongs to the function."""
         return self.frames(problem.span, problem.calls) or self.head(problem.span)
 
-    def head(self, span: Span) -> list[Frame]:
+    def head(self, span: Span) -> list[SourceFrame]:
         """The line that defines the function around a place, if that is in the user's code."""
         marks = self._read(self._function_at(span.start)) if self.paths else ()
         return self._own([it.loc for it in islice(marks, 1)])
 
-    def _own(self, locs: list[Loc]) -> list[Frame]:
+    def _own(self, locs: list[Loc]) -> list[SourceFrame]:
         files = [self.source(it.file) for it in locs]
         return [
-            Frame(file, *file.outside_asm(it.line, it.column))
+            SourceFrame(file, *file.outside_asm(it.line, it.column))
             for it, file in zip(locs, files, strict=True)
             if file and file.has_line(it.line)
         ]

@@ -20,9 +20,8 @@ from ptxlint.model.codes import NUMBER_STARTS, UNDECLARED, Codebook, Codes
 from ptxlint.model.directives import Directives
 from ptxlint.model.scopes import UNKNOWN
 from ptxlint.project.workers import Workers
-from ptxlint.syntax import nodes
 from ptxlint.syntax.constants import float_literal
-from ptxlint.syntax.nodes import Operand
+from ptxlint.syntax.nodes import InstructionNode, Operand
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.runs import Run, Spans, words_of
 
@@ -35,7 +34,7 @@ class Shape:
 
     __slots__ = ("match", "registers", "statement", "triggers", "words")
 
-    def __init__(self, statement: nodes.Instruction, match: Match, words: list[str] | None) -> None:
+    def __init__(self, statement: InstructionNode, match: Match, words: list[str] | None) -> None:
         self.statement = statement
         self.match = match
         self.words = words  # None if it stands only for itself.
@@ -44,7 +43,7 @@ class Shape:
         self.registers: tuple[tuple[Operand, ...], tuple[Operand, ...]] | None = None
 
 
-def _triggers(statement: nodes.Instruction, match: Match) -> set[str]:
+def _triggers(statement: InstructionNode, match: Match) -> set[str]:
     """Its opcode, effects and special registers; and `guarded-global` for `@p ld.global`."""
     triggers = {match.opcode, *match.effects}
     for symbol in match.attempt.context.symbols.values() if match.attempt else ():
@@ -127,13 +126,11 @@ class Session(Analysable):
 
     def _match(self, text: str, codes: Codes) -> Shape | None:
         parsed = self.parser.parse_strictly(text + ";", 0)
-        if not parsed or parsed[1] or not isinstance(statement := parsed[0][0], nodes.Instruction):
+        if not parsed or parsed[1] or not isinstance(statement := parsed[0][0], InstructionNode):
             return None
         return self.new_shape(statement, self.isa.match(statement, codes.names), words_of(text))
 
-    def new_shape(
-        self, statement: nodes.Instruction, match: Match, words: list[str] | None
-    ) -> Shape:
+    def new_shape(self, statement: InstructionNode, match: Match, words: list[str] | None) -> Shape:
         shape = Shape(statement, match, words)
         self.triggers |= shape.triggers
         return shape

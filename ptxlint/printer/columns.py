@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from ptxlint.printer.document import MNEMONIC_WIDTH, PADDING
+from ptxlint.printer.elements import MNEMONIC_WIDTH, PADDING
 
 _LEAST_GAP = 2
 _MOST_SPREAD = 40  # One very long line must not push its neighbours' comments out of sight.

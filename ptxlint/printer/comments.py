@@ -2,7 +2,7 @@
 
 import re
 
-from ptxlint.printer.document import PADDING
+from ptxlint.printer.elements import PADDING
 
 SPACE = " \t\r\n\f\v"  # `str.strip` would also take some bytes of UTF-8 characters.
 STRING = r'"[^"\n]*+"'

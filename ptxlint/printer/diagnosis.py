@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ptxlint.printer.macros import Macros
+from ptxlint.printer.macros import MacroPatterns
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.outline import Outline
 from ptxlint.syntax.parser import Parser
@@ -26,7 +26,7 @@ def first_problem(parser: Parser, source: Source, bad: Span) -> Problem:
 
 
 def _problems(parser: Parser, source: Source, bad: Span) -> Iterator[Problem]:
-    macros = Macros(parser, source.text)
+    macros = MacroPatterns(parser, source.text)
     outline = Outline(source, parser.outline_tree(source.data).root_node.children)
     if macros.are_used and not has_open_comment(source.text[bad.start : bad.end]):
         yield from macros.problems(source.text, bad)

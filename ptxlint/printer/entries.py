@@ -8,7 +8,7 @@ only a few thousand distinct ones.
 import re
 
 from ptxlint.printer.comments import COMMENT, SPACE, STRING, TRIVIA
-from ptxlint.printer.macros import PARENTHESES, Macros
+from ptxlint.printer.macros import PARENTHESES, MacroPatterns
 from ptxlint.printer.memo import Memo
 from ptxlint.printer.raw_sections import EMPTY_SECTION
 
@@ -56,7 +56,7 @@ def line_ends_for(space: str) -> str:
     return "\n\n" if space.count("\n") > 1 else "\n"
 
 
-def cut(text: str, macros: Macros, *, joins_data: bool) -> list[Entry]:
+def cut(text: str, macros: MacroPatterns, *, joins_data: bool) -> list[Entry]:
     """With `joins_data`, several lines of debug data are one entry."""
     entry = rf"""\s*+(?:
         [@a-z][\w!]*+[.%]{_TO_SEMICOLON}  # Most instructions; the last line takes the rest.

@@ -16,7 +16,7 @@ _NEIGHBOURHOOD = 200  # Characters around a macro in which its neighbouring toke
 PARENTHESES = r"\((?:[^();]|\((?:[^();]|\([^();]*+\))*\))*\)"  # Nested up to three deep.
 
 
-class Macros:
+class MacroPatterns:
     """The macros of one file, as patterns. A file that is not preprocessed has none."""
 
     def __init__(self, parser: Parser, text: str) -> None:

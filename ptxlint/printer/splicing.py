@@ -3,7 +3,7 @@
 import re
 
 from ptxlint.printer.comments import SPACE, SWITCH
-from ptxlint.printer.document import PADDING
+from ptxlint.printer.elements import PADDING
 from ptxlint.syntax.trivia import comments
 
 _WITHOUT_SPACE = str.maketrans("", "", SPACE + PADDING)

@@ -1,16 +1,16 @@
 """Chooses where the lines of one statement end."""
 
 from ptxlint.printer.comments import tidy
-from ptxlint.printer.document import (
+from ptxlint.printer.elements import (
     ITEM,
     LINE,
     MNEMONIC_WIDTH,
     PADDING,
+    Element,
+    FilledText,
     Gap,
-    Group,
-    Part,
+    Phrase,
     Remark,
-    Values,
 )
 
 _ROW_LENGTHS = (16, 8, 4)
@@ -24,7 +24,7 @@ def one_line(flat: str, indent: int, line_length: int) -> str | None:
     return None if indent + len(flat) > line_length or "\n" in flat else " " * indent + flat
 
 
-def wrapped(statement: Group, indent: int, line_length: int) -> str:
+def wrapped(statement: Phrase, indent: int, line_length: int) -> str:
     """A statement that may not stand on one line."""
     writer = _Writer(indent, line_length)
     writer.write_broken(statement, 0)
@@ -43,7 +43,7 @@ class _Writer:
     def text(self) -> str:
         return "\n".join([*self._lines, self._line])
 
-    def write_broken(self, group: Group, tail: int) -> None:
+    def write_broken(self, group: Phrase, tail: int) -> None:
         parts, outer = group.parts, self._indent
         inner = len(self._line) if group.indent is None else outer + group.indent
         if ITEM in parts and "\n" not in group.flat:
@@ -54,14 +54,14 @@ class _Writer:
             elif isinstance(part, Gap):
                 indent = outer if part.breaks == "out" else inner
                 self._write_gap(part, indent, _reach(parts, after, tail))
-            elif isinstance(part, Group):
+            elif isinstance(part, Phrase):
                 self._write_group(part, _reach(parts, after, tail))
-            elif isinstance(part, Values):
+            elif isinstance(part, FilledText):
                 self._write_values(part.flat, inner)
             else:
                 self._write_remark(part, inner)
 
-    def _write_group(self, group: Group, tail: int) -> None:
+    def _write_group(self, group: Phrase, tail: int) -> None:
         if len(self._line) + len(group.flat) + tail > self._limit or "\n" in group.flat:
             self.write_broken(group, tail)
         else:
@@ -108,7 +108,7 @@ class _Writer:
         self._line = " " * indent
 
 
-def _in_even_rows(parts: list[Part], room: int, tail: int) -> list[Part] | None:
+def _in_even_rows(parts: list[Element], room: int, tail: int) -> list[Element] | None:
     """A list in the longest rows that fit. An initializer has a gap at each end; they stay."""
     ends = [part for part in (parts[0], parts[-1]) if isinstance(part, Gap)]
     items = "".join(map(_with_item_ends, parts)).split("\n")
@@ -119,22 +119,22 @@ def _in_even_rows(parts: list[Part], room: int, tail: int) -> list[Part] | None:
     return None
 
 
-def _with_item_ends(part: Part) -> str:
-    if part is ITEM or isinstance(part, Values):
+def _with_item_ends(part: Element) -> str:
+    if part is ITEM or isinstance(part, FilledText):
         return part.flat.replace(" ", "\n")
     return part if isinstance(part, str) else part.flat
 
 
-def _reach(parts: list[Part], start: int, tail: int) -> int:
+def _reach(parts: list[Element], start: int, tail: int) -> int:
     """The width from `start` up to the next place where a line may end."""
     width = 0
     for index in range(start, len(parts)):
         part = parts[index]
         if isinstance(part, str):
             width += len(part)
-        elif isinstance(part, Values):
+        elif isinstance(part, FilledText):
             return width + len(part.flat.partition(" ")[0])
-        elif isinstance(part, Group):
+        elif isinstance(part, Phrase):
             first_line, line_end, _ = part.flat.partition("\n")
             width += len(first_line)
             if line_end:

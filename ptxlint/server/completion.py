@@ -10,7 +10,7 @@ from ptxlint.model.scopes import Scope
 from ptxlint.problems import Span
 from ptxlint.server.buffer import Buffer
 from ptxlint.server.hover import declaration_of
-from ptxlint.server.names import NameIndex
+from ptxlint.server.name_index import NameIndex
 from ptxlint.syntax.trivia import blank_comments
 
 # Text that is being typed does not parse, so these read what stands before the cursor.
@@ -20,7 +20,7 @@ _NAME = re.compile(r"(?<![.\w$%])(?:[a-zA-Z_$%][\w$]*)?\Z", re.ASCII)
 _UNFINISHED = re.compile(r"[,(\[]\s*\{?\s*[\w$%]*\Z|[\w$%][ \t]+\{[\w$%]*\Z", re.ASCII)
 _LOOK_BACK = 400
 
-Candidate = tuple[str, CompletionItemKind, str | None]  # Its text, its kind and a detail.
+Proposal = tuple[str, CompletionItemKind, str | None]  # Its text, its kind and a detail.
 
 
 def completions(names: NameIndex, buffer: Buffer, offset: int) -> list[CompletionItem]:
@@ -45,7 +45,7 @@ def completions(names: NameIndex, buffer: Buffer, offset: int) -> list[Completio
     ]
 
 
-def _candidates(names: NameIndex, before: str, offset: int) -> tuple[str, list[Candidate]]:
+def _candidates(names: NameIndex, before: str, offset: int) -> tuple[str, list[Proposal]]:
     """The part of a word that is typed already, and what could stand in its place."""
     module = names.module
     mnemonic = None if _UNFINISHED.search(before) else _MNEMONIC.search(before)
@@ -61,7 +61,7 @@ def _candidates(names: NameIndex, before: str, offset: int) -> tuple[str, list[C
     return "", []
 
 
-def _names(names: NameIndex, scope: Scope, offset: int) -> Iterator[Candidate]:
+def _names(names: NameIndex, scope: Scope, offset: int) -> Iterator[Proposal]:
     written = [name for outer in scope.chain() for name in (*outer.names, *outer.labels)]
     for name in (*written, *names.module.isa.common.specials):
         symbol = scope.lookup(name, offset, placed=False)

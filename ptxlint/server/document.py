@@ -17,7 +17,7 @@ from ptxlint.problems import Edit, Span
 from ptxlint.project.settings import LANGUAGES
 from ptxlint.server.buffer import Buffer, BufferSource
 from ptxlint.server.incremental import IncrementalChecker
-from ptxlint.server.names import NameIndex
+from ptxlint.server.name_index import NameIndex
 from ptxlint.server.project import Profile, Project
 from ptxlint.syntax.source import Source, decoded
 

@@ -12,10 +12,10 @@ from ptxlint.server import renaming, tokens
 from ptxlint.server.completion import completions
 from ptxlint.server.diagnostics import code_actions
 from ptxlint.server.document import Document
+from ptxlint.server.document_symbols import document_symbols
+from ptxlint.server.format_edits import layout_edits
 from ptxlint.server.hover import hover
-from ptxlint.server.layout import layout_edits
-from ptxlint.server.names import Mention
-from ptxlint.server.symbols import document_symbols
+from ptxlint.server.name_index import Mention
 
 # A client asks for all the tokens after each edit. Past this it gets only those that it shows.
 MOST_HIGHLIGHTED_BYTES = 128 * 1024

@@ -7,7 +7,7 @@ from ptxlint.isa.help.texts import describe_word, operand_help
 from ptxlint.isa.symbols import Symbol
 from ptxlint.model.listing import Instruction
 from ptxlint.problems import Span
-from ptxlint.server.names import NameIndex
+from ptxlint.server.name_index import NameIndex
 
 
 def hover(names: NameIndex, offset: int) -> tuple[str, Span] | None:

@@ -2,7 +2,7 @@
 
 from ptxlint.model.scopes import split_index
 from ptxlint.problems import Edit, Span
-from ptxlint.server.names import Mention, NameIndex
+from ptxlint.server.name_index import Mention, NameIndex
 from ptxlint.syntax.nodes import Label
 
 

@@ -9,7 +9,7 @@ from ptxlint.isa.symbols import Facts
 from ptxlint.problems import Span
 from ptxlint.resources import resource_path
 from ptxlint.server.buffer import Buffer
-from ptxlint.server.names import NameIndex
+from ptxlint.server.name_index import NameIndex
 from ptxlint.syntax.outline import Piece
 from ptxlint.syntax.parser import Parser
 

@@ -1,6 +1,6 @@
 """The registers with which a run enters a function."""
 
-from ptxlint.flow.accesses import measure
+from ptxlint.flow.memory_accesses import measure
 from ptxlint.simulator.inputs import GLOBAL_MEMORY, special_value
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.local import PARAMETER_STRIDE, PARAMETERS, LocalLayout

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ptxlint.flow.accesses import Variable
+from ptxlint.flow.memory_accesses import Variable
 from ptxlint.model.analysable import Analysable
 from ptxlint.simulator.clocks import Clocks
 from ptxlint.simulator.inputs import SMALLEST, Inputs, Parameters

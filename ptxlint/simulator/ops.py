@@ -14,7 +14,7 @@ from ptxlint.simulator.values import UNSET, Value
 from ptxlint.syntax.nodes import Operand
 
 
-class Source(NamedTuple):
+class Argument(NamedTuple):
     slot: int
     offset: int = 0
     is_negated: bool = False
@@ -30,7 +30,7 @@ class RegisterFile:
         self.slots: dict[object, int] = {}
         self.initial: list[Value] = []
         self.symbols: list[tuple[int, str, Facts]] = []  # Slots that each run fills in.
-        self._sources: dict[tuple[object, int], Source] = {}
+        self._sources: dict[tuple[object, int], Argument] = {}
 
     def slot(self, key: object, value: Value = UNSET) -> int:
         slot = self.slots.get(key)
@@ -39,15 +39,15 @@ class RegisterFile:
             self.initial.append(value)
         return slot
 
-    def formal(self, name: str) -> Source:
+    def formal(self, name: str) -> Argument:
         """A parameter or a result of the function."""
         symbol = self._function.symbol(name, placed=False)
         if symbol is None or symbol.facts.kind != "variable":
-            return Source(self.slot(name))
+            return Argument(self.slot(name))
         self.symbols.append((self.slot(name), name, symbol.facts))
-        return Source(self.slot(name), is_variable=True)
+        return Argument(self.slot(name), is_variable=True)
 
-    def source(self, index: int, leaf: Operand | int | str, bits: int = 64) -> Source:
+    def source(self, index: int, leaf: Operand | int | str, bits: int = 64) -> Argument:
         """Where to read a part of an instruction's operand, a constant or a temporary."""
         if not isinstance(leaf, Operand):
             key: tuple[object, int] = (leaf,), bits
@@ -59,12 +59,12 @@ class RegisterFile:
             self._sources[key] = self._source(index, leaf, bits)
         return self._sources[key]
 
-    def _source(self, index: int, leaf: Operand | int | str, bits: int) -> Source:
+    def _source(self, index: int, leaf: Operand | int | str, bits: int) -> Argument:
         if isinstance(leaf, str):
-            return Source(self.slot(leaf))
+            return Argument(self.slot(leaf))
         if isinstance(leaf, int):
             constant = wrapped(leaf, bits)
-            return Source(self.slot((constant, bits == 1), (constant, 0)))
+            return Argument(self.slot((constant, bits == 1), (constant, 0)))
         shape, words = self._listing.shapes[index], self._listing.words[index]
         if leaf.kind == "integer" or leaf.kind == "float":
             number = number_at(shape, words, leaf.word, leaf.value)
@@ -77,7 +77,7 @@ class RegisterFile:
         if facts.kind != "register" and name not in self.slots:
             self.symbols.append((self.slot(name), name, facts))
         offset = self._listing.integer(index, leaf) if leaf.has_offset else 0
-        return Source(self.slot(name), offset, leaf.sign == "!", facts.kind == "variable")
+        return Argument(self.slot(name), offset, leaf.sign == "!", facts.kind == "variable")
 
 
 def _float_bits(number: float, bits: int) -> int:

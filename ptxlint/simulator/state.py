@@ -5,7 +5,7 @@ from itertools import compress, count
 from operator import is_not
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ptxlint.simulator.ops import Op, Source
+from ptxlint.simulator.ops import Argument, Op
 from ptxlint.simulator.values import DATA, UNSET, Lanes, Value, blend
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ptxlint.simulator.program import Program
 
 Key = tuple[int, ...]  # Where a group stands: the step of each call, and then its own.
-Words = dict[int, Value]  # Local memory, by the address of each four bytes.
+LocalWords = dict[int, Value]  # Local memory, by the address of each four bytes.
 
 
 class Frame(NamedTuple):
@@ -29,7 +29,7 @@ class Guess(NamedTuple):
 
     end: Key
     regs: list[Value]  # As they were at the branch.
-    words: Words
+    words: LocalWords
 
 
 class Group:
@@ -58,14 +58,14 @@ class Group:
         self.lanes = lanes
         self.program = program
         self.regs = regs
-        self.words: Words = {}
+        self.words: LocalWords = {}
         self.stack: tuple[Frame, ...] = ()
         self.path: Key = ()  # The steps of the calls in `stack`.
         self.guess: Guess | None = None
         self.is_tentative = False
         self.is_guarded = False  # `lanes` are, for one step, those whose guard holds.
 
-    def read(self, source: Source) -> Value:
+    def read(self, source: Argument) -> Value:
         value = self.regs[source.slot]
         if source.offset:
             return value[0] + source.offset, value[1]

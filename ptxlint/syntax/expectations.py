@@ -18,14 +18,14 @@ _NUMBER_FORMS = (
 )
 
 
-class Stop(NamedTuple):
+class ParseStop(NamedTuple):
     """Where the parser had no move, and the kinds of node that it could have taken."""
 
     offset: int
     expected: frozenset[str]
 
 
-def explain(code: str, base: int, stop: Stop, parses: Callable[[str], object]) -> Problem:
+def explain(code: str, base: int, stop: ParseStop, parses: Callable[[str], object]) -> Problem:
     """`code` is one statement without comments, at offset `base` of its file."""
     token = _TOKEN.match(code, stop.offset)
     before = code[: stop.offset].rstrip()
@@ -66,7 +66,7 @@ def _bad_word(token: re.Match[str], span: Span) -> Problem | None:
 
 
 def _bad_start(
-    token: re.Match[str], span: Span, stop: Stop, parses: Callable[[str], object]
+    token: re.Match[str], span: Span, stop: ParseStop, parses: Callable[[str], object]
 ) -> Problem | None:
     text, rest = token[0], token.string[token.end() :]
     if text == ";":
@@ -93,7 +93,7 @@ def _open_bracket(before: str) -> str:
     return opened[-1] if opened else ""
 
 
-def _expectation(before: str, stop: Stop) -> str:
+def _expectation(before: str, stop: ParseStop) -> str:
     expected = stop.expected
     if not before:
         return "an instruction, a label or a declaration"

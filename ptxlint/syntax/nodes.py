@@ -49,7 +49,7 @@ class Word(NamedTuple):
     span: Span  # It covers a leading dot.
 
 
-class Instruction(NamedTuple):
+class InstructionNode(NamedTuple):
     span: Span  # From the guard to the `;`.
     guard: Operand | None
     opcode: Word
@@ -123,4 +123,4 @@ class FunctionHeader:
         self.has_semicolon = has_semicolon
 
 
-Statement = Instruction | Label | Directive | Declaration | FunctionHeader
+Statement = InstructionNode | Label | Directive | Declaration | FunctionHeader

@@ -8,7 +8,7 @@ import tree_sitter
 
 from ptxlint.messages.suggestions import missing_semicolon
 from ptxlint.problems import Problem, Span
-from ptxlint.syntax.expectations import Stop, explain
+from ptxlint.syntax.expectations import ParseStop, explain
 from ptxlint.syntax.nodes import FunctionHeader, Statement
 from ptxlint.syntax.statements import StatementParser
 from ptxlint.syntax.trivia import blank_comments
@@ -74,7 +74,7 @@ class Recovery:
     def _parses(self, code: str) -> bool:
         return not self._parser.tree(code).root_node.has_error
 
-    def _stop_in(self, code: str) -> Stop:
+    def _stop_in(self, code: str) -> ParseStop:
         """A compiler's bug repeats one mistake, with other registers and numbers."""
         alike = _NUMBERED.sub(lambda found: found[1] + "1" * len(found[2]), code)
         return self._first_stop(alike)
@@ -112,7 +112,7 @@ def _boundaries(code: str) -> Iterator[int]:
     yield len(code)
 
 
-def _first_stop(parser: StatementParser, code: str) -> Stop:
+def _first_stop(parser: StatementParser, code: str) -> ParseStop:
     """Where the parser first has no move, and what it could have taken there.
 
     A tree's ERROR nodes show how the parser recovered, not where it failed; its log shows that.
@@ -132,4 +132,4 @@ def _first_stop(parser: StatementParser, code: str) -> Stop:
     offset = sum(len(line) + 1 for line in code.split("\n")[:row]) + column
     lookahead = parser.language.lookahead_iterator(state)
     expected = frozenset(lookahead.names() if lookahead else ())
-    return Stop(len(code) - len(code[offset:].lstrip(_SPACE)), expected)
+    return ParseStop(len(code) - len(code[offset:].lstrip(_SPACE)), expected)

@@ -9,7 +9,7 @@ from ptxlint.syntax.nodes import (
     Declarator,
     Directive,
     FunctionHeader,
-    Instruction,
+    InstructionNode,
     Label,
     Operand,
     Statement,
@@ -68,7 +68,7 @@ class _StatementReader(OperandReader):
             return Directive(span, name, ())
         return self._directive(node)
 
-    def _instruction(self, node: Node) -> Instruction:
+    def _instruction(self, node: Node) -> InstructionNode:
         self.words = 0
         children = named_parts(node)
         guard = self._guard(children.pop(0)) if children[0].type == "guard" else None
@@ -88,7 +88,7 @@ class _StatementReader(OperandReader):
         if opcode.text == "call":
             operands = self._with_argument_lists(operands)
         span = self.span(node)
-        return Instruction(span, guard, opcode, tuple(modifiers), tuple(operands), joined)
+        return InstructionNode(span, guard, opcode, tuple(modifiers), tuple(operands), joined)
 
     def _guard(self, node: Node) -> Operand:
         _at, *negation, name = parts(node)

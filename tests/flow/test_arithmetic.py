@@ -10,7 +10,7 @@ from sources import read
 from ptxlint.flow.arithmetic import Operation, signed, wrapped
 from ptxlint.flow.numbers import Numbers
 from ptxlint.flow.uniformity import Uniformity
-from ptxlint.flow.values import Values
+from ptxlint.flow.value_graph import Values
 from ptxlint.isa.catalog import Isa
 from ptxlint.resources import load_table
 

@@ -9,7 +9,7 @@ import pytest
 
 from ptxlint import format_path
 from ptxlint.formatting import ParseError, UnsafeResultError
-from ptxlint.printer.module import ModulePrinter
+from ptxlint.printer.module_printer import ModulePrinter
 from ptxlint.printer.safety import check_same_content
 from ptxlint.project.writing import write_safely
 

@@ -9,7 +9,7 @@ from ptxlint.isa.matching.attempt import Attempt
 from ptxlint.isa.matching.reading import Reading
 from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.tables.descriptions import CALL_PARTS, Spec
-from ptxlint.isa.tables.layout import Layout, OperandPlace
+from ptxlint.isa.tables.operand_layouts import Layout, OperandPlace
 from ptxlint.isa.tables.types import Type
 from ptxlint.syntax.nodes import Operand
 from tools.differential import statements

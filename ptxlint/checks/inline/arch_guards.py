@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import Rule, rule
+from ptxlint.inputs.hosts.fragments.arch_needs import requirement
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
-from ptxlint.inputs.hosts.fragments.unmet_needs import requirement
 from ptxlint.isa.targets import Target
 from ptxlint.problems import Problem
 

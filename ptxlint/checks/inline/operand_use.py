@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ptxlint.checks.rule import rule
 from ptxlint.inputs.hosts.fragments.dataflow import reaching
-from ptxlint.inputs.hosts.fragments.fragment import Fragment, Step
+from ptxlint.inputs.hosts.fragments.fragment import AsmStep, Fragment
 from ptxlint.inputs.hosts.templates.asm import LLVM_REGISTERS
 from ptxlint.problems import Fix, Problem, Related
 
@@ -98,7 +98,7 @@ def _has_value(fragment: Fragment, number: int) -> bool:
     return bool(value and test and test(value))
 
 
-def _may_start_afresh(fragment: Fragment, step: Step) -> bool:
+def _may_start_afresh(fragment: Fragment, step: AsmStep) -> bool:
     """Whether an accumulator goes unread, as that of `wgmma` does where its scale is 0.
 
     A constant that we do not know may well be 0, and so may a predicate that is set from one.
@@ -132,7 +132,7 @@ def _sure_writes(fragment: Fragment) -> list[set[int]]:
 
 
 def _needs_old_value(
-    fragment: Fragment, step: Step, numbers: list[int], what: str, use: int
+    fragment: Fragment, step: AsmStep, numbers: list[int], what: str, use: int
 ) -> Problem:
     operands = fragment.asm.operands
     better = {it: operands[it].constraint._replace(direction="inout") for it in numbers}
@@ -196,12 +196,12 @@ class _Write(NamedTuple):
     guard: tuple[str, str] | None
 
 
-def _guard(step: Step) -> tuple[str, str] | None:
+def _guard(step: AsmStep) -> tuple[str, str] | None:
     guard = step.instruction.guard
     return (guard.sign, guard.name) if guard else None
 
 
-def _copied(fragment: Fragment, step: Step) -> int | None:
+def _copied(fragment: Fragment, step: AsmStep) -> int | None:
     """The operand whose value is all that an instruction computes."""
     instruction = step.instruction
     if not fragment.is_copy(instruction):
@@ -210,15 +210,15 @@ def _copied(fragment: Fragment, step: Step) -> int | None:
     return None if source.sign or source.value else fragment.numbers.get(source.name)
 
 
-def _clashes(fragment: Fragment) -> dict[int, tuple[Step, int]]:
+def _clashes(fragment: Fragment) -> dict[int, tuple[AsmStep, int]]:
     """For each output that is written too early: the first later read of an input."""
     late = {it for it in fragment.outputs if not fragment.asm.operands[it].constraint.is_early}
 
-    def after(step: Step, before: set[_Write]) -> set[_Write]:
+    def after(step: AsmStep, before: set[_Write]) -> set[_Write]:
         source = _copied(fragment, step) if step.writes else None
         return before | {_Write(it, source, _guard(step)) for it in step.writes if it in late}
 
-    clashes: dict[int, tuple[Step, int]] = {}
+    clashes: dict[int, tuple[AsmStep, int]] = {}
     for step, before in zip(fragment.steps, reaching(fragment, set(), after), strict=False):
         inputs = [it for it in step.reads if fragment.asm.operands[it].constraint.direction == "in"]
         guard = _guard(step)
@@ -285,7 +285,7 @@ def _has_dummy_output(fragment: Fragment) -> bool:
     return any(not it.writes or it.match.effects for it in fragment.instructions)
 
 
-def _only_computes(step: Step) -> bool:
+def _only_computes(step: AsmStep) -> bool:
     instruction = step.instruction
     is_local = bool(instruction.writes) and all("@" in name for name in instruction.writes)
     return is_local and not instruction.match.effects

@@ -1,14 +1,25 @@
-"""Names of the module: repeated declarations, definitions and aliases."""
+"""Names that are declared twice, or declared and never defined, and aliases."""
 
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import HEADER, rule
+from ptxlint.checks.rule import HEADER, Rule, rule
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.messages.wording import counted
 from ptxlint.model.declarations import declared_symbols
 from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Operand
+
+duplicate_name = Rule(
+    "duplicate-name",
+    "error",
+    """A name or a label is declared twice in one scope.
+
+    A function's parameters and its outermost block are one scope. An inner block may hide a name.
+    """,
+    bad="SKIP:\nmov.u32 %r1, 0;\nSKIP:",
+    good="{ SKIP: }\nmov.u32 %r1, 0;\n{ SKIP: }",
+)
 
 
 def _linkage(statement: Declaration | FunctionHeader) -> str:

@@ -5,14 +5,20 @@ from math import gcd
 from typing import TYPE_CHECKING
 
 from ptxlint.checks._witnesses import witnessed
-from ptxlint.checks.memory._pointers import declaration, name_of, other_than, place, traced_accesses
+from ptxlint.checks.memory._accesses_of_interest import (
+    declaration,
+    name_of,
+    other_than,
+    place,
+    traced_accesses,
+)
 from ptxlint.checks.rule import Rule, rule
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape, facts_of
 from ptxlint.problems import Problem, Related
 
 if TYPE_CHECKING:
-    from ptxlint.flow.accesses import Access, Variable
+    from ptxlint.flow.memory_accesses import MemoryAccess, Variable
 
 _EXAMPLE = """
     .shared .align {} .b8 tile[64];
@@ -83,7 +89,7 @@ def _displaceable(function: Function) -> Iterator[Problem]:
 
 
 def _shared_variables(function: Function) -> set["Variable"]:
-    from ptxlint.flow.accesses import measure
+    from ptxlint.flow.memory_accesses import measure
 
     def places(shape: Shape) -> list[int]:
         leaves = [leaf for operand in shape.statement.operands for leaf in operand.leaves()]
@@ -114,11 +120,11 @@ UNDERALIGNED_VARIABLE = Rule(
 )
 
 
-def _named(access: "Access") -> str:
+def _named(access: "MemoryAccess") -> str:
     return f"{access.size}-byte access" if access.binding.bytes else "end of a bulk copy"
 
 
-def _misalignment(access: "Access", unit: int) -> tuple[str, int] | None:
+def _misalignment(access: "MemoryAccess", unit: int) -> tuple[str, int] | None:
     """For whom, and by how much, an address is past a multiple of `unit`."""
     stride, residue = access.number.stride, access.number.residue + access.offset
     if stride % unit == 0:
@@ -126,15 +132,15 @@ def _misalignment(access: "Access", unit: int) -> tuple[str, int] | None:
     return ("at best, ", residue % stride) if residue % stride else None
 
 
-def _contradictions(function: Function, accesses: list["Access"]) -> Iterator[Problem]:
+def _contradictions(function: Function, accesses: list["MemoryAccess"]) -> Iterator[Problem]:
     """Whatever a pointer's alignment is, it cannot suit two accesses an odd distance apart."""
     if len(accesses) < 2:
         return
-    from ptxlint.flow.accesses import Accesses
     from ptxlint.flow.control import ControlFlow
+    from ptxlint.flow.memory_accesses import Accesses
 
     blamed = set()
-    widest: dict[object, tuple[Access, int]] = {}
+    widest: dict[object, tuple[MemoryAccess, int]] = {}
     for access in accesses:
         pointer, offset = function.once(Accesses).pointer_and_offset(access)
         earlier, earlier_offset = widest.get(pointer, (access, offset))
@@ -157,7 +163,7 @@ def _contradictions(function: Function, accesses: list["Access"]) -> Iterator[Pr
             widest[pointer] = access, offset
 
 
-def _short_pitches(function: Function, accesses: list["Access"]) -> Iterator[Problem]:
+def _short_pitches(function: Function, accesses: list["MemoryAccess"]) -> Iterator[Problem]:
     """Nor can it suit two threads an odd distance apart."""
     from ptxlint.flow.uniformity import Uniformity
 
@@ -177,10 +183,10 @@ def _short_pitches(function: Function, accesses: list["Access"]) -> Iterator[Pro
             )
 
 
-def _has_short_terms(function: Function, access: "Access") -> bool:
+def _has_short_terms(function: Function, access: "MemoryAccess") -> bool:
     """Whether, besides its pointer, an address sums terms that may not keep its alignment."""
     from ptxlint.flow.numbers import Addresses
-    from ptxlint.flow.values import Values
+    from ptxlint.flow.value_graph import Values
 
     addresses, values = function.once(Addresses), function.once(Values)
     terms, short = [access.base], 0

@@ -4,13 +4,19 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ptxlint.checks._witnesses import witnessed
-from ptxlint.checks.memory._pointers import declaration, name_of, other_than, place, traced_accesses
+from ptxlint.checks.memory._accesses_of_interest import (
+    declaration,
+    name_of,
+    other_than,
+    place,
+    traced_accesses,
+)
 from ptxlint.checks.rule import rule
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem
 
 if TYPE_CHECKING:
-    from ptxlint.flow.accesses import Access
+    from ptxlint.flow.memory_accesses import MemoryAccess
 
 _FIXED = """
     .shared .u32 values[32];
@@ -61,7 +67,7 @@ def loop_out_of_bounds(function: Function) -> list[Problem]:
     return other_than({it.variable for it, *_ in function.once(_strays)}, found) if found else []
 
 
-def _strays(function: Function) -> list[tuple["Access", str, int]]:
+def _strays(function: Function) -> list[tuple["MemoryAccess", str, int]]:
     """The accesses that are always outside.
 
     Unrolling leaves copies that never run. So one that only some threads may run counts only if
@@ -81,13 +87,13 @@ def _strays(function: Function) -> list[tuple["Access", str, int]]:
     return strays + [it for it in doubtful if it[0].variable not in blamed]
 
 
-def _last_offset(access: "Access") -> int | None:
+def _last_offset(access: "MemoryAccess") -> int | None:
     """The greatest offset at which the access fits."""
     size = access.variable.size if access.variable else None
     return size - access.size if size and access.size else None
 
 
-def _stray_offset(access: "Access") -> tuple[str, int] | None:
+def _stray_offset(access: "MemoryAccess") -> tuple[str, int] | None:
     """When the access is outside its variable, and its offset then."""
     last, number = _last_offset(access), access.number
     assert last is not None
@@ -97,7 +103,7 @@ def _stray_offset(access: "Access") -> tuple[str, int] | None:
     return None
 
 
-def _problem(function: Function, access: "Access", when: str, offset: int) -> Problem:
+def _problem(function: Function, access: "MemoryAccess", when: str, offset: int) -> Problem:
     variable, width, name = access.variable, access.size, name_of(access)
     last = _last_offset(access)
     assert variable is not None and last is not None

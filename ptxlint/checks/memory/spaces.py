@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ptxlint.checks.memory._pointers import place, traced_accesses
+from ptxlint.checks.memory._accesses_of_interest import place, traced_accesses
 from ptxlint.checks.rule import rule
 from ptxlint.flow.formulas import CONVERSIONS, playing, plays
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
 if TYPE_CHECKING:
-    from ptxlint.flow.ranges import Origin
-    from ptxlint.flow.values import Value
+    from ptxlint.flow.ranges import Pointee
+    from ptxlint.flow.value_graph import ValueNode
 
 _CHOICES = ("merge", "guarded", "select")
 _GENERIC_LOAD = """
@@ -75,7 +75,7 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
     """
     listing = function.listing
     from ptxlint.flow.numbers import Addresses, base_space
-    from ptxlint.flow.values import Values
+    from ptxlint.flow.value_graph import Values
 
     values, numbers = function.once(Values), function.once(Addresses)
     for index in playing(function, "converts_address"):
@@ -103,19 +103,19 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
         yield Problem(span, message, help, related=_source(function, origin))
 
 
-def _is_harmless(source: "Value | None", space: str) -> bool:
+def _is_harmless(source: "ValueNode | None", space: str) -> bool:
     """Global addresses are generic ones, so to convert one twice is a slip only if done at once."""
     return space == "global" and (source is None or source.operation.name not in CONVERSIONS)
 
 
-def _origins_by_path(function: Function, index: int, pointer: "Value") -> list["Origin"]:
+def _origins_by_path(function: Function, index: int, pointer: "ValueNode") -> list["Pointee"]:
     """What an operand points into, on each path to its instruction."""
     if pointer.operation.name not in _CHOICES:
         return []
     from ptxlint.flow.control import ControlFlow
     from ptxlint.flow.numbers import Addresses
     from ptxlint.flow.ssa import Merge
-    from ptxlint.flow.values import Values
+    from ptxlint.flow.value_graph import Values
 
     numbers, source = function.once(Addresses), pointer.source
     # A later condition may sort the paths out again.
@@ -128,7 +128,7 @@ def _origins_by_path(function: Function, index: int, pointer: "Value") -> list["
     return [origin for origin in origins if origin]
 
 
-def _suits(function: Function, origin: "Origin", space: str) -> bool:
+def _suits(function: Function, origin: "Pointee", space: str) -> bool:
     """Whether an address is one of this state space, or generic if none is named."""
     if not origin.space or (origin.space == "global" and not space):
         return True
@@ -138,7 +138,7 @@ def _suits(function: Function, origin: "Origin", space: str) -> bool:
     return is_alike and not _is_elsewhere(function, origin, space)
 
 
-def _is_elsewhere(function: Function, origin: "Origin", space: str) -> bool:
+def _is_elsewhere(function: Function, origin: "Pointee", space: str) -> bool:
     # Code that asks which space it has may hold a path for each.
     return origin.space not in (space, "") and not function.once(_asks_for_space)
 
@@ -151,13 +151,13 @@ def _kind(space: str) -> str:
     return f"a `.{space}` address" if space else "a generic address"
 
 
-def _described(origin: "Origin") -> str:
+def _described(origin: "Pointee") -> str:
     return (
         f"a generic address of {origin.space} memory" if origin.is_generic else _kind(origin.space)
     )
 
 
-def _advice(origin: "Origin", space: str) -> str:
+def _advice(origin: "Pointee", space: str) -> str:
     if not space:
         return f"add `.{origin.space}` to the instruction, or convert with `cvta.{origin.space}`"
     if origin.space == space:
@@ -165,6 +165,6 @@ def _advice(origin: "Origin", space: str) -> str:
     return f"the memory is `.{origin.space}`, and no conversion makes it `.{space}`"
 
 
-def _source(function: Function, origin: "Origin") -> tuple[Related]:
+def _source(function: Function, origin: "Pointee") -> tuple[Related]:
     span = function.listing.span(origin.cause)
     return (Related(span, f"this gives {_described(origin)}"),)

@@ -2,7 +2,7 @@
 
 import re
 
-from ptxlint.inputs.hosts.templates.asm import Asm, Constraint, Extraction, HostCode, Operand
+from ptxlint.inputs.hosts.templates.asm import Asm, AsmOperand, Constraint, Extraction, HostCode
 from ptxlint.inputs.hosts.templates.mapped_text import HOLE, NUMBER, MappedText, literal
 from ptxlint.problems import Edit, Fix, Span
 
@@ -48,7 +48,7 @@ def bind(asm: Asm, constraints: MappedText) -> None:
             asm.has_all_operands = False
             break
         if not written.startswith("~"):
-            asm.operands.append(Operand(Constraint.parse(written), span, written=written))
+            asm.operands.append(AsmOperand(Constraint.parse(written), span, written=written))
         elif written not in ("~{memory}", "~{cc}"):
             asm.clobbers.append((written, span))
     asm.output_count = sum("=" in (it.written or "") for it in asm.operands)

@@ -1,11 +1,11 @@
 """Picking the form that the writer most likely meant, when the mnemonic spells several."""
 
 from ptxlint.isa.explain.case import Case
-from ptxlint.isa.explain.operand_lists import wrong_shapes
+from ptxlint.isa.explain.operand_counts import wrong_shapes
 from ptxlint.isa.matching.attempt import Attempt
 from ptxlint.isa.matching.reading import Reading
 from ptxlint.isa.tables.conditions import Presence, TableRule
-from ptxlint.isa.tables.layout import Layout
+from ptxlint.isa.tables.operand_layouts import Layout
 from ptxlint.problems import Span
 from ptxlint.syntax.nodes import Operand
 

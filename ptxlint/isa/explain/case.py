@@ -10,7 +10,7 @@ from ptxlint.isa.tables.forms import Form
 from ptxlint.isa.tables.spelling import Words
 from ptxlint.messages.wording import all_names
 from ptxlint.problems import Related, Span
-from ptxlint.syntax.nodes import Instruction, Operand
+from ptxlint.syntax.nodes import InstructionNode, Operand
 
 _LONGEST_MNEMONIC = 36
 _SYMBOL_NOUNS = {
@@ -35,7 +35,7 @@ _OPERAND_NOUNS = {
 
 
 class Case(NamedTuple):
-    instruction: Instruction
+    instruction: InstructionNode
     names: Names
     symbols: Mapping[str, Symbol]
 

@@ -10,8 +10,8 @@ from ptxlint.isa.explain.misfits.bad_operand import BadOperand
 from ptxlint.isa.explain.misfits.causes import MESSAGES
 from ptxlint.isa.explain.mnemonics.misspelling import Misspelling
 from ptxlint.isa.explain.mnemonics.modifiers import explain_misspelling
-from ptxlint.isa.explain.mnemonics.repairs import Repair, find_repairs
-from ptxlint.isa.explain.operand_lists import explain_count, explain_shape
+from ptxlint.isa.explain.mnemonics.repairs import Respelling, find_repairs
+from ptxlint.isa.explain.operand_counts import explain_count, explain_shape
 from ptxlint.isa.explain.phrases import clauses, respell, similar
 from ptxlint.isa.explain.terms import TermWords
 from ptxlint.isa.matching.attempt import Attempt
@@ -26,19 +26,19 @@ from ptxlint.isa.tables.loading import Tables
 from ptxlint.isa.tables.spelling import MOST_MODIFIERS, Words
 from ptxlint.messages.suggestions import rewrite
 from ptxlint.problems import Problem, Span
-from ptxlint.syntax.nodes import Instruction, Operand
+from ptxlint.syntax.nodes import InstructionNode, Operand
 
 
 class Explainer:
     def __init__(self, tables: Tables, readings: Readings) -> None:
         self._tables = tables
         self._readings = readings
-        self._repairs: dict[tuple[str, Words], list[Repair]] = {}
+        self._repairs: dict[tuple[str, Words], list[Respelling]] = {}
         self._similar_opcodes: dict[str, list[str]] = {}
 
     def explain(
         self,
-        instruction: Instruction,
+        instruction: InstructionNode,
         match: Match,
         names: Names,
         symbols: Mapping[str, Symbol],

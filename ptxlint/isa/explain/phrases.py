@@ -8,7 +8,7 @@ from ptxlint.isa.tables.spelling import Words
 from ptxlint.messages.suggestions import rewrite
 from ptxlint.messages.wording import listing
 from ptxlint.problems import Fix
-from ptxlint.syntax.nodes import Instruction
+from ptxlint.syntax.nodes import InstructionNode
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 
@@ -44,5 +44,5 @@ def clauses(*texts: str | None) -> str:
     return "; ".join(filter(None, texts))
 
 
-def respell(instruction: Instruction, words: Words, safe: bool = False) -> Fix:
+def respell(instruction: InstructionNode, words: Words, safe: bool = False) -> Fix:
     return rewrite(instruction.mnemonic_span, mnemonic(instruction.opcode.text, words), safe)

@@ -5,13 +5,13 @@ from ptxlint.isa.tables.needs import Need, Removal, TargetChoice, has_option
 from ptxlint.isa.targets import Platform, Target, Version, format_version, parse_version
 from ptxlint.messages.wording import series
 from ptxlint.problems import Fix, Problem, Span
-from ptxlint.syntax.nodes import Instruction
+from ptxlint.syntax.nodes import InstructionNode
 
 # Nobody would go back to a version before this to save a modifier, so messages leave those out.
 _OLDEST_IN_USE = parse_version("6.0")
 
 
-def explain_needs(failed: list[Need], platform: Platform, place: Instruction | Span) -> Problem:
+def explain_needs(failed: list[Need], platform: Platform, place: InstructionNode | Span) -> Problem:
     """Report the most demanding need, since meeting it often meets the others."""
     target, fix = platform.target, None
     newest = max(failed, key=lambda need: need.least_version(target))
@@ -30,7 +30,7 @@ def explain_needs(failed: list[Need], platform: Platform, place: Instruction | S
     elif removals := [it for it in failed[0].terms.removals if it.applies(platform)]:
         need, rule = failed[0], "missing-modifier" if removals[0].lacking else "wrong-target"
         message, help = _removed(need, removals[0], platform), ""
-        if removals[0].lacking == ["aligned"] and isinstance(place, Instruction):
+        if removals[0].lacking == ["aligned"] and isinstance(place, InstructionNode):
             fix = _with_aligned(place)
     else:
         need, rule = failed[0], "wrong-target"
@@ -39,7 +39,7 @@ def explain_needs(failed: list[Need], platform: Platform, place: Instruction | S
     return Problem(_span(need, place), message, help or None, fix, rule=rule)
 
 
-def _with_aligned(instruction: Instruction) -> Fix | None:
+def _with_aligned(instruction: InstructionNode) -> Fix | None:
     """It qualifies `.sync`. Other modifiers that came to be needed change operands or results."""
     words = [modifier.text for modifier in instruction.modifiers]
     if "sync" not in words:
@@ -48,7 +48,7 @@ def _with_aligned(instruction: Instruction) -> Fix | None:
     return respell(instruction, tuple(words), safe=True)
 
 
-def _span(need: Need, place: Instruction | Span) -> Span:
+def _span(need: Need, place: InstructionNode | Span) -> Span:
     if isinstance(place, Span):
         return place
     spans = [modifier.span for modifier in place.modifiers if modifier.text == need.modifier]

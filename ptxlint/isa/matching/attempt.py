@@ -9,7 +9,7 @@ from ptxlint.isa.matching.reading import Reading
 from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.tables.conditions import Presence, TableRule
 from ptxlint.isa.tables.descriptions import Spec
-from ptxlint.isa.tables.layout import Layout
+from ptxlint.isa.tables.operand_layouts import Layout
 from ptxlint.syntax.nodes import Operand
 
 

@@ -14,7 +14,7 @@ def fit_operand(spec: Spec, operand: Operand, context: Context) -> Misfit | None
     kind = operand.kind
     is_unknown = kind == "name" and context.symbols[operand.name].facts.kind == "unknown"
     if not spec.types and not spec.flags.isdisjoint(CALL_PARTS):
-        from ptxlint.isa.matching.calls import fit_call_part
+        from ptxlint.isa.matching.call_parts import fit_call_part
 
         return fit_call_part(spec, operand, context)
     if is_unknown or kind == "invalid":

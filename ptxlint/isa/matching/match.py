@@ -10,7 +10,7 @@ from ptxlint.isa.symbols import Facts, Names, Symbol
 from ptxlint.isa.tables.forms import Form
 from ptxlint.isa.tables.needs import Need
 from ptxlint.problems import Problem
-from ptxlint.syntax.nodes import Instruction, Operand
+from ptxlint.syntax.nodes import InstructionNode, Operand
 
 
 class Binding(NamedTuple):
@@ -29,7 +29,7 @@ class Match:
     """The verdict on an instruction, whatever the file's `.version` and `.target` are."""
 
     def __init__(
-        self, instruction: Instruction, attempt: Attempt | None, depends_on_values: bool = False
+        self, instruction: InstructionNode, attempt: Attempt | None, depends_on_values: bool = False
     ) -> None:
         self.opcode = instruction.opcode.text
         self.attempt = attempt
@@ -100,7 +100,7 @@ def resolve_names(
 
 
 def first_fit(
-    instruction: Instruction, readings: list[Reading], symbols: Mapping[str, Symbol]
+    instruction: InstructionNode, readings: list[Reading], symbols: Mapping[str, Symbol]
 ) -> Match:
     read_values = False
     for reading in readings:

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from functools import cached_property
 
-from ptxlint.isa.tables.arithmetic import Expression
+from ptxlint.isa.tables.calculations import Expression
 from ptxlint.isa.tables.context import Context
 from ptxlint.isa.tables.notation import TableError
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 
-from ptxlint.isa.tables.arithmetic import Expression
+from ptxlint.isa.tables.calculations import Expression
 from ptxlint.isa.tables.context import SHAPE_LETTERS, Context
 from ptxlint.isa.tables.notation import TableError
 from ptxlint.isa.tables.types import Type

@@ -7,8 +7,8 @@ from typing import Any
 from ptxlint.isa.tables.common import Common
 from ptxlint.isa.tables.conditions import Condition, TableRule
 from ptxlint.isa.tables.descriptions import Description
-from ptxlint.isa.tables.layout import Layout, parse_layouts
 from ptxlint.isa.tables.notation import TableError, as_list, as_words, expand_series
+from ptxlint.isa.tables.operand_layouts import Layout, parse_layouts
 from ptxlint.isa.tables.spelling import Part, Spelling, Words, split_parts
 
 Layer = dict[str, Any]

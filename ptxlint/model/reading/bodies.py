@@ -17,8 +17,14 @@ from ptxlint.model.reading.steps import NAMED_LISTS, NamedList, Steps
 from ptxlint.model.scopes import LABEL, UNKNOWN, Scope, name_in, unique_name
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Span
-from ptxlint.syntax import nodes
-from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Label, Word
+from ptxlint.syntax.nodes import (
+    Declaration,
+    Directive,
+    FunctionHeader,
+    InstructionNode,
+    Label,
+    Word,
+)
 from ptxlint.syntax.outline import Block
 from ptxlint.syntax.runs import Run
 from ptxlint.syntax.trivia import blank_comments
@@ -118,7 +124,7 @@ class _BodyReader:
             self._body.statements.append(placed)
             for symbol in self._module.symbols_of(statement):
                 self._declare(scope, symbol.shifted(shift))
-        elif isinstance(statement, nodes.Instruction):
+        elif isinstance(statement, InstructionNode):
             self._add_segment(scope, [self._match(statement, scope)], None)
         elif isinstance(statement, Label):
             name = unique_name(scope, statement.name.text, statement.span.start)
@@ -201,9 +207,9 @@ class _BodyReader:
         statements, problems = self._session.parser.parse_statements(text, span.start)
         before = len(self._problems)
         self._problems += problems
-        shapes = [self._match(it, scope) for it in statements if isinstance(it, nodes.Instruction)]
+        shapes = [self._match(it, scope) for it in statements if isinstance(it, InstructionNode)]
         if not shapes:
-            blank = nodes.Instruction(span, None, Word("", span), (), (), 0)
+            blank = InstructionNode(span, None, Word("", span), (), (), 0)
             return Shape(blank, Match(blank, None), None)
         self._repeats.remember(key, shapes[0], self._problems[before:])
         return shapes[0]
@@ -214,7 +220,7 @@ class _BodyReader:
 
         return RepeatedFaults(self._text, self._problems)
 
-    def _match(self, statement: nodes.Instruction, scope: Scope) -> Shape:
+    def _match(self, statement: InstructionNode, scope: Scope) -> Shape:
         at = statement.span.start
         names = Names(lambda name: scope.lookup(name, at), self._module.line_of)
         match = self._session.isa.match(statement, names)
@@ -227,7 +233,7 @@ class _BodyReader:
             self._problems.append(problem)
         return self._session.new_shape(statement, match, None)
 
-    def _unterminated_end(self, statement: nodes.Instruction, scope: Scope) -> int | None:
+    def _unterminated_end(self, statement: InstructionNode, scope: Scope) -> int | None:
         """`ret` without its `;` parses as one instruction with the statement on the next line."""
         end = (statement.opcode, *statement.modifiers)[statement.joined].span.end
         rest = self._text[end : statement.span.end]
@@ -237,5 +243,5 @@ class _BodyReader:
         if following and isinstance(following[0], Declaration):
             self._excuse(scope, names_in(rest), statement.span)
             return end
-        is_instruction = following and isinstance(following[0], nodes.Instruction)
+        is_instruction = following and isinstance(following[0], InstructionNode)
         return end if is_instruction and names_in(rest)[0] in self._session.opcodes else None

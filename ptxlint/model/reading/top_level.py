@@ -17,7 +17,7 @@ from ptxlint.model.reading.bodies import read_body
 from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Session
 from ptxlint.problems import Edit, Fix, Problem, Span
-from ptxlint.syntax.nodes import Declaration, FunctionHeader, Instruction, Label
+from ptxlint.syntax.nodes import Declaration, FunctionHeader, InstructionNode, Label
 from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
 from ptxlint.syntax.source import Source
 
@@ -117,7 +117,7 @@ class _TopLevelReader:
         module.problems += problems
         self._header = None
         for statement in statements:
-            if isinstance(statement, Instruction | Label):
+            if isinstance(statement, InstructionNode | Label):
                 # After a header that lacks its `{`, the outline has reported that.
                 if not problems and not (piece.kind == "header" and module.outline.problems):
                     self._stray_code(statement.span)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ptxlint.printer.comments import SPACE, STRING, SWITCH, TRIVIA, margin_of, tidy
-from ptxlint.printer.document import INDENT, PADDING
+from ptxlint.printer.elements import INDENT, PADDING
 from ptxlint.printer.entries import CLOSE, COMMENTS, HASH, LABEL, OPEN, STATEMENT, Entry
 from ptxlint.printer.memo import Memo
 from ptxlint.printer.splicing import end_of_same_code
@@ -20,11 +20,11 @@ _NAME_COLUMN = re.compile(r"\A(?:\.(?!entry|func)\S+(?: \d\w*)? ){2,}(?=[\w$%])"
 class Bracket(NamedTuple):
     """An open bracket, or the statement itself."""
 
-    line: "Line"
+    line: "KeptLine"
     first_item: int | None  # Its offset in the line's code, if it is on that line.
 
 
-class Line:
+class KeptLine:
     """One line that is not blank. The passes of `kept_lines` fill it in."""
 
     def __init__(self, space: str) -> None:
@@ -71,14 +71,14 @@ class Line:
         return start + tidy(self.comment, indent, self.margin)
 
 
-def read_lines(entries: list[Entry], statement: Callable[[Entry, None], str]) -> list[Line]:
+def read_lines(entries: list[Entry], statement: Callable[[Entry, None], str]) -> list[KeptLine]:
     parts = Memo[Entry, list[Entry]](lambda entry: list(_parts(entry, statement)))
-    lines: list[Line] = []
+    lines: list[KeptLine] = []
     is_off = False
     for entry in entries:
         for part in parts[entry]:
             if "\n" in part.space or not lines:
-                lines.append(Line(part.space))
+                lines.append(KeptLine(part.space))
                 lines[-1].is_switched_off = is_off
                 lines[-1].is_inside = part is not parts[entry][0]
             lines[-1].add(part.kind, part.text)

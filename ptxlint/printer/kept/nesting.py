@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from ptxlint.printer.columns import ends_in_operands
-from ptxlint.printer.document import INDENT
+from ptxlint.printer.elements import INDENT
 from ptxlint.printer.entries import CLOSE, LABEL, OPEN, STATEMENT
-from ptxlint.printer.kept.lines import Bracket, Line
+from ptxlint.printer.kept.lines import Bracket, KeptLine
 from ptxlint.syntax.trivia import blank_comments
 
 _SLIP = 1  # A line that is off by one column is not meant to be nested.
@@ -27,7 +27,7 @@ class _Nesting:
         self._bases = [0]  # For each open block, the index of its outermost level.
         self._is_after_label = False  # Of one that is in line with the code.
 
-    def open_block(self, lines: list[Line]) -> None:
+    def open_block(self, lines: list[KeptLine]) -> None:
         """`lines` are those directly inside it. It goes in far enough for all that hangs."""
         outer = self.levels[-1]
         code = [line for line in lines if line.kinds[0] in (STATEMENT, OPEN)]
@@ -43,7 +43,7 @@ class _Nesting:
     def close_block(self) -> None:
         del self.levels[self._bases.pop() :]
 
-    def place(self, line: Line) -> None:
+    def place(self, line: KeptLine) -> None:
         """Indent a line that starts with a statement, a label or a `{`."""
         levels, base = self.levels, self._bases[-1]
         slip = 0 if self._is_after_label else _SLIP
@@ -76,17 +76,17 @@ class _Nesting:
         return self.levels[index]
 
 
-def _prefix(line: Line, room: int) -> str:
+def _prefix(line: KeptLine, room: int) -> str:
     """The label and the guard before a statement, as far as they fit in a margin."""
     found = _PREFIX.match(line.code[: max(room, 0)])
     return found[0] if found and line.kinds.removeprefix(LABEL)[:1] == STATEMENT else ""
 
 
-def indent_statements(lines: list[Line]) -> None:
+def indent_statements(lines: list[KeptLine]) -> None:
     """Indent all lines that do not start inside a statement."""
     nesting = _Nesting()
     blocks = iter(_lines_of_blocks(lines))
-    comments: list[Line] = []
+    comments: list[KeptLine] = []
     for line in lines:
         if not line.code and not line.is_inside:
             line.indent = nesting.level_at(line.column).indent
@@ -108,14 +108,14 @@ def indent_statements(lines: list[Line]) -> None:
             comments = []
 
 
-def _starts_entry(line: Line) -> bool:
+def _starts_entry(line: KeptLine) -> bool:
     return bool(line.code) and not (line.is_inside or line.is_switched_off)
 
 
-def _lines_of_blocks(lines: list[Line]) -> list[list[Line]]:
+def _lines_of_blocks(lines: list[KeptLine]) -> list[list[KeptLine]]:
     """For each `{`, the lines that start an entry directly inside its block."""
-    blocks: list[list[Line]] = []
-    open_blocks: list[list[Line]] = [[]]
+    blocks: list[list[KeptLine]] = []
+    open_blocks: list[list[KeptLine]] = [[]]
     for line in lines:
         if _starts_entry(line):
             open_blocks[-1].append(line)
@@ -128,7 +128,7 @@ def _lines_of_blocks(lines: list[Line]) -> list[list[Line]]:
     return blocks
 
 
-def indent_continuations(lines: list[Line]) -> None:
+def indent_continuations(lines: list[KeptLine]) -> None:
     """Indent the lines that go on with a statement or with the comment after one."""
     brackets: list[Bracket] = []
     above = None  # The line whose comment may go on.
@@ -152,7 +152,7 @@ def indent_continuations(lines: list[Line]) -> None:
                 brackets.pop()
 
 
-def _continue(line: Line, brackets: list[Bracket]) -> None:
+def _continue(line: KeptLine, brackets: list[Bracket]) -> None:
     """Under the first item if the author lined it up so, or else one step in."""
     opening, first_item = bracket = brackets[-1]
     depth = line.column - opening.column

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from itertools import groupby
 
-from ptxlint.printer.document import INDENT, MNEMONIC_WIDTH, PADDING
-from ptxlint.printer.kept.lines import Bracket, Line
+from ptxlint.printer.elements import INDENT, MNEMONIC_WIDTH, PADDING
+from ptxlint.printer.kept.lines import Bracket, KeptLine
 
 _LONGEST_MNEMONIC = MNEMONIC_WIDTH + INDENT  # A longer one does not push its neighbours' operands.
 _LEAST_RUN = 3  # Two like instructions are more often chance than a table.
@@ -15,9 +15,9 @@ _NUMBERS = re.compile(r"(?:-?\d[\w.]*(?:, |,?$))+")
 _OPERATIONS = re.compile(r"(?:^|;  )(?:@\S+ )?([a-z]\S*)\.\w+ ")  # Each mnemonic but its type.
 
 
-def align_operands(lines: list[Line]) -> None:
+def align_operands(lines: list[KeptLine]) -> None:
     """First operands share a column in a paragraph. In a run of one operation, all operands do."""
-    paragraphs: dict[tuple[int, int], list[Line]] = defaultdict(list)
+    paragraphs: dict[tuple[int, int], list[KeptLine]] = defaultdict(list)
     for line in lines:
         if PADDING in line.code and len(line.kinds) == 1:
             paragraphs[line.paragraph, -1 if line.is_inside else line.indent].append(line)
@@ -34,20 +34,20 @@ def align_operands(lines: list[Line]) -> None:
             _align(rows, [line.operands or 0 for line in rows])
 
 
-def _shape(line: Line) -> tuple[list[str], int, int, int]:
+def _shape(line: KeptLine) -> tuple[list[str], int, int, int]:
     operations = _OPERATIONS.findall(line.code) if line.operands and line.code[-1] == ";" else []
     return operations, line.paragraph, line.indent, line.code.count(",")
 
 
-def _pad_mnemonic(line: Line, width: int) -> None:
+def _pad_mnemonic(line: KeptLine, width: int) -> None:
     mnemonic, _, operands = line.code.partition(PADDING)
     line.code = f"{mnemonic:{width}} {operands}"
     line.operands = len(line.code) - len(operands)
 
 
-def align_lists(lines: list[Line]) -> None:
+def align_lists(lines: list[KeptLine]) -> None:
     """The rows of a vector or an initializer become a table, if they are filled evenly."""
-    tables: dict[Bracket, list[Line]] = defaultdict(list)
+    tables: dict[Bracket, list[KeptLine]] = defaultdict(list)
     for line in lines:
         if line.bracket:
             tables[line.bracket].append(line)
@@ -61,7 +61,7 @@ def align_lists(lines: list[Line]) -> None:
             _align(rows, starts, to_the_right=is_numeric)
 
 
-def _align(rows: list[Line], starts: list[int], *, to_the_right: bool = False) -> None:
+def _align(rows: list[KeptLine], starts: list[int], *, to_the_right: bool = False) -> None:
     """Pad the items that follow `starts`, column by column, up to the first that is too uneven."""
     if len(rows) < 2 or any("/*" in row.code or '"' in row.code for row in rows):
         return

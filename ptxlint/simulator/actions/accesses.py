@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ptxlint.flow.arithmetic import Bits, Function, Operation, signed, wrapped
+from ptxlint.flow.arithmetic import Bits, Computation, Operation, signed, wrapped
 from ptxlint.flow.numbers import base_space
 from ptxlint.simulator.actions.ordering import acquire_flags, poll, release_flags
 from ptxlint.simulator.inputs import GLOBAL_MEMORY, global_value
@@ -31,7 +31,7 @@ from ptxlint.simulator.values import (
 )
 
 # What an atomic leaves, from the old value and its operands. Any other is a primitive of that name.
-_UPDATES: dict[str, Function] = {
+_UPDATES: dict[str, Computation] = {
     "exch": lambda _, b, _c: b,
     "cas": lambda old, b, c: c if old == b else old,
     "inc": lambda old, b, _: 0 if old >= b else old + 1,
@@ -271,7 +271,7 @@ def _update_shared(group: Group, op: Op, access: Access) -> Value:
     )
     held = op.function.module.isa.types[op.match.modifiers["type"]]
     primitive = Operation(name, min(held.bits, 64), min(held.bits, 64), held.kind).function
-    update: Function = _UPDATES.get(name) or (lambda old, b, _: primitive(old, b))
+    update: Computation = _UPDATES.get(name) or (lambda old, b, _: primitive(old, b))
     places = access.cells[:, 0].tolist()
     contents, olds = dict(zip(places, before.tolist(), strict=True)), []
     b, c = (

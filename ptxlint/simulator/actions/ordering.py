@@ -9,7 +9,7 @@ from ptxlint.simulator.state import Group
 from ptxlint.simulator.values import Array, Lanes
 
 
-class Flags:
+class SignalFlags:
     """All flags count as one, which may hide a race and cannot make one up."""
 
     def __init__(self, machine: Machine) -> None:
@@ -19,7 +19,7 @@ class Flags:
 
 
 def fence(group: Group, _op: Op) -> None:
-    group.machine.once(Flags).fenced |= group.lanes.mask
+    group.machine.once(SignalFlags).fenced |= group.lanes.mask
 
 
 def fence_proxy(group: Group, _op: Op) -> None:
@@ -29,7 +29,7 @@ def fence_proxy(group: Group, _op: Op) -> None:
 
 def release_flags(group: Group, op: Op) -> None:
     machine = group.machine
-    flags = machine.once(Flags)
+    flags = machine.once(SignalFlags)
     is_release = op.match.modifiers.get("sem") in ("release", "acq_rel")
     lanes = group.lanes if is_release else Lanes(group.lanes.mask & flags.fenced)
     if lanes.count:
@@ -40,7 +40,7 @@ def release_flags(group: Group, op: Op) -> None:
 
 
 def acquire_flags(group: Group) -> None:
-    clock = group.machine.once(Flags).clock
+    clock = group.machine.once(SignalFlags).clock
     if clock is not None:
         group.machine.clocks.acquire(group.lanes, clock)
 
@@ -48,7 +48,10 @@ def acquire_flags(group: Group) -> None:
 def poll(group: Group, op: Op, address: Bits) -> bool:
     """Put a group to sleep if it looks again at something that cannot have changed."""
     machine, lanes = group.machine, group.lanes
-    polls, key = machine.once(Flags).polls, (op, group.path, lanes.first, lanes.of_first(address))
+    polls, key = (
+        machine.once(SignalFlags).polls,
+        (op, group.path, lanes.first, lanes.of_first(address)),
+    )
     if polls.get(key) == machine.changes and not group.is_guarded:
         machine.polling.append((group, op))
         return True

@@ -11,7 +11,7 @@ from ptxlint.simulator.actions.mbarriers import MBarriers
 from ptxlint.simulator.entry import EntryRegisters
 from ptxlint.simulator.inputs import SMALLEST
 from ptxlint.simulator.machine import Machine, Split
-from ptxlint.simulator.ops import Op, Source
+from ptxlint.simulator.ops import Argument, Op
 from ptxlint.simulator.state import Event, Group, Guess, Step, Stop
 from ptxlint.simulator.values import DATA, GUESSED, SIZES, UNDEFINED, Grade, Lanes, blend
 from ptxlint.syntax.constants import WARP_SIZE
@@ -80,7 +80,7 @@ def _steer(group: Group, op: Op, grade: Grade) -> int:
     return flags
 
 
-def guarded(step: Step, guard: Source, results: list[int], op: Op | None) -> Step:
+def guarded(step: Step, guard: Argument, results: list[int], op: Op | None) -> Step:
     """For a step that cannot wait. `op` is given if it does more than compute."""
 
     def run(group: Group) -> None:
@@ -105,7 +105,7 @@ def guarded(step: Step, guard: Source, results: list[int], op: Op | None) -> Ste
     return run
 
 
-def watching_rounds(step: Step, number: int, sources: list[Source], bits: int) -> Step:
+def watching_rounds(step: Step, number: int, sources: list[Argument], bits: int) -> Step:
     """For a comparison that ends a loop. Two rounds tell how many there will be."""
 
     def run(group: Group) -> None:

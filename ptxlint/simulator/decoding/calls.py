@@ -4,7 +4,7 @@ from ptxlint.model.module import Function
 from ptxlint.simulator.entry import EntryRegisters
 from ptxlint.simulator.memory.local import LocalLayout, forget_words, read_words, write_words
 from ptxlint.simulator.memory.shared import SharedMemory
-from ptxlint.simulator.ops import Op, Source
+from ptxlint.simulator.ops import Argument, Op
 from ptxlint.simulator.state import Frame, Group
 from ptxlint.simulator.values import DATA, UNSET, Value
 
@@ -40,9 +40,9 @@ def leave(group: Group) -> bool:
 def _pass(
     group: Group,
     given: list[Value],
-    sources: list[Source],
+    sources: list[Argument],
     taken: list[Value],
-    targets: list[Source],
+    targets: list[Argument],
 ) -> None:
     """An argument or a result is a register, or a `.param` variable at the address in its slot."""
     layout, words = group.program.function.module.once(LocalLayout), group.words

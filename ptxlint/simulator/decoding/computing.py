@@ -10,7 +10,7 @@ from ptxlint.flow.formulas import CONVERSIONS, Formula, Formulas, cancels_itself
 from ptxlint.isa.tables.types import INTEGER_KINDS
 from ptxlint.model.shapes import Session, Shape
 from ptxlint.simulator.inputs import SMALL_DATA
-from ptxlint.simulator.ops import Op, Source
+from ptxlint.simulator.ops import Argument, Op
 from ptxlint.simulator.state import Group, Step
 from ptxlint.simulator.values import (
     DATA,
@@ -61,7 +61,9 @@ class Recipes(dict[Shape, list[Recipe]]):
         self[shape].append(Recipe(formula.operation, result, arguments))
 
 
-def formula_step(operation: Operation, result: int, sources: list[Source], is_whole: bool) -> Step:
+def formula_step(
+    operation: Operation, result: int, sources: list[Argument], is_whole: bool
+) -> Step:
     name, function = operation.name, operation.function
     is_plain = len(sources) < 4 and not any(it.offset or it.is_negated for it in sources)
     if not is_plain or name == "select" or (is_whole and name in _GRADES):
@@ -88,7 +90,7 @@ def formula_step(operation: Operation, result: int, sources: list[Source], is_wh
     return copy if name in _COPIES else (of_one, of_two, of_three)[len(sources) - 1]
 
 
-def _general_step(operation: Operation, result: int, sources: list[Source]) -> Step:
+def _general_step(operation: Operation, result: int, sources: list[Argument]) -> Step:
     bits = operation.bits
     function = partial(wrapped, bits=bits) if operation.name in _COPIES else operation.function
     grade_of, everything = _GRADES.get(operation.name, _union), wrapped(-1, bits)
@@ -164,7 +166,7 @@ def unmodelled_step(op: Op) -> Step:
     return step
 
 
-def _packing_step(results: list[int], sources: list[Source], bits: int) -> Step:
+def _packing_step(results: list[int], sources: list[Argument], bits: int) -> Step:
     width = bits // max(len(results), len(sources))
 
     def pack(group: Group) -> None:

@@ -2,11 +2,11 @@
 
 from bisect import bisect_right
 
-from ptxlint.flow.accesses import Variable, measure
 from ptxlint.flow.arithmetic import wrapped
+from ptxlint.flow.memory_accesses import Variable, measure
 from ptxlint.model.module import Function, Module
 from ptxlint.model.scopes import name_in
-from ptxlint.simulator.state import Words
+from ptxlint.simulator.state import LocalWords
 from ptxlint.simulator.values import UNSET, ZERO, Value
 
 PARAMETERS = 0x1000_0000  # Those of the function that is run lie here, a stride apart.
@@ -56,7 +56,7 @@ class LocalLayout:
         self._bounds.append(start + size + -size % _GAP + gap)
 
 
-def read_words(words: Words, address: int, width: int) -> Value:
+def read_words(words: LocalWords, address: int, width: int) -> Value:
     if width == 8:
         (low, low_grade), (high, high_grade) = (
             words.get(address, UNSET),
@@ -69,7 +69,7 @@ def read_words(words: Words, address: int, width: int) -> Value:
     return word if width == 4 else (wrapped(bits >> 8 * (address & 3), 8 * width), grade)
 
 
-def write_words(words: Words, address: int, width: int, value: Value) -> None:
+def write_words(words: LocalWords, address: int, width: int, value: Value) -> None:
     bits, grade = value
     if width >= 4:
         for offset in range(0, width, 4):
@@ -82,6 +82,6 @@ def write_words(words: Words, address: int, width: int, value: Value) -> None:
     words[address & -4] = old & ~mask | bits << 8 * (address & 3) & mask, old_grade | grade
 
 
-def forget_words(words: Words, addresses: range) -> None:
+def forget_words(words: LocalWords, addresses: range) -> None:
     for address in [it for it in words if it in addresses]:
         del words[address]

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ptxlint.flow.accesses import Variable, measure
 from ptxlint.flow.arithmetic import scrambled, signed
+from ptxlint.flow.memory_accesses import Variable, measure
 from ptxlint.simulator.inputs import SMALL_DATA
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.conflicts import report_conflict

@@ -3,12 +3,12 @@
 from itertools import product
 from math import isqrt, prod
 
-from ptxlint.flow.accesses import measure
 from ptxlint.flow.arithmetic import COMPARISONS
 from ptxlint.flow.formulas import Formulas, computing
+from ptxlint.flow.memory_accesses import measure
 from ptxlint.flow.ssa import Definitions
 from ptxlint.flow.uniformity import Uniformity
-from ptxlint.flow.values import CONSTANT, SPECIAL, Value, Values
+from ptxlint.flow.value_graph import CONSTANT, SPECIAL, ValueNode, Values
 from ptxlint.model.launches import MOST_THREADS, Dimensions
 from ptxlint.model.module import Function
 from ptxlint.simulator.actions.warpgroups import WARPGROUP
@@ -85,11 +85,11 @@ def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[in
     return [*sizes[:3], *small[:1], *sizes[3:], *small[1:]]
 
 
-def _thread_users(function: Function) -> dict[str, list[tuple[int, Value]]]:
+def _thread_users(function: Function) -> dict[str, list[tuple[int, ValueNode]]]:
     """For `x`, each instruction that reads a plain copy of `%tid.x`, with its other argument."""
     listing, values = function.listing, function.once(Values)
     readers = function.once(Definitions).readers
-    users: dict[str, list[tuple[int, Value]]] = {axis: [] for axis in "xyz"}
+    users: dict[str, list[tuple[int, ValueNode]]] = {axis: [] for axis in "xyz"}
     for index in listing.where(lambda shape: "%tid" in shape.triggers):
         for axis in [it for it in users if f"%tid.{it}" in listing.words[index]]:
             found = [it for name in listing.writes(index) for it in readers.get(name, ())]
@@ -100,7 +100,7 @@ def _thread_users(function: Function) -> dict[str, list[tuple[int, Value]]]:
     return users
 
 
-def _copied(values: Values, value: Value) -> object:
+def _copied(values: Values, value: ValueNode) -> object:
     """The constant or the special register that a value is."""
     return values.inputs(value)[0].source if value.operation.name == "copy" else value.source
 
@@ -139,7 +139,7 @@ def _warp_axes(function: Function) -> set[str]:
     return set()
 
 
-def _thread_axes(function: Function, value: Value) -> set[str]:
+def _thread_axes(function: Function, value: ValueNode) -> set[str]:
     """The parts of `%tid` that a value is made of, if it has no input or loop counter in it."""
     values, pending = function.once(Values), [value]
     for it in pending:

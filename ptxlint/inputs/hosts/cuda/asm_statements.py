@@ -5,13 +5,19 @@ from functools import partial
 
 from ptxlint.inputs.hosts import CUDA_SUFFIXES
 from ptxlint.inputs.hosts.cuda.defines import Macros, Variant
-from ptxlint.inputs.hosts.cuda.host_types import Function
+from ptxlint.inputs.hosts.cuda.host_types import HostFunction
 from ptxlint.inputs.hosts.cuda.operand_lists import Lists
 from ptxlint.inputs.hosts.cuda.outer_names import OuterNames
-from ptxlint.inputs.hosts.cuda.scanner import CPP, Block, Scanner, Site
+from ptxlint.inputs.hosts.cuda.scanner import CPP, AsmSite, HostBlock, Scanner
 from ptxlint.inputs.hosts.strings import HOLDS_CODE
 from ptxlint.inputs.hosts.templates.asm import Asm, Extraction, HostCode
-from ptxlint.inputs.hosts.templates.mapped_text import BACKSLASH, HOLE, MappedText, Part, literal
+from ptxlint.inputs.hosts.templates.mapped_text import (
+    BACKSLASH,
+    HOLE,
+    MappedText,
+    TextPart,
+    literal,
+)
 from ptxlint.inputs.hosts.templates.variants import Choices, variants
 from ptxlint.problems import Edit, Fix, Span
 
@@ -34,9 +40,9 @@ def extract(host: HostCode) -> Extraction:
     return Extraction(statements, scanner.comments, strings)
 
 
-def _joined(code: str, at: int) -> tuple[list[Part], int, list[Span]]:
+def _joined(code: str, at: int) -> tuple[list[TextPart], int, list[Span]]:
     """The value of the literals that start here, where they end, and which of them are raw."""
-    parts: list[Part] = []
+    parts: list[TextPart] = []
     end, raw = at, []
     while token := _IN_TEMPLATE.match(code, at):
         at = token.end()
@@ -61,7 +67,7 @@ class _Reader:
         self._macros = Macros(text, scanner)
         # Generated headers repeat lists of a hundred operands.
         self._lists: dict[str, Lists] = {}
-        self._functions: dict[Block | None, Function | None] = {None: None}
+        self._functions: dict[HostBlock | None, HostFunction | None] = {None: None}
         self._outer = OuterNames(text, host.table)
         self._is_always_volatile = bool(re.search(_VOLATILE_BY_MACRO, text))
         is_sycl = (
@@ -71,7 +77,7 @@ class _Reader:
         )
         self._is_for_clang = host.suffix == ".cl" or bool(is_sycl)
 
-    def read(self, site: Site) -> list[Asm]:
+    def read(self, site: AsmSite) -> list[Asm]:
         inside = Span(site.brackets.start + 1, site.brackets.end - 1)
         asm = self._statement(site, self._text, inside, None)
         if self._text[inside.end] != ")":
@@ -80,7 +86,7 @@ class _Reader:
             return variants(partial(self._variant, site, inside))
         return [asm]
 
-    def _variant(self, site: Site, inside: Span, choices: Choices) -> Asm:
+    def _variant(self, site: AsmSite, inside: Span, choices: Choices) -> Asm:
         variant = Variant(self._macros, site, inside, choices)
         code, site = variant.code, site._replace(guard=variant.guard)
         asm = self._statement(site, code.text, Span(0, len(code.text)), code)
@@ -88,7 +94,7 @@ class _Reader:
             asm.guard, asm.skipped_because = None, "its conditionals build it in too many ways"
         return asm
 
-    def _statement(self, site: Site, code: str, inside: Span, built: MappedText | None) -> Asm:
+    def _statement(self, site: AsmSite, code: str, inside: Span, built: MappedText | None) -> Asm:
         """`code` is the host file, or else the text that was `built` from it."""
         tests = (it.conditional.tests[0] for it in site.branch.chain() if it.conditional)
         is_for_clang = self._is_for_clang or any("__clang__" in it for it in tests)
@@ -121,11 +127,11 @@ class _Reader:
             asm.memory_fix = None
         return asm
 
-    def _function_around(self, block: Block | None) -> Function | None:
+    def _function_around(self, block: HostBlock | None) -> HostFunction | None:
         """The outermost one: a lambda sees the variables around it."""
         if block and block not in self._functions:
             function = self._function_around(block.outer)
-            function = function or Function.of(self._grammar, self._text, block, self._outer)
+            function = function or HostFunction.of(self._grammar, self._text, block, self._outer)
             self._functions[block] = function
         return self._functions[block]
 

@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from ptxlint.inputs.hosts.templates.grammars import Grammar, parts_of, text_of
 from ptxlint.inputs.hosts.templates.guards import (
+    ArchTest,
     Compilation,
-    Condition,
     Guard,
     Macro,
     always,
@@ -39,34 +39,34 @@ _MOST_DEFINITIONS = 16  # Of one macro, counted back from its use.
 class Conditional:
     """An `#if` with its `#elif` and `#else`."""
 
-    def __init__(self, outer: "Branch", guard: Guard) -> None:
+    def __init__(self, outer: "IfBranch", guard: Guard) -> None:
         self.outer = outer
         self.tests: list[str] = []
-        self.branches: list[Branch] = []
+        self.branches: list[IfBranch] = []
         self.guard = guard  # What holds after its `#endif`.
         self.rest = guard  # What holds if none of its branches so far is taken.
         self.end: int | None = None
         self.is_opaque = False  # It tests a macro that is not the compiler's.
 
 
-class Branch(NamedTuple):
+class IfBranch(NamedTuple):
     conditional: Conditional | None  # None outside all of them.
     directive: Span
 
-    def chain(self) -> list["Branch"]:
+    def chain(self) -> list["IfBranch"]:
         """This branch, and those around it."""
         return [self, *self.conditional.outer.chain()] if self.conditional else []
 
 
-class Definition(NamedTuple):
+class MacroDefinition(NamedTuple):
     name: str
     parameters: list[str] | None
     body: Span | None  # None for `#undef`.
     start: int
-    branch: Branch
+    branch: IfBranch
     guard: Guard
-    value: Condition
-    earlier: "Definition | None"
+    value: ArchTest
+    earlier: "MacroDefinition | None"
 
 
 class Preprocessor:
@@ -75,10 +75,10 @@ class Preprocessor:
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar
         self.guard = Guard(None, always)
-        self.branch = Branch(None, Span(0, 0))
+        self.branch = IfBranch(None, Span(0, 0))
         self.guards = {self.branch: self.guard}
         self.history = [(Span(0, 0), self.branch)]  # Each conditional's line, and what it begins.
-        self.definitions: dict[str, list[Definition]] = {}
+        self.definitions: dict[str, list[MacroDefinition]] = {}
         self._depth = 0
         # Generated headers repeat one condition thousands of times.
         self._branches: dict[tuple[Guard, str], tuple[Guard, Guard]] = {}
@@ -94,13 +94,13 @@ class Preprocessor:
         self._depth += 1
         if self._depth > MAX_NESTING:
             raise too_deep()
-        self.branch = Branch(Conditional(self.branch, self.guard), line)
+        self.branch = IfBranch(Conditional(self.branch, self.guard), line)
         self.switch(text, line)
 
     def switch(self, text: str, line: Span) -> None:
         if conditional := self.branch.conditional:
             self.guard, conditional.rest = self.branches(conditional.rest, text)
-            self.branch = Branch(conditional, line)
+            self.branch = IfBranch(conditional, line)
             self.guards[self.branch] = self.guard
             self.history.append((line, self.branch))
             conditional.tests.append(text)
@@ -135,16 +135,16 @@ class Preprocessor:
         earlier = self.definitions.setdefault(name, [])
         last = earlier[-1] if earlier else None
         earlier.append(
-            Definition(name, parameters, body, start, self.branch, self.guard, value, last)
+            MacroDefinition(name, parameters, body, start, self.branch, self.guard, value, last)
         )
         self._branches.clear()
 
-    def _condition(self, text: str) -> Condition:
+    def _condition(self, text: str) -> ArchTest:
         root = self._grammar.parse(f"#if {text}\n#endif\n")
         node = None if root.has_error else root.children[0].child_by_field_name("condition")
         return self._compile(node) if node else unknown
 
-    def _compile(self, node: Node) -> Condition:
+    def _compile(self, node: Node) -> ArchTest:
         parts = parts_of(node)
         symbol = text_of(node.child_by_field_name("operator"))
         match node.type:
@@ -178,7 +178,7 @@ class Preprocessor:
         return look_up
 
 
-def _defined(definition: Definition | None, compilation: Compilation) -> Macro | None:
+def _defined(definition: MacroDefinition | None, compilation: Compilation) -> Macro | None:
     """What the file itself says of a macro. Where it is silent, another file may define it."""
     for _ in range(_MOST_DEFINITIONS):
         if definition and definition.guard.admits(compilation) is False:

@@ -5,11 +5,11 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 
-from ptxlint.inputs.hosts.cuda.conditionals import Branch, Conditional, Definition
-from ptxlint.inputs.hosts.cuda.scanner import CPP, Scanner, Site
+from ptxlint.inputs.hosts.cuda.conditionals import Conditional, IfBranch, MacroDefinition
+from ptxlint.inputs.hosts.cuda.scanner import CPP, AsmSite, Scanner
 from ptxlint.inputs.hosts.templates.guards import Guard, negation
 from ptxlint.inputs.hosts.templates.lexing import stripped
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, MappedText, Part, edited
+from ptxlint.inputs.hosts.templates.mapped_text import HOLE, MappedText, TextPart, edited
 from ptxlint.inputs.hosts.templates.variants import Choices
 from ptxlint.problems import Span
 
@@ -47,13 +47,13 @@ class Macros:
                     calls.setdefault(macro.start, []).append((span, arguments))
         return calls
 
-    def macro_at(self, offset: int) -> Definition | None:
+    def macro_at(self, offset: int) -> MacroDefinition | None:
         macros = self._scanner.macros
         index = bisect_right(macros, offset, key=lambda it: it.start) - 1
         body = macros[index].body if index >= 0 else None
         return macros[index] if body and offset < body.end else None
 
-    def stretches(self, span: Span) -> Iterator[tuple[Span, Branch]]:
+    def stretches(self, span: Span) -> Iterator[tuple[Span, IfBranch]]:
         """What the lines of conditionals divide a stretch into."""
         history = self.preprocessor.history
         first, last = (bisect_left(history, it, key=lambda it: it[0].start) for it in span)
@@ -63,10 +63,10 @@ class Macros:
             at, branch = line.end, following
         yield Span(min(at, span.end), span.end), branch
 
-    def branch_at(self, offset: int) -> Branch:
+    def branch_at(self, offset: int) -> IfBranch:
         return next(self.stretches(Span(offset, offset)))[1]
 
-    def visible(self, name: str, offset: int, is_in_macro: bool = False) -> list[Definition]:
+    def visible(self, name: str, offset: int, is_in_macro: bool = False) -> list[MacroDefinition]:
         """The definitions that may hold at a place, from the latest."""
         definitions = self.preprocessor.definitions.get(name, [])
         end = bisect_right(definitions, offset, key=lambda it: it.start)
@@ -85,13 +85,13 @@ class Macros:
 class Variant:
     """One way to preprocess a statement: its `code`, and the `guard` under which it holds."""
 
-    def __init__(self, macros: Macros, site: Site, span: Span, choices: Choices) -> None:
+    def __init__(self, macros: Macros, site: AsmSite, span: Span, choices: Choices) -> None:
         self._macros, self._site, self._choices = macros, site, choices
         self.guard = site.guard
         self.has_too_many_branches = False
         self._offset = site.macro.body.end if site.macro and site.macro.body else span.start
         self._outer = set(site.branch.chain())
-        self._taken: dict[Conditional, Branch | None] = {}
+        self._taken: dict[Conditional, IfBranch | None] = {}
         stretches = [it for it, branch in macros.stretches(span) if self._takes(branch, span)]
         parts = [part for it in stretches for part in self._in_call(it, site.macro, 0)]
         code = MappedText(parts)
@@ -99,7 +99,7 @@ class Variant:
         choices.reserved += [(code.origin(origin), "") for _, origin in changes]
         self.code = code.changed(changes)
 
-    def _takes(self, branch: Branch, statement: Span) -> bool:
+    def _takes(self, branch: IfBranch, statement: Span) -> bool:
         for inner in reversed([it for it in branch.chain() if it not in self._outer]):
             assert inner.conditional is not None
             if inner.conditional not in self._taken:
@@ -108,7 +108,7 @@ class Variant:
                 return False
         return True
 
-    def _branch(self, conditional: Conditional, statement: Span) -> Branch | None:
+    def _branch(self, conditional: Conditional, statement: Span) -> IfBranch | None:
         """The one that this variant takes. A statement may begin or end in a branch."""
         branches = conditional.branches
         if branches[0].directive.start < statement.start:
@@ -125,7 +125,7 @@ class Variant:
     def _narrow(self, guard: Guard) -> None:
         self.guard = Guard(self.guard, guard.admits)
 
-    def _in_call(self, span: Span, macro: Definition | None, depth: int) -> list[Part]:
+    def _in_call(self, span: Span, macro: MacroDefinition | None, depth: int) -> list[TextPart]:
         """A stretch of the file, with the arguments of one call if it lies in a macro."""
         code = self._macros.code
         words = set(re.findall(r"\w+", CPP.bare(code[span.start : span.end])))
@@ -150,7 +150,9 @@ class Variant:
                 values = [it.changed(self._expansions(it.text, (), True)) for it in values]
         return self._substituted(span, macro, values)
 
-    def _substituted(self, span: Span, macro: Definition, values: list[MappedText]) -> list[Part]:
+    def _substituted(
+        self, span: Span, macro: MacroDefinition, values: list[MappedText]
+    ) -> list[TextPart]:
         """Part of a macro's body. A string literal that is an argument keeps its own place."""
         code, parts, at = self._macros.code, [], span.start
         arguments = dict(zip(macro.parameters or (), values, strict=False))
@@ -169,7 +171,7 @@ class Variant:
                 return [(HOLE, span)]
         return parts + edited(code, Span(at, span.end), ())
 
-    def _expansions(self, code: str, active: Active, is_argument: bool) -> Iterator[Part]:
+    def _expansions(self, code: str, active: Active, is_argument: bool) -> Iterator[TextPart]:
         """What each macro outside brackets gives. The host's expressions stay as they are."""
         bare, lists, at = CPP.bare(code), CPP.lists(code), 0
         while found := _NAME.search(bare, at):
@@ -200,7 +202,7 @@ class Variant:
             .text
         )
 
-    def _definition(self, name: str) -> Definition | None:
+    def _definition(self, name: str) -> MacroDefinition | None:
         found = self._macros.visible(name, self._offset, bool(self._site.macro))
         # The statement's own conditions may rule out a definition in ways that we cannot follow.
         theirs = {it for definition in found for it in definition.branch.chain()}
@@ -217,7 +219,7 @@ class Variant:
         return found[number]
 
 
-def _grouped(code: str, macro: Definition, arguments: list[Span]) -> list[Span]:
+def _grouped(code: str, macro: MacroDefinition, arguments: list[Span]) -> list[Span]:
     """One for each parameter. With `...`, the last takes all that are left."""
     count = len(macro.parameters or ())
     if count and len(arguments) > count:

@@ -10,7 +10,7 @@ from typing import Self
 from tree_sitter import Node
 
 from ptxlint.inputs.hosts.cuda.outer_names import OuterNames, may_convert
-from ptxlint.inputs.hosts.cuda.scanner import CPP, Block
+from ptxlint.inputs.hosts.cuda.scanner import CPP, HostBlock
 from ptxlint.inputs.hosts.templates.asm import TO_SHARED, HostType
 from ptxlint.inputs.hosts.templates.grammars import Grammar, ancestors, parts_of, span_of, text_of
 from ptxlint.problems import Span
@@ -28,9 +28,9 @@ _PREFIX = "void f"
 _MOST_STEPS = 20  # From a variable to its initializer, and into an expression.
 
 
-class Function:
+class HostFunction:
     def __init__(
-        self, grammar: Grammar, text: str, block: Block, header: str, outer: OuterNames
+        self, grammar: Grammar, text: str, block: HostBlock, header: str, outer: OuterNames
     ) -> None:
         self._grammar = grammar
         self._text = text
@@ -40,7 +40,7 @@ class Function:
         self._types: dict[Node, HostType | None] = {}
 
     @classmethod
-    def of(cls, grammar: Grammar, text: str, block: Block, outer: OuterNames) -> Self | None:
+    def of(cls, grammar: Grammar, text: str, block: HostBlock, outer: OuterNames) -> Self | None:
         """The function whose body a block is, if it is one."""
         header = CPP.uncommented(text[block.lead : block.start]).rpartition(";")[2]
         return cls(grammar, text, block, header, outer) if re.search(_HEADER_END, header) else None

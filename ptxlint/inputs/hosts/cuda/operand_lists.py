@@ -3,7 +3,7 @@
 import re
 
 from ptxlint.inputs.hosts.cuda.scanner import CPP
-from ptxlint.inputs.hosts.templates.asm import Constraint, Operand
+from ptxlint.inputs.hosts.templates.asm import AsmOperand, Constraint
 from ptxlint.inputs.hosts.templates.lexing import stripped
 from ptxlint.inputs.hosts.templates.mapped_text import readable
 from ptxlint.problems import Edit, Span
@@ -20,7 +20,7 @@ class Lists:
     """All that follows a template, up to the closing bracket. Spans count from its start."""
 
     def __init__(self, text: str) -> None:
-        self.operands: list[Operand] = []
+        self.operands: list[AsmOperand] = []
         self.output_count = 0
         self.clobbers: list[tuple[str, Span]] = []
         code = CPP.uncommented(text) if "/" in text else text
@@ -51,7 +51,9 @@ class Lists:
                 break
             expression = plain or readable(code[value.start : value.end])
             place = Span(start + 1, end - 1)
-            self.operands.append(Operand(constraint, place, value, expression, name or "", written))
+            self.operands.append(
+                AsmOperand(constraint, place, value, expression, name or "", written)
+            )
             self.output_count += colons == 1
         self.is_whole = not code[at:].strip(" \t\r\n\\,")
         self.has_colon = bool(colons)

@@ -7,7 +7,7 @@ headers is slow, is led astray by their macros, and does not look inside `#defin
 import re
 from typing import NamedTuple
 
-from ptxlint.inputs.hosts.cuda.conditionals import Branch, Definition, Preprocessor
+from ptxlint.inputs.hosts.cuda.conditionals import IfBranch, MacroDefinition, Preprocessor
 from ptxlint.inputs.hosts.templates.grammars import Grammar
 from ptxlint.inputs.hosts.templates.guards import Guard
 from ptxlint.inputs.hosts.templates.lexing import Lexicon
@@ -38,41 +38,41 @@ _OPENERS = {"if": "{}", "ifdef": "defined {}", "ifndef": "!defined {}"}
 _BRANCHES = {"elif": "{}", "elifdef": "defined {}", "elifndef": "!defined {}", "else": "1"}
 
 
-class Block:
+class HostBlock:
     """Braces. What leads up to them, such as a function's header, starts at `lead` or later."""
 
     __slots__ = ("end", "lead", "outer", "start")
 
-    def __init__(self, outer: "Block | None", lead: int, start: int, end: int) -> None:
+    def __init__(self, outer: "HostBlock | None", lead: int, start: int, end: int) -> None:
         self.outer = outer
         self.lead = lead
         self.start = start
         self.end = end
 
 
-class Site(NamedTuple):
+class AsmSite(NamedTuple):
     keyword: Span
     brackets: Span
     guard: Guard
-    branch: Branch
-    block: Block | None
-    macro: Definition | None  # The one whose body holds it.
+    branch: IfBranch
+    block: HostBlock | None
+    macro: MacroDefinition | None  # The one whose body holds it.
 
 
 class Scanner:
     def __init__(self, grammar: Grammar, text: str) -> None:
         self._text = text
         self.preprocessor = Preprocessor(grammar)
-        self._block: Block | None = None
-        self._blocks_at_if: list[Block | None] = []
+        self._block: HostBlock | None = None
+        self._blocks_at_if: list[HostBlock | None] = []
         self._last_brace = 0
         self._macro_end = 0
         self._dispatched: list[tuple[Span, Guard]] = []  # The last is the next in the text.
         self._unclosed = len(text)  # No bracket that opens here or later is looked into.
         self._comments: set[Span] = set()
-        self.macros: list[Definition] = []
+        self.macros: list[MacroDefinition] = []
         self.literals: list[re.Match[str]] = []  # Those outside asm statements.
-        self.sites: list[Site] = []
+        self.sites: list[AsmSite] = []
         at = 0
         while token := _TOKEN.search(text, at):
             at = self._read(token)
@@ -100,14 +100,14 @@ class Scanner:
                 macro = self.macros[-1] if keyword.start < self._macro_end else None
                 guard, branch = self._guard_at(keyword.start), self.preprocessor.branch
                 block = None if macro else self._block
-                self.sites.append(Site(keyword, brackets, guard, branch, block, macro))
+                self.sites.append(AsmSite(keyword, brackets, guard, branch, block, macro))
                 # Directives inside the statement still count.
                 return brackets.start if "#" in self._text[slice(*brackets)] else brackets.end
         return token.end()
 
     def _read_brace(self, token: re.Match[str]) -> None:
         if token[0] == "{":
-            self._block = Block(self._block, self._last_brace, token.start(), len(self._text))
+            self._block = HostBlock(self._block, self._last_brace, token.start(), len(self._text))
         elif self._block:
             self._block.end = token.end()
             self._block = self._block.outer

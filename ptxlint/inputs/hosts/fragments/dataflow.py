@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from ptxlint.inputs.hosts.fragments.fragment import Fragment, Step
+from ptxlint.inputs.hosts.fragments.fragment import AsmStep, Fragment
 
 T = TypeVar("T")
 
 
 def reaching(
-    fragment: Fragment, start: set[T], after: Callable[[Step, set[T]], set[T]]
+    fragment: Fragment, start: set[T], after: Callable[[AsmStep, set[T]], set[T]]
 ) -> list[set[T]]:
     """Carry a set of facts along every path; `after` says what an instruction makes of it.
 

@@ -30,7 +30,7 @@ _SIGNS_OF_DSL = ("cuda", "CUDA", "cutlass", "nvvm", "ptx", "PTX")
 _CODE = r";|^\s*(\}\s*$|[a-z]\w*\.\w)"
 
 
-class Step(NamedTuple):
+class AsmStep(NamedTuple):
     """An instruction, with the numbers of the asm operands that it reads and writes."""
 
     instruction: Instruction
@@ -157,10 +157,10 @@ class Fragment:
         return list(self.function.listing) if self.is_sound else []
 
     @cached_property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[AsmStep]:
         numbers, listing = self.numbers, self.function.listing
         return [
-            Step(
+            AsmStep(
                 instruction,
                 [numbers[name] for name in listing.reads(instruction.index) if name in numbers],
                 [numbers[name] for name in listing.writes(instruction.index) if name in numbers],

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from ptxlint.inputs.hosts.templates.asm import CONSTANT, LLVM_REGISTERS, PASTED, Asm
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, NUMBER, Part
+from ptxlint.inputs.hosts.templates.mapped_text import HOLE, NUMBER, TextPart
 from ptxlint.problems import Span
 from ptxlint.syntax.trivia import blank_comments
 
@@ -45,7 +45,7 @@ class Expansion:
             ]
         else:
             found = list(re.finditer(_WITHOUT_OPERANDS, self._code)) if asm.is_cpp else []
-        changes: list[Part] = [(self._expanded(it), Span(*it.span())) for it in found]
+        changes: list[TextPart] = [(self._expanded(it), Span(*it.span())) for it in found]
         self.ptx = asm.template.changed(changes) if changes else asm.template
 
     @cached_property

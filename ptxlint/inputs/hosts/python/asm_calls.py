@@ -8,17 +8,17 @@ from typing import Any
 from tree_sitter import Node
 
 from ptxlint.inputs.hosts.llvm import bind
-from ptxlint.inputs.hosts.python.assignments import BRANCHING, Names, arguments_of
+from ptxlint.inputs.hosts.python.assignments import BRANCHING, BoundNames, arguments_of
 from ptxlint.inputs.hosts.python.expressions import Evaluator
 from ptxlint.inputs.hosts.strings import HOLDS_CODE
 from ptxlint.inputs.hosts.templates.asm import (
     ANY,
     CUTE_LISTS,
     Asm,
+    AsmOperand,
     Constraint,
     Extraction,
     HostCode,
-    Operand,
     Packing,
 )
 from ptxlint.inputs.hosts.templates.grammars import ancestors, parts_of, span_of, text_of
@@ -37,7 +37,7 @@ def extract(host: HostCode) -> Extraction:
     # The grammar may take the `#` of `{x:#x}` for a comment.
     root = grammar.parse(re.sub(r":#(?=\w{1,4}\})", ":0", text))
     captures = grammar.captures("asm", root)
-    reader = _Reader(host, Names(grammar, root))
+    reader = _Reader(host, BoundNames(grammar, root))
     signatures = {name: it for it in host.table["python"] for name in it["names"].split()}
     names = "|".join(signatures)
     imported = re.findall(rf"\b({names}) as (\w+)", text)
@@ -68,7 +68,7 @@ def _string_at(root: Node, at: int) -> Node | None:
 
 
 class _Reader:
-    def __init__(self, host: HostCode, names: Names) -> None:
+    def __init__(self, host: HostCode, names: BoundNames) -> None:
         self._host, self._names = host, names
         self._first_returns: dict[Node, int] = {}
         self.literals: list[Span] = []
@@ -128,7 +128,7 @@ class _Reader:
             for number, item in zip(numbers, items, strict=True):
                 letter = letters.get(text_of(item).rpartition(".")[2], ANY)
                 constraint = Constraint(letter, direction, is_early=True)  # CuTe has no `&`.
-                asm.operands.append(Operand(constraint, span_of(item), name=f"{prefix}{number}"))
+                asm.operands.append(AsmOperand(constraint, span_of(item), name=f"{prefix}{number}"))
                 asm.reserved.append((span_of(item), ""))
             asm.output_count += len(items) * (direction != "in")
 

@@ -47,7 +47,7 @@ class _Branching:
         self.key = "\n".join(text_of(it) for it in tests if it) or statement.id
 
 
-class Names:
+class BoundNames:
     def __init__(self, grammar: Grammar, root: Node) -> None:
         self._grammar, self._root = grammar, root
         self._branchings: dict[Node, _Branching] = {}

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from tree_sitter import Node
 
-from ptxlint.inputs.hosts.python.assignments import Names, arguments_of
+from ptxlint.inputs.hosts.python.assignments import BoundNames, arguments_of
 from ptxlint.inputs.hosts.templates.grammars import parts_of, span_of, text_of
 from ptxlint.inputs.hosts.templates.mapped_text import (
     BACKSLASH,
@@ -15,7 +15,7 @@ from ptxlint.inputs.hosts.templates.mapped_text import (
     HOLE,
     NUMBER,
     MappedText,
-    Part,
+    TextPart,
     literal,
 )
 from ptxlint.inputs.hosts.templates.variants import Choices
@@ -35,7 +35,7 @@ _PERCENT_FIELD = r"(?P<twice>%%)|%(?:\((?P<key>\w*)\))?(?:s|(?P<spec>[-#\d.]*[a-
 class Evaluator:
     """For one variant of a statement. `is_sure` is whether each choice can reach the statement."""
 
-    def __init__(self, text: str, names: Names, choices: Choices, is_sure: bool) -> None:
+    def __init__(self, text: str, names: BoundNames, choices: Choices, is_sure: bool) -> None:
         self._text, self._names, self._choices, self._is_sure = text, names, choices, is_sure
         self._depth = 0
         self._items: dict[str, Value] = {}  # The variables of the comprehensions under way.
@@ -95,7 +95,7 @@ class Evaluator:
         escapes = "|".join([BACKSLASH] * ("r" not in prefix) + [DOUBLED_BRACE] * ("f" in prefix))
         self.literals.append(span_of(string))
         self._choices.reserved += [(span_of(string), r"\\")] * ("r" in prefix)
-        parts: list[Part] = []
+        parts: list[TextPart] = []
         for field in (it for it in contents if it.type == "interpolation"):
             expression, *rest = parts_of(field)
             parts += literal(self._text, Span(at, field.start_byte), escapes)
@@ -106,7 +106,7 @@ class Evaluator:
             at = field.end_byte
         return MappedText(parts + literal(self._text, Span(at, closing.start_byte), escapes))
 
-    def _field(self, value: Value, spec: str, place: Span) -> Part:
+    def _field(self, value: Value, spec: str, place: Span) -> TextPart:
         """What a field of a format gives. Findings in it land on the field, where no fix can."""
         self._choices.reserved.append((place, ""))
         is_integer = re.fullmatch(r"#?\d{0,2}[dxX]", spec)
@@ -209,7 +209,7 @@ def _is_text(*values: Value) -> bool:
     return any(isinstance(it, MappedText) and it.text != NUMBER for it in values)
 
 
-def _parts(value: Value, node: Node) -> list[Part]:
+def _parts(value: Value, node: Node) -> list[TextPart]:
     return value.parts if isinstance(value, MappedText) else [(HOLE, span_of(node))]
 
 

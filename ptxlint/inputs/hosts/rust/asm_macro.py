@@ -3,7 +3,7 @@
 import re
 from functools import partial
 
-from ptxlint.inputs.hosts.rust.macro_rules import RUST, Macros, pasted, string_value
+from ptxlint.inputs.hosts.rust.macro_rules import RUST, MacroRules, pasted, string_value
 from ptxlint.inputs.hosts.strings import HOLDS_CODE
 from ptxlint.inputs.hosts.templates.asm import (
     ANY,
@@ -11,14 +11,14 @@ from ptxlint.inputs.hosts.templates.asm import (
     RUST_CLASSES,
     RUST_DIRECTIONS,
     Asm,
+    AsmOperand,
     Constraint,
     Extraction,
     HostCode,
-    Operand,
 )
 from ptxlint.inputs.hosts.templates.guards import Guard, unknown
 from ptxlint.inputs.hosts.templates.lexing import stripped
-from ptxlint.inputs.hosts.templates.mapped_text import MappedText, Part, readable
+from ptxlint.inputs.hosts.templates.mapped_text import MappedText, TextPart, readable
 from ptxlint.inputs.hosts.templates.variants import Choices, variants
 from ptxlint.problems import Span
 
@@ -31,7 +31,7 @@ _OPERAND = re.compile(
 
 def extract(host: HostCode) -> Extraction:
     text = host.text
-    macros = Macros(RUST.uncommented(text))
+    macros = MacroRules(RUST.uncommented(text))
     statements = [
         asm
         for keyword, inside in macros.calls.get("asm", ())
@@ -45,13 +45,13 @@ def extract(host: HostCode) -> Extraction:
     return Extraction(statements, RUST.spans(text, "comment"), strings)
 
 
-def _read(macros: Macros, keyword: Span, inside: Span, choices: Choices) -> Asm:
+def _read(macros: MacroRules, keyword: Span, inside: Span, choices: Choices) -> Asm:
     brackets = Span(inside.start - 1, inside.end + (inside.end > inside.start))
     asm = Asm("rust", Span(keyword.start, brackets.end), keyword)
     asm.volatile_advice = "drop the option `pure`"
     code = macros.substituted(brackets, choices)
     text = code.text
-    parts: list[Part] = []
+    parts: list[TextPart] = []
     for span in (stripped(text, it) for it in RUST.lists(text).get(0, ())):
         written = text[span.start : span.end]
         if written.startswith("options"):
@@ -86,7 +86,7 @@ def _read_operand(asm: Asm, code: MappedText, found: re.Match[str], value: Span)
             readable(code.text[slice(*value)]),
         )
         asm.operands.append(
-            Operand(constraint, span, code.origin(value), written, found["name"] or "")
+            AsmOperand(constraint, span, code.origin(value), written, found["name"] or "")
         )
 
 

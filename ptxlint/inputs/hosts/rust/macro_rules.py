@@ -5,7 +5,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 from ptxlint.inputs.hosts.templates.lexing import Lexicon, stripped
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, MappedText, Part, edited, literal
+from ptxlint.inputs.hosts.templates.mapped_text import HOLE, MappedText, TextPart, edited, literal
 from ptxlint.inputs.hosts.templates.mapped_text import TRIMMING_BACKSLASH as ESCAPES
 from ptxlint.inputs.hosts.templates.variants import Choices
 from ptxlint.problems import Span
@@ -26,13 +26,13 @@ class _Rule(NamedTuple):
     pattern: str
 
 
-def string_value(code: str, span: Span) -> list[Part]:
+def string_value(code: str, span: Span) -> list[TextPart]:
     written = code[span.start : span.end]
     inside = Span(written.find('"') + 1, written.rfind('"')).shifted(span.start)
     return literal(code, inside, None if "r" in written[: written.find('"')] else ESCAPES)
 
 
-class Macros:
+class MacroRules:
     """`code` is the file without comments."""
 
     def __init__(self, code: str) -> None:
@@ -79,7 +79,7 @@ class Macros:
         choices.reserved += [(origin, "") for _, origin in changes]
         return MappedText(edited(self._code, span, changes))
 
-    def string(self, code: str, span: Span, choices: Choices, depth: int = 0) -> list[Part]:
+    def string(self, code: str, span: Span, choices: Choices, depth: int = 0) -> list[TextPart]:
         """The value of an expression that gives a string, with origins in `code`."""
         span = stripped(code, span)
         written = code[span.start : span.end]

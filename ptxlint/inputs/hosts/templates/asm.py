@@ -62,7 +62,7 @@ class Constraint(NamedTuple):
         return f"{keywords[self.direction, self.is_early]}({classes[self.letter]})"
 
 
-class Operand(NamedTuple):
+class AsmOperand(NamedTuple):
     """Its spans count from `Asm.base`, so that statements can share their operands."""
 
     constraint: Constraint
@@ -114,7 +114,7 @@ class Asm:
         # Where a fix may not put text that a pattern matches, such as `\n` into a raw string.
         self.reserved: list[tuple[Span, str]] = []
         self.has_placeholders = True  # If not, the template is PTX as it stands.
-        self.operands: list[Operand] = []
+        self.operands: list[AsmOperand] = []
         self.has_all_operands = True  # If not, these are only the first.
         self.base = 0
         self.output_count = 0  # How many operands are listed as outputs.

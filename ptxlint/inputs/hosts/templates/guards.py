@@ -70,13 +70,13 @@ class Compilation:
         return None
 
 
-Condition = Callable[[Compilation], int | None]
+ArchTest = Callable[[Compilation], int | None]
 
 
 class Guard:
     """A condition, within the guards around it."""
 
-    def __init__(self, outer: "Guard | None", condition: Condition) -> None:
+    def __init__(self, outer: "Guard | None", condition: ArchTest) -> None:
         self.outer = outer
         self._condition = condition
         self._verdicts: dict[Compilation, bool | None] = {}
@@ -100,7 +100,7 @@ class Guard:
         return verdict
 
 
-def negation(condition: Condition) -> Condition:
+def negation(condition: ArchTest) -> ArchTest:
     def negated(compilation: Compilation) -> int | None:
         value = condition(compilation)
         return None if value is None else not value

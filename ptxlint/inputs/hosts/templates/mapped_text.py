@@ -21,7 +21,7 @@ TRIMMING_BACKSLASH = rf"\\\r?\n\s*|{BACKSLASH}"  # It also drops the next line's
 DOUBLED_BRACE = r"(?P<twice>[{}])(?P=twice)"
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "f": "\f", "v": "\v", "a": "\a", "b": "\b"}
 
-Part = tuple[str, Span]  # If the text is as long as its origin, it maps character by character.
+TextPart = tuple[str, Span]  # If the text is as long as its origin, it maps character by character.
 
 
 def readable(code: str) -> str:
@@ -29,9 +29,9 @@ def readable(code: str) -> str:
     return " ".join(decoded(code.replace(HOLE, "")).split())
 
 
-def edited(source: str, span: Span, changes: Iterable[Part]) -> list[Part]:
+def edited(source: str, span: Span, changes: Iterable[TextPart]) -> list[TextPart]:
     """A stretch of the source, in which each change, in order, replaces its origin."""
-    parts: list[Part] = []
+    parts: list[TextPart] = []
     at = span.start
     for change in changes:
         start, end = change[1]
@@ -40,7 +40,7 @@ def edited(source: str, span: Span, changes: Iterable[Part]) -> list[Part]:
     return [*parts, (source[at : span.end], Span(at, span.end))]
 
 
-def literal(source: str, inside: Span, escapes: str | None) -> list[Part]:
+def literal(source: str, inside: Span, escapes: str | None) -> list[TextPart]:
     """The value of what stands between a literal's quotes."""
     found = re.compile(escapes).finditer(source, *inside) if escapes else ()
     return edited(source, inside, [(_unescaped(it), Span(*it.span())) for it in found])
@@ -62,12 +62,12 @@ def _unescaped(escape: re.Match[str]) -> str:
 class MappedText:
     """The origins of its parts are in the host file, or else in the text that it is `within`."""
 
-    def __init__(self, parts: Iterable[Part] = (), within: "MappedText | None" = None) -> None:
+    def __init__(self, parts: Iterable[TextPart] = (), within: "MappedText | None" = None) -> None:
         self.parts = [part for part in parts if part[0]]
         self.text = "".join([part[0] for part in self.parts])
         self._within = within
 
-    def changed(self, changes: Iterable[Part]) -> "MappedText":
+    def changed(self, changes: Iterable[TextPart]) -> "MappedText":
         return MappedText(edited(self.text, Span(0, len(self.text)), changes), self)
 
     @cached_property
@@ -80,7 +80,7 @@ class MappedText:
         pairs = zip(self._starts[1:], pairwise(self.parts), strict=False)
         return [at for at, (first, second) in pairs if first[1].end != second[1].start]
 
-    def cut(self, start: int, end: int) -> list[Part]:
+    def cut(self, start: int, end: int) -> list[TextPart]:
         """The parts of a stretch, with their origins in the host file."""
         inner = self._starts[
             bisect_right(self._starts, start) : bisect_right(self._starts, end - 1)

@@ -1,7 +1,7 @@
 """Messages for a `call` that does not agree with what it calls."""
 
 from ptxlint.isa.explain.misfits.bad_operand import BadOperand
-from ptxlint.isa.matching.calls import declared_for, signature_source
+from ptxlint.isa.matching.call_parts import declared_for, signature_source
 from ptxlint.isa.symbols import Facts, Signature
 from ptxlint.messages.wording import counted
 from ptxlint.problems import Problem, Related

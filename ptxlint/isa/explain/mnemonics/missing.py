@@ -1,7 +1,7 @@
 """Messages for a mnemonic that lacks modifiers."""
 
 from ptxlint.isa.explain.mnemonics.misspelling import Misspelling, StandIns
-from ptxlint.isa.explain.mnemonics.repairs import Repair
+from ptxlint.isa.explain.mnemonics.repairs import Respelling
 from ptxlint.isa.explain.phrases import clauses, dotted, respell
 from ptxlint.messages.wording import series
 from ptxlint.problems import Problem
@@ -9,7 +9,7 @@ from ptxlint.problems import Problem
 _FEW_OPTIONS = 4  # With no more than these, a hint that explains each is help enough.
 
 
-def explain_missing(fault: Misspelling, best: Repair) -> Problem:
+def explain_missing(fault: Misspelling, best: Respelling) -> Problem:
     instruction, types = fault.case.instruction, fault.types
     peers = [
         repair
@@ -48,7 +48,7 @@ def _wanted(fault: Misspelling, gaps: list[list[str]]) -> str:
     return ", and also ".join(phrases)
 
 
-def _is_certain(fault: Misspelling, repair: Repair) -> bool:
+def _is_certain(fault: Misspelling, repair: Respelling) -> bool:
     """Whether the writer can only have meant this. Dropping a word might serve as well."""
     chooses_instruction = any(
         word in repair.reading.name.split(".") and word not in form.spelling.places

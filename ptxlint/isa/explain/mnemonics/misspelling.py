@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from ptxlint.isa.explain.case import Case
-from ptxlint.isa.explain.mnemonics.repairs import Repair, could_replace
+from ptxlint.isa.explain.mnemonics.repairs import Respelling, could_replace
 from ptxlint.isa.explain.phrases import clause, clauses, dotted, mnemonic
 from ptxlint.isa.matching.reading import read_as
 from ptxlint.isa.tables.forms import Form
@@ -11,11 +11,13 @@ from ptxlint.isa.tables.spelling import Words
 from ptxlint.messages.suggestions import rewrite
 from ptxlint.problems import Edit, Fix, Span
 
-StandIns = dict[str, list[Repair]]  # Each word that would be right, and the repairs that use it.
+StandIns = dict[
+    str, list[Respelling]
+]  # Each word that would be right, and the repairs that use it.
 
 
 class Misspelling:
-    def __init__(self, case: Case, forms: list[Form], repairs: list[Repair]) -> None:
+    def __init__(self, case: Case, forms: list[Form], repairs: list[Respelling]) -> None:
         self.case = case
         self.words = case.words
         self.forms = forms
@@ -23,7 +25,7 @@ class Misspelling:
         self.types = forms[0].common.types
         self.best = min(filter(self._is_close, repairs), key=self._distance, default=None)
 
-    def _is_close(self, repair: Repair) -> bool:
+    def _is_close(self, repair: Respelling) -> bool:
         """Whether it is about as likely as the cheapest, so that the operands should decide."""
         cheapest = self.repairs[0]
         if repair.cost != cheapest.cost + 1:
@@ -32,7 +34,7 @@ class Misspelling:
         is_other_value = any(self.are_rivals(self.words[at], word) for at, word in swaps)
         return is_other_value or bool(cheapest.alignment.dropped)
 
-    def _distance(self, repair: Repair) -> tuple[bool, bool]:
+    def _distance(self, repair: Respelling) -> tuple[bool, bool]:
         counts = [len(layout.places) for layout in repair.reading.form.layouts]
         return len(self.case.instruction.operands) not in counts, not self.case.fits(repair.reading)
 

@@ -26,14 +26,14 @@ class Alignment(NamedTuple):
     cost: int
 
 
-class Repair(NamedTuple):
+class Respelling(NamedTuple):
     alignment: Alignment
     added: Words  # One for each missing part.
     reading: Reading  # The mnemonic after the change.
     cost: int
 
 
-def find_repairs(forms: list[Form], words: Words, ignored: Words) -> list[Repair]:
+def find_repairs(forms: list[Form], words: Words, ignored: Words) -> list[Respelling]:
     """The cheapest repairs and those close behind, the cheapest first."""
     name_words = {
         value
@@ -138,7 +138,7 @@ def could_replace(
     return (written == wanted or is_stranger) and all(before == first for before, first in peers)
 
 
-def _fill(alignment: Alignment, words: Words) -> Iterator[Repair]:
+def _fill(alignment: Alignment, words: Words) -> Iterator[Respelling]:
     form = alignment.form
     parts = form.spelling.parts
     kept = {index: word for index, word in zip(alignment.filled, words, strict=True) if index >= 0}
@@ -150,7 +150,9 @@ def _fill(alignment: Alignment, words: Words) -> Iterator[Repair]:
         ]
     for added in islice(product(*gaps), _MOST_FILLINGS):
         reading = _read(form, kept | dict(zip(alignment.missing, added, strict=True)))
-        yield Repair(alignment, added, reading, alignment.cost + _BROKEN_RULE * len(reading.broken))
+        yield Respelling(
+            alignment, added, reading, alignment.cost + _BROKEN_RULE * len(reading.broken)
+        )
 
 
 def _of_same_width(form: Form, values: Words, written: str) -> Words:

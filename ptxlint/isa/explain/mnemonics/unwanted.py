@@ -3,7 +3,7 @@
 import re
 
 from ptxlint.isa.explain.mnemonics.misspelling import Misspelling, StandIns
-from ptxlint.isa.explain.mnemonics.repairs import Repair
+from ptxlint.isa.explain.mnemonics.repairs import Respelling
 from ptxlint.isa.explain.phrases import clause, clauses, dotted, mnemonic, ordinal, similar
 from ptxlint.messages.wording import counted
 from ptxlint.problems import Problem, Related
@@ -78,7 +78,7 @@ def _guess(fault: Misspelling, position: int, must_be_legal: bool) -> str | None
     return next(iter(legal if must_be_legal else legal or guesses), None)
 
 
-def explain_unwanted(fault: Misspelling, best: Repair) -> Problem:
+def explain_unwanted(fault: Misspelling, best: Respelling) -> Problem:
     """A word that this instruction has, but not beside the others."""
     form, filled, dropped, _, _ = best.alignment
     position = dropped[0]
@@ -107,7 +107,7 @@ def explain_unwanted(fault: Misspelling, best: Repair) -> Problem:
     return Problem(fault.span(second), message, help, None, related, "conflicting-modifiers")
 
 
-def _repeated(fault: Misspelling, best: Repair) -> Problem:
+def _repeated(fault: Misspelling, best: Respelling) -> Problem:
     words = fault.words
     word = words[best.alignment.dropped[0]]
     position = max(at for at in best.alignment.dropped if words[at] == word)
@@ -154,7 +154,7 @@ def _wrong_type(fault: Misspelling, position: int) -> Problem:
     return Problem(span, message, fault.advice(options), fix, rule="wrong-type")
 
 
-def _wrong_types(fault: Misspelling, repair: Repair) -> list[str]:
+def _wrong_types(fault: Misspelling, repair: Respelling) -> list[str]:
     return [fault.words[at] for at in repair.alignment.dropped if fault.words[at] in fault.types]
 
 
@@ -170,7 +170,7 @@ def _wrong_value(fault: Misspelling, position: int, options: StandIns) -> Proble
     )
 
 
-def _clash(fault: Misspelling, best: Repair, position: int) -> Problem:
+def _clash(fault: Misspelling, best: Respelling, position: int) -> Problem:
     word, span, name = fault.words[position], fault.span(position), fault.name()
     others = [it for it in fault.words if it != word and fault.has_form_with(it)]
     clashing = [other for other in others if not fault.has_form_with(word, other)]

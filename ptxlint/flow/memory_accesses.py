@@ -10,7 +10,7 @@ from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import Formulas
 from ptxlint.flow.numbers import Addresses, base_space
 from ptxlint.flow.ranges import ANY, Number, exactly
-from ptxlint.flow.values import VARIABLE, Value, Values
+from ptxlint.flow.value_graph import VARIABLE, ValueNode, Values
 from ptxlint.isa.matching.match import Binding
 from ptxlint.isa.symbols import Symbol
 from ptxlint.model.module import Function
@@ -20,7 +20,7 @@ from ptxlint.syntax.nodes import Operand
 _MOST_ADDITIONS = 8
 _WIDEST = 32  # What is wider than this is a descriptor, which may need less than its size.
 _Use = tuple[int, Binding, Operand]
-_Likeness = tuple[Value | str, str, int | None, int]
+_Likeness = tuple[ValueNode | str, str, int | None, int]
 
 
 class Variable(NamedTuple):
@@ -30,12 +30,12 @@ class Variable(NamedTuple):
     alignment: int
 
 
-class Access(NamedTuple):
+class MemoryAccess(NamedTuple):
     """One address operand of one instruction."""
 
     at: int  # The instruction's index.
     binding: Binding  # Its role, state space and width in bytes.
-    base: Value  # The register or variable in the brackets.
+    base: ValueNode  # The register or variable in the brackets.
     offset: int  # What the brackets add to it.
     number: Number  # What is known of the base, without that offset.
     variable: Variable | None  # What it points into, if that is known.
@@ -66,11 +66,11 @@ class Accesses:
         self._variables: dict[str, Variable | None] = {}
         self._addresses = {it: list(addresses_of(it)) for it in self._listing.distinct_shapes}
 
-    def of(self, index: int) -> list[Access]:
+    def of(self, index: int) -> list[MemoryAccess]:
         addresses = self._addresses[self._listing.shapes[index]]
         return [self._access(index, binding, leaf) for binding, leaf in addresses]
 
-    def outermost(self, indices: list[int]) -> list[Access]:
+    def outermost(self, indices: list[int]) -> list[MemoryAccess]:
         """Of the like accesses through each base, those at the lowest and the highest offset."""
         groups = self._groups(indices).values()
         return self._in_order([uses[it] for uses in groups for it in {min(uses), max(uses)}])
@@ -89,10 +89,10 @@ class Accesses:
                 uses.setdefault(offset, (index, binding, leaf))
         return groups
 
-    def _in_order(self, uses: list[_Use]) -> list[Access]:
+    def _in_order(self, uses: list[_Use]) -> list[MemoryAccess]:
         return [self._access(*use) for use in sorted(uses, key=itemgetter(0))]
 
-    def pointer_and_offset(self, access: Access) -> tuple[Value, int]:
+    def pointer_and_offset(self, access: MemoryAccess) -> tuple[ValueNode, int]:
         """The address as a value and the constants that were last added to it."""
         pointer, offset = access.base, access.offset
         for _ in range(_MOST_ADDITIONS):
@@ -111,7 +111,7 @@ class Accesses:
             self._variables[name] = measure(self._function, name) if name else None
         return self._variables[name]
 
-    def _access(self, index: int, binding: Binding, leaf: Operand) -> Access:
+    def _access(self, index: int, binding: Binding, leaf: Operand) -> MemoryAccess:
         base = self._values.base(index, leaf)
         number, offset = self._numbers.of(base), self._listing.integer(index, leaf)
         variable = self.variable(number.origin.variable) if number.origin else None
@@ -121,7 +121,9 @@ class Accesses:
                 offset += position * variable.element_size
             else:
                 base, number, variable = self._values.operand(index, leaf), ANY, None
-        return Access(index, binding, base, offset, number, variable, *self._extent(index, binding))
+        return MemoryAccess(
+            index, binding, base, offset, number, variable, *self._extent(index, binding)
+        )
 
     def _extent(self, index: int, binding: Binding) -> tuple[int | None, int]:
         if binding.role == "read" and (limit := self._listing.operand(index, "src_size")):

@@ -6,7 +6,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from ptxlint.printer.comments import SPACE, comment_lines
-from ptxlint.printer.document import (
+from ptxlint.printer.elements import (
     CLOSING,
     CLOSING_LINE,
     FILL,
@@ -18,11 +18,11 @@ from ptxlint.printer.document import (
     OPENING,
     OPERAND,
     OPERAND_COLUMN,
+    Element,
+    FilledText,
     Gap,
-    Group,
-    Part,
+    Phrase,
     Remark,
-    Values,
 )
 from ptxlint.printer.errors import NotOneStatement
 from ptxlint.syntax.source import MAX_NESTING, too_deep
@@ -71,12 +71,12 @@ class DocumentBuilder:
         self._has_comments = "/" in text or "#" in text
         self._depth = 0
 
-    def statement(self, nodes: list[Node]) -> Group:
+    def statement(self, nodes: list[Node]) -> Phrase:
         """One statement, which a label may name."""
         indent = 0 if nodes[-1].type == "function" else INDENT
-        return Group(self._join(nodes, _spaced), indent)
+        return Phrase(self._join(nodes, _spaced), indent)
 
-    def _parts(self, node: Node) -> list[Part]:
+    def _parts(self, node: Node) -> list[Element]:
         if not node.child_count:
             return [self._leaf(node)]
         self._depth += 1
@@ -91,15 +91,15 @@ class DocumentBuilder:
             return [child for child in node.children if not child.is_extra]
         return node.children
 
-    def _leaf(self, node: Node) -> Part:
+    def _leaf(self, node: Node) -> Element:
         text = self._text[node.start_byte : node.end_byte]
         if text in self._stand_ins:
             return HOLE
         if self._stand_ins and self._text.endswith(DOTTED_NAME, 0, node.end_byte):
             return ""
-        return Values.of_list(text) if node.type == "integers" else text.rstrip(SPACE)
+        return FilledText.of_list(text) if node.type == "integers" else text.rstrip(SPACE)
 
-    def _arrange(self, kind: str, nodes: list[Node]) -> list[Part]:
+    def _arrange(self, kind: str, nodes: list[Node]) -> list[Element]:
         if kind == "instruction":
             return self._instruction(nodes)
         if kind in _BRACKETED:
@@ -120,14 +120,14 @@ class DocumentBuilder:
             return self._join(nodes, _listed(FILL))
         return self._join(nodes, _spaced)
 
-    def _join(self, nodes: list[Node], spacing: Spacing) -> list[Part]:
+    def _join(self, nodes: list[Node], spacing: Spacing) -> list[Element]:
         parts = self._parts(nodes[0])
         for before, after in pairwise(nodes):
             parts += self._between(before, after, spacing(before, after))
             parts += self._parts(after)
         return parts
 
-    def _instruction(self, nodes: list[Node]) -> list[Part]:
+    def _instruction(self, nodes: list[Node]) -> list[Element]:
         first = 2 if nodes[0].type == "guard" else 1
         while nodes[first].type == "modifier":
             first += 1
@@ -137,15 +137,15 @@ class DocumentBuilder:
         return [
             *self._join(head, _in_mnemonic),
             *self._between(head[-1], operands[0], OPERAND_COLUMN),
-            Group(self._join(operands, _operand_spacing(operands))),
+            Phrase(self._join(operands, _operand_spacing(operands))),
         ]
 
-    def _bracketed(self, nodes: list[Node], gap: Gap) -> list[Part]:
+    def _bracketed(self, nodes: list[Node], gap: Gap) -> list[Element]:
         """A list whose further lines start under its first item."""
         opener, *rest = self._join(nodes, _listed(gap, otherwise=""))
-        return [opener, Group(rest)]
+        return [opener, Phrase(rest)]
 
-    def _indented(self, nodes: list[Node], gap: Gap, closing: Gap) -> list[Part]:
+    def _indented(self, nodes: list[Node], gap: Gap, closing: Gap) -> list[Element]:
         """A list whose items, unless all fit on one line, go below its opening bracket."""
         opener, *items, closer = nodes
         if items:
@@ -155,9 +155,9 @@ class DocumentBuilder:
             inside = self._between(opener, closer, closing)
         else:
             inside = []
-        return [self._leaf(opener), Group(inside, INDENT), self._leaf(closer)]
+        return [self._leaf(opener), Phrase(inside, INDENT), self._leaf(closer)]
 
-    def _signature(self, nodes: list[Node], *, is_function: bool) -> list[Part]:
+    def _signature(self, nodes: list[Node], *, is_function: bool) -> list[Element]:
         parts = self._parts(nodes[0])
         for before, node in pairwise(nodes):
             if node.type != "parameter_list":
@@ -173,7 +173,7 @@ class DocumentBuilder:
                 parts += self._bracketed(self._children(node), FILL)
         return parts
 
-    def _between(self, before: Node, after: Node, gap: str | Gap) -> list[Part]:
+    def _between(self, before: Node, after: Node, gap: str | Gap) -> list[Element]:
         """The gap between two neighbours, with any comments that stand in it."""
         edge = before.end_byte
         if edge == after.start_byte and self._text[edge - 1 : edge + 1].replace("_", "a").isalnum():
@@ -188,12 +188,12 @@ class DocumentBuilder:
         return text if text.strip(SPACE) else ""
 
 
-def _with_comments(trivia: str, gap: str | Gap, opens: bool, closes: bool) -> list[Part]:
+def _with_comments(trivia: str, gap: str | Gap, opens: bool, closes: bool) -> list[Element]:
     lines = comment_lines(trivia)
     is_outdent = gap in (CLOSING, CLOSING_LINE)
     # A comment goes with the token after it on its line, unless that is about to move away.
     inline = "" if is_outdent and lines[-1][1] else lines.pop()[1]
-    parts: list[Part] = []
+    parts: list[Element] = []
     for line_ends, text in lines:
         if line_ends > 1 and (parts or not opens):
             parts.append(Remark("", trails=False))

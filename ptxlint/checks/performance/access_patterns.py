@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from ptxlint.checks.performance._builds import and_others, candidates, is_debug_build
 from ptxlint.checks.rule import rule
-from ptxlint.flow.accesses import Access, Accesses
 from ptxlint.flow.control import ControlFlow
+from ptxlint.flow.memory_accesses import Accesses, MemoryAccess
 from ptxlint.flow.uniformity import Uniformity
-from ptxlint.flow.values import Values
+from ptxlint.flow.value_graph import Values
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related
@@ -99,11 +99,11 @@ def _ways(stride: int, width: int) -> int:
     return max(Counter(word % _BANKS for word in words).values())
 
 
-def _runs(function: Function) -> Iterator[dict[int, Access]]:
+def _runs(function: Function) -> Iterator[dict[int, MemoryAccess]]:
     """Like accesses through one pointer that nothing keeps apart, by their offsets."""
     indices = candidates(function, _uses_memory)
     listing, flow = function.listing, function.once(ControlFlow)
-    runs: dict[object, dict[int, Access]] = {}
+    runs: dict[object, dict[int, MemoryAccess]] = {}
     last: object = None
     for index in indices:
         shape = listing.shapes[index]
@@ -134,7 +134,7 @@ def _could_be_vector(shape: Shape) -> bool:
     return is_scalar and match.form is not None and "vec" in match.form.slots
 
 
-def _vectors(function: Function, run: dict[int, Access]) -> Iterator[list[Access]]:
+def _vectors(function: Function, run: dict[int, MemoryAccess]) -> Iterator[list[MemoryAccess]]:
     end = min(run)
     for offset in sorted(run):
         size = run[offset].binding.bytes or _WIDEST
@@ -148,7 +148,7 @@ def _vectors(function: Function, run: dict[int, Access]) -> Iterator[list[Access
                 break
 
 
-def _may_be_aligned(function: Function, access: Access, width: int) -> bool:
+def _may_be_aligned(function: Function, access: MemoryAccess, width: int) -> bool:
     """Whether the address is aligned if the array that it points into is."""
     if access.variable:
         is_merged = access.space == "shared" and access.variable.alignment >= width  # By ptxas.

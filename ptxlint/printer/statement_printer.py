@@ -3,11 +3,11 @@
 import re
 from itertools import compress
 
-from ptxlint.printer.document import HOLE, INDENT, Group, Values, template_of
+from ptxlint.printer.elements import HOLE, INDENT, FilledText, Phrase, template_of
 from ptxlint.printer.errors import NotOneStatement
-from ptxlint.printer.macros import Macros
+from ptxlint.printer.macros import MacroPatterns
 from ptxlint.printer.memo import Memo
-from ptxlint.printer.statements import DOTTED_NAME, DocumentBuilder
+from ptxlint.printer.style import DOTTED_NAME, DocumentBuilder
 from ptxlint.printer.wrapping import one_line, wrapped
 
 # A name or a number; an opcode counts as one name together with its modifiers.
@@ -25,7 +25,7 @@ _FILLER = "\2"
 
 
 class _Shape:
-    def __init__(self, statement: Group, is_hole: list[bool]) -> None:
+    def __init__(self, statement: Phrase, is_hole: list[bool]) -> None:
         self._statement = statement
         self._template = template_of(statement.flat)
         self._is_hole = is_hole  # For each word; a keyword stands for itself.
@@ -48,7 +48,7 @@ class _Shape:
 
 
 class StatementPrinter:
-    def __init__(self, macros: Macros, line_length: int) -> None:
+    def __init__(self, macros: MacroPatterns, line_length: int) -> None:
         self._macros = macros
         self._line_length = line_length
         self._stand_ins = Memo(_stand_in)
@@ -67,12 +67,12 @@ class StatementPrinter:
         limit = self._line_length
         return one_line(statement.flat, indent, limit) or wrapped(statement, indent, limit)
 
-    def _data(self, text: str, data: re.Match[str]) -> Group:
+    def _data(self, text: str, data: re.Match[str]) -> Phrase:
         """Debug data. No two of its lists are alike, and the mask has spoilt its `.b8`."""
         keyword = f".b{data[1]}"
         if data[2]:
-            return Group([keyword, " ", Values.of_list(data[2])], INDENT)
-        return Group([keyword, *self._document(".b8" + text[len(keyword) :]).parts[1:]], INDENT)
+            return Phrase([keyword, " ", FilledText.of_list(data[2])], INDENT)
+        return Phrase([keyword, *self._document(".b8" + text[len(keyword) :]).parts[1:]], INDENT)
 
     def _from_shape(self, text: str, indent: int | None) -> str | None:
         if any(map(text.__contains__, _UNIQUE)):
@@ -94,7 +94,7 @@ class StatementPrinter:
             return None
         return _Shape(statement, is_hole) if statement.flat.count(HOLE) == sum(is_hole) else None
 
-    def _document(self, text: str, stand_ins: tuple[str, ...] = ()) -> Group:
+    def _document(self, text: str, stand_ins: tuple[str, ...] = ()) -> Phrase:
         nodes = self._macros.parse(text)
         is_named = len(nodes) == 2 and nodes[-1].type in ("prototype", "target_list")
         if len(nodes) != 1 + is_named or nodes[0].child_by_field_name("body"):

@@ -10,12 +10,12 @@ from ptxlint.printer.comments import SPACE
 from ptxlint.printer.digits import mask
 from ptxlint.printer.entries import DATA, HEADER, LABEL, OPEN, STATEMENT, Entry, cut, line_ends_for
 from ptxlint.printer.errors import NotOneStatement, ParseError
-from ptxlint.printer.macros import Macros
+from ptxlint.printer.macros import MacroPatterns
 from ptxlint.printer.memo import Memo
 from ptxlint.printer.page import Page
 from ptxlint.printer.raw_sections import emptied, refilled
-from ptxlint.printer.shapes import StatementPrinter
 from ptxlint.printer.splicing import keep_switched_off
+from ptxlint.printer.statement_printer import StatementPrinter
 from ptxlint.problems import Span
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.source import MAX_NESTING, Source, too_deep
@@ -33,7 +33,7 @@ class ModulePrinter:
         self.masked = mask(source.data)
         self._bom = _BOM if self.masked.startswith(_BOM) else ""
         code = emptied(self.masked.removeprefix(self._bom), self._parser)
-        macros = Macros(self._parser, code)
+        macros = MacroPatterns(self._parser, code)
         self._statements = StatementPrinter(macros, line_length)
         self._data = Memo[int, Memo[str, str]](lambda at: Memo(partial(self._data_line, at)))
         self._entries = cut(code, macros, joins_data=not keep_lines)

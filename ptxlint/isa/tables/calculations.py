@@ -8,7 +8,7 @@ from ptxlint.isa.tables.context import Context
 from ptxlint.isa.tables.notation import TableError
 
 Apply = Callable[[float, float], float]
-Node = int | str | tuple[Apply, "Node", "Node"]
+Calculation = int | str | tuple[Apply, "Calculation", "Calculation"]
 
 _PRECEDENCE: tuple[dict[str, Apply], ...] = (
     {"+": operator.add, "-": operator.sub},
@@ -36,7 +36,7 @@ class Expression:
         return None if value is None else int(-(-value // 1))
 
 
-def _evaluate(node: Node, context: Context) -> float | None:
+def _evaluate(node: Calculation, context: Context) -> float | None:
     if isinstance(node, int):
         return node
     if isinstance(node, str):
@@ -52,12 +52,12 @@ class _Parser:
         tokens = [text] if text.isalnum() else re.findall(r"\w+|\S", text)
         self._pending = ["", *reversed(tokens)]
 
-    def parse(self) -> Node:
+    def parse(self) -> Calculation:
         root = self._binary(0)
         self._expect("")
         return root
 
-    def _binary(self, level: int) -> Node:
+    def _binary(self, level: int) -> Calculation:
         if level == len(_PRECEDENCE):
             return self._atom()
         node = self._binary(level + 1)
@@ -66,7 +66,7 @@ class _Parser:
             node = (apply, node, self._binary(level + 1))
         return node
 
-    def _atom(self) -> Node:
+    def _atom(self) -> Calculation:
         token = self._pending.pop()
         if token == "-":
             return (operator.sub, 0, self._atom())
@@ -82,7 +82,7 @@ class _Parser:
         self.names.append(token)
         return token
 
-    def _until(self, closer: str) -> Node:
+    def _until(self, closer: str) -> Calculation:
         node = self._binary(0)
         self._expect(closer)
         return node

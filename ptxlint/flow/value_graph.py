@@ -18,8 +18,8 @@ _ADD = Operation("add")
 _NOT = Operation("not", 1, 1)
 
 
-class Value:
-    """One node. Two operands that give the same `Value` hold the same result of one instruction."""
+class ValueNode:
+    """Two operands that give the same node hold the same result of one instruction."""
 
     __slots__ = ("index", "inputs", "operation", "register", "source")
 
@@ -28,7 +28,7 @@ class Value:
         operation: Operation,
         index: int,
         source: Formula | Merge | str | int,
-        inputs: list["Value"] | None = None,
+        inputs: list["ValueNode"] | None = None,
         register: str = "",
     ) -> None:
         self.operation = operation
@@ -53,37 +53,37 @@ class Values:
         self._listing = function.listing
         self._definitions = function.once(Definitions)
         self._formulas = function.module.session.once(Formulas)
-        self._only: dict[str, Value] = {}  # Of registers that one instruction writes.
-        self._defined: dict[tuple[str, Definition], Value] = {}
-        self._constants: dict[int, Value] = {}
+        self._only: dict[str, ValueNode] = {}  # Of registers that one instruction writes.
+        self._defined: dict[tuple[str, Definition], ValueNode] = {}
+        self._constants: dict[int, ValueNode] = {}
 
-    def named(self, index: int, name: str) -> Value | None:
+    def named(self, index: int, name: str) -> ValueNode | None:
         """The value of the scalar operand that the table calls `name`."""
         operand = self._listing.operand(index, name)
         return self.operand(index, operand) if operand else None
 
-    def result(self, index: int) -> Value:
+    def result(self, index: int) -> ValueNode:
         """What an instruction writes to its first result."""
         return self._result(index, self._listing.writes(index)[0])
 
-    def guard(self, index: int) -> Value | None:
+    def guard(self, index: int) -> ValueNode | None:
         """The condition under which an instruction runs, its `!` included."""
         guard = self._listing.shapes[index].statement.guard
         return self.operand(index, guard) if guard else None
 
-    def operand(self, index: int, leaf: Operand) -> Value:
+    def operand(self, index: int, leaf: Operand) -> ValueNode:
         """The value of a name or number in the instruction's shape, with its offset or `!`."""
         if leaf.kind == "integer":
             return self._constant(self._listing.integer(index, leaf))
         if leaf.kind != "name" or leaf.sign == "-":
-            return Value(PURE, index, 0, [])
+            return ValueNode(PURE, index, 0, [])
         value = self.base(index, leaf)
         if leaf.has_offset:
             offset = self._constant(self._listing.integer(index, leaf))
-            return Value(_ADD, index, 0, [value, offset])
-        return Value(_NOT, index, 0, [value]) if leaf.sign else value
+            return ValueNode(_ADD, index, 0, [value, offset])
+        return ValueNode(_NOT, index, 0, [value]) if leaf.sign else value
 
-    def base(self, index: int, leaf: Operand) -> Value:
+    def base(self, index: int, leaf: Operand) -> ValueNode:
         """The value of a name in the instruction's shape, without its offset or `!`."""
         name = self._listing.words[index][leaf.word]
         if name in self._only:
@@ -92,12 +92,12 @@ class Values:
         if kind == "register":
             return self.register(index, name)
         if kind == "variable":
-            return Value(VARIABLE, index, name, [])
+            return ValueNode(VARIABLE, index, name, [])
         if kind == "special":
-            return Value(SPECIAL, index, f"{leaf.name}.{leaf.suffix}".rstrip("."), [])
-        return Value(PURE, index, name, [])
+            return ValueNode(SPECIAL, index, f"{leaf.name}.{leaf.suffix}".rstrip("."), [])
+        return ValueNode(PURE, index, name, [])
 
-    def register(self, index: int, name: str) -> Value:
+    def register(self, index: int, name: str) -> ValueNode:
         """What a register holds just before an instruction.
 
         One that is written once is taken to hold that value wherever it is read, which spares most
@@ -110,18 +110,18 @@ class Values:
             return self._only[name]
         return self._value_of(name, self._definitions.history(name).before(index))
 
-    def inputs(self, value: Value) -> list[Value]:
+    def inputs(self, value: ValueNode) -> list[ValueNode]:
         if value.inputs is None:
             value.inputs = self._find_inputs(value)
         return value.inputs
 
-    def ways_in(self, merge: Value) -> list[tuple[int, Value]]:
+    def ways_in(self, merge: ValueNode) -> list[tuple[int, ValueNode]]:
         """Each block that leads to a `MERGE`, with the value that comes from it."""
         assert isinstance(merge.source, Merge)
         blocks = self._definitions.history(merge.register).sources(merge.source)
         return list(zip(blocks, self.inputs(merge)[-len(blocks) :], strict=True))
 
-    def _find_inputs(self, value: Value) -> list[Value]:
+    def _find_inputs(self, value: ValueNode) -> list[ValueNode]:
         source, index, name = value.source, value.index, value.register
         if isinstance(source, Formula):
             return [self._argument(index, it, source.operation) for it in source.arguments]
@@ -132,39 +132,41 @@ class Values:
         assert guard is not None
         return [self._result(index, name), self._value_of(name, history.before(index)), guard]
 
-    def _argument(self, index: int, argument: Formula | Operand | int, user: Operation) -> Value:
+    def _argument(
+        self, index: int, argument: Formula | Operand | int, user: Operation
+    ) -> ValueNode:
         if isinstance(argument, Operand):
             if argument.kind == "integer":
                 number = self._listing.integer(index, argument)
                 return self._constant(signed(number, user.source_bits))
             return self.operand(index, argument)
         if isinstance(argument, Formula):
-            return Value(argument.operation, index, argument)
+            return ValueNode(argument.operation, index, argument)
         return self._constant(argument)
 
-    def _constant(self, number: int) -> Value:
+    def _constant(self, number: int) -> ValueNode:
         if number not in self._constants:
-            self._constants[number] = Value(CONSTANT, 0, number, [])
+            self._constants[number] = ValueNode(CONSTANT, 0, number, [])
         return self._constants[number]
 
-    def _value_of(self, name: str, definition: Definition) -> Value:
+    def _value_of(self, name: str, definition: Definition) -> ValueNode:
         value = self._defined.get((name, definition))
         if value is None:
             if definition is None:
                 is_input = self._definitions.is_input(name)
-                value = Value(PURE if is_input else INITIAL, 0, name, [])
+                value = ValueNode(PURE if is_input else INITIAL, 0, name, [])
             elif isinstance(definition, Merge):
-                value = Value(MERGE, 0, definition, None, name)
+                value = ValueNode(MERGE, 0, definition, None, name)
             elif self._listing.is_guarded(definition):
-                value = Value(GUARDED, definition, 0, None, name)
+                value = ValueNode(GUARDED, definition, 0, None, name)
             else:
                 value = self._result(definition, name)
             self._defined[name, definition] = value
         return value
 
-    def _result(self, index: int, name: str) -> Value:
+    def _result(self, index: int, name: str) -> ValueNode:
         words = self._listing.words[index]
         for place, formula in self._formulas.of(self._listing.shapes[index]).items():
             if words[place] == name:
-                return Value(formula.operation, index, formula)
+                return ValueNode(formula.operation, index, formula)
         raise AssertionError(f"instruction {index} does not write {name}")

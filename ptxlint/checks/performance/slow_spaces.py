@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ptxlint.checks.performance._builds import and_others, candidates
 from ptxlint.checks.rule import rule
-from ptxlint.flow.accesses import Access, Accesses
+from ptxlint.flow.memory_accesses import Accesses, MemoryAccess
 from ptxlint.model.module import Function
 from ptxlint.model.scopes import written_name
 from ptxlint.model.shapes import Shape
@@ -71,7 +71,7 @@ def generic_access(function: Function) -> Iterator[Problem]:
     A generic access takes a 64-bit address, and finds its space as it runs.
     """
     listing = function.listing
-    by_space: dict[str, list[tuple[Access, int]]] = {}
+    by_space: dict[str, list[tuple[MemoryAccess, int]]] = {}
     for access in _accesses(function, ""):
         origin = access.number.origin
         if origin and origin.space and (origin.is_generic or access.is_direct):
@@ -87,7 +87,7 @@ def generic_access(function: Function) -> Iterator[Problem]:
         )
 
 
-def _accesses(function: Function, *spaces: str) -> Iterator[Access]:
+def _accesses(function: Function, *spaces: str) -> Iterator[MemoryAccess]:
     """Those in these spaces, by instructions that could name another."""
 
     def is_wanted(shape: Shape) -> bool:
@@ -102,8 +102,8 @@ def _is_plain(shape: Shape) -> bool:
     return shape.match.effects.isdisjoint(("async", "call"))
 
 
-def _local_accesses(function: Function) -> dict[str, list[Access]]:
-    found: dict[str, list[Access]] = {}
+def _local_accesses(function: Function) -> dict[str, list[MemoryAccess]]:
+    found: dict[str, list[MemoryAccess]] = {}
     for access in _accesses(function, "local", ""):
         origin = access.number.origin
         if origin and origin.space == "local" and access.variable:
@@ -111,7 +111,7 @@ def _local_accesses(function: Function) -> dict[str, list[Access]]:
     return found
 
 
-def _about_local(function: Function, access: Access, message: str, help: str) -> Problem:
+def _about_local(function: Function, access: MemoryAccess, message: str, help: str) -> Problem:
     assert access.variable is not None
     declared = Related(access.variable.symbol.span, "declared here")
     return Problem(function.listing.span(access.at), message, help, related=(declared,))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ptxlint.checks.memory._pointers import place, traced_accesses
+from ptxlint.checks.memory._accesses_of_interest import place, traced_accesses
 from ptxlint.checks.rule import rule
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related

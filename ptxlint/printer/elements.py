@@ -50,7 +50,7 @@ class Remark:
         self.trails = trails
 
 
-class Values:
+class FilledText:
     """Text with a `FILL` at each space. As one part, a long list costs little."""
 
     __slots__ = ("flat",)
@@ -59,11 +59,11 @@ class Values:
         self.flat = flat
 
     @classmethod
-    def of_list(cls, numbers: str) -> "Values":
+    def of_list(cls, numbers: str) -> "FilledText":
         return cls("".join(numbers.split()).replace(",", ", ").rstrip())
 
 
-class Group:
+class Phrase:
     """Parts that stay on one line if they fit.
 
     If not, further lines are indented by `indent`, or start under the first part if it is `None`.
@@ -71,20 +71,20 @@ class Group:
 
     __slots__ = ("flat", "indent", "parts")
 
-    def __init__(self, parts: list["Part"], indent: int | None = None) -> None:
+    def __init__(self, parts: list["Element"], indent: int | None = None) -> None:
         self.parts = parts
         self.indent = indent
         self.flat: str = "".join([part if isinstance(part, str) else part.flat for part in parts])
 
-    def filled(self, words: Iterator[str]) -> "Group":
+    def filled(self, words: Iterator[str]) -> "Phrase":
         """A copy with a word in each hole."""
-        parts: list[Part] = []
+        parts: list[Element] = []
         for part in self.parts:
             if part is HOLE:
                 parts.append(next(words))
             else:
-                parts.append(part.filled(words) if isinstance(part, Group) else part)
-        return Group(parts, self.indent)
+                parts.append(part.filled(words) if isinstance(part, Phrase) else part)
+        return Phrase(parts, self.indent)
 
 
-Part = str | Gap | Remark | Values | Group
+Element = str | Gap | Remark | FilledText | Phrase

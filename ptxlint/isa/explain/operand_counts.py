@@ -2,7 +2,7 @@
 
 from ptxlint.isa.explain.case import Case, text_of
 from ptxlint.isa.matching.reading import Reading
-from ptxlint.isa.tables.layout import Layout, OperandPlace
+from ptxlint.isa.tables.operand_layouts import Layout, OperandPlace
 from ptxlint.messages.suggestions import rewrite
 from ptxlint.messages.wording import counted, series
 from ptxlint.problems import Problem, Span

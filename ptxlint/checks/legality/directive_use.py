@@ -8,7 +8,7 @@ from ptxlint.messages.suggestions import misspelt
 from ptxlint.messages.wording import PLACES, listing, places
 from ptxlint.model.module import Site
 from ptxlint.problems import Problem
-from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, Instruction, Operand
+from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, InstructionNode, Operand
 
 _LARGEST_COUNT = 2**32 - 1
 
@@ -52,7 +52,7 @@ def misplaced_statement(site: Site) -> Iterator[Problem]:
     """
     statement = site.statement
     if site.place == "section" and isinstance(
-        statement, Instruction | Declaration | FunctionHeader
+        statement, InstructionNode | Declaration | FunctionHeader
     ):
         yield Problem(statement.span, "a `.section` holds only labels and `.b8` to `.b64` data")
     elif isinstance(statement, FunctionHeader):

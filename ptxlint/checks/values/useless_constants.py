@@ -64,7 +64,7 @@ def division_by_zero(function: Function) -> Iterator[Problem]:
 
 
 def _at_second_source(function: Function, index: int, message: str, help: str) -> Problem:
-    from ptxlint.flow.values import Values
+    from ptxlint.flow.value_graph import Values
 
     listing, value = function.listing, function.once(Values).named(index, "b")
     related = []

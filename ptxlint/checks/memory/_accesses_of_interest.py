@@ -10,7 +10,7 @@ from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import Operand
 
 if TYPE_CHECKING:
-    from ptxlint.flow.accesses import Access, Variable
+    from ptxlint.flow.memory_accesses import MemoryAccess, Variable
 
 
 class _Survey(NamedTuple):
@@ -37,7 +37,7 @@ class _Surveys(dict[Shape, _Survey]):
         return leaf.has_offset or leaf.kind == "element" or not fits
 
 
-def traced_accesses(function: Function) -> list["Access"]:
+def traced_accesses(function: Function) -> list["MemoryAccess"]:
     """The accesses of which something may be known.
 
     Code unrolls each access many times, and the copies at the two ends speak for all.
@@ -50,12 +50,12 @@ def traced_accesses(function: Function) -> list["Access"]:
     )
     if not indices:
         return []
-    from ptxlint.flow.accesses import Accesses
+    from ptxlint.flow.memory_accesses import Accesses
 
     return function.once(Accesses).outermost(indices)
 
 
-def place(function: Function, access: "Access") -> Span:
+def place(function: Function, access: "MemoryAccess") -> Span:
     return function.listing.span(access.at, access.binding.operand)
 
 
@@ -63,7 +63,7 @@ def declaration(variable: "Variable", message: str) -> tuple[Related]:
     return (Related(variable.symbol.span, message),)
 
 
-def name_of(access: "Access") -> str:
+def name_of(access: "MemoryAccess") -> str:
     """The variable that an access points into."""
     return written_name(access.number.origin.variable) if access.number.origin else ""
 
