@@ -68,6 +68,8 @@ class Machine(Analysable):
 
         self.faults: list[Fault] = []
         self.visits: dict[Op, list[Lanes]] = {}
+        # How often a thread had run an instruction, after each of the visits to that.
+        self._rounds: dict[tuple[Op, int], list[int]] = {}
         self.splits: list[Split] = []
         self.shortfall = ""  # Why the run says less than a real one would.
         self.is_rejected = False  # The kernel trapped, as it does on a launch that it cannot take.
@@ -188,8 +190,12 @@ class Machine(Analysable):
         return self.past_event(op, group.lanes.first if thread is None else thread, None, calls)
 
     def past_event(self, op: Op, thread: int, visit: int | None, calls: tuple[Op, ...]) -> Event:
-        rounds = sum(bool(it.mask[thread]) for it in self.visits.get(op, [])[:visit])
-        return Event(op, int(thread), max(rounds, 1), calls)
+        visits, rounds = self.visits.get(op, []), self._rounds.setdefault((op, thread), [0])
+        for lanes in visits[len(rounds) - 1 :]:
+            rounds.append(rounds[-1] + bool(lanes.mask[thread]))
+        return Event(
+            op, int(thread), max(rounds[len(visits) if visit is None else visit], 1), calls
+        )
 
     def parting(self, one: int, other: int) -> Event | None:
         """Where two threads last went different ways."""

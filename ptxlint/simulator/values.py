@@ -118,8 +118,10 @@ def blend(mask: Array, chosen: Value, other: Value) -> Value:
     return bits, blend_grades(mask, chosen[1], other[1])
 
 
-def blend_grades(mask: Array, chosen: Grade, other: Grade) -> Grade:
+def blend_grades(mask: Bits, chosen: Grade, other: Grade) -> Grade:
     """Only undefined values are followed thread by thread; all else holds for the whole value."""
+    if type(mask) is not np.ndarray:
+        return chosen if mask else other
     both = chosen | other
     if type(both) is int and not (chosen ^ other) & UNDEFINED.all:
         return both

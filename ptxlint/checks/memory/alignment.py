@@ -49,7 +49,7 @@ def misaligned_access(function: Function) -> Iterator[Problem]:
             cause = f"`{name_of(access)}` is aligned to {variable.alignment}" if variable else ""
             yield Problem(
                 place(function, access),
-                f"{when}this {_named(access)} is {excess} bytes past a multiple of {unit}",
+                f"{when}this {_named(access)} is {counted(excess, 'byte')} past a multiple of {unit}",
                 f"make the offset a multiple of {width}, or use narrower accesses",
                 related=declaration(variable, cause) if variable else (),
             )

@@ -108,8 +108,6 @@ def _union(values: list[Value], _ones: Bits = None) -> Grade:
 
 def _selected(values: list[Value], _ones: Bits) -> Grade:
     (_, a), (_, b), (takes_a, choice) = values
-    if type(takes_a) is bool:
-        return (a if takes_a else b) | choice
     return blend_grades(takes_a, a, b) | choice
 
 
@@ -135,11 +133,8 @@ def unmodelled_step(op: Op) -> Step:
     sources = [source for binding in read for source in op.operands[binding.name]]
     if op.function.module.session.once(Formulas).plays(op.shape, "packs"):
         held = op.function.module.isa.types[op.match.modifiers["type"]]
-        if (
-            "vec" not in op.match.modifiers
-            and held.bits <= 64
-            and len(sources) + len(op.results) > 2
-        ):
+        has_parts = "vec" not in op.match.modifiers and len(sources) + len(op.results) > 2
+        if has_parts and held.bits <= 64:
             return _packing_step(op.results, sources, held.bits)
     types = op.function.module.isa.types
     results = [
