@@ -13,6 +13,7 @@ from ptxlint.checks.memory._accesses_of_interest import (
     traced_accesses,
 )
 from ptxlint.checks.rule import Rule, rule
+from ptxlint.messages.wording import counted
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape, facts_of
 from ptxlint.problems import Problem, Related
@@ -46,10 +47,11 @@ def misaligned_access(function: Function) -> Iterator[Problem]:
         if found := _misalignment(access, unit):
             when, excess = found
             blamed.add(variable)
+            distance = counted(excess, "byte")
             cause = f"`{name_of(access)}` is aligned to {variable.alignment}" if variable else ""
             yield Problem(
                 place(function, access),
-                f"{when}this {_named(access)} is {counted(excess, 'byte')} past a multiple of {unit}",
+                f"{when}this {_named(access)} is {distance} past a multiple of {unit}",
                 f"make the offset a multiple of {width}, or use narrower accesses",
                 related=declaration(variable, cause) if variable else (),
             )
