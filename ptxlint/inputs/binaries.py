@@ -53,19 +53,23 @@ def _in_wheel(path: str, threads: int) -> list[ModuleText]:
 
     texts, size = [], 0
     try:
-        with ZipFile(path) as wheel, ThreadPoolExecutor(threads) as pool:
+        with (
+            TemporaryDirectory(prefix="ptxlint-") as folder,
+            ZipFile(path) as wheel,
+            ThreadPoolExecutor(threads) as pool,
+        ):
             members = [it for it in wheel.infolist() if _may_hold_ptx(wheel, it)]
             if sum(it.file_size for it in members) > MOST_UNPACKED_BYTES:
                 limit = MOST_UNPACKED_BYTES >> 20
                 raise InputError(f"it unpacks to more than the limit of {limit} MiB")
             try:
-                for found in pool.map(partial(_in_member, wheel, path), members):
+                for found in pool.map(partial(_in_member, wheel, path, folder), members):
                     texts += found
                     _check_total(size := size + sum(len(it.data) for it in found))
             finally:
                 pool.shutdown(cancel_futures=True)
-    except (BadZipFile, BadStream, EOFError, RuntimeError) as error:
-        raise InputError(f"it cannot be unpacked: {error}") from error
+    except (BadZipFile, BadStream, EOFError, RuntimeError, ValueError) as error:
+        raise InputError(f"it cannot be unpacked: {str(error) or 'it is cut short'}") from error
     return texts
 
 
@@ -78,14 +82,14 @@ def _may_hold_ptx(wheel: "ZipFile", member: "ZipInfo") -> bool:
         return _is_ptx(member) or content.read(MAGIC_BYTES).startswith(COMPILED_MAGIC)
 
 
-def _in_member(wheel: "ZipFile", path: str, member: "ZipInfo") -> list[ModuleText]:
+def _in_member(wheel: "ZipFile", path: str, folder: str, member: "ZipInfo") -> list[ModuleText]:
     name = f"{path}/{member.filename}"
     try:
-        with wheel.open(member) as content, TemporaryDirectory(prefix="ptxlint-") as folder:
+        with wheel.open(member) as content, TemporaryDirectory(dir=folder) as own:
             if _is_ptx(member):
                 return split_modules(name, read_stream(content))
             # The name is ours, so that none in the wheel can choose a place.
-            with open(scratch := os.path.join(folder, "member"), "wb") as file:
+            with open(scratch := os.path.join(own, "member"), "wb") as file:
                 shutil.copyfileobj(content, file, CHUNK)
             return _in_compiled(scratch, name)
     except InputError as error:

@@ -13,9 +13,9 @@ from ptxlint.problems import InputError
 from ptxlint.syntax.trivia import blank_comments
 
 # A line of a heading starts with a letter, as the first line of a module never does.
-_HEADING = rb"Fatbin(?<![^\n]Fatbin) (\w+) code:\r?\n=+\r?\n((?:[a-zA-Z].*\n)*)"
+_HEADING = rb"Fatbin(?<![^\n]Fatbin) (\w+) code:[ \t\r]*\n=+[ \t\r]*\n((?:[a-zA-Z].*\n)*)"
 # What cuobjdump prints between the end of a module and the next heading.
-_INTERLUDE = rb"\n(?:member .*:|cuobjdump \w+ *:.*|)\r?\n"
+_INTERLUDE = rb"\n(?:member .*:|cuobjdump \w+ *:.*|)[ \t\r]*\n"
 NO_PTX = (
     "it holds no PTX; nvcc keeps it with `-arch=sm_80` or `-gencode arch=compute_80,"
     "code=compute_80`, for example, but not in a cubin or with `code=sm_80` alone"

@@ -1,6 +1,7 @@
 """The docs are current, and their snippets work as pasted."""
 
 import re
+import shutil
 
 import pytest
 from commands import ROOT, kernel
@@ -58,6 +59,21 @@ def test_the_readme_shows_a_real_finding(project):
     project.write("examples/dot.ptx", (ROOT / "examples/dot.ptx").read_text())
     [shown] = re.findall(r"```\n(error.*?)```", page("../README.md"), re.DOTALL)
     assert shown in project.run("ptxlint", "examples/dot.ptx").stdout
+
+
+@pytest.mark.skipif(not all(map(shutil.which, ("nvcc", "cmake"))), reason="needs nvcc and CMake")
+def test_the_cmake_recipe_finds_a_race(project):
+    project.write("k.cu", (ROOT / "examples/reverse.cu").read_text())
+    lists = (
+        "cmake_minimum_required(VERSION 3.18)",
+        "project(k CUDA)",
+        "add_library(kernels SHARED k.cu)",
+    )
+    project.write("CMakeLists.txt", "\n".join(lists))
+    done = project.run("sh", "-ec", snippets("builds.md", "sh")[0])
+    if "takes NVIDIA's cuobjdump" in done.stderr:
+        pytest.skip("needs cuobjdump")
+    assert done.returncode == 1 and "--> k.cu:4:5" in done.stdout
 
 
 def test_the_test_of_a_compiler_works():

@@ -366,6 +366,7 @@ def test_the_example_of_a_race(project):
     project.write("examples/reverse.cu", (ROOT / "examples/reverse.cu").read_text())
     project.run("nvcc", "-lineinfo", "-ptx", "examples/reverse.cu")
     real = re.sub(r"= ptx.*", "", project.lint("reverse.ptx").stdout)
-    pages = [(ROOT / it).read_text() for it in ("README.md", "docs/builds.md")]
-    shown = re.findall(r"```\n(warning\[shared-race.*?)```", "".join(pages), re.DOTALL)
+    shown = re.findall(
+        r"```\n(warning\[shared-race.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
+    )
     assert shown and all(re.sub(r"= ptx.*", "", it) + "\n" == real for it in shown)

@@ -21,7 +21,7 @@ def line_with(text, part):
     return text[: text.rindex(part)].count("\n") + 1
 
 
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "  \n"])
 @pytest.mark.parametrize("join", [dump, lambda *modules: "".join(modules)], ids=["dump", "cat"])
 def test_each_module_is_checked_on_the_lines_of_the_file(project, join, newline):
     text = join(CLEAN, WIDE, CLEAN)
