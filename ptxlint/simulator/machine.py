@@ -193,9 +193,8 @@ class Machine(Analysable):
         visits, rounds = self.visits.get(op, []), self._rounds.setdefault((op, thread), [0])
         for lanes in visits[len(rounds) - 1 :]:
             rounds.append(rounds[-1] + bool(lanes.mask[thread]))
-        return Event(
-            op, int(thread), max(rounds[len(visits) if visit is None else visit], 1), calls
-        )
+        count = rounds[len(visits) if visit is None else visit]
+        return Event(op, int(thread), max(count, 1), calls)
 
     def parting(self, one: int, other: int) -> Event | None:
         """Where two threads last went different ways."""

@@ -129,3 +129,9 @@ def test_a_persistent_kernel_ends_when_no_other_cluster_is_left():
     """
     findings = lint_string(kernel(body, ".reqntid 1").replace("sm_90a", "sm_100a"))
     assert (findings, findings.simulated, findings.gaps) == ([], ["k"], [])
+
+
+def test_a_huge_shared_array_costs_no_memory():
+    body = ".shared .b8 s[4000000000]; st.shared.u8 [s], 0; st.shared.u8 [s+2000000000], 0;"
+    [gap] = lint_string(kernel(body, ".reqntid 1")).gaps
+    assert "more shared memory than any GPU has" in gap

@@ -12,7 +12,7 @@ from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
 from ptxlint.simulator.memory.shadow import Access, Shadow, extended
 from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Fault, Group
+from ptxlint.simulator.state import Fault, Group, Stop
 from ptxlint.simulator.values import DATA, GUESSED, SIZES, VARIABLES, Array, Value
 
 BLOCK_WINDOW = 1 << 24  # In a cluster, each block's addresses start at a multiple of this.
@@ -43,7 +43,7 @@ class SharedMemory:
         if len(self.regions) > VARIABLES.count:
             self._by_flag = {}
         self._shift = machine.program.narrowest.bit_length() - 1
-        cells = self.regions[-1].start >> self._shift
+        cells = min(self.regions[-1].start, _LARGEST) >> self._shift
         self.shadow = Shadow(machine, cells)
         self._bits = np.zeros(cells, np.int64)
         self._grades = np.zeros(cells, np.int64)  # With DATA flipped, so that zero means data.
@@ -122,6 +122,8 @@ class SharedMemory:
                 return None
             threads, starts = threads[fits], starts[fits]
             low, high = int(starts.min()), int(starts.max()) + width
+        if high > BLOCK_WINDOW:
+            raise Stop("it uses more shared memory than any GPU has")
         if high >> self._shift > len(self._bits):
             self._grow(min(2 * high, region.end) >> self._shift)
         cells = (starts >> self._shift)[:, None]
