@@ -119,8 +119,9 @@ def _is_race(witness: Witness) -> bool:
 
 
 def _is_settled(fitting: Trial, agreeing: int) -> bool:
-    """Only a rare block may keep threads together at a branch, so for that all are tried."""
-    return all(agreeing >= _ENOUGH and "absent" not in it.fault.facts for it in fitting.witnesses)
+    """A rare block may be all that keeps a warp together or fits a mask, so then all are tried."""
+    facts = [it.fault.facts for it in fitting.witnesses]
+    return all(agreeing >= _ENOUGH and it.keys().isdisjoint(("absent", "lanes")) for it in facts)
 
 
 def _has_certain_race(misfits: list[Trial]) -> bool:
