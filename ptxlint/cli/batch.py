@@ -17,6 +17,7 @@ from ptxlint.project.workers import Workers
 
 R = TypeVar("R")
 STDIN = "-"
+KILLED = "its process was killed, perhaps for lack of memory"
 _IS_WINDOWS = os.name == "nt"
 _HOST_SPARSENESS = 8  # A host file makes about this many times fewer objects than PTX.
 
@@ -137,7 +138,7 @@ class Batch:
                 files,
                 processes,
                 weights,
-                if_killed=lambda: InputError("its process was killed, perhaps for lack of memory"),
+                if_killed=lambda: InputError(KILLED),
                 on_done=lambda file: progress.advance(weight(file)),
             )
             results = list(coming)

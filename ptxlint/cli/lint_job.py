@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ptxlint.cli.batch import Batch
+from ptxlint.cli.batch import KILLED, Batch
 from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, reason
 from ptxlint.inputs.discovery import File
@@ -87,26 +87,32 @@ class Job:
         if len(texts) == 1:
             outcome.modules = [self._check(file, texts[0], is_alone=not self._has_several)]
             return outcome
-        work, sizes = partial(self._check_guarded, file), [len(it.data) for it in texts]
-        processes = self._workers.for_size(sum(sizes))
+        sizes = [len(it.data) for it in texts]
         with Progress(len(texts), sum(sizes), "modules", quiet=self._is_quiet) as progress:
-            for result in self._workers.map(
-                work, texts, processes, sizes, on_done=lambda it: progress.advance(len(it.data))
-            ):
+            results = self._workers.map(
+                partial(self._check_guarded, file),
+                texts,
+                self._workers.for_size(sum(sizes)),
+                sizes,
+                # The modules of the only file are shared out as whole files would be.
+                if_killed=None if self._has_several else lambda: KILLED,
+                on_done=lambda it: progress.advance(len(it.data)),
+            )
+            for text, result in zip(texts, results, strict=True):
                 if isinstance(result, ModuleOutcome):
                     outcome.modules.append(result)
                 else:
-                    outcome.failures.append(result)
+                    where = "" if file.is_binary else f"the module at {text.first_line}: "
+                    outcome.failures.append((text.path, where + result))
         return outcome
 
-    def _check_guarded(self, file: File, text: ModuleText) -> ModuleOutcome | tuple[str, str]:
-        """A module that cannot be checked must not hide the findings of the others."""
+    def _check_guarded(self, file: File, text: ModuleText) -> ModuleOutcome | str:
+        """A module that cannot be checked gives the reason, and hides no other's findings."""
         self._sweeper.before(len(text.data))
         try:
             return self._check(file, text, is_alone=False)
         except Exception as error:
-            where = "" if file.is_binary else f"the module at {text.first_line}: "
-            return text.path, where + reason(error)
+            return reason(error)
 
     def _check(self, file: File, text: ModuleText, is_alone: bool) -> ModuleOutcome:
         checker = self.checkers.for_module(text, file.settings)

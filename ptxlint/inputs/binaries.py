@@ -83,7 +83,8 @@ def _may_hold_ptx(wheel: "ZipFile", member: "ZipInfo") -> bool:
 
 
 def _in_member(wheel: "ZipFile", path: str, folder: str, member: "ZipInfo") -> list[ModuleText]:
-    name = f"{path}/{member.filename}"
+    # Sources are read from the repository around a module's path, so that must not lead elsewhere.
+    name = "/".join([path, *(it for it in member.filename.split("/") if it not in ("", ".."))])
     try:
         with wheel.open(member) as content, TemporaryDirectory(dir=folder) as own:
             if _is_ptx(member):

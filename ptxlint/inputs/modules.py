@@ -128,7 +128,7 @@ def _before_interlude(dump: bytes, start: int, end: int) -> int:
 
 def _entry(heading: re.Match[bytes]) -> FatbinEntry:
     fields = dict(re.findall(r"(\w+) = (.*)", heading[2].decode("utf-8", "replace")))
-    target, source = (fields.get(key, "").strip() for key in ("arch", "identifier"))
+    target, source = re.sub(r"\W", "", fields.get("arch", "")), fields.get("identifier", "").strip()
     is_relocatable = "--compile-only" in fields.get("ptxasOptions", "")
     return FatbinEntry(heading[1].decode(), target, source, is_relocatable)
 

@@ -63,6 +63,13 @@ def test_the_targets_of_a_kernel_with_no_lines_are_shown_as_one(stand_in):
     assert shown.endswith("(and 1 like it)")
 
 
+def test_modules_are_shared_out_where_there_is_no_fork(stand_in):
+    stand_in.write("k.o", ELF + dump(*[kernel(MUL, *["mov.u32 %r1, 0;"] * 25_000)] * 2))
+    spawning = "import multiprocessing; multiprocessing.set_start_method('spawn')"
+    done = stand_in.run_after(spawning, "lint", "-j2", "--severity", "error", "k.o")
+    assert (done.returncode, done.stdout.count("missing-modifier")) == (1, 2)
+
+
 def test_a_walk_opens_no_binary(stand_in):
     stand_in.write("build/k.o", ELF + dump(kernel(MUL)))
     stand_in.write("build/k.ptx", kernel())
@@ -135,7 +142,7 @@ def test_a_wheel(stand_in):
     binary = ELF + dump(kernel(MUL))
     members = {"../up.so": binary, "p/host.so": ELF + HOST_ONLY, "p/k.ptx": kernel(MUL), "p/a": "?"}
     write_wheel(stand_in, members)
-    assert stand_in.paths("a.whl") == ["a.whl/../up.so/up.1.sm_80.ptx", "a.whl/p/k.ptx"]
+    assert stand_in.paths("a.whl") == ["a.whl/up.so/up.1.sm_80.ptx", "a.whl/p/k.ptx"]
     assert not list(stand_in.folder.rglob("up.so"))
 
 
