@@ -26,6 +26,7 @@ def rules(data, path):
 def fixed_mutants(suffix, count):
     """Each mutant of a rule's example that fixes change, and what they make of it."""
     texts = [data.decode("latin-1") for kind, data in rule_examples() if kind == suffix]
+    texts = [it for it in texts if it.count(".version") < 2]  # ptxas takes one module at a time.
     originals = [it for it in (Original("", text) for text in texts) if len(it.tokens) > 1]
     for mutant in Mutator(originals, seed=SCALE).mutants(count * SCALE):
         before = mutant.text.encode("latin-1")
