@@ -98,14 +98,17 @@ class Operation:
         return signed(a, self.source_bits) if self.is_signed else a
 
     def rank(self, a: Bits) -> Bits:
-        """A number that `<` puts in the order of the argument's type."""
+        """An argument, mapped so that Python's `<` orders it as its PTX type does."""
         if self.kind in ("bits", "unsigned"):
             return a ^ _SIGN if self.source_bits == 64 else a
         return self.number(a) if self.kind == "signed" else _float_rank(a, self.source_bits)
 
 
 def _float_rank(a: Bits, bits: int) -> Bits:
-    """The simulator's data are small integers. As floats, they stand for -2, 0, 2 and more."""
+    """Order simulated data as floats.
+
+    They are small integers, which stand for -2.0, 0.0, 2.0 and up.
+    """
     two = 1 << bits - 2
     magnitude = a & 2 * two - 1
     spread = ((a + 1 & 3) - 1) * (two - 1)
@@ -133,7 +136,10 @@ def _multiply_high(typed: Operation, a: Bits, b: Bits) -> Bits:
 
 
 def _divide(typed: Operation, a: Bits, b: Bits) -> Bits:
-    """Towards zero. The ISA leaves division by zero open; here it is division by one."""
+    """Divide, rounding towards zero.
+
+    The ISA leaves division by zero open; here it divides by one.
+    """
     b = b + (b == 0)
     if not typed.is_signed:
         return _divide_unsigned(a, b) if typed.source_bits == 64 else a // b

@@ -77,7 +77,10 @@ class ControlFlow:
 
     @cached_property
     def post_dominators(self) -> DominatorTree:
-        """Assertions are taken to hold. An endless loop leaves the function from its last block."""
+        """The post-dominator tree, without failed assertions.
+
+        An endless loop exits at its last block.
+        """
         forward = self.successors.copy()
         for block in {it for doomed in self.doomed for it in self.predecessors[doomed]}:
             forward[block] = [it for it in forward[block] if it not in self.doomed]

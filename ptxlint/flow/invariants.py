@@ -19,7 +19,7 @@ class FixedExit(NamedTuple):
 
 
 def fixed_exits(function: Function) -> Iterator[FixedExit]:
-    """For each loop with one way out, that exit if a thread that once stays must always stay."""
+    """The exits of single-exit loops whose condition is loop-invariant, so the loop cannot end."""
     flow, loops = function.once(ControlFlow), function.once(Loops)
     exits: dict[int, list[int]] = {}
     for block, header in loops.innermost.items():
@@ -64,7 +64,7 @@ def _is_never(function: Function, condition: ValueNode, outcome: bool) -> bool:
 
 
 def _may_stay(function: Function, condition: ValueNode, leaves_if: bool) -> bool:
-    """A condition that always leaves is how `do { } while (0)` comes out."""
+    """False for a condition that always exits, as `do { } while (0)` compiles to."""
     constant = function.once(Numbers).of(condition).constant
     return constant is None or bool(constant) != leaves_if
 

@@ -71,7 +71,7 @@ class Accesses:
         return [self._access(index, binding, leaf) for binding, leaf in addresses]
 
     def outermost(self, indices: list[int]) -> list[MemoryAccess]:
-        """Of the like accesses through each base, those at the lowest and the highest offset."""
+        """The lowest and the highest access of each kind through each base register."""
         groups = self._groups(indices).values()
         return self._in_order([uses[it] for uses in groups for it in {min(uses), max(uses)}])
 
@@ -106,7 +106,7 @@ class Accesses:
         return pointer, offset
 
     def variable(self, name: str) -> Variable | None:
-        """The size and alignment of the variable that an `Origin` names."""
+        """The size and alignment of the variable that a `Pointee` names."""
         if name not in self._variables:
             self._variables[name] = measure(self._function, name) if name else None
         return self._variables[name]

@@ -59,14 +59,14 @@ def either(a: Number, b: Number) -> Number:
 
 
 def widened(earlier: Number, later: Number) -> Number:
-    """A bound that moves in a loop is given up."""
+    """Widening: drop each bound that has moved since the last round of the loop."""
     both = either(earlier, later)
     low = both.low if both.low == earlier.low else -LIMIT
     return both._replace(low=low, high=both.high if both.high == earlier.high else LIMIT)
 
 
 def apply(operation: Operation, arguments: list[Number]) -> Number:
-    """A result's bounds take it that sums and products do not overflow."""
+    """The range of an operation's result, assuming that sums and products do not overflow."""
     if not any(it.stride or it.origin for it in arguments):
         return exactly(operation.apply(*[it.residue for it in arguments]))
     rule = _RULES.get(operation.name)
@@ -139,7 +139,7 @@ def _and(_: Operation, a: Number, b: Number) -> Number:
 
 
 def _or(operation: Operation, a: Number, b: Number) -> Number:
-    """Also `xor`."""
+    """The range of `or`, which also bounds `xor`."""
     if origin := a.origin or b.origin:
         return ANY._replace(origin=origin._replace(variable=""))
     stride = gcd(a.stride, b.stride)

@@ -10,7 +10,7 @@ from ptxlint.model.shapes import registers_of
 
 
 class Merge:
-    """Paths that hold different writes meet at the start of this block."""
+    """A phi node: paths with different definitions meet at the start of this block."""
 
     __slots__ = ("block",)
 
@@ -47,7 +47,7 @@ class Definitions:
         return set(parameter_names(self._function))
 
     def history(self, register: str) -> "History":
-        """It answers for the instructions that read or write the register."""
+        """A register's reaching definitions, valid at the instructions that read or write it."""
         if register not in self._histories:
             flow, writers = self._function.once(ControlFlow), self.writers.get(register, [])
             first = writers[0] if writers and not self._listing.is_guarded(writers[0]) else None

@@ -59,7 +59,7 @@ class Uniformity(Solver[ValueNode, Stride]):
         return VARYING
 
     def has_neighbours(self, index: int) -> bool:
-        """Whether neighbouring threads run an instruction, but for those past an unknown bound."""
+        """Whether adjacent threads both run an instruction, bounds checks aside."""
         flow = self._function.once(ControlFlow)
         guards = map(self._values.guard, [index, *flow.deciders([flow.block_of(index)])])
         pending = [it for it in guards if it]

@@ -49,7 +49,7 @@ class Unwritten:
         return Exposure(state, always, sometimes) if always or sometimes else None
 
     def _lacking(self, history: History, seen: set[Definition]) -> set[Definition]:
-        """The merges and guarded writes, among those behind these, that may hold no value."""
+        """The phi nodes and guarded writes that feed these definitions and may hold no value."""
         passes_to: dict[Definition, list[Definition]] = {}
         pending = list(seen)
         while pending:
@@ -75,7 +75,7 @@ class Unwritten:
 
 
 def result_state(function: Function, result: str, returns: list[int]) -> State:
-    """To take the address of a result in memory counts as writing it."""
+    """A function's result as a `State`. Taking its address counts as writing it."""
     listing = function.listing
     naming = [index for index, words in enumerate(listing.words) if result in words]
     writers = [

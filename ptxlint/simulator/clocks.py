@@ -33,7 +33,7 @@ _ROWS = 64
 
 
 class Clocks:
-    """Threads that have met share one clock, so a barrier costs a row and not a square."""
+    """The threads' vector clocks. Those that have met share one row, which makes barriers cheap."""
 
     def __init__(self, threads: int, tags: frozenset[str]) -> None:
         self._ids = np.arange(threads)

@@ -26,7 +26,7 @@ class Split(NamedTuple):
 
 
 class Join:
-    """The place where the threads of a split meet again, and wait for each other if they can."""
+    """A reconvergence point, where the threads of a split wait for each other if they can."""
 
     def __init__(self, expected: Array, has_work: bool) -> None:
         self.expected = expected  # The threads that are still to come.
@@ -98,7 +98,7 @@ class Machine(Analysable):
             self.spend(pc - start + 1)
 
     def discard(self) -> None:
-        """Break its cycles, so that it is freed while the garbage collector is paused."""
+        """Break reference cycles, to free the machine while the garbage collector is paused."""
         for part in self._results.values():
             vars(part).clear()
         vars(self).clear()
@@ -123,7 +123,7 @@ class Machine(Analysable):
         join.expected = join.expected | lanes.mask
 
     def meet(self, group: Group, pc: int) -> bool:
-        """A group comes to a step where paths meet."""
+        """Hold a group at a reconvergence point until the other threads of its split arrive."""
         key = (*group.path, pc)
         if group.guess and group.guess.end == key:
             group.end_guess(group.guess)
@@ -222,7 +222,7 @@ class Machine(Analysable):
         width: int,
         size: int,
     ) -> None:
-        """An access that is out of bounds or misaligned. Each variable gets one of either."""
+        """Report an access that is out of bounds or misaligned, once of each for a variable."""
         kind = "askew" if not is_outside else "outside" if event.round == 1 else "outside-later"
         if not any(
             it.kind[:5] == kind[:5] and it.facts["variable"] == variable for it in self.faults
@@ -233,7 +233,10 @@ class Machine(Analysable):
             )
 
     def use(self, group: Group, op: Op, grade: Grade) -> int:
-        """A value leaves the registers, or decides something. Returns its flags."""
+        """Note that a value is stored or branched on, which is a fault if undefined.
+
+        Returns its flags.
+        """
         flags = group.lanes.flags(grade)
         if flags & UNDEFINED.all:
             for flag in UNDEFINED.among(flags):

@@ -118,7 +118,7 @@ class _Outlines(dict[Shape, _Outline]):
 
 
 class Op:
-    """`has_values` says whether the run needs what it loads, stores or computes."""
+    """One decoded instruction. `has_values` says whether the run needs the values that it moves."""
 
     def __init__(
         self, function: Function, index: int, registers: RegisterFile, has_values: bool

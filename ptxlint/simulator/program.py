@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Program:
-    """`decode` gives the program of a function that this one calls."""
+    """The steps of one function. `decode` gives the program of a function that it calls."""
 
     def __init__(self, function: Function, decode: Callable[[Function], "Program"]) -> None:
         self.function = function

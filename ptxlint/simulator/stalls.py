@@ -39,7 +39,7 @@ def _awaited(machine: Machine) -> list[tuple[Group, Op, MBarrier]]:
 
 
 def _land_copies(machine: Machine) -> bool:
-    """No more copies will come for a phase whose bytes are not known."""
+    """Complete an mbarrier phase of unknown byte count, since no more copies can join it."""
     for *_, barrier in _awaited(machine):
         if barrier.is_loose and not barrier.pending:
             if barrier.tensor_copies and not barrier.expected and "remote" not in machine.tags:
@@ -50,7 +50,7 @@ def _land_copies(machine: Machine) -> bool:
 
 
 def _leave_join(machine: Machine) -> bool:
-    """Threads that wait where their paths meet again go on alone. Whole warps are tried first."""
+    """Let threads go on from a reconvergence point without the rest, whole warps first."""
     parked = {
         key: np.any([it.lanes.mask for it in join.parked], axis=0)
         for key, join in machine.joins.items()
@@ -92,14 +92,14 @@ def _kind_of_absence(op: Op) -> str:
 
 
 def _poll_again(machine: Machine) -> bool:
-    """A flag in memory may be set from outside the block."""
+    """Wake threads that spin on a flag in memory, since another block may have set it."""
     if any("test_phase" not in op.tags for _, op in machine.polling):
         machine.note_change()
     return False
 
 
 def _trust_others(machine: Machine) -> bool:
-    """What another block, or a count that we guessed, could complete is taken to complete."""
+    """Complete a barrier that another block, or a count that we guessed wrongly, could explain."""
     for number, numbered in machine.once(Barriers).open.items():
         if numbered.waiters and (numbered.is_unsure or machine.has_strayed):
             finish_if_met(machine, number, by_force=True)

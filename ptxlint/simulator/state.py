@@ -25,7 +25,7 @@ class Frame(NamedTuple):
 
 
 class Guess(NamedTuple):
-    """Each thread's own data have decided a branch. What follows, up to `end`, is tentative."""
+    """A branch on per-thread data. What runs until its paths meet at `end` is tentative."""
 
     end: Key
     regs: list[Value]  # As they were at the branch.
@@ -107,7 +107,7 @@ class Group:
         self.is_tentative = self.guess is not None
 
     def end_guess(self, guess: Guess) -> None:
-        """What was written since the guess depends on data."""
+        """Mark all that was written since a branch on data as data itself."""
         for slot in compress(count(), map(is_not, self.regs, guess.regs)):
             self.regs[slot] = self.regs[slot][0], self.regs[slot][1] | DATA
         for address, word in self.words.items():

@@ -119,7 +119,7 @@ def blend(mask: Array, chosen: Value, other: Value) -> Value:
 
 
 def blend_grades(mask: Bits, chosen: Grade, other: Grade) -> Grade:
-    """Only undefined values are followed thread by thread; all else holds for the whole value."""
+    """The grade of a blend. Only the undefined flags are kept per thread; the others are merged."""
     if type(mask) is not np.ndarray:
         return chosen if mask else other
     both = chosen | other

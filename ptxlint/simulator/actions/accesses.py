@@ -238,7 +238,7 @@ def _write_local(
 
 
 def atomic(group: Group, op: Op) -> bool:
-    """Threads take their turns in order. The real order is open, so each result is data."""
+    """`atom` and `red`, in thread order. The real order is not known, so the results are data."""
     machine, lanes = group.machine, group.lanes
     _, address, _ = locate(group, op, "a")
     if (
@@ -309,7 +309,7 @@ def test_space(group: Group, op: Op) -> None:
 
 
 def map_to_block(group: Group, op: Op) -> None:
-    """The block that is run has rank 0."""
+    """`mapa`. The simulated block has rank 0, so any other rank gives a remote address."""
     (address, grade), (rank, rank_grade) = group.operand(op, "a"), group.operand(op, "b")
     bits = address % BLOCK_WINDOW + rank % 16 * BLOCK_WINDOW
     group.give(op, "d", (bits, grade | rank_grade))

@@ -88,7 +88,7 @@ def finish_if_met(machine: Machine, number: int, by_force: bool = False) -> None
 
 
 def _check_exited(machine: Machine, barrier: Barrier, exited: Array) -> None:
-    """Threads may exit before a barrier, but not go round it to the work that follows."""
+    """Report threads that branched round a barrier to later work. Exiting before it is legal."""
     waited_at = [op for _, op in barrier.waiters]
     for skipped, op, waiter in machine.skips:
         # After one skip of an aligned barrier, the threads were a barrier apart until they exited.

@@ -124,7 +124,7 @@ def tensor_boxes(machine: Machine) -> dict[Op, int]:
 
 
 def check_groups(machine: Machine) -> None:
-    """At the end: copies that a thread's own waits were meant for, and could never complete."""
+    """At the end of a run, report copies whose own thread never committed or awaited them."""
     if any(it.kind.startswith("pending") for it in machine.faults):
         return
     for kind, groups in machine.once(Pipelines).items():

@@ -31,7 +31,7 @@ def _fragment(group: Group, op: Op) -> Value:
 
 
 def _give_fragment(group: Group, op: Op, address: Value) -> None:
-    """Warps that load one tile get one fragment."""
+    """Set the registers of a matrix load. Warps that load the same tile get the same values."""
     lane = np.arange(group.machine.threads) % WARP_SIZE
     for number, slot in enumerate(op.results):
         group.regs[slot] = scrambled(address[0] + lane + number) & 0xFFFF_FFFF, DATA

@@ -20,7 +20,7 @@ _WARPGROUP = 128
 
 
 class MBarrier:
-    """Asynchronous work is done as it is issued. What orders it is the clock of its phase."""
+    """One mbarrier. Copies take effect when issued; a wait acquires the clock of their phase."""
 
     def __init__(self, machine: Machine, count: int, origin: Event, place: dict[str, Any]) -> None:
         self.machine = machine
@@ -52,7 +52,7 @@ class MBarrier:
         self.machine.note_change()
 
     def start_work(self) -> None:
-        """Whatever comes after the last arrival of a phase of unknown bytes belongs to the next."""
+        """End a phase whose byte count is unknown, once work follows its last arrival."""
         if self.is_loose and not self.pending:
             self.finish_phase()
 
@@ -140,7 +140,7 @@ def arrive(group: Group, op: Op) -> None:
 
 
 def _released(machine: Machine, lanes: Lanes) -> Array:
-    """One thread may release a stage for its whole warpgroup once its `wgmma` is complete."""
+    """The clock that an arrival releases. One thread may release its whole warpgroup's `wgmma`."""
     clocks = machine.clocks
     clock = clocks.release(lanes)
     if "wgmma" in clocks.agents:
@@ -183,7 +183,7 @@ def arrive_after_work(group: Group, op: Op) -> None:
 
 
 def test_phase(group: Group, op: Op) -> bool:
-    """A first try that fails returns false. A second one, with nothing changed, waits."""
+    """`try_wait` and `test_wait`. A failed try returns false; a repeat with no change blocks."""
     machine = group.machine
     machine.visit(group, op)
     by_parity = "phase_parity" in op.operands

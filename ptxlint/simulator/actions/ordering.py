@@ -10,7 +10,7 @@ from ptxlint.simulator.values import Array, Lanes
 
 
 class SignalFlags:
-    """All flags count as one, which may hide a race and cannot make one up."""
+    """Release and acquire through memory. All flags share one clock, which can only hide races."""
 
     def __init__(self, machine: Machine) -> None:
         self.clock: Array | None = None

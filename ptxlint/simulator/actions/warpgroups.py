@@ -48,7 +48,7 @@ def hold(group: Group, op: Op, updated: list[str], read: list[str]) -> None:
 
 
 def watching_registers(step: Step, op: Op) -> Step:
-    """For an instruction that uses a register of a `wgmma` or a `tcgen05.ld`."""
+    """Wrap a step, to check that no pending `wgmma` or `tcgen05.ld` holds its registers."""
     listing = op.function.listing
     reads, writes = listing.reads(op.index), listing.writes(op.index)
     names, is_move = {*reads, *writes}, is_copy(op.function, op.index)

@@ -25,7 +25,7 @@ _FULL = 2**WARP_SIZE - 1
 
 
 def aligned(step: Step, op: Op) -> Step:
-    """The step waits until each of its warps is whole."""
+    """Wrap the step of an `.aligned` instruction, so that it waits for the rest of each warp."""
     is_barrier = "sync_block" in op.tags or "cluster" in op.match.name
 
     def run(group: Group) -> bool | None:
@@ -48,7 +48,10 @@ def aligned(step: Step, op: Op) -> Step:
 
 
 def report_absence(group: Group, op: Op, kind: str, absent: Array, **facts: Any) -> None:
-    """A group has come to an instruction without these threads. Those of its own warps go first."""
+    """Report that `absent` threads miss an instruction.
+
+    The witness is of the same warp if any is.
+    """
     machine, lanes = group.machine, group.lanes
     near = absent & machine.rest_of_warps(lanes.mask)
     other = int((near if near.any() else absent).argmax())
@@ -95,7 +98,7 @@ def _combined(parties: list[tuple[Group, Op]], name: str) -> Value:
 
 
 def named_lanes(group: Group, op: Op) -> Bits:
-    """A mask that is missing or not known names the threads that are there."""
+    """The member mask. If it is missing or not known, it is taken to be the active lanes."""
     mask, grade = group.operand(op, "membermask", (0, DATA))
     return ballots(group.lanes.mask) if group.lanes.flags(grade) & GUESSED else mask
 
@@ -117,7 +120,7 @@ def collective(compute: Callable[[Meeting], None]) -> Action:
 
 
 def _gather(group: Group, op: Op, mask: Bits, compute: Callable[[Meeting], None]) -> bool:
-    """Threads wait for all that their mask names, at any instruction with the same qualifiers."""
+    """Block until all the lanes in the member mask reach an instruction with this mnemonic."""
     machine = group.machine
     machine.spend(15)
     own = 1 << np.arange(machine.threads) % WARP_SIZE
@@ -154,7 +157,7 @@ def _gather(group: Group, op: Op, mask: Bits, compute: Callable[[Meeting], None]
 
 
 def _check_skipped(group: Group, op: Op, lanes: Lanes, masks: Array) -> None:
-    """Named threads that went past it to other work were missed, even if they have exited since."""
+    """Report lanes in the mask that branched round this instruction, worked on and then exited."""
     machine = group.machine
     for skipped, at, waiter in machine.skips:
         absent = skipped & ~machine.live.mask

@@ -214,7 +214,7 @@ def _leaves_by_force(group: Group, op: Op, loop: Loop, flags: int, holds: Bits) 
 
 
 def _forget(group: Group, slots: list[int]) -> None:
-    """The rounds that were left out would have written these registers."""
+    """Mark registers as data, since the rounds that were skipped would have written them."""
     for slot in slots:
         bits, grade = value = group.regs[slot]
         is_untouched = value is group.machine.once(EntryRegisters)[group.program][slot]

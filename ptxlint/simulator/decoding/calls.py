@@ -60,7 +60,7 @@ def _pass(
 
 
 def system_call(group: Group, op: Op) -> None:
-    """Its result is data, and it has no other effect here."""
+    """A call such as `vprintf`: its result is data, and it does not synchronise."""
     layout = op.function.module.once(LocalLayout)
     for source in op.operands.get("results", ()):
         if source.is_variable:

@@ -34,7 +34,7 @@ class Recipe(NamedTuple):
 
 
 class Recipes(dict[Shape, list[Recipe]]):
-    """Empty for a shape that has a result with no formula."""
+    """The recipes of each shape. There are none if any of its results lacks a formula."""
 
     def __init__(self, session: Session) -> None:
         self._formulas, self._types = session.once(Formulas), session.isa.types
@@ -112,7 +112,7 @@ def _selected(values: list[Value], _ones: Bits) -> Grade:
 
 
 def _absorbed(values: list[Value], absorbing: Bits) -> Grade:
-    """Zero and anything is zero, so that is defined whatever the other operand is."""
+    """The grade of `and` or `or`: `0 & x` and `-1 | x` are defined even if `x` is not."""
     both = _union(values)
     if type(both) is int and not both & UNDEFINED.all:
         return both
@@ -128,7 +128,11 @@ _GRADES: dict[str, Callable[[list[Value], Bits], Grade]] = {
 
 
 def unmodelled_step(op: Op) -> Step:
-    """`mov` of a vector, or a hash of the operands, so that equal operands give equal results."""
+    """The step for an instruction with no formula.
+
+    A `mov` packs or unpacks its vector. All else hashes its operands, so equal inputs give equal
+    results.
+    """
     read = [it for it in op.bindings.values() if it.role in ("read", "update") or it.is_address]
     sources = [source for binding in read for source in op.operands[binding.name]]
     if op.function.module.session.once(Formulas).plays(op.shape, "packs"):

@@ -83,7 +83,7 @@ class InstructionDecoder:
         return list(self._formula_steps(index)) or None
 
     def may_wait(self, op: Op) -> bool:
-        """If so, its guard is not part of its step: the threads that fail it go ahead."""
+        """Whether an instruction can block. Its guard then becomes a branch round it."""
         return "call" in op.match.effects or "waits" in op.entry or "converges" in op.tags
 
     def step(self, op: Op) -> Step:

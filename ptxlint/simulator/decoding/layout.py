@@ -34,7 +34,7 @@ def program_of(function: Function, extent: Extent = "faults") -> Program:
 
 
 def forget_programs(function: Function) -> None:
-    """Break their cycles, so that they are freed while the garbage collector is paused."""
+    """Break the programs' reference cycles, to free them while the garbage collector is paused."""
     programs = function.once(_Programs)
     while programs:
         programs.popitem()[1].steps.clear()
@@ -70,7 +70,7 @@ class _Layout:
         self._branches.clear()
 
     def _successors(self, block: int) -> list[int]:
-        """A branch that nothing kept depends on goes straight to where its ways meet."""
+        """A block's successors. A branch outside the slice jumps straight to its post-dominator."""
         flow = self._flow
         ways = flow.successors[block]
         if block >= flow.exit - 1 or flow.last(block) in self._slice.kept:
@@ -138,7 +138,7 @@ class _Layout:
         return group.machine.resume(group, self._entries[self._flow.exit])
 
     def _note_end(self, group: Group, op: Op) -> None:
-        """If this is the function that is run, its caller uses its results."""
+        """Record a return. The results of the function that is run count as used by its caller."""
         if not group.stack:
             group.machine.last_exit = op
             for slot in self._decoder.returned:

@@ -104,7 +104,7 @@ class Slice:
         return has_events(reached_tags(callee) - {"local"} | self._windows())
 
     def _windows(self) -> frozenset[str]:
-        """A device function may be handed a generic address of shared memory."""
+        """Where a device function may get a generic address of shared memory from its caller."""
         function = self._function
         return reached_tags(function) & {"window"} if function.is_kernel else frozenset({"window"})
 

@@ -16,7 +16,7 @@ _GAP = 1024  # On each side of a variable, so that a stray address is still near
 
 
 class LocalLayout:
-    """Each variable of the module has one address, which it gets when its function is first run."""
+    """The addresses of `.local` and `.param` variables, set when their function first runs."""
 
     def __init__(self, _module: Module) -> None:
         self._bounds = [LOCAL_MEMORY]  # Where the room around each variable starts.

@@ -81,7 +81,7 @@ class Shadow:
         self.when, self._agent, self._thread, self._site = (extended(it, cells) for it in columns)
 
     def settle(self) -> None:
-        """All threads have met, so only asynchronous work can still conflict."""
+        """After a barrier of the whole block, forget all but asynchronous accesses."""
         self._is_settled = not self._has_asynchronous_writes
         first, machine = self._machine.live.first, self._machine
         self._reads = {
@@ -144,7 +144,7 @@ class Shadow:
             yield self._writes[time], chosen & (times == time)
 
     def _knows_a_writer(self, write: Access, cell: int, thread: int) -> bool:
-        """Of several threads that wrote one value, it is enough to be ordered after one."""
+        """Whether a thread is ordered after any of those that wrote the same value to a cell."""
         self._machine.spend(4)
         agents = write.agents(self._machine)[(write.cells == cell).any(axis=1)]
         return not self._machine.clocks.unknown(np.array([thread]), agents, write.time).all()
@@ -152,7 +152,10 @@ class Shadow:
     def _differing(
         self, earlier: Access, access: Access, suspects: Array, old: Array | None
     ) -> Array:
-        """Two writes of one value do not race. Data count as one only from one instruction."""
+        """Which of the suspect writes store different values, since equal ones do not race.
+
+        Unknown data count as equal only if one instruction stored both.
+        """
         if access.values is None or earlier.values is None or old is None:
             may_tell = all(
                 it.values is not None or "stores" in it.op.entry for it in (earlier, access)

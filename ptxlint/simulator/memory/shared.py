@@ -31,7 +31,7 @@ class Region:
 
 
 class SharedMemory:
-    """It is tracked in cells as wide as the kernel's narrowest access, and at most four bytes."""
+    """Shared memory, in cells as wide as the kernel's narrowest access and at most four bytes."""
 
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
@@ -172,7 +172,10 @@ class SharedMemory:
         return fits
 
     def _note_unwritten(self, group: Group, access: Access, flags: int) -> None:
-        """Only a run of every instruction can tell whether such a value is ever used."""
+        """Record a read of unwritten cells.
+
+        A later, unsliced run tells whether its value is used.
+        """
         op = access.op
         if op in self.unwritten_reads:
             return
@@ -187,7 +190,7 @@ class SharedMemory:
             self.unwritten_reads[op] = Fault("unwritten", event, None, place, flags & SIZES.all)
 
     def _store(self, access: Access, values: list[Value] | None) -> Array | None:
-        """Returns what the cells held."""
+        """Write the values of an access, and return what the cells held before."""
         cells = access.cells
         if not values:
             if self._machine.program.loads_shared:

@@ -28,7 +28,7 @@ def declared_block(function: Function, directive: str) -> Dimensions | None:
 
 
 def plausible_blocks(program: Program) -> list[Dimensions]:
-    """`.maxntid` gives the size. If the kernel reads `%ntid`, it is only the likeliest."""
+    """The blocks to try, in order. `.maxntid` fixes the size unless the kernel reads `%ntid`."""
     most = declared_block(program.function, "maxntid")
     names = program.specials
     axes = {name[-1] for name in names if name.startswith("%tid.")}

@@ -64,7 +64,10 @@ class Runner:
 
 
 class Trial:
-    """With `fits_sizes`, sizes that take an access out of its variable count as too large."""
+    """All the runs of a kernel in one block.
+
+    With `fits_sizes`, assumed sizes shrink until no access goes out of bounds, if they can.
+    """
 
     def __init__(self, runner: Runner, block: Dimensions, fits_sizes: bool) -> None:
         self._runner, self._run = runner, runner.run
@@ -89,7 +92,7 @@ class Trial:
         return [it for it in self.witnesses if "by_block" in self._runner.kinds[it.fault.kind]]
 
     def _add(self, faults: list[Fault], condition: str = "") -> None:
-        """A further run adds only the rules that have no finding yet."""
+        """Keep the faults of a run, but not those of a rule that an earlier run has reported."""
         kinds = self._runner.kinds
         if not self._runner.function.is_kernel:
             faults = [it for it in faults if "any_caller" in kinds[it.kind]]
@@ -114,7 +117,7 @@ class Trial:
         return machine
 
     def _faults(self, machine: Machine) -> list[Fault]:
-        """Those of a run, once other runs have answered the questions that it leaves open."""
+        """The faults of a run, after reruns that tell whether they depend on our guesses."""
         memory = machine.once(SharedMemory)
         faults, inputs = machine.faults, machine.inputs
         is_complete = not machine.has_strayed and "remote" not in machine.tags
@@ -139,7 +142,7 @@ class Trial:
         return self._wherever_placed(faults, inputs)
 
     def _is_always_unwritten(self, machine: Machine, read: Fault) -> bool:
-        """A size that we chose may be more than the kernel is made for, or too little."""
+        """Whether a read finds unwritten memory with other sizes than ours too."""
         op, counts = read.event.op, SIZES.among(machine.counting)
         if counts:
             # The compiler's other copies of an unrolled loop may do the reading then.
@@ -172,7 +175,7 @@ class Trial:
         return [it for it in faults if not it.placed_by or (it.kind, it.event, it.other) in same]
 
     def vary(self) -> None:
-        """Round sizes cut no warp, leave no remainder and turn nothing off. Other inputs may."""
+        """Run again with inputs that split a warp, leave a remainder or turn a feature off."""
         machine, kinds = self.machine, self._runner.kinds
         with suppress(OutOfBudget):
             for key, inputs, condition in chain(self._ragged(), self._covering()):

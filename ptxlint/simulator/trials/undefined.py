@@ -55,7 +55,10 @@ def _sample_runs(function: Function, watched: list[str]) -> Iterator[Machine]:
 
 
 def _smallest_block(function: Function) -> Dimensions:
-    """In a larger one, a warp that the author never meant to have could skip a write."""
+    """The least plausible block.
+
+    In a larger one, a warp that is never launched could skip a write.
+    """
     program = program_of(function, "whole")
     least = max(largest_bound(program) + 1, WARP_SIZE)
     blocks = plausible_blocks(program)

@@ -23,7 +23,7 @@ _ENOUGH = 4
 
 
 class Verdict:
-    """`witnesses` are the faults. `shortfall` says why there may be more, if it is not empty."""
+    """What the runs of a function show: its `witnesses`, and any `shortfall` that may hide more."""
 
     def __init__(self, function: Function) -> None:
         self._runner = runner = Runner(function)
@@ -113,13 +113,19 @@ def _places(fault: Fault) -> set[tuple[str, Function, int]]:
 
 
 def _is_race(witness: Witness) -> bool:
-    """Of a read and a write. Two writes that collide are the mark of a block that is too large."""
+    """Whether it is a read-write race.
+
+    A write-write one may only mean that the block is too large.
+    """
     facts = witness.fault.facts
     return "role" in facts and (facts["role"], facts["other_role"]) != ("write", "write")
 
 
 def _is_settled(fitting: Trial, agreeing: int) -> bool:
-    """A rare block may be all that keeps a warp together or fits a mask, so then all are tried."""
+    """Whether enough blocks agree.
+
+    Faults of divergence or masks need all, as a tiny one may fit.
+    """
     facts = [it.fault.facts for it in fitting.witnesses]
     return all(agreeing >= _ENOUGH and it.keys().isdisjoint(("absent", "lanes")) for it in facts)
 
