@@ -5,6 +5,7 @@ from typing import Any
 
 from ptxlint.checks.rule import Rule, Subject
 from ptxlint.isa.catalog import unmet
+from ptxlint.model.body import Body
 from ptxlint.model.headers import RepeatedHeader
 from ptxlint.model.module import Function, Module, Site
 from ptxlint.problems import GAP_RULES, Problem
@@ -32,6 +33,7 @@ class Engine:
         self, rules: Mapping[str, Rule], handwritten: bool | None = None, named: Container[str] = ()
     ) -> None:
         self.rules = rules
+        self.finds_only_errors = all(rule.severity == "error" for rule in rules.values())
         self._handwritten, self._named = handwritten, named
         self._applicable: dict[tuple[Subject, bool, bool], list[Rule]] = {}
 
@@ -56,8 +58,10 @@ class Engine:
     def check_function(self, function: Function) -> list[Problem]:
         """What is wrong in one function. It reads no other body but those of its callees."""
         module = function.module
-        body = function.body
-        problems = body.problems + self._check_statements(body.statements, "body", module)
+        body = function.skimmed_body if self.finds_only_errors else function.body
+        problems = self._check_body(body, module)
+        if problems and not body.is_whole:
+            problems = self._check_body(function.body, module)
         if function.header:
             problems += self._check_statements([(function.header, 0)], "module", module)
         # Analyses would draw wrong conclusions from code that does not assemble.
@@ -70,6 +74,9 @@ class Engine:
             if not rule.triggers or function.has_any(rule.triggers):
                 problems += run(rule, function)
         return self._wanted(problems, module)
+
+    def _check_body(self, body: Body, module: Module) -> list[Problem]:
+        return body.problems + self._check_statements(body.statements, "body", module)
 
     def applicable(self, subject: Subject, module: Module) -> list[Rule]:
         handwritten = not module.is_compiled if self._handwritten is None else self._handwritten

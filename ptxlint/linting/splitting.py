@@ -15,13 +15,12 @@ def check_split(engine: Engine, module: Module, workers: Workers | None) -> list
     if 4 * max(sizes) > 3 * sum(sizes):  # All that can be shared is the reading of that function.
         module.processes = processes
         return engine.check(module)
-    reads_callees = any(rule.severity != "error" for rule in engine.rules.values())
 
     def check(function: Function | None) -> tuple[list[Problem], bool]:
         if function is None:
             return engine.check_module(module), False
         result = engine.check_function(function), function.has_problems
-        if function.is_kernel or not reads_callees:
+        if function.is_kernel or engine.finds_only_errors:  # No caller will read it.
             function.forget()
         return result
 

@@ -61,6 +61,7 @@ class Body:
         self.lone_labels: dict[str, int] = {}  # Those outside runs; see `Function.labels`.
         self.branch_targets: dict[str, list[str]] = {}  # By unique names.
         self.problems: list[Problem] = []
+        self.is_whole = True  # If not, see `Function.skimmed_body`.
 
 
 def _words_of(statement: InstructionNode) -> list[str]:

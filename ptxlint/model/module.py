@@ -49,7 +49,7 @@ class Module(Analysable):
         outline: Outline,
         scope: Scope,
         build: Build,
-        read_body: Callable[["Function"], Body],
+        read_body: Callable[["Function", bool], Body],
     ) -> None:
         super().__init__()
         self.read_body = read_body
@@ -166,12 +166,21 @@ class Function(Analysable):
 
     @cached_property
     def body(self) -> Body:
-        return self.module.read_body(self)
+        skimmed: Body | None = vars(self).get("skimmed_body")
+        return skimmed if skimmed and skimmed.is_whole else self.module.read_body(self, False)
+
+    @cached_property
+    def skimmed_body(self) -> Body:
+        """Enough of `body` to tell whether anything is wrong with it, though not where.
+
+        It lacks the inner blocks that repeat a sound one, and has that one's statements instead.
+        """
+        return vars(self).get("body") or self.module.read_body(self, True)
 
     @cached_property
     def has_problems(self) -> bool:
         """Whether reading its body finds any, be their rules on or off."""
-        return bool(self.body.problems)
+        return bool(self.skimmed_body.problems)
 
     def forget(self) -> None:
         """Drop all that was worked out. Memory that is used again costs less than new memory."""
@@ -185,9 +194,9 @@ class Function(Analysable):
 
     def has_any(self, triggers: Collection[str]) -> bool:
         """What no function of the run has needs no search of this one."""
-        if not self.body.segments:  # Reading the body also adds its triggers to the session's.
-            return False
-        is_known = not self.module.session.triggers.isdisjoint(triggers)
+        has_code = self.skimmed_body.segments or not self.skimmed_body.is_whole
+        # Reading the body has added its triggers to the session's.
+        is_known = bool(has_code) and not self.module.session.triggers.isdisjoint(triggers)
         return is_known and not self.listing.triggers.isdisjoint(triggers)
 
     @cached_property

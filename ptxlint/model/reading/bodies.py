@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, cast
 from ptxlint.isa.catalog import unmet
 from ptxlint.isa.matching.match import Match
 from ptxlint.isa.symbols import Names, Symbol
-from ptxlint.isa.targets import format_version
+from ptxlint.isa.targets import Platform, format_version
 from ptxlint.messages.suggestions import missing_semicolon
 from ptxlint.model.body import Body, Placed, Segment
 from ptxlint.model.codes import Codes
 from ptxlint.model.declarations import names_in
-from ptxlint.model.module import Function
+from ptxlint.model.module import Function, Module
+from ptxlint.model.reading.small_blocks import alike_blocks, may_hide_names
 from ptxlint.model.reading.steps import NAMED_LISTS, NamedList, Steps
 from ptxlint.model.scopes import LABEL, UNKNOWN, Scope, name_in, unique_name
 from ptxlint.model.shapes import Shape
@@ -33,13 +34,20 @@ if TYPE_CHECKING:
     from ptxlint.model.reading.repeats import RepeatedFaults
 
 
-def read_body(function: Function) -> Body:
-    return _BodyReader(function).read()
+def read_body(function: Function, skims: bool) -> Body:
+    """For `skims`, see `Function.skimmed_body`."""
+    return _BodyReader(function, skims).read()
+
+
+def _sound_blocks(_module: Module) -> dict[tuple[Platform, str], list[Placed]]:
+    """The statements of each small block that was read without a problem, by its key."""
+    return {}
 
 
 class _BodyReader:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, skims: bool) -> None:
         self._function = function
+        self._skims = skims
         self._module = module = function.module
         self._session = module.session
         self._text = module.source.text
@@ -76,7 +84,7 @@ class _BodyReader:
         self._codes.clear()
 
     def _read_block(self, block: Block, scope: Scope) -> None:
-        steps = Steps(self._module.pieces, block)
+        steps = Steps(self._module.pieces, block, self._skims)
         self._problems += steps.problems
         for names, span in steps.broken:
             self._excuse(scope, names, span)
@@ -89,10 +97,30 @@ class _BodyReader:
             elif isinstance(step, Placed):
                 self._read_statement(step, scope)
             elif isinstance(step, Block):
-                self._read_block(step, self._new_scope(Span(step.start, step.end), scope))
-                self._codes.leave(scope)
+                self._read_inner_block(step, scope)
+            elif isinstance(step, list):
+                self._skim_blocks(step, scope)
             else:
                 self._read_list(step, scope)
+
+    def _read_inner_block(self, block: Block, outer: Scope) -> None:
+        self._read_block(block, self._new_scope(Span(block.start, block.end), outer))
+        self._codes.leave(outer)
+
+    def _skim_blocks(self, blocks: list[Block], outer: Scope) -> None:
+        body, sound = self._body, self._module.once(_sound_blocks)
+        body.is_whole = False
+        for key, alike in alike_blocks(blocks, self._text, self._codes).items():
+            if (twin := sound.get((self._platform, key))) is not None:
+                body.statements += twin
+                continue
+            first_scope, first_statement = len(body.scopes), len(body.statements)
+            self._read_inner_block(alike[0], outer)
+            if any(may_hide_names(it, outer) for it in body.scopes[first_scope:]):
+                for block in alike[1:]:
+                    self._read_inner_block(block, outer)
+            elif not (self._problems or self._clashes):
+                sound[self._platform, key] = body.statements[first_statement:]
 
     def _declare_labels(self, labelled: list[Run | Word], scope: Scope) -> None:
         labels, count = scope.labels, 0

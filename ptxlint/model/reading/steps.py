@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ptxlint.model.body import Placed
 from ptxlint.model.declarations import names_in
 from ptxlint.model.pieces import PieceReader
+from ptxlint.model.reading.small_blocks import is_small
 from ptxlint.problems import Problem, Span, record
 from ptxlint.syntax.nodes import Declaration, Directive, Label, Statement, Word
 from ptxlint.syntax.outline import TRIVIA, Block, Piece
@@ -21,16 +22,21 @@ class NamedList(NamedTuple):
 
 
 class Steps:
-    """Each run has a fixed cost, so a statement cuts one only if their order matters."""
+    """Each run has a fixed cost, so a statement cuts one only if their order matters.
 
-    def __init__(self, pieces: PieceReader, block: Block) -> None:
-        self.steps: list[Run | Block | Placed | NamedList] = []
+    With `skims`, small blocks cut none either: they come as one list after the run around them.
+    """
+
+    def __init__(self, pieces: PieceReader, block: Block, skims: bool) -> None:
+        self.steps: list[Run | Block | list[Block] | Placed | NamedList] = []
         self.labelled: list[Run | Word] = []  # What holds the block's labels.
         self.problems: list[Problem] = []
         self.broken: list[tuple[list[str], Span]] = []  # Names that a broken piece may declare.
         self._pieces = pieces
         self._text = pieces.text
         self._spans: list[tuple[int, int]] = []
+        self._skims = skims
+        self._small_blocks: list[Block] = []
         self._read([item for item in block.items if item.kind not in TRIVIA])
 
     def _read(self, items: list[Piece | Block]) -> None:
@@ -39,6 +45,8 @@ class Steps:
             kind = item.kind
             if kind == "run":
                 self._spans.append((item.start, item.end))
+            elif isinstance(item, Block) and self._skims and is_small(item, self._text):
+                self._small_blocks.append(item)
             elif isinstance(item, Block):
                 self._end_run()
                 self.steps.append(item)
@@ -68,13 +76,18 @@ class Steps:
             self.steps.append(run)
             if run.labels:
                 self.labelled.append(run)
+        if self._small_blocks:
+            self.steps.append(self._small_blocks)
+            self._small_blocks = []
 
     def _add(self, piece: Piece, name: Word | None) -> None:
         statements, problems, shift = self._pieces.parse_shared(piece)
         if problems:
             self._note(problems, piece, name)
         for statement in statements:
-            if self._spans and (name or not self._may_precede_run(statement, piece)):
+            if self._small_blocks or (
+                self._spans and (name or not self._may_precede_run(statement, piece))
+            ):
                 self._end_run()
             placed = record(Placed, (statement, shift))
             self.steps.append(NamedList(name, placed) if name else placed)
