@@ -6,7 +6,7 @@ from ptxlint.simulator.actions.warps import report_absence
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Group, Stop
+from ptxlint.simulator.state import Event, Group, Stop
 from ptxlint.simulator.values import DATA, GUESSED, Array, Lanes, in_warps
 from ptxlint.syntax.constants import WARP_SIZE
 
@@ -20,6 +20,7 @@ class Barrier:
         self.is_unsure = False  # Its count is a guess.
         self.clock = machine.clocks.blank()
         self.waiters: list[tuple[Group, Op]] = []
+        self.repeat: Event | None = None  # A second arrival by one thread.
 
 
 class Barriers:
@@ -53,6 +54,8 @@ def sync_block(group: Group, op: Op) -> bool:
 def _arrive(barrier: Barrier, group: Group, op: Op) -> None:
     machine, mask = group.machine, group.lanes.mask
     machine.spend(15)
+    if (again := barrier.arrived & mask).any() and not group.is_tentative:
+        barrier.repeat = machine.event(group, op, int(again.argmax()))
     barrier.arrived |= mask
     barrier.partial |= mask
     barrier.clock = np.maximum(barrier.clock, machine.clocks.release(group.lanes))
@@ -74,6 +77,9 @@ def finish_if_met(machine: Machine, number: int, by_force: bool = False) -> None
     if not (by_force or is_met or (barrier.count and barrier.warps * WARP_SIZE >= barrier.count)):
         return
     del barriers[number]
+    if barrier.repeat and not (barrier.waiters or barrier.is_unsure or machine.has_strayed):
+        machine.report("lapped", barrier.repeat, number=number)
+        raise Stop
     if is_for_all and not barrier.arrived.all():
         _check_exited(machine, barrier, ~barrier.arrived)
         barrier.clock = np.maximum(barrier.clock, machine.clocks.release(Lanes(~barrier.arrived)))

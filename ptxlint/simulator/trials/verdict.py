@@ -152,7 +152,8 @@ def _collides(trial: Trial) -> bool:
 def _is_too_small(trial: Trial, faulty: Trial) -> bool:
     """Whether a block avoids another's faults only for want of threads.
 
-    No one writes what a race reads, or it is one warp where the kernel counts on several.
+    It is one warp where the kernel counts on several; or no thread writes what a race reads; or
+    none runs one side of the race, in a kernel that does not adapt to the size of its block.
     """
     if trial.machine.threads >= faulty.machine.threads or any(map(_is_crowding, faulty.misfits)):
         return False
@@ -160,7 +161,10 @@ def _is_too_small(trial: Trial, faulty: Trial) -> bool:
         return True
     unwritten = {(it.function, it.index) for it in trial.machine.once(SharedMemory).unwritten_reads}
     races = [_places(it.fault) for it in faulty.witnesses if _is_race(it)]
-    return any(place[1:] in unwritten for places in races for place in places)
+    places = {place[1:] for it in races for place in it}
+    is_fixed = not any(it.startswith("%ntid") for it in trial.machine.program.specials)
+    is_unreached = not places <= {(it.function, it.index) for it in trial.machine.visits}
+    return (is_fixed and is_unreached) or not places.isdisjoint(unwritten)
 
 
 def _common(trial: Trial, trials: list[Trial]) -> list[Witness]:
