@@ -41,7 +41,7 @@ def witnessed(function: Function, rule: str) -> list[Problem]:
 
 
 def simulated_functions(_module: Module) -> list[str]:
-    """Ask through `Module.once` for the names of those that this process has run."""
+    """The names of the functions that this process has run, as a list kept by `Module.once`."""
     return []
 
 

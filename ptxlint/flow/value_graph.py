@@ -13,7 +13,6 @@ SPECIAL = Operation("special")  # `source` is its name, such as `%tid.x`.
 INITIAL = Operation("initial")  # The register `source` is not written yet.
 MERGE = Operation("merge")  # One of its inputs; `source` is the `Merge`.
 GUARDED = Operation("guarded")  # Its inputs are the new value, the old value and the guard.
-SELECT = Operation("select")  # What `GUARDED` does with them.
 _ADD = Operation("add")
 _NOT = Operation("not", 1, 1)
 
@@ -41,11 +40,6 @@ class ValueNode:
     def is_computed(self) -> bool:
         """Whether it is a result of the instruction at `index`."""
         return isinstance(self.source, Formula) or self.operation is GUARDED
-
-    @property
-    def is_unmodelled(self) -> bool:
-        """Whether it is the result of an instruction that is not arithmetic on known operands."""
-        return isinstance(self.source, Formula) and not self.operation.is_arithmetic
 
 
 class Values:
@@ -114,12 +108,6 @@ class Values:
         if value.inputs is None:
             value.inputs = self._find_inputs(value)
         return value.inputs
-
-    def ways_in(self, merge: ValueNode) -> list[tuple[int, ValueNode]]:
-        """Each block that leads to a `MERGE`, with the value that comes from it."""
-        assert isinstance(merge.source, Merge)
-        blocks = self._definitions.history(merge.register).sources(merge.source)
-        return list(zip(blocks, self.inputs(merge)[-len(blocks) :], strict=True))
 
     def _find_inputs(self, value: ValueNode) -> list[ValueNode]:
         source, index, name = value.source, value.index, value.register

@@ -34,7 +34,7 @@ class File:
         self.is_binary = False
 
     def read(self) -> bytes:
-        """Nothing for a binary, which may be far larger than its PTX, and is read by cuobjdump."""
+        """The file's bytes; none for a binary, which may be huge and is left to cuobjdump."""
         return b"" if self.is_binary else read_file(self.path)
 
     def modules(self, data: bytes, threads: int = 1) -> list[ModuleText]:
@@ -116,7 +116,7 @@ class Discovery:
         return bool(root and patterns.is_above(root) and patterns.match(root, is_folder=True))
 
     def _patterns_in(self, folder: str) -> list[Patterns]:
-        """All that can exclude an entry of this folder."""
+        """All the patterns that can exclude an entry of this folder."""
         settings = self.finder.for_folder(folder)
         if self._replaces_setting or not settings.exclude:
             return self._flagged

@@ -53,7 +53,7 @@ class Baseline:
         return self._name(path) not in self._folded
 
     def known(self, path: str, findings: Sequence[Finding]) -> list[Finding]:
-        """Those of one file's findings that `files` holds. Each entry excuses only one."""
+        """Which of one file's findings the baseline holds. Each entry excuses only one."""
         counts = self._files.get(self._name(path), {})
         seen: Counter[tuple[str, str]] = Counter()
         known = set()

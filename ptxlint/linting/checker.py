@@ -85,7 +85,7 @@ class Checked:
 
 
 class Checker:
-    """For PTX, or for the host language of `suffix`."""
+    """Checks texts under one set of settings: PTX, or the host language of `suffix`."""
 
     def __init__(
         self,
@@ -177,7 +177,7 @@ class Checker:
         checked.problems = in_order(it for it in left if it.rule in self.engine.rules)
 
     def rules_that_ran(self, checked: Checked, is_broken: bool = False) -> set[str]:
-        """When in doubt a rule has not, so that no suppression is called unused wrongly."""
+        """The rules that surely ran on the whole text. Only their suppressions can be unused."""
         module, rules = checked.module, self.engine.rules
         if checked.asm_skipped or is_fatal(checked.problems):
             return set()

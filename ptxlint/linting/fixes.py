@@ -134,7 +134,10 @@ class _Trial:
         return suspects
 
     def _must_not_add(self, fixed: Problem, new: Problem) -> bool:
-        """Mending an error may uncover others, but only mending the syntax may uncover its own."""
+        """Whether a new finding is one that the fix of `fixed` must not add.
+
+        Mending an error may uncover others, but only a fix of the syntax may uncover syntax errors.
+        """
         rules = self.after.rules
         if new.rule == fixed.rule:
             return True

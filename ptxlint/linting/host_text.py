@@ -9,11 +9,14 @@ from ptxlint.syntax.source import Source
 
 
 class Converted(Source):
-    """It has the file's lines and columns but other bytes, so no fix can be written back."""
+    """A host file converted to UTF-8.
+
+    Lines and columns agree but bytes do not, so it gets no fixes.
+    """
 
 
 class Binary(Source):
-    """It stands, empty, for a file that is not text."""
+    """An empty stand-in for a host file that is not text."""
 
 
 def host_source(data: bytes, suffix: str) -> Source:

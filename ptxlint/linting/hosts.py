@@ -169,7 +169,7 @@ def _share_semicolon(
 
 
 def _outermost(spans: list[Span]) -> list[Span]:
-    """In order, without those that lie inside another."""
+    """These spans in order, without those that lie inside another."""
     kept: list[Span] = []
     for span in sorted(spans, key=lambda it: (it.start, -it.end)):
         kept += [span] if not kept or kept[-1].end <= span.start else []

@@ -103,7 +103,10 @@ class Locator:
 
 
 def _origin(origins: Origins, problem: Problem, frames: list[SourceFrame]) -> Origin | None:
-    """With no frame of the user's at hand, the kernel's own file is the best guess at theirs."""
+    """A finding's place in the source.
+
+    With no frame of the user's, prefer the kernel's own file.
+    """
     if frames:
         return Origin(frames[0].file.path, *frames[0][1:])
     chain = origins.chain(problem.span, problem.calls)

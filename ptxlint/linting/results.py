@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 class Results:
-    """Instantiations, unrolled loops and targets copy a line of source, and with it its faults."""
+    """A run's findings, with the copies from templates, unrolling and targets counted as one."""
 
     def __init__(self) -> None:
         self._copies: dict[object, list[Finding]] = {}

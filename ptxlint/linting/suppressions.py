@@ -86,7 +86,7 @@ class Suppressions:
         return left + self.unsuppressed(unused)
 
     def _removal(self, comment: Span) -> Fix:
-        """It is unsafe, as it loses the reason that the comment gives."""
+        """The fix that removes a comment. It is unsafe, as the reason in the comment is lost."""
         text, (start, end) = self._source.text, comment
         while start and text[start - 1] in " \t":
             start -= 1

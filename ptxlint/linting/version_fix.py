@@ -8,7 +8,10 @@ from ptxlint.problems import Fix
 
 
 def higher_version(module: Module) -> Fix | None:
-    """One edit that suits all of the code. It is a guess, as it takes a newer toolkit."""
+    """The fix that raises `.version` enough for all the code.
+
+    It is unsafe: it takes a newer toolkit.
+    """
     version, target = module.platform.version, module.platform.target
     needed = retargeted(module, target).version if target else None
     if not (version and needed and needed > version):

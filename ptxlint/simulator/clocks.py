@@ -42,36 +42,30 @@ class Clocks:
         has_proxy = not tags.isdisjoint(("bulk", "wgmma", "tensor-core", "copy_in"))
         twins = [f"fenced {it}" for it in generic] if has_proxy else []
         self.agents: dict[str, Array] = {}  # For each kind, each thread's agent.
-        self._kinds: list[str] = []
         shifts: list[int] = []
         owners: list[int] = []
         for kind in [*generic, *twins, *kinds[len(generic) :]]:
             shift = _KINDS[kind.removeprefix("fenced ")]
             self.agents[kind] = len(owners) + (self._ids >> shift)
             count = (threads - 1 >> shift) + 1
-            self._kinds += [kind] * count
             shifts += [shift] * count
             owners += range(count)
         self.twin = int(self.agents["fenced thread"][0]) if has_proxy else 0
         self.first_mbarrier = len(owners)
         extra = MBARRIERS if "copy_in" in tags else 0
-        self._kinds += ["mbarrier"] * extra
         self._shifts, self._owners = np.array(shifts + [0] * extra), np.array(owners + [-1] * extra)
         self._own = np.stack(list(self.agents.values()))
         self.now = 1
         # Up to when an agent's own threads know it to be done. Program order needs no wait.
-        self.done = np.zeros(len(self._kinds), np.int32)
+        self.done = np.zeros(len(self._owners), np.int32)
         self.done[: self.agents["warp"][-1] + 1] = NEVER
-        self._rows = np.zeros((_ROWS, len(self._kinds)), np.int32)
+        self._rows = np.zeros((_ROWS, len(self._owners)), np.int32)
         self._row_of = np.zeros(threads, np.intp)
         self._used = 1
 
     def tick(self) -> int:
         self.now += 1
         return self.now
-
-    def kind_of(self, agent: int) -> str:
-        return self._kinds[agent]
 
     def blank(self) -> Array:
         return np.zeros_like(self.done)

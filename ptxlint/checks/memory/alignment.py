@@ -135,7 +135,7 @@ def _misalignment(access: "MemoryAccess", unit: int) -> tuple[str, int] | None:
 
 
 def _contradictions(function: Function, accesses: list["MemoryAccess"]) -> Iterator[Problem]:
-    """Whatever a pointer's alignment is, it cannot suit two accesses an odd distance apart."""
+    """Two accesses through one pointer at a distance that no alignment of it can suit."""
     if len(accesses) < 2:
         return
     from ptxlint.flow.control import ControlFlow
@@ -166,7 +166,7 @@ def _contradictions(function: Function, accesses: list["MemoryAccess"]) -> Itera
 
 
 def _short_pitches(function: Function, accesses: list["MemoryAccess"]) -> Iterator[Problem]:
-    """Nor can it suit two threads an odd distance apart."""
+    """Accesses whose neighbouring threads are at a distance that no alignment can suit."""
     from ptxlint.flow.uniformity import Uniformity
 
     blamed = set()

@@ -104,7 +104,7 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
 
 
 def _is_harmless(source: "ValueNode | None", space: str) -> bool:
-    """Global addresses are generic ones, so to convert one twice is a slip only if done at once."""
+    """Global addresses are generic, so a second `cvta` is a slip only right after the first."""
     return space == "global" and (source is None or source.operation.name not in CONVERSIONS)
 
 

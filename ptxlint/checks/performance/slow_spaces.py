@@ -88,7 +88,7 @@ def generic_access(function: Function) -> Iterator[Problem]:
 
 
 def _accesses(function: Function, *spaces: str) -> Iterator[MemoryAccess]:
-    """Those in these spaces, by instructions that could name another."""
+    """The accesses to these state spaces by instructions that could name another."""
 
     def is_wanted(shape: Shape) -> bool:
         addresses = [it for it in shape.match.bindings if it.is_address and it.role]

@@ -23,7 +23,10 @@ def is_module(text: str) -> bool:
 
 
 class Strings:
-    """Code generators hold pieces of code, and test suites hold wrong code on purpose."""
+    """Finds whole programs in string literals.
+
+    Pieces are left alone: code generators hold those, and test suites hold wrong code on purpose.
+    """
 
     def __init__(self, host: Source) -> None:
         self.host = host

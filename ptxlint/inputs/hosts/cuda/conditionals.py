@@ -70,7 +70,7 @@ class MacroDefinition(NamedTuple):
 
 
 class Preprocessor:
-    """Is told of each directive in turn; `guard` and `branch` are what holds after the last one."""
+    """Follows `#if` and `#define` in order. `guard` and `branch` are the state after the last."""
 
     def __init__(self, grammar: Grammar) -> None:
         self._grammar = grammar

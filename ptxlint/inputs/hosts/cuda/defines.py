@@ -220,7 +220,7 @@ class Variant:
 
 
 def _grouped(code: str, macro: MacroDefinition, arguments: list[Span]) -> list[Span]:
-    """One for each parameter. With `...`, the last takes all that are left."""
+    """A macro's arguments, one for each parameter. With `...`, the last takes all the rest."""
     count = len(macro.parameters or ())
     if count and len(arguments) > count:
         arguments = [*arguments[: count - 1], Span(arguments[count - 1].start, arguments[-1].end)]

@@ -47,7 +47,7 @@ class HostFunction:
 
     @cached_property
     def first_test(self) -> int:
-        """Where an `if` first may choose by target, so that the code after it is not for all."""
+        """Where the first `if` that may test the target is. Code after it may not run on all."""
         block = self._block
         for found in re.compile(_MAY_TEST_TARGET).finditer(self._text, block.start, block.end):
             if not re.search(r"#\s*(el)?$", self._text[max(0, found.start() - 20) : found.start()]):
@@ -181,7 +181,7 @@ class HostFunction:
         return None
 
     def _sum(self, left: Node, symbol: str, right: Node, steps: int) -> HostType | None:
-        """Known only where it is an address with an offset."""
+        """The type of a sum, which is known only for an address plus an offset."""
         base, offset = self._type(left, steps), self._type(right, steps)
         is_number = offset and offset.kind == "integer" and not offset.address
         if symbol == "-" and not is_number and right.type != "number_literal":

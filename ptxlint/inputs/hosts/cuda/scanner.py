@@ -169,7 +169,7 @@ class Scanner:
         return own
 
     def _arguments(self, start: int, ends: str = ")") -> list[Span]:
-        """What commas divide, up to one of `ends`; nothing if there is none."""
+        """The comma-separated parts up to one of `ends`; nothing if none of those follows."""
         arguments, depth, first = [], 0, start
         for token in _IN_BRACKETS.finditer(self._text, start) if start < self._unclosed else ():
             mark = token["mark"]

@@ -97,7 +97,10 @@ class HostFile:
 
 
 class Fragment:
-    """Spans that its methods return, and those of the rules' problems, are in the host file."""
+    """An asm statement parsed as PTX.
+
+    Its spans, and those of its problems, are in the host file.
+    """
 
     def __init__(self, file: HostFile, asm: Asm, reach: Reach, previous: "Fragment | None") -> None:
         self.file = file
@@ -153,7 +156,7 @@ class Fragment:
 
     @cached_property
     def instructions(self) -> list[Instruction]:
-        """Those of a template that assembles; otherwise none."""
+        """The template's instructions, or none if it does not assemble."""
         return list(self.function.listing) if self.is_sound else []
 
     @cached_property
@@ -209,7 +212,7 @@ class Fragment:
         return any(split_index(name)[0] in self.file.borrowed_stems for name in names)
 
     def declared_names(self, blocks: int | None = None) -> list[str]:
-        """Those of all its blocks, or of the first few."""
+        """The names that all its blocks declare, or only its first few blocks."""
         scopes = self.function.body.scopes[:blocks]
         return [name for it in scopes for name in (*it.names, *it.ranges, *it.labels)]
 

@@ -20,7 +20,7 @@ _NUMBER_IN_SUM = rf"(?<![\w.:$%{_HOLES}]){NUMBER}(?![\w.{_HOLES}])"
 
 
 class Filling:
-    """`text` is as long as the template, so that places in the two agree."""
+    """A template with its holes filled in. `text` keeps its length, so that offsets agree."""
 
     def __init__(self, session: Session, template: str) -> None:
         self._session = session

@@ -40,7 +40,7 @@ def _release(cuda: str | None) -> Version | None:
 
 
 class Reach:
-    """What one guard lets through. Lists of targets start with the oldest."""
+    """The targets for which one `#if` guard holds. Lists of them start with the oldest."""
 
     def __init__(self, builds: Builds, guard: Guard | None) -> None:
         self.builds = builds

@@ -28,14 +28,14 @@ def in_host_terms(fragment: Fragment, problem: Problem) -> Problem:
 
 
 def with_plain_fix(source: Source, problem: Problem) -> Problem:
-    """It keeps its fix only if the text, old and new, means the same in a string as outside."""
+    """The problem, without its fix unless both old and new text need no escapes in a string."""
     texts = (it.text + source.excerpt(it.span) for it in (problem.fix.edits if problem.fix else ()))
     is_barred = any(re.search(r"""["'\\%${}\n]""", text) for text in texts)
     return problem._replace(fix=None) if is_barred else problem
 
 
 def with_fitting_fix(asm: Asm, problem: Problem) -> Problem:
-    """It keeps its fix only if that stays clear of what the statement has reserved."""
+    """The problem, without its fix if that would touch text that the statement has reserved."""
     for (start, end), text in problem.fix.edits if problem.fix else ():
         patterns = (it for span, it in asm.reserved if span.start <= end and start <= span.end)
         if any(re.search(it, text) for it in patterns):

@@ -45,7 +45,10 @@ class Survey:
         file.is_all_known = not self.gaps and all(it.filling.is_exact for it in file.fragments)
 
     def _why_skipped(self, variants: list[Asm]) -> str:
-        """It counts as checked if, in some variant, the name of each instruction is known."""
+        """Why a statement is not checked.
+
+        It is checked if some variant has all its opcodes known.
+        """
         fragments = [self.fragments[asm] for asm in variants if asm in self.fragments]
         if any(it.filling.lost is None for it in fragments):
             return ""

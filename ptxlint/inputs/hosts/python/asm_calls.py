@@ -156,7 +156,7 @@ def _packing(arguments: dict[str, Node]) -> Packing | None:
 
 
 def _items(node: Node | None) -> list[Node] | None:
-    """Those of a list or tuple that is written out in full."""
+    """The items of a list or tuple that is written out in full."""
     if node is None or node.type not in ("list", "tuple"):
         return None
     items = parts_of(node)

@@ -18,7 +18,7 @@ BRANCHING = ("if_statement", "match_statement")
 
 
 def arguments_of(call: Node) -> dict[str, Node]:
-    """By keyword, or by position as `"0"`. Under `"*"` is one that stands for several."""
+    """A call's arguments, by keyword or by position as `"0"`. An unpacked one is under `"*"`."""
     listed = call.children[-1]
     arguments = {}
     for position, node in enumerate(

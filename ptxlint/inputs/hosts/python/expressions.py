@@ -33,7 +33,10 @@ _PERCENT_FIELD = r"(?P<twice>%%)|%(?:\((?P<key>\w*)\))?(?:s|(?P<spec>[-#\d.]*[a-
 
 
 class Evaluator:
-    """For one variant of a statement. `is_sure` is whether each choice can reach the statement."""
+    """Evaluates the string expressions of one variant of a statement.
+
+    `is_sure` is whether each choice that it made can reach the statement.
+    """
 
     def __init__(self, text: str, names: BoundNames, choices: Choices, is_sure: bool) -> None:
         self._text, self._names, self._choices, self._is_sure = text, names, choices, is_sure
@@ -152,7 +155,7 @@ class Evaluator:
         return None
 
     def _comprehension(self, parts: list[Node]) -> Value:
-        """One item stands for all of an unknown number, and an unknown one follows it."""
+        """A comprehension's items: one that stands for any number of them, then an unknown one."""
         item, *clauses = parts
         variable, *_, source = parts_of(clauses[0])
         values = self.value(source) if len(clauses) == 1 else None

@@ -44,7 +44,10 @@ class Constraint(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Constraint":
-        """Read one such as `=&r`. Of several letters, the compiler takes one that suits."""
+        """Read a constraint such as `=&r`.
+
+        Of several letters, the compiler takes one that suits.
+        """
         letters = text.strip("=+&% ").replace("i", CONSTANT)
         letter = letters if len(letters) == 1 or letters.isdigit() else ANY
         direction: Direction = "inout" if "+" in text else "out" if "=" in text else "in"

@@ -12,7 +12,7 @@ GrammarName = Literal["cuda", "python"]
 
 
 class Grammar:
-    """It is loaded when something is first parsed."""
+    """A host language's tree-sitter grammar, loaded when something is first parsed."""
 
     def __init__(self, name: GrammarName) -> None:
         self._name = name
@@ -56,7 +56,7 @@ def parts_of(node: Node) -> list[Node]:
 
 
 def ancestors(node: Node) -> list[Node]:
-    """From the innermost."""
+    """The nodes around a node, from the innermost."""
     found = []
     while outer := node.parent:
         found.append(node := outer)

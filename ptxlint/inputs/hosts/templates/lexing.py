@@ -12,7 +12,7 @@ class Lexicon:
         self._marks = re.compile(rf"[][(){{}},]|{comment}|(?:{literal})", re.DOTALL)
 
     def spans(self, text: str, kind: str) -> list[Span]:
-        """Those of each `comment`, or of each `literal`."""
+        """The span of each `comment`, or of each `literal`."""
         return [Span(*it.span()) for it in self.tokens.finditer(text) if it[kind]]
 
     def uncommented(self, text: str) -> str:
