@@ -12,8 +12,6 @@ from ptxlint.syntax.outline import TRIVIA, Block, Piece
 from ptxlint.syntax.runs import Run
 
 NAMED_LISTS = ("branchtargets", "calltargets", "callprototype")
-# How far back a declared name is looked for. A call's sequence is shorter.
-_HOISTING_REACH = 2000
 
 
 class NamedList(NamedTuple):
@@ -22,9 +20,9 @@ class NamedList(NamedTuple):
 
 
 class Steps:
-    """Each run has a fixed cost, so a statement cuts one only if their order matters.
+    """Neighbouring runs and labels become one run, since each has a fixed cost.
 
-    With `skims`, small blocks cut none either: they come as one list after the run around them.
+    With `skims`, small blocks do not part runs: they come as one list after the run around them.
     """
 
     def __init__(self, pieces: PieceReader, block: Block, skims: bool) -> None:
@@ -84,11 +82,8 @@ class Steps:
         statements, problems, shift = self._pieces.parse_shared(piece)
         if problems:
             self._note(problems, piece, name)
+        self._end_run()
         for statement in statements:
-            if self._small_blocks or (
-                self._spans and (name or not self._may_precede_run(statement, piece))
-            ):
-                self._end_run()
             placed = record(Placed, (statement, shift))
             self.steps.append(NamedList(name, placed) if name else placed)
             name = None
@@ -101,15 +96,3 @@ class Steps:
             text = self._pieces.text_of(piece)
             names = names_in(text) if text[0] == "." else []
             self.broken.append(([*names, name.text] if name else names, Span(*piece[1:])))
-
-    def _may_precede_run(self, statement: Statement, piece: Piece) -> bool:
-        """Whether it can be read before the instructions that are gathered so far."""
-        if not isinstance(statement, Declaration):
-            return isinstance(statement, Directive) and statement.name.text != "target"
-        start = self._spans[0][0]
-        if piece.start - start > _HOISTING_REACH:
-            return False
-        for declarator in statement.declarators:
-            if self._text.find(declarator.name.text, start, piece.start) >= 0:
-                return False
-        return True
