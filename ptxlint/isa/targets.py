@@ -80,7 +80,7 @@ class Target:
 
 
 class Platform(NamedTuple):
-    """What a file's header says. What is unknown is None, and is not too old for anything."""
+    """A file's `.version`, `.target` and `.address_size`. An unknown one is None and allows all."""
 
     version: Version | None = None
     target: Target | None = None
@@ -116,11 +116,11 @@ class Targets:
         return self._by_name.get(f"sm_{found[1]}{found[2]}") if found else None
 
     def named_last(self, words: list[str]) -> Target | None:
-        """The one that a `.target` line with these words sets."""
+        """The target that a `.target` line with these words sets. The last one wins."""
         return next(filter(None, map(self.as_ptxas_reads, reversed(words))), None)
 
     def needs_ascii(self, place: str, release: str) -> bool:
-        """Whether this CUDA release rejects all other text in `strings` or in `comments`."""
+        """Whether this CUDA release takes only ASCII in `strings` or in `comments`."""
         first, *ends = map(parse_release, self.table["ascii_only"][place])
         return first <= parse_release(release) and all(parse_release(release) < it for it in ends)
 

@@ -7,6 +7,8 @@ T = TypeVar("T")
 
 
 class Analysable:
+    """A base class that caches the results of analyses of an object."""
+
     def __init__(self) -> None:
         self._results: dict[object, Any] = {}
 

@@ -54,6 +54,8 @@ class Segment:
 
 
 class Body:
+    """What reading a function's body gives."""
+
     def __init__(self) -> None:
         self.scopes: list[Scope] = []  # By their numbers.
         self.segments: list[Segment] = []

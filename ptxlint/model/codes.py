@@ -1,4 +1,8 @@
-"""The code of each token in a shape's key. Names with equal facts have one code."""
+"""Turns an instruction into the key of its shape, by replacing each token with a code.
+
+Names with equal facts have one code, and so do all integers: `add.s32 %r1, %r2, 4` becomes `add.s32
+#b32 #b32 1`. Instructions with one key are legal or illegal together.
+"""
 
 import re
 from itertools import repeat
@@ -37,7 +41,7 @@ class Codebook:
         self._numbered: dict[str, list[str]] = {}
 
     def of(self, facts: Facts) -> str:
-        """It spells the facts out, so that processes agree on it. A register's is short."""
+        """The code of a name. It spells the facts out, so that all processes agree on it."""
         code = self._by_facts.get(facts)
         if code is None:
             is_scalar = facts == Facts("register", "reg", facts.type)
@@ -46,7 +50,7 @@ class Codebook:
         return code
 
     def numbered(self, stem: str, size: int) -> list[str]:
-        """The names of `stem<size>`. Functions share the strings, and so their hashes."""
+        """The names of `stem<size>`. All functions reuse the strings, which saves hashing them."""
         names = self._numbered.setdefault(stem, [])
         if not names:
             names += [f"{stem}{index}" for index in range(100)]
@@ -56,9 +60,9 @@ class Codebook:
 
 
 class Codes(dict[str, str]):
-    """The codes at one place in a function. It follows the reader through blocks and declarations.
+    """The code of each token at the place in a function that the reader has come to.
 
-    An entry may be dropped at any time: the scope is the truth, and this only saves asking it.
+    This is only a cache of what the scope says, so an entry may be dropped at any time.
     """
 
     __slots__ = ("_book", "_end", "_hides_opcode", "_hundreds", "_is_unread", "_room", "scope")
@@ -158,7 +162,7 @@ class Codes(dict[str, str]):
         return code
 
     def _add_hundred(self, symbol: Symbol, index: int, code: str) -> None:
-        """The neighbours of a register are likely to follow it."""
+        """Enter the 100 registers around this one, since compilers use them in order."""
         self._room -= 100
         names = _hundred(symbol.name, index)[: (symbol.size or 0) - index // 100 * 100]
         if not any(scope.may_hide(symbol, names) for scope in self.scope.chain()):

@@ -62,7 +62,7 @@ def obstacles(module: Module, platform: Platform) -> list[Use]:
 
 
 def retargeted(module: Module, target: Target) -> Platform:
-    """The module's platform with another target, and the least `.version` that its code needs."""
+    """The module's platform with another target, and the least `.version` for its code there."""
     versions = (use.need.least_version(target) for use in module.once(uses))
     return module.platform._replace(target=target, version=max([target.version, *versions]))
 

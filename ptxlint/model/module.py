@@ -43,6 +43,8 @@ class Build(NamedTuple):
 
 
 class Module(Analysable):
+    """One PTX file. What stands outside its functions is read at once, and bodies on demand."""
+
     def __init__(
         self,
         session: Session,
@@ -73,13 +75,13 @@ class Module(Analysable):
         self._symbols: dict[int, list[Symbol]] = {}
 
     def discard(self) -> None:
-        """End its use. With its cycles broken, it is freed without the collector, at less cost."""
+        """Free it now. Breaking its reference cycles is cheaper than running the collector."""
         for function in self.functions:
             vars(function).clear()
         vars(self).clear()
 
     def vetted(self, symbol: Symbol) -> Symbol:
-        """A symbol whose type is wrong fits anywhere: its declaration gets the one finding."""
+        """The symbol, but of unknown type if its own is illegal: its uses then get no findings."""
         declared = self.isa.types.get(symbol.facts.type)
         return symbol if declared and declared.declarable else symbol._replace(facts=UNKNOWN)
 
@@ -183,7 +185,7 @@ class Function(Analysable):
         return bool(self.skimmed_body.problems)
 
     def forget(self) -> None:
-        """Drop all that was worked out. Memory that is used again costs less than new memory."""
+        """Drop its body and analyses, so that the next function can reuse their memory."""
         module, header, block = self.module, self.header, self.block
         vars(self).clear()
         Function.__init__(self, module, header, block)
@@ -193,7 +195,7 @@ class Function(Analysable):
         return Listing(self.body.segments, self.module.session.parser)
 
     def has_any(self, triggers: Collection[str]) -> bool:
-        """What no function of the run has needs no search of this one."""
+        """Whether it has one of these opcodes, effects or special registers."""
         has_code = self.skimmed_body.segments or not self.skimmed_body.is_whole
         # Reading the body has added its triggers to the session's.
         is_known = bool(has_code) and not self.module.session.triggers.isdisjoint(triggers)

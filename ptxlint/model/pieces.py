@@ -9,6 +9,8 @@ from ptxlint.syntax.source import Source
 
 
 class PieceReader:
+    """A piece is a node of the outline: a header, a directive, a label or another statement."""
+
     def __init__(self, parser: Parser, source: Source) -> None:
         self._parser = parser
         self.text = source.text

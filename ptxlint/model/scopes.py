@@ -99,7 +99,7 @@ class Scope:
         (self.names if symbol.size is None else self.ranges).setdefault(symbol.name, symbol)
 
     def excuse(self, names: list[str], span: Span) -> None:
-        """Let these names fit anywhere: a broken statement may have declared them."""
+        """Accept any use of these names, since a statement that does not parse may declare them."""
         for name in names:
             self.add(Symbol(name, UNKNOWN, span))
             self.add(Symbol(name, UNKNOWN, span, size=10**_MOST_INDEX_DIGITS))

@@ -1,7 +1,7 @@
-"""Matching once for all the instructions that have one shape.
+"""Shapes, which let thousands of instructions share one parse and one match with the tables.
 
-A shape's key is an instruction's tokens, with a code for each name and number. Equal keys mean
-an equal verdict.
+Instructions have one shape if they differ only in names with equal facts and in numbers. `codes`
+makes the key by which a shape is found.
 """
 
 import re
@@ -30,7 +30,7 @@ _PORTIONS_PER_PROCESS = 20  # Fewer do not repay a fork.
 
 
 class Shape:
-    """A matched instruction, which stands for all those with its key."""
+    """The parse and the match of the first instruction with some key. It stands for all."""
 
     __slots__ = ("match", "registers", "statement", "triggers", "words")
 
@@ -117,7 +117,7 @@ class Session(Analysable):
         return self._legal[platform]
 
     def shape(self, key: str, text: str, codes: Codes) -> Shape | None:
-        """`text` is an instruction with that key. None if it must be checked in its place."""
+        """The shape with this key, of which `text` is an example. None if it cannot be shared."""
         if UNDECLARED in key:
             return None
         if key not in self._shapes:
@@ -196,5 +196,5 @@ def _shared_keys(run: Run, codes: Codes, processes: int) -> Iterator[list[str]]:
 
 
 def is_folded(key: str) -> bool:
-    """Whether words and operands are not one to one: a negated name, or arithmetic on numbers."""
+    """Whether an operand is made of several words, as `-%r1` and `1+2` are. It is not shared."""
     return bool(_FOLDED.search(key.partition("=")[0]))

@@ -24,7 +24,7 @@ _BOM = "\xef\xbb\xbf"
 
 
 class ModulePrinter:
-    """Lays out one source. It works on `masked`, and its result has masked digits too."""
+    """Lays out one source. Both `masked` and the result have ones for digits; see `digits`."""
 
     def __init__(self, source: Source, line_length: int, keep_lines: bool) -> None:
         self._source = source

@@ -25,7 +25,7 @@ _BLANK_LINE = "\n\n"
 
 
 class Page:
-    """`_lines` has the text of each entry. It starts with its line ends, unless it trails code."""
+    """Builds `_lines`: each entry's text, with the line ends that come before it."""
 
     def __init__(self, statement: Callable[[Entry, int], str]) -> None:
         self._statement = statement
@@ -34,7 +34,7 @@ class Page:
         self._kinds = ""
 
     def text(self, entries: list[Entry], entry_kinds: str) -> str:
-        """Python runs for each brace and each function; all between them is looked up."""
+        """The whole file. The loop runs once for each brace; other lines come from a cache."""
         self._kinds = entry_kinds
         depth = 0
         function_starts: list[int] = []

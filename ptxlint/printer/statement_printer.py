@@ -25,6 +25,8 @@ _FILLER = "\2"
 
 
 class _Shape:
+    """The layout of a statement, with holes for its names and numbers."""
+
     def __init__(self, statement: Phrase, is_hole: list[bool]) -> None:
         self._statement = statement
         self._template = template_of(statement.flat)
@@ -68,7 +70,7 @@ class StatementPrinter:
         return one_line(statement.flat, indent, limit) or wrapped(statement, indent, limit)
 
     def _data(self, text: str, data: re.Match[str]) -> Phrase:
-        """Debug data. No two of its lists are alike, and the mask has spoilt its `.b8`."""
+        """A line of debug data. Its list is unique, and its `.b8` has been masked to `.b1`."""
         keyword = f".b{data[1]}"
         if data[2]:
             return Phrase([keyword, " ", FilledText.of_list(data[2])], INDENT)

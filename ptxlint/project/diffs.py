@@ -12,7 +12,7 @@ _NO_LINE_END = b"\n\\ No newline at end of file\n"
 
 
 def diff_folder(paths: Iterable[str]) -> str:
-    """Where a diff of these files applies. Neither tool patches a file outside its own folder."""
+    """The folder in which to apply a diff: `git apply` and `patch` reach no file outside it."""
     here = os.path.realpath(os.curdir)
     folders = {os.path.dirname(os.path.realpath(path)) for path in paths}
     if all(os.path.join(it, "").startswith(os.path.join(here, "")) for it in folders):

@@ -40,10 +40,10 @@ class IdleCores:
 
 
 def deal(weights: Sequence[int], hands: int) -> list[list[int]]:
-    """The indices of the weights, as a queue for each process to start on.
+    """Split the indices of the weights into a queue of equal weight for each process.
 
-    Neighbours stay together, since they tend to need the same tables and shapes. The lightest of
-    a queue come last, so that all processes finish together.
+    Neighbours stay together, since they tend to need the same tables and shapes. The lightest of a
+    queue come last, so that all processes finish together.
     """
     queues: list[list[int]] = [[] for _ in range(hands)]
     before, total = 0, sum(weights) + 1
@@ -72,7 +72,10 @@ class ForkedMap(Generic[R]):
         self._poll = select.poll()
 
     def results(self, wanted: Callable[[], int], waits: bool) -> Iterator[tuple[int, R]]:
-        """As they finish, less those of a fork that dies or raises. `wanted()` counts processes."""
+        """Each key with its result, as they finish. Those of a fork that dies or raises are lost.
+
+        `wanted()` is the number of processes to use by now. With `waits`, this one does no work.
+        """
         while True:
             batch = None if waits else self._take(0)
             while len(self._forks) + (not waits) < wanted() and self._start_fork(waits):

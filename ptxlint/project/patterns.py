@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 class Patterns:
-    """They are relative to `root`. All paths are absolute."""
+    """Patterns in the syntax of `.gitignore`, relative to `root`. All paths are absolute."""
 
     def __init__(self, root: str, lines: Iterable[str]) -> None:
         from pathspec import GitIgnoreSpec

@@ -10,7 +10,7 @@ from ptxlint.model.module import Function, Module
 from ptxlint.model.origins import Origins
 from ptxlint.model.scopes import Scope
 from ptxlint.problems import Problem, Span
-from ptxlint.simulator.survey import _called_names
+from ptxlint.simulator.survey import called_names
 from ptxlint.syntax.nodes import Declaration, FunctionHeader
 from ptxlint.syntax.trivia import blank_comments
 
@@ -72,7 +72,7 @@ class Declarations:
 
 
 def surroundings(module: Module) -> object:
-    """All but names that a function's check knows of its module."""
+    """What a function's check depends on in its module, other than names."""
     is_broken, has_sections = bool(module.outline.problems), bool(module.sections)
     files = module.once(Origins).paths  # They lead to launch comments.
     return module.platform, module.is_compiled, module.is_fragment, is_broken, has_sections, files
@@ -81,12 +81,12 @@ def surroundings(module: Module) -> object:
 def run_context(function: Function) -> object:
     """What decides whether and how a function is run, and stands outside its text."""
     comments = [table for _, table in launch_comments(function)]
-    is_called = not function.is_kernel and function.name in function.module.once(_called_names)
+    is_called = not function.is_kernel and function.name in function.module.once(called_names)
     return comments, is_called
 
 
 class Face(NamedTuple):
-    """All of a body that a rule outside it sees without reading its instructions."""
+    """The parts of a body that module rules read. After an edit that keeps them, none reruns."""
 
     directives: list[str]  # With its declarations and all that has a `#`, but no `.reg` or `.loc`.
     places: list[str]  # Those of its `.loc` lines.
@@ -107,7 +107,7 @@ def outward_face(function: Function) -> Face:
 
 
 def quotes_lines(problems: Iterable[Problem]) -> bool:
-    """Whether the words of a problem go stale when lines move."""
+    """Whether a message holds a line number, which is wrong once lines have moved."""
     for problem in problems:
         words = [problem.message, problem.help or "", *(it.message for it in problem.related)]
         if _LINE_NUMBER.search(" ".join(words)):

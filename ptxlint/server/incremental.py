@@ -37,7 +37,7 @@ from ptxlint.syntax.source import Source
 
 
 class Shift(NamedTuple):
-    """Edits as one: all that they replaced lies in `span`, and what follows moved by `distance`."""
+    """Several edits as one: they replaced text within `span`, and moved the rest by `distance`."""
 
     span: Span
     distance: int
@@ -189,7 +189,7 @@ class _State:
         return result
 
     def follow(self, shift: Shift, source: Source, tree: Tree) -> bool:
-        """Take in edits that concern one body alone. If these do not, change nothing."""
+        """Update the results after edits to one body. Returns False, unchanged, for other edits."""
         edited = self._edited_function(shift)
         lines_moved = _line_count(source) != self._line_count
         if edited is None or (lines_moved and quotes_lines(self._module_problems)):

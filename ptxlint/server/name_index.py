@@ -34,7 +34,7 @@ class Mention(NamedTuple):
 
 
 class NameIndex:
-    """It parses only the pieces that a question concerns, so half-typed code spoils no others."""
+    """The names of a module. A question parses only its own pieces, so broken code spoils few."""
 
     def __init__(self, module: Module) -> None:
         self.module = module

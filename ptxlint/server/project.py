@@ -36,7 +36,7 @@ class Project:
         self._baselines.clear()
 
     def profile(self, path: str) -> Profile:
-        """With broken settings, it is that of the defaults, and the user is told once."""
+        """What applies to a document. If the settings are broken: the defaults, and one warning."""
         try:
             profile = self._profile(path)
         except SettingsError as error:

@@ -23,7 +23,7 @@ _FOR_PTX_ONLY = {
 def registrations(
     client: types.ClientCapabilities, offer: types.ServerCapabilities
 ) -> Iterator[types.Registration]:
-    """What is registered for PTX is taken out of `offer`, which holds for all files."""
+    """The features to register for PTX files only. They are removed from `offer`."""
     if _is_dynamic(client.workspace, "did_change_watched_files"):
         watchers = [types.FileSystemWatcher(f"**/{name}") for name in SETTINGS_FILES]
         watching = types.DidChangeWatchedFilesRegistrationOptions(watchers)

@@ -111,10 +111,10 @@ def needs_run(function: Function) -> bool:
     """A device function is run by itself only if nothing in its file calls it."""
     if function.header is None or not has_events(reached_tags(function)):
         return False
-    return function.is_kernel or function.name not in function.module.once(_called_names)
+    return function.is_kernel or function.name not in function.module.once(called_names)
 
 
-def _called_names(module: Module) -> set[str]:
+def called_names(module: Module) -> set[str]:
     return set(re.findall(r"\bcall[.\w]*\s*(?:\([^()]*\)\s*,)?\s*([\w$%]+)", module.source.text))
 
 

@@ -56,7 +56,7 @@ def float_literal(text: str) -> Constant:
 
 
 def as_float(integer: Operand, bits: int) -> tuple[str, Fix | None]:
-    """Help for an integer where a float of so many bits belongs, and a fix if its meaning shows."""
+    """Advice for an integer that stands where a float belongs, and a fix if the intent is clear."""
     (start, end), digits = integer.span, integer.name.removesuffix("U")[2:]
     prefix, decimal = "0f" if bits == 32 else "0d", f"{integer.value}.0"
     if integer.name[:2].lower() == "0x" and len(digits) == bits // 4:

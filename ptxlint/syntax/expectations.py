@@ -19,7 +19,7 @@ _NUMBER_FORMS = (
 
 
 class ParseStop(NamedTuple):
-    """Where the parser had no move, and the kinds of node that it could have taken."""
+    """The offset at which the parser failed, and the kinds of token that it expected there."""
 
     offset: int
     expected: frozenset[str]

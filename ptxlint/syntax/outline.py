@@ -100,7 +100,7 @@ class Outline:
         return self._open[-1].items
 
     def _repair_stray(self, brace: Span) -> None:
-        """Give what stands before a stray `}` back to the function that it belongs to."""
+        """Handle a `}` with no `{`: the code before it joins the function that precedes it."""
         items = self.root.items
         index = len(items) - 1
         while index >= self._searched and not _is_function_part(items[index]):

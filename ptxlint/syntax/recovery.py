@@ -75,7 +75,7 @@ class Recovery:
         return not self._parser.tree(code).root_node.has_error
 
     def _stop_in(self, code: str) -> ParseStop:
-        """A compiler's bug repeats one mistake, with other registers and numbers."""
+        """Where the parser fails. Statements that differ only in their digits share one answer."""
         alike = _NUMBERED.sub(lambda found: found[1] + "1" * len(found[2]), code)
         return self._first_stop(alike)
 

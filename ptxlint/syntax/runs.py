@@ -1,7 +1,7 @@
-"""The tokenizer for runs of plain instructions.
+"""Splits a run, which is a stretch of plain instructions, into tokens.
 
-It lifts out names and numbers with a few passes over a whole run, so that no Python runs for each
-instruction. It decides nothing: the outline grammar vouches for the commas, and the full grammar
+It makes a few passes of string methods over the whole run, so that no Python runs for each
+instruction. It checks nothing: the outline grammar has checked the commas, and the full grammar
 parses one instruction of each shape.
 """
 
@@ -99,7 +99,7 @@ class Run:
 
 
 def _cut(text: str, spans: Spans) -> list[Spans]:
-    """Cut a run into lengths whose copies and tokens fit in the processor's cache."""
+    """Cut a run into portions that are small enough for their tokens to fit in the CPU's cache."""
     portions: list[Spans] = [[]]
     limit = spans[0][0] + _PORTION
     for start, end in spans:

@@ -111,7 +111,7 @@ class _StatementReader(OperandReader):
         return number._replace(name=text[1:-1].strip())
 
     def _keyword(self, node: Node) -> Word:
-        """The lexer ends a keyword wherever it can, and ptxas only at the end of a word."""
+        """The keyword of a directive. The lexer reads `.regs` as `.reg s`, which ptxas rejects."""
         keyword = self.word(node)
         if self.text[node.end_byte : node.end_byte + 1].replace("_", "a").isalnum():
             message = f"expected a space after `.{keyword.text}`"

@@ -26,7 +26,7 @@ _ANY_OPERAND = Operand("invalid", Span(0, 0))
 
 
 class Candidate:
-    """The operands against one layout of one reading. The least `distance` is the likeliest."""
+    """A form that the writer may have meant. The one with the least `distance` is the likeliest."""
 
     def __init__(self, case: Case, reading: Reading, layout: Layout) -> None:
         self.reading = reading

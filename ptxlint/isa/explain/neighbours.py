@@ -21,7 +21,7 @@ def for_misfit(bad: BadOperand) -> Iterator[Words]:
 
 
 def for_rule(reading: Reading, rule: TableRule) -> Iterator[Words]:
-    """With one of the rule's modifiers added, or changed to meet it. Types are taken as meant."""
+    """Mnemonics that meet a broken rule by one added or changed modifier. Types never change."""
     values = []
     for index, part in enumerate(reading.form.spelling.parts):
         names = rule.names - rule.condition.names if index in reading.filled else rule.names

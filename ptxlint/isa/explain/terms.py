@@ -114,7 +114,7 @@ class TermWords:
         return f"its {ordinal(typed.index(part))} type" if part in typed and len(typed) > 1 else ""
 
     def wanted(self, term: Term, opposite: bool = False) -> str:
-        """What would make the term hold, or its opposite; empty if there is no plain way to say."""
+        """In words, what would make the term hold, or fail. Empty if that is hard to say."""
         negated = term.negated != opposite
         if not opposite and (options := self.options(term)):
             return self.choice(options)

@@ -40,7 +40,7 @@ def explain_needs(failed: list[Need], platform: Platform, place: InstructionNode
 
 
 def _with_aligned(instruction: InstructionNode) -> Fix | None:
-    """It qualifies `.sync`. Other modifiers that came to be needed change operands or results."""
+    """The fix that adds `.aligned`. Other newly required modifiers change the meaning."""
     words = [modifier.text for modifier in instruction.modifiers]
     if "sync" not in words:
         return None

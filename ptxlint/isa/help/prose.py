@@ -76,7 +76,7 @@ def describe_rule(form: Form, rule: TableRule) -> str:
 
 
 def _condition(form: Form, condition: Condition) -> str:
-    """Without the alternatives that this form cannot meet."""
+    """The condition in words, without the alternatives that this form cannot meet."""
     rows = [[_term(form, term) for term in terms] for terms in condition.alternatives]
     possible = [list(filter(None, row)) for row in rows if None not in row]
     return ", or ".join(" and ".join(row) or "always" for row in possible)

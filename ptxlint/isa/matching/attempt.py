@@ -1,4 +1,4 @@
-"""An instruction's operands tried against one reading and one layout."""
+"""Tries an instruction's operands against one form."""
 
 from collections.abc import Mapping
 
@@ -14,6 +14,8 @@ from ptxlint.syntax.nodes import Operand
 
 
 class Attempt:
+    """One try, with one choice of the form's optional operands. It `fits`, or records why not."""
+
     __slots__ = ("broken", "context", "layout", "misfits", "reading", "rules", "specs")
 
     def __init__(

@@ -1,5 +1,6 @@
 """Whether a written operand fits its description."""
 
+from ptxlint.isa.matching.call_parts import fit_call_part
 from ptxlint.isa.matching.misfit import Misfit
 from ptxlint.isa.matching.scalars import fit_name, fit_number
 from ptxlint.isa.matching.vectors import fit_vector, vector_length
@@ -14,8 +15,6 @@ def fit_operand(spec: Spec, operand: Operand, context: Context) -> Misfit | None
     kind = operand.kind
     is_unknown = kind == "name" and context.symbols[operand.name].facts.kind == "unknown"
     if not spec.types and not spec.flags.isdisjoint(CALL_PARTS):
-        from ptxlint.isa.matching.call_parts import fit_call_part
-
         return fit_call_part(spec, operand, context)
     if is_unknown or kind == "invalid":
         return None

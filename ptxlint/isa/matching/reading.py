@@ -1,4 +1,4 @@
-"""A mnemonic read as one form: all that is known before looking at the operands."""
+"""What an opcode and its modifiers mean under one form, before the operands are looked at."""
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -16,6 +16,8 @@ from ptxlint.syntax.nodes import Operand
 
 
 class Reading:
+    """A mnemonic matched to one form. For `add.sat.s32`, `modifiers` is `{"type": "s32"}`."""
+
     def __init__(self, form: Form, words: Words, filled: list[int]) -> None:
         self.form = form
         self.words = words

@@ -1,5 +1,7 @@
 """Whether a name or a number may stand for an operand."""
 
+from fnmatch import fnmatchcase
+
 from ptxlint.isa.matching.misfit import Misfit
 from ptxlint.isa.symbols import Facts
 from ptxlint.isa.tables.context import Context
@@ -122,7 +124,7 @@ def _fit_register(spec: Spec, operand: Operand, facts: Facts, context: Context) 
 
 
 def as_bits(held: Type, context: Context) -> Type:
-    """What a special register counts as, in a sum or in a vector."""
+    """The `.bN` type that ptxas gives a special register in a sum or in a vector."""
     return held if held.kind == "pred" else context.common.types[f"b{held.bits}"]
 
 
@@ -143,8 +145,6 @@ def fit_suffix(spec: Spec, operand: Operand, facts: Facts) -> Misfit | None:
 def _is_selected_by(pattern: str, suffix: str) -> bool:
     if "[" not in pattern:
         return pattern == suffix
-    from fnmatch import fnmatchcase
-
     return fnmatchcase(suffix, pattern)
 
 

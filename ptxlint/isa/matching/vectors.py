@@ -177,7 +177,7 @@ def _element_type(registers: list[Type], count: int, context: Context) -> Type:
 
 
 def _holds_as_bits(spec: Spec, held: Type, context: Context) -> bool:
-    """In a loose vector, and in any of 64-bit elements, integer registers serve for floats."""
+    """Whether integer registers serve for floats here, as ptxas allows in some vectors."""
     is_loose = held.bits == 64 or _is_loose(spec, context)
     if not is_loose or held.kind not in INTEGER_KINDS or "strict" in spec.flags:
         return False

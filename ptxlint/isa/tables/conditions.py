@@ -22,7 +22,7 @@ _COMPARISONS = {
 
 
 class Term:
-    """`always`, and the base of the other terms."""
+    """The base of the terms of a condition. By itself it is the term `always`."""
 
     negated = False
     names: tuple[str, ...] = ()  # The slots, operands and `.modifiers` that it looks at.
@@ -35,7 +35,7 @@ class Term:
 
 
 class Presence(Term):
-    """`cache|.nc`"""
+    """A test that a slot, a modifier or an operand is written, as in `cache|.nc`."""
 
     def __init__(self, text: str, expand: Expand) -> None:
         names: list[str] = []
@@ -51,7 +51,7 @@ class Presence(Term):
 
 
 class OneOf(Term):
-    """`type=b64|u64`, `b=immediate` or `n=8|16`"""
+    """A test of a slot's or an operand's value, as in `type=b64|u64` or `b=immediate`."""
 
     def __init__(self, left: str, right: str, expand: Expand) -> None:
         self.left = Expression(left)
@@ -69,7 +69,7 @@ class OneOf(Term):
 
 
 class Comparison(Term):
-    """`dtype==ctype` or `type*vec>128`"""
+    """A comparison of two numbers or types, as in `dtype==ctype` or `type*vec>128`."""
 
     def __init__(self, left: str, sign: str, right: str) -> None:
         self.left, self.sign, self.right = Expression(left), sign, Expression(right)
@@ -133,7 +133,7 @@ class Condition:
 
 
 class TableRule:
-    """`CONDITION VERB CONSEQUENCE -- HELP`"""
+    """A rule of a table, written `CONDITION VERB CONSEQUENCE -- HELP`."""
 
     def __init__(self, text: str, expand: Expand) -> None:
         self.text, _, self.help = " ".join(text.split()).partition(" -- ")
@@ -174,5 +174,5 @@ class TableRule:
         return self.consequence.replace(",", " ").split() if self.verb == "does" else []
 
     def is_broken(self, context: Context) -> bool:
-        """For a rule whose condition holds."""
+        """Whether the instruction violates the rule, given that its condition holds."""
         return self.other is not None and self.other.holds(context) == (self.verb == "excludes")

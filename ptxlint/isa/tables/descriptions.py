@@ -20,7 +20,7 @@ _WORD_KEYS = ("selector", "space", "handle")
 
 
 class Description:
-    """As the table has it, with slots still open."""
+    """What a table says of an operand. It may refer to slots, such as `type`; see `Spec`."""
 
     def __init__(self, text: str, slots: Collection[str], types: Collection[str]) -> None:
         self.text = text
@@ -52,7 +52,7 @@ def type_name(text: str) -> str:
 
 
 class Spec:
-    """What may stand for an operand, once the slots are known."""
+    """What may stand for an operand: its description, with one instruction's modifiers put in."""
 
     __slots__ = (
         "bytes",

@@ -15,6 +15,8 @@ Layer = dict[str, Any]
 
 
 class Form:
+    """One line of syntax in a table, such as `add{.sat}.type d, a, b`, with its rules."""
+
     def __init__(self, common: Common, table: str, syntax: str, layers: list[Layer]) -> None:
         self.common = common
         self.table = table  # `ld`, or `tcgen05.mma` for a file in a folder

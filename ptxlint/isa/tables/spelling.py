@@ -37,6 +37,8 @@ def split_parts(text: str) -> list[tuple[str, tuple[int, ...]]]:
 
 
 class Spelling:
+    """The modifiers that a form takes. A slot is a place with several values, such as `.type`."""
+
     def __init__(
         self,
         parts: list[Part],

@@ -1,4 +1,4 @@
-"""Words for what is wrong with names. Only a body that has problems needs this module."""
+"""Messages and fixes for undeclared and repeated names. A body without problems needs none."""
 
 from collections.abc import Iterator
 from itertools import chain, islice

@@ -1,4 +1,4 @@
-"""A block's items as the steps that a reader takes: parsed, and with runs joined."""
+"""Prepares the items of a block for reading: parses statements, and joins runs."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,7 @@ from ptxlint.model.declarations import names_in
 from ptxlint.model.pieces import PieceReader
 from ptxlint.model.reading.small_blocks import is_small
 from ptxlint.problems import Problem, Span, record
-from ptxlint.syntax.nodes import Declaration, Directive, Label, Statement, Word
+from ptxlint.syntax.nodes import Label, Word
 from ptxlint.syntax.outline import TRIVIA, Block, Piece
 from ptxlint.syntax.runs import Run
 

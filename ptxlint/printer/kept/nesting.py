@@ -28,7 +28,7 @@ class _Nesting:
         self._is_after_label = False  # Of one that is in line with the code.
 
     def open_block(self, lines: list[KeptLine]) -> None:
-        """`lines` are those directly inside it. It goes in far enough for all that hangs."""
+        """Go in one level, far enough to leave room for the labels and guards of its `lines`."""
         outer = self.levels[-1]
         code = [line for line in lines if line.kinds[0] in (STATEMENT, OPEN)]
         plain = (line.column for line in code if not line.code.startswith("@"))
@@ -153,7 +153,7 @@ def indent_continuations(lines: list[KeptLine]) -> None:
 
 
 def _continue(line: KeptLine, brackets: list[Bracket]) -> None:
-    """Under the first item if the author lined it up so, or else one step in."""
+    """Indent a further line of a list: under the first item if it was so, or one step in."""
     opening, first_item = bracket = brackets[-1]
     depth = line.column - opening.column
     is_in_list = len(brackets) > 1

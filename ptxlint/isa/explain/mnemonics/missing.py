@@ -49,7 +49,7 @@ def _wanted(fault: Misspelling, gaps: list[list[str]]) -> str:
 
 
 def _is_certain(fault: Misspelling, repair: Respelling) -> bool:
-    """Whether the writer can only have meant this. Dropping a word might serve as well."""
+    """Whether the writer can only have meant to add this, and not to drop another modifier."""
     chooses_instruction = any(
         word in repair.reading.name.split(".") and word not in form.spelling.places
         for word in repair.added

@@ -26,7 +26,7 @@ class Misspelling:
         self.best = min(filter(self._is_close, repairs), key=self._distance, default=None)
 
     def _is_close(self, repair: Respelling) -> bool:
-        """Whether it is about as likely as the cheapest, so that the operands should decide."""
+        """Whether a repair costs about as little as the best, so that the operands must decide."""
         cheapest = self.repairs[0]
         if repair.cost != cheapest.cost + 1:
             return repair.cost == cheapest.cost

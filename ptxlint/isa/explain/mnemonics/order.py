@@ -17,7 +17,7 @@ def find_reordering(fault: Misspelling) -> Reading | None:
 
 
 def _changes_meaning(fault: Misspelling, reading: Reading) -> bool:
-    """As it would to turn `cvt.rn.s32.f32` into `cvt.rn.f32.s32`."""
+    """Whether reordering changes the meaning, as from `cvt.rn.s32.f32` to `cvt.rn.f32.s32`."""
     written, wanted = (
         [word for word in words if word in fault.types] for words in (fault.words, reading.words)
     )

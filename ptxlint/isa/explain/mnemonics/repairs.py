@@ -17,7 +17,7 @@ _DROP, _DROP_NAME, _ADD, _SWAP_DISCOUNT, _BROKEN_RULE, _UNDOCUMENTED = 4, 7, 4, 
 
 
 class Alignment(NamedTuple):
-    """The written words laid against one form."""
+    """Which of the written modifiers one form can use, and which more it needs."""
 
     form: Form
     filled: list[int]  # For each word, its part or NOWHERE.
@@ -27,6 +27,8 @@ class Alignment(NamedTuple):
 
 
 class Respelling(NamedTuple):
+    """A legal mnemonic close to the written one. The least `cost` is the likeliest."""
+
     alignment: Alignment
     added: Words  # One for each missing part.
     reading: Reading  # The mnemonic after the change.
@@ -156,7 +158,7 @@ def _fill(alignment: Alignment, words: Words) -> Iterator[Respelling]:
 
 
 def _of_same_width(form: Form, values: Words, written: str) -> Words:
-    """With several wrong types there are too many ways; the widths, at least, are likely meant."""
+    """The values of the written width: where several types are wrong, widths are likely right."""
     types = form.common.types
     bits = types[written].bits if written in types else None
     return tuple(it for it in values if it in types and types[it].bits == bits) or values

@@ -10,7 +10,7 @@ from ptxlint.problems import Problem, Related
 
 
 def explain_unknown(fault: Misspelling, position: int) -> Problem:
-    """A word that no instruction has."""
+    """The problem for a modifier that no instruction has."""
     message = f"unknown modifier `.{fault.words[position]}` on `{fault.name()}`"
     problem = Problem(fault.span(position), message, rule="unknown-modifier")
     if advised := fault.forms[0].common.foreign.advise(problem, "modifiers", fault.words[position]):
@@ -24,7 +24,7 @@ def explain_unknown(fault: Misspelling, position: int) -> Problem:
 
 
 def explain_misused(fault: Misspelling, position: int) -> Problem:
-    """A word that only other instructions have."""
+    """The problem for a modifier that only other instructions have."""
     word, span = fault.words[position], fault.span(position)
     if word in fault.types:
         return _wrong_type(fault, position)
@@ -42,7 +42,7 @@ def explain_misused(fault: Misspelling, position: int) -> Problem:
 
 
 def _needed(fault: Misspelling, position: int) -> StandIns:
-    """The words of which one must stand in that word's place."""
+    """The modifiers, one of which must replace this one."""
     return {} if fault.is_legal(fault.without(position)) else fault.stand_ins(position)
 
 
@@ -79,7 +79,7 @@ def _guess(fault: Misspelling, position: int, must_be_legal: bool) -> str | None
 
 
 def explain_unwanted(fault: Misspelling, best: Respelling) -> Problem:
-    """A word that this instruction has, but not beside the others."""
+    """The problem for a modifier that this instruction has, but not with the others written."""
     form, filled, dropped, _, _ = best.alignment
     position = dropped[0]
     word = fault.words[position]
