@@ -19,6 +19,11 @@ SymbolKind = Literal[
 ]
 
 
+class Signature(NamedTuple):
+    results: tuple["Facts", ...]
+    parameters: tuple["Facts", ...]
+
+
 class Facts(NamedTuple):
     """All that may decide whether an instruction is legal.
 
@@ -33,12 +38,7 @@ class Facts(NamedTuple):
     align: int = 0  # As declared; 0 if it is not.
     role: Literal["", "kernel-input", "input", "result"] = ""  # In its function's header.
     special: str = ""  # A special register's name.
-    signature: "Signature | None" = None  # Of a function, a prototype or a list of call targets.
-
-
-class Signature(NamedTuple):
-    results: tuple[Facts, ...]
-    parameters: tuple[Facts, ...]
+    signature: Signature | None = None  # Of a function, a prototype or a list of call targets.
 
 
 class Symbol(NamedTuple):

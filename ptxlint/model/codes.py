@@ -23,6 +23,7 @@ _NAME = re.compile(r"(?!WARP_SZ\b)([a-zA-Z]|[_$%][\w$])[\w$]*(\.[\w.:]+)?")
 _BYTES_PER_REGISTER = 16
 _MOST_AT_ONCE = 5000  # A larger range is entered as it is used, and so by each process in part.
 _HUNDREDS_KEPT = 20  # Most registers live briefly, and a small dictionary stays in the cache.
+_COPIES_PER_REGISTER = 4  # A function too small to use most of `Codebook.neutral` gets no copy.
 
 
 def _hundred(stem: str, index: int) -> list[str]:
@@ -75,6 +76,8 @@ class Codes(dict[str, str]):
         self.scope = scope
         self._hundreds: list[list[str]] = []
         self._is_unread = True  # It holds nothing yet that a declaration could change.
+        if not hides_opcode and len(book.neutral) <= _COPIES_PER_REGISTER * self._room:
+            self.update(book.neutral)
 
     @property
     def names(self) -> Names:

@@ -89,9 +89,10 @@ class Scope:
     def first_within(self, numbered: Symbol) -> Symbol | None:
         """A single name, declared already, that `%r<N>` would declare again."""
         for name in islice(self.names, _MOST_COMPARED):
-            stem, index = split_index(name)
-            if stem == numbered.name and index is not None and index < (numbered.size or 0):
-                return self.names[name]
+            if name.startswith(numbered.name):
+                stem, index = split_index(name)
+                if stem == numbered.name and index is not None and index < (numbered.size or 0):
+                    return self.names[name]
         return None
 
     def add(self, symbol: Symbol) -> None:

@@ -25,6 +25,11 @@ class Traits(NamedTuple):
     tags: frozenset[str]
 
 
+def _is_named(name: str, pattern: str) -> bool:
+    # `fnmatchcase` compiles each pattern that it gets, which would be 4% of a small file's time.
+    return name.startswith(pattern.partition("*")[0]) and fnmatchcase(name, pattern)
+
+
 class TraitTable(dict[Shape, Traits]):
     def __init__(self, session: Session) -> None:
         self.table = load_table("actions.toml")
@@ -39,7 +44,7 @@ class TraitTable(dict[Shape, Traits]):
             self._by_name[match.name] = [
                 entry
                 for entry in self.table["instruction"]
-                if any(fnmatchcase(match.name, it) for it in entry["names"].split())
+                if any(_is_named(match.name, it) for it in entry["names"].split())
             ]
         entries = self._by_name[match.name]
         entry = next((it for it in entries if "when" not in it or match.holds(it["when"])), {})

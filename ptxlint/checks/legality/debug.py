@@ -15,6 +15,7 @@ _PLACE = r"\s++(\d\w*+\s++\d\w*+\s++\d\w*+)"  # A file, a line and a column.
 _LOC = rf"\.loc{_PLACE}(?:\s*+,\s*+function_name\s++([\w$%.]++)[^,]*+,\s*+inlined_at{_PLACE})?"
 # All of a `.loc`, and quicker to find: its line, and any further lines that can only continue it.
 _LOC_TEXT = r"\.loc\s.*(?:\n\s*+(?:[\d,+]|function_name|inlined_at|[\w$%.]++\s*+[,+]).*)*"
+_DECIMAL_PLACE = re.compile(r"[1-9]\d* [1-9]\d* [1-9]\d*")  # As compilers write it.
 _NAME, _CALLER = 2, 3  # Its groups.
 _Loc = tuple[str, ...]
 
@@ -88,6 +89,8 @@ def _loc_faults(locs: Iterable[_Loc], labels: set[str]) -> Iterator[tuple[_Loc, 
 
 
 def _in_decimal(place: str) -> str:
+    if _DECIMAL_PLACE.fullmatch(place):
+        return place
     try:
         return " ".join([str(integer_literal(number).value) for number in place.split()])
     except (ConstantError, ValueError):
