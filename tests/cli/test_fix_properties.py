@@ -15,7 +15,7 @@ from tools.differential.files import Mutator, Original
 from tools.fuzz import rule_examples
 
 LINTER = Linter(Settings(severity="note", handwritten=True))
-PTXAS = shutil.which(os.environ.get("PTXAS") or "ptxas")
+PTXAS = os.environ.get("PTXAS")  # Not whichever is on PATH: other releases take other spellings.
 SCALE = int(os.environ.get("PTXLINT_FIX_SCALE", "1"))  # For a longer run.
 
 
@@ -65,7 +65,7 @@ def test_fixes_of_cuda_remove_findings_and_come_to_an_end():
         check_progress(*case, "k.cu")
 
 
-@pytest.mark.skipif(not PTXAS, reason="ptxas is not installed")
+@pytest.mark.skipif(not PTXAS, reason="set PTXAS to compare with ptxas")
 def test_ptxas_accepts_what_it_accepted_before_and_what_is_now_clean(fixed_ptx):
     assembler = Assembler(PTXAS, Targets())
     judge, judged = assembler.judge_file, 0

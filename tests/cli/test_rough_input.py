@@ -7,6 +7,7 @@ import resource
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 from commands import MUL, environment, kernel
@@ -127,7 +128,9 @@ def test_a_full_disk_names_the_output_file(project):
 def test_ctrl_c(project, jobs):
     project.write("a.ptx", kernel())
     os.mkfifo(project.folder / "slow.ptx")
-    with start(project, "-j", jobs, "a.ptx", "slow.ptx") as process:
+    # A shell's background job ignores the signal, and so would its children.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with start(project, "-j", jobs, "a.ptx", "slow.ptx", preexec_fn=heed) as process:
         with open(project.folder / "slow.ptx", "w"):  # This returns once it is being read.
             process.send_signal(signal.SIGINT)
             _, errors = process.communicate(timeout=60)
