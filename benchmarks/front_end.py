@@ -13,18 +13,21 @@ from benchmarks.measure import Command, best, peak_megabytes, program, seconds
 RUNS = 7
 
 
-def jobs(file: Path, folder: Path) -> list[Command]:
-    """ptxas, errors only, all default rules, and a format check that reads to the end."""
+def front_end(file: Path) -> Command:
+    """A virtual architecture makes ptxas parse and check, but generate no code."""
     target = re.search(rb"\.target\s+sm_(\w+)", file.read_bytes())
     if target is None:
         sys.exit(f"{file} has no `.target`")
+    return [program("ptxas"), f"-arch=compute_{target[1].decode()}", "-c", file, "-o", os.devnull]
+
+
+def jobs(file: Path, folder: Path) -> list[Command]:
+    """ptxas, errors only, and a format check that reads to the end."""
     formatted = Path(shutil.copyfile(file, folder / "formatted.ptx"))
     seconds([program("ptxfmt"), formatted])
     return [
-        # A virtual architecture makes ptxas parse and check, but generate no code.
-        [program("ptxas"), f"-arch=compute_{target[1].decode()}", "-c", file, "-o", os.devnull],
+        front_end(file),
         [program("ptxlint"), "--severity", "error", file],
-        [program("ptxlint"), file],
         [program("ptxfmt"), "--check", formatted],
     ]
 
@@ -40,7 +43,7 @@ def main(files: list[Path], folder: Path) -> None:
         generated(folder, "one-kernel.ptx", 1, 50_000),
         generated(folder, "many-kernels.ptx", 200, 250),
     ]
-    print(f"{'ms, and throughput / ptxas':32}{'ptxas':>7}{'errors':>13}{'all':>13}{'format':>13}")
+    print(f"{'ms, and throughput / ptxas':32}{'ptxas':>7}{'errors':>13}{'format':>13}")
     starts = best(jobs(generated(folder, "small.ptx", 1, 10), folder), RUNS)
     print(
         f"{'start-up':32}{starts[0] * 1e3:7.0f}", *(f"{it * 1e3:6.0f}{'':6}" for it in starts[1:])
@@ -48,7 +51,7 @@ def main(files: list[Path], folder: Path) -> None:
     for file in files:
         times = best(jobs(file, folder), RUNS)
         work = [time - start for time, start in zip(times, starts, strict=True)]
-        cells = [f"{times[n] * 1e3:6.0f}{work[0] / work[n]:5.1f}x" for n in (1, 2, 3)]
+        cells = [f"{times[n] * 1e3:6.0f}{work[0] / work[n]:5.1f}x" for n in (1, 2)]
         print(f"{file.name[-31:]:32}{times[0] * 1e3:7.0f}", *cells)
     largest = max(files, key=lambda file: file.stat().st_size)
     peer, *ours = map(peak_megabytes, jobs(largest, folder))
