@@ -1,4 +1,4 @@
-"""Checks one module on several cores."""
+"""Checks a module a function at a time, on several cores and in little memory."""
 
 from ptxlint.linting.engine import Engine, in_order, is_fatal
 from ptxlint.model.module import Function, Module
@@ -8,8 +8,9 @@ from ptxlint.project.workers import Workers
 
 def check_split(engine: Engine, module: Module, workers: Workers | None) -> list[Problem]:
     """What `engine.check(module)` gives, with the help of any of `workers` that are free."""
-    if not workers or workers.count == 1 or not module.functions:
+    if not module.functions:
         return engine.check(module)
+    workers = workers or Workers(1)
     sizes = [function.span.end - function.span.start for function in module.functions]
     processes = workers.for_size(sum(sizes))
     if 4 * max(sizes) > 3 * sum(sizes):  # All that can be shared is the reading of that function.
