@@ -64,7 +64,7 @@ def _parameters() -> list[click.Parameter]:
         option(
             ["--handwritten/--no-handwritten"],
             default=None,
-            help="Whether people wrote the files (default: unless they have a compiler's banner).",
+            help="Whether people wrote the files (default: unless they look compiled).",
         ),
         option(
             ["--link"],

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ptxlint.flow.arithmetic import Bits, Operation, count_ones, source_lanes, wrapped
+from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.ops import Op
 from ptxlint.simulator.state import Action, Group, Step
 from ptxlint.simulator.values import (
@@ -103,12 +104,25 @@ def named_lanes(group: Group, op: Op) -> Bits:
     return ballots(group.lanes.mask) if group.lanes.flags(grade) & GUESSED else mask
 
 
+class _Waiting:
+    """The threads that wait at a collective. They run it again when woken, in the same round."""
+
+    def __init__(self, _machine: Machine) -> None:
+        self.mask: Array | bool = False
+
+    def visit(self, group: Group, op: Op) -> None:
+        lanes = group.lanes
+        if isinstance(self.mask, np.ndarray):
+            lanes, self.mask = lanes.where(~self.mask), self.mask & ~lanes.mask
+        group.machine.visits.setdefault(op, []).append(lanes)
+
+
 def collective(compute: Callable[[Meeting], None]) -> Action:
     def action(group: Group, op: Op) -> bool | None:
         machine, mask = group.machine, named_lanes(group, op)
         if machine.gathering and machine.has_waiter(group, op):
             return machine.resume(group, op.pc)
-        machine.visit(group, op)
+        machine.once(_Waiting).visit(group, op)
         if type(mask) is int and mask == _FULL and not machine.splits_warp(group.lanes):
             members = _FULL if not machine.threads % WARP_SIZE else ballots(group.lanes.mask)
             if op.has_values or "sync_warp" in op.tags:
@@ -139,7 +153,8 @@ def _gather(group: Group, op: Op, mask: Bits, compute: Callable[[Meeting], None]
     present = fold(np.logical_or, [it.lanes.mask for it, _ in parties])
     masks = sum(np.where(it.lanes.mask, named_lanes(it, at), 0) for it, at in parties) | own
     lanes = Lanes(present & (masks & ballots(machine.live.mask & ~present) == 0))
-    going = []
+    waiting, going = machine.once(_Waiting), []
+    waiting.mask = (waiting.mask | present) & ~lanes.mask
     for key, (party, at) in zip(keys, parties, strict=True):
         if (ready := party.lanes.where(lanes.mask)).count:
             del machine.gathering[key]
