@@ -79,6 +79,8 @@ def with_readable_names(problem: Problem, is_error: bool) -> Problem:
     """An error may be about one overload of a function, so it names the parameters too."""
     if problem.fix and _SYMBOL.search(problem.fix.title):
         return problem  # It is about how the symbol is spelt.
+    if not (problem.related or _SYMBOL.search(f"{problem.message} {problem.help}")):
+        return problem
     return problem._replace(
         message=readable(problem.message, is_error),
         help=problem.help and readable(problem.help, is_error),
