@@ -13,12 +13,12 @@ from benchmarks.measure import Command, best, peak_megabytes, program, seconds
 RUNS = 7
 
 
-def front_end(file: Path) -> Command:
-    """A virtual architecture makes ptxas parse and check, but generate no code."""
+def ptxas(file: Path, kind: str = "compute") -> Command:
+    """For a `compute` architecture it only parses and checks; for `sm` it also generates code."""
     target = re.search(rb"\.target\s+sm_(\w+)", file.read_bytes())
     if target is None:
         sys.exit(f"{file} has no `.target`")
-    return [program("ptxas"), f"-arch=compute_{target[1].decode()}", "-c", file, "-o", os.devnull]
+    return [program("ptxas"), f"-arch={kind}_{target[1].decode()}", "-c", file, "-o", os.devnull]
 
 
 def jobs(file: Path, folder: Path) -> list[Command]:
@@ -26,7 +26,7 @@ def jobs(file: Path, folder: Path) -> list[Command]:
     formatted = Path(shutil.copyfile(file, folder / "formatted.ptx"))
     seconds([program("ptxfmt"), formatted])
     return [
-        front_end(file),
+        ptxas(file),
         [program("ptxlint"), "--severity", "error", file],
         [program("ptxfmt"), "--check", formatted],
     ]

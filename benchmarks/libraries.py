@@ -8,7 +8,7 @@ import timeit
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.front_end import front_end
+from benchmarks.front_end import ptxas
 from benchmarks.measure import best, program, seconds
 from ptxlint.project.workers import usable_cores
 
@@ -17,7 +17,7 @@ RUNS = 3
 
 def measure(folder: Path) -> None:
     files = sorted(folder.glob("*.ptx"))
-    commands = list(map(front_end, files))
+    commands = list(map(ptxas, files))
     with ThreadPoolExecutor(usable_cores()) as pool:
         peer = min(timeit.repeat(lambda: list(pool.map(seconds, commands)), number=1, repeat=RUNS))
     jobs = [program("ptxlint"), "--severity", "error"], [program("ptxfmt"), "--check"]
