@@ -1,5 +1,6 @@
 """`wgmma`, the registers that asynchronous instructions hold, and `setmaxnreg`."""
 
+from functools import cache
 from math import prod
 from typing import NamedTuple
 
@@ -114,7 +115,7 @@ def multiply_in_warpgroup(group: Group, op: Op) -> None:
         descriptors, grade = group.operand(op, name)
         is_k_major = not group.operand(op, f"imm_trans_{name[0]}", (0, 0))[0]
         row_bytes = _ROW_BYTES * (2 if "sp" in op.match.written and name == "b_desc" else 1)
-        tiles = []
+        tiles, chunks_of = [], cache(tile_chunks)  # The warps mostly share a tile.
         for thread, descriptor in zip(
             leaders.ids.tolist(), leaders.pick(descriptors).tolist(), strict=True
         ):
@@ -123,12 +124,12 @@ def multiply_in_warpgroup(group: Group, op: Op) -> None:
             rows = range(first, first + 16) if name == "a_desc" else range(dimensions(op)["n"])
             swizzle = _SWIZZLES[descriptor >> 62 & 3]
             tiles.append(
-                (thread, tile_chunks(descriptor, swizzle, rows, row_bytes, bits, is_k_major))
+                (thread, chunks_of(descriptor, swizzle, rows, row_bytes, bits, is_k_major))
             )
         read_tiles(group, op, tiles, machine.use(group, op, grade))
-    lane = np.arange(machine.threads)
-    for number, slot in enumerate(op.results):
-        group.regs[slot] = lane * 1031 + number, DATA
+    results = np.arange(machine.threads) * 1031 + np.arange(len(op.results))[:, None]
+    for slot, result in zip(op.results, results, strict=True):
+        group.regs[slot] = result, DATA
 
 
 def _check_fence(group: Group, op: Op, names: set[str]) -> None:
