@@ -8,6 +8,7 @@ from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.shadow import Access, Conflict, Shadow
 from ptxlint.simulator.ops import Op
 from ptxlint.simulator.values import Array, Lanes
+from ptxlint.syntax.constants import WARP_SIZE
 
 _RING = 64  # More groups than this are never left pending by a wait.
 
@@ -86,10 +87,13 @@ def report_conflict(
         if it
     }
     if access.op not in blamed and earlier.op not in blamed:
+        roles = access.role, earlier.role
         # If wrong sizes had made two arrays overlap, the stores of both would have met in the cell.
-        is_meant = "read" in (access.role, earlier.role) and shadow.has_one_source(conflict.cell)
+        is_meant = "read" in roles and shadow.has_one_source(conflict.cell)
         placed_by = 0 if is_meant else access.placed_by | earlier.placed_by
-        machine.report(kind, event, other, placed_by, **facts)
+        machine.report(kind, event, other, placed_by, may_overlap=not is_meant, **facts)
+        if kind == "race" and "read" in roles and not placed_by:
+            shadow.relies_on_lockstep |= event.thread // WARP_SIZE == other.thread // WARP_SIZE
     # Go on as if the missing barrier, wait or fence stood here.
     clocks.acquire(
         machine.live,

@@ -66,6 +66,8 @@ class Shadow:
         self._machine = machine
         target = machine.program.function.module.platform.target
         self._is_in_step = target is not None and target.number < _INDEPENDENT_THREADS
+        # Lanes of a warp have raced. The code takes them to run in step, which is one mistake.
+        self.relies_on_lockstep = False
         self.when = np.zeros(cells, np.int32)  # The time of the last write; 0 for none.
         self._agent = np.zeros(cells, np.int32)
         self._thread = np.zeros(cells, np.int32)
@@ -239,6 +241,7 @@ class Shadow:
             return differ
         # A warp is together when it runs one of its joint instructions.
         is_joint = "converges" in later.op.tags or self._is_in_step
+        is_joint |= self.relies_on_lockstep and "read" in (earlier.role, later.role)
         if earlier.agent in in_order and is_joint:
             apart: Array = its // WARP_SIZE != threads // WARP_SIZE
             return apart

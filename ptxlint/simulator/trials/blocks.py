@@ -35,7 +35,8 @@ def plausible_blocks(program: Program) -> list[Dimensions]:
     lengths, constants = _array_lengths(program), _constants(program)
     sizes = _sizes(program, lengths, constants)
     if most:
-        is_flexible = any(name.startswith("%ntid") for name in names)
+        # A bound of 1024 is often given only to cap the registers.
+        is_flexible = prod(most) == MOST_THREADS or any(it.startswith("%ntid") for it in names)
         sizes = [prod(most), *[it for it in sizes if it < prod(most) and is_flexible]]
     blocks = [most] if most and most[0] < prod(most) else []
     rows = [(it, 1, 1) for it in sizes]
@@ -45,6 +46,9 @@ def plausible_blocks(program: Program) -> list[Dimensions]:
         shaped.insert(0, (1, sizes[0], 1))
     tiles = [(x, y, 1) for x in _block_strides(function) for y in _block_strides(function, "y")]
     blocks += [it for it in tiles[:1] if prod(it) in sizes and not prod(it) % WARP_SIZE]
+    # Whoever numbers the threads as `32 * %tid.y + %tid.x` has rows of 32 in mind.
+    widths = [it for it in _strides(function, "x", "%tid.y") if it > 1]
+    blocks += [(it, sizes[0] // it, 1) for it in widths if not sizes[0] % it][:2]
     shaped = [it for it in shaped if prod(it) <= (prod(most) if most else MOST_THREADS)]
     shaped.sort(key=lambda it: most is not None and prod(it) < prod(most))
     # Library code numbers the threads by all three axes, whatever the block's shape.
@@ -105,19 +109,23 @@ def _copied(values: Values, value: ValueNode) -> object:
     return values.inputs(value)[0].source if value.operation.name == "copy" else value.source
 
 
-def _block_strides(function: Function, axis: str = "x") -> list[int]:
-    """Each `n` of a `%ctaid.x * n + %tid.x` that the function computes."""
+def _strides(function: Function, axis: str, counter: str) -> list[int]:
+    """Each `n` of a `counter * n + %tid.x` that the function computes, for the axis `x`."""
     values, strides = function.once(Values), []
     for index, scaled in function.once(_thread_users)[axis]:
         if values.result(index).operation.name not in ("add", "or"):
             continue
         if scaled.operation.name in ("multiply", "shift_left"):
-            block, scale = (_copied(values, it) for it in values.inputs(scaled))
-            if block == f"%ctaid.{axis}" and isinstance(scale, int):
+            factor, scale = (_copied(values, it) for it in values.inputs(scaled))
+            if factor == counter and isinstance(scale, int):
                 strides.append(scale if scaled.operation.name == "multiply" else 1 << scale % 32)
-        elif _copied(values, scaled) == f"%ctaid.{axis}":
+        elif _copied(values, scaled) == counter:
             strides.append(1)
     return strides
+
+
+def _block_strides(function: Function, axis: str = "x") -> list[int]:
+    return _strides(function, axis, f"%ctaid.{axis}")
 
 
 def counts_warps(function: Function) -> bool:

@@ -139,7 +139,20 @@ class Trial:
                 if use and read.facts["variable"] not in explained:
                     explained.add(read.facts["variable"])
                     faults = [*faults, read._replace(other=use)]
+        faults = [it for it in faults if not self._is_outgrown(machine, it)]
         return self._wherever_placed(faults, inputs)
+
+    def _is_outgrown(self, machine: Machine, fault: Fault) -> bool:
+        """Whether a size of ours lets one array of dynamic shared memory run into the next."""
+        variable = fault.facts.get("variable")
+        if not (fault.other and fault.facts.get("may_overlap") and variable and not variable.size):
+            return False
+        ops = {fault.event.op, fault.other.op}
+        writer = fault.event if fault.facts["role"] != "read" else fault.other
+        if not (bounds := SIZES.among(_deciding(machine, [writer.op]) & ~machine.counting)):
+            return False
+        other = self._rerun(machine.inputs.resized(dict.fromkeys(bounds, SMALLEST)))
+        return ops <= other.visits.keys() and not other.faults
 
     def _is_always_unwritten(self, machine: Machine, read: Fault) -> bool:
         """Whether a read finds unwritten memory with other sizes than ours too."""
