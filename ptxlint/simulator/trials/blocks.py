@@ -48,7 +48,8 @@ def plausible_blocks(program: Program) -> list[Dimensions]:
     blocks += [it for it in tiles[:1] if prod(it) in sizes and not prod(it) % WARP_SIZE]
     # Whoever numbers the threads as `32 * %tid.y + %tid.x` has rows of 32 in mind.
     widths = [it for it in _strides(function, "x", "%tid.y") if it > 1]
-    blocks += [(it, sizes[0] // it, 1) for it in widths if not sizes[0] % it][:2]
+    likely = sizes[:1] if most else [it for it in _USUAL if it in sizes and it > WARP_SIZE]
+    blocks += [(x, it // x, 1) for it in likely for x in widths[:2] if not it % x]
     shaped = [it for it in shaped if prod(it) <= (prod(most) if most else MOST_THREADS)]
     shaped.sort(key=lambda it: most is not None and prod(it) < prod(most))
     # Library code numbers the threads by all three axes, whatever the block's shape.
