@@ -92,8 +92,9 @@ def report_conflict(
         is_meant = "read" in roles and shadow.has_one_source(conflict.cell)
         placed_by = 0 if is_meant else access.placed_by | earlier.placed_by
         machine.report(kind, event, other, placed_by, may_overlap=not is_meant, **facts)
-        if kind == "race" and "read" in roles and not placed_by:
-            shadow.relies_on_lockstep |= event.thread // WARP_SIZE == other.thread // WARP_SIZE
+        is_in_warp = event.thread // WARP_SIZE == other.thread // WARP_SIZE
+        if kind == "race" and is_in_warp and "read" in roles and not placed_by:
+            shadow.lockstep_race = shadow.lockstep_race or access.op
     # Go on as if the missing barrier, wait or fence stood here.
     clocks.acquire(
         machine.live,

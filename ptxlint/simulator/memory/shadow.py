@@ -66,8 +66,9 @@ class Shadow:
         self._machine = machine
         target = machine.program.function.module.platform.target
         self._is_in_step = target is not None and target.number < _INDEPENDENT_THREADS
-        # Lanes of a warp have raced. The code takes them to run in step, which is one mistake.
-        self.relies_on_lockstep = False
+        # Where lanes of a warp first raced. To take them to run in step is one mistake, however
+        # often it shows, so from then on they do so everywhere else.
+        self.lockstep_race: Op | None = None
         self.when = np.zeros(cells, np.int32)  # The time of the last write; 0 for none.
         self._agent = np.zeros(cells, np.int32)
         self._thread = np.zeros(cells, np.int32)
@@ -241,7 +242,8 @@ class Shadow:
             return differ
         # A warp is together when it runs one of its joint instructions.
         is_joint = "converges" in later.op.tags or self._is_in_step
-        is_joint |= self.relies_on_lockstep and "read" in (earlier.role, later.role)
+        if self.lockstep_race and self.lockstep_race is not later.op:
+            is_joint |= "read" in (earlier.role, later.role)
         if earlier.agent in in_order and is_joint:
             apart: Array = its // WARP_SIZE != threads // WARP_SIZE
             return apart

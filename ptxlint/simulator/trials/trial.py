@@ -12,7 +12,7 @@ from ptxlint.flow.control import ControlFlow
 from ptxlint.model.launch_lookup import launch_of
 from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function
-from ptxlint.simulator.inputs import SMALLEST, Inputs, Parameters
+from ptxlint.simulator.inputs import LOADED, SMALLEST, Inputs, Parameters
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.ops import Op
@@ -157,6 +157,9 @@ class Trial:
     def _is_always_unwritten(self, machine: Machine, read: Fault) -> bool:
         """Whether a read finds unwritten memory with other sizes than ours too."""
         op, counts = read.event.op, SIZES.among(machine.counting)
+        stores = [it for it in machine.program.shared_ops if it not in machine.visits]
+        if _deciding(machine, [it for it in stores if "stores" in it.entry]) & LOADED:
+            return False  # What is in global memory has decided to skip a store.
         if counts:
             # The compiler's other copies of an unrolled loop may do the reading then.
             other = self._rerun(machine.inputs.resized(dict.fromkeys(counts, SMALLEST)))
@@ -239,9 +242,13 @@ class Trial:
 
 def _deciding(machine: Machine, ops: list[Op]) -> int:
     """The flags of the sizes that have decided whether any of these instructions runs."""
-    flow, indices = machine.program.function.once(ControlFlow), [it.index for it in ops]
-    deciders = {*indices, *flow.deciders(map(flow.block_of, indices))}
-    return reduce(or_, [it for op, it in machine.steered.items() if op.index in deciders], 0)
+    deciders = {(it.function, it.index) for it in ops}
+    for function in {it.function for it in ops}:
+        flow = function.once(ControlFlow)
+        blocks = [flow.block_of(it.index) for it in ops if it.function is function]
+        deciders.update((function, it) for it in flow.deciders(blocks))
+    steered = machine.steered.items()
+    return reduce(or_, [it for op, it in steered if (op.function, op.index) in deciders], 0)
 
 
 def _meetings(machine: Machine) -> set[tuple[Function, int]]:

@@ -18,7 +18,7 @@ from ptxlint.simulator.trials.blocks import counts_warps, declared_block, plausi
 from ptxlint.simulator.trials.trial import OutOfBudget, Runner, Trial, Witness, overrun
 from ptxlint.syntax.constants import WARP_SIZE
 
-# A fault that shows in this many blocks, the smallest among them, does not come from their size.
+# A fault that shows in this many blocks does not come from their size.
 _ENOUGH = 4
 
 
@@ -96,7 +96,8 @@ class Verdict:
         best.witnesses = _common(best, misfits) or best.witnesses
         if self._runner.was_refused:
             # A block that was not tried may avoid the others.
-            best.witnesses = list(filter(_is_race, _common(best, misfits))) * (len(misfits) > 1)
+            is_sure = len(misfits) > 1 and not _are_all_too_large(misfits)
+            best.witnesses = list(filter(_is_race, _common(best, misfits))) if is_sure else []
         elif not any(map(_is_race, best.witnesses)):
             best.vary()
         return best
@@ -131,7 +132,13 @@ def _is_settled(fitting: Trial, agreeing: int) -> bool:
 
 
 def _has_certain_race(misfits: list[Trial]) -> bool:
-    return len(misfits) >= _ENOUGH and any(map(_is_race, _common(misfits[0], misfits)))
+    is_common = len(misfits) >= _ENOUGH and any(map(_is_race, _common(misfits[0], misfits)))
+    return is_common and not _are_all_too_large(misfits)
+
+
+def _are_all_too_large(misfits: list[Trial]) -> bool:
+    """Whether threads collide in each of these blocks, none of which is a single warp."""
+    return all(_collides(it) and it.machine.threads > WARP_SIZE for it in misfits)
 
 
 def _overruns_too(block: Dimensions, trial: Trial) -> bool:
