@@ -15,16 +15,23 @@ class Use:
 
     def __init__(self, need: Need) -> None:
         self.need = need
-        # Instructions are given by their shapes, since their spans are slow to find.
-        self.places: dict[Span | Function, set[Shape]] = {}
+        # A function stands for its instructions, whose spans are slow to find.
+        self.places: dict[Span | Function, None] = {}
 
     def spans(self) -> Iterator[Span]:
-        for place, shapes in self.places.items():
+        for place in self.places:
             if isinstance(place, Span):
                 yield place
             else:
-                users = place.listing.where(shapes.__contains__)
+                users = place.listing.where(self._is_in)
                 yield from (place.listing.syntax(it).mnemonic_span for it in users)
+
+    def _is_in(self, shape: Shape) -> bool:
+        return _feature(self.need) in map(_feature, shape.match.needs)
+
+
+def _feature(need: Need) -> tuple[str, object]:
+    return need.subject, need.terms
 
 
 class Requirements(NamedTuple):
@@ -39,20 +46,19 @@ class Requirements(NamedTuple):
 def uses(module: Module) -> list[Use]:
     found: dict[tuple[str, object], Use] = {}
 
-    def shapes_at(place: Span | Function, need: Need) -> set[Shape]:
-        use = found.setdefault((need.subject, need.terms), Use(need))
-        return use.places.setdefault(place, set())
+    def add(place: Span | Function, need: Need) -> None:
+        found.setdefault(_feature(need), Use(need)).places[place] = None
 
     placed = [(statement, 0) for statement in module.statements] + [*module.section_statements]
     for function in module.functions:
         placed += function.body.statements
     for statement, shift in placed:
         for need, span in module.session.directives.needs(statement, module.pieces):
-            shapes_at(span.shifted(shift), need)
+            add(span.shifted(shift), need)
     for function in module.functions:
         for shape in function.listing.distinct_shapes:
             for need in shape.match.needs:
-                shapes_at(function, need).add(shape)
+                add(function, need)
     return list(found.values())
 
 

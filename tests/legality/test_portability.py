@@ -1,7 +1,7 @@
 import pytest
 from sources import BODY_LINE, errors, kernel_text, module_text, read
 
-from ptxlint.model.feature_uses import describe_requirements
+from ptxlint.model.feature_uses import describe_requirements, uses
 
 FENCE = "wgmma.fence.sync.aligned;\n"
 
@@ -70,3 +70,10 @@ def test_requirements_name_what_forces_each():
 def test_requirements_that_no_target_meets():
     source = kernel_text(FENCE + "tcgen05.fence::before_thread_sync;")
     assert describe_requirements(read(source)).startswith("no .target has all")
+
+
+def test_a_use_is_found_again_after_its_function_was_dropped_from_memory():
+    module = read(kernel_text("mov.u64 %r1, %clock64; tanh.approx.f32 %f1, %r1, 1;" + FENCE))
+    before = [list(it.spans()) for it in module.once(uses)]
+    module.functions[0].forget()
+    assert all(before) and [list(it.spans()) for it in module.once(uses)] == before
