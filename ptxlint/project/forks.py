@@ -4,6 +4,7 @@
 is slow to import and to start, and cannot lend an idle core to a map inside a worker.
 """
 
+import fcntl
 import gc
 import os
 import pickle
@@ -16,6 +17,7 @@ from typing import BinaryIO, Generic, NoReturn, TypeVar
 R = TypeVar("R")
 
 _MOST_BATCHES = 256  # The number of each is one byte in a pipe.
+_PIPE_BYTES = 2**20  # For the results that a fork makes while the caller works on one batch.
 _SECONDS_BETWEEN_LOOKS = 0.1
 
 
@@ -39,6 +41,16 @@ class IdleCores:
         os.close(self._writing)
 
 
+def batched(weights: Mapping[int, int]) -> list[list[int]]:
+    """Group neighbouring keys by weight, so that no two heavy ones fall to one process."""
+    batches: dict[int, list[int]] = {}
+    before, total = 0, sum(weights.values()) + len(weights)
+    for key, weight in weights.items():
+        batches.setdefault(before * _MOST_BATCHES // total, []).append(key)
+        before += weight + 1
+    return list(batches.values())
+
+
 def deal(weights: Sequence[int], hands: int) -> list[list[int]]:
     """Split the indices of the weights into a queue of equal weight for each process.
 
@@ -60,8 +72,7 @@ class ForkedMap(Generic[R]):
         self, work: Callable[[int], R], weights: Mapping[int, int], idle: IdleCores, cores: int
     ) -> None:
         self._work, self._idle = work, idle
-        indices, step = list(weights), len(weights) // _MOST_BATCHES + 1
-        self._batches = [indices[start : start + step] for start in range(0, len(indices), step)]
+        self._batches = batched(weights)
         self._queues: list[int] = []
         for queue in deal([sum(weights[it] for it in batch) for batch in self._batches], cores):
             reading, writing = os.pipe()
@@ -84,8 +95,12 @@ class ForkedMap(Generic[R]):
                 yield from self._do(batch)
             elif not self._forks:
                 return
-            for pipe, _ in self._poll.poll(0 if batch else None):
-                yield from self._receive(pipe)
+            # Take all that has come, since a fork whose pipe is full stands still.
+            ready = self._poll.poll(0 if batch else None)
+            while ready:
+                for pipe, _ in ready:
+                    yield from self._receive(pipe)
+                ready = self._poll.poll(0)
 
     def _take(self, own: int) -> list[int] | None:
         """A batch from a process's own queue or, once that is empty, from another's."""
@@ -105,6 +120,8 @@ class ForkedMap(Generic[R]):
             self._idle.give_back()
             return False
         reading, writing = os.pipe()
+        with suppress(OSError):  # The system may allow less.
+            fcntl.fcntl(writing, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         try:
             if not (pid := os.fork()):
                 os.close(reading)

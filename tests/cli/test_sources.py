@@ -230,8 +230,8 @@ def test_the_summary_asks_for_line_information_once(project):
 
 
 def test_unrolled_copies_with_no_lines_are_shown_as_one(project):
-    text = re.sub(r"\.(loc|file) .*", "", module("."))
-    again = "bar.sync 0; st.shared.u32 [%r2], %r0; ld.shared.u32 %r3, [%r1+4];"
+    text = re.sub(r"\.(loc|file) .*", "", module(".")).replace("data)", "data) .reqntid 64")
+    again = "bar.sync 0; st.shared.u32 [%r2], %r0; ld.shared.u32 %r3, [%r1+128];"
     project.write("a.ptx", text.replace("    ret;", f"{again} st.global.u32 [%rd], %r3; ret;"))
     assert [it["function"] for it in project.findings()] == ["reverse<1024>"] * 2
     shown = project.lint().stdout

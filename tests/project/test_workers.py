@@ -5,6 +5,7 @@ import time
 import pytest
 
 from ptxlint.project import workers
+from ptxlint.project.forks import batched
 from ptxlint.project.workers import Workers, can_fork
 
 needs_fork = pytest.mark.skipif(not can_fork(), reason="needs fork")
@@ -134,3 +135,26 @@ def test_neighbours_are_dealt_together_and_the_heaviest_first():
 
     assert deal([10, 30, 20, 10, 10, 40], 2) == [[1, 2, 0], [5, 3, 4]]
     assert deal([0, 0], 2) == [[0, 1], []]
+
+
+def test_heavy_neighbours_among_many_light_items_are_in_different_batches():
+    weights = dict(enumerate([0] * 500 + [10**6] * 4 + [10] * 500))
+    batches = batched(weights)
+    assert [key for batch in batches for key in batch] == list(weights)
+    assert max(sum(weights[key] == 10**6 for key in batch) for batch in batches) == 1
+    assert len(batched(dict.fromkeys(range(1000), 0))) == 256
+
+
+@needs_fork
+def test_a_fork_goes_on_while_the_caller_is_busy(tmp_path):
+    caller = os.getpid()
+
+    def work(index):
+        if os.getpid() == caller:
+            wait_for(tmp_path / "done")
+        elif len(list(tmp_path.iterdir())) == 30:  # More results than a plain pipe holds.
+            (tmp_path / "done").touch()
+        (tmp_path / str(index)).touch()
+        return (tmp_path / "done").exists() or os.getpid() != caller, bytes(4096)
+
+    assert all(went_on for went_on, _ in Workers(2).map(work, range(40), 2))
