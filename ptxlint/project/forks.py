@@ -42,7 +42,7 @@ class IdleCores:
 
 
 def batched(weights: Mapping[int, int]) -> list[list[int]]:
-    """Group neighbouring keys by weight, so that no two heavy ones fall to one process."""
+    """Group neighbouring keys by weight, so that no two heavy ones share a batch."""
     batches: dict[int, list[int]] = {}
     before, total = 0, sum(weights.values()) + len(weights)
     for key, weight in weights.items():

@@ -28,7 +28,7 @@ def declared_block(function: Function, directive: str) -> Dimensions | None:
 
 
 def plausible_blocks(program: Program) -> list[Dimensions]:
-    """The blocks to try, in order. `.maxntid` fixes the size unless the kernel reads `%ntid`."""
+    """The blocks to try, in order. A `.maxntid` under 1024 is the size, unless `%ntid` is read."""
     most = declared_block(program.function, "maxntid")
     names = program.specials
     axes = {name[-1] for name in names if name.startswith("%tid.")}
