@@ -9,9 +9,9 @@ from ptxlint.cli.batch import KILLED, Batch
 from ptxlint.cli.process import Sweeper
 from ptxlint.cli.terminal import Progress, reason
 from ptxlint.inputs.discovery import File
+from ptxlint.inputs.hosts import Binary
 from ptxlint.inputs.modules import ModuleText, spliced
 from ptxlint.linting.checker import Checked, Checkers
-from ptxlint.linting.host_text import Binary
 from ptxlint.model.reading.top_level import Outlined
 from ptxlint.problems import UNFINISHED_ANALYSIS
 

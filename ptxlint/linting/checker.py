@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 
 from ptxlint.checks.registry import Registry
 from ptxlint.checks.rule import Rule
-from ptxlint.inputs.hosts import host_suffix, may_hold_asm
+from ptxlint.inputs.hosts import Converted, host_source, host_suffix, may_hold_asm
 from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.builds import BuildSettings
 from ptxlint.linting.engine import Engine, in_order, is_fatal
-from ptxlint.linting.host_text import Converted, host_source
 from ptxlint.linting.selection import Selection
 from ptxlint.linting.splitting import check_split
 from ptxlint.model.module import Build, Module

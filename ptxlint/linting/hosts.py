@@ -1,27 +1,25 @@
 """Checks the asm statements of a host file."""
 
+import re
 from functools import partial
 from importlib import import_module
 from itertools import pairwise
 from typing import NamedTuple
 
+from ptxlint.checks.inline.targets import build_problems
 from ptxlint.inputs.hosts import READERS
-from ptxlint.inputs.hosts.fragments.arch_needs import build_problems
-from ptxlint.inputs.hosts.fragments.fragment import Fragment, HostFile
-from ptxlint.inputs.hosts.fragments.reach import Builds, Reach
-from ptxlint.inputs.hosts.fragments.rewording import in_host_terms, with_fitting_fix, with_plain_fix
+from ptxlint.inputs.hosts.asm import Asm, Extraction
+from ptxlint.inputs.hosts.fragments.fragment import Fragment, HostFile, with_plain_fix
 from ptxlint.inputs.hosts.fragments.triage import Survey, gap
+from ptxlint.inputs.hosts.guards import Builds, Reach
 from ptxlint.inputs.hosts.strings import Strings, is_module
-from ptxlint.inputs.hosts.templates.asm import Extraction, HostCode
-from ptxlint.inputs.hosts.templates.grammars import Grammar
-from ptxlint.inputs.hosts.templates.mapped_text import MappedText
-from ptxlint.inputs.hosts.templates.variants import agreed
+from ptxlint.inputs.hosts.text import MappedText
+from ptxlint.inputs.hosts.variants import agreed
 from ptxlint.linting.engine import Engine, in_order, run
 from ptxlint.model.module import Build, Module
 from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.shapes import Session
 from ptxlint.problems import GAP_RULES, Problem, Span
-from ptxlint.resources import load_table
 from ptxlint.syntax.source import Source, too_deep
 from ptxlint.syntax.trivia import comments
 
@@ -45,17 +43,13 @@ class HostChecker:
         self._engine = Engine(rules, handwritten=True)
         self._errors = {name for name, it in rules.items() if it.severity == "error"}
         self._builds = Builds(session.isa.targets, build)
-        self._table = load_table("asm.toml")
         self._rules = [it for it in engine.rules.values() if it.subject == "asm" and it.check]
-        self._grammars = {"cuda": Grammar("cuda"), "python": Grammar("python")}
 
     def check(self, source: Source, suffix: str) -> HostResult:
         """Raises `InputError` if the file cannot be checked."""
         try:
             extraction = self.extract(source, suffix)
-            results = [
-                self._check(HostFile(self._session, source, suffix, self._table), extraction)
-            ]
+            results = [self._check(HostFile(self._session, source, suffix), extraction)]
             strings = Strings(source)
             results += [self._check_string(it, strings) for it in extraction.strings]
         except RecursionError:
@@ -73,8 +67,7 @@ class HostChecker:
     def extract(self, source: Source, suffix: str) -> Extraction:
         """The statements and comments of a file, unchecked."""
         reader = import_module(f"ptxlint.inputs.hosts.{READERS.get(suffix, 'cuda.asm_statements')}")
-        code = HostCode(source.text, suffix, self._table, self._grammars)
-        extraction: Extraction = reader.extract(code)
+        extraction: Extraction = reader.extract(source.text, suffix)
         return extraction
 
     def _check(self, file: HostFile, extraction: Extraction) -> HostResult:
@@ -101,7 +94,7 @@ class HostChecker:
             for asm in extraction.statements:
                 unfinished = strings.why_unfinished(text[slice(*asm.span)])
                 asm.skipped_because = reason or unfinished or asm.skipped_because
-            file = HostFile(self._session, source, ".h", self._table)
+            file = HostFile(self._session, source, ".h")
             file.is_for_gpu |= bool(reason) and strings.is_about_gpus  # It counts the pieces.
             file.line_of = partial(strings.line_of, string)
             result = self._check(file, extraction)
@@ -131,7 +124,7 @@ class HostChecker:
         # A pointer that is bound with `"r"` is one fault, not also a narrow address.
         if all(problem.rule != "constraint-mismatch" for problem in problems):
             problems += build_problems(fragment)
-        return [with_fitting_fix(fragment.asm, it) for it in problems]
+        return [_with_fitting_fix(fragment.asm, it) for it in problems]
 
     def _ptx_problems(self, fragment: Fragment) -> list[Problem]:
         problems = self._run_engine(fragment, fragment.module)
@@ -145,7 +138,7 @@ class HostChecker:
                     for it in problems
                 ]
         relevant = [it for it in problems if _is_of_concern(it, fragment.reach)]
-        return [in_host_terms(fragment, it) for it in relevant]
+        return [fragment.in_host_terms(it) for it in relevant]
 
     def _run_engine(self, fragment: Fragment, module: Module) -> list[Problem]:
         problems = self._engine.check(module)
@@ -154,6 +147,15 @@ class HostChecker:
             errors = [it for it in problems if it.rule in self._errors]
             return [it for it in errors if fragment.filling.trusts(it, fragment.openers)]
         return problems
+
+
+def _with_fitting_fix(asm: Asm, problem: Problem) -> Problem:
+    """The problem, without its fix if that would touch text that the statement has reserved."""
+    for (start, end), text in problem.fix.edits if problem.fix else ():
+        patterns = (it for span, it in asm.reserved if span.start <= end and start <= span.end)
+        if any(re.search(it, text) for it in patterns):
+            return problem._replace(fix=None)
+    return problem
 
 
 def _share_semicolon(

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import Rule, rule
+from ptxlint.checks.inline import asm_rule
+from ptxlint.checks.rule import Rule
+from ptxlint.inputs.hosts.asm import CONSTANT, REGISTERS, HostType, Packing
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
-from ptxlint.inputs.hosts.templates.asm import CONSTANT, REGISTERS, HostType
 from ptxlint.messages.wording import listing
 from ptxlint.model.listing import Instruction
-from ptxlint.problems import Problem, Related
+from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.source import decoded
 
 # Longer lists are matrix fragments, whose functions would cost more to parse than all the rest.
@@ -16,6 +17,8 @@ _MOST_TYPED_OPERANDS = 16
 # On later targets, an instruction that works only on shared memory just takes the low bits of a
 # generic address. So one that exists only there, such as `tcgen05.commit`, takes either sort.
 _LAST_WITH_OFFSET = "sm_89"
+_SHARED_BITS = 32  # Narrower elements share registers of up to this width.
+_TRITON = 'tl.inline_asm_elementwise("abs.f32 $0, $1;", "=f,f", [x], tl.float32, True, pack={})'
 
 float_constraint = Rule(
     "float-constraint",
@@ -33,13 +36,11 @@ float_constraint = Rule(
 )
 
 
-@rule(
+@asm_rule(
     "invalid-constraint",
     "error",
-    "asm",
     bad='asm("shl.b32 %0, %0, %1;" : "+r"(x) : "i"(4));',
     good='asm("shl.b32 %0, %0, %1;" : "+r"(x) : "n"(4));',
-    suffix=".cu",
 )
 def invalid_constraint(fragment: Fragment) -> Iterator[Problem]:
     """A constraint or a clobber is not one that device code may have.
@@ -91,13 +92,11 @@ def _fault(fragment: Fragment, number: int, written: str) -> tuple[str, str] | N
     return None
 
 
-@rule(
+@asm_rule(
     "constraint-mismatch",
     "error",
-    "asm",
     bad='__device__ void twice(double x) { asm("add.f32 %0, %0, %0;" : "+f"(x)); }',
     good='__device__ void twice(double x) { asm("add.f64 %0, %0, %0;" : "+d"(x)); }',
-    suffix=".cu",
 )
 def constraint_mismatch(fragment: Fragment) -> Iterator[Problem]:
     """A C++ value does not have the width or the class that its constraint asks for.
@@ -142,10 +141,9 @@ def _letter_for(value: HostType) -> str:
     return next((letter for letter, it in REGISTERS.items() if it == register), "")
 
 
-@rule(
+@asm_rule(
     "asm-address-space",
     "warning",
-    "asm",
     bad="""
     __device__ void clear(int *p) {
         asm volatile("st.shared.u32 [%0], 0;" :: "l"(p) : "memory");
@@ -154,7 +152,6 @@ def _letter_for(value: HostType) -> str:
     __device__ void clear(int *p) {
         asm volatile("st.shared.u32 [%0], 0;" :: "l"(__cvta_generic_to_shared(p)) : "memory");
     }""",
-    suffix=".cu",
 )
 def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
     """A C++ pointer is used as a shared address, or a shared address as a pointer.
@@ -214,3 +211,55 @@ def _address_in(fragment: Fragment, number: int) -> str:
         return ""
     is_doubtful = found.address == "generic" and fragment.file.has_disguised_addresses
     return "" if is_doubtful else found.address
+
+
+@asm_rule(
+    "packing-mismatch",
+    "warning",
+    bad=_TRITON.format(2),
+    good=_TRITON.format(1),
+    suffix=".py",
+)
+def packing_mismatch(fragment: Fragment) -> Iterator[Problem]:
+    """The constraints of a Triton call do not suit its `args`, `dtype` and `pack`.
+
+    One copy of the template handles `pack` elements of each tensor. Elements under 32 bits share
+    registers, and each register needs a constraint.
+    """
+    asm = fragment.asm
+    if (
+        asm.packing
+        and asm.operands
+        and (fault := next(_packing_faults(fragment, asm.packing), None))
+    ):
+        yield Problem(Span(asm.constraint_span(0).start, asm.constraint_span(-1).end), fault)
+
+
+def _packing_faults(fragment: Fragment, packing: Packing) -> Iterator[str]:
+    asm, pack = fragment.asm, packing.pack
+    widths = [width for bits in packing.result_bits for width in _registers(bits, pack)]
+    if widths and len(widths) != asm.output_count:
+        yield (
+            f"the number of outputs is {asm.output_count} here, "
+            f"but `dtype` with `pack={pack}` needs {len(widths)}"
+        )
+    for number, width in zip(fragment.outputs, widths, strict=False):
+        constraint = asm.operands[number].constraint
+        if constraint.letter in REGISTERS and int(REGISTERS[constraint.letter][1:]) < width:
+            yield f"{fragment.spelt(constraint)} is too narrow for a result of {width} bits"
+    if packing.tensors is not None:
+        inputs = len(asm.operands) - asm.output_count
+        # The tensors' types are not known, so anything from bytes to words is allowed for.
+        least, most = packing.tensors * len(_registers(8, pack)), packing.tensors * pack
+        if not least <= inputs <= most:
+            needed = least if least == most else f"{least} to {most}"
+            yield (
+                f"the number of inputs is {inputs} here, "
+                f"but `args` with `pack={pack}` needs {needed}"
+            )
+
+
+def _registers(bits: int, pack: int) -> list[int]:
+    """The width of each register that `pack` elements take."""
+    together = min(max(_SHARED_BITS // bits, 1), pack)
+    return [bits * together] * (pack // together)

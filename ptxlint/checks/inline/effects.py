@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import rule
-from ptxlint.inputs.hosts.cuda.scanner import CPP
+from ptxlint.checks.inline import asm_rule
+from ptxlint.inputs.hosts.asm import TABLE
+from ptxlint.inputs.hosts.cuda import CPP
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.isa.matching.match import Match
 from ptxlint.model.listing import Instruction
@@ -22,7 +23,7 @@ def _accesses(match: Match, *roles: str) -> bool:
 
 
 def _counter(fragment: Fragment, instruction: Instruction) -> str | None:
-    starts = tuple(fragment.file.table["counters"])
+    starts = tuple(TABLE["counters"])
     names = [it.operand.name for it in instruction.bindings]
     return next(
         (it for it in names if it.startswith(starts) and fragment.file.session.isa.special(it)),
@@ -38,8 +39,7 @@ def _hidden_effect(fragment: Fragment, instruction: Instruction) -> str | None:
         return f"`{match.name}` changes memory"
     if fragment.asm.is_cpp and fragment.asm.may_write_memory:
         return None
-    table = fragment.file.table
-    if match.name in table["loads"] and not match.written.isdisjoint(table["polling"]):
+    if match.name in TABLE["loads"] and not match.written.isdisjoint(TABLE["polling"]):
         return f"`{match.name}` reads memory that other threads change"
     if _accesses(match, "write", "update"):
         return f"`{match.name}` writes memory"
@@ -50,13 +50,11 @@ def _hidden_effect(fragment: Fragment, instruction: Instruction) -> str | None:
     return None
 
 
-@rule(
+@asm_rule(
     "missing-volatile",
     "warning",
-    "asm",
     bad='asm("mov.u64 %0, %%globaltimer;" : "=l"(now));',
     good='asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));',
-    suffix=".cu",
 )
 def missing_volatile(fragment: Fragment) -> Iterator[Problem]:
     """A statement is not a pure function of its inputs, and is not `volatile`.
@@ -82,13 +80,13 @@ def missing_volatile(fragment: Fragment) -> Iterator[Problem]:
 
 def _hidden_access(fragment: Fragment, instruction: Instruction) -> str | None:
     asm, match = fragment.asm, instruction.match
-    if instruction.mnemonic.startswith(tuple(fragment.file.table["private"])):
+    if instruction.mnemonic.startswith(tuple(TABLE["private"])):
         return None
     if _accesses(match, "write", "update") and "async" not in match.effects:
         return None if asm.may_write_memory else "writes memory"
     if asm.may_read_memory:
         return None
-    is_wait = instruction.mnemonic.startswith(tuple(fragment.file.table["waits"]))
+    is_wait = instruction.mnemonic.startswith(tuple(TABLE["waits"]))
     if is_wait and asm.is_cpp and not _is_beside_access(fragment):
         return None
     is_ordering = "ordering" in match.effects and "relaxed" not in match.written
@@ -106,13 +104,11 @@ def _is_beside_access(fragment: Fragment) -> bool:
     return bool(re.match(r'\s*;[^;{}"#]*?(\w\[|=\s*\*)', following))
 
 
-@rule(
+@asm_rule(
     "missing-memory-clobber",
     "warning",
-    "asm",
     bad='asm volatile("st.global.cg.u32 [%0], %1;" :: "l"(p), "r"(x));',
     good='asm volatile("st.global.cg.u32 [%0], %1;" :: "l"(p), "r"(x) : "memory");',
-    suffix=".cu",
 )
 def missing_memory_clobber(fragment: Fragment) -> Iterator[Problem]:
     """A statement writes or orders memory, and does not clobber `"memory"`.
@@ -138,13 +134,11 @@ def missing_memory_clobber(fragment: Fragment) -> Iterator[Problem]:
             return
 
 
-@rule(
+@asm_rule(
     "split-carry-chain",
     "warning",
-    "asm",
     bad='asm("add.cc.u32 %0, %0, 1;" : "+r"(low));\nasm("addc.u32 %0, %0, 0;" : "+r"(high));',
     good='asm("add.cc.u32 %0, %0, 1; addc.u32 %1, %1, 0;" : "+r"(low), "+r"(high));',
-    suffix=".cu",
 )
 def split_carry_chain(fragment: Fragment) -> Iterator[Problem]:
     """An instruction takes a carry that another asm statement sets.

@@ -1,14 +1,44 @@
 """Operands that a template reads or writes otherwise than their constraints say."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from ptxlint.checks.rule import rule
-from ptxlint.inputs.hosts.fragments.dataflow import reaching
+from ptxlint.checks.inline import asm_rule
+from ptxlint.flow.control import ControlFlow
+from ptxlint.flow.formulas import Formulas
+from ptxlint.inputs.hosts.asm import LLVM_REGISTERS, TABLE
 from ptxlint.inputs.hosts.fragments.fragment import AsmStep, Fragment
-from ptxlint.inputs.hosts.templates.asm import LLVM_REGISTERS
 from ptxlint.problems import Fix, Problem, Related
+
+T = TypeVar("T")
+
+
+def _reaching(
+    fragment: Fragment, start: set[T], after: Callable[[AsmStep, set[T]], set[T]]
+) -> list[set[T]]:
+    """Carry a set of facts along every path; `after` says what an instruction makes of it.
+
+    The result has what may arrive at each instruction, and then at the template's end.
+    """
+    steps = fragment.steps
+    jumps = fragment.function.once(ControlFlow).jumps
+    arriving: list[set[T] | None] = [start, *[None] * len(steps)]
+    pending = [0]
+    while pending:
+        index = pending.pop()
+        if index == len(steps):
+            continue
+        leaving = after(steps[index], arriving[index] or set())
+        successors = [it for it in jumps.get(index, ()) if it <= len(steps)]
+        if index not in jumps or steps[index].instruction.guard:
+            successors.append(index + 1)
+        for successor in successors:
+            known = arriving[successor]
+            if known is None or not leaving <= known:
+                arriving[successor] = leaving | (known or set())
+                pending.append(successor)
+    return [facts or set() for facts in arriving]
 
 
 def _write_only(fragment: Fragment) -> set[int]:
@@ -24,13 +54,11 @@ def _bound_here(fragment: Fragment, number: int) -> tuple[Related, ...]:
     return (Related(fragment.asm.constraint_span(number), "bound here"),)
 
 
-@rule(
+@asm_rule(
     "written-input",
     "warning",
-    "asm",
     bad='asm volatile("not.b32 %0, %1;" :: "r"(y), "r"(x));',
     good='asm volatile("not.b32 %0, %1;" : "=r"(y) : "r"(x));',
-    suffix=".cu",
 )
 def written_input(fragment: Fragment) -> Iterator[Problem]:
     """A template writes an operand that is listed as an input.
@@ -59,13 +87,11 @@ def _and_more(numbers: list[int]) -> str:
     return f" (and {others} more like it)" if others else ""
 
 
-@rule(
+@asm_rule(
     "write-only-output-read",
     "warning",
-    "asm",
     bad='asm("mad.lo.s32 %0, %1, %2, %0;" : "=r"(sum) : "r"(a), "r"(b));',
     good='asm("mad.lo.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));',
-    suffix=".cu",
 )
 def write_only_output_read(fragment: Fragment) -> Iterator[Problem]:
     """A template needs the old value of an output that is declared write-only.
@@ -76,7 +102,7 @@ def write_only_output_read(fragment: Fragment) -> Iterator[Problem]:
     outputs = _write_only(fragment)
     if not outputs or not fragment.steps:
         return
-    unset = reaching(fragment, outputs, lambda step, before: before.difference(step.writes))
+    unset = _reaching(fragment, outputs, lambda step, before: before.difference(step.writes))
     for step, before in zip(fragment.steps, unset, strict=False):
         numbers = [it for it in step.reads if it in before]
         if numbers and not _may_start_afresh(fragment, step):
@@ -84,7 +110,7 @@ def write_only_output_read(fragment: Fragment) -> Iterator[Problem]:
             yield _needs_old_value(fragment, step, numbers, f"{message} before it is written", -1)
             return
     sure = _sure_writes(fragment)
-    kept = reaching(fragment, outputs, lambda step, before: before - sure[step.instruction.index])
+    kept = _reaching(fragment, outputs, lambda step, before: before - sure[step.instruction.index])
     # An output that is always written may well say whether the others are.
     for step in fragment.steps if kept[-1] == outputs else ():
         if numbers := [it for it in step.writes if it in outputs and _has_value(fragment, it)]:
@@ -94,8 +120,8 @@ def write_only_output_read(fragment: Fragment) -> Iterator[Problem]:
 
 
 def _has_value(fragment: Fragment, number: int) -> bool:
-    value, test = fragment.asm.value_span(number), fragment.asm.has_value_at
-    return bool(value and test and test(value))
+    value = fragment.asm.value_span(number)
+    return bool(value and fragment.asm.has_value_at(value))
 
 
 def _may_start_afresh(fragment: Fragment, step: AsmStep) -> bool:
@@ -103,7 +129,7 @@ def _may_start_afresh(fragment: Fragment, step: AsmStep) -> bool:
 
     A constant that we do not know may well be 0, and so may a predicate that is set from one.
     """
-    scale = step.instruction.operand(fragment.file.table["accumulator_scale"])
+    scale = step.instruction.operand(TABLE["accumulator_scale"])
     if scale is None or scale.kind == "integer":
         return scale is not None and not scale.value
     setters = [it for it in fragment.steps if scale.name in it.instruction.writes]
@@ -156,13 +182,11 @@ def _joined(fixes: list[Fix]) -> Fix:
     return fixes[0]._replace(edits=tuple(edit for fix in fixes for edit in fix.edits))
 
 
-@rule(
+@asm_rule(
     "missing-early-clobber",
     "warning",
-    "asm",
     bad='asm("shr.u32 %0, %1, 1; xor.b32 %0, %0, %1;" : "=r"(gray) : "r"(x));',
     good='asm("shr.u32 %0, %1, 1; xor.b32 %0, %0, %1;" : "=&r"(gray) : "r"(x));',
-    suffix=".cu",
 )
 def missing_early_clobber(fragment: Fragment) -> Iterator[Problem]:
     """A template writes an output before it has read an input for the last time.
@@ -204,7 +228,7 @@ def _guard(step: AsmStep) -> tuple[str, str] | None:
 def _copied(fragment: Fragment, step: AsmStep) -> int | None:
     """The operand whose value is all that an instruction computes."""
     instruction = step.instruction
-    if not fragment.is_copy(instruction):
+    if fragment.file.session.once(Formulas).main(instruction.shape) != "copy":
         return None
     source = instruction.bindings[-1].operand
     return None if source.sign or source.value else fragment.numbers.get(source.name)
@@ -219,7 +243,7 @@ def _clashes(fragment: Fragment) -> dict[int, tuple[AsmStep, int]]:
         return before | {_Write(it, source, _guard(step)) for it in step.writes if it in late}
 
     clashes: dict[int, tuple[AsmStep, int]] = {}
-    for step, before in zip(fragment.steps, reaching(fragment, set(), after), strict=False):
+    for step, before in zip(fragment.steps, _reaching(fragment, set(), after), strict=False):
         inputs = [it for it in step.reads if fragment.asm.operands[it].constraint.direction == "in"]
         guard = _guard(step)
         opposite = guard and ("" if guard[0] else "!", guard[1])
@@ -241,13 +265,11 @@ def _may_share(fragment: Fragment, output: int, source: int) -> bool:
     return partner is None or partner == output
 
 
-@rule(
+@asm_rule(
     "unwritten-output",
     "warning",
-    "asm",
     bad='asm("{ .reg .b32 t; clz.b32 t, %1; }" : "=r"(zeros) : "r"(x));',
     good='asm("clz.b32 %0, %1;" : "=r"(zeros) : "r"(x));',
-    suffix=".cu",
 )
 def unwritten_output(fragment: Fragment) -> Iterator[Problem]:
     """No instruction of a template writes one of its outputs.

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import rule
+from ptxlint.checks.inline import asm_rule
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.problems import Problem
 
@@ -14,13 +14,11 @@ _SHORTEST_RUN = 4  # In a pair, one value twice is a broadcast.
 _STORE = 'asm volatile("st.v4.f32 [%0], {{%1, %2, %3, %4}};" :: "l"(p),\n    {} : "memory");'
 
 
-@rule(
+@asm_rule(
     "repeated-output",
     "warning",
-    "asm",
     bad='asm("mov.b64 {%0, %0}, %2;" : "=r"(low), "=r"(high) : "l"(x));',
     good='asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "l"(x));',
-    suffix=".cu",
 )
 def repeated_output(fragment: Fragment) -> Iterator[Problem]:
     """One instruction writes an operand twice, or one variable is bound to two outputs.
@@ -51,13 +49,11 @@ def repeated_output(fragment: Fragment) -> Iterator[Problem]:
             yield Problem(value, f"`{text}` is bound to both {both}, so one result is lost")
 
 
-@rule(
+@asm_rule(
     "repeated-input",
     "warning",
-    "asm",
     bad=_STORE.format('"f"(v[0]), "f"(v[2]), "f"(v[2]), "f"(v[3])'),
     good=_STORE.format('"f"(v[0]), "f"(v[1]), "f"(v[2]), "f"(v[3])'),
-    suffix=".cu",
 )
 def repeated_input(fragment: Fragment) -> Iterator[Problem]:
     """A vector or a matrix fragment repeats one element, and skips the one that belongs there.

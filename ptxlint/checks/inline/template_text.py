@@ -3,16 +3,30 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ptxlint.checks.rule import rule
+from ptxlint.checks.inline import asm_rule
+from ptxlint.checks.rule import Rule
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.inputs.hosts.fragments.placeholders import UNIQUE, Slip
-from ptxlint.inputs.hosts.fragments.rewording import in_host_terms
 from ptxlint.messages.suggestions import misspelt
 from ptxlint.model.scopes import split_index
-from ptxlint.problems import Edit, Fix, Problem, Related, Span
+from ptxlint.problems import SKIPPED_ASM, Edit, Fix, Problem, Related, Span
 
 _MOST_COMPARED = 20  # Each name is compared with all the declared ones.
 _SHORTEST_COMPARED = 4  # Shorter names are all alike.
+
+skipped_asm = Rule(
+    SKIPPED_ASM,
+    "note",
+    """An asm statement could not be checked, or some of its instructions could not.
+
+    The message says why: mostly, an instruction's name comes from another file or is worked out as
+    the program runs. Select this rule to list such statements, or to fail on them.
+    """,
+    bad='asm(OPERATION ".s32 %0, %0, 3;" : "+r"(x));',
+    good='#define OPERATION "add"\nasm(OPERATION ".s32 %0, %0, 3;" : "+r"(x));',
+    subject="asm",
+    suffix=".cu",
+)
 
 
 def _doubling(slip: Slip, safe: bool) -> tuple[str, Fix]:
@@ -21,13 +35,11 @@ def _doubling(slip: Slip, safe: bool) -> tuple[str, Fix]:
     return title, Fix(title, (Edit(Span(at, at), mark),), safe)
 
 
-@rule(
+@asm_rule(
     "placeholder-out-of-range",
     "error",
-    "asm",
     bad='asm("add.s32 %0, %2, %3;" : "=r"(sum) : "r"(a), "r"(b));',
     good='asm("add.s32 %0, %1, %2;" : "=r"(sum) : "r"(a), "r"(b));',
-    suffix=".cu",
 )
 def placeholder_out_of_range(fragment: Fragment) -> Iterator[Problem]:
     """A template names an operand that its statement does not have.
@@ -44,13 +56,11 @@ def placeholder_out_of_range(fragment: Fragment) -> Iterator[Problem]:
         yield Problem(slip.span, f"there is no operand `{slip.text}`; {has}", advice)
 
 
-@rule(
+@asm_rule(
     "invalid-placeholder",
     "error",
-    "asm",
     bad='asm("{ .reg .b32 %t1; not.b32 %t1, %1; neg.s32 %0, %t1; }" : "=r"(y) : "r"(x));',
     good='asm("{ .reg .b32 %%t1; not.b32 %%t1, %1; neg.s32 %0, %%t1; }" : "=r"(y) : "r"(x));',
-    suffix=".cu",
 )
 def invalid_placeholder(fragment: Fragment) -> Iterator[Problem]:
     """The compiler rejects what it takes for a placeholder.
@@ -76,13 +86,11 @@ def invalid_placeholder(fragment: Fragment) -> Iterator[Problem]:
             yield Problem(slip.span, message, title, Fix(title, (Edit(first, ""),), safe=False))
 
 
-@rule(
+@asm_rule(
     "unescaped-percent",
     "note",
-    "asm",
     bad='asm("mov.u32 %0, %laneid;" : "=r"(lane));',
     good='asm("mov.u32 %0, %%laneid;" : "=r"(lane));',
-    suffix=".cu",
 )
 def unescaped_percent(fragment: Fragment) -> Iterator[Problem]:
     """A `%` that is meant for PTX is not doubled.
@@ -99,13 +107,11 @@ def unescaped_percent(fragment: Fragment) -> Iterator[Problem]:
         yield Problem(first.span, message, title, Fix(title, edits, safe=True), others)
 
 
-@rule(
+@asm_rule(
     "comment-swallows-code",
     "warning",
-    "asm",
     bad='asm("abs.f32 %0, %0; // no sign"\n    "sqrt.rn.f32 %0, %0;" : "+f"(x));',
     good='asm("abs.f32 %0, %0; // no sign\\n"\n    "sqrt.rn.f32 %0, %0;" : "+f"(x));',
-    suffix=".cu",
 )
 def comment_swallows_code(fragment: Fragment) -> Iterator[Problem]:
     """A `//` comment in a template has no newline, so it runs on over the next string.
@@ -125,13 +131,11 @@ def comment_swallows_code(fragment: Fragment) -> Iterator[Problem]:
         )
 
 
-@rule(
+@asm_rule(
     "unpaired-brace",
     "error",
-    "asm",
     bad='asm volatile("{ .reg .b32 t; mov.u32 t, 0; bar.sync t;" ::: "memory");',
     good='asm volatile("{ .reg .b32 t; mov.u32 t, 0; bar.sync t; }" ::: "memory");',
-    suffix=".cu",
 )
 def unpaired_brace(fragment: Fragment) -> Iterator[Problem]:
     """A template opens or closes a block, and no other template in the file does the opposite."""
@@ -145,13 +149,11 @@ def unpaired_brace(fragment: Fragment) -> Iterator[Problem]:
         yield Problem(fragment.expansion.ptx.origin(Span(at, at + 1)), message)
 
 
-@rule(
+@asm_rule(
     "unscoped-name",
     "warning",
-    "asm",
     bad='asm(".reg .b32 t; not.b32 t, %1; neg.s32 %0, t;" : "=r"(y) : "r"(x));',
     good='asm("{ .reg .b32 t; not.b32 t, %1; neg.s32 %0, t; }" : "=r"(y) : "r"(x));',
-    suffix=".cu",
 )
 def unscoped_name(fragment: Fragment) -> Iterator[Problem]:
     """A template declares a register or a label outside braces.
@@ -191,13 +193,11 @@ def _bracing(fragment: Fragment, opening: str, closing: str) -> Fix | None:
     return Fix("add braces", edits, safe=False)
 
 
-@rule(
+@asm_rule(
     "misspelt-name",
     "warning",
-    "asm",
     bad='asm("mov.u32 %0, %%lane_id;" : "=r"(lane));',
     good='asm("mov.u32 %0, %%laneid;" : "=r"(lane));',
-    suffix=".cu",
 )
 def misspelt_name(fragment: Fragment) -> Iterator[Problem]:
     """No template in the file declares a name, and it is much like one that is declared.
@@ -214,4 +214,4 @@ def misspelt_name(fragment: Fragment) -> Iterator[Problem]:
         span = next((it.span for it in leaves if it.name == name), instruction.span)
         problem = misspelt(span, f"`{name}` is not declared in this file", name, known)
         if problem.fix:
-            yield in_host_terms(fragment, problem._replace(fix=None))
+            yield fragment.in_host_terms(problem._replace(fix=None))

@@ -2,12 +2,18 @@
 
 import re
 
+from ptxlint.inputs.hosts.asm import Asm, Extraction
+from ptxlint.inputs.hosts.guards import Guard, unknown
 from ptxlint.inputs.hosts.llvm import bind
 from ptxlint.inputs.hosts.strings import HOLDS_CODE
-from ptxlint.inputs.hosts.templates.asm import Asm, Extraction, HostCode
-from ptxlint.inputs.hosts.templates.guards import Guard, unknown
-from ptxlint.inputs.hosts.templates.lexing import Lexicon, stripped
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, TRIMMING_BACKSLASH, MappedText, literal
+from ptxlint.inputs.hosts.text import (
+    HOLE,
+    TRIMMING_BACKSLASH,
+    Lexicon,
+    MappedText,
+    literal,
+    stripped,
+)
 from ptxlint.problems import Span
 
 _FIELD = r"\$(?:\((?>(?:[^()]|\([^()]*\))*)\)|\w+)"
@@ -15,17 +21,16 @@ _STRING = rf'(?:raw)?(?:"""(?>(?:\\.|(?!""").)*)"""|"(?>(?:{_FIELD}|\\.|[^"\\])*
 _JULIA = Lexicon(r"#=.*?(?:=#|\Z)|#[^\r\n]*", rf"{_STRING}|'(?:[^'\\]|\\.)'")
 
 
-def extract(host: HostCode) -> Extraction:
-    text = host.text
+def extract(text: str, _suffix: str) -> Extraction:
     code, lists = _JULIA.uncommented(text), _JULIA.lists(text)
     statements = []
     for call in re.finditer(r"@asmcall\b", _JULIA.bare(text)):
         arguments = [stripped(code, it) for it in lists.get(call.end(), ())]
         statements.append(_read(code, Span(*call.span()), arguments))
-    literals = [it for it in _JULIA.spans(text, "literal") if HOLDS_CODE.search(text, *it)]
-    return Extraction(
-        statements, _JULIA.spans(text, "comment"), [_value(text, it) for it in literals]
-    )
+    strings = [
+        _value(text, it) for it in _JULIA.spans(text, "literal") if HOLDS_CODE.search(text, *it)
+    ]
+    return Extraction(statements, _JULIA.spans(text, "comment"), strings)
 
 
 def _read(code: str, keyword: Span, arguments: list[Span]) -> Asm:
@@ -36,9 +41,7 @@ def _read(code: str, keyword: Span, arguments: list[Span]) -> Asm:
     options = [code[slice(*it)] for it in arguments[1:3]]
     if options and not re.match(r"true|false|[A-Z]", options[0]):
         bind(asm, _value(code, arguments[1]))
-    is_pure = (
-        bool(options) and bool(re.match(r"false|[A-Z]", options[-1])) and "true" not in options
-    )
+    is_pure = options and "true" not in options and re.match(r"false|[A-Z]", options[-1])
     asm.is_volatile = not (is_pure and asm.output_count)
     asm.volatile_advice = "pass `true` after the constraints"
     asm.reserved.append((asm.span, r"[$\\]"))

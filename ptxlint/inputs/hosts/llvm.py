@@ -2,8 +2,8 @@
 
 import re
 
-from ptxlint.inputs.hosts.templates.asm import Asm, AsmOperand, Constraint, Extraction, HostCode
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, NUMBER, MappedText, literal
+from ptxlint.inputs.hosts.asm import Asm, AsmOperand, Constraint, Extraction
+from ptxlint.inputs.hosts.text import HOLE, NUMBER, MappedText, literal
 from ptxlint.problems import Edit, Fix, Span
 
 _TOKEN = (
@@ -13,8 +13,7 @@ _TOKEN = (
 _ESCAPES = r"\\(?:(?P<hex>[0-9a-fA-F]{2})|(?P<letter>\\))"
 
 
-def extract(host: HostCode) -> Extraction:
-    text = host.text
+def extract(text: str, _suffix: str) -> Extraction:
     triple = re.search(r'(?m)^[^;\n]*?target triple\s*=\s*"([^"]*)', text)
     tokens = list(re.finditer(_TOKEN, text))
     statements = [_read(text, it) for it in tokens if it["keyword"]]

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from ptxlint.inputs.hosts import ASM_WORD
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, NUMBER, MappedText
+from ptxlint.inputs.hosts.text import HOLE, NUMBER, MappedText
 from ptxlint.problems import Span
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments

@@ -5,14 +5,21 @@ Only what the function itself spells out with built-in types is known for sure.
 
 import re
 from functools import cached_property
-from typing import Self
 
 from tree_sitter import Node
 
-from ptxlint.inputs.hosts.cuda.outer_names import OuterNames, may_convert
-from ptxlint.inputs.hosts.cuda.scanner import CPP, HostBlock
-from ptxlint.inputs.hosts.templates.asm import TO_SHARED, HostType
-from ptxlint.inputs.hosts.templates.grammars import Grammar, ancestors, parts_of, span_of, text_of
+from ptxlint.inputs.hosts.asm import TABLE, TO_SHARED, HostType
+from ptxlint.inputs.hosts.cuda import CPP
+from ptxlint.inputs.hosts.cuda.scanner import HostBlock
+from ptxlint.inputs.hosts.grammars import (
+    ancestors,
+    captures,
+    field_of,
+    parse,
+    parts_of,
+    span_of,
+    text_of,
+)
 from ptxlint.problems import Span
 
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
@@ -26,24 +33,69 @@ _BY_VALUE = r"\w\s+(\w+)\s*[,)]"
 _ASSIGNED = r"\b(\w++)(?>(?:\[[^]\[]*\]|\.\w+)*)\s*(?:=(?!=)|\{)"
 _PREFIX = "void f"
 _MOST_STEPS = 20  # From a variable to its initializer, and into an expression.
+_LONGEST_DECLARATION = 200
+_TYPE = r"\s*(?!return\b|else\b)[\w:<>, \t]*[\w>](?P<marks>[\s*&]+)(?:(?:const|__restrict__)\s+)*"
+_BUILT_IN = {
+    name: HostType(name, it["kind"], it["bits"])
+    for it in TABLE["cpp_types"]
+    for name in it["names"].split(", ")
+}
+
+
+class HostNames:
+    """A file's functions, and guesses at its members and globals.
+
+    All declarations of such a name must agree, whatever their scope.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._pointers: dict[str, bool] = {}
+        self._functions: dict[HostBlock | None, HostFunction | None] = {None: None}
+
+    def function_around(self, block: HostBlock | None) -> "HostFunction | None":
+        """The outermost one: a lambda sees the variables around it."""
+        if block and block not in self._functions:
+            self._functions[block] = self.function_around(block.outer)
+            if not self._functions[block]:
+                header = CPP.uncommented(self.text[block.lead : block.start]).rpartition(";")[2]
+                if re.search(_HEADER_END, header):
+                    self._functions[block] = HostFunction(self, block, header)
+        return self._functions[block]
+
+    @cached_property
+    def converters(self) -> set[str]:
+        """The functions that only return a shared address."""
+        pattern = rf"\b(\w++)\s*\([^(){{}};]*\)\s*\{{\s*return\b[^;]*{TO_SHARED}"
+        return {TO_SHARED, *re.findall(pattern, self.text)} if TO_SHARED in self.text else set()
+
+    def is_pointer(self, name: str) -> bool:
+        if name not in self._pointers:
+            self._pointers[name] = self._verdicts(re.escape(name)) == {True}
+        return self._pointers[name]
+
+    def _verdicts(self, name: str) -> set[bool]:
+        """For each place that declares or converts the name, whether it is a plain pointer."""
+        verdicts = set()
+        for found in re.finditer(rf"{name}(?<!\w{name})\s*(?=([;=\[({{][^;\n]*))", self.text):
+            start, rest = found.start(), found[1]
+            before = self.text[max(0, start - _LONGEST_DECLARATION) : start]
+            lead = re.split(r"[;{}]|[^\t -~]", before)[-1]
+            if rest[0] != "[" and _may_convert(rest):
+                return {False}
+            if declaration := re.fullmatch(_TYPE, re.sub(r"\w+\(\w*\)", "", lead)):
+                verdicts.add("*" in declaration["marks"] or rest[0] == "[")
+        return verdicts
 
 
 class HostFunction:
-    def __init__(
-        self, grammar: Grammar, text: str, block: HostBlock, header: str, outer: OuterNames
-    ) -> None:
-        self._grammar = grammar
-        self._text = text
-        self._block = block
-        self._header = header
-        self._outer = outer
+    def __init__(self, outer: HostNames, block: HostBlock, header: str) -> None:
+        self._outer, self._text = outer, outer.text
+        self._block, self._header = block, header
         self._types: dict[Node, HostType | None] = {}
-
-    @classmethod
-    def of(cls, grammar: Grammar, text: str, block: HostBlock, outer: OuterNames) -> Self | None:
-        """The function whose body a block is, if it is one."""
-        header = CPP.uncommented(text[block.lead : block.start]).rpartition(";")[2]
-        return cls(grammar, text, block, header, outer) if re.search(_HEADER_END, header) else None
+        self.is_for_gpu = (
+            bool(re.search("__device__|__global__", header)) and "__host__" not in header
+        )
 
     @cached_property
     def first_test(self) -> int:
@@ -54,14 +106,9 @@ class HostFunction:
                 return found.start()
         return block.end
 
-    @property
-    def is_for_gpu(self) -> bool:
-        header = self._header
-        return ("__device__" in header or "__global__" in header) and "__host__" not in header
-
     def type_at(self, span: Span) -> HostType | None:
         callee = re.compile(r"(?:::)?([\w:]+)\(").match(self._text, *span)
-        if callee and not (self._named_type(callee[1], 0) or callee[1] in self._outer.converters):
+        if callee and not (_named_type(callee[1], 0) or callee[1] in self._outer.converters):
             return None  # This may spare a parse of the function.
         root, base = self._tree
         node = root.named_descendant_for_byte_range(span.start - base, span.end - base)
@@ -95,11 +142,11 @@ class HostFunction:
         parameters = header[start:end].ljust(len(header) - start)
         code = _PREFIX + parameters + self._text[block.start : block.end]
         code = re.sub(_LEFT_OUT, lambda it: " " * len(it[0]), code)
-        return self._grammar.parse(code), block.start - len(parameters) - len(_PREFIX)
+        return parse("cuda", code), block.start - len(parameters) - len(_PREFIX)
 
     @cached_property
     def _captures(self) -> dict[str, list[Node]]:
-        return self._grammar.captures("variables", self._tree[0])
+        return captures("cuda", "variables", self._tree[0])
 
     @cached_property
     def _variables(self) -> dict[str, dict[Span, list[Node]]]:
@@ -143,15 +190,15 @@ class HostFunction:
             node = node.parent
         if node is None or node.has_error:
             return None
-        written = text_of(node.child_by_field_name("type"))
+        written = field_of(node, "type")
         initial = self._type(value, steps) if value else None
         if written == "auto" and not depth:
             return initial
-        declared = self._named_type(written, depth)
+        declared = _named_type(written, depth)
         declared = declared and declared._replace(is_variable=_declares_variable(node))
         if declared and initial and text_of(name) not in self._assigned:
             return declared._replace(address=initial.address)
-        if declared and value and depth and initial is None and may_convert(text_of(value)):
+        if declared and value and depth and initial is None and _may_convert(text_of(value)):
             return declared._replace(address="")
         return declared
 
@@ -161,7 +208,7 @@ class HostFunction:
         if node.type == "identifier":
             return self._variable(node, steps - 1)
         parts = parts_of(node)
-        symbol = text_of(node.child_by_field_name("operator"))
+        symbol = field_of(node, "operator")
         match node.type:
             case "parenthesized_expression":
                 return self._type(parts[0], steps - 1)
@@ -193,7 +240,7 @@ class HostFunction:
     def _call(self, callee: Node, arguments: list[Node], steps: int) -> HostType | None:
         if (name := text_of(callee).removeprefix("::")) in self._outer.converters:
             return HostType("size_t", "integer", 64, address="shared", is_guess=name != TO_SHARED)
-        if len(arguments) == 1 and (result := self._named_type(text_of(callee), 0)):
+        if len(arguments) == 1 and (result := _named_type(text_of(callee), 0)):
             return self._converted(result, arguments[0], steps)
         if callee.type == "template_function" and len(arguments) == 1:
             cast, types = parts_of(callee)
@@ -202,25 +249,29 @@ class HostFunction:
         return None
 
     def _cast(self, descriptor: Node, value: Node, steps: int) -> HostType | None:
-        declarator = text_of(descriptor.child_by_field_name("declarator"))
+        declarator = field_of(descriptor, "declarator")
         if "(" in declarator or "[" in declarator:
             return None
-        result = self._named_type(
-            text_of(descriptor.child_by_field_name("type")), declarator.count("*")
-        )
+        result = _named_type(field_of(descriptor, "type"), declarator.count("*"))
         return result and self._converted(result, value, steps)
-
-    def _named_type(self, written: str, depth: int) -> HostType | None:
-        """The type with that name, behind `depth` pointers."""
-        if depth:
-            return _pointer_to(self._named_type(written, depth - 1))
-        return self._outer.types.get(" ".join(written.rpartition("std::")[2].split()))
 
     def _converted(self, result: HostType, value: Node, steps: int) -> HostType:
         source = self._type(value, steps)
-        if source or may_convert(text_of(value)):
+        if source or _may_convert(text_of(value)):
             return result._replace(address=source.address if source else "")
         return result
+
+
+def _named_type(written: str, depth: int) -> HostType | None:
+    """The type with that name, behind `depth` pointers."""
+    if depth:
+        return _pointer_to(_named_type(written, depth - 1))
+    return _BUILT_IN.get(" ".join(written.rpartition("std::")[2].split()))
+
+
+def _may_convert(code: str) -> bool:
+    """Whether code of unknown type may give an address in another state space."""
+    return bool(re.search(r"(?i)(cvta|shared|smem)\w*\s*\(", code))
 
 
 def _declares_variable(declaration: Node) -> bool:

@@ -2,17 +2,15 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import Formulas
 from ptxlint.inputs.hosts import CUDA_SUFFIXES, READERS
+from ptxlint.inputs.hosts.asm import CONSTANT, LLVM_REGISTERS, TABLE, TO_SHARED, Asm, Constraint
 from ptxlint.inputs.hosts.fragments.holes import Filling
-from ptxlint.inputs.hosts.fragments.placeholders import UNBOUND, Expansion
-from ptxlint.inputs.hosts.fragments.reach import Reach
-from ptxlint.inputs.hosts.templates.asm import LLVM_REGISTERS, TO_SHARED, Asm, Constraint
+from ptxlint.inputs.hosts.fragments.placeholders import UNBOUND, UNIQUE, Expansion
+from ptxlint.inputs.hosts.guards import Reach
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.targets import Platform
 from ptxlint.messages.suggestions import rewrite
@@ -21,7 +19,7 @@ from ptxlint.model.module import Function, Module
 from ptxlint.model.reading.top_level import read_fragment
 from ptxlint.model.scopes import split_index
 from ptxlint.model.shapes import Session
-from ptxlint.problems import Fix, Span
+from ptxlint.problems import Fix, Problem, Related, Span
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments, comments
 
@@ -39,11 +37,8 @@ class AsmStep(NamedTuple):
 
 
 class HostFile:
-    def __init__(
-        self, session: Session, source: Source, suffix: str, table: dict[str, Any]
-    ) -> None:
+    def __init__(self, session: Session, source: Source, suffix: str) -> None:
         self.session = session
-        self.table = table  # rules/asm.toml
         self.source = source
         self.line_of = source.line_of  # For messages.
         signs = _SIGNS_OF_DSL if suffix in READERS else _SIGNS_OF_CUDA
@@ -107,7 +102,7 @@ class Fragment:
         self.reach = reach
         self.asm = asm
         self.previous = previous
-        self.dialect: dict[str, str] = file.table["dialects"][asm.dialect]
+        self.dialect: dict[str, str] = TABLE["dialects"][asm.dialect]
         self.expansion = Expansion(asm, self.dialect)
         self.filling = Filling(file.session, self.expansion.ptx.text)
         self.numbers = {name: number for number, name in enumerate(self.expansion.names)}
@@ -170,14 +165,6 @@ class Fragment:
             )
             for instruction in self.instructions
         ]
-
-    @property
-    def jumps(self) -> Mapping[int, Iterable[int]]:
-        """Where each instruction that branches or ends may go."""
-        return self.function.once(ControlFlow).jumps
-
-    def is_copy(self, instruction: Instruction) -> bool:
-        return self.file.session.once(Formulas).main(instruction.shape) == "copy"
 
     @cached_property
     def written(self) -> set[int]:
@@ -243,6 +230,34 @@ class Fragment:
         start = max(0, span.start - self.openers)
         return self.expansion.ptx.origin(Span(start, max(start, span.end - self.openers)))
 
+    def in_host_terms(self, problem: Problem) -> Problem:
+        """What a check of PTX says of the module, in the places and the words of the host file."""
+        moved = problem.moved(self.place)
+        related = tuple(
+            Related(placed.span, self._reworded(placed.message, raw.span.start < 0))
+            for raw, placed in zip(problem.related, moved.related, strict=True)
+        )
+        advice = moved.help and self._reworded(moved.help)
+        is_variable = re.search(r"must be an immediate.*the register `[%$]_*\d", moved.message)
+        if is_variable and self.asm.dialect != "cute":
+            advice = f"bind a constant with {self.spelt(Constraint(CONSTANT, 'in'))}"
+        moved = moved._replace(message=self._reworded(moved.message), help=advice, related=related)
+        return with_plain_fix(self.file.source, moved)
+
+    def _reworded(self, message: str, is_of_operand: bool = False) -> str:
+        def bound(found: re.Match[str]) -> str:
+            if found[2] not in self.numbers:
+                return found[0]
+            constraint = self.asm.operands[self.numbers[found[2]]].constraint
+            register = LLVM_REGISTERS[constraint.letter]
+            return f"{found[1]}, a `.{register}` register bound with {self.spelt(constraint)}"
+
+        message = re.sub(r"(`[!-]?([%$]\w+)[^`]*`), declared `[^`]*` on line \d+", bound, message)
+        message = message.replace("is declared here", "is bound here") if is_of_operand else message
+        message = re.sub(r"[%$]\w+", lambda it: self.expansion.written.get(it[0], it[0]), message)
+        message = message.replace("end of the file", "end of the template")
+        return message.replace(UNIQUE, self.dialect["unique"])
+
     def mnemonic_span(self, instruction: Instruction) -> Span:
         return self.place(instruction.syntax.mnemonic_span)
 
@@ -267,6 +282,13 @@ class Fragment:
     def rebind(self, number: int, constraint: Constraint, safe: bool = False) -> Fix:
         text = constraint.spelt(self.asm.dialect)
         return rewrite(self.asm.constraint_span(number), text, safe)
+
+
+def with_plain_fix(source: Source, problem: Problem) -> Problem:
+    """The problem, without its fix unless both old and new text need no escapes in a string."""
+    texts = (it.text + source.excerpt(it.span) for it in (problem.fix.edits if problem.fix else ()))
+    is_barred = any(re.search(r"""["'\\%${}\n]""", text) for text in texts)
+    return problem._replace(fix=None) if is_barred else problem
 
 
 def _register(letter: str, floats_are_bits: bool) -> Facts:

@@ -2,7 +2,7 @@
 
 import re
 
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, NUMBER
+from ptxlint.inputs.hosts.text import HOLE, NUMBER
 from ptxlint.model.shapes import Session
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.trivia import blank_comments

@@ -4,8 +4,8 @@ import re
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ptxlint.inputs.hosts.templates.asm import CONSTANT, LLVM_REGISTERS, PASTED, Asm
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, NUMBER, TextPart
+from ptxlint.inputs.hosts.asm import CONSTANT, LLVM_REGISTERS, PASTED, Asm
+from ptxlint.inputs.hosts.text import HOLE, NUMBER, TextPart
 from ptxlint.problems import Span
 from ptxlint.syntax.trivia import blank_comments
 

@@ -7,52 +7,41 @@ from typing import Any
 
 from tree_sitter import Node
 
+from ptxlint.inputs.hosts.asm import ANY, TABLE, Asm, AsmOperand, Constraint, Extraction, Packing
+from ptxlint.inputs.hosts.grammars import ancestors, captures, parse, parts_of, span_of, text_of
+from ptxlint.inputs.hosts.guards import Guard, unknown
 from ptxlint.inputs.hosts.llvm import bind
 from ptxlint.inputs.hosts.python.assignments import BRANCHING, BoundNames, arguments_of
 from ptxlint.inputs.hosts.python.expressions import Evaluator
 from ptxlint.inputs.hosts.strings import HOLDS_CODE
-from ptxlint.inputs.hosts.templates.asm import (
-    ANY,
-    CUTE_LISTS,
-    Asm,
-    AsmOperand,
-    Constraint,
-    Extraction,
-    HostCode,
-    Packing,
-)
-from ptxlint.inputs.hosts.templates.grammars import ancestors, parts_of, span_of, text_of
-from ptxlint.inputs.hosts.templates.guards import Guard, unknown
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, MappedText
-from ptxlint.inputs.hosts.templates.variants import Choices, variants
+from ptxlint.inputs.hosts.text import HOLE, MappedText
+from ptxlint.inputs.hosts.variants import Choices, variants
 from ptxlint.problems import Edit, Fix, Span
 
 _ELEMENT_TYPE = r"[\w.]+\.(?:u?int|b?float)(8|16|32|64)(?:e\w+)?"
-_CUTE_PREFIXES = {"inout": "rw", "out": "w", "in": "r"}
 _BUILDS_STRING = ("concatenated_string", "parenthesized_expression", "binary_operator")
 
 
-def extract(host: HostCode) -> Extraction:
-    grammar, text = host.grammars["python"], host.text
+def extract(text: str, _suffix: str) -> Extraction:
     # The grammar may take the `#` of `{x:#x}` for a comment.
-    root = grammar.parse(re.sub(r":#(?=\w{1,4}\})", ":0", text))
-    captures = grammar.captures("asm", root)
-    reader = _Reader(host, BoundNames(grammar, root))
-    signatures = {name: it for it in host.table["python"] for name in it["names"].split()}
+    root = parse("python", re.sub(r":#(?=\w{1,4}\})", ":0", text))
+    found = captures("python", "asm", root)
+    reader = _Reader(text, BoundNames(root))
+    signatures = {name: it for it in TABLE["python"] for name in it["names"].split()}
     names = "|".join(signatures)
     imported = re.findall(rf"\b({names}) as (\w+)", text)
     assigned = re.findall(rf"(?m)^(\w+) = [\w.]*\b({names})\s*$", text)
     for name, alias in [*imported, *map(reversed, assigned)]:
         signatures[alias] = signatures[name]
     statements = []
-    for callee in captures.get("callee", ()):
+    for callee in found.get("callee", ()):
         if signature := signatures.get(text_of(callee)):
             call = next(it for it in ancestors(callee) if it.type == "call")
             statements += variants(partial(reader.read, signature, call, callee))
     places = (it.start() for it in HOLDS_CODE.finditer(text))
     sources = dict.fromkeys(_string_at(root, at) for at in places)
     strings = [reader.string(it) for it in sources if it]
-    comments = [span_of(it) for it in captures.get("comment", ())]
+    comments = [span_of(it) for it in found.get("comment", ())]
     return Extraction(statements, comments, strings, reader.literals)
 
 
@@ -68,30 +57,29 @@ def _string_at(root: Node, at: int) -> Node | None:
 
 
 class _Reader:
-    def __init__(self, host: HostCode, names: BoundNames) -> None:
-        self._host, self._names = host, names
+    def __init__(self, text: str, names: BoundNames) -> None:
+        self._text, self._names = text, names
         self._first_returns: dict[Node, int] = {}
         self.literals: list[Span] = []
 
     def string(self, node: Node) -> MappedText:
         """Its value with a hole for each choice, as a program is checked only once."""
-        return Evaluator(self._host.text, self._names, Choices(ways=0), False).string(node)
+        return Evaluator(self._text, self._names, Choices(ways=0)).string(node)
 
     def read(self, signature: dict[str, Any], call: Node, callee: Node, choices: Choices) -> Asm:
         asm = Asm(signature.get("dialect", "llvm"), span_of(call), span_of(callee))
         asm.is_for_gpu = signature.get("only_gpus", False)
         # These languages decide an `if` on constants as they compile, so one may test the target.
         if self._is_conditional(call):
-            asm.guard = Guard(None, unknown)
+            asm.guard, choices.is_sure = Guard(None, unknown), False
         given = arguments_of(call)
         for position, name in enumerate(signature["parameters"].split()):
             given |= {name: given[str(position)]} if str(position) in given else {}
-        evaluator = Evaluator(self._host.text, self._names, choices, is_sure=not asm.guard)
-        template, constraints = (
+        evaluator = Evaluator(self._text, self._names, choices)
+        asm.template, constraints = (
             evaluator.string(given[it]) if it in given else MappedText([(HOLE, asm.keyword)])
             for it in (signature["template"], signature.get("constraints"))
         )
-        asm.template = template
         if asm.dialect == "cute":
             self._bind_lists(asm, given)
         else:
@@ -105,7 +93,7 @@ class _Reader:
         """Whether it is in a branch, or after a `return`."""
         scope, outer = self._names.scope(call), ancestors(call)
         if scope not in self._first_returns:
-            found = re.compile(r"\n[ \t]*(return)\b").search(self._host.text, *span_of(scope))
+            found = re.compile(r"\n[ \t]*(return)\b").search(self._text, *span_of(scope))
             self._first_returns[scope] = found.start(1) if found else scope.end_byte
         start = next((it for it in outer if it.type == "return_statement"), call).start_byte
         is_in_branch = any(it.type in (*BRANCHING, "conditional_expression") for it in outer)
@@ -114,8 +102,8 @@ class _Reader:
     def _bind_lists(self, asm: Asm, given: dict[str, Node]) -> None:
         """CuTe's operands. Only a result's type is known, since a constant goes in as it is."""
         asm.has_all_operands = given.keys().isdisjoint(("*", "1", "write_only_args", "predicate"))
-        for direction, keyword in CUTE_LISTS.items():
-            prefix = _CUTE_PREFIXES[direction]
+        for direction, names in TABLE["cute_lists"].items():
+            keyword, prefix = names["keyword"], names["prefix"]
             items = _items(given[keyword]) if keyword in given else []
             if items is None:
                 asm.has_all_operands = False
@@ -124,7 +112,7 @@ class _Reader:
             written = re.findall(rf"\{{\${prefix}(\d{{1,9}})\}}", asm.template.text)
             used = sorted(set(map(int, written)))
             numbers = used if len(used) == len(items) else range(len(items))
-            letters = self._host.table["cute_types"] if direction == "out" else {}
+            letters = TABLE["cute_types"] if direction == "out" else {}
             for number, item in zip(numbers, items, strict=True):
                 letter = letters.get(text_of(item).rpartition(".")[2], ANY)
                 constraint = Constraint(letter, direction, is_early=True)  # CuTe has no `&`.

@@ -2,12 +2,12 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property
+from functools import cache, cached_property
 
 from tree_sitter import Node
 
-from ptxlint.inputs.hosts.templates.grammars import Grammar, ancestors, parts_of, span_of, text_of
-from ptxlint.inputs.hosts.templates.variants import Choices
+from ptxlint.inputs.hosts.grammars import ancestors, captures, parts_of, span_of, text_of
+from ptxlint.inputs.hosts.variants import Choices
 
 _COMPREHENSIONS = ("list_comprehension", "generator_expression", "dictionary_comprehension")
 _SCOPES = ("function_definition", "lambda", "class_definition", "module", *_COMPREHENSIONS)
@@ -19,11 +19,9 @@ BRANCHING = ("if_statement", "match_statement")
 
 def arguments_of(call: Node) -> dict[str, Node]:
     """A call's arguments, by keyword or by position as `"0"`. An unpacked one is under `"*"`."""
-    listed = call.children[-1]
-    arguments = {}
-    for position, node in enumerate(
-        parts_of(listed) if listed.type == "argument_list" else [listed]
-    ):
+    listed, arguments = call.children[-1], {}
+    nodes = parts_of(listed) if listed.type == "argument_list" else [listed]
+    for position, node in enumerate(nodes):
         if node.type == "keyword_argument":
             arguments[text_of(node.children[0])] = node.children[-1]
         else:
@@ -48,24 +46,24 @@ class _Branching:
 
 
 class BoundNames:
-    def __init__(self, grammar: Grammar, root: Node) -> None:
-        self._grammar, self._root = grammar, root
-        self._branchings: dict[Node, _Branching] = {}
+    def __init__(self, root: Node) -> None:
+        self._root = root
+        self._branching = cache(_Branching)
         self._by_scope: dict[str, dict[Node, list[Node]]] = {}
 
     @cached_property
     def _captures(self) -> dict[tuple[str, str], list[Node]]:
         """The identifiers that queries/python/names.scm captures, by capture and by name."""
-        captures: dict[tuple[str, str], list[Node]] = {}
-        for kind, nodes in self._grammar.captures("names", self._root).items():
+        found: dict[tuple[str, str], list[Node]] = {}
+        for kind, nodes in captures("python", "names", self._root).items():
             for node in nodes:
-                captures.setdefault((kind, text_of(node)), []).append(node)
-        return captures
+                found.setdefault((kind, text_of(node)), []).append(node)
+        return found
 
     def scope(self, node: Node) -> Node:
         return next((it for it in ancestors(node) if it.type in _SCOPES), self._root)
 
-    def source(self, use: Node, choices: Choices, is_sure: bool) -> Node | None:
+    def source(self, use: Node, choices: Choices) -> Node | None:
         """`None` if it is not known. For `x += y` it is that whole statement."""
         name = text_of(use)
         if name not in self._by_scope:
@@ -84,23 +82,20 @@ class BoundNames:
                 return None  # The inner function may run before the later bindings, or after them.
             count = len(bindings)
         # In a loop, a binding further down also reaches the use, unless one in the loop hides it.
-        loops = [
-            it for it in outer if it.type in _LOOPS and _holds(it, bindings[count : count + 1])
-        ]
+        later = bindings[count : count + 1]
+        loops = [it for it in outer if it.type in _LOOPS and _holds(it, later)]
         around = set(outer)
         for index in reversed(range(count)):
             binding = bindings[index]
-            reaches = self._reaches(binding, around, choices, is_sure)
+            reaches = self._reaches(binding, around, choices)
             if reaches is None or (loops and not _holds(loops[0], [binding])):
                 return None
             if reaches:
-                return self._bound_to(binding, scope, choices, is_sure)
+                return self._bound_to(binding, scope, choices)
         choices.is_possible &= not count  # The variable would have no value.
         return None
 
-    def _reaches(
-        self, binding: Node, around: set[Node], choices: Choices, is_sure: bool
-    ) -> bool | None:
+    def _reaches(self, binding: Node, around: set[Node], choices: Choices) -> bool | None:
         """Whether this variant runs a binding on its way to the use, which `around` enclose."""
         chain = ancestors(binding)
         shared = next(it for it in chain if it in around)
@@ -111,10 +106,8 @@ class BoundNames:
             if node.type in (*_LOOPS, "try_statement"):
                 return None
             if node.type in BRANCHING:
-                if node not in self._branchings:
-                    self._branchings[node] = _Branching(node)
-                branching = self._branchings[node]
-                number = choices.pick(branching.key, branching.places, is_sure)
+                branching = self._branching(node)
+                number = choices.pick(branching.key, branching.places)
                 if number is None:
                     return None
                 choices.is_possible &= not branching.exits[number]
@@ -122,13 +115,11 @@ class BoundNames:
                     return False
         return True
 
-    def _bound_to(self, binding: Node, scope: Node, choices: Choices, is_sure: bool) -> Node | None:
+    def _bound_to(self, binding: Node, scope: Node, choices: Choices) -> Node | None:
         statement = binding.parent
         if statement and statement.type == "augmented_assignment":
             return statement
-        while (
-            statement and statement.type == "assignment"
-        ):  # There may be several, as in `a = b = c`.
+        while statement and statement.type == "assignment":  # As in `a = b = c`.
             value = statement.child_by_field_name("right")
             if value is None or value.type != "assignment":
                 return value
@@ -136,26 +127,20 @@ class BoundNames:
         parameters = scope.child_by_field_name("parameters")
         if parameters is None or not _holds(parameters, [binding]):
             return None
-        return self._argument(binding, parameters, choices, is_sure)
+        return self._argument(binding, parameters, choices)
 
-    def _argument(
-        self, name: Node, parameters: Node, choices: Choices, is_sure: bool
-    ) -> Node | None:
+    def _argument(self, name: Node, parameters: Node, choices: Choices) -> Node | None:
         """What one of this file's calls passes. Callers elsewhere are one more alternative."""
         function = text_of(parameters.prev_named_sibling)
         is_only = len(self._captures.get(("function", function), ())) == 1
         calls = [it.parent for it in self._captures.get(("called", function), ()) if is_only]
-        number = choices.pick(parameters.id, [None, *(it and span_of(it) for it in calls)], is_sure)
+        number = choices.pick(parameters.id, [None, *(it and span_of(it) for it in calls)])
         if not number or not (call := calls[number - 1]):
             return None
-        given = arguments_of(call)
-        position, parameter = next(
-            it for it in enumerate(parts_of(parameters)) if _holds(it[1], [name])
-        )
-        is_positional = not any(
-            text_of(it)[0] in "*/" for it in parts_of(parameters)[: position + 1]
-        )
-        default = None if "*" in given else parameter.child_by_field_name("value")
+        given, listed = arguments_of(call), parts_of(parameters)
+        position = next(n for n, it in enumerate(listed) if _holds(it, [name]))
+        is_positional = not any(text_of(it)[0] in "*/" for it in listed[: position + 1])
+        default = None if "*" in given else listed[position].child_by_field_name("value")
         return given.get(text_of(name)) or given.get(str(position) * is_positional) or default
 
 

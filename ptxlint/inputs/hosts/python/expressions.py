@@ -2,14 +2,13 @@
 
 import operator
 import re
-from collections.abc import Sequence
 from typing import TypeAlias
 
 from tree_sitter import Node
 
+from ptxlint.inputs.hosts.grammars import field_of, parts_of, span_of, text_of
 from ptxlint.inputs.hosts.python.assignments import BoundNames, arguments_of
-from ptxlint.inputs.hosts.templates.grammars import parts_of, span_of, text_of
-from ptxlint.inputs.hosts.templates.mapped_text import (
+from ptxlint.inputs.hosts.text import (
     BACKSLASH,
     DOUBLED_BRACE,
     HOLE,
@@ -18,7 +17,7 @@ from ptxlint.inputs.hosts.templates.mapped_text import (
     TextPart,
     literal,
 )
-from ptxlint.inputs.hosts.templates.variants import Choices
+from ptxlint.inputs.hosts.variants import Choices
 from ptxlint.problems import Span
 
 # A node is a dictionary, whose values wait until one is asked for. `None` is unknown.
@@ -33,13 +32,10 @@ _PERCENT_FIELD = r"(?P<twice>%%)|%(?:\((?P<key>\w*)\))?(?:s|(?P<spec>[-#\d.]*[a-
 
 
 class Evaluator:
-    """Evaluates the string expressions of one variant of a statement.
+    """Evaluates the string expressions of one variant of a statement."""
 
-    `is_sure` is whether each choice that it made can reach the statement.
-    """
-
-    def __init__(self, text: str, names: BoundNames, choices: Choices, is_sure: bool) -> None:
-        self._text, self._names, self._choices, self._is_sure = text, names, choices, is_sure
+    def __init__(self, text: str, names: BoundNames, choices: Choices) -> None:
+        self._text, self._names, self._choices = text, names, choices
         self._depth = 0
         self._items: dict[str, Value] = {}  # The variables of the comprehensions under way.
         self.literals: list[Span] = []
@@ -70,15 +66,13 @@ class Evaluator:
             case "identifier" if text_of(node) in self._items:
                 return self._items[text_of(node)]
             case "identifier":
-                source = self._names.source(node, self._choices, self._is_sure)
+                source = self._names.source(node, self._choices)
                 return source and self.value(source)
             case "binary_operator" | "augmented_assignment":
-                return self._binary(
-                    parts[0], text_of(node.child_by_field_name("operator")).rstrip("="), parts[1]
-                )
+                return self._binary(parts[0], field_of(node, "operator").rstrip("="), parts[1])
             case "conditional_expression":
                 key, arms = text_of(parts[1]), (parts[0], parts[2])
-                number = self._choices.pick(key, [span_of(it) for it in arms], self._is_sure)
+                number = self._choices.pick(key, [span_of(it) for it in arms])
                 return None if number is None else self.value(arms[number])
             case "list" | "tuple" if all(it.type != "list_splat" for it in parts):
                 return [self.value(it) for it in parts]
@@ -102,10 +96,10 @@ class Evaluator:
         for field in (it for it in contents if it.type == "interpolation"):
             expression, *rest = parts_of(field)
             parts += literal(self._text, Span(at, field.start_byte), escapes)
-            spec = (
-                self._text[rest[0].start_byte : rest[-1].end_byte].removeprefix(":") if rest else ""
+            spec = self._text[rest[0].start_byte : rest[-1].end_byte] if rest else ""
+            parts.append(
+                self._field(self.value(expression), spec.removeprefix(":"), span_of(field))
             )
-            parts.append(self._field(self.value(expression), spec, span_of(field)))
             at = field.end_byte
         return MappedText(parts + literal(self._text, Span(at, closing.start_byte), escapes))
 
@@ -141,17 +135,16 @@ class Evaluator:
             return result if abs(result) < 2**64 else None
         if symbol == "%" and isinstance(left, MappedText):
             items = right if isinstance(right, list) else [right] * (second.type != "identifier")
-            return self._formatted(left, _PERCENT_FIELD, _numbered(items))
+            return self._formatted(left, _PERCENT_FIELD, {str(n): it for n, it in enumerate(items)})
         if symbol == "+" and isinstance(left, list) and isinstance(right, list):
             return left + right if self._choices.affords(len(left) + len(right)) else None
         if symbol == "+" and _is_text(left, right):
             return MappedText(_parts(left, first) + _parts(right, second))
-        if symbol == "*" and isinstance(left, MappedText | list) and isinstance(right, int):
-            size = len(left.text) if isinstance(left, MappedText) else len(left)
-            if self._choices.affords((size + 1) * abs(right)):
-                return (
-                    MappedText(left.parts * right) if isinstance(left, MappedText) else left * right
-                )
+        if symbol == "*" and isinstance(left, list) and isinstance(right, int):
+            return left * right if self._choices.affords((len(left) + 1) * abs(right)) else None
+        if symbol == "*" and isinstance(left, MappedText) and isinstance(right, int):
+            is_small = self._choices.affords((len(left.text) + 1) * abs(right))
+            return MappedText(left.parts * right) if is_small else None
         return None
 
     def _comprehension(self, parts: list[Node]) -> Value:
@@ -174,7 +167,7 @@ class Evaluator:
             if isinstance(wanted, MappedText) and self.string(name).text == wanted.text:
                 return self.value(value)
         # A table that other functions share may have entries that only they use.
-        is_sure = self._is_sure and self._names.scope(table) == self._names.scope(key)
+        is_sure = self._names.scope(table) == self._names.scope(key)
         places = [span_of(value) for _, value in pairs]
         number = self._choices.pick((table.id, text_of(key)), places, is_sure) if pairs else None
         return None if number is None else self.value(pairs[number][1])
@@ -201,10 +194,6 @@ class Evaluator:
             return None if given else subject
         items = values.get("0")
         return _joined(subject, items, call) if isinstance(items, list) else None
-
-
-def _numbered(items: Sequence[Value]) -> dict[str, Value]:
-    return {str(number): item for number, item in enumerate(items)}
 
 
 def _is_text(*values: Value) -> bool:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Literal, NamedTuple
 
-from ptxlint.inputs.hosts.templates.grammars import Grammar
-from ptxlint.inputs.hosts.templates.guards import Guard
-from ptxlint.inputs.hosts.templates.mapped_text import MappedText
+from ptxlint.inputs.hosts.guards import Guard
+from ptxlint.inputs.hosts.text import MappedText
 from ptxlint.problems import Fix, Span
+from ptxlint.resources import load_table
+
+TABLE = load_table("asm.toml")
 
 # Whose rules a statement follows. Each has an entry in rules/asm.toml.
 Dialect = Literal["nvcc", "clang", "llvm", "cute", "rust"]
@@ -20,20 +22,8 @@ ANY = ""  # A register of unknown type, or a constant.
 PASTED = "C"  # A constant string, which becomes part of the template.
 TO_SHARED = "__cvta_generic_to_shared"  # The one source of values known to be shared addresses.
 
-RUST_CLASSES = {"reg16": "h", "reg32": "r", "reg64": "l"}
-# With whether the register differs from that of every input.
-RUST_DIRECTIONS: dict[str, tuple[Direction, bool]] = {
-    "in": ("in", False),
-    "out": ("out", True),
-    "lateout": ("out", False),
-    "inout": ("inout", True),
-    "inlateout": ("inout", False),
-}
-CUTE_LISTS: dict[Direction, str] = {
-    "inout": "read_write_args",
-    "out": "write_only_types",
-    "in": "read_only_args",
-}
+RUST_CLASSES: dict[str, str] = TABLE["rust_classes"]
+RUST_DIRECTIONS: dict[str, list[Any]] = TABLE["rust_directions"]
 _MARKS: dict[Direction, str] = {"in": "", "out": "=", "inout": "+"}
 
 
@@ -55,18 +45,18 @@ class Constraint(NamedTuple):
 
     def spelt(self, dialect: Dialect) -> str:
         if dialect == "cute":
-            return CUTE_LISTS[self.direction]
+            return str(TABLE["cute_lists"][self.direction]["keyword"])
         if dialect != "rust":
             return _MARKS[self.direction] + "&" * self.is_early + self.letter
         if self.letter not in RUST_CLASSES.values():
             return "const"
-        keywords = {meaning: word for word, meaning in RUST_DIRECTIONS.items()}
+        keywords = {tuple(meaning): word for word, meaning in RUST_DIRECTIONS.items()}
         classes = {letter: name for name, letter in RUST_CLASSES.items()}
         return f"{keywords[self.direction, self.is_early]}({classes[self.letter]})"
 
 
 class AsmOperand(NamedTuple):
-    """Its spans count from `Asm.base`, so that statements can share their operands."""
+    """Its spans go through `Asm.place`, so that statements can share their operands."""
 
     constraint: Constraint
     span: Span  # Of the constraint, without quotes.
@@ -119,7 +109,7 @@ class Asm:
         self.has_placeholders = True  # If not, the template is PTX as it stands.
         self.operands: list[AsmOperand] = []
         self.has_all_operands = True  # If not, these are only the first.
-        self.base = 0
+        self.place: Callable[[Span], Span] = lambda span: span  # From an operand to the file.
         self.output_count = 0  # How many operands are listed as outputs.
         self.clobbers: list[tuple[str, Span]] = []  # Other than memory.
         self.is_volatile = True
@@ -133,32 +123,23 @@ class Asm:
         self.is_for_gpu = False  # What stands around it says so.
         self.is_for_host = False
         self.packing: Packing | None = None
-        self.type_at: Callable[[Span], HostType | None] | None = None
-        self.has_value_at: Callable[[Span], bool] | None = None
+        self.type_at: Callable[[Span], HostType | None] = lambda span: None
+        self.has_value_at: Callable[[Span], bool] = lambda span: False
 
     @property
     def is_cpp(self) -> bool:
         return self.dialect in ("nvcc", "clang")
 
     def constraint_span(self, number: int) -> Span:
-        return self.operands[number].span.shifted(self.base)
+        return self.place(self.operands[number].span)
 
     def value_span(self, number: int) -> Span | None:
         value = self.operands[number].value
-        return value and value.shifted(self.base)
+        return value and self.place(value)
 
     def type_of(self, number: int) -> HostType | None:
         value = self.value_span(number)
-        return self.type_at(value) if self.type_at and value else None
-
-
-class HostCode(NamedTuple):
-    """What a language's reader is given."""
-
-    text: str
-    suffix: str
-    table: dict[str, Any]  # rules/asm.toml
-    grammars: dict[str, Grammar]
+        return value and self.type_at(value)
 
 
 class Extraction(NamedTuple):

@@ -1,19 +1,20 @@
 """Does for one asm statement what the preprocessor would, with the macros of its own file."""
 
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 
-from ptxlint.inputs.hosts.cuda.conditionals import Conditional, IfBranch, MacroDefinition
-from ptxlint.inputs.hosts.cuda.scanner import CPP, AsmSite, Scanner
-from ptxlint.inputs.hosts.templates.guards import Guard, negation
-from ptxlint.inputs.hosts.templates.lexing import stripped
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, MappedText, TextPart, edited
-from ptxlint.inputs.hosts.templates.variants import Choices
+from ptxlint.inputs.hosts.cuda import CPP
+from ptxlint.inputs.hosts.cuda.preprocessor import (
+    Conditional,
+    IfBranch,
+    MacroDefinition,
+    Preprocessor,
+)
+from ptxlint.inputs.hosts.guards import Guard, negation
+from ptxlint.inputs.hosts.text import HOLE, MappedText, TextPart, edited, stripped
+from ptxlint.inputs.hosts.variants import Choices
 from ptxlint.problems import Span
 
-_MOST_DEFINITIONS = 16  # Of one macro, counted back from its use.
 _DEEPEST = 30
 _PARAMETER = re.compile(r"(?P<paste>\s*##\s*)|(?P<quote>#\s*)?\b(?P<name>\w+)")
 _NAME = re.compile(r"\b([A-Za-z_]\w*)\s*(\()?|\(")
@@ -23,104 +24,39 @@ _STRINGIFIES = r"(?i)\w*(stringi[fz]\w+|to_str(ing)?)|_*x?str"
 Active = tuple[str, ...]  # The macros that are being expanded, and so are not expanded again.
 
 
-class Macros:
-    def __init__(self, text: str, scanner: Scanner) -> None:
-        self._text, self._scanner = text, scanner
-        self.preprocessor = scanner.preprocessor
-
-    @cached_property
-    def code(self) -> str:
-        """The file with spaces for its comments, and for backslashes that end a line of code."""
-        joined = rf"{CPP.tokens.pattern}|\\(?=\r?\n)"
-        return re.sub(joined, lambda it: it["literal"] or " " * len(it[0]), self._text, flags=re.S)
-
-    @cached_property
-    def calls(self) -> dict[int, list[tuple[Span, list[Span]]]]:
-        """The place and the arguments of each call, by the start of each macro that it may call."""
-        calls: dict[int, list[tuple[Span, list[Span]]]] = {}
-        lists, heads = CPP.lists(self.code), {it.start for it in self._scanner.macros}
-        for found in re.finditer(r"\b(\w++)\s*\(", CPP.bare(self.code)):
-            name, arguments = found[1], lists.get(found.end() - 1)
-            if name in self.preprocessor.definitions and arguments and found.end(1) not in heads:
-                span = Span(found.start(), arguments[-1].end + 1)
-                for macro in self.visible(name, span.start, bool(self.macro_at(span.start))):
-                    calls.setdefault(macro.start, []).append((span, arguments))
-        return calls
-
-    def macro_at(self, offset: int) -> MacroDefinition | None:
-        macros = self._scanner.macros
-        index = bisect_right(macros, offset, key=lambda it: it.start) - 1
-        body = macros[index].body if index >= 0 else None
-        return macros[index] if body and offset < body.end else None
-
-    def stretches(self, span: Span) -> Iterator[tuple[Span, IfBranch]]:
-        """What the lines of conditionals divide a stretch into."""
-        history = self.preprocessor.history
-        first, last = (bisect_left(history, it, key=lambda it: it[0].start) for it in span)
-        at, branch = span.start, history[max(first - 1, 0)][1]
-        for line, following in history[first:last]:
-            yield Span(at, line.start), branch
-            at, branch = line.end, following
-        yield Span(min(at, span.end), span.end), branch
-
-    def branch_at(self, offset: int) -> IfBranch:
-        return next(self.stretches(Span(offset, offset)))[1]
-
-    def visible(self, name: str, offset: int, is_in_macro: bool = False) -> list[MacroDefinition]:
-        """The definitions that may hold at a place, from the latest."""
-        definitions = self.preprocessor.definitions.get(name, [])
-        end = bisect_right(definitions, offset, key=lambda it: it.start)
-        around = {it.conditional: it for it in self.branch_at(offset).chain()}
-        found = []
-        for definition in reversed(definitions[max(0, end - _MOST_DEFINITIONS) : end]):
-            chain = definition.branch.chain()
-            if all(around.get(it.conditional, it) == it for it in chain):
-                found += [definition] if definition.body else []
-                if all(it.conditional in around for it in chain):
-                    break
-        # What a macro uses need only be defined by the time that the macro is called.
-        return self.visible(name, len(self._text)) if is_in_macro and not found else found
-
-
 class Variant:
     """One way to preprocess a statement: its `code`, and the `guard` under which it holds."""
 
-    def __init__(self, macros: Macros, site: AsmSite, span: Span, choices: Choices) -> None:
-        self._macros, self._site, self._choices = macros, site, choices
-        self.guard = site.guard
+    def __init__(self, macros: Preprocessor, guard: Guard, span: Span, choices: Choices) -> None:
+        self._macros, self._choices = macros, choices
+        self.guard = guard
         self.has_too_many_branches = False
-        self._offset = site.macro.body.end if site.macro and site.macro.body else span.start
-        self._outer = set(site.branch.chain())
-        self._taken: dict[Conditional, IfBranch | None] = {}
-        stretches = [it for it, branch in macros.stretches(span) if self._takes(branch, span)]
-        parts = [part for it in stretches for part in self._in_call(it, site.macro, 0)]
+        self._macro = macro = macros.macro_at(span.start)  # The one whose body holds it.
+        self._offset = macro.body.end if macro and macro.body else span.start
+        self._outer = macros.branches_at(span.start)
+        self._taken: dict[Conditional, IfBranch | None] = {it.conditional: it for it in self._outer}
+        parts = []
+        for stretch, branches in macros.stretches(span):
+            if all(self._branch(it.conditional, span) == it for it in branches):
+                parts += self._in_call(stretch, macro, 0)
         code = MappedText(parts)
         changes = list(self._expansions(code.text, (), is_argument=False))
         choices.reserved += [(code.origin(origin), "") for _, origin in changes]
         self.code = code.changed(changes)
 
-    def _takes(self, branch: IfBranch, statement: Span) -> bool:
-        for inner in reversed([it for it in branch.chain() if it not in self._outer]):
-            assert inner.conditional is not None
-            if inner.conditional not in self._taken:
-                self._taken[inner.conditional] = self._branch(inner.conditional, statement)
-            if self._taken[inner.conditional] != inner:
-                return False
-        return True
-
     def _branch(self, conditional: Conditional, statement: Span) -> IfBranch | None:
         """The one that this variant takes. A statement may begin or end in a branch."""
         branches = conditional.branches
-        if branches[0].directive.start < statement.start:
-            return None
+        if conditional in self._taken:
+            return self._taken[conditional]
         if conditional.end is None or conditional.end > statement.end:
             return branches[0]
-        places = [*(it.directive for it in branches), *[None] * (conditional.tests[-1] != "1")]
-        number = self._choices.pick(tuple(conditional.tests), places, is_sure=True)
+        places = [*(it.directive for it in branches), *[None] * (branches[-1].test != "1")]
+        number = self._choices.pick(tuple(it.test for it in branches), places)
         self.has_too_many_branches |= number is None
         taken = branches[number] if number is not None and number < len(branches) else None
-        self._narrow(self._macros.preprocessor.guards[taken] if taken else conditional.rest)
-        return taken
+        self._narrow(taken.guard if taken else conditional.rest)
+        return self._taken.setdefault(conditional, taken)
 
     def _narrow(self, guard: Guard) -> None:
         self.guard = Guard(self.guard, guard.admits)
@@ -141,7 +77,7 @@ class Variant:
         values = [MappedText([(HOLE + it, span)]) for it in macro.parameters or ()]
         if number:
             place, spans = calls[number - 1]
-            self._narrow(self._macros.preprocessor.guards[self._macros.branch_at(place.start)])
+            self._narrow(self._macros.branches_at(place.start)[-1].guard)
             self._offset = max(self._offset, place.start)
             outer = self._macros.macro_at(place.start)
             spans = _grouped(code, macro, spans)
@@ -196,19 +132,14 @@ class Variant:
                 yield HOLE, Span(found.start(), at if spans else found.end(1))
 
     def _expanded(self, text: str, active: Active, is_argument: bool = True) -> str:
-        return (
-            MappedText([(text, Span(0, 0))])
-            .changed(self._expansions(text, active, is_argument))
-            .text
-        )
+        changes = self._expansions(text, active, is_argument)
+        return MappedText(edited(text, Span(0, len(text)), changes)).text
 
     def _definition(self, name: str) -> MacroDefinition | None:
-        found = self._macros.visible(name, self._offset, bool(self._site.macro))
+        found = self._macros.visible(name, self._offset, bool(self._macro))
         # The statement's own conditions may rule out a definition in ways that we cannot follow.
-        theirs = {it for definition in found for it in definition.branch.chain()}
-        is_sure = not any(
-            it.conditional and it.conditional.is_opaque for it in self._outer - theirs
-        )
+        theirs = {it for definition in found for it in definition.branches}
+        is_sure = not any(it.conditional.is_opaque for it in self._outer if it not in theirs)
         is_open = found and self._choices.affords()
         number = self._choices.pick(name, [it.body for it in found], is_sure) if is_open else None
         if number is None:

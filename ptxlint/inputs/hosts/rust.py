@@ -1,23 +1,107 @@
-"""Expands the `macro_rules!` of one file, as far as templates need."""
+"""Reads `asm!("...", name = in(reg32) value, options(...))`, and the `macro_rules!` around it."""
 
 import re
 from bisect import bisect_right
+from functools import partial
 from typing import NamedTuple
 
-from ptxlint.inputs.hosts.templates.lexing import Lexicon, stripped
-from ptxlint.inputs.hosts.templates.mapped_text import HOLE, MappedText, TextPart, edited, literal
-from ptxlint.inputs.hosts.templates.mapped_text import TRIMMING_BACKSLASH as ESCAPES
-from ptxlint.inputs.hosts.templates.variants import Choices
+from ptxlint.inputs.hosts.asm import (
+    ANY,
+    CONSTANT,
+    RUST_CLASSES,
+    RUST_DIRECTIONS,
+    Asm,
+    AsmOperand,
+    Constraint,
+    Extraction,
+)
+from ptxlint.inputs.hosts.guards import Guard, unknown
+from ptxlint.inputs.hosts.strings import HOLDS_CODE
+from ptxlint.inputs.hosts.text import (
+    HOLE,
+    TRIMMING_BACKSLASH,
+    Lexicon,
+    MappedText,
+    TextPart,
+    covering,
+    edited,
+    literal,
+    readable,
+    stripped,
+)
+from ptxlint.inputs.hosts.variants import Choices, variants
 from ptxlint.problems import Span
 
-STRING = r'\b[bc]?r(?P<fence>#*)".*?"(?P=fence)|"(?>(?:[^"\\]|\\.)*)"'
-RUST = Lexicon(r"//[^\r\n]*|/\*.*?(?:\*/|\Z)", rf"{STRING}|'(?:[^'\\]|\\.)'")
+_STRING = r'\b[bc]?r(?P<fence>#*)".*?"(?P=fence)|"(?>(?:[^"\\]|\\.)*)"'
+_RUST = Lexicon(r"//[^\r\n]*|/\*.*?(?:\*/|\Z)", rf"{_STRING}|'(?:[^'\\]|\\.)'")
 _BRACKETS = r"[(\[{](?>(?:[^][(){}]|[(\[{][^][(){}]*[)\]}])*)[)\]}]"
 _TREE = rf'"(?>(?:[^"\\]|\\.)*)"|{_BRACKETS}|\w++'
 _REPETITION = r"\$\(((?>(?:[^()]|\([^()]*\))*))\)\s*[^\s*+?]?\s*[*+?]"
 _IN_PATTERN = rf"{_REPETITION}|\$([a-zA-Z0-9_]+)\s*:\s*(\w+)|\w+|\S"
+_MAY_TEST_TARGET = r"target_feature|\bcfg\w*!?\s*\((?!\s*target_(arch|os)\s*=\s*\"\w+\"\s*\))"
+_OPERAND = re.compile(
+    r"(?:(?P<name>[\w\x80-\xff]+)\s*=\s*)?"
+    rf"(?P<binding>(?P<direction>{'|'.join(RUST_DIRECTIONS)})\s*\((?P<register>[^()]*)\)|const\b|sym\b)"
+)
 
 Bindings = dict[str, Span]
+
+
+def extract(text: str, _suffix: str) -> Extraction:
+    macros = _MacroRules(_RUST.uncommented(text))
+    guard = Guard(None, unknown) if re.search(_MAY_TEST_TARGET, text) else None
+    statements = []
+    for keyword, inside in macros.calls.get("asm", ()):
+        statements += variants(partial(_read, macros, guard, keyword, inside))
+    literals = [it for it in _RUST.spans(text, "literal") if HOLDS_CODE.search(text, *it)]
+    strings = [MappedText(_string_value(text, it)) for it in literals]
+    return Extraction(statements, _RUST.spans(text, "comment"), strings)
+
+
+def _read(
+    macros: "_MacroRules", guard: Guard | None, keyword: Span, inside: Span, choices: Choices
+) -> Asm:
+    brackets = Span(inside.start - 1, inside.end + (inside.end > inside.start))
+    code = macros.substituted(brackets, choices)
+    asm = Asm("rust", Span(keyword.start, brackets.end), keyword)
+    asm.guard, asm.place = guard, code.origin
+    asm.volatile_advice = "drop the option `pure`"
+    text = code.text
+    parts: list[TextPart] = []
+    for span in (stripped(text, it) for it in _RUST.lists(text).get(0, ())):
+        written = text[span.start : span.end]
+        if written.startswith("options"):
+            _read_options(asm, set(re.findall(r"\w+", written)))
+        elif operand := _OPERAND.match(text, *span):
+            _read_operand(asm, operand, stripped(text, Span(operand.end(), span.end)))
+        elif written.startswith(("$(", "#")) or (asm.operands and written):
+            asm.has_all_operands = False  # A repetition may hold more of them.
+            parts += [] if asm.operands else macros.string(text, span, choices)
+        elif written:
+            parts += *macros.string(text, span, choices), ("\n", Span(span.end - 1, span.end))
+            if written[0] != '"':
+                asm.reserved.append((code.origin(span), r"\\" if written[0] == "r" else ""))
+    asm.template = MappedText(parts, code)
+    return asm
+
+
+def _read_operand(asm: Asm, found: re.Match[str], value: Span) -> None:
+    constraint = Constraint(CONSTANT if found["binding"] == "const" else ANY, "in")
+    if direction := found["direction"]:
+        register = _pasted(found["register"]).strip()
+        asm.is_for_gpu |= register in RUST_CLASSES
+        asm.is_for_host |= register not in RUST_CLASSES and not re.search("[$#]", register)
+        constraint = Constraint(RUST_CLASSES.get(register, ANY), *RUST_DIRECTIONS[direction])
+    if asm.has_all_operands:
+        span, code = Span(*found.span("binding")), readable(found.string[slice(*value)])
+        asm.operands.append(AsmOperand(constraint, span, value, code, found["name"] or ""))
+
+
+def _read_options(asm: Asm, options: set[str]) -> None:
+    asm.is_volatile &= "pure" not in options
+    asm.may_read_memory &= "nomem" not in options
+    asm.may_write_memory &= options.isdisjoint(("nomem", "readonly"))
+    asm.has_placeholders &= "raw" not in options
 
 
 class _Rule(NamedTuple):
@@ -26,21 +110,23 @@ class _Rule(NamedTuple):
     pattern: str
 
 
-def string_value(code: str, span: Span) -> list[TextPart]:
+def _string_value(code: str, span: Span) -> list[TextPart]:
     written = code[span.start : span.end]
     inside = Span(written.find('"') + 1, written.rfind('"')).shifted(span.start)
-    return literal(code, inside, None if "r" in written[: written.find('"')] else ESCAPES)
+    return literal(
+        code, inside, None if "r" in written[: written.find('"')] else TRIMMING_BACKSLASH
+    )
 
 
-class MacroRules:
+class _MacroRules:
     """`code` is the file without comments."""
 
     def __init__(self, code: str) -> None:
-        self._code, self._lists = code, RUST.lists(code)
+        self._code, self._lists = code, _RUST.lists(code)
         self._rules: list[_Rule] = []
         self._by_macro: dict[str, list[_Rule]] = {}
         self.calls: dict[str, list[tuple[Span, Span]]] = {}  # Each call's name and its inside.
-        for found in re.finditer(r"\b(\w+)\s*!\s*(\w*)\s*[(\[{]", RUST.bare(code)):
+        for found in re.finditer(r"\b(\w+)\s*!\s*(\w*)\s*[(\[{]", _RUST.bare(code)):
             inside = self._inside(found.end() - 1)
             if found[1] == "macro_rules":
                 self._define(found[2], inside.start)
@@ -72,7 +158,7 @@ class MacroRules:
                 chosen, found = self._matched(rule.macro, self._code, inside)
                 rows += found if chosen is rule else []
         places = [Span(min(it.values()).start, max(it.values()).end) if it else None for it in rows]
-        row = rows[choices.pick("call", places, is_sure=True) or 0]
+        row = rows[choices.pick("call", places) or 0]
         changes = [
             (self._code[slice(*row[it[1]])], Span(*it.span())) for it in variables if it[1] in row
         ]
@@ -83,20 +169,20 @@ class MacroRules:
         """The value of an expression that gives a string, with origins in `code`."""
         span = stripped(code, span)
         written = code[span.start : span.end]
-        if re.fullmatch(STRING, written, re.DOTALL):
-            return string_value(code, span)
+        if re.fullmatch(_STRING, written, re.DOTALL):
+            return _string_value(code, span)
         if written.isdigit() or not written:
             return [(written, span)]
         call = re.match(r"(?:[\w$]*::)*(\w+)\s*!\s*[(\[{]", written)
-        items = RUST.lists(written).get(call.end() - 1) if call else None
+        items = _RUST.lists(written).get(call.end() - 1) if call else None
         if not call or not items or depth > 30 or not choices.affords(len(written)):
             return [(HOLE, span)]
         if call[1] == "concat":
             parts = (self.string(code, it.shifted(span.start), choices, depth + 1) for it in items)
             return [part for group in parts for part in group]
-        inside = Span(items[0].start, items[-1].end)
+        inside = covering(items)
         if call[1] == "stringify":
-            return [(HOLE if "$" in written else pasted(written[slice(*inside)].strip()), span)]
+            return [(HOLE if "$" in written else _pasted(written[slice(*inside)].strip()), span)]
         rule, rows = self._matched(call[1], written, inside)
         if rule is None or len(rows) != 1 or "$" in written[slice(*inside)]:
             return [(HOLE, span)]
@@ -118,7 +204,7 @@ class MacroRules:
         return None, []
 
 
-def pasted(code: str) -> str:
+def _pasted(code: str) -> str:
     """The crate `paste` makes one word of `[<reg 32>]`."""
     return re.sub(r"\[<([\w\s]*)>\]", lambda it: "".join(it[1].split()), code)
 

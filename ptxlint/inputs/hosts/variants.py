@@ -6,7 +6,7 @@ take, and `variants` runs it again until each combination has had its turn.
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from ptxlint.inputs.hosts.templates.asm import Asm, Pick
+from ptxlint.inputs.hosts.asm import Asm, Pick
 from ptxlint.problems import Fix, Problem, Related, Span
 
 _MOST_VARIANTS = 256  # Of one statement. A choice that would make more is left as a hole.
@@ -21,10 +21,13 @@ class Choices:
         self.work = work
         self.picks: dict[Hashable, Pick] = {}
         self.other_plans: list[list[int]] = []
+        self.is_sure = True  # A reader clears this if no alternative surely reaches the statement.
         self.is_possible = True  # A reader clears this where it finds that the picks cannot meet.
         self.reserved: list[tuple[Span, str]] = []  # See `Asm.reserved`.
 
-    def pick(self, key: Hashable, places: Sequence[Span | None], is_sure: bool) -> int | None:
+    def pick(
+        self, key: Hashable, places: Sequence[Span | None], is_sure: bool = True
+    ) -> int | None:
         """The number of the alternative to take, which is the same whenever `key` is.
 
         `is_sure` says that each of the alternatives can reach the statement.
@@ -37,7 +40,7 @@ class Choices:
             is_new = len(taken) >= len(self._plan)
             self.other_plans += [[*taken, n] for n in range(1, len(places)) if is_new][::-1]
             number = 0 if is_new else self._plan[len(taken)]
-            self.picks[key] = Pick(number, places[number], is_sure)
+            self.picks[key] = Pick(number, places[number], is_sure and self.is_sure)
         return self.picks[key].number
 
     def affords(self, size: int = 0) -> bool:

@@ -1,15 +1,66 @@
-"""Instructions that the builds which reach them cannot assemble."""
+"""Instructions that a target or a toolkit which reaches them cannot assemble."""
 
 from collections.abc import Iterator
 
+from ptxlint.checks.inline import asm_rule
+from ptxlint.checks.rule import Rule
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
-from ptxlint.inputs.hosts.fragments.reach import Reach
+from ptxlint.inputs.hosts.guards import Reach
 from ptxlint.isa.catalog import unmet
 from ptxlint.isa.tables.needs import Need
 from ptxlint.isa.targets import Platform, Target, format_version
 from ptxlint.messages.wording import listing
 from ptxlint.model.listing import Instruction
 from ptxlint.problems import Problem
+
+_EXAMPLE = '#if __CUDA_ARCH__ >= {}\nasm("tanh.approx.f32 %0, %0;" : "+f"(x));\n#endif'
+
+
+lacks_suffix = Rule(
+    "guard-lacks-suffix",
+    "note",
+    """An instruction needs an `a` or `f` target, and the `#if` around it tests only the number.
+
+    The file builds for `sm_90a` and fails for `sm_90`. Many projects build only for the first.
+    """,
+    bad='#if __CUDA_ARCH__ == 900\nasm volatile("wgmma.fence.sync.aligned;");\n#endif',
+    good='#ifdef __CUDA_ARCH_FEAT_SM90_ALL\nasm volatile("wgmma.fence.sync.aligned;");\n#endif',
+    subject="asm",
+    suffix=".cu",
+)
+
+
+@asm_rule(
+    "guard-too-low",
+    "warning",
+    bad=_EXAMPLE.format(700),
+    good=_EXAMPLE.format(750),
+)
+def guard_too_low(fragment: Fragment) -> Iterator[Problem]:
+    """An instruction needs more than the `#if __CUDA_ARCH__` around it promises.
+
+    The build fails for the targets in between. Each guard is reported once for each need. With
+    `--arch`, the targets that it names are checked instead, and a failure is an error.
+    """
+    reach = fragment.reach
+    for instruction in fragment.instructions:
+        failing = [it for it in reach.promised if reach.lacking(instruction, it)]
+        able = reach.able(instruction) if failing else []
+        if able and (reach, able[0].name) not in fragment.file.low_guards:
+            fragment.file.low_guards.add((reach, able[0].name))
+            wanted = _requirement(reach.lacking(instruction, failing[0]), failing[0])
+            message = f"{wanted}, but its guard lets `{failing[0].name}` through"
+            is_suffix = all(it.number in {other.number for other in able} for it in failing)
+            span, advice = fragment.mnemonic_span(instruction), _better_guard(able[0])
+            yield Problem(span, message, advice, rule=lacks_suffix.name if is_suffix else "")
+
+
+def _better_guard(target: Target) -> str:
+    if target.suffix and len(target.family) > 1:
+        return "also test `__CUDA_ARCH_FAMILY_SPECIFIC__`, or `__CUDA_ARCH_SPECIFIC__`"
+    if target.suffix:
+        return f"test `defined(__CUDA_ARCH_FEAT_SM{target.number}_ALL)`"
+    return f"test `__CUDA_ARCH__ >= {target.number * 10}`"
 
 
 def build_problems(fragment: Fragment) -> Iterator[Problem]:
@@ -56,7 +107,7 @@ def _unbuildable(fragment: Fragment, instruction: Instruction) -> Problem | None
             is_too_new and not builds.has_arches
         ):
             return Problem(span, _too_new(needs, target, reach), rule="unsupported-toolkit")
-    wanted = requirement(reach.lacking(instruction, failing[0]), failing[0])
+    wanted = _requirement(reach.lacking(instruction, failing[0]), failing[0])
     if not reach.builds.has_arches:
         message = f"{wanted}, but no target that reaches this statement has it"
         return Problem(span, message, rule="wrong-target")
@@ -78,7 +129,7 @@ def _too_new(needs: list[Need], target: Target, reach: Reach) -> str:
     )
 
 
-def requirement(needs: list[Need], target: Target) -> str:
+def _requirement(needs: list[Need], target: Target) -> str:
     """The most demanding of the needs that a target does not meet, as a clause."""
     need = min(needs, key=lambda it: sum(map(it.allows, target.catalog.all)))
     rows = [row for row in need.terms.choices if not any(it.covers(target) for it in row)]

@@ -1,4 +1,4 @@
-"""Text that is derived from other text, and knows where each character came from."""
+"""A host's comments, literals and brackets, and text that knows where it was derived from."""
 
 import re
 from bisect import bisect_right
@@ -22,6 +22,50 @@ DOUBLED_BRACE = r"(?P<twice>[{}])(?P=twice)"
 _CONTROLS = {"n": "\n", "t": "\t", "r": "\r", "f": "\f", "v": "\v", "a": "\a", "b": "\b"}
 
 TextPart = tuple[str, Span]  # If the text is as long as its origin, it maps character by character.
+
+
+class Lexicon:
+    def __init__(self, comment: str, literal: str) -> None:
+        self.tokens = re.compile(rf"(?P<comment>{comment})|(?P<literal>{literal})", re.DOTALL)
+        self._marks = re.compile(rf"[][(){{}},]|{comment}|(?:{literal})", re.DOTALL)
+
+    def spans(self, text: str, kind: str) -> list[Span]:
+        """The span of each `comment`, or of each `literal`."""
+        return [Span(*it.span()) for it in self.tokens.finditer(text) if it[kind]]
+
+    def uncommented(self, text: str) -> str:
+        """The same text with spaces for its comments."""
+        return self.tokens.sub(lambda it: " " * len(it[0]) if it["comment"] else it[0], text)
+
+    def bare(self, text: str) -> str:
+        """The same text with `~` for each character of its comments and its literals."""
+        return self.tokens.sub(lambda it: "~" * len(it[0]), text)
+
+    def lists(self, text: str) -> dict[int, list[Span]]:
+        """For each bracket that is closed, by where it opens: what commas divide it into."""
+        lists: dict[int, list[Span]] = {}
+        cuts: list[list[int]] = []
+        for token in self._marks.finditer(text):
+            if token[0] in "([{":
+                cuts.append([token.start()])
+            elif token[0] in ",)]}" and cuts:
+                cuts[-1].append(token.start())
+                if token[0] != ",":
+                    marks = cuts.pop()
+                    pairs = pairwise(marks)
+                    lists[marks[0]] = [Span(before + 1, after) for before, after in pairs]
+        return lists
+
+
+def covering(spans: list[Span]) -> Span:
+    return Span(spans[0].start, spans[-1].end)
+
+
+def stripped(text: str, span: Span) -> Span:
+    """A stretch without the white space at its ends."""
+    part = text[span.start : span.end]
+    end = span.start + len(part.rstrip(" \t\r\n\\"))
+    return Span(min(end, span.end - len(part.lstrip(" \t\r\n\\"))), end)
 
 
 def readable(code: str) -> str:
@@ -82,10 +126,8 @@ class MappedText:
 
     def cut(self, start: int, end: int) -> list[TextPart]:
         """The parts of a stretch, with their origins in the host file."""
-        inner = self._starts[
-            bisect_right(self._starts, start) : bisect_right(self._starts, end - 1)
-        ]
-        pieces = pairwise([start, *inner, end]) if start < end else ()
+        first, last = bisect_right(self._starts, start), bisect_right(self._starts, end - 1)
+        pieces = pairwise([start, *self._starts[first:last], end]) if start < end else ()
         return [(self.text[slice(*it)], self.origin(Span(*it))) for it in pieces]
 
     def origin(self, span: Span) -> Span:
