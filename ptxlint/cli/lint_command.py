@@ -142,9 +142,12 @@ def _refuse_conflicts(options: Mapping[str, Any]) -> None:
 
 
 def _serve(options: Mapping[str, Any]) -> int:
-    import gc
+    from importlib.util import find_spec
 
-    from ptxlint.server import serve
+    from ptxlint.problems import InputError
 
-    gc.enable()
+    if not find_spec("pygls"):
+        raise InputError("the language server needs pygls: run `pip install 'ptxlint[server]'`")
+    from ptxlint.server.protocol import serve
+
     return serve(lambda: settings_finder(options, flags(options)))

@@ -22,6 +22,7 @@ from ptxlint.syntax.source import Source
 
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
+    from ptxlint.linting.baseline import Baseline
     from ptxlint.linting.hosts import HostChecker, HostResult
     from ptxlint.model.source_files import SourceFile
 
@@ -97,7 +98,7 @@ class Checker:
     ) -> None:
         self.session, self._registry = owner.session, owner.registry
         self.engine, self.build, self.suffix = engine, build, suffix
-        self._selection = selection
+        self.settings, self._selection = settings, selection
         self._given = vars(settings) | {"arch": build.arches, "cuda": build.cuda}
         self._judges_comments = "suppression" in map(owner.registry.group_of, engine.rules)
 
@@ -206,6 +207,7 @@ class Checkers:
     def __init__(self) -> None:
         self.session = Session()
         self.registry = Registry()
+        self.baselines: dict[str, Baseline] = {}
         self._read: dict[Settings, tuple[Selection, BuildSettings]] = {}
         self._engines: dict[object, Engine] = {}
         self._checkers: dict[object, Checker] = {}
@@ -213,6 +215,14 @@ class Checkers:
     def __reduce__(self) -> tuple[type["Checkers"], tuple[()]]:
         """A spawned worker starts afresh."""
         return Checkers, ()
+
+    def baseline(self, settings: Settings) -> "Baseline | None":
+        """Each is read once. Raises `SettingsError`."""
+        if settings.baseline and settings.baseline not in self.baselines:
+            from ptxlint.linting.baseline import Baseline
+
+            self.baselines[settings.baseline] = Baseline(settings.baseline)
+        return self.baselines.get(settings.baseline or "")
 
     def for_module(self, text: ModuleText, settings: Settings) -> Checker:
         return self.for_file(text.path, settings, text)

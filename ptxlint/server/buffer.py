@@ -4,10 +4,11 @@ pygls's own documents split the whole text at each edit, and at form feeds too.
 """
 
 import re
-from bisect import bisect_right
 from typing import NamedTuple
 
+import numpy as np
 from lsprotocol.types import Position, Range
+from tree_sitter import Tree
 
 from ptxlint.problems import Span
 from ptxlint.syntax.source import Source
@@ -17,18 +18,25 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 # For each position encoding: its codec, and the bytes in one unit.
 _UNITS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
-Point = tuple[int, int]  # As tree-sitter has it: a line from 0, and bytes into that line.
 
+class Shift(NamedTuple):
+    """One edit or several: they replaced text within `span`, and moved the rest by `distance`."""
 
-class Change(NamedTuple):
-    """The arguments of `Tree.edit`."""
+    span: Span
+    distance: int
 
-    start: int
-    old_end: int
-    new_end: int
-    start_point: Point
-    old_end_point: Point
-    new_end_point: Point
+    def followed_by(self, later: "Shift") -> "Shift":
+        start = min(self.span.start, later.span.start)
+        end = max(self.span.end, later.span.end - self.distance)
+        return Shift(Span(start, end), self.distance + later.distance)
+
+    def move(self, span: Span) -> Span:
+        """The new place of a span whose ends the edits did not touch."""
+        start, end = span
+        edited = self.span.start
+        if end <= edited:
+            return span
+        return Span(start + self.distance if start > edited else start, end + self.distance)
 
 
 class Buffer:
@@ -37,46 +45,32 @@ class Buffer:
     def __init__(self, text: str, encoding: str) -> None:
         self._codec, self._unit = _UNITS[encoding]
         self.data = bytearray()
-        # Lines up to the last edit are known by their offsets, and later ones, last first, by their
-        # distance from the end. So an edit renumbers only the lines since the one before it.
-        self._offsets = [0]
-        self._distances: list[int] = []
+        self.tree: Tree | None = None  # Its last outline, which is told of each edit.
+        self._starts = np.zeros(1, int)  # Of the lines. Each edit moves all that follow it.
         self.replace(Span(0, 0), text)
 
-    @property
-    def line_count(self) -> int:
-        return len(self._offsets) + len(self._distances)
-
-    def replace(self, span: Span, text: str) -> Change:
+    def replace(self, span: Span, text: str) -> Shift:
         start, old_end = span
         # U+FFFD is as long as a lone surrogate in every encoding.
-        inserted = (text if text.isascii() else _SURROGATE.sub("\ufffd", text)).encode()
+        inserted = _SURROGATE.sub("\ufffd", text).encode()
         new_end = start + len(inserted)
         old_points = self._point(start), self._point(old_end)
-        self._split_before(self.line_at(old_end) + 1)
         # The byte before the edit may be a CR that gains or loses its LF.
         first = max(start - 1, 0)
-        del self._offsets[bisect_right(self._offsets, first) :]
+        before = self._starts[: self.line_at(first) + 1]
+        after = self._starts[self.line_at(old_end) + 1 :] + (new_end - old_end)
         self.data[start:old_end] = inserted
-        ends = (found.end() for found in _LINE_END.finditer(self.data, first, new_end + 1))
-        self._offsets += [end for end in ends if end <= new_end]
-        return Change(start, old_end, new_end, *old_points, self._point(new_end))
-
-    def _split_before(self, line: int) -> None:
-        size, surplus = len(self.data), len(self._offsets) - line
-        giver, taker = self._offsets, self._distances
-        if surplus < 0:
-            giver, taker = taker, giver
-        kept = len(giver) - abs(surplus)
-        taker += [size - number for number in reversed(giver[kept:])]
-        del giver[kept:]
+        ends = np.fromiter(
+            (it.end() for it in _LINE_END.finditer(self.data, first, new_end + 1)), int
+        )
+        self._starts = np.concatenate([before, ends[ends <= new_end], after])
+        if self.tree:
+            self.tree.edit(start, old_end, new_end, *old_points, self._point(new_end))
+        return Shift(span, new_end - old_end)
 
     def line_start(self, line: int) -> int:
         """Past the last line, this is the end of the text."""
-        if line < len(self._offsets):
-            return self._offsets[line]
-        from_last = self.line_count - 1 - line
-        return len(self.data) - (self._distances[from_last] if from_last >= 0 else 0)
+        return int(self._starts[line]) if line < len(self._starts) else len(self.data)
 
     def line_span(self, line: int) -> Span:
         """A line without its line ending."""
@@ -86,9 +80,9 @@ class Buffer:
         return Span(start, end)
 
     def line_at(self, offset: int) -> int:
-        return max(0, bisect_right(range(self.line_count), offset, key=self.line_start) - 1)
+        return max(0, int(self._starts.searchsorted(offset, "right")) - 1)
 
-    def _point(self, offset: int) -> Point:
+    def _point(self, offset: int) -> tuple[int, int]:
         line = self.line_at(offset)
         return line, offset - self.line_start(line)
 

@@ -1,14 +1,12 @@
 """What may be written at the cursor: an opcode, the next modifier, or a name."""
 
 import re
-from collections.abc import Iterator
 
-from lsprotocol.types import CompletionItem, CompletionItemKind, TextEdit
+from lsprotocol.types import CompletionItem, CompletionItemKind, CompletionParams, TextEdit
 
 from ptxlint.isa.help.opcodes import next_modifiers
-from ptxlint.model.scopes import Scope
 from ptxlint.problems import Span
-from ptxlint.server.buffer import Buffer
+from ptxlint.server.document import Document
 from ptxlint.server.hover import declaration_of
 from ptxlint.server.name_index import NameIndex
 from ptxlint.syntax.trivia import blank_comments
@@ -23,16 +21,16 @@ _LOOK_BACK = 400
 Proposal = tuple[str, CompletionItemKind, str | None]  # Its text, its kind and a detail.
 
 
-def completions(names: NameIndex, buffer: Buffer, offset: int) -> list[CompletionItem]:
-    function = names.function_at(offset)
-    if function is None or offset < function.block.start:
+def completions(document: Document, params: CompletionParams) -> list[CompletionItem]:
+    names, offset = document.names(), document.buffer.offset(params.position)
+    if not (body := names.body_at(offset)):
         return []
     # A comment at the cursor swallows the mark.
-    code = blank_comments(names.module.source.text[function.block.start : offset] + "?")
+    code = blank_comments(names.module.source.text[body.start : offset] + "?")
     if not code.endswith("?"):
         return []
     typed, candidates = _candidates(names, code[:-1][-_LOOK_BACK:], offset)
-    replaced = buffer.range(Span(offset - len(typed), offset))
+    replaced = document.buffer.range(Span(offset - len(typed), offset))
     return [
         CompletionItem(
             label=text,
@@ -55,15 +53,14 @@ def _candidates(names: NameIndex, before: str, offset: int) -> tuple[str, list[P
     if mnemonic:
         opcodes = sorted(module.session.opcodes)
         return mnemonic[3] or "", [(it, CompletionItemKind.Function, None) for it in opcodes]
-    if name := _NAME.search(before):
-        found = {it[0]: it for it in _names(names, names.scope_at(offset), offset)}
-        return name[0], list(found.values())
-    return "", []
-
-
-def _names(names: NameIndex, scope: Scope, offset: int) -> Iterator[Proposal]:
+    if not (typed := _NAME.search(before)):
+        return "", []
+    scope = names.scope_at(offset)
     written = [name for outer in scope.chain() for name in (*outer.names, *outer.labels)]
-    for name in (*written, *names.module.isa.common.specials):
-        symbol = scope.lookup(name, offset, placed=False)
-        if symbol and symbol.facts.kind != "unknown":
-            yield name, CompletionItemKind.Variable, declaration_of(symbol)
+    written += module.isa.common.specials
+    symbols = {name: scope.lookup(name, offset, placed=False) for name in written}
+    return typed[0], [
+        (name, CompletionItemKind.Variable, declaration_of(symbol))
+        for name, symbol in symbols.items()
+        if symbol and symbol.facts.kind != "unknown"
+    ]

@@ -1,24 +1,22 @@
 """What the problems of one part of a module depend on, outside that part."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ptxlint.isa.symbols import Facts, Symbol
+from ptxlint.isa.symbols import Symbol
 from ptxlint.model.launch_lookup import launch_comments
 from ptxlint.model.module import Function, Module
 from ptxlint.model.origins import Origins
 from ptxlint.model.scopes import Scope
 from ptxlint.problems import Problem, Span
 from ptxlint.simulator.survey import called_names
-from ptxlint.syntax.nodes import Declaration, FunctionHeader
 from ptxlint.syntax.trivia import blank_comments
 
 _LINE_NUMBER = re.compile(r"\blines? \d")
 _LOC = re.compile(r"\.loc\s[\s\d]*(?:,[^,;]*,\s*inlined_at[\s\d]*)?")
 _PRIVATE = re.compile(r"\.(reg|loc)\b")
-
-Meaning = tuple[Facts, str] | None  # With the text that declares the name.
 
 
 class WatchedScope(Scope):
@@ -46,29 +44,16 @@ def _moved(symbols: dict[str, Symbol], move: Callable[[Span], Span]) -> dict[str
     return {key: Symbol(it.name, it.facts, move(it.span), it.size) for key, it in symbols.items()}
 
 
-class Declarations:
-    """What the names outside functions mean, in a form that does not say where they stand."""
-
-    def __init__(self, module: Module) -> None:
-        self._texts: dict[str, str] = {}
-        for statement in module.statements:
-            if isinstance(statement, FunctionHeader):
-                self._add(statement.name.text, module.source.excerpt(statement.span))
-            elif isinstance(statement, Declaration):
-                for declarator in statement.declarators:
-                    head = Span(statement.span.start, statement.declarators[0].span.start)
-                    parts = map(module.source.excerpt, (head, declarator.span))
-                    self._add(declarator.name.text, "".join(parts))
-
-    def _add(self, name: str, text: str) -> None:
-        self._texts[name] = self._texts.get(name, "") + text
-
-    def meanings(self, names: Iterable[str], scope: Scope, at: int) -> dict[str, Meaning]:
-        symbols = {name: scope.own(name, at) for name in names}
-        return {
-            name: symbol and (symbol.facts, self._texts.get(symbol.name, ""))
-            for name, symbol in symbols.items()
-        }
+def declaring_texts(module: Module) -> dict[str, str]:
+    """For each name outside functions, the text that declares it, wherever that stands."""
+    texts: dict[str, str] = defaultdict(str)
+    for header in module.headers:
+        texts[header.name.text] += module.source.excerpt(header.span)
+    for declaration in module.declarations:
+        for it in declaration.declarators:
+            head = Span(declaration.span.start, declaration.declarators[0].span.start)
+            texts[it.name.text] += module.source.excerpt(head) + module.source.excerpt(it.span)
+    return texts
 
 
 def surroundings(module: Module) -> object:
@@ -115,7 +100,7 @@ def quotes_lines(problems: Iterable[Problem]) -> bool:
     return False
 
 
-def is_self_contained(text: str, extent: Span, problems: list[Problem]) -> bool:
+def is_self_contained(extent: Span, problems: list[Problem]) -> bool:
     """Whether a function's problems follow from its text and the meanings of its names alone."""
     spans = [span for problem in problems for span in problem.spans]
     return not (

@@ -1,86 +1,122 @@
-"""An open document, and what is known of its present text."""
+"""An open document, the settings that apply to it, and what is known of its present text."""
 
 import os
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
+from typing import NamedTuple
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
-from tree_sitter import Tree
+from tree_sitter import Query, Tree
 
+from ptxlint.inputs.discovery import Discovery
 from ptxlint.inputs.hosts import host_suffix
 from ptxlint.inputs.line_markers import Line, LineMap
 from ptxlint.inputs.modules import is_one_module, split_modules
-from ptxlint.linting.checker import Checked, Checker
+from ptxlint.linting.baseline import Baseline
+from ptxlint.linting.checker import Checked, Checker, Checkers
 from ptxlint.model.reading.top_level import read_module
-from ptxlint.problems import Edit, Span
-from ptxlint.project.settings import LANGUAGES
+from ptxlint.problems import Edit, InputError, Span
+from ptxlint.project.finder import SettingsFinder
+from ptxlint.project.settings import LANGUAGES, Settings, SettingsError
+from ptxlint.resources import resource_path
 from ptxlint.server.buffer import Buffer, BufferSource
-from ptxlint.server.incremental import IncrementalChecker
+from ptxlint.server.incremental import IncrementalCheck
 from ptxlint.server.name_index import NameIndex
-from ptxlint.server.project import Profile, Project
 from ptxlint.syntax.source import Source, decoded
 
 # For a document whose name does not tell its language.
 _SUFFIX_OF_LANGUAGE = {**LANGUAGES, "cuda-cpp": ".cu", "ptx": ""}
 
 
+class Profile(NamedTuple):
+    checker: Checker
+    baseline: Baseline | None = None
+    is_excluded: bool = False
+
+
+class Project:
+    """Settings are read for each check, since not every client tells us when a file changes."""
+
+    def __init__(
+        self, new_finder: Callable[[], SettingsFinder], complain: Callable[[str], None]
+    ) -> None:
+        self._new_finder, self._complain = new_finder, complain
+        self.checkers = Checkers()
+        self._defaults = Settings()
+        self._known: dict[str, Settings] = {}  # Equal settings must be one, to share a checker.
+        self._complaints: dict[str, str] = {}  # By the path that they were made for.
+
+    @cached_property
+    def highlights(self) -> Query:
+        with open(resource_path("queries", "ptx", "highlights.scm"), encoding="utf-8") as file:
+            return Query(self.checkers.session.parser.language, file.read())
+
+    def profile(self, path: str) -> Profile:
+        """What applies to a document. If the settings are broken: the defaults, and one warning."""
+        try:
+            finder = self._new_finder()
+            found = finder.for_file(path)
+            settings = self._known.setdefault(repr(found), found)
+            checker = self.checkers.for_file(path, settings)
+            is_excluded = Discovery(finder, force_exclude=True).refuses(path)
+            profile = Profile(checker, self.checkers.baseline(settings), is_excluded)
+        except SettingsError as error:
+            if str(error) not in self._complaints.values():
+                self._complain(f"{error}; the default settings apply until that is mended")
+            self._complaints[path] = str(error)
+            return Profile(self.checkers.for_file(path, self._defaults))
+        self._complaints.pop(path, None)
+        return profile
+
+
 class Document:
     def __init__(self, item: types.TextDocumentItem, encoding: str, project: Project) -> None:
-        self.uri = item.uri
-        self.version = item.version
+        self.uri, self.version, self.project = item.uri, item.version, project
         self.path = to_fs_path(item.uri) or os.path.abspath("untitled")
-        name = project.profile(self.path).settings.read_as(self.path)
+        name = project.profile(self.path).checker.settings.read_as(self.path)
         if not host_suffix(name) and not name.lower().endswith(".ptx"):
             self.path += _SUFFIX_OF_LANGUAGE.get(item.language_id, "")
+        self.profile = partial(project.profile, self.path)
         self.buffer = Buffer(item.text, encoding)
-        self._project = project
-        self._tree: Tree | None = None  # It is up to date only if there is a `_source`.
-        self._source: Source | None = None
+        self._incremental: IncrementalCheck | None = None
+        # These three hold until the next edit.
+        self._parse: tuple[Source, Tree] | None = None
         self._names: NameIndex | None = None
-        self._incremental: IncrementalChecker | None = None
         self._checked: tuple[Checker, Checked] | None = None
 
     def edit(self, event: types.TextDocumentContentChangeEvent) -> None:
+        span = Span(0, len(self.buffer.data))
         if isinstance(event, types.TextDocumentContentChangePartial):
             span = self.buffer.span(event.range)
-        else:
-            span = Span(0, len(self.buffer.data))
-        change = self.buffer.replace(span, event.text)
-        if self._tree:
-            self._tree.edit(*change)
+        shift = self.buffer.replace(span, event.text)
         if self._incremental:
-            self._incremental.edit(change)
+            self._incremental.edit(shift)
         if self._names:
             self._names.module.discard()
-        self._source = self._names = self._checked = None
+        self._parse = self._names = self._checked = None
 
     def forget_sources(self) -> None:
         """The files that it was compiled from may have new launch or suppression comments."""
         if b".file" in self.buffer.data:
             self._incremental = self._checked = None
 
-    def profile(self) -> Profile:
-        return self._project.profile(self.path)
-
     def check(self, checker: Checker) -> Checked:
         """Raises `InputError`."""
         if self._checked is None or self._checked[0] is not checker:
-            self._checked = checker, self._check(checker)
+            self._checked = checker, self._check(checker, bytes(self.buffer.data))
         return self._checked[1]
 
-    def _check(self, checker: Checker) -> Checked:
+    def _check(self, checker: Checker, data: bytes) -> Checked:
+        state, self._incremental = self._incremental, None  # It is kept only if all goes well.
         if checker.suffix:
-            return checker.check(checker.source(bytes(self.buffer.data)))
-        if not is_one_module(data := bytes(self.buffer.data)):
-            self._incremental = None
+            return checker.check(checker.source(data))
+        if not is_one_module(data):
             return self._check_modules(checker, data)
-        # It is kept only if it gets through the check.
-        incremental, self._incremental = self._incremental, None
-        if incremental is None or incremental.checker is not checker:
-            incremental = IncrementalChecker(checker)
-        checked = incremental.check(*self._parsed())
-        self._incremental = incremental
+        source, tree = self._parsed()
+        if not (state and state.checker is checker and state.follow(source, tree)):
+            state = IncrementalCheck(checker, source, tree, earlier=state)
+        checked, self._incremental = state.result(source, tree), state
         return checked
 
     def _check_modules(self, checker: Checker, data: bytes) -> Checked:
@@ -95,15 +131,18 @@ class Document:
         return Checked(Source(data), None, problems, checker.engine)
 
     def _parsed(self) -> tuple[Source, Tree]:
-        if self._source is None or self._tree is None:
-            self._source = BufferSource(self.buffer)
-            self._tree = self._project.session.parser.outline_tree(self._source.data, self._tree)
-        return self._source, self._tree
+        if self._parse is None:
+            source, parser = BufferSource(self.buffer), self.project.checkers.session.parser
+            self.buffer.tree = parser.outline_tree(source.data, self.buffer.tree)
+            self._parse = source, self.buffer.tree
+        return self._parse
 
-    def names(self) -> NameIndex | None:
-        """`None` for another language. Raises `InputError`."""
+    def names(self) -> NameIndex:
+        """Raises `InputError`, also for another language."""
         checker = self.profile().checker
-        if self._names is None and not checker.suffix:
+        if checker.suffix:
+            raise InputError("it is not PTX")
+        if self._names is None:
             source, tree = self._parsed()
             self._names = NameIndex(read_module(checker.session, source, checker.build, tree))
         return self._names

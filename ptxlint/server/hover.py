@@ -2,29 +2,33 @@
 
 from bisect import bisect_right
 
+from lsprotocol.types import Hover, HoverParams, MarkupContent, MarkupKind
+
 from ptxlint.isa.help.opcodes import describe_match, describe_opcode
 from ptxlint.isa.help.texts import describe_word, operand_help
 from ptxlint.isa.symbols import Symbol
 from ptxlint.model.listing import Instruction
 from ptxlint.problems import Span
+from ptxlint.server.document import Document
 from ptxlint.server.name_index import NameIndex
 
 
-def hover(names: NameIndex, offset: int) -> tuple[str, Span] | None:
+def hover(document: Document, params: HoverParams) -> Hover | None:
+    if found := _describe(document.names(), document.buffer.offset(params.position)):
+        return Hover(MarkupContent(MarkupKind.Markdown, found[0]), document.buffer.range(found[1]))
+    return None
+
+
+def _describe(names: NameIndex, offset: int) -> tuple[str, Span] | None:
     mention = names.mention_at(offset)
     if mention and mention.symbol:
         return _describe_name(names, mention.symbol), mention.span
     instruction = _instruction_at(names, offset)
     if instruction and instruction.match.opcode and offset <= instruction.span.end:
         return _describe_instruction(names, instruction, offset)
-    return _describe_directive(names, offset)
-
-
-def _describe_directive(names: NameIndex, offset: int) -> tuple[str, Span] | None:
     for piece in names.pieces_in(Span(offset, offset)):
-        tree = names.module.session.parser.tree(names.module.source.text[piece.start : piece.end])
         place = offset - piece.start
-        if token := tree.root_node.descendant_for_byte_range(place, place):
+        if token := names.parsed(piece).descendant_for_byte_range(place, place):
             span = Span(*token.byte_range).shifted(piece.start)
             if paragraphs := describe_word(names.module.isa, names.module.source.excerpt(span)):
                 return "\n\n".join(paragraphs), span
@@ -45,8 +49,12 @@ def _describe_instruction(
         return None
     if text := describe_match(instruction.match):
         return text, span
-    # No form fits, so show those that there are.
-    forms = describe_opcode(names.module.isa, _leading_name(names, instruction))
+    # No form fits, so show those that have as much of the mnemonic as any has.
+    opcode, *words = instruction.mnemonic.split(".")
+    places = [it.spelling.places.keys() for it in names.module.isa.forms(opcode)]
+    while words and not any(known >= set(words) for known in places):
+        words.pop()
+    forms = describe_opcode(names.module.isa, ".".join([opcode, *words]))
     return (f"```text\n{forms}\n```", span) if forms else None
 
 
@@ -56,15 +64,6 @@ def _instruction_at(names: NameIndex, offset: int) -> Instruction | None:
     listing = function.listing
     count = bisect_right(range(len(listing.shapes)), offset, key=lambda it: listing.span(it).start)
     return listing[count - 1] if count else None
-
-
-def _leading_name(names: NameIndex, instruction: Instruction) -> str:
-    """As much of the mnemonic as some form has."""
-    opcode, *words = instruction.mnemonic.split(".")
-    places = [form.spelling.places.keys() for form in names.module.isa.forms(opcode)]
-    while words and not any(known >= set(words) for known in places):
-        words.pop()
-    return ".".join([opcode, *words])
 
 
 def _describe_name(names: NameIndex, symbol: Symbol) -> str:

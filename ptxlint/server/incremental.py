@@ -8,52 +8,22 @@ its text, its launch, the meanings of its names and the functions that it reache
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
 from ptxlint.linting.checker import SUPPRESSION_MARK, Checked, Checker
-from ptxlint.linting.engine import Engine, in_order, is_fatal
+from ptxlint.linting.engine import in_order, is_fatal
 from ptxlint.model.declarations import names_in
 from ptxlint.model.module import Function, Module
 from ptxlint.model.origins import function_spans
 from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.scopes import Scope
 from ptxlint.problems import Problem, Span
-from ptxlint.server.buffer import Change
-from ptxlint.server.dependencies import (
-    Declarations,
-    Meaning,
-    WatchedScope,
-    is_self_contained,
-    outward_face,
-    quotes_lines,
-    run_context,
-    surroundings,
-)
+from ptxlint.server import dependencies
+from ptxlint.server.buffer import Shift
 from ptxlint.syntax.nodes import FunctionHeader
 from ptxlint.syntax.outline import Block, Outline
 from ptxlint.syntax.source import Source
-
-
-class Shift(NamedTuple):
-    """Several edits as one: they replaced text within `span`, and moved the rest by `distance`."""
-
-    span: Span
-    distance: int
-
-    def followed_by(self, change: Change) -> "Shift":
-        start = min(self.span.start, change.start)
-        end = max(self.span.end, change.old_end - self.distance)
-        return Shift(Span(start, end), self.distance + change.new_end - change.old_end)
-
-    def move(self, span: Span) -> Span:
-        """The new place of a span whose ends the edits did not touch."""
-        start, end = span
-        edited = self.span.start
-        if end <= edited:
-            return span
-        return Span(start + self.distance if start > edited else start, end + self.distance)
 
 
 class _Result:
@@ -63,17 +33,13 @@ class _Result:
         self.name = function.name
         self.extent = _extent(function)
         self.text = function.module.source.text[slice(*self.extent)]
-        self.brace = function.block.start - self.extent.start  # Where its `{` is in `text`.
-        self.face = outward_face(function)
-        self.context = run_context(function)
-        self.meanings: dict[str, Meaning] = {}
+        self.head = function.block.start + 1 - self.extent.start  # The length up to its `{`.
+        self.face = dependencies.outward_face(function)
+        self.context = dependencies.run_context(function)
+        self.meanings: dict[str, object] = {}  # Of the names from outside that it uses.
         self.problems = problems
         self.is_broken = function.has_problems
-        self.is_self_contained = is_self_contained(self.text, self.extent, problems)
-
-    @property
-    def interior(self) -> Span:
-        return Span(self.extent.start + self.brace + 1, self.extent.end - 1)
+        self.is_self_contained = dependencies.is_self_contained(self.extent, problems)
 
 
 def _extent(function: Function) -> Span:
@@ -81,47 +47,29 @@ def _extent(function: Function) -> Span:
     return Span(header.span.start, span.end) if header and header.span.start < span.start else span
 
 
-class IncrementalChecker:
-    """Gives what `Checker.check` would, but for the fix for `version-too-old`.
+class IncrementalCheck:
+    """The results for a module that was read whole, and for edits to its bodies since then.
 
     After an exception, make a new one.
     """
 
-    def __init__(self, checker: Checker) -> None:
+    def __init__(
+        self, checker: Checker, source: Source, tree: Tree, earlier: "IncrementalCheck | None"
+    ) -> None:
+        if earlier:  # Left to the collector, it would hold up some edit for most of a second.
+            earlier._module.discard()
         self.checker = checker
+        self._module: Module = read_module(checker.session, source, checker.build, tree)
+        module = self._module
         self._shift: Shift | None = None  # The edits since the last check.
-        self._state: _State | None = None
-
-    def edit(self, change: Change) -> None:
-        shift = self._shift or Shift(Span(change.start, change.start), 0)
-        self._shift = shift.followed_by(change)
-
-    def check(self, source: Source, tree: Tree) -> Checked:
-        checker, state, shift = self.checker, self._state, self._shift
-        if state is None or (shift and not state.follow(shift, source, tree)):
-            if state:
-                state.discard_module()
-            module = read_module(checker.session, source, checker.build, tree)
-            state = _State(checker.engine, module, state)
-        self._state, self._shift = state, None
-        module = state.around_suppressions(source, tree)
-        return checker.conclude(source, state.problems(), module, has_broken_body=state.is_broken)
-
-
-class _State:
-    """The results for a module that was read whole, and for edits to its bodies since then."""
-
-    def __init__(self, engine: Engine, module: Module, earlier: "_State | None") -> None:
-        self._engine = engine
-        self._module_problems = engine.check_module(module)
+        self._module_problems = checker.engine.check_module(module)
         # An edit to any instruction may change these problems if a rule has read a body.
         reads_bodies = any("body" in vars(it) for it in module.functions)
         self._is_separable = not (reads_bodies or module.is_fragment or module.outline.problems)
-        self._surroundings = surroundings(module)
-        self._declarations = Declarations(module)
-        self._line_count = _line_count(module.source)
-        self._module = module
-        self._scope = module.scope = WatchedScope(module.scope)
+        self._surroundings: object = checker, dependencies.surroundings(module)
+        self._declaring_texts = dependencies.declaring_texts(module)
+        self._line_count = _line_count(source)
+        self._scope = module.scope = dependencies.WatchedScope(module.scope)
         is_alike = earlier and earlier._surroundings == self._surroundings
         results = earlier._functions if earlier and is_alike else []
         known = {it.text: it for it in results if it.is_self_contained}
@@ -129,19 +77,18 @@ class _State:
         if not is_fatal(self._module_problems):
             self._functions = self._check_all(known)
 
-    def discard_module(self) -> None:
-        """Left to the collector, old modules would hold up some edit for most of a second."""
-        self._module.discard()
+    def edit(self, shift: Shift) -> None:
+        self._shift = self._shift.followed_by(shift) if self._shift else shift
 
-    def problems(self) -> list[Problem]:
+    def result(self, source: Source, tree: Tree) -> Checked:
+        """What `Checker.check` would give, but for the fix for `version-too-old`."""
         found = [problem for function in self._functions for problem in function.problems]
-        return in_order(self._module_problems + found)
+        problems = in_order(self._module_problems + found)
+        module = self._around_suppressions(source, tree)
+        is_broken = any(it.is_broken for it in self._functions)
+        return self.checker.conclude(source, problems, module, has_broken_body=is_broken)
 
-    @property
-    def is_broken(self) -> bool:
-        return any(it.is_broken for it in self._functions)
-
-    def around_suppressions(self, source: Source, tree: Tree) -> Module:
+    def _around_suppressions(self, source: Source, tree: Tree) -> Module:
         """A module whose outline has all that a suppression comment may cover."""
         module = self._module
         if SUPPRESSION_MARK not in source.text or not self._is_separable:
@@ -168,31 +115,36 @@ class _State:
         # A caller's check may have read the listed one, and then it would ask for no names.
         function = Function(listed.module, listed.header, listed.block)
         self._scope.asked = set()
-        result = _Result(function, self._engine.check_function(function))
+        result = _Result(function, self.checker.engine.check_function(function))
         # Equal directives share one verdict, so only the first of them asks for its names.
         asked = [*self._scope.asked, *names_in("\n".join(result.face.directives))]
-        result.meanings = self._declarations.meanings(asked, self._scope, result.extent.end)
+        result.meanings = self._meanings(asked, result.extent.end)
         function.forget()
         return result
+
+    def _meanings(self, names: Iterable[str], at: int) -> dict[str, object]:
+        symbols, texts = {name: self._scope.own(name, at) for name in names}, self._declaring_texts
+        return {name: it and (it.facts, texts.get(it.name)) for name, it in symbols.items()}
 
     def _reuse(self, function: Function, known: dict[str, _Result]) -> _Result | None:
         """Take a function's result out of those that are known by their text, if it still holds."""
         start, end = extent = _extent(function)
         result = known.pop(self._module.source.text[start:end], None)
-        if not result or result.context != run_context(function):
+        if not result or result.context != dependencies.run_context(function):
             return None
-        if self._declarations.meanings(result.meanings, self._scope, end) != result.meanings:
+        if self._meanings(result.meanings, end) != result.meanings:
             return None
-        if result.problems:
-            result.problems = [it.shifted(start - result.extent.start) for it in result.problems]
+        result.problems = [it.shifted(start - result.extent.start) for it in result.problems]
         result.extent = extent
         return result
 
-    def follow(self, shift: Shift, source: Source, tree: Tree) -> bool:
+    def follow(self, source: Source, tree: Tree) -> bool:
         """Update the results after edits to one body. Returns False, unchanged, for other edits."""
-        edited = self._edited_function(shift)
+        if not (shift := self._shift):
+            return True
+        edited = self._edited_function(shift.span)
         lines_moved = _line_count(source) != self._line_count
-        if edited is None or (lines_moved and quotes_lines(self._module_problems)):
+        if edited is None or (lines_moved and dependencies.quotes_lines(self._module_problems)):
             return False
         extents = [shift.move(it.extent) for it in self._functions]
         stale = self._stale(edited, lines_moved)
@@ -204,14 +156,20 @@ class _State:
         functions = dict(zip(needed, module.functions, strict=False))
         if (
             [it.span for it in module.functions] != spans
-            or surroundings(module) != self._surroundings
-            or outward_face(functions[edited]) != self._functions[edited].face
+            or (self.checker, dependencies.surroundings(module)) != self._surroundings
+            or dependencies.outward_face(functions[edited]) != self._functions[edited].face
         ):
             module.discard()
             return False
-        self.discard_module()
+        self._module.discard()
         self._module, self._scope, self._line_count = module, scope, _line_count(source)
-        self._move(shift, extents)
+        self._shift = None
+        self._module_problems = [it.moved(shift.move) for it in self._module_problems]
+        for result, extent in zip(self._functions, extents, strict=True):
+            result.extent, result.problems = (
+                extent,
+                [it.moved(shift.move) for it in result.problems],
+            )
         for index in stale:
             self._functions[index] = self._check(functions[index])
         return True
@@ -221,7 +179,7 @@ class _State:
         return [
             index
             for index, it in enumerate(self._functions)
-            if it.name in names or (lines_moved and quotes_lines(it.problems))
+            if it.name in names or (lines_moved and dependencies.quotes_lines(it.problems))
         ]
 
     def _with_callees(self, indices: list[int]) -> list[int]:
@@ -229,27 +187,16 @@ class _State:
         names = _reached({self._functions[it].name for it in indices}, callees)
         return [index for index, it in enumerate(self._functions) if it.name in names]
 
-    def _edited_function(self, shift: Shift) -> int | None:
+    def _edited_function(self, edited: Span) -> int | None:
         """The function whose braces hold all the edits, if no outer problem points into them."""
-        if not self._is_separable:
+        index = bisect_right(self._functions, edited.end, key=lambda it: it.extent.end)
+        if not self._is_separable or index == len(self._functions):
             return None
-        edited = shift.span
-        index = next(
-            (n for n, it in enumerate(self._functions) if it.extent.end > edited.end), None
-        )
-        if index is None:
-            return None
-        start, end = self._functions[index].interior
+        result = self._functions[index]
+        start, end = result.extent.start + result.head, result.extent.end - 1
         spans = [span for problem in self._module_problems for span in problem.spans]
         is_pointed_at = any(span.start <= end and start <= span.end for span in spans)
         return index if start <= edited.start and not is_pointed_at else None
-
-    def _move(self, shift: Shift, extents: list[Span]) -> None:
-        self._module_problems = [it.moved(shift.move) for it in self._module_problems]
-        for function, extent in zip(self._functions, extents, strict=True):
-            function.extent = extent
-            if function.problems:
-                function.problems = [it.moved(shift.move) for it in function.problems]
 
 
 def _callers(results: Iterable[_Result]) -> dict[str, list[str]]:

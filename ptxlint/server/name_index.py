@@ -1,6 +1,6 @@
 """The names in a module: what each stands for, and where else it is written."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -38,14 +38,16 @@ class NameIndex:
 
     def __init__(self, module: Module) -> None:
         self.module = module
-        self._parser = module.session.parser
-        self._identifiers = Query(self._parser.language, "(identifier) @name")
-        self._starts = [function.span.start for function in module.functions]
+        self._identifiers = Query(module.session.parser.language, "(identifier) @name")
 
     def function_at(self, offset: int) -> Function | None:
-        index = bisect_right(self._starts, offset) - 1
+        index = bisect_right(self.module.functions, offset, key=lambda it: it.span.start) - 1
         function = self.module.functions[index] if index >= 0 else None
         return function if function and offset <= function.span.end else None
+
+    def body_at(self, offset: int) -> Block | None:
+        function = self.function_at(offset)
+        return function.block if function and function.block.start <= offset else None
 
     def scope_at(self, offset: int) -> Scope:
         function = self.function_at(offset)
@@ -53,9 +55,17 @@ class NameIndex:
         inner = (it for it in reversed(scopes) if it.span.start <= offset < it.span.end)
         return next(inner, scopes[0] if function and self.module.is_fragment else self.module.scope)
 
-    def pieces_in(self, span: Span) -> Iterator[Piece]:
+    def pieces_in(self, span: Span, block: Block | None = None) -> Iterator[Piece]:
         """Those that overlap or touch a span."""
-        return _pieces_in(self.module.outline.root, span)
+        items = (block or self.module.outline.root).items
+        for item in items[bisect_left(items, span.start, key=lambda it: it.end) :]:
+            if item.start > span.end:
+                break
+            yield from self.pieces_in(span, item) if isinstance(item, Block) else [item]
+
+    def parsed(self, piece: Piece) -> Node:
+        """The root of a piece's own tree, whose offsets count from the piece."""
+        return self.module.session.parser.tree(self.module.pieces.text_of(piece)).root_node
 
     def mention_at(self, offset: int) -> Mention | None:
         """The name under the cursor, or just before it."""
@@ -74,14 +84,6 @@ class NameIndex:
                     start = piece.start + node.start_byte
                     if text.startswith(prefix, start) and span.start <= start < span.end:
                         yield self.mention(node, piece.start)
-
-    def definition(self, target: Mention) -> Span | None:
-        """Where a name is declared; for a function, that is at its body if it has one."""
-        if target.symbol and target.symbol.facts.kind in ("func", "entry"):
-            for function in self.module.functions:
-                if function.header and function.name == target.name:
-                    return function.header.name.span
-        return target.declaration
 
     def references(self, target: Mention) -> list[Mention]:
         """Each mention of the same thing, its declaration included."""
@@ -109,7 +111,7 @@ class NameIndex:
         parent = node.parent
         assert parent is not None
         scope = self.scope_at(span.start)
-        if parent.type == "function" and scope.parent and not self._is_in_body(span.start):
+        if parent.type == "function" and scope.parent and not self.body_at(span.start):
             scope = self.module.scope
         following = node.next_sibling
         is_series = following is not None and following.type in ("range", "<")
@@ -122,24 +124,8 @@ class NameIndex:
         is_known = symbol is not None and symbol.facts.kind != "unknown" and not is_foreign
         return Mention(name, span, symbol if is_known else None, is_series)
 
-    def _is_in_body(self, offset: int) -> bool:
-        function = self.function_at(offset)
-        return function is not None and function.block.start <= offset
-
     def _names_in(self, piece: Piece) -> list[Node]:
         if piece.kind in TRIVIA:
             return []
-        tree = self._parser.tree(self.module.pieces.text_of(piece))
-        nodes = QueryCursor(self._identifiers).captures(tree.root_node).get("name", [])
+        nodes = QueryCursor(self._identifiers).captures(self.parsed(piece)).get("name", [])
         return sorted((it for it in nodes if not it.is_missing), key=lambda it: it.start_byte)
-
-
-def _pieces_in(block: Block, span: Span) -> Iterator[Piece]:
-    first = bisect_right(block.items, span.start - 1, key=lambda item: item.end)
-    for item in block.items[first:]:
-        if item.start > span.end:
-            break
-        if isinstance(item, Block):
-            yield from _pieces_in(item, span)
-        else:
-            yield item

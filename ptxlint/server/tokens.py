@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from lsprotocol.types import SemanticTokensLegend
+from lsprotocol import types
 from tree_sitter import Node, Query, QueryCursor
 
 from ptxlint.isa.symbols import Facts
 from ptxlint.problems import Span
-from ptxlint.resources import resource_path
 from ptxlint.server.buffer import Buffer
+from ptxlint.server.document import Document
 from ptxlint.server.name_index import NameIndex
-from ptxlint.syntax.outline import Piece
-from ptxlint.syntax.parser import Parser
 
+# A client asks for all the tokens after each edit. Past this it gets only those that it shows.
+MOST_HIGHLIGHTED_BYTES = 128 * 1024
 # Operators and punctuation get no token.
 _TYPE_OF_CAPTURE = {
     "attribute": "modifier",
@@ -37,41 +37,40 @@ _TYPE_OF_CAPTURE = {
 _TYPES = tuple(dict.fromkeys(_TYPE_OF_CAPTURE.values()))
 _MODIFIERS = ("declaration", "defaultLibrary", "static")
 _DECLARATION, _BUILT_IN, _IN_MEMORY = (1 << bit for bit in range(len(_MODIFIERS)))
-LEGEND = SemanticTokensLegend(_TYPES, _MODIFIERS)
-
-Token = tuple[Span, str, int]  # With its type, and a bit for each modifier.
+LEGEND = types.SemanticTokensLegend(_TYPES, _MODIFIERS)
 
 
-class Highlighter:
-    def __init__(self, parser: Parser) -> None:
-        self._parser = parser
-        with open(resource_path("queries", "ptx", "highlights.scm"), encoding="utf-8") as file:
-            self._query = Query(parser.language, file.read())
+def semantic_tokens(
+    document: Document, params: types.SemanticTokensParams | types.SemanticTokensRangeParams
+) -> types.SemanticTokens | None:
+    """Those that overlap a range, or all. Each is five numbers, and stands on one line."""
+    buffer, span = document.buffer, Span(0, len(document.buffer.data))
+    if isinstance(params, types.SemanticTokensRangeParams):
+        span = buffer.span(params.range)
+    elif span.end > MOST_HIGHLIGHTED_BYTES:
+        return None
+    data: list[int] = []
+    last_line = last_start = 0
+    for token, kind, modifiers in _tokens(document.project.highlights, document.names(), span):
+        for line, part in _by_line(buffer, token):
+            since = last_start if line == last_line else buffer.line_start(line)
+            gap, width = buffer.width(Span(since, part.start)), buffer.width(part)
+            data += [line - last_line, gap, width, _TYPES.index(kind), modifiers]
+            last_line, last_start = line, part.start
+    return types.SemanticTokens(data)
 
-    def encoded(self, names: NameIndex, buffer: Buffer, span: Span) -> list[int]:
-        """The tokens that overlap a span, as LSP has them: five numbers each, on one line each."""
-        data: list[int] = []
-        last_line = last_start = 0
-        for piece in names.pieces_in(span):
-            for token, kind, modifiers in self._tokens(names, piece, span):
-                for line, part in _by_line(buffer, token):
-                    since = last_start if line == last_line else buffer.line_start(line)
-                    gap, width = buffer.width(Span(since, part.start)), buffer.width(part)
-                    data += [line - last_line, gap, width, _TYPES.index(kind), modifiers]
-                    last_line, last_start = line, part.start
-        return data
 
-    def _tokens(self, names: NameIndex, piece: Piece, span: Span) -> Iterator[Token]:
-        tree = self._parser.tree(names.module.pieces.text_of(piece))
-        cursor = QueryCursor(self._query)
+def _tokens(query: Query, names: NameIndex, span: Span) -> Iterator[tuple[Span, str, int]]:
+    """Each with its type, and a bit for each modifier."""
+    for piece in names.pieces_in(span):
+        cursor = QueryCursor(query)
         cursor.set_byte_range(max(span.start - piece.start, 0), max(span.end - piece.start, 1))
         captured: dict[tuple[int, int], tuple[Node, str]] = {}
         # A later pattern overrides an earlier one.
-        for _, captures in sorted(cursor.matches(tree.root_node), key=lambda match: match[0]):
+        for _, captures in sorted(cursor.matches(names.parsed(piece)), key=lambda it: it[0]):
             for capture in captures.keys() & _TYPE_OF_CAPTURE:
                 captured.update({node.byte_range: (node, capture) for node in captures[capture]})
-        for place in sorted(captured):
-            node, capture = captured[place]
+        for place, (node, capture) in sorted(captured.items()):
             kind, modifiers = _TYPE_OF_CAPTURE[capture], _BUILT_IN * (capture == "variable.builtin")
             mention = names.mention(node, piece.start) if node.type == "identifier" else None
             if mention and mention.symbol:

@@ -5,7 +5,7 @@ from lsprotocol import types
 from sources import kernel_text
 
 from ptxlint import format_string
-from ptxlint.server.features import MOST_HIGHLIGHTED_BYTES
+from ptxlint.server.tokens import MOST_HIGHLIGHTED_BYTES
 
 LAYOUT = types.FormattingOptions(tab_size=2, insert_spaces=True)
 KERNEL = kernel_text("""\
