@@ -74,6 +74,16 @@ const plainDataLines = repeat1(seq(plainData, /[ \t\r]*\n[ \t]*/));
 const datum = seq(optional(seq("-", gap)), word);
 const moreData = seq(gap, /[-+,]/, gap, datum);
 
+// A plain block is what compilers put around each call and each use of inline asm. It has no inner
+// block, and declares only registers, parameters and labels.
+const plainText = choice(/[^;{}/"#=:]/, "::", /\{[^;{}/"#:]*\}/);
+const plainItem = choice(
+  seq(/[a-z]|@[!%\w$]|\.(reg|param)\s/, repeat(plainText), ";"),
+  seq(identifier, ":", /\s/),
+  seq(".loc", /[ \t][-+,$\w \t]*\r?\n/),
+  seq(tokens.lineComment, "\n"),
+);
+
 // Other statements end at their `;`, or at a brace that can only be a block's.
 const inert = choice(/\/[^;{}/*]/, closedComment, string, /"[^;"\n]*\n/);
 const text = choice(/[^;{}/"=]/, inert);
@@ -125,7 +135,8 @@ module.exports = grammar({
           $.run,
           $.data_run,
           $.label,
-          $.header,
+          prec.right(seq($.header, optional(alias($._body_start, "{")))),
+          $.plain_block,
           $.directive,
           $.statement,
           $.comment,
@@ -140,6 +151,9 @@ module.exports = grammar({
     run: (_) => token(repeat1(seq(markers(MOST_MARKERS), choice(plainInstruction, inlinedLoc), between))),
     data_run: (_) => token(plainDataLines),
     label: (_) => token(seq(identifier, gap, ":")),
+    // It gets an outline of its own if it is read. No body is one, or it would be lexed twice.
+    plain_block: (_) => token(seq("{", spaces, repeat1(seq(plainItem, spaces)), "}")),
+    _body_start: (_) => token(prec(1, "{")),
 
     // Of a function or a section: up to the `{`, or the `;` of a declaration.
     header: ($) => choice(seq($._function_keyword, $._signature), $._section),

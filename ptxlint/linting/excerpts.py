@@ -5,6 +5,7 @@ from bisect import bisect_right
 
 from ptxlint.model.module import Module
 from ptxlint.problems import Span
+from ptxlint.syntax.parser import outline_stretch
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments
 
@@ -45,6 +46,12 @@ class Excerpts:
         if self._roots:
             root = self._roots[bisect_right(self._cuts, offset)]
             piece = root.descendant_for_byte_range(offset, offset + 1)
+            if piece and piece.type == "plain_block":
+                start, end = piece.byte_range
+                if offset in (start, end - 1):
+                    return (offset, offset + 1), False
+                root = outline_stretch(self._source.data, Span(start + 1, end - 1)).root_node
+                piece = root.descendant_for_byte_range(offset, offset + 1)
             if piece and piece != root:
                 return piece.byte_range, piece.type == "run"
         return self._source.line_span(self._source.line_of(offset)), False

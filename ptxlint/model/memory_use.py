@@ -28,7 +28,11 @@ def _limited_declarations(function: Function) -> list[Declaration]:
     """Found from the outline, so that the body need not be read."""
     reader = function.module.pieces
     starts_with = reader.text.startswith
-    pieces = [it for it in function.block.pieces() if starts_with((".const", ".shared"), it.start)]
+    pieces = [
+        it
+        for it in function.block.pieces(opens_plain=False)
+        if starts_with((".const", ".shared"), it.start)
+    ]
     return [it for piece in pieces for it in reader.parse(piece)[0] if isinstance(it, Declaration)]
 
 

@@ -1,12 +1,14 @@
 """A file as nested blocks of pieces. Unbalanced braces are reported and repaired here."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from sys import intern
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from ptxlint.problems import Problem, Related, Span, record
+from ptxlint.syntax.parser import outline_stretch
 from ptxlint.syntax.source import MAX_NESTING, Source, too_deep
 
 TRIVIA = ("comment", "hash_line")
@@ -26,7 +28,6 @@ class Piece(NamedTuple):
 class Block:
     """`{ ... }`, and the header before it if it is the body of a function or a section."""
 
-    __slots__ = ("end", "header", "items", "start")
     kind = "block"
 
     def __init__(self, start: int, header: Piece | None) -> None:
@@ -35,12 +36,27 @@ class Block:
         self.header = header  # It is also an item of the enclosing block.
         self.items: list[Piece | Block] = []
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self, *, opens_plain: bool = True) -> Iterator[Piece]:
         for item in self.items:
-            if isinstance(item, Block):
-                yield from item.pieces()
-            else:
+            if isinstance(item, Piece):
                 yield item
+            elif opens_plain or not isinstance(item, PlainBlock):
+                yield from item.pieces(opens_plain=opens_plain)
+
+
+class PlainBlock(Block):
+    """One with only instructions, labels, `.reg`, `.param`, `.loc` and `//` comments in it.
+
+    Compilers write thousands that are alike, so each is outlined only if its items are asked for.
+    """
+
+    def __init__(self, start: int, end: int, source: Source) -> None:
+        self.start, self.end, self.header, self._source = start, end, None, source
+
+    @cached_property
+    def items(self) -> list[Piece | Block]:  # type: ignore[override]
+        inside = outline_stretch(self._source.data, Span(self.start + 1, self.end - 1))
+        return Outline(self._source, inside.root_node.children).root.items
 
 
 class Outline:
@@ -60,7 +76,11 @@ class Outline:
             kind = intern(node.type)
             start, end = node.byte_range
             if kind == "{":
-                items = self._open_block(start)
+                items = self._open_block(Block(start, None)).items
+            elif kind == "plain_block":
+                self._open_block(PlainBlock(start, end, self.source))
+                self._open.pop()
+                items = self._open[-1].items
             elif kind == "}":
                 items = self._close_block(Span(start, end))
             elif kind == "open_comment":
@@ -70,7 +90,7 @@ class Outline:
                 items.append(record(Piece, (kind, start, end)))
         self._close_all(self.root.end, report=True)
 
-    def _open_block(self, start: int) -> list[Piece | Block]:
+    def _open_block(self, block: Block) -> Block:
         items = self._open[-1].items
         index = len(items) - 1
         while index > 0 and items[index].kind in TRIVIA:
@@ -87,10 +107,10 @@ class Outline:
                 self._close_all(header.start, report=True)
         if len(self._open) > MAX_NESTING:
             raise too_deep()
-        block = Block(start, header)
+        block.header = header
         self._open[-1].items.append(block)
         self._open.append(block)
-        return block.items
+        return block
 
     def _close_block(self, brace: Span) -> list[Piece | Block]:
         if len(self._open) > 1:

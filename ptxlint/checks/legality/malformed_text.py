@@ -85,7 +85,7 @@ def needs_preprocessor(module: Module) -> Iterator[Problem]:
 def _hash_marks(module: Module) -> Iterator[int]:
     """Where the parser passes over a line: between statements, or in one, but not in raw text."""
     text = module.source.text
-    for piece in module.outline.root.pieces() if "#" in text else ():
+    for piece in module.outline.root.pieces(opens_plain=False) if "#" in text else ():
         if piece.kind == "hash_line":
             yield piece.start
         elif piece.kind not in ("run", "comment") and text.find("#", piece.start, piece.end) >= 0:

@@ -13,7 +13,7 @@ from ptxlint.model.body import Body, Placed, Segment
 from ptxlint.model.codes import Codes
 from ptxlint.model.declarations import names_in
 from ptxlint.model.module import Function, Module
-from ptxlint.model.reading.small_blocks import alike_blocks, may_hide_names
+from ptxlint.model.reading.alike_blocks import alike_blocks, may_hide_names
 from ptxlint.model.reading.steps import NAMED_LISTS, NamedList, Steps
 from ptxlint.model.scopes import LABEL, UNKNOWN, Scope, name_in, unique_name
 from ptxlint.model.shapes import Shape
@@ -40,7 +40,7 @@ def read_body(function: Function, skims: bool) -> Body:
 
 
 def _sound_blocks(_module: Module) -> dict[tuple[Platform, str], list[Placed]]:
-    """The statements of each small block that was read without a problem, by its key."""
+    """The statements of each plain block that was read without a problem, by its key."""
     return {}
 
 

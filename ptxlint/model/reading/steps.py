@@ -5,10 +5,9 @@ from typing import NamedTuple
 from ptxlint.model.body import Placed
 from ptxlint.model.declarations import names_in
 from ptxlint.model.pieces import PieceReader
-from ptxlint.model.reading.small_blocks import is_small
 from ptxlint.problems import Problem, Span, record
 from ptxlint.syntax.nodes import Label, Word
-from ptxlint.syntax.outline import TRIVIA, Block, Piece
+from ptxlint.syntax.outline import TRIVIA, Block, Piece, PlainBlock
 from ptxlint.syntax.runs import Run
 
 NAMED_LISTS = ("branchtargets", "calltargets", "callprototype")
@@ -22,7 +21,7 @@ class NamedList(NamedTuple):
 class Steps:
     """Neighbouring runs and labels become one run, since each has a fixed cost.
 
-    With `skims`, small blocks do not part runs: they come as one list after the run around them.
+    With `skims`, plain blocks do not part runs: they come as one list after the run around them.
     """
 
     def __init__(self, pieces: PieceReader, block: Block, skims: bool) -> None:
@@ -34,7 +33,7 @@ class Steps:
         self._text = pieces.text
         self._spans: list[tuple[int, int]] = []
         self._skims = skims
-        self._small_blocks: list[Block] = []
+        self._plain_blocks: list[Block] = []
         self._read([item for item in block.items if item.kind not in TRIVIA])
 
     def _read(self, items: list[Piece | Block]) -> None:
@@ -43,8 +42,8 @@ class Steps:
             kind = item.kind
             if kind == "run":
                 self._spans.append((item.start, item.end))
-            elif isinstance(item, Block) and self._skims and is_small(item, self._text):
-                self._small_blocks.append(item)
+            elif self._skims and isinstance(item, PlainBlock):
+                self._plain_blocks.append(item)
             elif isinstance(item, Block):
                 self._end_run()
                 self.steps.append(item)
@@ -74,9 +73,9 @@ class Steps:
             self.steps.append(run)
             if run.labels:
                 self.labelled.append(run)
-        if self._small_blocks:
-            self.steps.append(self._small_blocks)
-            self._small_blocks = []
+        if self._plain_blocks:
+            self.steps.append(self._plain_blocks)
+            self._plain_blocks = []
 
     def _add(self, piece: Piece, name: Word | None) -> None:
         statements, problems, shift = self._pieces.parse_shared(piece)

@@ -23,6 +23,7 @@ BLOCKS = [
     "{{ mov.b32 {0}, {1}; }}",
     "{{ mov.b32 {0} {1}; }}",
     "{{ .target {0}\n}}",
+    "{{ L: .shared .b8 {0}[50000]; }}",
     "{{ redux.sync.add.u32 {0}, %r2, -1; }}",
     ".reg .b32 {0};",
     "mov.b32 {0}, {1};",
@@ -79,3 +80,22 @@ def test_a_block_does_not_see_a_later_declaration():
 def test_any_blocks(lines):
     text = kernel("\n".join(lines))
     assert errors(text, "error") == errors(text, "warning")
+
+
+PARTS = "{ } { } ; ret; L: a::b .reg .param .loc 1 2 .target .entry k() @p {a,b} , ] // \n \n = #"
+
+
+def outlined(text):
+    def tree(block):
+        return [tree(it) if it.kind == "block" else tuple(it) for it in block.items]
+
+    outline = read(text).outline
+    return tree(outline.root), outline.problems
+
+
+@settings(max_examples=500, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PARTS.split(" ")), max_size=8))
+def test_a_plain_block_has_the_outline_that_any_other_would_have(parts):
+    plain, other = (f"{{{start} ret; {' '.join(parts)} ret; }}" for start in ("//a\n", "/**/"))
+    (first, problems), (second, others) = outlined(plain), outlined(other)
+    assert (first[0][1:], first[1:], problems) == (second[0][1:], second[1:], others)

@@ -1,4 +1,4 @@
-"""Recognizes the inner blocks that repeat an earlier one with other registers.
+"""Recognizes the plain blocks that repeat an earlier one with other registers.
 
 A compiler puts `{ ... }` around each call and each use of inline asm. Giving thousands of such
 blocks their own scopes can be a third of all the work, and a search for errors needs only one.
@@ -13,18 +13,9 @@ from ptxlint.model.scopes import Scope
 from ptxlint.syntax.outline import Block
 from ptxlint.syntax.trivia import without_comments
 
-_MOST_BYTES = 4000  # A longer block is unlikely to have a twin.
 _REGISTER = re.compile(r"(%[\w$.]*+)", re.ASCII)
 # A name, a mnemonic or a directive, but not the end of `0x1F` or of `shared::cta`.
 _WORD = re.compile(r"([a-zA-Z_$%.](?<![\w$:].)[\w$.]*+)", re.ASCII)
-
-
-def is_small(block: Block, text: str) -> bool:
-    """Whether it gets a key. A `.target` reaches past its block, and a string may hold `//`."""
-    if block.end - block.start > _MOST_BYTES:
-        return False
-    code = text[block.start : block.end]
-    return ".target" not in code and '"' not in code
 
 
 def alike_blocks(blocks: list[Block], text: str, codes: Codes) -> dict[str, list[Block]]:
