@@ -17,13 +17,14 @@ from ptxlint.model.reading.bodies import read_body
 from ptxlint.model.scopes import UNKNOWN, Scope
 from ptxlint.model.shapes import Session
 from ptxlint.problems import Edit, Fix, Problem, Span
-from ptxlint.syntax.nodes import Declaration, FunctionHeader, InstructionNode, Label, Word
+from ptxlint.syntax.nodes import Declaration, FunctionHeader, InstructionNode, Label
 from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
 from ptxlint.syntax.source import Source
 
 Outlined = Tree | Iterable[Tree]  # A text's outline: whole, or in parts that are still coming.
 
 _NOWHERE = Span(-1, -1)
+_SOUND_IN_SECTIONS = ("label", "data_run", *TRIVIA)  # The outline has checked these pieces.
 
 
 def read_module(
@@ -157,9 +158,7 @@ class _TopLevelReader:
         module = self._module
         module.sections.append(block)
         for piece in block.pieces():
-            if piece.kind == "label" and (label := _made_label(module.source.text, piece)):
-                module.section_statements.append(Placed(label, 0))
-            elif piece.kind != "data_run" and piece.kind not in TRIVIA:
+            if piece.kind not in _SOUND_IN_SECTIONS:
                 statements, problems, shift = module.pieces.parse_shared(piece)
                 module.problems += problems
                 module.section_statements += [Placed(it, shift) for it in statements]
@@ -176,14 +175,6 @@ class _TopLevelReader:
 
     def _report(self, span: Span, message: str, advice: str | None = None) -> None:
         self._module.problems.append(Problem(span, message, advice, rule="syntax-error"))
-
-
-def _made_label(text: str, piece: Piece) -> Label | None:
-    """One such as `$L__info_string7:`. There are thousands, and the outline has checked them."""
-    _, start, end = piece
-    name = text[start : end - 1]
-    is_made = name.startswith("$") and name[1:].isidentifier()
-    return Label(Span(start, end), Word(name, Span(start, end - 1))) if is_made else None
 
 
 def _with_runs_joined(items: list[Piece | Block]) -> Iterator[Piece | Block]:
