@@ -17,7 +17,7 @@ from pathlib import Path
 
 import click
 
-from ptxlint.checks.examples import example_file
+from ptxlint.checks.examples import example_file, examples
 from ptxlint.checks.registry import Registry
 from ptxlint.formatting import UnsafeResultError, format_bytes
 from ptxlint.inputs.hosts import HOST_SUFFIXES
@@ -63,7 +63,7 @@ def rule_examples() -> list[Sample]:
     return [
         (rule.suffix, example_file(rule, example).encode())
         for rule in Registry().all().values()
-        for example in (rule.bad, rule.good)
+        for example in examples(rule)
     ]
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from ptxlint.checks.rule import Rule
+from ptxlint.flow.uniformity import Uniformity
+from ptxlint.flow.value_graph import Values
 from ptxlint.messages.wording import all_names, listing, series
 from ptxlint.model.module import Function, Module
 from ptxlint.model.scopes import written_name
@@ -26,7 +28,7 @@ _COMMITS = {
 }
 
 
-def simulated(name: str, explanation: str, *, bad: str, good: str) -> Rule:
+def simulated(name: str, explanation: str, bad: str = "", good: str = "") -> Rule:
     """A rule whose findings all come from running the function."""
     return Rule(name, "warning", explanation, bad, good, lambda it: witnessed(it, name), "function")
 
@@ -38,6 +40,12 @@ def witnessed(function: Function, rule: str) -> list[Problem]:
     if found and problems[-1].rule == UNFINISHED_ANALYSIS:
         problems.pop()
     return found
+
+
+def other_than(known: list[Problem], problems: list[Problem]) -> list[Problem]:
+    """The problems that do not point at the same variable as a known one."""
+    declared = {related.span for it in known for related in it.related}
+    return [it for it in problems if declared.isdisjoint(other.span for other in it.related)]
 
 
 def simulated_functions(_module: Module) -> list[str]:
@@ -167,9 +175,6 @@ def _span(op: "Op", operand: str = "") -> Span:
 
 
 def _source_of_difference(branch: "Op") -> Iterator[Related]:
-    from ptxlint.flow.uniformity import Uniformity
-    from ptxlint.flow.value_graph import Values
-
     function = branch.function
     guard = function.once(Values).guard(branch.index)
     if guard and (source := function.once(Uniformity).source_of_difference(guard)):

@@ -1,9 +1,8 @@
 """The rules' documentation, in Markdown: `--explain`, `--list-rules` and docs/rules.md."""
 
 from collections.abc import Iterator
-from inspect import cleandoc
 
-from ptxlint.checks.examples import example_text
+from ptxlint.checks.examples import examples, prose
 from ptxlint.checks.registry import Registry
 from ptxlint.checks.rule import Rule
 from ptxlint.problems import SEVERITIES
@@ -16,20 +15,20 @@ _INTRODUCTION = """\
 
 An **error** means that ptxas rejects the code. A **warning** means that ptxas accepts it and it is
 probably a bug. A **note** is advice, and is off until you [select](settings.md#choosing-rules) it.
-`ptxlint --explain RULE` prints any entry below. An example without `.version` is part of a kernel.
+`ptxlint --explain RULE` prints any entry below. An example without `.version` is part of a file.
 """
 
 
 def explanation(rule: Rule) -> str:
     """What a rule is about, with its examples. The first paragraph is its summary."""
-    paragraphs = [cleandoc(rule.explanation)]
+    paragraphs = [prose(rule)]
     if rule.handwritten_only:
         paragraphs.append("It is skipped in compiler output, unless `handwritten` is set.")
     flags = [f"`{_flag(key, value)}`" for key, value in rule.options.items()]
     condition = f", with {' '.join(flags)}" if flags else ""
     language = _LANGUAGES.get(rule.suffix, "cuda")
-    for title, example in (f"Reported{condition}:", rule.bad), ("Instead:", rule.good):
-        paragraphs += title, f"```{language}\n{example_text(example)}\n```"
+    for title, example in zip((f"Reported{condition}:", "Instead:"), examples(rule), strict=True):
+        paragraphs += title, f"```{language}\n{example}\n```"
     return "\n\n".join(paragraphs)
 
 

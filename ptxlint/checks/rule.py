@@ -1,6 +1,6 @@
 """How a rule is declared: its name, documentation, examples and check in one piece."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from ptxlint.problems import Problem, Severity
@@ -20,14 +20,16 @@ HEADER = ".version 8.0\n.target sm_90\n.address_size 64\n"  # For examples that 
 class Rule(NamedTuple):
     name: str
     severity: Severity
-    explanation: str  # Its first paragraph is the summary.
-    bad: str  # Without `.version` it is a kernel's body; see `checks.examples`.
-    good: str
+    # Its first paragraph is the summary. It may end in `Example:` and some code, in which the lines
+    # marked `-` are reported and those marked `+` mend it; see `checks.examples`.
+    explanation: str
+    bad: str = ""  # These two take the place of that example.
+    good: str = ""
     # No check: the problem comes from parsing, matching or declaring, under this rule's name.
     check: Check | None = None
     subject: Subject = "module"
     # A function's `triggers`, such as opcodes, or names of classes of statement; none means all.
-    triggers: frozenset[str] = frozenset()
+    triggers: Collection[str] = ()
     handwritten_only: bool = False  # Compilers do this on purpose.
     in_fragments: bool = False  # It holds for part of a function too, such as an asm template.
     suffix: str = ".ptx"  # Of the examples.
@@ -39,35 +41,10 @@ class Rule(NamedTuple):
         return " ".join(self.explanation.strip().split("\n\n")[0].split())
 
 
-def rule(
-    name: str,
-    severity: Severity,
-    subject: Subject,
-    *,
-    bad: str,
-    good: str,
-    triggers: Iterable[str] = (),
-    handwritten_only: bool = False,
-    in_fragments: bool = False,
-    suffix: str = ".ptx",
-    options: Mapping[str, Any] = {},
-) -> Callable[[Check], Rule]:
+def rule(name: str, severity: Severity, subject: Subject, **fields: Any) -> Callable[[Check], Rule]:
     """Turn a check into a rule; its docstring is the explanation."""
 
     def declare(check: Check) -> Rule:
-        return Rule(
-            name,
-            severity,
-            check.__doc__ or "",
-            bad,
-            good,
-            check,
-            subject,
-            frozenset(triggers),
-            handwritten_only,
-            in_fragments,
-            suffix,
-            options,
-        )
+        return Rule(name, severity, check.__doc__ or "", check=check, subject=subject, **fields)
 
     return declare

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 
-from ptxlint.flow.dominators import DominatorTree, Edges
+from ptxlint.flow.graphs import DominatorTree, Edges, reverse, walk
 from ptxlint.model.module import Function, Module
 
 ENDINGS = ("return", "exit", "trap")
@@ -42,7 +42,7 @@ class ControlFlow:
         self.exit = len(self.starts) - 1
         # After a guarded jump, the last successor is where control goes if the guard fails.
         self.successors = self._link()
-        self.predecessors = _reverse(self.successors)
+        self.predecessors = reverse(self.successors)
 
     def block_of(self, index: int) -> int:
         return bisect_right(self.starts, index) - 1
@@ -53,10 +53,6 @@ class ControlFlow:
 
     def last(self, block: int) -> int:
         return self.starts[block + 1] - 1
-
-    @cached_property
-    def reachable(self) -> set[int]:
-        return closure([0], self.successors)
 
     @cached_property
     def dominators(self) -> DominatorTree:
@@ -86,13 +82,13 @@ class ControlFlow:
             forward[block] = [it for it in forward[block] if it not in self.doomed]
         for index in self.aborts:
             forward[self.block_of(index)] = forward[self.block_of(index)][1:]
-        backward = _reverse(forward)
-        leaving = closure([self.exit], backward)
+        backward = reverse(forward)
+        leaving = set(walk([self.exit], backward.__getitem__))
         for block in reversed(range(self.exit)):
             if block not in leaving:
                 forward[block] = [*forward[block], self.exit]
                 backward[self.exit].append(block)
-                closure([block], backward, leaving)
+                leaving.update(walk([block], backward.__getitem__, leaving))
         return DominatorTree(self.exit, backward, forward)
 
     def dominates(self, earlier: int, later: int) -> bool:
@@ -110,17 +106,14 @@ class ControlFlow:
 
         `seen` holds the blocks that earlier calls have covered, and is added to.
         """
-        frontiers, pending = self.post_dominators.frontiers, list(blocks)
-        seen = set() if seen is None else seen
-        found = []
-        while pending:
-            for _, block in frontiers.get(pending.pop(), ()):
-                for decider in self.predecessors[block] if block > self.exit else [block]:
-                    if decider not in seen:
-                        seen.add(decider)
-                        pending.append(decider)
-                        found.append(self.last(decider))
-        return [index for index in found if index in self.jumps]
+        frontiers, seen = self.post_dominators.frontiers, set() if seen is None else seen
+
+        def direct(block: int) -> list[int]:
+            return self.predecessors[block] if block > self.exit else frontiers[block]
+
+        found = list(walk([it for block in blocks for it in direct(block)], direct, seen))
+        seen.update(found)
+        return [self.last(it) for it in found if it < self.exit and self.last(it) in self.jumps]
 
     def _final_calls(self) -> list[int]:
         function, listing = self._function, self._listing
@@ -143,27 +136,6 @@ class ControlFlow:
             [],
             *[[numbers[it] for it in table] for table in self._tables.values()],
         ]
-
-
-def closure(sources: Iterable[int], edges: Edges, seen: set[int] | None = None) -> set[int]:
-    """These nodes and all that they lead to. The search adds to `seen`, and stops at it."""
-    pending = list(sources)
-    seen = set() if seen is None else seen
-    seen.update(pending)
-    while pending:
-        for node in edges[pending.pop()]:
-            if node not in seen:
-                seen.add(node)
-                pending.append(node)
-    return seen
-
-
-def _reverse(edges: Edges) -> Edges:
-    reverse: Edges = [[] for _ in edges]
-    for source, targets in enumerate(edges):
-        for target in targets:
-            reverse[target].append(source)
-    return reverse
 
 
 def _never_returning(module: Module) -> set[str]:

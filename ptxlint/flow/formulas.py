@@ -1,11 +1,11 @@
 """What each shape computes, from `rules/operations.toml`."""
 
-from collections.abc import Iterator
-from typing import Any
+import re
+from typing import NamedTuple
 
 from ptxlint.flow.arithmetic import COMPARISONS, Operation
 from ptxlint.isa.matching.match import Binding
-from ptxlint.isa.tables.types import INTEGER_KINDS, Type
+from ptxlint.isa.tables.types import INTEGER_KINDS
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Session, Shape, facts_of, registers_of
 from ptxlint.resources import load_table
@@ -18,14 +18,11 @@ UNKNOWN = Operation("unknown")  # It depends on more than the arguments.
 CONVERSIONS = ("generic", "specific")  # Of an address.
 
 
-class Formula:
+class Formula(NamedTuple):
     """An operation on other formulas, on leaves of a shape's operands, or on numbers."""
 
-    __slots__ = ("arguments", "operation")
-
-    def __init__(self, operation: Operation, arguments: list["Formula | Operand | int"]) -> None:
-        self.operation = operation
-        self.arguments = arguments
+    operation: Operation
+    arguments: list["Formula | Operand | int"]
 
 
 class Formulas:
@@ -53,19 +50,53 @@ class Formulas:
         return alignment
 
     def _work_out(self, shape: Shape) -> dict[int, Formula]:
-        written = registers_of(shape)[1]
-        results = dict.fromkeys([leaf.word for leaf in written], _unmodelled(shape))
-        entry = self._entry(shape) if written else {}
-        for binding in shape.match.bindings:
-            if binding.name in entry and binding.operand.word in results:
-                reader = _FormulaReader(shape, self._types, self._table["synonyms"], binding)
-                if reader.can_read(takes_floats="floats" in entry):
-                    results[binding.operand.word] = reader.read(entry[binding.name])
+        results = dict.fromkeys([it.word for it in registers_of(shape)[1]], _unmodelled(shape))
+        entries = self._table["computes"].get(shape.match.opcode, ()) if results else ()
+        fitting = [it for it in entries if "when" not in it or shape.match.holds(it["when"])]
+        entry = fitting[0] if fitting else {}
+        operands = [it for it in shape.match.bindings if not it.is_address]
+        if not all(self._is_scalar(shape, it, "floats" in entry) for it in operands):
+            return results
+        for result in operands:
+            if result.name in entry and result.operand.word in results:
+                # How a result is extended in a register wider than its type is not modelled.
+                register = self._types[facts_of(shape, result.operand).type]
+                if register.bits == self._types[result.type].bits:
+                    tokens = re.findall(r"[-\w]+\(?|\)", entry[result.name])
+                    results[result.operand.word] = self._read(shape, result, tokens)
         return results
 
-    def _entry(self, shape: Shape) -> dict[str, Any]:
-        entries = self._table["computes"].get(shape.match.opcode, ())
-        return next((it for it in entries if "when" not in it or shape.match.holds(it["when"])), {})
+    def _is_scalar(self, shape: Shape, binding: Binding, takes_floats: bool) -> bool:
+        """Whether an operand is a whole scalar, of a type that the formula is meant for."""
+        operand, held = binding.operand, self._types.get(binding.type)
+        if held is None:
+            return operand.kind == "integer"  # The table gives it only a range.
+        facts = facts_of(shape, operand)
+        is_part = facts.kind == "register" and (facts.vector or operand.suffix)
+        is_integer = held.name == "pred" or (held.kind in INTEGER_KINDS and "x" not in held.name)
+        return not (is_part or operand.items) and held.bits <= 64 and (takes_floats or is_integer)
+
+    def _read(self, shape: Shape, result: Binding, tokens: list[str]) -> Formula:
+        """Take one application, such as `add(`, `a`, `b`, `)`, off the front of the tokens."""
+        head = tokens.pop(0)[:-1]
+        name = shape.match.modifiers.get(head, head)
+        name = self._table["synonyms"].get(name, name)
+        operands = {it.name: it for it in shape.match.bindings}
+        arguments: list[Formula | Operand | int] = []
+        types = []
+        while tokens[0] != ")":
+            if tokens[0].endswith("("):
+                arguments.append(self._read(shape, result, tokens))
+            elif (token := tokens.pop(0)) in operands:
+                arguments.append(operands[token].operand)
+                types.append(operands[token].type or result.type)
+            else:
+                arguments.append(int(token))
+        del tokens[0]
+        source = self._types[types[0] if types else result.type]
+        is_test = name in COMPARISONS or (source.name == "pred" and name != "select")
+        bits = 1 if is_test else self._types[result.type].bits
+        return Formula(Operation(name, bits, source.bits, source.kind), arguments)
 
 
 def plays(function: Function, index: int, part: str) -> bool:
@@ -106,57 +137,3 @@ def _unmodelled(shape: Shape) -> Formula:
     if match.effects - {"ordering", "carry-out"}:
         return Formula(UNKNOWN, arguments)
     return Formula(LOAD if any(binding.is_address for binding in sources) else PURE, arguments)
-
-
-class _FormulaReader:
-    """Reads the formula of one result of one shape."""
-
-    def __init__(
-        self, shape: Shape, types: dict[str, Type], synonyms: dict[str, str], result: Binding
-    ) -> None:
-        self._shape = shape
-        self._types = types
-        self._synonyms = synonyms
-        self._result = result
-        self._operands = {it.name: it for it in shape.match.bindings if not it.is_address}
-
-    def can_read(self, takes_floats: bool) -> bool:
-        """Whether the operands are whole scalars, of types that the formula is meant for."""
-        for binding in self._operands.values():
-            operand, held = binding.operand, self._types.get(binding.type)
-            if operand.kind == "integer" and held is None:
-                continue  # The table gives it only a range.
-            if operand.items or held is None or held.bits > 64:
-                return False
-            facts = facts_of(self._shape, operand)
-            if facts.kind == "register" and (facts.vector or operand.suffix):
-                return False
-            is_integer = held.kind in INTEGER_KINDS and "x" not in held.name
-            if not (takes_floats or is_integer or held.name == "pred"):
-                return False
-        # How a result is extended in a register wider than its type is not modelled.
-        register = self._types[facts_of(self._shape, self._result.operand).type]
-        return register.bits == self._types[self._result.type].bits
-
-    def read(self, text: str) -> Formula:
-        tokens = iter(text.replace("(", "( ").replace(")", " )").replace(",", "").split())
-        return self._application(next(tokens), tokens)
-
-    def _application(self, head: str, tokens: Iterator[str]) -> Formula:
-        name = self._shape.match.modifiers.get(head[:-1], head[:-1])
-        name = self._synonyms.get(name, name)
-        arguments: list[Formula | Operand | int] = []
-        types = []
-        while (token := next(tokens)) != ")":
-            if token.endswith("("):
-                arguments.append(self._application(token, tokens))
-            elif token in self._operands:
-                arguments.append(self._operands[token].operand)
-                types.append(self._types[self._operands[token].type or self._result.type])
-            else:
-                arguments.append(int(token))
-        result = self._types[self._result.type]
-        source = types[0] if types else result
-        is_test = name in COMPARISONS or (source.name == "pred" and name != "select")
-        bits = 1 if is_test else result.bits
-        return Formula(Operation(name, bits, source.bits, source.kind), arguments)

@@ -15,21 +15,16 @@ from ptxlint.flow.value_graph import (
     SPECIAL,
     VARIABLE,
     ValueNode,
-    Values,
 )
-from ptxlint.model.module import Function
 
 _PLAIN = ("constant", "copy")
+_ANYTHING = ValueNode(UNKNOWN, 0, 0, [])
 
 
-class Numbers(Solver[ValueNode, Number]):
+class Numbers(Solver[Number]):
     """`of(value)` is what holds for a `ValueNode` in every thread and on every path."""
 
-    def __init__(self, function: Function) -> None:
-        super().__init__(ANY)
-        self._function = function
-        self._listing = function.listing
-        self._values = function.once(Values)
+    unknown = ANY
 
     def named(self, index: int, name: str) -> Number:
         """What is known of the scalar operand that the table calls `name`."""
@@ -48,15 +43,13 @@ class Numbers(Solver[ValueNode, Number]):
         is_followed = operation.is_arithmetic or operation.name in CONVERSIONS
         return self._values.inputs(node) if is_followed else []
 
-    def derive(
-        self, node: ValueNode, facts: list[Number | None], earlier: Number | None
-    ) -> Number | None:
+    def derive(self, node: ValueNode, facts: list[Number | None]) -> Number | None:
         operation = node.operation
         if not facts:
             return self._leaf(node)
         known = [fact for fact in facts if fact]
         if operation is MERGE or operation is GUARDED:
-            merged = reduce(ranges.either, known) if known else None
+            earlier, merged = self._facts[node], reduce(ranges.either, known) if known else None
             return ranges.widened(earlier, merged) if earlier and merged else merged
         if len(known) < len(facts):
             return None
@@ -75,12 +68,12 @@ class Numbers(Solver[ValueNode, Number]):
             is_copied = space == "param" and not self._function.is_kernel
             return exactly(0, Pointee("" if is_copied else space, False, source, value.index))
         if value.operation is LOAD and (promises := self._function.once(promised_alignments)):
-            words = self._listing.words[value.index]
+            words = self._function.listing.words[value.index]
             return within(-LIMIT, LIMIT, max([promises.get(word, 1) for word in words]), 0)
         return within(0, LIMIT, 1, 0) if value.operation is SPECIAL else ANY
 
     def _converted(self, value: ValueNode, address: Number) -> Number:
-        space = base_space(self._listing.shapes[value.index].match.modifiers["space"])
+        space = base_space(self._function.listing.shapes[value.index].match.modifiers["space"])
         is_generic = value.operation.name == "generic"
         origin = address.origin
         if origin and origin.space in (space, "") and origin.is_generic != is_generic:
@@ -97,15 +90,11 @@ class Addresses(Numbers):
     Most of a large kernel is index arithmetic, and the scale alone gives the alignment.
     """
 
-    def __init__(self, function: Function) -> None:
-        super().__init__(function)
-        self._anything = ValueNode(UNKNOWN, 0, 0, [])
-
     def needs(self, node: ValueNode) -> list[ValueNode]:
         inputs = super().needs(node)
         if node.operation.name not in ("multiply", "shift_left"):
             return inputs
-        return [it if it.operation.name in _PLAIN else self._anything for it in inputs]
+        return [it if it.operation.name in _PLAIN else _ANYTHING for it in inputs]
 
 
 def base_space(space: str) -> str:

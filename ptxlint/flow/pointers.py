@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from ptxlint.flow.formulas import CONVERSIONS, LOAD
 from ptxlint.flow.solver import Solver
-from ptxlint.flow.value_graph import CONSTANT, GUARDED, MERGE, SPECIAL, ValueNode, Values
-from ptxlint.model.module import Function
+from ptxlint.flow.value_graph import CONSTANT, GUARDED, MERGE, SPECIAL, ValueNode
 
 NUMBER, NARROW, POINTER = range(3)  # Only constants; nothing wider than 32 bits; anything else.
 _SUMS = ("add", "subtract", "copy", "convert", "multiply", "select", "and", *CONVERSIONS)
@@ -16,11 +15,8 @@ class Width(NamedTuple):
     cause: int = 0  # An instruction that gives a narrow value.
 
 
-class Widths(Solver[ValueNode, Width]):
-    def __init__(self, function: Function) -> None:
-        super().__init__(Width(POINTER))
-        self._function = function
-        self._values = function.once(Values)
+class Widths(Solver[Width]):
+    unknown = Width(POINTER)
 
     def needs(self, node: ValueNode) -> list[ValueNode]:
         operation = node.operation
@@ -33,9 +29,7 @@ class Widths(Solver[ValueNode, Width]):
         )
         return self._values.inputs(node)[: None if operation is MERGE else 2] if is_followed else []
 
-    def derive(
-        self, node: ValueNode, facts: list[Width | None], earlier: Width | None
-    ) -> Width | None:
+    def derive(self, node: ValueNode, facts: list[Width | None]) -> Width | None:
         if facts:
             return max(filter(None, facts), default=None)
         if node.operation is CONSTANT:

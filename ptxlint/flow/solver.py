@@ -1,38 +1,43 @@
-"""A fixed point over a graph, worked out only for the nodes that a question depends on."""
+"""A fixed point over the graph of values, worked out only for those that a question depends on."""
 
 from abc import ABC, abstractmethod
 from heapq import heappop, heappush
 from typing import Generic, TypeVar
 
-Vertex = TypeVar("Vertex")
+from ptxlint.flow.value_graph import ValueNode, Values
+from ptxlint.model.module import Function
+
 Fact = TypeVar("Fact")
 # A node whose fact changes more often than this gets the unknown fact, so the cost is linear.
 _MOST_CHANGES = 8
 
 
-class Solver(ABC, Generic[Vertex, Fact]):
-    def __init__(self, unknown: Fact) -> None:
-        self._unknown = unknown
-        self._facts: dict[Vertex, Fact | None] = {}
+class Solver(ABC, Generic[Fact]):
+    unknown: Fact
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+        self._values = function.once(Values)
+        self._facts: dict[ValueNode, Fact | None] = {}
 
     @abstractmethod
-    def needs(self, node: Vertex) -> list[Vertex]:
+    def needs(self, node: ValueNode) -> list[ValueNode]:
         """The nodes whose facts decide this one's."""
 
     @abstractmethod
-    def derive(self, node: Vertex, facts: list[Fact | None], earlier: Fact | None) -> Fact | None:
+    def derive(self, node: ValueNode, facts: list[Fact | None]) -> Fact | None:
         """A node's fact from those that it needs. In a cycle, None means "nothing yet"."""
 
-    def of(self, node: Vertex) -> Fact:
+    def of(self, node: ValueNode) -> Fact:
         if node not in self._facts:
             self._solve(node)
-        return self._facts[node] or self._unknown
+        return self._facts[node] or self.unknown
 
-    def _solve(self, root: Vertex) -> None:
+    def _solve(self, root: ValueNode) -> None:
         facts = self._facts
-        finished: list[tuple[Vertex, list[Vertex]]] = []
+        finished: list[tuple[ValueNode, list[ValueNode]]] = []
         unsettled = []
-        pending: list[tuple[Vertex, list[Vertex] | None]] = [(root, None)]
+        pending: list[tuple[ValueNode, list[ValueNode] | None]] = [(root, None)]
         while pending:
             node, needed = pending.pop()
             if needed is None:
@@ -47,15 +52,15 @@ class Solver(ABC, Generic[Vertex, Fact]):
             known = [facts[it] for it in needed]
             if None in known:
                 unsettled.append(len(finished))
-            facts[node] = self.derive(node, known, None)
+            facts[node] = self.derive(node, known)
             finished.append((node, needed))
         if unsettled:
             self._settle(finished, unsettled)
 
-    def _settle(self, nodes: list[tuple[Vertex, list[Vertex]]], queue: list[int]) -> None:
+    def _settle(self, nodes: list[tuple[ValueNode, list[ValueNode]]], queue: list[int]) -> None:
         """Go round the cycles, the earliest first, until nothing changes."""
         facts = self._facts
-        users: dict[Vertex, list[int]] = {}
+        users: dict[ValueNode, list[int]] = {}
         for number, (_, needed) in enumerate(nodes):
             for it in needed:
                 users.setdefault(it, []).append(number)
@@ -65,9 +70,9 @@ class Solver(ABC, Generic[Vertex, Fact]):
             number = heappop(queue)
             queued.remove(number)
             node, needed = nodes[number]
-            fact: Fact | None = self._unknown
+            fact: Fact | None = self.unknown
             if changes[number] < _MOST_CHANGES:
-                fact = self.derive(node, [facts[it] for it in needed], facts[node])
+                fact = self.derive(node, [facts[it] for it in needed])
             if fact != facts[node]:
                 facts[node] = fact
                 changes[number] += 1
@@ -76,4 +81,4 @@ class Solver(ABC, Generic[Vertex, Fact]):
                         queued.add(user)
                         heappush(queue, user)
         for node, _ in nodes:
-            facts[node] = facts[node] or self._unknown
+            facts[node] = facts[node] or self.unknown

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from ptxlint.flow.arithmetic import COMPARISONS
 from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import CONVERSIONS, UNKNOWN
+from ptxlint.flow.graphs import walk
 from ptxlint.flow.numbers import Numbers
 from ptxlint.flow.solver import Solver
-from ptxlint.flow.value_graph import CONSTANT, GUARDED, INITIAL, MERGE, SPECIAL, ValueNode, Values
-from ptxlint.model.module import Function
+from ptxlint.flow.value_graph import CONSTANT, GUARDED, INITIAL, MERGE, SPECIAL, ValueNode
 
 
 class Stride(NamedTuple):
@@ -20,19 +20,14 @@ _COUNTING = ("%tid.x", "%laneid")
 _KEEPING = ("copy", "convert", "low24", *CONVERSIONS)
 
 
-class Uniformity(Solver[ValueNode, Stride]):
-    def __init__(self, function: Function) -> None:
-        super().__init__(VARYING)
-        self._function = function
-        self._values = function.once(Values)
+class Uniformity(Solver[Stride]):
+    unknown = VARYING
 
     def needs(self, node: ValueNode) -> list[ValueNode]:
         inputs = [] if node.operation is UNKNOWN else self._values.inputs(node)
         return [it for it in inputs if it.operation is not INITIAL]
 
-    def derive(
-        self, node: ValueNode, facts: list[Stride | None], earlier: Stride | None
-    ) -> Stride | None:
+    def derive(self, node: ValueNode, facts: list[Stride | None]) -> Stride | None:
         operation, known = node.operation, {it for it in facts if it}
         if operation is SPECIAL:
             return self._special(str(node.source))
@@ -53,39 +48,35 @@ class Uniformity(Solver[ValueNode, Stride]):
             scale = self._values.inputs(node)[0 if steps[1] else 1]
             factor = self._function.once(Numbers).of(scale).constant
             if factor is not None:
-                return Stride(
-                    sum(steps) * (factor if operation.name == "multiply" else 2 ** (factor & 63))
-                )
+                is_shift = operation.name == "shift_left"
+                return Stride(sum(steps) << (factor & 63) if is_shift else sum(steps) * factor)
         return VARYING
 
     def has_neighbours(self, index: int) -> bool:
         """Whether adjacent threads both run an instruction, bounds checks aside."""
         flow = self._function.once(ControlFlow)
         guards = map(self._values.guard, [index, *flow.deciders([flow.block_of(index)])])
-        pending = [it for it in guards if it]
-        for test in pending:
-            if self.of(test) == UNIFORM:
-                continue
-            sides = self._values.inputs(test)
-            if test.operation.name in ("not", "and", "or"):
-                pending += [it for it in sides if it not in pending]
-            elif test.operation.name not in COMPARISONS[2:] or not all(map(self._is_bound, sides)):
-                return False
-        return True
+        tests = walk(filter(None, guards), self._parts)
+        return all(self._parts(it) or self.of(it) == UNIFORM or self._is_bound(it) for it in tests)
 
     def source_of_difference(self, value: ValueNode) -> ValueNode | None:
         """The special register or the atomic from which a difference between threads comes."""
-        pending, seen = [value], {value}
-        for node in pending:
+        for node in walk([value], self._values.inputs):
             is_special = node.operation is SPECIAL and self._differs(str(node.source))
             if is_special or node.operation is UNKNOWN:
                 return node
-            pending += (inputs := [it for it in self._values.inputs(node) if it not in seen])
-            seen.update(inputs)
         return None
 
-    def _is_bound(self, side: ValueNode) -> bool:
-        return side.operation not in (CONSTANT, GUARDED) and self.of(side) != VARYING
+    def _parts(self, test: ValueNode) -> list[ValueNode]:
+        """The conditions that make up one on which threads may differ."""
+        is_compound = test.operation.name in ("not", "and", "or") and self.of(test) != UNIFORM
+        return self._values.inputs(test) if is_compound else []
+
+    def _is_bound(self, test: ValueNode) -> bool:
+        return test.operation.name in COMPARISONS[2:] and all(
+            side.operation not in (CONSTANT, GUARDED) and self.of(side) != VARYING
+            for side in self._values.inputs(test)
+        )
 
     def _differs(self, name: str) -> bool:
         return self._function.module.isa.common.specials[name.partition(".")[0]].same_in == "thread"

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import cancels_itself, plays
-from ptxlint.flow.ssa import Definition, Definitions, History, Merge
+from ptxlint.flow.graphs import walk
+from ptxlint.flow.parameters import parameter_names
+from ptxlint.flow.ssa import Definition, Definitions, History, escaping
 from ptxlint.model.module import Function
 
 CARRY = "the carry"
@@ -16,7 +18,6 @@ class State(NamedTuple):
     name: str
     writers: list[int]
     readers: list[int]
-    is_operand: bool = False  # Its readers name it, as they do a register.
 
 
 class Exposure(NamedTuple):
@@ -27,51 +28,22 @@ class Exposure(NamedTuple):
     sometimes: list[int]
 
 
-class Unwritten:
-    def __init__(self, function: Function) -> None:
-        self._function = function
-        self._listing = function.listing
-        self._flow = function.once(ControlFlow)
-        self._definitions = function.once(Definitions)
-
-    def exposure(self, state: State) -> Exposure | None:
-        flow, readers = self._flow, state.readers
-        if state.writers and not self._listing.is_guarded(first := state.writers[0]):
-            readers = [it for it in readers if it == first or not flow.dominates(first, it)]
-        readers = [it for it in readers if flow.block_of(it) in flow.reachable]
-        if not readers:
-            return None
-        history = self._definitions.history_of(state.writers)
-        seen = {reader: history.before(reader) for reader in readers}
-        lacking = self._lacking(history, set(seen.values()))
-        always = [reader for reader in seen if seen[reader] is None]
-        sometimes = [reader for reader in seen if seen[reader] in lacking]
-        return Exposure(state, always, sometimes) if always or sometimes else None
-
-    def _lacking(self, history: History, seen: set[Definition]) -> set[Definition]:
-        """The phi nodes and guarded writes that feed these definitions and may hold no value."""
-        passes_to: dict[Definition, list[Definition]] = {}
-        pending = list(seen)
-        while pending:
-            definition = pending.pop()
-            for source in self._sources(history, definition):
-                passes_to.setdefault(source, []).append(definition)
-                if source not in seen:
-                    seen.add(source)
-                    pending.append(source)
-        lacking: set[Definition] = set()
-        pending = passes_to.pop(None, [])
-        while pending:
-            lacking.add(definition := pending.pop())
-            pending += passes_to.pop(definition, [])
-        return lacking
-
-    def _sources(self, history: History, definition: Definition) -> list[Definition]:
-        if isinstance(definition, Merge):
-            return history.incoming(definition)
-        if definition is not None and self._listing.is_guarded(definition):
-            return [history.before(definition)]
-        return []
+def exposure(function: Function, state: State) -> Exposure | None:
+    flow, (_, writers, readers) = function.once(ControlFlow), state
+    readers = escaping(function, writers[0], readers) if writers else readers
+    readers = [it for it in readers if flow.dominators.reaches(flow.block_of(it))]
+    if not readers:
+        return None
+    history = History(function, writers)
+    seen = {reader: history.before(reader) for reader in readers}
+    passes_to: dict[Definition, list[Definition]] = {}
+    for definition in walk(seen.values(), history.sources):
+        for source in history.sources(definition):
+            passes_to.setdefault(source, []).append(definition)
+    lacking = set(walk(passes_to.get(None, ()), lambda it: passes_to.get(it, ())))
+    always = [reader for reader in seen if seen[reader] is None]
+    sometimes = [reader for reader in seen if seen[reader] in lacking]
+    return Exposure(state, always, sometimes) if always or sometimes else None
 
 
 def result_state(function: Function, result: str, returns: list[int]) -> State:
@@ -85,16 +57,14 @@ def result_state(function: Function, result: str, returns: list[int]) -> State:
 
 
 def exposed_registers(function: Function) -> list[Exposure]:
-    definitions = function.once(Definitions)
-    unwritten = function.once(Unwritten)
+    definitions, inputs = function.once(Definitions), set(parameter_names(function))
     exposures = []
     for name, readers in definitions.readers.items():
-        state = State(name, definitions.writers.get(name, []), readers, is_operand=True)
-        if not definitions.is_input(name) and unwritten.exposure(state):
+        state = State(name, definitions.writers.get(name, []), readers)
+        if name not in inputs and exposure(function, state):
             readers = [it for it in readers if not _ignores(function, it, name)]
-            if exposure := unwritten.exposure(state._replace(readers=readers)):
-                exposures.append(exposure)
-    return exposures
+            exposures.append(exposure(function, state._replace(readers=readers)))
+    return [it for it in exposures if it]
 
 
 def _ignores(function: Function, index: int, register: str) -> bool:

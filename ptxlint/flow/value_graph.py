@@ -1,7 +1,9 @@
 """The graph of what is computed from what. It grows backwards from the operands asked about."""
 
 from ptxlint.flow.arithmetic import Operation, signed
+from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import PURE, Formula, Formulas
+from ptxlint.flow.parameters import parameter_names
 from ptxlint.flow.ssa import Definition, Definitions, Merge
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import facts_of
@@ -44,9 +46,11 @@ class ValueNode:
 
 class Values:
     def __init__(self, function: Function) -> None:
+        self._function = function
         self._listing = function.listing
         self._definitions = function.once(Definitions)
         self._formulas = function.module.session.once(Formulas)
+        self._parameters = set(parameter_names(function))
         self._only: dict[str, ValueNode] = {}  # Of registers that one instruction writes.
         self._defined: dict[tuple[str, Definition], ValueNode] = {}
         self._constants: dict[int, ValueNode] = {}
@@ -98,11 +102,17 @@ class Values:
         compiled code the control flow.
         """
         writers = self._definitions.writers.get(name, ())
-        if len(writers) == 1 and not self._definitions.is_input(name):
+        if len(writers) == 1 and name not in self._parameters:
             if name not in self._only:
                 self._only[name] = self._result(writers[0], name)
             return self._only[name]
         return self._value_of(name, self._definitions.history(name).before(index))
+
+    def block_of(self, value: ValueNode) -> int:
+        """The block in which a value comes about."""
+        if isinstance(value.source, Merge):
+            return value.source.block
+        return self._function.once(ControlFlow).block_of(value.index)
 
     def inputs(self, value: ValueNode) -> list[ValueNode]:
         if value.inputs is None:
@@ -115,7 +125,7 @@ class Values:
             return [self._argument(index, it, source.operation) for it in source.arguments]
         history = self._definitions.history(name)
         if isinstance(source, Merge):
-            return [self._value_of(name, it) for it in history.incoming(source)]
+            return [self._value_of(name, it) for it in history.sources(source)]
         guard = self.guard(index)
         assert guard is not None
         return [self._result(index, name), self._value_of(name, history.before(index)), guard]
@@ -141,8 +151,7 @@ class Values:
         value = self._defined.get((name, definition))
         if value is None:
             if definition is None:
-                is_input = self._definitions.is_input(name)
-                value = ValueNode(PURE if is_input else INITIAL, 0, name, [])
+                value = ValueNode(PURE if name in self._parameters else INITIAL, 0, name, [])
             elif isinstance(definition, Merge):
                 value = ValueNode(MERGE, 0, definition, None, name)
             elif self._listing.is_guarded(definition):

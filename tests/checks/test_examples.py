@@ -3,7 +3,7 @@
 import pytest
 
 from ptxlint import Settings, lint_string
-from ptxlint.checks.examples import example_file
+from ptxlint.checks.examples import example_file, examples
 from ptxlint.checks.registry import Registry
 
 RULES = Registry().all()
@@ -17,10 +17,10 @@ def findings(rule, example):
 
 @each_rule
 def test_the_bad_example_gives_the_rule(rule):
-    assert rule.name in {finding.rule for finding in findings(rule, rule.bad)}
+    assert rule.name in {finding.rule for finding in findings(rule, examples(rule)[0])}
 
 
 @each_rule
 def test_the_good_example_gives_neither_the_rule_nor_an_error(rule):
-    found = findings(rule, rule.good)
+    found = findings(rule, examples(rule)[1])
     assert [str(it) for it in found if it.rule == rule.name or it.severity == "error"] == []

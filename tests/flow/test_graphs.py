@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sources import read
 
-from ptxlint.flow.control import ControlFlow, closure
-from ptxlint.flow.dominators import DominatorTree
+from ptxlint.flow.control import ControlFlow
+from ptxlint.flow.graphs import DominatorTree, walk
 from ptxlint.flow.loops import Loops
-from ptxlint.flow.ssa import Definitions, Merge
+from ptxlint.flow.ssa import Definitions, History, Merge
 
 SIZE = 9
 quick = settings(max_examples=150, derandomize=True, deadline=None)
@@ -16,6 +16,10 @@ graphs = st.lists(st.lists(st.integers(0, SIZE - 1), max_size=3), min_size=SIZE,
 JUMPS = [f"{guard}bra L{n};" for guard in ("", "@%p1 ") for n in range(SIZE)]
 WORK = ["mov.u32 %r5, 1;", "add.u32 %r5, %r5, 1;", "add.u32 %r6, %r5, 1;"]
 bodies = st.lists(st.sampled_from([*JUMPS, *WORK * 5, "ret;"]), min_size=SIZE, max_size=SIZE)
+
+
+def closure(sources, edges, stops=frozenset()):
+    return set(walk(sources, lambda it: () if it in stops else edges[it])) | stops
 
 
 def function_of(lines):
@@ -60,12 +64,17 @@ def test_a_block_is_controlled_by_the_branches_that_can_avoid_it(lines):
 def test_a_loop_holds_what_reaches_its_back_edge(lines):
     function = function_of(lines)
     flow, loops = function.once(ControlFlow), function.once(Loops)
-    for header in flow.reachable:
+    for header in flow.dominators.order:
         latches = {it for it in flow.predecessors[header] if flow.dominators.dominates(header, it)}
         if latches:
-            expected = closure(latches - {header}, flow.predecessors, {header}) & flow.reachable
+            expected = closure(latches - {header}, flow.predecessors, {header}) & set(
+                flow.dominators.order
+            )
             assert set(loops.blocks(header)) == expected
-            assert {it for it in flow.reachable if loops.contains(header, it)} == expected
+            assert {it for it in flow.dominators.order if loops.contains(header, it)} == expected
+            exits = [it for it in expected for way in flow.successors[it] if way not in expected]
+            own = [it for it in exits if loops.innermost[it] == header and len(exits) == 1]
+            assert [it for it, _ in loops.only_exits() if loops.innermost[it] == header] == own
 
 
 def writes_by_search(function, index):
@@ -76,7 +85,9 @@ def writes_by_search(function, index):
         writers = [it for it in flow.indices(block) if it < end and "%r5" in listing.writes(it)]
         if writers or block == 0:
             found.add(writers[-1] if writers else None)
-        sources = set() if writers else set(flow.predecessors[block]) & flow.reachable - seen
+        sources = (
+            set() if writers else set(flow.predecessors[block]) & set(flow.dominators.order) - seen
+        )
         seen |= sources
         pending += [(source, len(listing.shapes)) for source in sources]
     return found
@@ -87,7 +98,7 @@ def writes_by_history(history, index):
     while pending:
         definition = pending.pop()
         if isinstance(definition, Merge) and definition not in seen:
-            pending += history.incoming(definition)
+            pending += history.sources(definition)
         seen.add(definition)
     return {it for it in seen if not isinstance(it, Merge)}
 
@@ -97,8 +108,8 @@ def writes_by_history(history, index):
 def test_a_read_sees_the_writes_that_reach_it(lines):
     function = function_of(lines)
     flow, definitions = function.once(ControlFlow), function.once(Definitions)
-    history = definitions.history_of(definitions.writers.get("%r5", []))
-    for block in flow.reachable:
+    history = History(function, definitions.writers.get("%r5", []))
+    for block in flow.dominators.order:
         for index in flow.indices(block):
             assert writes_by_history(history, index) == writes_by_search(function, index)
             if "%r5" in function.listing.reads(index):

@@ -1,21 +1,7 @@
 """The rule under which a run that fell short is reported."""
 
-from ptxlint.checks.rule import HEADER, Rule
+from ptxlint.checks.rule import Rule
 from ptxlint.problems import UNFINISHED_ANALYSIS
-
-_KERNEL = (
-    HEADER
-    + """
-{}
-
-.visible .entry example()
-{{
-    call meet;
-    bar.sync 0;
-    ret;
-}}
-"""
-)
 
 UNFINISHED = Rule(
     UNFINISHED_ANALYSIS,
@@ -24,7 +10,16 @@ UNFINISHED = Rule(
 
     The message says why, and which key of a launch would help. Select this rule to list such
     kernels among the findings, or to fail on them.
+
+    Example:
+      - .extern .func meet();
+      + .func meet() { ret; }
+
+        .visible .entry example()
+        {
+            call meet;
+            bar.sync 0;
+            ret;
+        }
     """,
-    bad=_KERNEL.format(".extern .func meet();"),
-    good=_KERNEL.format(".func meet() { ret; }"),
 )

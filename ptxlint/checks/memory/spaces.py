@@ -1,44 +1,33 @@
-"""Addresses that are used in the wrong state space."""
+"""Addresses that belong to another state space, or that cannot be pointers at all."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from ptxlint.checks.memory._accesses_of_interest import place, traced_accesses
 from ptxlint.checks.rule import rule
+from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import CONVERSIONS, playing, plays
+from ptxlint.flow.memory_accesses import traced_accesses
+from ptxlint.flow.numbers import Addresses, base_space
+from ptxlint.flow.pointers import NARROW, Widths
+from ptxlint.flow.ranges import Pointee
+from ptxlint.flow.value_graph import ValueNode, Values
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
-if TYPE_CHECKING:
-    from ptxlint.flow.ranges import Pointee
-    from ptxlint.flow.value_graph import ValueNode
-
 _CHOICES = ("merge", "guarded", "select")
-_GENERIC_LOAD = """
-    .shared .u32 count;
-    {} %rd1, count;
-    ld.u32 %r1, [%rd1];
-"""
-_CONVERTED = """
-    .local .u32 spill;
-    cvta.local.u64 %rd1, spill;
-    {}st.u32 [%rd1], 0;
-"""
 
 
-@rule(
-    "wrong-address-space",
-    "warning",
-    "function",
-    bad=_GENERIC_LOAD.format("mov.u64"),
-    good=_GENERIC_LOAD.format("cvta.shared.u64"),
-    in_fragments=True,
-)
+@rule("wrong-address-space", "warning", "function", in_fragments=True)
 def wrong_address_space(function: Function) -> Iterator[Problem]:
     """An address of one state space, or a generic one, goes to an instruction for another.
 
     `mov` of a variable gives an offset in its space, and `cvta` gives a generic address; the two
     are different numbers. Global addresses are the same in both, and may be mixed.
+
+    Example:
+        .shared .u32 count;
+      - mov.u64 %rd1, count;
+      + cvta.shared.u64 %rd1, count;
+        ld.u32 %r1, [%rd1];
     """
     blamed = set()
     for access in function.once(traced_accesses):
@@ -52,45 +41,40 @@ def wrong_address_space(function: Function) -> Iterator[Problem]:
             name = function.listing.shapes[access.at].statement.mnemonic
             verb = "is" if known else "can be"
             yield Problem(
-                place(function, access),
+                access.span,
                 f"`{name}` needs {_kind(access.space)}, and this {verb} {_described(origin)}",
                 _advice(origin, access.space),
                 related=_source(function, origin),
             )
 
 
-@rule(
-    "wrong-conversion",
-    "warning",
-    "function",
-    bad=_CONVERTED.format("cvta.local.u64 %rd1, %rd1;\n    "),
-    good=_CONVERTED.format(""),
-    triggers=["cvta"],
-    in_fragments=True,
-)
+@rule("wrong-conversion", "warning", "function", triggers=["cvta"], in_fragments=True)
 def wrong_conversion(function: Function) -> Iterator[Problem]:
     """`cvta` is applied to an address that is already converted, or that is in another space.
 
     Each conversion adds or subtracts the start of a window, so the result points elsewhere.
-    """
-    listing = function.listing
-    from ptxlint.flow.numbers import Addresses, base_space
-    from ptxlint.flow.value_graph import Values
 
-    values, numbers = function.once(Values), function.once(Addresses)
+    Example:
+        .local .u32 spill;
+        cvta.local.u64 %rd1, spill;
+      - cvta.local.u64 %rd1, %rd1;
+        st.u32 [%rd1], 0;
+    """
+    listing, values, numbers = function.listing, function.once(Values), function.once(Addresses)
     for index in playing(function, "converts_address"):
-        source = values.named(index, "a")
-        origin = numbers.of(source).origin if source else None
-        if source and not origin and (origins := _origins_by_path(function, index, source)):
-            origin = origins[-1]  # In a loop, this is what the round before left.
+        if (source := values.named(index, "a")) is None:
+            continue
+        known = numbers.of(source).origin
+        if not (origins := [known] if known else _origins_by_path(function, index, source)):
+            continue
+        origin = origins[-1]  # In a loop, this is what the round before left.
         match = listing.shapes[index].match
         space, makes_generic = base_space(match.modifiers["space"]), "to" not in match.written
-        if origin is None:
-            continue
         wanted = space if makes_generic else ""
         is_converted = plays(function, origin.cause, "converts_address")
-        is_repeated = is_converted and origin.is_generic == makes_generic
-        if is_repeated and origin.space == space and not _is_harmless(source, space):
+        is_repeated = is_converted and (origin.space, origin.is_generic) == (space, makes_generic)
+        # Global addresses are generic, so a second `cvta` is a slip only right after the first.
+        if is_repeated and (space != "global" or source.operation.name in CONVERSIONS):
             message, help = f"this is already {_described(origin)}", "convert an address only once"
         elif not _suits(function, origin, wanted) or _is_elsewhere(function, origin, space):
             needed = _kind(space) if makes_generic else f"a generic address of {space} memory"
@@ -103,32 +87,51 @@ def wrong_conversion(function: Function) -> Iterator[Problem]:
         yield Problem(span, message, help, related=_source(function, origin))
 
 
-def _is_harmless(source: "ValueNode | None", space: str) -> bool:
-    """Global addresses are generic, so a second `cvta` is a slip only right after the first."""
-    return space == "global" and (source is None or source.operation.name not in CONVERSIONS)
+@rule("missing-pointer", "warning", "function", handwritten_only=True)
+def missing_pointer(function: Function) -> Iterator[Problem]:
+    """A global address is made only of values that are too narrow to be a pointer.
+
+    Often an offset is used in place of its sum with the base, or half of a pointer is loaded.
+
+    Example:
+        ld.param.u64 %rd1, [data];
+        mov.u32 %r1, %tid.x;
+        mul.wide.u32 %rd2, %r1, 4;
+        add.u64 %rd3, %rd1, %rd2;
+      - st.global.u32 [%rd2], %r1;
+      + st.global.u32 [%rd3], %r1;
+    """
+    listing, blamed = function.listing, set()
+    for access in function.once(traced_accesses):
+        if access.space not in ("global", "") or access.variable:
+            continue
+        kind, cause = function.once(Widths).of(access.base)
+        if kind != NARROW or cause in blamed:
+            continue
+        if not listing.shapes[access.at].match.holds(f"{listing.address(access.at).name}=32-bit"):
+            blamed.add(cause)
+            yield Problem(
+                access.span,
+                "no 64-bit pointer goes into this address",
+                "add the base of the array, and load a pointer as `.u64`",
+                related=(Related(listing.span(cause), "this gives at most 32 bits"),),
+            )
 
 
-def _origins_by_path(function: Function, index: int, pointer: "ValueNode") -> list["Pointee"]:
+def _origins_by_path(function: Function, index: int, pointer: ValueNode) -> list[Pointee]:
     """What an operand points into, on each path to its instruction."""
     if pointer.operation.name not in _CHOICES:
         return []
-    from ptxlint.flow.control import ControlFlow
-    from ptxlint.flow.numbers import Addresses
-    from ptxlint.flow.ssa import Merge
-    from ptxlint.flow.value_graph import Values
-
-    numbers, source = function.once(Addresses), pointer.source
+    flow, values = function.once(ControlFlow), function.once(Values)
     # A later condition may sort the paths out again.
-    flow = function.once(ControlFlow)
-    choice = source.block if isinstance(source, Merge) else flow.block_of(pointer.index)
-    is_certain = flow.post_dominators.dominates(flow.block_of(index), choice)
+    is_certain = flow.post_dominators.dominates(flow.block_of(index), values.block_of(pointer))
     if not is_certain or function.listing.is_guarded(index):
         return []
-    origins = [numbers.of(it).origin for it in function.once(Values).inputs(pointer)]
+    origins = [function.once(Addresses).of(it).origin for it in values.inputs(pointer)]
     return [origin for origin in origins if origin]
 
 
-def _suits(function: Function, origin: "Pointee", space: str) -> bool:
+def _suits(function: Function, origin: Pointee, space: str) -> bool:
     """Whether an address is one of this state space, or generic if none is named."""
     if not origin.space or (origin.space == "global" and not space):
         return True
@@ -138,7 +141,7 @@ def _suits(function: Function, origin: "Pointee", space: str) -> bool:
     return is_alike and not _is_elsewhere(function, origin, space)
 
 
-def _is_elsewhere(function: Function, origin: "Pointee", space: str) -> bool:
+def _is_elsewhere(function: Function, origin: Pointee, space: str) -> bool:
     # Code that asks which space it has may hold a path for each.
     return origin.space not in (space, "") and not function.once(_asks_for_space)
 
@@ -151,13 +154,13 @@ def _kind(space: str) -> str:
     return f"a `.{space}` address" if space else "a generic address"
 
 
-def _described(origin: "Pointee") -> str:
+def _described(origin: Pointee) -> str:
     return (
         f"a generic address of {origin.space} memory" if origin.is_generic else _kind(origin.space)
     )
 
 
-def _advice(origin: "Pointee", space: str) -> str:
+def _advice(origin: Pointee, space: str) -> str:
     if not space:
         return f"add `.{origin.space}` to the instruction, or convert with `cvta.{origin.space}`"
     if origin.space == space:
@@ -165,6 +168,6 @@ def _advice(origin: "Pointee", space: str) -> str:
     return f"the memory is `.{origin.space}`, and no conversion makes it `.{space}`"
 
 
-def _source(function: Function, origin: "Pointee") -> tuple[Related]:
+def _source(function: Function, origin: Pointee) -> tuple[Related]:
     span = function.listing.span(origin.cause)
     return (Related(span, f"this gives {_described(origin)}"),)

@@ -3,10 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ptxlint.checks.performance._builds import and_others, candidates, is_debug_build
+from ptxlint.checks.performance._builds import and_others, candidates
 from ptxlint.checks.rule import rule
 from ptxlint.flow.control import ControlFlow
-from ptxlint.flow.memory_accesses import Accesses, MemoryAccess
+from ptxlint.flow.memory_accesses import (
+    MemoryAccess,
+    accesses_of,
+)
 from ptxlint.flow.uniformity import Uniformity
 from ptxlint.flow.value_graph import Values
 from ptxlint.model.module import Function
@@ -16,33 +19,19 @@ from ptxlint.syntax.constants import WARP_SIZE
 
 _BANKS, _BANK_BYTES = 32, 4
 _WIDEST = 16  # The bytes of a vector access on every target.
-_COLUMN = """
-    .shared .f32 tile[32][{}];
-    mov.u32 %r1, %laneid;
-    mov.u32 %r2, tile;
-    mad.lo.u32 %r3, %r1, {}, %r2;
-    ld.shared.f32 %f1, [%r3];
-"""
 
 
-@rule(
-    "scalar-accesses",
-    "note",
-    "function",
-    bad="""
-        ld.param.u64 %rd1, [data];
-        ld.global.f32 %f1, [%rd1];
-        ld.global.f32 %f2, [%rd1+4];
-    """,
-    good="""
-        ld.param.u64 %rd1, [data];
-        ld.global.v2.f32 {%f1, %f2}, [%rd1];
-    """,
-)
+@rule("scalar-accesses", "note", "function")
 def scalar_accesses(function: Function) -> Iterator[Problem]:
     """Loads or stores of neighbouring addresses could be one vector access.
 
     That needs an address aligned to the whole vector, which ptxas cannot assume of a pointer.
+
+    Example:
+        ld.param.u64 %rd1, [data];
+      - ld.global.f32 %f1, [%rd1];
+      - ld.global.f32 %f2, [%rd1+4];
+      + ld.global.v2.f32 {%f1, %f2}, [%rd1];
     """
     listing = function.listing
     vectors = [it for run in _runs(function) for it in _vectors(function, run)]
@@ -59,24 +48,28 @@ def scalar_accesses(function: Function) -> Iterator[Problem]:
         )
 
 
-@rule(
-    "bank-conflict", "note", "function", bad=_COLUMN.format(32, 128), good=_COLUMN.format(33, 132)
-)
+@rule("bank-conflict", "note", "function")
 def bank_conflict(function: Function) -> Iterator[Problem]:
     """The threads of a warp step through shared memory by a stride that puts several in one bank.
 
     There are 32 banks of four bytes, and a bank serves one word at a time.
+
+    Example:
+      - .shared .f32 tile[32][32];
+      + .shared .f32 tile[32][33];
+        mov.u32 %r1, %laneid;
+        mov.u32 %r2, tile;
+      - mad.lo.u32 %r3, %r1, 128, %r2;
+      + mad.lo.u32 %r3, %r1, 132, %r2;
+        ld.shared.f32 %f1, [%r3];
     """
-    if is_debug_build(function):
-        return
     found: dict[tuple[int, int], list[int]] = {}
     uniformity = function.once(Uniformity)
-    for index in function.listing.where(_uses_banks):
-        for access in function.once(Accesses).of(index):
+    for index in candidates(function, _uses_banks):
+        for access in accesses_of(function, index):
             stride = abs(uniformity.of(access.base).step or 0)
-            if (ways := _ways(stride, access.binding.bytes or 1)) > 1 and uniformity.has_neighbours(
-                index
-            ):
+            ways = _ways(stride, access.binding.bytes or 1)
+            if ways > 1 and uniformity.has_neighbours(index):
                 found.setdefault((stride, ways), []).append(index)
     for (stride, ways), indices in found.items():
         yield Problem(
@@ -101,19 +94,18 @@ def _ways(stride: int, width: int) -> int:
 
 def _runs(function: Function) -> Iterator[dict[int, MemoryAccess]]:
     """Like accesses through one pointer that nothing keeps apart, by their offsets."""
-    indices = candidates(function, _uses_memory)
     listing, flow = function.listing, function.once(ControlFlow)
     runs: dict[object, dict[int, MemoryAccess]] = {}
     last: object = None
-    for index in indices:
+    for index in candidates(function, _uses_memory):
         shape = listing.shapes[index]
-        accesses = function.once(Accesses).of(index) if _could_be_vector(shape) else []
+        accesses = accesses_of(function, index) if _could_be_vector(shape) else []
         phase = (flow.block_of(index), accesses and accesses[0].binding.role)
         if phase != last:
             yield from runs.values()
             runs, last = {}, phase
         for access in accesses:
-            pointer, offset = function.once(Accesses).pointer_and_offset(access)
+            pointer, offset = access.pointer_and_offset()
             guard = shape.statement.guard
             condition = guard and (function.once(Values).base(index, guard), guard.sign)
             base = pointer.source if pointer.operation.name == "variable" else pointer
@@ -152,7 +144,7 @@ def _may_be_aligned(function: Function, access: MemoryAccess, width: int) -> boo
     """Whether the address is aligned if the array that it points into is."""
     if access.variable:
         is_merged = access.space == "shared" and access.variable.alignment >= width  # By ptxas.
-        address = access.address
-        return not is_merged and address.stride % width == 0 and address.residue % width == 0
+        stride, residue = access.number.stride, access.number.residue + access.offset
+        return not is_merged and stride % width == 0 and residue % width == 0
     step = function.once(Uniformity).of(access.base).step
     return step is not None and step % width == 0

@@ -8,38 +8,27 @@ from ptxlint.model.module import Function, Module
 from ptxlint.problems import Problem
 
 _BOUNDS = ("maxntid", "reqntid", "maxnreg")
-_KERNEL = """
-    .version 8.7
-    .target sm_90
-    .address_size 64
-{}
-    .visible .entry example(){}
-    {{{}
-        ret;
-    }}
-"""
-_CALLEE = """
-    .func pause()
-    {
-        nanosleep.u32 100;
-        ret;
-    }
-"""
 
 
-@rule(
-    "call-not-inlined",
-    "note",
-    "function",
-    bad=_KERNEL.format(_CALLEE, "", "\n        call pause;"),
-    good=_KERNEL.format("", "", "\n        nanosleep.u32 100;"),
-    triggers=["call"],
-)
+@rule("call-not-inlined", "note", "function", triggers=["call"])
 def call_not_inlined(function: Function) -> Iterator[Problem]:
     """A function that the file defines is called, not inlined.
 
     ptxas may still inline it. If it does not, the call takes registers and a stack frame, and
     nothing is scheduled across it.
+
+    Example:
+      - .func pause()
+      - {
+      -     nanosleep.u32 100;
+      -     ret;
+      - }
+        .visible .entry example()
+        {
+          - call pause;
+          + nanosleep.u32 100;
+            ret;
+        }
     """
     listing, external = function.listing, function.module.once(_external_names)
     calls: dict[str, list[int]] = {}
@@ -57,17 +46,18 @@ def call_not_inlined(function: Function) -> Iterator[Problem]:
         )
 
 
-@rule(
-    "missing-launch-bounds",
-    "note",
-    "function",
-    bad=_KERNEL.format("", "", ""),
-    good=_KERNEL.format("", " .maxntid 256", ""),
-)
+@rule("missing-launch-bounds", "note", "function")
 def missing_launch_bounds(function: Function) -> Iterator[Problem]:
     """A kernel has none of `.maxntid`, `.reqntid` and `.maxnreg`.
 
     ptxas must then guess how many registers a thread may have. A large block can fail to launch.
+
+    Example:
+      - .visible .entry example()
+      + .visible .entry example() .maxntid 256
+        {
+            ret;
+        }
     """
     is_bounded = any(map(function.directive, _BOUNDS))
     if function.header and function.is_kernel and not is_bounded and not is_debug_build(function):

@@ -11,44 +11,30 @@ from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related
 
-_DIVISION = """
-    ld.param.u32 %r1, [data];
-    mov.u32 %r2, %tid.x;
-    div.u32 %r3, %r2, {};
-"""
 
-
-@rule(
-    "double-precision",
-    "note",
-    "function",
-    bad="""
-        ld.param.f32 %f1, [data];
-        cvt.f64.f32 %fd1, %f1;
-        mul.f64 %fd2, %fd1, 0.1;
-        cvt.rn.f32.f64 %f2, %fd2;
-    """,
-    good="""
-        ld.param.f32 %f1, [data];
-        mul.f32 %f2, %f1, 0.1;
-    """,
-    triggers=["cvt"],
-)
+@rule("double-precision", "note", "function", triggers=["cvt"])
 def double_precision(function: Function) -> Iterator[Problem]:
     """A function whose data are `.f32` widens them, computes in `.f64`, and narrows the result.
 
     Most GPUs run `.f64` 32 or 64 times slower. In CUDA, a literal without `f` is the usual cause.
+
+    Example:
+        ld.param.f32 %f1, [data];
+      - cvt.f64.f32 %fd1, %f1;
+      - mul.f64 %fd2, %fd1, 0.1;
+      - cvt.rn.f32.f64 %f2, %fd2;
+      + mul.f32 %f2, %f1, 0.1;
     """
     listing, shapes = function.listing, function.listing.distinct_shapes
-    if any(map(_moves_doubles, shapes)) or not any(_converts(it, "f64", "f32") for it in shapes):
+    if any(map(_moves_doubles, shapes)) or ["f32", "f64"] not in map(_types, shapes):
         return
     readers = function.once(Definitions).readers
     found = {
         user: widening
-        for widening in candidates(function, lambda shape: _converts(shape, "f32", "f64"))
+        for widening in candidates(function, lambda shape: _types(shape) == ["f64", "f32"])
         for name in listing.writes(widening)
         for user in readers.get(name, ())
-        if _types(listing.shapes[user]) == {"f64"}
+        if set(_types(listing.shapes[user])) == {"f64"}
     }
     if found:
         first = min(found)
@@ -60,19 +46,18 @@ def double_precision(function: Function) -> Iterator[Problem]:
         )
 
 
-@rule(
-    "integer-division",
-    "note",
-    "function",
-    bad=_DIVISION.format("%r1"),
-    good=_DIVISION.format("24"),
-    triggers=["div", "rem"],
-)
+@rule("integer-division", "note", "function", triggers=["div", "rem"])
 def integer_division(function: Function) -> Iterator[Problem]:
     """An integer is divided by a value that is not a constant.
 
     There is no such hardware instruction: ptxas writes a long sequence, and a longer one for
     64 bits. It turns a division by a constant into a multiplication.
+
+    Example:
+        ld.param.u32 %r1, [data];
+        mov.u32 %r2, %tid.x;
+      - div.u32 %r3, %r2, %r1;
+      + div.u32 %r3, %r2, 24;
     """
     formulas, numbers = function.module.session.once(Formulas), function.once(Numbers)
     divisions = candidates(function, lambda shape: formulas.main(shape) in ("divide", "remainder"))
@@ -84,12 +69,9 @@ def integer_division(function: Function) -> Iterator[Problem]:
         )
 
 
-def _types(shape: Shape) -> set[str]:
-    return {binding.type for binding in shape.match.bindings}
-
-
-def _converts(shape: Shape, source: str, result: str) -> bool:
-    return [binding.type for binding in shape.match.bindings] == [result, source]
+def _types(shape: Shape) -> list[str]:
+    """Those of its operands, the result first."""
+    return [binding.type for binding in shape.match.bindings]
 
 
 def _moves_doubles(shape: Shape) -> bool:

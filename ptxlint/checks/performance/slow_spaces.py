@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from ptxlint.checks.performance._builds import and_others, candidates
 from ptxlint.checks.rule import rule
-from ptxlint.flow.memory_accesses import Accesses, MemoryAccess
+from ptxlint.flow.memory_accesses import MemoryAccess, Variable, accesses_of
 from ptxlint.model.module import Function
-from ptxlint.model.scopes import written_name
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem, Related
 
@@ -31,11 +30,11 @@ def local_memory(function: Function) -> Iterator[Problem]:
 
     ptxas can move a variable to registers only if its address goes nowhere else.
     """
-    for name, accesses in function.once(_local_accesses).items():
+    for variable, accesses in function.once(_local_accesses).items():
         reads = [it for it in accesses if it.binding.role == "read"]
         if reads and not any(it.number.stride for it in accesses):
-            message = f"this reads `{written_name(name)}` from local memory{and_others(len(reads))}"
-            yield _about_local(function, reads[0], message, "keep the values in registers")
+            message = f"this reads `{variable.name}` from local memory{and_others(len(reads))}"
+            yield _about_local(reads[0], variable, message, "keep the values in registers")
 
 
 @rule("dynamic-local-index", "note", "function", bad=_TABLE.format("%r1"), good=_IN_REGISTERS)
@@ -44,31 +43,24 @@ def dynamic_local_index(function: Function) -> Iterator[Problem]:
 
     Registers cannot be indexed, so the whole array stays in local memory.
     """
-    for name, accesses in function.once(_local_accesses).items():
+    for variable, accesses in function.once(_local_accesses).items():
         if indexed := [it for it in accesses if it.number.stride]:
-            message = f"a variable index keeps `{written_name(name)}` in local memory"
+            message = f"a variable index keeps `{variable.name}` in local memory"
             help = "unroll the loop, choose with `selp`, or use shared memory"
-            yield _about_local(function, indexed[0], message + and_others(len(indexed)), help)
+            yield _about_local(indexed[0], variable, message + and_others(len(indexed)), help)
 
 
-@rule(
-    "generic-access",
-    "note",
-    "function",
-    bad="""
-        .shared .u32 value;
-        cvta.shared.u64 %rd1, value;
-        st.u32 [%rd1], 0;
-    """,
-    good="""
-        .shared .u32 value;
-        st.shared.u32 [value], 0;
-    """,
-)
+@rule("generic-access", "note", "function")
 def generic_access(function: Function) -> Iterator[Problem]:
     """An access uses a generic address, though its state space is known.
 
     A generic access takes a 64-bit address, and finds its space as it runs.
+
+    Example:
+        .shared .u32 value;
+      - cvta.shared.u64 %rd1, value;
+      - st.u32 [%rd1], 0;
+      + st.shared.u32 [value], 0;
     """
     listing = function.listing
     by_space: dict[str, list[tuple[MemoryAccess, int]]] = {}
@@ -92,26 +84,22 @@ def _accesses(function: Function, *spaces: str) -> Iterator[MemoryAccess]:
 
     def is_wanted(shape: Shape) -> bool:
         addresses = [it for it in shape.match.bindings if it.is_address and it.role]
-        return len(addresses) == 1 and addresses[0].space in spaces and _is_plain(shape)
+        is_plain = shape.match.effects.isdisjoint(("async", "call"))
+        return is_plain and len(addresses) == 1 and addresses[0].space in spaces
 
     for index in candidates(function, is_wanted):
-        yield from function.once(Accesses).of(index)
+        yield from accesses_of(function, index)
 
 
-def _is_plain(shape: Shape) -> bool:
-    return shape.match.effects.isdisjoint(("async", "call"))
-
-
-def _local_accesses(function: Function) -> dict[str, list[MemoryAccess]]:
-    found: dict[str, list[MemoryAccess]] = {}
+def _local_accesses(function: Function) -> dict[Variable, list[MemoryAccess]]:
+    found: dict[Variable, list[MemoryAccess]] = {}
     for access in _accesses(function, "local", ""):
         origin = access.number.origin
         if origin and origin.space == "local" and access.variable:
-            found.setdefault(origin.variable, []).append(access)
+            found.setdefault(access.variable, []).append(access)
     return found
 
 
-def _about_local(function: Function, access: MemoryAccess, message: str, help: str) -> Problem:
-    assert access.variable is not None
-    declared = Related(access.variable.symbol.span, "declared here")
-    return Problem(function.listing.span(access.at), message, help, related=(declared,))
+def _about_local(access: MemoryAccess, variable: Variable, message: str, help: str) -> Problem:
+    declared = Related(variable.symbol.span, "declared here")
+    return Problem(access.function.listing.span(access.at), message, help, related=(declared,))

@@ -4,25 +4,11 @@ from collections.abc import Iterator
 
 from ptxlint.checks._witnesses import simulated
 from ptxlint.checks.rule import rule
+from ptxlint.flow.ssa import Definitions
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
 
 _FEW_REGISTERS = 24  # The least that `setmaxnreg` can ask for.
-_COPY = """
-    .shared .align 4 .b32 slot;
-    ld.param.u64 %rd1, [data];
-    cp.async.ca.shared.global [slot], [%rd1], 4;
-    cp.async.commit_group;{}
-    ld.shared.u32 %r1, [slot];
-"""
-_BULK = """
-    .shared .align 16 .b8 tile[16];
-    ld.param.u64 %rd1, [data];
-    st.shared.v4.u32 [tile], {{1, 2, 3, 4}};{}
-    cp.async.bulk.global.shared::cta.bulk_group [%rd1], [tile], 16;
-    cp.async.bulk.commit_group;
-    cp.async.bulk.wait_group 0;
-"""
 _WGMMA = """
     ld.param.u64 %rd1, [data];
     ld.v2.b32 {{%r1, %r2}}, [%rd1];{}
@@ -32,14 +18,6 @@ _WGMMA = """
 """
 _FENCE = "\n    wgmma.fence.sync.aligned;"
 _WAIT = "\n    wgmma.wait_group.sync.aligned 0;"
-_MBARRIER = """
-    .shared .align 8 .b64 ready;{}
-    mbarrier.arrive.shared.b64 _, [ready];
-"""
-_INIT = """
-    elect.sync _|%p1, 0xffffffff;
-    @%p1 mbarrier.init.shared.b64 [ready], 32;
-    bar.sync 0;"""
 _TENSOR = """
     .version 8.7
     .target sm_100a
@@ -57,17 +35,6 @@ _TENSOR = """
 _LOAD = "\n        tcgen05.ld.sync.aligned.32x32b.x1.b32 {%r2}, [%r1];"
 _LOAD_WAIT = "\n        tcgen05.wait::ld.sync.aligned;"
 _DEALLOC = "\n        tcgen05.dealloc.cta_group::1.sync.aligned.b32 %r1, 32;"
-_REGISTERS = """
-    .version 8.7
-    .target sm_90a
-    .address_size 64
-
-    .visible .entry example(){}
-    {{
-        setmaxnreg.{}.sync.aligned.u32 40;
-        ret;
-    }}
-"""
 
 UNAWAITED_COPY = simulated(
     "unawaited-copy",
@@ -75,9 +42,15 @@ UNAWAITED_COPY = simulated(
 
     A barrier does not complete a copy. `wait_group N` completes the groups that were committed,
     except for the latest N. A bulk copy into shared memory is complete when its mbarrier says so.
+
+    Example:
+        .shared .align 4 .b32 slot;
+        ld.param.u64 %rd1, [data];
+        cp.async.ca.shared.global [slot], [%rd1], 4;
+        cp.async.commit_group;
+      + cp.async.wait_group 0;
+        ld.shared.u32 %r1, [slot];
     """,
-    bad=_COPY.format(""),
-    good=_COPY.format("\n    cp.async.wait_group 0;"),
 )
 
 MISSING_PROXY_FENCE = simulated(
@@ -86,9 +59,16 @@ MISSING_PROXY_FENCE = simulated(
 
     They read through the async proxy. A barrier orders ordinary accesses only, so they may get
     the old bytes.
+
+    Example:
+        .shared .align 16 .b8 tile[16];
+        ld.param.u64 %rd1, [data];
+        st.shared.v4.u32 [tile], {1, 2, 3, 4};
+      + fence.proxy.async;
+        cp.async.bulk.global.shared::cta.bulk_group [%rd1], [tile], 16;
+        cp.async.bulk.commit_group;
+        cp.async.bulk.wait_group 0;
     """,
-    bad=_BULK.format(""),
-    good=_BULK.format("\n    fence.proxy.async;"),
 )
 
 MISSING_WGMMA_FENCE = simulated(
@@ -119,9 +99,14 @@ UNINITIALIZED_MBARRIER = simulated(
 
     Other threads than the one that initializes it must pass a barrier first. With garbage for a
     count, a wait hangs or ends too soon.
+
+    Example:
+        .shared .align 8 .b64 ready;
+      + elect.sync _|%p1, 0xffffffff;
+      + @%p1 mbarrier.init.shared.b64 [ready], 32;
+      + bar.sync 0;
+        mbarrier.arrive.shared.b64 _, [ready];
     """,
-    bad=_MBARRIER.format(""),
-    good=_MBARRIER.format(_INIT),
 )
 
 UNAWAITED_TENSOR_MEMORY = simulated(
@@ -159,29 +144,34 @@ SETMAXNREG_DIRECTION = simulated(
     """`setmaxnreg.inc` asks for fewer registers than the warp has, or `.dec` for more.
 
     The operand is the new count, not a difference.
+
+    Example:
+        .visible .entry example() .maxnreg 128
+        {
+          - setmaxnreg.inc.sync.aligned.u32 40;
+          + setmaxnreg.dec.sync.aligned.u32 40;
+            ret;
+        }
     """,
-    bad=_REGISTERS.format(" .maxnreg 128", "inc"),
-    good=_REGISTERS.format(" .maxnreg 128", "dec"),
 )
 
 
-@rule(
-    "setmaxnreg-ignored",
-    "warning",
-    "function",
-    bad=_REGISTERS.format("", "dec"),
-    good=_REGISTERS.format(" .maxnreg 128", "dec"),
-    triggers=["setmaxnreg"],
-)
+@rule("setmaxnreg-ignored", "warning", "function", triggers=["setmaxnreg"])
 def setmaxnreg_ignored(function: Function) -> Iterator[Problem]:
     """ptxas drops `setmaxnreg` from a kernel whose register count at the start is not fixed.
 
     `.maxnreg` fixes it, and so does `.minnctapersm` together with `.maxntid` or `.reqntid`. With a
     bound on the threads alone it depends on register allocation, so only a kernel that plainly
     needs few registers is reported. If the build passes `--maxrregcount`, ignore this rule.
-    """
-    from ptxlint.flow.ssa import Definitions
 
+    Example:
+      - .visible .entry example()
+      + .visible .entry example() .maxnreg 128
+        {
+            setmaxnreg.dec.sync.aligned.u32 40;
+            ret;
+        }
+    """
     has, listing = function.directive, function.listing
     needs_few = len(function.once(Definitions).writers) < _FEW_REGISTERS
     may_be_fixed = (has("maxntid") or has("reqntid")) and (has("minnctapersm") or not needs_few)

@@ -2,23 +2,24 @@
 
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import HEADER, rule
+from ptxlint.checks.rule import rule
 from ptxlint.model.module import Function, Module
 from ptxlint.problems import Problem
 from ptxlint.simulator.survey import needs_run
 
-_KERNEL = HEADER + "\n// ptxlint: launch {{ {} }}\n.visible .entry example()\n{{\n    ret;\n}}\n"
 
-
-@rule(
-    "invalid-launch",
-    "warning",
-    "function",
-    bad=_KERNEL.format("threads = 128"),
-    good=_KERNEL.format("block = [128]"),
-)
+@rule("invalid-launch", "warning", "function")
 def invalid_launch(function: Function) -> Iterator[Problem]:
-    """A `// ptxlint: launch` comment is not a launch, so it has no effect."""
+    """A `// ptxlint: launch` comment is not a launch, so it has no effect.
+
+    Example:
+      - // ptxlint: launch { threads = 128 }
+      + // ptxlint: launch { block = [128] }
+        .visible .entry example()
+        {
+            ret;
+        }
+    """
     if not function.module.once(_may_have_launches):
         return
     from ptxlint.model.launch_lookup import launch_comments, launches_in_source

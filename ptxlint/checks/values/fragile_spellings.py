@@ -9,34 +9,26 @@ from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape
 from ptxlint.problems import Problem
 
-_OLD_KERNEL = """
-    .version 6.3
-    .target sm_60
-    .address_size 64
 
-    .visible .entry example()
-    {{
-        .reg .b32 %r<2>;
-        mov.u32 %r0, %laneid;
-        {};
-        ret;
-    }}
-"""
-
-
-@rule(
-    "deprecated-form",
-    "warning",
-    "function",
-    bad=_OLD_KERNEL.format("shfl.idx.b32 %r1, %r0, 0, 31"),
-    good=_OLD_KERNEL.format("shfl.sync.idx.b32 %r1, %r0, 0, 31, 0xffffffff"),
-    handwritten_only=True,
-    in_fragments=True,
-)
+@rule("deprecated-form", "warning", "function", handwritten_only=True, in_fragments=True)
 def deprecated_form(function: Function) -> Iterator[Problem]:
     """An instruction is legal here, and is gone from a later ISA version or target.
 
     Files from an earlier major version are left alone, since they may lack the replacement.
+
+    Example:
+        .version 6.3
+        .target sm_60
+        .address_size 64
+
+        .visible .entry example()
+        {
+            .reg .b32 %r<2>;
+            mov.u32 %r0, %laneid;
+          - shfl.idx.b32 %r1, %r0, 0, 31;
+          + shfl.sync.idx.b32 %r1, %r0, 0, 31, 0xffffffff;
+            ret;
+        }
     """
     listing, version = function.listing, function.module.platform.version
     for index in listing.where(lambda shape: _retired(shape, version)):
@@ -45,19 +37,15 @@ def deprecated_form(function: Function) -> Iterator[Problem]:
         yield Problem(span, f"{need.subject} is deprecated, and gone {gone}", need.help or None)
 
 
-@rule(
-    "undocumented-form",
-    "warning",
-    "function",
-    bad="addc.sat.s32 %r1, %r2, %r3;",
-    good="addc.s32 %r1, %r2, %r3;",
-    handwritten_only=True,
-    in_fragments=True,
-)
+@rule("undocumented-form", "warning", "function", handwritten_only=True, in_fragments=True)
 def undocumented_form(function: Function) -> Iterator[Problem]:
     """ptxas accepts this form or modifier, but the ISA manual does not list it.
 
     Its meaning is not specified, and another release or a driver may reject it.
+
+    Example:
+      - addc.sat.s32 %r1, %r2, %r3;
+      + addc.s32 %r1, %r2, %r3;
     """
     listing = function.listing
     for index in listing.where(_is_undocumented):

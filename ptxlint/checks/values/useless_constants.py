@@ -1,19 +1,21 @@
-"""Arithmetic whose constant operand makes the result useless."""
+"""Instructions whose constant operand makes the result useless."""
 
 from collections.abc import Iterator
 
 from ptxlint.checks.rule import rule
+from ptxlint.flow.arithmetic import source_lanes, wrapped
 from ptxlint.flow.formulas import computing
+from ptxlint.flow.numbers import Numbers
+from ptxlint.flow.value_graph import Values
 from ptxlint.model.module import Function
 from ptxlint.problems import Problem, Related
+from ptxlint.syntax.constants import WARP_SIZE
 
 
 @rule(
     "shift-past-width",
     "warning",
     "function",
-    bad="shr.u32 %r2, %r1, 32;",
-    good="shr.u32 %r2, %r1, 31;",
     triggers=["shl", "shr"],
     handwritten_only=True,
     in_fragments=True,
@@ -22,10 +24,11 @@ def shift_past_width(function: Function) -> Iterator[Problem]:
     """A value is shifted by its whole width or more, so none of its bits is left.
 
     PTX clamps the amount; it does not wrap it as x86 does.
-    """
-    from ptxlint.flow.arithmetic import wrapped
-    from ptxlint.flow.numbers import Numbers
 
+    Example:
+      - shr.u32 %r2, %r1, 32;
+      + shr.u32 %r2, %r1, 31;
+    """
     listing, numbers = function.listing, function.once(Numbers)
     for index in computing(function, "shift_left", "shift_right"):
         held = function.module.isa.types[listing.shapes[index].match.bindings[0].type]
@@ -43,8 +46,6 @@ def shift_past_width(function: Function) -> Iterator[Problem]:
     "division-by-zero",
     "warning",
     "function",
-    bad="div.u32 %r2, %r1, 0;",
-    good="div.u32 %r2, %r1, 10;",
     triggers=["div", "rem"],
     handwritten_only=True,
     in_fragments=True,
@@ -53,9 +54,11 @@ def division_by_zero(function: Function) -> Iterator[Problem]:
     """An integer is divided by a value that is always zero.
 
     Nothing traps: the result is whatever the GPU at hand gives.
-    """
-    from ptxlint.flow.numbers import Numbers
 
+    Example:
+      - div.u32 %r2, %r1, 0;
+      + div.u32 %r2, %r1, 10;
+    """
     listing = function.listing
     for index in computing(function, "divide", "remainder"):
         if function.once(Numbers).constant(index, "b") == 0:
@@ -63,9 +66,40 @@ def division_by_zero(function: Function) -> Iterator[Problem]:
             yield _at_second_source(function, index, message, "the result is not specified")
 
 
-def _at_second_source(function: Function, index: int, message: str, help: str) -> Problem:
-    from ptxlint.flow.value_graph import Values
+@rule(
+    "useless-shuffle",
+    "warning",
+    "function",
+    triggers=["shfl"],
+    handwritten_only=True,
+    in_fragments=True,
+)
+def useless_shuffle(function: Function) -> Iterator[Problem]:
+    """A shuffle's bound is so tight that the lanes keep their own values.
 
+    Operand `c` is not CUDA's `width`. Its low five bits are the last lane that may be read, or for
+    `.up` the first; so a whole warp takes 31, or for `.up` 0.
+
+    Example:
+      - shfl.sync.down.b32 %r2, %r1, 16, 32, 0xffffffff;
+      + shfl.sync.down.b32 %r2, %r1, 16, 31, 0xffffffff;
+    """
+    listing, numbers = function.listing, function.once(Numbers)
+    for index in listing.where(lambda shape: shape.match.opcode == "shfl"):
+        mode = listing.shapes[index].match.modifiers["mode"]
+        distance, bound = numbers.constant(index, "b"), numbers.constant(index, "c")
+        if bound is None or distance is None or not distance % WARP_SIZE or mode == "idx":
+            continue
+        lanes = [it for it in range(WARP_SIZE) if source_lanes(mode, it, distance, bound)[1]]
+        if len(lanes) <= (mode == "bfly"):  # With a bound of 0, one lane still reads lane 0.
+            yield Problem(
+                listing.span(index, listing.operand(index, "c")),
+                f"with this bound, no lane of the `shfl.{mode}` takes another's value",
+                f"for a whole warp, write {0 if mode == 'up' else 31}",
+            )
+
+
+def _at_second_source(function: Function, index: int, message: str, help: str) -> Problem:
     listing, value = function.listing, function.once(Values).named(index, "b")
     related = []
     if value and value.is_computed and value.index != index:

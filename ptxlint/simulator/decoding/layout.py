@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from ptxlint.flow.control import JUMPS, ControlFlow, closure
+from ptxlint.flow.control import JUMPS, ControlFlow
+from ptxlint.flow.graphs import walk
 from ptxlint.flow.loops import Loops
 from ptxlint.model.module import Function
 from ptxlint.simulator.decoding import calls
@@ -55,7 +56,7 @@ class _Layout:
     def _lay_out(self) -> None:
         flow, kept = self._flow, self._slice.kept
         ways = [self._successors(it) for it in range(len(flow.successors))]
-        blocks = sorted(it for it in closure([0, flow.exit], ways) if it <= flow.exit)
+        blocks = sorted(it for it in walk([0, flow.exit], ways.__getitem__) if it <= flow.exit)
         joins = {self._join_of(it) for it in blocks if len(ways[it]) > 1}
         for block, following in zip(blocks, [*blocks[1:], -1], strict=True):
             self._entries[block] = len(self._steps)
