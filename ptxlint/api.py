@@ -10,12 +10,10 @@ from ptxlint.checks._witnesses import simulated_functions
 from ptxlint.findings import Finding
 from ptxlint.inputs.discovery import PTX_SUFFIXES, Discovery, File
 from ptxlint.inputs.hosts import HOST_SUFFIXES
-from ptxlint.inputs.modules import ModuleText, spliced
-from ptxlint.linting.baseline import Baselines
+from ptxlint.inputs.modules import spliced
 from ptxlint.linting.checker import Checked, Checker, Checkers
 from ptxlint.linting.fixes import fixed_modules
-from ptxlint.linting.programs import Unit, add_link_findings, unit_of
-from ptxlint.linting.results import Results
+from ptxlint.linting.results import Outcome, Results, add_link_findings
 from ptxlint.problems import InputError
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings
@@ -47,23 +45,25 @@ class Findings(list[Finding]):
         self.asm_statements = 0
         self.rules: set[str] = set()  # Those that ran on the whole of at least one file.
         self.gaps: list[str] = []  # Each place that was not checked, and why.
+        self._unmoved: list[str] = []  # The files whose findings, if any, are shown in them.
 
     def render(self, output_format: str = "full", *, color: bool = False) -> str:
         """As the command prints them."""
         if output_format not in FORMATS:
             raise ValueError(f"`output_format` must be one of {', '.join(FORMATS)}")
-        return "".join(Report(self, self.files, color=color).render(output_format))
+        return "".join(Report(self, self._unmoved).render(output_format, color))
 
-    def _count(self, text: ModuleText, checker: Checker, checked: Checked) -> None:
+    def _count(self, outcome: Outcome, checker: Checker, checked: Checked) -> None:
         if module := checked.module:
             self.functions += [it.name for it in module.functions]
             self.simulated += module.once(simulated_functions)
         if module or checked.asm_checked:
-            self.files += [text.path] * (self.files[-1:] != [text.path])
+            self.files += [outcome.path] * (self.files[-1:] != [outcome.path])
             self.rules |= checker.rules_that_ran(checked)
         self.asm_statements += checked.asm_checked
-        for path, line, _, why in checked.placed_gaps(text):
-            self.gaps.append(f"{path}:{line}: {why}")
+        self.gaps += [f"{path}:{line}: {why}" for path, line, _, why in outcome.gaps]
+        if outcome.unit:
+            self.rules.update(it.name for it in checked.rules.values() if it.subject == "program")
 
 
 class Linter:
@@ -77,13 +77,11 @@ class Linter:
         self._settings = settings or Settings()
         self._finder = SettingsFinder(fixed=settings)
         self._checkers = Checkers()
-        self._baselines = Baselines()
 
     def lint_string(self, text: str | bytes, path: StrPath = "<string>") -> Findings:
         """`path` names the text in its findings, and its suffix tells the language."""
-        return self._lint(
-            [File(os.fspath(path), self._settings, len(text))], lambda _: _encoded(text)
-        )
+        file = File(os.fspath(path), self._settings, len(text))
+        return self._lint([file], lambda _: _encoded(text))
 
     def lint_path(self, path: StrPath) -> Findings:
         """A file, a binary, or what the command finds in a folder. Raises `OSError` too."""
@@ -105,28 +103,22 @@ class Linter:
         return data.decode("utf-8", "surrogateescape") if isinstance(text, str) else data
 
     def _lint(self, files: list[File], read: Callable[[File], bytes]) -> Findings:
-        findings, results = Findings(), Results()
-        units: list[tuple[Unit, Settings]] = []
-        by_file: dict[File, list[list[Finding]]] = {file: [] for file in files}
-        for file, modules in by_file.items():
+        findings = Findings()
+        outcomes: dict[File, list[Outcome]] = {file: [] for file in files}
+        for file, each in outcomes.items():
             try:
                 for text in file.modules(read(file)):
                     checker = self._checkers.for_module(text, file.settings)
                     with _collector_paused():
                         checked = checker.check(checker.source(text.data))
-                        modules.append(checked.findings(text))
-                    findings._count(text, checker, checked)
-                    if file.settings.link and (unit := unit_of(text, checked, modules[-1])):
-                        units.append((unit, file.settings))
-                        rules = checked.rules.values()
-                        findings.rules.update(it.name for it in rules if it.subject == "program")
+                        each.append(Outcome(text, checked, file.settings.link))
+                    findings._count(each[-1], checker, checked)
             except InputError as error:
                 raise InputError(f"{file.path}: {error}") from None
-        add_link_findings(self._checkers, units)
-        for file, modules in by_file.items():
-            baseline = self._baselines[file.settings.baseline] if file.settings.baseline else None
-            results.add(file.path, [it for module in modules for it in module], baseline)
+        add_link_findings(self._checkers, outcomes)
+        results = Results.of(self._checkers, outcomes)
         findings += results.findings
+        findings._unmoved = results.unmoved(findings.files)
         return findings
 
 

@@ -20,6 +20,8 @@ HABITS = {
 }
 # These report each use of a feature, which their message names.
 USES = ("deprecated-form", "undocumented-form", "unsupported-arch", "unsupported-toolkit")
+# Each target of a binary is linked by itself, and so has these anew.
+_LINKING = ("duplicate-definition", "link-mismatch", "unchecked-prototype", "undefined-reference")
 
 
 def repeats(findings: Sequence[Finding]) -> Iterator[list[int]]:
@@ -32,6 +34,8 @@ def repeats(findings: Sequence[Finding]) -> Iterator[list[int]]:
             likeness = ""
         elif it.rule in USES:
             likeness = it.message
+        elif it.rule in _LINKING and it.snippet:
+            likeness = it.snippet.text[it.snippet.start : it.snippet.end]  # The name.
         elif it.function and it.rule in simulated:  # The copies of unrolling and of targets.
             likeness = it.function + re.sub(r" in round \d+|-?\b\d+", "", it.message)
         else:

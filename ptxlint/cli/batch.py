@@ -1,158 +1,223 @@
 """The files that a command line names, and the run over them. Both commands share it."""
 
+import gc
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, Generic, TypeVar
 
-from ptxlint.cli.process import Sweeper
-from ptxlint.cli.terminal import Progress, complain, reason, say
+from ptxlint.cli.process import CLEAN, FAILED, FINDINGS, Options
+from ptxlint.cli.terminal import Progress, complain, reason, say, write_code
 from ptxlint.inputs.discovery import EXCLUDED, PTX_SUFFIXES, Discovery, File
 from ptxlint.inputs.files import read_stream
+from ptxlint.inputs.hosts import CUDA_SUFFIXES
+from ptxlint.inputs.modules import ModuleText
 from ptxlint.messages.wording import counted
 from ptxlint.problems import InputError
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
 from ptxlint.project.workers import Workers
 
+T = TypeVar("T")
 R = TypeVar("R")
-STDIN = "-"
-KILLED = "its process was killed, perhaps for lack of memory"
+
 _IS_WINDOWS = os.name == "nt"
-_HOST_SPARSENESS = 8  # A host file makes about this many times fewer objects than PTX.
+_SEARCH_SPEEDUP = 50  # Most host files only get a byte search.
+_OBJECTS_BETWEEN_SWEEPS = 200_000
+# The options that override settings.
+_SETTING_LISTS = "select", "extend_select", "ignore", "arch", "declared_elsewhere"
+_SETTING_VALUES = (
+    *("severity", "cuda", "handwritten", "baseline", "link", "line_length", "keep_lines"),
+    *("exclude", "extend_exclude", "respect_gitignore"),
+)
 
 
-def settings_finder(options: Mapping[str, Any], flags: Mapping[str, Any]) -> SettingsFinder:
-    """`flags` are the command's own overrides of settings."""
-    fixed = Settings() if options["isolated"] else None
-    if path := options["config"]:
-        from ptxlint.project.settings_file import read_settings
+def settings_finder(options: Options) -> SettingsFinder:
+    flags = {key: options[key] for key in _SETTING_VALUES}
+    for key in _SETTING_LISTS:
+        flags[key] = " ".join(options[key] or ()).replace(",", " ").split() or None
+    if not (path := options["config"]):
+        return SettingsFinder(flags, Settings() if options["isolated"] else None)
+    from ptxlint.project.settings_file import read_settings
 
-        if fixed:
-            raise SettingsError("--config and --isolated contradict each other")
-        fixed = read_settings(path, os.curdir)
-        if fixed is None:
-            raise SettingsError(f"--config: {path!r} has no [tool.ptxlint] table")
-    return SettingsFinder({**flags, "respect_gitignore": options["respect_gitignore"]}, fixed)
+    if options["isolated"]:
+        raise SettingsError("--config and --isolated contradict each other")
+    if not (fixed := read_settings(path, os.curdir)):
+        raise SettingsError(f"--config: {path!r} has no [tool.ptxlint] table")
+    return SettingsFinder(flags, fixed)
+
+
+class HeldFile(File):
+    """One that has been read already."""
+
+    def __init__(self, path: str, settings: Settings, data: bytes) -> None:
+        super().__init__(path, settings, len(data))
+        self._data = data
+
+    def read(self) -> bytes:
+        return self._data
+
+
+class Done(Generic[R]):
+    """What the work on a file gives, perhaps in another process."""
+
+    def __init__(self, results: Iterable[R] = (), output: bytes = b"") -> None:
+        self.results = list(results)  # One for each module, or for the whole file.
+        self.output = output  # A diff, or what standard input becomes.
+        self.failures: list[tuple[str, str]] = []
 
 
 class Batch:
     """The files of one run, and the `failures` so far, each a path and a reason."""
 
-    def __init__(
-        self,
-        options: Mapping[str, Any],
-        flags: Mapping[str, Any],
-        suffixes: Iterable[str],
-        *,
-        binaries: bool = False,
-    ) -> None:
-        self._options = options
-        self._discovery = discovery = Discovery(
-            settings_finder(options, flags),
+    def __init__(self, options: Options, suffixes: Iterable[str], binaries: bool = False) -> None:
+        self.options = options
+        self.workers = Workers(options["jobs"])
+        discovery = Discovery(
+            settings_finder(options),
             suffixes,
             binaries=binaries,
             force_exclude=options["force_exclude"],
             exclude=options["exclude"] or (),
             extend_exclude=options["extend_exclude"] or (),
         )
-        self.workers = Workers(options["jobs"])
-        name = options["stdin_filename"]
-        self._paths: Sequence[str] = options["paths"] or [STDIN if name else os.curdir]
         self.stdin: bytes | None = None  # If it is read, `files` is it alone, or empty if excluded.
-        if STDIN in self._paths or name:
-            self.files = self._read_stdin(name)
-        else:
-            self.files = discovery.search(_expanded(self._paths) if _IS_WINDOWS else self._paths)
-        self._content: bytes | None = self.stdin  # Of the only file, once it is read.
+        self.files = self._search(discovery)
+        self.has_several = len(self.files) > 1
         self.failures = [(path, reason(error)) for path, error in discovery.errors]
-        self.unread = discovery.unread
-        self._tell_of_search()
+        self.unread, self.unfound = discovery.unread, len(discovery.errors)
+        self._diff_folder = os.curdir
+        self._tell_of_search(discovery)
         if (output := options["output_file"]) and self._is_source(output):
             raise SettingsError(f"--output-file would overwrite the source file {output!r}")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A spawned worker is sent only its own files."""
+        return vars(self) | {"files": []}
+
+    def _search(self, discovery: Discovery) -> list[File]:
+        paths, name = list(self.options["paths"]), self.options["stdin_filename"]
+        if "-" not in paths and not name:
+            return discovery.search((_expanded(paths) if _IS_WINDOWS else paths) or [os.curdir])
+        if paths not in ([], ["-"]):
+            raise SettingsError("standard input cannot be read together with other paths")
+        if sys.stdin is None:
+            raise SettingsError("standard input is closed")
+        self.stdin = read_stream(sys.stdin.buffer)
+        if name and discovery.refuses(name):
+            discovery.left_out[name] = EXCLUDED
+            return []
+        path = name or "<stdin>"
+        return [HeldFile(path, discovery.finder.for_file(path), self.stdin)]
+
+    def _tell_of_search(self, discovery: Discovery) -> None:
+        for warning in dict.fromkeys(discovery.warnings):
+            say(f"warning: {warning}")
+        if self.options["verbose"]:
+            for path, why in (discovery.left_out | self.unread).items():
+                say(f"{path}: not read: {why}")
+        if built := discovery.unopened:  # Or `ptxlint build/` would pass, with nothing checked.
+            count, example = counted(len(built), "built file"), min(built, key=len)
+            self.remark(f"Passed over {count}, such as {example}; name one to check its PTX.")
+        if self.files or self.failures:
+            return
+        if not discovery.left_out:
+            self.remark("No PTX files were found.")
+        elif not self.options["force_exclude"]:
+            self.remark(
+                "No PTX files were found, but .gitignore or `exclude` left something out: "
+                "see --verbose, or try --no-respect-gitignore."
+            )
 
     def _is_source(self, path: str) -> bool:
         real = os.path.realpath(path)
         is_input = any(os.path.realpath(file.path) == real for file in self.files)
         return os.path.isfile(real) and (is_input or real.endswith(PTX_SUFFIXES))
 
-    def _read_stdin(self, name: str | None) -> list[File]:
-        if list(self._paths) != [STDIN]:
-            raise SettingsError("standard input cannot be read together with other paths")
-        if sys.stdin is None:
-            raise SettingsError("standard input is closed")
-        self.stdin = read_stream(sys.stdin.buffer)
-        if name and self._discovery.refuses(name):
-            self._discovery.left_out[name] = EXCLUDED
-            return []
-        path = name or "<stdin>"
-        return [File(path, self._discovery.finder.for_file(path), len(self.stdin))]
+    def remark(self, message: str) -> None:
+        if not self.options["quiet"]:
+            say(message)
 
-    def _tell_of_search(self) -> None:
-        options, left_out = self._options, self._discovery.left_out
-        for warning in dict.fromkeys(self._discovery.warnings):
-            say(f"warning: {warning}")
-        for path, why in (left_out | self.unread).items() if options["verbose"] else ():
-            say(f"{path}: not read: {why}")
-        if (unopened := self._discovery.unopened) and not options["quiet"]:
-            # Or `ptxlint build/` would pass, with none of the build's kernels checked.
-            count = counted(len(unopened), "built file")
-            say(
-                f"Passed over {count}, such as {min(unopened, key=len)}; name one to check its PTX."
-            )
-        if self.files or self.failures or options["quiet"]:
-            return
-        if not left_out:
-            say("No PTX files were found.")
-        elif not options["force_exclude"]:
-            say(
-                "No PTX files were found, but .gitignore or `exclude` left something out: "
-                "see --verbose, or try --no-respect-gitignore."
-            )
+    def map(self, work: Callable[[File], Done[R]], prints: bool = False) -> dict[File, list[R]]:
+        """The results of `work`, which can be pickled, for each file that has some.
 
-    def only_content(self) -> bytes:
-        """Read the only file now; `map` will use these same bytes."""
-        if self._content is None:
-            [file] = self.files
-            self._content = file.read()
-        return self._content
+        Its output is printed, and what it raises joins `failures`. With `prints`, an editor may
+        replace its buffer with that output, so input that fails is printed as it came.
+        """
+        if self.options["diff"]:
+            from ptxlint.project.diffs import diff_folder
 
-    def diff_folder(self) -> str:
-        """Where a diff of the files applies. The user is told if that is not here."""
-        from ptxlint.project.diffs import diff_folder
+            self._diff_folder = folder = diff_folder(file.path for file in self.files)
+            if folder != os.curdir:
+                self.remark(f"The paths of the diff start in {folder}; apply it there.")
+        results = {}
+        for file, done in self._share(work, self.files, _weight, "files"):
+            if isinstance(done, InputError):
+                self.failures.append((file.path, str(done)))
+                continue
+            write_code(done.output)
+            self.failures += done.failures
+            if done.results:
+                results[file] = done.results
+        if prints and self.stdin and not results:
+            write_code(self.stdin)
+        return results
 
-        folder = diff_folder(file.path for file in self.files)
-        if folder != os.curdir and not self._options["quiet"]:
-            say(f"The paths of the diff start in {folder}; apply it there.")
-        return folder
-
-    def map(
-        self, work: Callable[[File, bytes], R], weight: Callable[[File], int] = lambda it: it.size
-    ) -> list[tuple[File, R]]:
-        """Apply `work`, which can be pickled, to each file. What it raises joins `failures`."""
-        files, weights = self.files, list(map(weight, self.files))
-        processes = min(len(files), self._options["jobs"] or self.workers.for_size(sum(weights)))
-        with Progress(len(files), sum(weights), "files", quiet=self._options["quiet"]) as progress:
-            coming = self.workers.map(
-                _Guarded(work, self._content),
-                files,
-                processes,
-                weights,
-                if_killed=lambda: InputError(KILLED),
-                on_done=lambda file: progress.advance(weight(file)),
-            )
-            results = list(coming)
-        done = []
-        for file, result in zip(self.files, results, strict=True):
+    def map_modules(self, work: Callable[[ModuleText], R], file: File) -> Done[R]:
+        """Apply `work` to each module of a file. One that fails hides no other's result."""
+        texts = file.modules(file.read(), self.workers.for_size(file.size))
+        if len(texts) == 1:
+            return Done([work(texts[0])])
+        done: Done[R] = Done()
+        for text, result in self._share(work, texts, lambda it: len(it.data), "modules"):
             if isinstance(result, InputError):
-                self.failures.append((file.path, str(result)))
+                where = "" if file.is_binary else f"the module at {text.first_line}: "
+                done.failures.append((text.path, f"{where}{result}"))
             else:
-                done.append((file, result))
+                done.results.append(result)
         return done
+
+    def _share(
+        self, work: Callable[[T], R], items: Sequence[T], weight: Callable[[T], int], noun: str
+    ) -> list[tuple[T, R | InputError]]:
+        # The modules of the only file are shared out as whole files would be.
+        is_inner = noun == "modules" and self.has_several
+        weights, quiet = list(map(weight, items)), self.options["quiet"] or is_inner
+        processes = self.workers.for_size(sum(weights))
+        if noun == "files":
+            processes = self.options["jobs"] or processes
+        with Progress(len(items), sum(weights), noun, quiet=quiet) as bar:
+            results = self.workers.map(
+                partial(_guarded, work),
+                items,
+                min(len(items), processes),
+                weights,
+                if_killed=None if is_inner else _killed,
+                on_done=lambda item: bar.advance(weight(item)),
+            )
+            return list(zip(items, results, strict=True))
+
+    def save(self, file: File, old: bytes, new: bytes) -> bytes:
+        """Write a file's new content, or return what is to be printed instead."""
+        if self.options["diff"]:
+            from ptxlint.project.diffs import unified_diff
+
+            return unified_diff(file.path, old, new, self._diff_folder)
+        if self.stdin is None and new != old:
+            from ptxlint.project.writing import write_safely
+
+            write_safely(file.path, new, was=old)
+        return b"" if self.stdin is None else new
 
     def show_failures(self) -> None:
         for path, message in self.failures:
             complain(message, path)
+
+    def status(self, has_findings: bool) -> int:
+        if self.failures:
+            return FAILED
+        return FINDINGS if has_findings else CLEAN
 
 
 def _expanded(paths: Iterable[str]) -> list[str]:
@@ -162,17 +227,19 @@ def _expanded(paths: Iterable[str]) -> list[str]:
     return [it for path in paths for it in glob(os.path.expanduser(path), recursive=True) or [path]]
 
 
-class _Guarded(Generic[R]):
-    """One bad file must not hide the findings of the others."""
+def _weight(file: File) -> int:
+    suffix = file.host_suffix
+    return file.size if suffix is None or suffix in CUDA_SUFFIXES else file.size // _SEARCH_SPEEDUP
 
-    def __init__(self, work: Callable[[File, bytes], R], content: bytes | None) -> None:
-        self._work, self._content = work, content
-        self._sweeper = Sweeper()
 
-    def __call__(self, file: File) -> R | InputError:
-        self._sweeper.before(file.size // _HOST_SPARSENESS if file.host_suffix else file.size)
-        try:
-            content = file.read() if self._content is None else self._content
-            return self._work(file, content)
-        except Exception as error:
-            return InputError(reason(error))  # Not every error can be pickled.
+def _guarded(work: Callable[[T], R], item: T) -> R | InputError:
+    if gc.get_count()[0] > _OBJECTS_BETWEEN_SWEEPS:
+        gc.collect(0)  # It frees the models of finished files, as automatic collection is off.
+    try:
+        return work(item)
+    except Exception as error:
+        return InputError(reason(error))  # Not every error can be pickled.
+
+
+def _killed() -> InputError:
+    return InputError("its process was killed, perhaps for lack of memory")

@@ -2,15 +2,13 @@
 
 from textwrap import fill
 
-import click
-
 from ptxlint.checks.reference import explanation, rule_list
 from ptxlint.checks.registry import Registry
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.help.opcodes import WIDTH, describe_opcode
 from ptxlint.isa.help.texts import describe_word, word_help
 from ptxlint.messages.suggestions import suggestion
-from ptxlint.messages.wording import printable
+from ptxlint.project.settings import SettingsError
 
 
 def list_rules() -> str:
@@ -31,14 +29,14 @@ def explain(name: str) -> str:
         known = dict.fromkeys(word for form in isa.forms(opcode) for word in form.spelling.places)
         if unknown := next((word for word in words if word and word not in known), None):
             advice = suggestion(unknown, known, f"`--explain {opcode}` shows its forms")
-            raise click.UsageError(printable(f"`{opcode}` has no `.{unknown}`; {advice}"))
+            raise SettingsError(f"`{opcode}` has no `.{unknown}`; {advice}")
         return describe_opcode(isa, name)
     for word in name, opcode, f"%{opcode}", f".{name}":  # Also `%tid.x`, `tid` and `maxntid`.
         if paragraphs := describe_word(isa, word):
             return "\n\n".join([word, *[fill(it, WIDTH) for it in paragraphs]])
     advice = suggestion(opcode or name, topics(), "`--list-rules` names the rules")
     kinds = "rule, group, opcode, special register or directive"
-    raise click.UsageError(printable(f"`{name}` is no {kinds}; {advice}"))
+    raise SettingsError(f"`{name}` is no {kinds}; {advice}")
 
 
 def topics() -> list[str]:

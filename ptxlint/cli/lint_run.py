@@ -1,151 +1,110 @@
-"""A run of `ptxlint` over files: check them, report, and choose the exit status."""
+"""A run of `ptxlint` over files: check and fix them, report, and choose the exit status."""
 
 import sys
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from functools import partial
 
-from ptxlint.cli.batch import Batch
-from ptxlint.cli.lint_options import flags
-from ptxlint.cli.process import CLEAN, FAILED, FINDINGS
-from ptxlint.cli.summary import Summary
-from ptxlint.cli.terminal import say, write_code, write_report
-from ptxlint.inputs.discovery import PTX_SUFFIXES, File
-from ptxlint.inputs.hosts import CUDA_SUFFIXES, HOST_SUFFIXES
-from ptxlint.inputs.modules import is_one_module
-from ptxlint.linting.results import Results
+from ptxlint.cli.batch import Batch, Done, HeldFile
+from ptxlint.cli.summary import Statistics, Summary
+from ptxlint.cli.terminal import reason, say, write_report
+from ptxlint.inputs.discovery import File
+from ptxlint.inputs.modules import ModuleText, spliced
+from ptxlint.linting.checker import Checked, Checkers
+from ptxlint.linting.results import Outcome, Outcomes, Results, add_link_findings, findings_in
 from ptxlint.messages.wording import counted
-from ptxlint.problems import InputError
+from ptxlint.model.reading.top_level import Outlined
 from ptxlint.report import Report
-from ptxlint.syntax.source import Source
-
-if TYPE_CHECKING:
-    from tree_sitter import Tree
-
-    from ptxlint.cli.lint_job import Outcome
-    from ptxlint.findings import Finding
-
-_SEARCH_SPEEDUP = 50  # Most host files only get a byte search.
 
 
 class LintRun:
-    def __init__(self, options: Mapping[str, Any]) -> None:
-        self._options = options
-        self._inputs = Batch(options, flags(options), PTX_SUFFIXES + HOST_SUFFIXES, binaries=True)
-        outline = _start_outline(self._inputs)
-        from ptxlint.cli.lint_job import Job  # Imported while another core parses.
+    """`outline` is that of the only file, if it is already on its way."""
 
-        self._job = Job(options, self._inputs, outline)
-        self._paths: dict[str, None] = {}  # Those of the checked files and modules, in order.
-        self._summary = Summary(options, len(self._inputs.unread))
+    def __init__(self, batch: Batch, outline: Outlined | None) -> None:
+        self._batch, self._options, self._outline = batch, batch.options, outline
+        self._checkers = Checkers()
+        self._prints = (
+            batch.stdin is not None and self._options["fix"] and not self._options["diff"]
+        )
 
     def run(self) -> int:
-        inputs, options = self._inputs, self._options
+        batch, options = self._batch, self._options
         # Wrong settings stop the run before any file is changed.
-        for settings in dict.fromkeys(file.settings for file in inputs.files):
-            self._job.checkers.for_file("", settings)
+        for settings in dict.fromkeys(file.settings for file in batch.files):
+            self._checkers.for_file("", settings)
+            if not options["write_baseline"]:
+                self._checkers.baseline(settings)
         if options["write_baseline"]:
             return self._write_baseline(options["write_baseline"])
-        findings = self._new_findings()
+        outcomes = self._check_all()
+        results = Results.of(self._checkers, outcomes)
+        findings = results.findings
         if not options["diff"] or options["output_file"]:
-            self._report(findings)
-        inputs.show_failures()
-        for line in self._summary.lines(findings):
+            paths = results.unmoved(it.path for each in outcomes.values() for it in each)
+            kind = Statistics if options["statistics"] else Report
+            report = kind(findings, paths, batch.failures, self._explanation)
+            write_report(report, options, sys.stderr if self._prints else sys.stdout)
+        batch.show_failures()
+        summary = Summary(batch, outcomes, results)
+        for line in summary.lines(findings):
             say(line)
-        if inputs.failures:
-            return FAILED
-        is_dirty = findings or (options["diff"] and self._summary.fixed)
-        return FINDINGS if is_dirty and not options["exit_zero"] else CLEAN
-
-    def _check(self) -> list[tuple[File, "Outcome"]]:
-        inputs, summary = self._inputs, self._summary
-        results = inputs.map(self._job, _weight)
-        summary.failed = len(inputs.failures)  # A file whose fixes fail below was still checked.
-        for file, outcome in results:
-            summary.add(file, outcome)
-            inputs.failures += outcome.failures
-            self._paths.update(dict.fromkeys(it.path for it in outcome.modules))
-            if outcome.output:
-                write_code(outcome.output)
-        if self._job.prints and inputs.stdin and not results:
-            write_code(inputs.stdin)  # An editor replaces its buffer with whatever we print.
-        if self._options["link"]:
-            self._link(results)
-        return results
-
-    def _link(self, results: list[tuple[File, "Outcome"]]) -> None:
-        from ptxlint.linting.programs import add_link_findings
-
-        units = [
-            (it.unit, file.settings) for file, each in results for it in each.modules if it.unit
-        ]
-        add_link_findings(self._job.checkers, units, is_whole=not self._inputs.failures)
-        self._summary.linked = len(units)
-
-    def _new_findings(self) -> list["Finding"]:
-        baselines = {}
-        if paths := {it.settings.baseline for it in self._inputs.files if it.settings.baseline}:
-            from ptxlint.linting.baseline import Baseline
-
-            baselines = {path: Baseline(path) for path in sorted(paths)}
-        results, outcomes = Results(), self._check()
-        for file, outcome in outcomes:
-            results.add(file.path, outcome.findings, baselines.get(file.settings.baseline or ""))
-        summary = self._summary
-        summary.in_baseline, summary.is_baseline_exact = results.known, results.is_exact
-        for module in (it for _, outcome in outcomes for it in outcome.modules):
-            if module.source_hint and any(map(results.is_new, module.findings)):
-                summary.hints.add(module.source_hint)
-        return results.findings
+        is_dirty = bool(findings or (options["diff"] and summary.fixed))
+        return batch.status(is_dirty and not options["exit_zero"])
 
     def _write_baseline(self, path: str) -> int:
         from ptxlint.linting.baseline import Baseline
 
-        baseline = Baseline(path, missing_ok=True)
-        outcomes = self._check()
-        checked = {file.path: outcome.findings for file, outcome in outcomes}
-        self._inputs.show_failures()
-        if checked or not self._inputs.failures:
-            modules = (it for _, outcome in outcomes for it in outcome.modules)
-            count = baseline.write(checked, {it for module in modules for it in module.sources})
-            if not self._options["quiet"]:
-                say(f"Wrote {counted(count, 'finding')} to {path}.")
-        return FAILED if self._inputs.failures else CLEAN
+        baseline, outcomes = Baseline(path, missing_ok=True), self._check_all()
+        self._batch.show_failures()
+        if outcomes or not self._batch.failures:
+            checked = {file.path: findings_in(each) for file, each in outcomes.items()}
+            sources = {path for each in outcomes.values() for it in each for path in it.sources}
+            count = counted(baseline.write(checked, sources), "finding")
+            self._batch.remark(f"Wrote {count} to {path}.")
+        return self._batch.status(has_findings=False)
 
-    def _report(self, findings: list["Finding"]) -> None:
-        options, inputs = self._options, self._inputs
-        report = Report(findings, list(self._paths), inputs.failures, self._explanations(findings))
-        if options["statistics"]:
-            from ptxlint.cli.statistics import Statistics
-
-            report = Statistics(findings)
-        stream = sys.stderr if self._job.prints else sys.stdout
-        write_report(report, options["output_format"] or "full", options["output_file"], stream)
-
-    def _explanations(self, findings: list["Finding"]) -> dict[str, str]:
-        if not findings:
-            return {}
+    def _explanation(self, rule: str) -> str:
         from ptxlint.checks.reference import explanation
 
-        find = self._job.checkers.registry.find
-        return {name: explanation(find(name)) for name in {it.rule for it in findings}}
+        return explanation(self._checkers.registry.find(rule))
 
+    def _check_all(self) -> Outcomes:
+        fixes = self._options["fix"] or self._options["diff"]
+        outcomes = self._batch.map(self._fix if fixes else self._check, self._prints)
+        add_link_findings(self._checkers, outcomes, is_whole=not self._batch.failures)
+        return outcomes
 
-def _start_outline(inputs: Batch) -> "Iterable[Tree] | None":
-    """Set other cores to parse the only file, if it is large PTX."""
-    if len(inputs.files) != 1 or inputs.files[0].host_suffix or inputs.files[0].is_binary:
-        return None
-    cores = inputs.workers.for_size(inputs.files[0].size)
-    if cores < 2:
-        return None
-    from ptxlint.syntax.stretches import StretchedOutline
+    def _check(self, file: File) -> Done[Outcome]:
+        return self._batch.map_modules(partial(self._check_module, file), file)
 
-    try:
-        data = Source(inputs.only_content()).data
-        return StretchedOutline(data, cores) if is_one_module(data) else None
-    except (OSError, InputError):
-        return None  # The run reports it, as for any file.
+    def _check_module(self, file: File, text: ModuleText) -> Outcome:
+        checker = self._checkers.for_module(text, file.settings)
+        checked = checker.check(checker.source(text.data), self._outline, self._batch.workers)
+        return self._conclude(file, text, checked)
 
+    def _conclude(self, file: File, text: ModuleText, checked: Checked, fixed: int = 0) -> Outcome:
+        outcome = Outcome(text, checked, file.settings.link, fixed)
+        if self._options["write_baseline"]:
+            outcome.sources = checked.source_files()
+        is_last = not self._batch.has_several and len(text.data) == file.size
+        if checked.module and not is_last:
+            checked.module.discard()  # The next one reuses its memory.
+        return outcome
 
-def _weight(file: File) -> int:
-    suffix = file.host_suffix
-    return file.size if suffix is None or suffix in CUDA_SUFFIXES else file.size // _SEARCH_SPEEDUP
+    def _fix(self, file: File) -> Done[Outcome]:
+        from ptxlint.linting.fixes import fixed_modules
+
+        if file.is_binary:
+            return self._check(file)
+        data, unsafe = file.read(), self._options["unsafe_fixes"]
+        texts, outcomes, contents = file.modules(data), [], []
+        for text, checked, count in fixed_modules(
+            self._checkers, file.settings, texts, unsafe, self._outline, self._batch.workers
+        ):
+            outcomes.append(self._conclude(file, text, checked, count))
+            contents.append(text.data)
+        try:
+            return Done(outcomes, self._batch.save(file, data, spliced(data, texts, contents)))
+        except OSError as error:
+            self._outline = None  # It is used up.
+            done = self._check(HeldFile(file.path, file.settings, data))
+            done.failures.append((file.path, f"the fixes could not be written: {reason(error)}"))
+            return done

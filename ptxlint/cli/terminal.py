@@ -2,23 +2,15 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Mapping
 from contextlib import suppress
-from itertools import islice
 from time import monotonic
-from typing import Self, TextIO
+from typing import Any, Self, TextIO
 
 from ptxlint.messages.wording import printable
 from ptxlint.problems import InputError
+from ptxlint.project.settings import SettingsError
 from ptxlint.report import Report
-
-_PARTS_PER_WRITE = 500
-
-
-def wants_color(stream: TextIO) -> bool:
-    if os.environ.get("FORCE_COLOR"):
-        return True
-    return not os.environ.get("NO_COLOR") and _is_terminal(stream)
 
 
 def _is_terminal(stream: TextIO) -> bool:
@@ -34,15 +26,14 @@ def say(message: str) -> None:
 def complain(message: str, path: str | None = None) -> None:
     with suppress(OSError):
         sys.stdout.flush()
+    place = f"{path}: " if path else ""
     with suppress(OSError):
-        print(
-            printable(f"error: {path}: {message}" if path else f"error: {message}"), file=sys.stderr
-        )
+        print(printable(f"error: {place}{message}"), file=sys.stderr)
 
 
 def reason(error: Exception) -> str:
     """Why a file could not be handled, in one line."""
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | SettingsError):
         return str(error)
     if isinstance(error, OSError):
         return error.strerror or str(error)
@@ -58,31 +49,27 @@ def reason(error: Exception) -> str:
     )
 
 
-def write_report(
-    report: Report, output_format: str, output_file: str | None, stream: TextIO | None = None
-) -> None:
-    """To the file, whose folder is made if need be, or else to the stream or standard output."""
-    if output_file is None or output_file == "-":
-        stream = stream or sys.stdout
-        report.color = wants_color(stream)
-        _write(report.render(output_format), stream)
+def write_report(report: Report, options: Mapping[str, Any], stream: TextIO) -> None:
+    """To the output file, whose folder is made if need be, or else to the stream."""
+    output_format, path = options["output_format"] or "full", options["output_file"]
+    if path in (None, "-"):
+        stream.writelines(report.render(output_format, _wants_color(stream)))
+        stream.flush()
     else:
-        os.makedirs(os.path.dirname(output_file) or os.curdir, exist_ok=True)
+        os.makedirs(os.path.dirname(path) or os.curdir, exist_ok=True)
         try:
-            with open(output_file, "w", encoding="utf-8", errors="backslashreplace") as file:
-                _write(report.render(output_format), file)
+            with open(path, "w", encoding="utf-8", errors="backslashreplace") as file:
+                file.writelines(report.render(output_format))
         except OSError as error:
-            error.filename = output_file  # A failed write names no file.
+            error.filename = path  # A failed write names no file.
             raise
     for warning in report.warnings:
         say(f"warning: {warning}")
 
 
-def _write(parts: Iterable[str], stream: TextIO) -> None:
-    remaining = iter(parts)
-    while batch := list(islice(remaining, _PARTS_PER_WRITE)):
-        stream.write("".join(batch))
-    stream.flush()
+def _wants_color(stream: TextIO) -> bool:
+    is_forced, is_refused = os.environ.get("FORCE_COLOR"), os.environ.get("NO_COLOR")
+    return bool(is_forced or (_is_terminal(stream) and not is_refused))
 
 
 def write_code(data: bytes) -> None:

@@ -105,14 +105,6 @@ class Baseline:
         return os.path.relpath(os.path.realpath(path), self._folder).replace(os.sep, "/")
 
 
-class Baselines(dict[str, Baseline]):
-    """Reads each baseline once."""
-
-    def __missing__(self, path: str) -> Baseline:
-        self[path] = Baseline(path)
-        return self[path]
-
-
 def _record(section: _Section, name: str, entries: Iterable[tuple[str, str]]) -> None:
     for rule, code in entries:
         counts = section.setdefault(name, {}).setdefault(rule, {})

@@ -57,14 +57,8 @@ class Checked:
             return []
         from ptxlint.linting.locating import Locator
 
-        locator = Locator(self.source, text.lines, self.module, text.binary)
+        locator = Locator(self.source, text, self.module)
         return [locator.finding(it, self.rules[it.rule].severity) for it in self.problems]
-
-    def placed_gaps(self, text: ModuleText) -> list[tuple[str, int, int, str]]:
-        """The path, line, column and message of each of `gaps`."""
-        lines = text.lines
-        places = ((*self.source.position(it.span.start), it.message) for it in self.gaps)
-        return [(*lines[line], column, message) for line, column, message in places]
 
     def source_files(self) -> list[str]:
         """The paths of the user's files that the text was compiled from."""

@@ -8,7 +8,7 @@ from textwrap import shorten
 
 from ptxlint.findings import Finding, Origin, Place, Repair, Replacement, Snippet
 from ptxlint.inputs.hosts import READERS
-from ptxlint.inputs.line_markers import LineMap
+from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.excerpts import Excerpts
 from ptxlint.messages.demangling import readable
 from ptxlint.model.module import Module
@@ -24,12 +24,10 @@ _IN_CUDA = {"`bar.sync`": "`__syncthreads()`", "`bar.warp.sync`": "`__syncwarp()
 
 
 class Locator:
-    """`module` is the text's model, if it is PTX. `binary` is the file that holds it, if any."""
+    """`module` is the text's model, if it is PTX."""
 
-    def __init__(
-        self, source: Source, lines: LineMap, module: Module | None = None, binary: str = ""
-    ) -> None:
-        self._source, self._lines, self._binary = source, lines, binary
+    def __init__(self, source: Source, text: ModuleText, module: Module | None = None) -> None:
+        self._source, self._lines, self._binary = source, text.lines, text.binary
         self._origins = module.once(Origins) if module else None
         self._functions = module.functions if module and module.is_compiled else []
         self._readable = cache(readable)

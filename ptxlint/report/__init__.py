@@ -1,9 +1,11 @@
 """The output formats. Each file here is one, with a `render(report)` that yields its text."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+from ptxlint.project.git import RepositoryPaths
 
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
@@ -13,12 +15,13 @@ FORMATS = sorted(
 )
 # People read these, so they fold repeats, and print nothing for a clean run.
 _FOR_PEOPLE = ("full", "concise", "github")
+_STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "frame": "1;34", "strong": "1"}
 
 
 class Report:
-    """`paths` are all the files that were checked, and `failures` why some could not be.
+    """`paths` are the files that were checked, and `failures` why some could not be.
 
-    `explanations` has the text of each rule that occurs; its first paragraph is the summary.
+    `explain` gives the text of a rule, whose first paragraph is the summary.
     """
 
     def __init__(
@@ -26,23 +29,17 @@ class Report:
         findings: Sequence["Finding"],
         paths: Sequence[str] = (),
         failures: Sequence[tuple[str, str]] = (),
-        explanations: Mapping[str, str] | None = None,
-        *,
+        explain: Callable[[str], str] = str,
         tool: str = "ptxlint",
-        color: bool = False,
     ) -> None:
-        self.findings = findings
-        self.paths = paths
-        self.failures = failures
-        self.explanations = explanations or {}
-        self.tool = tool
-        self.color = color
+        self.findings, self.paths, self.failures = findings, paths, failures
+        self.explain, self.tool = explain, tool
+        self.in_repository = RepositoryPaths()
         self.warnings: list[str] = []  # What a format had to leave out.
 
-    def render(self, output_format: str) -> Iterator[str]:
+    def render(self, output_format: str, color: bool = False) -> Iterator[str]:
+        self._color = color
         if output_format != "json":  # That one gives both places.
-            moved = {it.path for it in self.findings if it.frames}
-            self.paths = [it for it in self.paths if it not in moved]
             self.findings = [it.in_source() for it in self.findings]
         if output_format in _FOR_PEOPLE:
             if not self.findings:
@@ -51,3 +48,16 @@ class Report:
 
             self.findings = folded(self.findings)
         yield from import_module(f"{__name__}.{output_format}").render(self)
+
+    def style(self, role: str, text: str) -> str:
+        return f"\x1b[{_STYLES[role]}m{text}\x1b[0m" if self._color else text
+
+    def fingerprinted(self) -> Iterator[tuple["Finding", str]]:
+        """Each finding with a digest of its own, which stays when the lines around it move."""
+        from hashlib import sha256
+
+        seen: dict[tuple[str, str, str], int] = {}
+        for finding in self.findings:
+            key = self.in_repository[finding.path], finding.rule, finding.code
+            count = seen[key] = seen.get(key, 0) + 1
+            yield finding, sha256(ascii((*key, count)).encode()).hexdigest()[:32]

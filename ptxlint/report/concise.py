@@ -4,14 +4,12 @@ from collections.abc import Iterator
 
 from ptxlint.messages.wording import printable
 from ptxlint.report import Report
-from ptxlint.report._style import Style
 
 
 def render(report: Report) -> Iterator[str]:
-    style = Style(report.color)
     for finding in report.findings:
         # In a GitHub log, a line that starts with `::` is a command.
         path = f"./{finding.path}" if finding.path.lstrip().startswith("::") else finding.path
-        place = style("strong", printable(f"{path}:{finding.line}:{finding.column}:"))
-        label = style(finding.severity, f"{finding.severity}[{finding.rule}]:")
+        place = report.style("strong", printable(f"{path}:{finding.line}:{finding.column}:"))
+        label = report.style(finding.severity, f"{finding.severity}[{finding.rule}]:")
         yield f"{place} {label} {printable(finding.headline)}\n"

@@ -1,18 +1,18 @@
 """Each finding with its source lines, carets and advice."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from unicodedata import combining, east_asian_width
 
 from ptxlint.findings import Finding, Place
 from ptxlint.messages.wording import printable
 from ptxlint.report import Report
-from ptxlint.report._style import Style
+
+Style = Callable[[str, str], str]  # Colours a text by its role.
 
 
 def render(report: Report) -> Iterator[str]:
-    style = Style(report.color)
     for finding in report.findings:
-        yield "\n".join(_lines(finding, style)) + "\n\n"
+        yield "\n".join(_lines(finding, report.style)) + "\n\n"
 
 
 def _lines(finding: Finding, style: Style) -> Iterator[str]:

@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 from ptxlint.messages.wording import printable
-from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
 
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
 def render(report: Report) -> Iterator[str]:
-    paths = RepositoryPaths()
     for finding in report.findings:
-        path = paths[finding.path]
+        path = report.in_repository[finding.path]
         properties = f"file={_property(path)},line={finding.line},endLine={finding.end_line}"
         if finding.line == finding.end_line:  # GitHub refuses columns otherwise.
             properties += f",col={finding.column},endColumn={finding.end_column}"

@@ -1,15 +1,26 @@
 """One array, with a line for each finding."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ptxlint.findings import Finding, Place, Repair, Replacement
 from ptxlint.report import Report
-from ptxlint.report._arrays import array
 
 
 def render(report: Report) -> Iterator[str]:
     return array(map(_entry, report.findings))
+
+
+def array(entries: Iterable[object]) -> Iterator[str]:
+    """An entry a line. All that is not ASCII is escaped, so any terminal or encoding will do."""
+    encode = json.JSONEncoder(check_circular=False).encode
+    separator = "\n"
+    yield "["
+    for entry in entries:
+        yield separator + encode(entry)
+        separator = ",\n"
+    yield "]\n" if separator == "\n" else "\n]\n"
 
 
 def _entry(finding: Finding) -> dict[str, Any]:
@@ -41,9 +52,4 @@ def _fix(fix: Repair) -> dict[str, Any]:
 
 
 def _region(place: Finding | Place | Replacement) -> dict[str, int]:
-    return {
-        "line": place.line,
-        "column": place.column,
-        "end_line": place.end_line,
-        "end_column": place.end_column,
-    }
+    return {key: getattr(place, key) for key in ("line", "column", "end_line", "end_column")}

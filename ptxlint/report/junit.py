@@ -6,12 +6,11 @@ from html import escape
 from ptxlint.findings import Finding
 from ptxlint.messages.wording import printable
 from ptxlint.problems import CALLED_FROM
-from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
 
 
 def render(report: Report) -> Iterator[str]:
-    paths, failures = RepositoryPaths(), dict(report.failures)
+    failures = dict(report.failures)
     by_path: dict[str, list[Finding]] = {path: [] for path in (*report.paths, *failures)}
     for finding in report.findings:
         by_path.setdefault(finding.path, []).append(finding)
@@ -19,7 +18,7 @@ def render(report: Report) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield f"<testsuites {_counts(report.tool, tests, len(report.findings), len(failures))}>\n"
     for path, findings in by_path.items():
-        name = _text(paths[path])
+        name = _text(report.in_repository[path])
         counts = _counts(name, len(findings) or 1, len(findings), int(path in failures))
         yield f"  <testsuite {counts}>\n"
         for finding in findings:

@@ -13,7 +13,6 @@ from ptxlint.messages.wording import printable
 from ptxlint.problems import SEVERITIES
 from ptxlint.project.git import RepositoryPaths
 from ptxlint.report import Report
-from ptxlint.report._fingerprints import fingerprints
 
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _LONGEST_DESCRIPTION = 1024
@@ -23,11 +22,11 @@ _Json = dict[str, Any]
 
 
 def render(report: Report) -> Iterator[str]:
-    paths = RepositoryPaths()
+    paths = report.in_repository
     levels = {finding.rule: finding.severity for finding in report.findings}
-    rules = [_rule(name, level, report.explanations.get(name)) for name, level in levels.items()]
+    rules = [_rule(name, level, report.explain(name)) for name, level in levels.items()]
     indices = {name: index for index, name in enumerate(levels)}
-    results = list(zip(report.findings, fingerprints(report.findings, paths), strict=True))
+    results = list(report.fingerprinted())
     if len(results) > _MOST_RESULTS:
         results.sort(key=lambda it: SEVERITIES.index(it[0].severity))
         report.warnings.append(
@@ -70,8 +69,7 @@ def _message(*lines: str) -> _Json:
     return {"text": text.replace("{", "{{").replace("}", "}}")}
 
 
-def _rule(name: str, level: str, explanation: str | None) -> _Json:
-    text = explanation or name
+def _rule(name: str, level: str, text: str) -> _Json:
     prose = [" ".join(part.split()) for part in text.partition("```")[0].split("\n\n")]
     return {
         "id": name,

@@ -1,6 +1,7 @@
 """`--link` through the command. tests/legality/test_linking.py holds its verdicts to nvlink."""
 
 import pytest
+from commands import dump
 from sources import module_text
 
 USE = module_text(".extern .global .u32 count;")
@@ -36,3 +37,12 @@ def test_a_file_that_was_not_read_may_hold_the_definition(project):
     project.write("a.ptx", USE)
     done = project.lint("--link", "a.ptx", "missing.ptx")
     assert done.returncode == 2 and not done.stdout
+
+
+def test_people_see_one_error_for_all_the_targets_of_a_fatbin(project):
+    uses = ".extern .global .u32 count, total;"
+    modules = (module_text(uses, target=it) for it in ("sm_80", "sm_90"))
+    project.write("a.ptx", dump(*modules, options="--compile-only"))
+    assert project.rules("--link") == ["undefined-reference"] * 4
+    count, total = project.lint("--link", "--output-format", "concise").stdout.splitlines()
+    assert "`count` (and 1 like it)" in count and "`total` (and 1 like it)" in total

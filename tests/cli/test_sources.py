@@ -370,3 +370,9 @@ def test_the_example_of_a_race(project):
         r"```\n(warning\[shared-race.*?)```", (ROOT / "README.md").read_text(), re.DOTALL
     )
     assert shown and all(re.sub(r"= ptx.*", "", it) + "\n" == real for it in shown)
+
+
+def test_junit_passes_no_module_whose_finding_is_a_copy(built):
+    built.write("build/other.ptx", built.read("build/k.ptx"))
+    suites = ElementTree.fromstring(built.lint("build", "--output-format", "junit").stdout)
+    assert [(it.get("name"), it.get("failures")) for it in suites] == [("lib/swap.cuh", "1")]
