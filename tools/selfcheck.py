@@ -10,7 +10,6 @@ import tomli
 from ptxlint.isa.catalog import Isa
 from ptxlint.isa.matching.reading import Reading, read_as
 from ptxlint.isa.tables.conditions import OneOf, TableRule
-from ptxlint.isa.tables.context import SHAPE_LETTERS, TRAITS
 from ptxlint.isa.tables.descriptions import Description, type_name
 from ptxlint.isa.tables.forms import Form, Layer
 from ptxlint.isa.tables.notation import TableError, as_list
@@ -25,6 +24,12 @@ EFFECTS = {
     *("branch", "call", "return", "exit", "trap", "barrier", "aligned", "collective", "varying"),
     *("carry-in", "carry-out", "async", "ordering", "side-effect"),
 }
+# With types, state spaces and widths such as `32-bit`, what `Context.traits` can hold.
+TRAITS = {
+    *("immediate", "integer", "float", "register", "special", "variable", "function", "label"),
+    *("vector", "sink", "sinks", "negated", "selected", "suffixed", "offset"),
+    *("kernel-input", "input", "result"),
+}
 _SAMPLES = 12  # Legal spellings of each form that are compared with the earlier forms.
 _STEPS = 3000  # Of the search for them.
 
@@ -34,9 +39,9 @@ def check_tables(isa: Isa, opcodes: list[str] | None = None) -> list[str]:
     faults: list[str] = []
     users: dict[int, tuple[Layer, list[Form]]] = {}
     for opcode in isa.opcodes():
-        for table in isa.tables.names(opcode):
+        for table in isa.table_names[opcode]:
             try:
-                forms = isa.tables.forms(table)
+                forms = isa.table(table)
                 for form in forms:
                     _compile(form, isa.targets)
             except (TableError, tomli.TOMLDecodeError) as error:
@@ -94,7 +99,7 @@ def _form_faults(form: Form) -> Iterator[str]:
     for effect in {*form.effects, *does} - EFFECTS:
         yield f"has the unknown effect `{effect}`"
     for name, description in _descriptions(form):
-        known = {*form.slots, *form.operand_names, *SHAPE_LETTERS}
+        known = {*form.slots, *form.operand_names, "shape"}
         for unknown in description.names - known:
             yield f"describes `{name}` by the unknown name `{unknown}`"
 
@@ -119,7 +124,7 @@ def _layer_faults(layer: Layer, forms: list[Form]) -> Iterator[str]:
 def _used_slots(form: Form) -> set[str]:
     used = {part.slot for part in form.spelling.parts}
     for _, description in _descriptions(form):
-        used.update(description.words.get("selector", ()), map(type_name, description.types))
+        used.update(description.words["selector"], map(type_name, description.types))
     texts = [*form.slots.values(), *(rule.text for rule in form.rules)]
     texts += [text for layer in form.layers for text in as_list(layer.get("tolerates", ()))]
     words = " ".join(texts).replace("$", " $").replace("|", " ").replace(",", " ").split()
@@ -137,7 +142,7 @@ def _rule_faults(rule: TableRule, forms: list[Form]) -> Iterator[str]:
         modifiers = {name[1:] for name in term.names if name.startswith(".")}
         if modifiers and modifiers.isdisjoint(words):
             yield f"names `.{min(modifiers)}`, which no form has"
-        for name in set(term.names) - slots - operands - set(SHAPE_LETTERS):
+        for name in set(term.names) - slots - operands - {"shape"}:
             if not name.startswith("."):
                 yield f"names `{name}`, which is no slot or operand"
         if not isinstance(term, OneOf) or term.numbers:
@@ -201,7 +206,7 @@ def _outline(layout: Layout) -> list[tuple[str, str, int]]:
 
 
 def _described(reading: Reading, layout: Layout) -> list[str]:
-    return [reading.descriptions.get(name, "") for name in layout.names]
+    return [reading.descriptions([]).get(name, "") for name in layout.names]
 
 
 def _hides(rival: Reading, reading: Reading) -> bool:

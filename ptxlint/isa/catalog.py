@@ -4,37 +4,22 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ptxlint.isa.matching.match import Match, first_fit, is_predicate, resolve_names
-from ptxlint.isa.matching.reading import Readings
+from ptxlint.isa.matching.match import Match, Matcher, is_predicate, names_of
 from ptxlint.isa.symbols import Names, Symbol
-from ptxlint.isa.tables.common import Common
-from ptxlint.isa.tables.forms import Form
-from ptxlint.isa.tables.loading import Tables
+from ptxlint.isa.tables.common import Special
+from ptxlint.isa.tables.context import UNKNOWN
 from ptxlint.isa.tables.needs import Need
-from ptxlint.isa.tables.specials import Special
 from ptxlint.isa.tables.types import Type
 from ptxlint.isa.targets import Platform, Targets
 from ptxlint.problems import Problem, Span
-from ptxlint.syntax.nodes import InstructionNode, Operand
+from ptxlint.syntax.nodes import InstructionNode
 
 if TYPE_CHECKING:
     from ptxlint.isa.explain.explainer import Explainer
 
 
-class Isa:
-    """Each table is read when it is first needed, and each mnemonic is worked out once."""
-
-    @cached_property
-    def common(self) -> Common:
-        return Common()
-
-    @cached_property
-    def tables(self) -> Tables:
-        return Tables(self.common)
-
-    @cached_property
-    def readings(self) -> Readings:
-        return Readings(self.tables)
+class Isa(Matcher):
+    """Each table is read when it is first needed."""
 
     @cached_property
     def targets(self) -> Targets:
@@ -43,12 +28,6 @@ class Isa:
     @property
     def types(self) -> dict[str, Type]:
         return self.common.types
-
-    def opcodes(self) -> list[str]:
-        return self.tables.opcodes()
-
-    def forms(self, opcode: str) -> list[Form]:
-        return self.tables.all_forms(opcode)
 
     def special(self, name: str) -> Special | None:
         """The table's entry for a special register, named without its `.x`."""
@@ -62,22 +41,29 @@ class Isa:
         return Need(self.common.terms(text), subject)
 
     def match(self, instruction: InstructionNode, names: Names) -> Match:
-        symbols: dict[str, Symbol] = {}
-        undeclared: list[Operand] = []
-        guard, operands = instruction.guard, instruction.operands
-        resolve_names((guard, *operands) if guard else operands, names, symbols, undeclared)
+        found = {it.name: names.resolve(it.name) for it in names_of(instruction)}
+        symbols = {name: _as_operand(name, symbol) for name, symbol in found.items()}
         words = tuple([modifier.text for modifier in instruction.modifiers])
         readings = self.readings(instruction.opcode.text, words, instruction.joined)
-        match = first_fit(instruction, readings, symbols)
-        if match.form is None or undeclared or (guard and not is_predicate(guard, symbols)):
-            match.problems = self._explainer.explain(instruction, match, names, symbols, undeclared)
+        match = Match(instruction, readings, symbols)
+        has_bad_guard = instruction.guard and not is_predicate(instruction.guard, symbols)
+        if match.form is None or None in found.values() or has_bad_guard:
+            match.problems = tuple(self._explainer.explain(instruction, match, names, symbols))
         return match
 
     @cached_property
     def _explainer(self) -> "Explainer":
         from ptxlint.isa.explain.explainer import Explainer
 
-        return Explainer(self.tables, self.readings)
+        return Explainer(self)
+
+
+def _as_operand(name: str, symbol: Symbol | None) -> Symbol:
+    if symbol is None:
+        return Symbol(name, UNKNOWN, Span(0, 0))  # It fits anywhere, and is reported by itself.
+    if symbol.facts.space == "tex":  # Before PTX 1.5, `.tex .u32` declared a texture.
+        return symbol._replace(facts=symbol.facts._replace(type="texref"))
+    return symbol
 
 
 def unmet(

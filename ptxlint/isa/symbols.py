@@ -1,6 +1,6 @@
 """What a name stands for, as far as matching an instruction needs to know."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal, NamedTuple
 
 from ptxlint.problems import Span, record
@@ -40,6 +40,14 @@ class Facts(NamedTuple):
     special: str = ""  # A special register's name.
     signature: Signature | None = None  # Of a function, a prototype or a list of call targets.
 
+    @property
+    def declaration(self) -> str:
+        """As in `.align 8 .b8[16]`."""
+        align = f".align {self.align} " if self.align and self.dimensions else ""
+        vector = f".v{self.vector} " if self.vector else ""
+        sizes = "".join(f"[{'' if size is None else size}]" for size in self.dimensions)
+        return f"{align}{vector}.{self.type}{sizes}"
+
 
 class Symbol(NamedTuple):
     name: str  # For `%r<8>`, `%r`.
@@ -50,6 +58,9 @@ class Symbol(NamedTuple):
     def shifted(self, distance: int) -> "Symbol":
         name, facts, (start, end), size = self
         return record(Symbol, (name, facts, record(Span, (start + distance, end + distance)), size))
+
+
+Symbols = Mapping[str, Symbol]  # Those of one instruction, by their names as written.
 
 
 class Names(NamedTuple):

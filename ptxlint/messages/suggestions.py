@@ -21,6 +21,16 @@ def set_version(number: Span, version: str) -> Fix:
     return Fix(f"write `.version {version}`", (Edit(number, version),), safe=False)
 
 
+def similar(word: str, candidates: Iterable[str]) -> list[str]:
+    """The candidates that the word may be a slip for, the closest first."""
+    from difflib import get_close_matches
+
+    by_lower_case = {candidate.lower(): candidate for candidate in candidates}
+    found = get_close_matches(word.lower(), by_lower_case, n=5, cutoff=0.65)
+    swapped = [it for it in by_lower_case if sorted(it) == sorted(word.lower())]
+    return [by_lower_case[it] for it in dict.fromkeys([*swapped, *found])]
+
+
 def misspelt(span: Span, message: str, word: str, known: Iterable[str]) -> Problem:
     """A problem with an unknown word, which suggests the closest known one."""
     from difflib import get_close_matches

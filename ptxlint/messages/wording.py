@@ -34,6 +34,11 @@ def listing(words: Iterable[str], conjunction: str = "or") -> str:
     return series((f"`{word}`" for word in words), conjunction)
 
 
+def dotted(words: Iterable[str], conjunction: str = "or") -> str:
+    """A listing of modifiers, types or directives, which are kept without their dots."""
+    return listing((f".{word}" for word in words), conjunction)
+
+
 def all_names(names: Iterable[str]) -> str:
     """Like `listing`, but it leaves none out. A long row reads "`%r0` to `%r63`"."""
     rows: list[list[str]] = []

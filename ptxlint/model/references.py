@@ -31,5 +31,4 @@ class References:
 
 
 def _names_function(shape: Shape) -> bool:
-    attempt = shape.match.attempt
-    return any(it.facts.signature for it in attempt.context.symbols.values()) if attempt else False
+    return any(it.facts.signature for it in shape.match.symbols.values())

@@ -46,7 +46,7 @@ class Shape:
 def _triggers(statement: InstructionNode, match: Match) -> set[str]:
     """Its opcode, effects and special registers; and `guarded-global` for `@p ld.global`."""
     triggers = {match.opcode, *match.effects}
-    for symbol in match.attempt.context.symbols.values() if match.attempt else ():
+    for symbol in match.symbols.values():
         if symbol.facts.special:
             triggers.add(symbol.facts.special)
     for binding in match.bindings if statement.guard else ():
@@ -57,8 +57,7 @@ def _triggers(statement: InstructionNode, match: Match) -> set[str]:
 
 def facts_of(shape: Shape, leaf: Operand) -> Facts:
     """What a name in a shape's operands stands for, in each instruction of that shape."""
-    attempt = shape.match.attempt
-    symbol = attempt.context.symbols.get(leaf.name) if attempt else None
+    symbol = shape.match.symbols.get(leaf.name)
     return symbol.facts if symbol else UNKNOWN
 
 

@@ -96,7 +96,7 @@ def test_a_finding_names_all_the_registers_of_a_vector(project, line, names):
 def test_the_table_lists_only_foreign_words_and_quotes_only_ptx():
     isa, table = Isa(), load_table("foreign.toml")
     assert set(" ".join(table["opcodes"]).split()).isdisjoint(isa.opcodes())
-    assert not any(map(isa.tables.has_modifier, " ".join(table["modifiers"]).split()))
+    assert not any(map(isa.has_modifier, " ".join(table["modifiers"]).split()))
     for entry in table["opcodes"].values():
         for quoted in re.findall(r"`([a-z][^`]*)`", entry["help"]):
             opcode, *words = quoted.split()[0].rstrip(";").split(".")

@@ -5,7 +5,7 @@ from itertools import islice
 from random import Random
 
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.matching.attempt import Attempt
+from ptxlint.isa.matching.match import Attempt
 from ptxlint.isa.tables.forms import Form
 from ptxlint.isa.tables.needs import Need
 from ptxlint.isa.targets import Platform, Target, Version
@@ -70,13 +70,11 @@ class Generator:
                     break
 
     def _needs(self, attempt: Attempt) -> list[Need]:
-        reading, context, types = attempt.reading, attempt.context, self._isa.types
-        declared = [symbol.facts.type for symbol in context.symbols.values()]
-        variables = [DECLARED[name] for name in context.symbols if name in DECLARED]
+        types = self._isa.types
+        declared = [symbol.facts.type for symbol in attempt.symbols.values()]
+        variables = [DECLARED[name] for name in attempt.symbols if name in DECLARED]
         return [
             *(self._isa.need(it.needs, it.text) for it in variables if it.needs),
-            *reading.needs,
-            *context.needs,
-            *reading.needs_of(attempt.rules, context),
+            *attempt.needs,
             *(need for name in declared if name in types for need in types[name].needs),
         ]

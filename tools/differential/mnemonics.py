@@ -3,7 +3,6 @@
 from random import Random
 
 from ptxlint.isa.matching.reading import Reading
-from ptxlint.isa.tables.context import SHAPE_LETTERS
 from ptxlint.isa.tables.forms import Form
 from ptxlint.isa.tables.spelling import Part
 
@@ -28,9 +27,7 @@ def random_reading(form: Form, rng: Random) -> Reading | None:
 
 
 def _is_named(part: Part, names: set[str]) -> bool:
-    if part.slot in names or (part.slot == "shape" and not names.isdisjoint(SHAPE_LETTERS)):
-        return True
-    return any(f".{value}" in names for value in part.values)
+    return part.slot in names or any(f".{value}" in names for value in part.values)
 
 
 class _Draft:

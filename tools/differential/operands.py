@@ -5,7 +5,7 @@ from itertools import count
 from random import Random
 
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.matching.attempt import Attempt
+from ptxlint.isa.matching.match import Attempt
 from ptxlint.isa.matching.reading import Reading
 from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.tables.descriptions import CALL_PARTS, Spec
@@ -74,7 +74,7 @@ class Operands:
         spec = attempt.specs[operand_name]
         if not spec.flags.isdisjoint(CALL_PARTS):
             return self._call_part(spec, attempt)
-        if "label" in spec.flags or "branch-targets" in spec.flags:
+        if "label" in spec.flags or "branchtargets" in spec.flags:
             return name("END" if "label" in spec.flags else "targets")
         if operand_name in attempt.layout.addresses:
             place = next(it for it in attempt.layout.places if it.name == operand_name)
@@ -106,8 +106,8 @@ class Operands:
         holders = [self._holder(spec, wanted) for wanted in spec.types]
         if not holders:
             common = self._isa.common
-            holders = ["b64"] * (space not in common.narrow_spaces)
-            holders += ["b32"] * (space not in common.wide_spaces)
+            holders = ["b64"] * (space not in common.spaces["narrow"])
+            holders += ["b32"] * (space not in common.spaces["wide"])
         base = self._register(self._rng.choice(holders))
         if f"{space}_data" in DECLARED and self._rng.random() < 0.4:
             base = name(f"{space}_data")
@@ -152,9 +152,9 @@ class Operands:
         return self._decorated(spec, self._register(self._holder(spec, wanted)))
 
     def _decorated(self, spec: Spec, register: Operand) -> Operand:
-        rng = self._rng
-        if spec.selectors and rng.random() < 0.6:
-            register = register._replace(suffix=self._selector(rng.choice(spec.selectors)))
+        rng, selectors = self._rng, spec.description.selectors
+        if selectors and rng.random() < 0.6:
+            register = register._replace(suffix=self._selector(rng.choice(selectors)))
         for flag, sign in (("not", "!"), ("minus", "-")):
             if flag in spec.flags and rng.random() < 0.3:
                 register = register._replace(sign=sign)
@@ -186,7 +186,7 @@ def arrange(places: list[OperandPlace], attempt: Attempt) -> tuple[Operand, ...]
 
 def _arrange(place: OperandPlace, attempt: Attempt) -> Operand:
     if place.name:
-        return attempt.context.operands[place.name]
+        return attempt.operands[place.name]
     items = arrange(place.inner, attempt)
     if place.shape == "list":
         return group("address", items, place.suffix)

@@ -72,7 +72,7 @@ def _type(site: Site, declaration: Declaration, facts: Facts) -> Iterator[Proble
     elif facts.type not in types:
         known = [f".{name}" for name, it in types.items() if it.declarable]
         guess = misspelt(written.span, f"`.{facts.type}` is not a type", f".{facts.type}", known)
-        yield site.module.isa.common.foreign.advise(guess, "modifiers", facts.type) or guess
+        yield site.module.isa.common.foreign_advice(guess, "modifiers", facts.type) or guess
     elif not types[facts.type].declarable:
         holder = f".b{max(8, types[facts.type].bits)}"
         yield Problem(

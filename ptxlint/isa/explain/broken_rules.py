@@ -1,122 +1,231 @@
 """Messages for a broken `requires` or `excludes` rule."""
 
-from ptxlint.isa.explain.phrases import clause, dotted
-from ptxlint.isa.explain.terms import TermWords
-from ptxlint.isa.tables.conditions import Comparison, OneOf, Presence, TableRule, Term
-from ptxlint.messages.wording import series
+from collections.abc import Collection
+
+from ptxlint.isa.explain.case import Case
+from ptxlint.isa.explain.phrases import clauses, ordinal
+from ptxlint.isa.explain.repairs import Option, changed, options_for
+from ptxlint.isa.matching.reading import Reading
+from ptxlint.isa.tables.conditions import Comparison, OneOf, Presence, TableRule, Term, names_in
+from ptxlint.isa.tables.context import Context
+from ptxlint.messages.wording import dotted, series
 from ptxlint.problems import Problem, Span
 
 _SHORT_MNEMONIC = 4  # Modifiers. So few read better as written than as "`add` with `.f32`".
+_RELATIONS = {  # Between numbers, and between types.
+    "==": ("the same as", "the same as"),
+    "!=": ("different from", "different from"),
+    "<": ("less than", "narrower than"),
+    ">": ("greater than", "wider than"),
+    "<=": ("at most", "no wider than"),
+    ">=": ("at least", "no narrower than"),
+}
+_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">": "<=", "<=": ">", ">=": "<"}
+_TRAITS = {
+    "immediate": "an immediate",
+    "integer": "an integer",
+    "sink": "`_`",
+    "sinks": "a vector with `_`",
+    "special": "a special register",
+    "negated": "negated",
+    "selected": "a register with a selector",
+    "suffixed": "an address with a suffix",
+    "offset": "a name with an offset",
+}
 
 
 class BrokenRule:
-    def __init__(self, say: TermWords, rule: TableRule) -> None:
-        self.say = say
+    """Says a rule's terms in the user's words: what the instruction has, and what it would need."""
+
+    def __init__(self, case: Case, reading: Reading, context: Context, rule: TableRule) -> None:
+        self.case = case
+        self.reading = reading
+        self.form = reading.form
+        self.context = context
         self.rule = rule
-        self.name = say.reading.name
-        self.cause = rule.condition.witness(say.context) or []
+        self.cause = rule.condition.witness(context) or []
 
     def explain(self) -> Problem:
-        context, other = self.say.context, self.rule.other
+        context, other = self.context, self.rule.other
         assert other is not None
-        if self.rule.verb == "excludes":
-            return self._excluded(other.witness(context) or [])
-        unmet = [[it for it in terms if not it.holds(context)] for terms in other.alternatives]
-        sayable = [terms for terms in unmet if all(map(self.say.wanted, terms))]
-        return self._required(sayable) if sayable else self._clash(unmet[0])
-
-    def _excluded(self, terms: list[Term]) -> Problem:
-        if len(terms) == 1 and isinstance(terms[0], Comparison) and terms[0].sign == "==":
-            wanted = self.say.wanted(terms[0], opposite=True)
-            if wanted:
+        if self.rule.verb == "requires":
+            unmet = [[it for it in terms if not it.holds(context)] for terms in other.alternatives]
+            sayable = [terms for terms in unmet if all(map(self._wanted, terms))]
+            return self._required(sayable) if sayable else self._clash(unmet[0])
+        match terms := other.witness(context) or []:
+            case [Comparison(sign="==") as term] if wanted := self._comparison(term, "!="):
                 message = f"{self._subject(terms, [])} needs {wanted}"
-                return self._problem(self._span(terms), message, self._rule_for(terms[0], []))
+                return self._problem(self._span(terms), message, self._rule_for(term, []))
         return self._clash(terms)
 
     def _clash(self, terms: list[Term]) -> Problem:
-        say = self.say
+        name, causes = self.reading.name, self._modifiers(self.cause)
         # An operand that merely lacks a trait is not to blame.
-        blamed = [it for it in self.cause if not (it.negated and say.operands([it]))]
-        first = say.found(blamed if say.operands(blamed) else self.cause)
-        second = say.found(
-            [it for it in terms if not it.negated or say.modifiers([it])], say.modifiers(self.cause)
-        )
-        message = f"`{self.name}` does not take {first or second or 'these modifiers together'}"
+        blamed = [it for it in self.cause if not (it.negated and self._operands([it]))]
+        first = self._found(blamed if self._operands(blamed) else self.cause)
+        written = [it for it in terms if not it.negated or self._modifiers([it])]
+        second = self._found(written, causes)
+        message = f"`{name}` does not take {first or second or 'these modifiers together'}"
         if first and second:
-            if all(word in say.types for word in say.modifiers(self.cause) or [""]):
+            if causes and self._are_types(causes):
                 first, second = second, first
-            message = f"{first} cannot be used with {second} on `{self.name}`"
+            message = f"{first} cannot be used with {second} on `{name}`"
         both = [*self.cause, *terms]
-        are_types = [word in say.types for word in say.modifiers(both)]
-        if say.operands(both):
+        words = self._modifiers(both)
+        if self._operands(both):
             rule = "operand-kind"
-        elif are_types and all(are_types):
+        elif words and self._are_types(words):
             rule = "wrong-type"
-        elif first and second and not any(are_types):
+        elif first and second and self.case.types.keys().isdisjoint(words):
             rule = "conflicting-modifiers"
         else:
             rule = "illegal-modifier"
         return self._problem(self._span(both), message, rule)
 
     def _required(self, unmet: list[list[Term]]) -> Problem:
-        say = self.say
         terms = [term for row in unmet for term in row]
-        options = [say.options(term) for term in terms]
-        if len(terms) == len(unmet) and all(options):
-            wanted = say.choice([option for row in options for option in row])
+        rows = [self._options(term) for term in terms]
+        options = [option for row in rows for option in row]
+        if len(terms) == len(unmet) and all(rows):
+            wanted = self._choice(options)
         else:
-            wanted = ", or ".join(series(map(say.wanted, row), "and") for row in unmet)
-        parts = dict.fromkeys(part for row in options for part, _ in row)
-        instead = [say.by_part[part] for part in parts if part in say.by_part]
+            wanted = ", or ".join(series(map(self._wanted, row), "and") for row in unmet)
+        instead = list(filter(None, map(self.reading.by_part.get, dict(options))))
         message = f"{self._subject(terms, instead)} needs {wanted}"
+        span = self._span(terms if self._modifiers(terms) or self._operands(terms) else self.cause)
         if instead:
             message += f", not {dotted(instead, 'and')}"
-        elif operands := say.operands(terms):
-            message += f"; found {say.noun(operands[0])}"
-        has_place = say.modifiers(terms) or say.operands(terms)
-        span = (
-            say.case.span_of(instead[0])
-            if instead
-            else self._span(terms if has_place else self.cause)
-        )
-        hints = [say.form.hints.get(name) for term in terms for name in term.names]
-        hint = next(filter(None, hints), "")
+            span = self.case.span_of(instead[0])
+        elif operands := self._operands(terms):
+            message += f"; found {self._noun(operands[0])}"
+        hint = next(filter(None, map(self.form.hints.get, names_in(terms))), "")
         return self._problem(span, message, self._rule_for(terms[0], instead), hint)
 
+    def _problem(self, span: Span, message: str, rule: str, hint: str = "") -> Problem:
+        return Problem(span, message, clauses(self.rule.help or hint), rule=rule)
+
     def _subject(self, unmet: list[Term], instead: list[str]) -> str:
-        say = self.say
-        operands = say.operands(self.cause)
-        only_types = all(word in say.types for word in say.modifiers(self.cause))
-        is_addition = not (instead or operands or say.modifiers(unmet))
-        if is_addition and only_types and len(say.reading.words) <= _SHORT_MNEMONIC:
-            return f"`{say.reading.mnemonic}`"
-        found = say.found(self.cause, instead)
-        if not found or (operands and operands == say.operands(unmet)):
-            return f"`{self.name}`"
-        return f"`{self.name}` with {found}".replace("with no ", "without ")
+        reading, operands = self.reading, self._operands(self.cause)
+        is_addition = not (instead or operands or self._modifiers(unmet))
+        is_short = len(reading.words) <= _SHORT_MNEMONIC
+        if is_addition and is_short and self._are_types(self._modifiers(self.cause)):
+            return f"`{reading.mnemonic}`"
+        found = self._found(self.cause, instead)
+        if not found or (operands and operands == self._operands(unmet)):
+            return f"`{reading.name}`"
+        return f"`{reading.name}` with {found}".replace("with no ", "without ")
 
     def _rule_for(self, term: Term, instead: list[str]) -> str:
-        say = self.say
-        if not say.is_about_operands(term):
-            words = instead or say.modifiers([term])
-            if not words:
+        if not self._is_about_operands(term):
+            if not (words := instead or self._modifiers([term])):
                 return "missing-modifier"
-            is_type = all(word in say.types for word in words)
-            return "wrong-type" if is_type else "conflicting-modifiers"
+            return "wrong-type" if self._are_types(words) else "conflicting-modifiers"
         if isinstance(term, Presence):
             return "operand-count"
         if not isinstance(term, OneOf) or term.numbers:
             return "immediate-range"
-        is_space = say.form.common.ordered_class.get(term.values[0]) == "space"
+        is_space = self.form.common.ordered_class.get(term.values[0]) == "space"
         return "state-space-mismatch" if is_space else "operand-kind"
 
     def _span(self, terms: list[Term]) -> Span:
-        say = self.say
-        if operands := say.operands(terms):
-            return say.context.operands[operands[0]].span
-        words = sorted(say.modifiers(terms), key=lambda word: word in say.types)
-        return say.case.span_of(words[0] if words else "")
+        if operands := self._operands(terms):
+            return self.context.operands[operands[0]].span
+        word = min(self._modifiers(terms), key=lambda word: word in self.case.types, default="")
+        return self.case.span_of(word)
 
-    def _problem(self, span: Span, message: str, rule: str, hint: str = "") -> Problem:
-        help = self.rule.help or hint
-        return Problem(span, message, clause(help) if help else None, rule=rule)
+    def _modifiers(self, terms: list[Term]) -> list[str]:
+        """The written modifiers that these terms look at."""
+        return self.reading.written_words(names_in(terms))
+
+    def _operands(self, terms: list[Term]) -> list[str]:
+        """The written operands that these terms look at."""
+        return [name for name in names_in(terms) if name in self.context.operands]
+
+    def _are_types(self, words: list[str]) -> bool:
+        return all(word in self.case.types for word in words)
+
+    def _is_about_operands(self, term: Term) -> bool:
+        return not self.form.operand_names.isdisjoint(term.names)
+
+    def _found(self, terms: list[Term], leaving_out: Collection[str] = ()) -> str:
+        """What the instruction has, that makes these terms hold."""
+        said = {*self.reading.name_words, *leaving_out}
+        phrases = [f"`.{word}`" for word in self._modifiers(terms) if word not in said]
+        for term in terms:
+            is_presence = isinstance(term, Presence)
+            for name in self._operands([term]):
+                label = self._label(name)
+                phrases.append(label if is_presence else f"{self._noun(name)} as {label}")
+            absent = [value for _, value in options_for(self.form, term.names)]
+            if term.negated and is_presence and 0 < len(absent) <= 3:
+                phrases.append(f"no {dotted(absent)}")
+        return series(phrases, "and")
+
+    def _noun(self, name: str) -> str:
+        operand = self.context.operands[name]
+        if operand.kind != "address":
+            return self.case.noun(operand)
+        return f"`.{operand.suffix}`" if operand.suffix else self.case.noun(operand.items[0])
+
+    def _options(self, term: Term) -> list[Option]:
+        """The changes of one modifier that would make a term hold."""
+        has_several_slots = len(set(term.names)) > 1 and not isinstance(term, Presence)
+        if has_several_slots or self._is_about_operands(term):
+            return []
+        readings = {it: changed(self.reading, it) for it in options_for(self.form, term.names)}
+        holding = [option for option, reading in readings.items() if term.holds(reading)]
+        return [option for option in holding if not readings[option].broken] or holding
+
+    def _choice(self, options: list[Option]) -> str:
+        """As in "`.f32` or `.f64` as its first type"."""
+        role = self._type_role(options[0][0]) if len(dict(options)) == 1 else ""
+        return dotted(value for _, value in options) + (f" as {role}" if role else "")
+
+    def _type_role(self, part: int) -> str:
+        typed = sorted(at for at, word in self.reading.by_part.items() if word in self.case.types)
+        return f"its {ordinal(typed.index(part))} type" if part in typed and len(typed) > 1 else ""
+
+    def _wanted(self, term: Term) -> str:
+        """In words, what would make the term hold. Empty if that is hard to say."""
+        if options := self._options(term):
+            return self._choice(options)
+        if isinstance(term, Comparison):
+            return self._comparison(term, _OPPOSITES[term.sign] if term.negated else term.sign)
+        if isinstance(term, OneOf) and self._is_about_operands(term):
+            values = series(map(self._trait, term.values))
+            return f"{self._label(term.left.text)} {'not ' * term.negated}to be {values}"
+        if not isinstance(term, Presence) or term.negated:
+            return ""
+        operands = [self._label(name) for name in term.names if name in self.form.operand_names]
+        words = [it for it in term.names if it[0] == "." and self.case.has_form_with(it[1:])]
+        return series(operands + [f"`{word}`" for word in words])
+
+    def _comparison(self, term: Comparison, sign: str) -> str:
+        left, right = term.left.text, term.right.text
+        if not all(side.isidentifier() or side.isdigit() for side in (left, right)):
+            return ""
+        is_width = self.context.modifiers.get(left) in self.case.types
+        unit = " bits" if is_width and right.isdigit() else ""
+        return f"{self._label(left)} to be {_RELATIONS[sign][is_width]} {self._label(right)}{unit}"
+
+    def _trait(self, value: str) -> str:
+        types, kind = self.case.types, self.form.common.ordered_class.get(value)
+        if kind == "space" or (value in types and types[value].kind == "opaque"):
+            return f"a `.{value}` variable"
+        if value in types:
+            return f"a `.{value}` register"
+        if value.endswith("-bit"):
+            return f"a {value} register"
+        return value if value.lstrip("-").isdigit() else _TRAITS.get(value, f"a {value}")
+
+    def _label(self, name: str) -> str:
+        """An operand, a slot or a number."""
+        if name in self.context.operands:
+            return self.case.place_of(self.context.operands[name], self.form, name)
+        if name in self.form.operand_names:
+            return f"an operand for {self.form.titles.get(name) or f'`{name}`'}"
+        for part, word in self.reading.by_part.items():
+            if self.form.spelling.parts[part].slot == name:
+                role = self._type_role(part)
+                return f"{role} (`.{word}`)" if role else f"`.{word}`"
+        return name if name.isdigit() else f"`{name}`"

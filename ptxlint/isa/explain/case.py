@@ -1,11 +1,11 @@
 """The instruction that is being explained."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from functools import cached_property
 
-from ptxlint.isa.matching.match import first_fit
+from ptxlint.isa.matching.match import Match, Matcher
 from ptxlint.isa.matching.reading import Reading
-from ptxlint.isa.symbols import Names, Symbol
+from ptxlint.isa.symbols import Names, Symbols
+from ptxlint.isa.tables.context import NUMBERS, Context
 from ptxlint.isa.tables.forms import Form
 from ptxlint.isa.tables.spelling import Words
 from ptxlint.messages.wording import all_names
@@ -17,11 +17,9 @@ _SYMBOL_NOUNS = {
     "special": "special register",
     "func": "function",
     "entry": "kernel",
-    "label": "label",
     "branchtargets": "`.branchtargets` list",
     "calltargets": "`.calltargets` list",
     "callprototype": "`.callprototype`",
-    "register": "register",
     "unknown": "name",
 }
 _OPERAND_NOUNS = {
@@ -34,42 +32,48 @@ _OPERAND_NOUNS = {
 }
 
 
-class Case(NamedTuple):
-    instruction: InstructionNode
-    names: Names
-    symbols: Mapping[str, Symbol]
+class Case(Context):
+    def __init__(
+        self, isa: Matcher, instruction: InstructionNode, names: Names, symbols: Symbols
+    ) -> None:
+        words = tuple(modifier.text for modifier in instruction.modifiers)
+        super().__init__(isa.common, words, {}, symbols=symbols)
+        self.isa = isa
+        self.instruction = instruction
+        self.opcode = instruction.opcode.text
+        self._line_of = names.line_of
 
-    @property
-    def opcode(self) -> str:
-        return self.instruction.opcode.text
+    @cached_property
+    def forms(self) -> list[Form]:
+        """The forms of the opcode, or of its second word if that has a table."""
+        own = [name for name in self.isa.tables_for(self.opcode, self.words) if "." in name]
+        return self.isa.table(own[0]) if own else self.isa.forms(self.opcode)
 
-    @property
-    def words(self) -> Words:
-        return tuple(modifier.text for modifier in self.instruction.modifiers)
+    def has_form_with(self, *words: str) -> bool:
+        return any(form.spelling.places.keys() >= set(words) for form in self.forms)
 
-    def fits(self, reading: Reading) -> bool:
+    def fits(self, *readings: Reading) -> bool:
+        """Whether the operands would be right for one of these."""
+        return Match(self.instruction, list(readings), self.symbols).form is not None
+
+    def fits_as(self, words: Words, opcode: str = "") -> bool:
         """Whether the operands would be right for another mnemonic."""
-        return first_fit(self.instruction, [reading], self.symbols).form is not None
+        return self.fits(*self.isa.readings(opcode or self.opcode, words, len(words)))
 
     def span_of(self, word: str) -> Span:
         """The last place where a modifier is written, or else the whole mnemonic."""
         spans = [it.span for it in self.instruction.modifiers if it.text == word]
         return spans[-1] if spans else self.instruction.mnemonic_span
 
-    def number_of(self, operand: Operand) -> int:
-        """Which operand, from 1, is or holds this one."""
-        starts = [it.span.start for it in self.instruction.operands]
-        return sum(start <= operand.span.start for start in starts)
-
     def short_mnemonic(self, reading: Reading) -> str:
         """The mnemonic, or only its name if the rest would drown the message."""
         mnemonic = self.instruction.mnemonic
         return mnemonic if len(mnemonic) <= _LONGEST_MNEMONIC else reading.name
 
-    def place_of(self, operand: Operand, form: Form, name: str) -> str:
+    def place_of(self, operand: Operand, form: Form, name: str = "") -> str:
         """As in "operand 2 (fragment A)". A name as short as `a` would add nothing."""
         title = form.titles.get(name) or (f"`{name}`" if len(name) > 2 else "")
-        number = self.number_of(operand)
+        number = sum(it.span.start <= operand.span.start for it in self.instruction.operands)
         place, outer = f"operand {number}", self.instruction.operands[number - 1]
         if outer.kind == "pair" and operand is not outer:
             place = f"the {'first' if operand is outer.items[0] else 'second'} half of {place}"
@@ -77,48 +81,41 @@ class Case(NamedTuple):
 
     def noun(self, operand: Operand) -> str:
         """What an operand is, as in "the `.global` variable `table`"."""
-        if operand.kind in ("integer", "float"):
-            return f"the {operand.kind} `{text_of(operand)}`"
-        if operand.kind not in ("name", "element"):
-            return _OPERAND_NOUNS.get(operand.kind, "an expression")
-        facts = self.symbols[operand.name].facts
+        facts, text = self.facts(operand), text_of(operand)
+        if operand.kind in NUMBERS:
+            return f"the {operand.kind} `{text}`"
         if operand.kind == "element":
             return f"an element of `{operand.name}`"
+        if operand.kind != "name":
+            return _OPERAND_NOUNS.get(operand.kind, "an expression")
         if operand.has_offset:
-            return f"the sum `{text_of(operand)}`"
+            return f"the sum `{text}`"
         if operand.sign or (operand.suffix and not facts.vector):
-            return f"`{text_of(operand)}`"
-        kind = _SYMBOL_NOUNS.get(facts.kind) or f"`.{facts.space}` variable"
-        return f"the {kind} `{text_of(operand)}`"
+            return f"`{text}`"
+        kind = f"`.{facts.space}` variable" if facts.kind == "variable" else facts.kind
+        return f"the {_SYMBOL_NOUNS.get(kind, kind)} `{text}`"
 
     def declared(self, operand: Operand, *others: Operand) -> str:
         """A name with its type, as in "`%rd1`, declared `.b64` on line 9". `others` share it."""
-        if operand.kind not in ("name", "element"):
-            return self.noun(operand)
-        facts = self.symbols[operand.name].facts
+        facts = self.facts(operand)
         if not facts.type:
             return self.noun(operand)
-        vector = f".v{facts.vector} " if facts.vector and not operand.suffix else ""
+        declaration = (facts._replace(vector=0) if operand.suffix else facts).declaration
         if facts.kind == "special" and not others:
-            return f"`{text_of(operand)}`, a `{vector}.{facts.type}` special register"
-        sizes = "".join(f"[{'' if size is None else size}]" for size in facts.dimensions)
-        lines = {self.names.line_of(self.symbols[it.name].span.start) for it in (operand, *others)}
+            return f"`{text_of(operand)}`, a `{declaration}` special register"
+        lines = {self._line_of(self.symbols[it.name].span.start) for it in (operand, *others)}
         where = f" on line {lines.pop()}" if len(lines) == 1 else ""
-        names = all_names(map(text_of, (operand, *others)))
-        return f"{names}, declared `{vector}.{facts.type}{sizes}`{where}"
+        return f"{all_names(map(text_of, (operand, *others)))}, declared `{declaration}`{where}"
 
     def declaration(self, operand: Operand) -> tuple[Related, ...]:
-        if operand.kind not in ("name", "element"):
+        if self.facts(operand).kind in ("special", "unknown"):
             return ()
-        symbol = self.symbols[operand.name]
-        if symbol.facts.kind in ("special", "unknown"):
-            return ()
-        return (Related(symbol.span, f"`{operand.name}` is declared here"),)
+        return (Related(self.symbols[operand.name].span, f"`{operand.name}` is declared here"),)
 
 
 def text_of(operand: Operand) -> str:
     """A name or a number, much as it is written."""
-    if operand.kind in ("integer", "float"):
+    if operand.kind in NUMBERS:
         return operand.name or str(operand.value)
     suffix = f".{operand.suffix}" if operand.suffix else ""
     offset = f"+{operand.value}" if operand.has_offset else ""

@@ -2,11 +2,10 @@
 
 from ptxlint.isa.explain.case import Case, text_of
 from ptxlint.isa.matching.reading import Reading
-from ptxlint.isa.tables.operand_layouts import Layout, OperandPlace
+from ptxlint.isa.tables.operand_layouts import Layout, wrong_shapes
 from ptxlint.messages.suggestions import rewrite
 from ptxlint.messages.wording import counted, series
 from ptxlint.problems import Problem, Span
-from ptxlint.syntax.nodes import Operand
 
 
 def explain_count(case: Case, choices: list[tuple[Reading, Layout]]) -> Problem:
@@ -15,7 +14,7 @@ def explain_count(case: Case, choices: list[tuple[Reading, Layout]]) -> Problem:
     counts = sorted({len(layout.places) for _, layout in choices})
     wanted = series([*map(str, counts[:-1]), counted(counts[-1], "operand")])
     reading, layout = min(
-        choices, key=lambda it: (abs(len(it[1].places) - found), len(it[1].names), len(str(it[1])))
+        choices, key=lambda it: (abs(len(it[1].places) - found), len(it[1].names), len(it[1].text))
     )
     name = case.short_mnemonic(reading)
     takes = "takes" if name == instruction.mnemonic else "with these modifiers takes"
@@ -29,32 +28,20 @@ def explain_count(case: Case, choices: list[tuple[Reading, Layout]]) -> Problem:
 
 def _operands_help(reading: Reading, layout: Layout) -> str | None:
     if len(layout.places) == 1:
-        return f"its operand is {reading.form.titles.get(str(layout)) or f'`{layout}`'}"
-    return f"its operands are `{layout}`" if layout.places else None
-
-
-def wrong_shapes(
-    places: list[OperandPlace], operands: tuple[Operand, ...]
-) -> list[tuple[OperandPlace, Operand]]:
-    wrong = []
-    for place, operand in zip(places, operands, strict=True):
-        if not place.is_shape_of(operand):
-            wrong.append((place, operand))
-        elif place.inner:
-            wrong += wrong_shapes(place.inner, operand.items)
-    return wrong
+        return f"its operand is {reading.form.titles.get(layout.text) or f'`{layout.text}`'}"
+    return f"its operands are `{layout.text}`" if layout.places else None
 
 
 def explain_shape(case: Case, reading: Reading, layout: Layout) -> Problem:
-    place, operand = wrong_shapes(layout.places, case.instruction.operands)[0]
-    subject = f"operand {case.number_of(operand)} of `{case.short_mnemonic(reading)}`"
+    place, operand = next(wrong_shapes(layout.places, case.instruction.operands))
+    subject = f"{case.place_of(operand, reading.form)} of `{case.short_mnemonic(reading)}`"
     help, fix, rule = _operands_help(reading, layout), None, "operand-kind"
     is_bracketed = place.shape in ("address", "list")
     if is_bracketed and operand.kind == "address" and operand.suffix not in ("", place.suffix):
         message = f"{subject} does not take `.{operand.suffix}`"
     elif operand.kind == ("address" if is_bracketed else place.shape):
         wanted = counted(len(place.inner) or 1, "item")
-        message = f"{subject} must have {wanted}, as in `{place}`; found {len(operand.items)}"
+        message = f"{subject} must have {wanted}, as in `{place.text}`; found {len(operand.items)}"
         help, rule = None, "operand-count" if is_bracketed else "vector-size"
         if place.suffix != operand.suffix and len(operand.items) == (len(place.inner) or 1):
             message = f"{subject} needs `.{place.suffix}` after its brackets"
@@ -62,12 +49,12 @@ def explain_shape(case: Case, reading: Reading, layout: Layout) -> Problem:
         message = f"{subject} takes no second part after `|`"
     elif place.shape == "address":
         message = f"{subject} must be an address in brackets; found {case.noun(operand)}"
-        kind = case.symbols[operand.name].facts.kind if operand.kind == "name" else ""
+        kind = case.facts(operand).kind if operand.kind == "name" else ""
         if kind in ("register", "variable", "unknown") and not _is_swapped(case, layout):
             fix = rewrite(operand.span, f"[{text_of(operand)}]")
             help = fix.title
     else:
-        message = f"{subject} must be written as `{place}`; found {case.noun(operand)}"
+        message = f"{subject} must be written as `{place.text}`; found {case.noun(operand)}"
     return Problem(operand.span, message, help, fix, rule=rule)
 
 

@@ -1,9 +1,9 @@
 """Messages for a `.version` or `.target` that lacks a feature."""
 
-from ptxlint.isa.explain.phrases import clause, clauses, dotted, respell
-from ptxlint.isa.tables.needs import Need, Removal, TargetChoice, has_option
+from ptxlint.isa.explain.phrases import clauses, respell
+from ptxlint.isa.tables.needs import Need, Removal, TargetChoice
 from ptxlint.isa.targets import Platform, Target, Version, format_version, parse_version
-from ptxlint.messages.wording import series
+from ptxlint.messages.wording import dotted, series
 from ptxlint.problems import Fix, Problem, Span
 from ptxlint.syntax.nodes import InstructionNode
 
@@ -21,7 +21,7 @@ def explain_needs(failed: list[Need], platform: Platform, place: InstructionNode
         need = min(elsewhere, key=lambda it: sum(map(it.allows, target.catalog.all)))
         message, help = _wrong_target(need, target)
         if is_too_old:
-            help = clauses(help, f"it also needs {_version(version, target)}")
+            help += f"{'; ' * bool(help)}it also needs {_version(version, target)}"
         rule = "wrong-target"
     elif is_too_old and platform.version:
         need, help, rule = newest, "", "version-too-old"
@@ -35,8 +35,7 @@ def explain_needs(failed: list[Need], platform: Platform, place: InstructionNode
     else:
         need, rule = failed[0], "wrong-target"
         message, help = _other_failure(need, platform)
-    help = clause(need.help) if need.help else help
-    return Problem(_span(need, place), message, help or None, fix, rule=rule)
+    return Problem(_span(need, place), message, clauses(need.help or help), fix, rule=rule)
 
 
 def _with_aligned(instruction: InstructionNode) -> Fix | None:
@@ -82,9 +81,7 @@ def _targets(choices: list[TargetChoice]) -> str:
 
 
 def _other_failure(need: Need, platform: Platform) -> tuple[str, str]:
-    if options := [
-        option for option in need.terms.options if not has_option(platform.options, option)
-    ]:
+    if options := need.lacking_options(platform.options):
         return f"{need.subject} needs the `.target` option `{options[0]}`", ""
     message = f"{need.subject} is not allowed on `{platform.target}`, where addresses have 64 bits"
     help = (
@@ -106,5 +103,5 @@ def _removed(need: Need, removal: Removal, platform: Platform) -> str:
     if removal.target and platform.target:
         scope.append(f"for {_targets([removal.target])}")
         has.append(f"`{platform.target.name}`")
-    header = f"this file has {' and '.join(has)}" if has else None
-    return clauses(f"{need.subject} {verdict} {' '.join(scope)}", header)
+    header = f"; this file has {' and '.join(has)}" if has else ""
+    return f"{need.subject} {verdict} {' '.join(scope)}{header}"

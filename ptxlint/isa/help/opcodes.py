@@ -65,7 +65,7 @@ def _form_lines(form: Form, texts: dict[str, str]) -> Iterator[str]:
 
 def _rows(form: Form, texts: dict[str, str]) -> Iterator[tuple[str, str]]:
     for slot in dict.fromkeys(part.slot for part in form.spelling.parts if part.slot):
-        values = [f".{value}" for value in form.slot_values(slot) or ()]
+        values = [f".{value}" for value in form.values_of(slot)]
         yield (
             f".{slot}",
             " ".join(values if len(values) <= _MOST_VALUES else [*values[:3], "...", values[-1]]),
@@ -125,9 +125,7 @@ def next_modifiers(isa: Isa, mnemonic_so_far: str, platform: Platform) -> list[s
                 rule.verb == "excludes" and _is_settled(rule) for rule in reading.broken
             )
             rules = [rule for rule in reading.rules if _is_settled(rule)]
-            if not is_excluded and all(
-                it.met(platform) for it in reading.needs_of(rules, reading.bare)
-            ):
+            if not is_excluded and all(it.met(platform) for it in reading.needs_of(rules, reading)):
                 found.append(reading.words[-1])
     return list(dict.fromkeys(found))
 

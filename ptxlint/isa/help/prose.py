@@ -1,7 +1,7 @@
 """The notation of the tables, spelt out for someone who has not learnt it."""
 
 from ptxlint.isa.tables.conditions import Comparison, Condition, OneOf, TableRule, Term
-from ptxlint.isa.tables.descriptions import Description
+from ptxlint.isa.tables.descriptions import SOLE_NOUNS, Description
 from ptxlint.isa.tables.forms import Form
 from ptxlint.isa.tables.needs import OLDEST, Removal, TargetChoice, Terms
 from ptxlint.isa.targets import Version, format_version
@@ -22,12 +22,7 @@ _FLAGS = {
     "function": "or a function",
     "not": "may have !",
     "minus": "may have -",
-    "label": "a label",
-    "branch-targets": "a .branchtargets list",
-    "callee": "a function, or a register with its address",
-    "results": "a list in parentheses",
-    "arguments": "a list in parentheses",
-    "prototype": "a .callprototype, a .calltargets list or an array of functions",
+    **{flag: noun.replace("`", "") for flag, noun in SOLE_NOUNS.items()},
 }
 _VERBS = {"requires": "requires", "excludes": "cannot go with"}
 
@@ -40,20 +35,18 @@ def describe_operand(form: Form, description: Description, is_address: bool) -> 
     words = description.words
     phrases = [series(f".{it}" for it in description.types)]
     if is_address or "address" in description.flags:
-        spaces = series(it if it == "generic" else f".{it}" for it in words.get("space", ()))
+        spaces = series(it if it == "generic" else f".{it}" for it in words["space"])
         phrases = [f"an address in {spaces}" if spaces else "an address"]
         phrases.append(ROLE_VERBS.get(description.role, ""))
     if lengths := [it for it in numbers.get("vector", ()) if it != "0"]:
         phrases.append(f"{'or ' * ('0' in numbers['vector'])}a vector of {series(lengths)}")
     phrases += [phrase for flag, phrase in _FLAGS.items() if flag in description.flags]
-    phrases += [f"or a .{handle}" for handle in words.get("handle", ())]
+    phrases += [f"or a .{handle}" for handle in words["handle"]]
     phrases.append(" to ".join(numbers.get("range", ())))
     phrases.append(series(numbers.get("values", ())))
     phrases += [f"a multiple of {step}" for step in numbers.get("multiple", ())]
-    selectors = [
-        it for word in words.get("selector", ()) for it in form.slot_values(word) or [word]
-    ]
-    phrases.append(f"may select {series(f'.{it}' for it in selectors)}" * bool(selectors))
+    if description.selectors:
+        phrases.append(f"may select {series(f'.{it}' for it in description.selectors)}")
     role = "" if is_address else _VALUE_ROLES.get(description.role, "")
     return role + ", ".join(filter(None, phrases))
 
@@ -94,10 +87,8 @@ def _term(form: Form, term: Term) -> str | None:
         return f"not ({text})" if term.negated else text
     if isinstance(term, OneOf) and (term.numbers or term.left.text in form.operand_names):
         return f"{named(term.left.text)} being {'no ' * term.negated}{'|'.join(term.values)}"
-    if not term.names:
-        return ""
     if isinstance(term, OneOf):
-        own = form.slot_values(term.left.text) or () if term.left.text in slots else ()
+        own = form.values_of(term.left.text) if term.left.text in slots else ()
         text = "|".join(f".{value}" for value in term.values if value in own)
         is_ambiguous = any(len(form.spelling.places[it]) > 1 for it in own if it in term.values)
         text = f"{text} as .{term.left.text}" if is_ambiguous else text

@@ -1,16 +1,91 @@
 """Matching an instruction to a form."""
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Mapping
+from functools import cache, cached_property
 from typing import NamedTuple
 
-from ptxlint.isa.matching.attempt import Attempt
-from ptxlint.isa.matching.reading import Reading, effects_of
-from ptxlint.isa.symbols import Facts, Names, Symbol
-from ptxlint.isa.tables.forms import Form
+from ptxlint.isa.matching.addresses import fit_address
+from ptxlint.isa.matching.call_parts import fit_call_part, kind_of
+from ptxlint.isa.matching.reading import Reading, read_as
+from ptxlint.isa.matching.scalars import Misfit, fit_name, fit_number
+from ptxlint.isa.matching.vectors import fit_vector, vector_length
+from ptxlint.isa.symbols import Symbols
+from ptxlint.isa.tables.conditions import TableRule
+from ptxlint.isa.tables.context import NAMED, NUMBERS, Context
+from ptxlint.isa.tables.descriptions import CALL_PARTS, Spec
+from ptxlint.isa.tables.loading import Tables
 from ptxlint.isa.tables.needs import Need
+from ptxlint.isa.tables.operand_layouts import Layout
+from ptxlint.isa.tables.spelling import Words
 from ptxlint.problems import Problem
 from ptxlint.syntax.nodes import InstructionNode, Operand
+
+LABELS = frozenset({"label", "branchtargets"})  # Flags that are kinds of symbol too.
+
+
+class Attempt(Context):
+    """One try of the operands, with one choice of a form's optional ones."""
+
+    def __init__(
+        self, reading: Reading, layout: Layout, operands: Mapping[str, Operand], symbols: Symbols
+    ) -> None:
+        super().__init__(reading.common, reading.words, reading.modifiers, operands, symbols)
+        self.reading = reading
+        self.layout = layout
+        self.rules = [rule for rule in reading.operand_rules if rule.condition.holds(self)]
+        self.broken = [it for it in self.rules if it.is_broken(self) and not self._may_be_kept(it)]
+        texts = reading.descriptions(self.rules)
+        self.specs = {name: reading.spec(texts.get(name, ""), self) for name in operands}
+        self.misfits: dict[str, Misfit] = {}
+        for name, operand in operands.items():
+            try:
+                self._fit(name, operand, self.specs[name])
+            except Misfit as misfit:
+                self.misfits[name] = misfit.with_traceback(None)
+        self.fits = not (self.misfits or self.broken or reading.broken)
+
+    def _may_be_kept(self, rule: TableRule) -> bool:
+        """An operand that we know nothing of may be whatever the rule asks for."""
+        operands = filter(None, map(self.operands.get, rule.valued_names))
+        return any(self.is_unknown(leaf) for operand in operands for leaf in operand.leaves())
+
+    def _fit(self, name: str, operand: Operand, spec: Spec) -> None:
+        if operand.has_offset and name in self.layout.listed:
+            message = "the items of {subject} take no offset; found {noun}"
+            raise Misfit(operand, "operand-kind", message, "add the offset to a register first")
+        if self.is_address(name):
+            fit_address(spec, operand, self)
+        elif spec.flags & CALL_PARTS:
+            fit_call_part(spec, operand, self)
+        elif self.is_unknown(operand):
+            return
+        elif spec.flags & LABELS or operand.kind == "sink":
+            if (kind_of(operand, self) or operand.kind) not in spec.flags & {"sink", *LABELS}:
+                raise Misfit(operand, "operand-kind")
+        elif length := vector_length(operand, self):
+            fit_vector(spec, operand, length, self)
+        elif 0 not in spec.lengths:
+            raise Misfit(operand, "vector-size")
+        elif operand.kind in NAMED:
+            fit_name(spec, operand, self)
+        elif operand.kind in NUMBERS:
+            fit_number(spec, operand, self)
+        else:
+            raise Misfit(operand, "operand-kind")
+
+    def is_address(self, name: str) -> bool:
+        spec = self.specs[name]
+        is_listed = "address" in spec.flags or (spec.spaces and "variable" not in spec.flags)
+        return bool(is_listed) or name in self.layout.addresses
+
+    @property
+    def needs(self) -> tuple[Need, ...]:
+        return (*self.reading.needs, *self.operand_needs, *self.reading.needs_of(self.rules, self))
+
+    @property
+    def effects(self) -> frozenset[str]:
+        effects = [rule.effects for rule in (*self.reading.rules, *self.rules)]
+        return self.reading.form.effects.union({"aligned"}.intersection(self.words), *effects)
 
 
 class Binding(NamedTuple):
@@ -29,94 +104,70 @@ class Match:
     """The verdict on an instruction, whatever the file's `.version` and `.target` are."""
 
     def __init__(
-        self, instruction: InstructionNode, attempt: Attempt | None, depends_on_values: bool = False
+        self, instruction: InstructionNode, readings: list[Reading], symbols: Symbols
     ) -> None:
+        self.depends_on_values = False  # Whether other numbers could change any of this.
+        self.attempt = attempt = self._first_fit(instruction, readings, symbols)
         self.opcode = instruction.opcode.text
-        self.attempt = attempt
+        self.written = frozenset([modifier.text for modifier in instruction.modifiers])
         self.problems: tuple[Problem, ...] = ()
-        # Whether other numbers of the same class could change any of this.
-        self.depends_on_values = depends_on_values
-        if attempt is None:
-            self.form: Form | None = None
-            self.name = self.opcode
-            self.modifiers: dict[str, str] = {}
-            self.written = frozenset(modifier.text for modifier in instruction.modifiers)
-            self.effects: frozenset[str] = frozenset()
-            self.needs: tuple[Need, ...] = ()
-            return
-        reading, context = attempt.reading, attempt.context
-        self.form = reading.form
-        self.name = reading.name
-        self.modifiers = reading.modifiers
-        self.written = reading.written
-        self.effects = reading.effects
-        self.needs = (*reading.needs, *context.needs)
-        if attempt.rules:
-            self.effects |= effects_of(attempt.rules)
-            self.needs += tuple(reading.needs_of(attempt.rules, context))
+        self.form = attempt.reading.form if attempt else None
+        self.name = attempt.reading.name if attempt else self.opcode
+        self.modifiers = attempt.modifiers if attempt else {}
+        self.symbols = symbols if attempt else {}
+        self.effects = attempt.effects if attempt else frozenset()
+        self.needs = attempt.needs if attempt else ()
+
+    def _first_fit(
+        self, instruction: InstructionNode, readings: list[Reading], symbols: Symbols
+    ) -> Attempt | None:
+        for reading in readings:
+            for layout in () if reading.broken else reading.form.layouts:
+                if (operands := layout.name_operands(instruction.operands)) is not None:
+                    attempt = Attempt(reading, layout, operands, symbols)
+                    self.depends_on_values |= attempt.read_values
+                    if attempt.fits:
+                        return attempt
+        return None
 
     @cached_property
     def bindings(self) -> tuple[Binding, ...]:
         attempt = self.attempt
-        return tuple([_bind(attempt, name) for name in attempt.context.operands]) if attempt else ()
+        return tuple([_bind(attempt, name) for name in attempt.operands]) if attempt else ()
 
     def holds(self, condition: str) -> bool:
         """Whether a condition, in the language of the tables' rules, holds here."""
         attempt = self.attempt
-        return attempt is not None and attempt.reading.form.condition(condition).holds(
-            attempt.context
-        )
+        return attempt is not None and attempt.reading.form.condition(condition).holds(attempt)
 
 
 def _bind(attempt: Attempt, name: str) -> Binding:
-    spec = attempt.specs[name]
-    is_address = attempt.is_address(name)
-    return Binding(
-        name,
-        attempt.context.operands[name],
-        spec.role or ("" if is_address else "read"),
-        is_address,
-        spec.types[0].name if spec.types else "",
-        spec.spaces[0] if spec.spaces and spec.spaces[0] != "generic" else "",
-        spec.bytes,
-    )
+    spec, is_address = attempt.specs[name], attempt.is_address(name)
+    role = spec.role or ("" if is_address else "read")
+    type_ = spec.types[0].name if spec.types else ""
+    space = spec.spaces[0] if spec.spaces and spec.spaces[0] != "generic" else ""
+    return Binding(name, attempt.operands[name], role, is_address, type_, space, spec.bytes)
 
 
-def resolve_names(
-    operands: Iterable[Operand], names: Names, symbols: dict[str, Symbol], undeclared: list[Operand]
-) -> None:
-    """Look up each name once. One that is not declared gets a symbol that fits anywhere."""
-    for operand in operands:
-        if (operand.kind == "name" or operand.kind == "element") and operand.name not in symbols:
-            symbol = names.resolve(operand.name)
-            if symbol is None:
-                undeclared.append(operand)
-                symbol = Symbol(operand.name, Facts("unknown"), operand.span)
-            elif symbol.facts.space == "tex":  # Before PTX 1.5, `.tex .u32` declared a texture.
-                symbol = symbol._replace(facts=symbol.facts._replace(type="texref"))
-            symbols[operand.name] = symbol
-        if operand.items:
-            resolve_names(operand.items, names, symbols, undeclared)
+def names_of(instruction: InstructionNode) -> list[Operand]:
+    operands = filter(None, (instruction.guard, *instruction.operands))
+    return [leaf for operand in operands for leaf in operand.leaves() if leaf.kind in NAMED]
 
 
-def first_fit(
-    instruction: InstructionNode, readings: list[Reading], symbols: Mapping[str, Symbol]
-) -> Match:
-    read_values = False
-    for reading in readings:
-        for layout in () if reading.broken else reading.form.layouts:
-            operands = layout.name_operands(instruction.operands)
-            if operands is None:
-                continue
-            attempt = Attempt(reading, layout, operands, symbols)
-            read_values |= attempt.context.read_values
-            if attempt.fits:
-                return Match(instruction, attempt, read_values)
-    return Match(instruction, None, read_values)
-
-
-def is_predicate(guard: Operand, symbols: Mapping[str, Symbol]) -> bool:
+def is_predicate(guard: Operand, symbols: Symbols) -> bool:
     if guard.kind != "name":
         return False
     facts = symbols[guard.name].facts
     return facts.kind == "unknown" or (facts.type == "pred" and not guard.suffix)
+
+
+class Matcher(Tables):
+    """The tables, with each mnemonic worked out once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.readings = cache(self._read)
+
+    def _read(self, opcode: str, words: Words, joined: int) -> list[Reading]:
+        forms = [form for name in self.tables_for(opcode, words) for form in self.table(name)]
+        return read_as(forms, words, joined)

@@ -1,17 +1,31 @@
-"""Whether a name or a number may stand for an operand."""
+"""Whether a name or a number may stand for an operand. Each `fit_` function raises a `Misfit`."""
 
 from fnmatch import fnmatchcase
 
-from ptxlint.isa.matching.misfit import Misfit
 from ptxlint.isa.symbols import Facts
 from ptxlint.isa.tables.context import Context
 from ptxlint.isa.tables.descriptions import Spec
-from ptxlint.isa.tables.needs import NARROW_ADDRESS, Need
+from ptxlint.isa.tables.needs import NARROW_ADDRESS
 from ptxlint.isa.tables.types import INTEGER_KINDS, Type
+from ptxlint.messages.wording import dotted
 from ptxlint.syntax.nodes import Operand
 
 _FOREIGN_ROLES = {"param::func": "kernel-input", "param::entry": ""}  # What each cannot reach.
-COMPONENTS = frozenset("xyzwrgba")
+_COMPONENTS = frozenset("xyzwrgba")
+
+
+class Misfit(Exception):
+    """An operand, or the part of it that is at fault, breaks a rule.
+
+    The message may have fields such as `{subject}`, which `explain.misfits.BadOperand` fills. With
+    no message, the operand is just not what its description says, and `BadOperand` says what is.
+    """
+
+    def __init__(self, operand: Operand, rule: str, message: str = "", help: str = "") -> None:
+        self.operand = operand
+        self.rule = rule
+        self.message = message
+        self.help = help
 
 
 def holds(spec: Spec, held: Type, any_width: bool = False) -> bool:
@@ -21,17 +35,13 @@ def holds(spec: Spec, held: Type, any_width: bool = False) -> bool:
     if held.kind == "pred" and "untyped" in spec.flags:
         return True
     for wanted in spec.types:
-        if held.kind not in wanted.registers:
-            if not (spec.is_typed_by_instruction and held.kind in wanted.tolerated):
-                continue
-            if wanted.kind == "pred":
+        is_tolerated = spec.is_typed_by_instruction and held.kind in wanted.tolerated
+        if held.kind in wanted.registers or is_tolerated:
+            # A wider float register would need a conversion, not just a cut.
+            can_cut = held.kind == "bits" or wanted.kind in INTEGER_KINDS
+            is_cut = "wider" in spec.flags and held.bits > wanted.bits and can_cut
+            if held.bits == wanted.bits or is_cut or any_width or wanted.kind == "pred":
                 return True
-        if held.bits == wanted.bits or any_width:
-            return True
-        # A wider float register would need a conversion, not just a cut.
-        can_cut = held.kind == "bits" or wanted.kind in INTEGER_KINDS
-        if "wider" in spec.flags and held.bits > wanted.bits and can_cut:
-            return True
     return not spec.types
 
 
@@ -51,19 +61,18 @@ def takes_number(spec: Spec, operand: Operand) -> bool:
     )
 
 
-def fit_number(spec: Spec, operand: Operand, context: Context) -> Misfit | None:
+def fit_number(spec: Spec, operand: Operand, context: Context) -> None:
     if spec.is_result or "register" in spec.flags:
-        return Misfit("kind", operand)
+        raise Misfit(operand, "operand-kind")
     if not takes_number(spec, operand):
-        return Misfit("number-type", operand)
-    is_limited = spec.limits or "power-of-two" in spec.flags
-    if not is_limited or operand.kind != "integer":
-        return None
-    value = context.value_of(operand)
-    # For a 32-bit operand, ptxas may look only at the number's low half.
-    is_cut = spec.types and spec.types[0].bits == 32
-    readings = (value, value % 2**32, value % 2**32 - 2**32) if is_cut else (value,)
-    return None if any(is_within(spec, it) for it in readings) else Misfit("range", operand)
+        raise Misfit(operand, "operand-type")
+    if operand.kind == "integer" and (spec.limits or "power-of-two" in spec.flags):
+        value = context.value_of(operand)
+        # For a 32-bit operand, ptxas may look only at the number's low half.
+        is_cut = spec.types and spec.types[0].bits == 32
+        readings = (value, value % 2**32, value % 2**32 - 2**32) if is_cut else (value,)
+        if not any(is_within(spec, it) for it in readings):
+            raise Misfit(operand, "immediate-range")
 
 
 def is_within(spec: Spec, value: int) -> bool:
@@ -77,21 +86,20 @@ def is_within(spec: Spec, value: int) -> bool:
     return "power-of-two" not in spec.flags or (value > 0 and value.bit_count() == 1)
 
 
-def fit_name(spec: Spec, operand: Operand, context: Context) -> Misfit | None:
-    facts = context.symbols[operand.name].facts
+def fit_name(spec: Spec, operand: Operand, context: Context) -> None:
+    facts = context.facts(operand)
     if facts.kind == "unknown":
-        return None
+        return
+    if operand.kind == "element":
+        fit_index(operand, context)
     if facts.kind in ("register", "special") and operand.kind == "name":
-        return _fit_register(spec, operand, facts, context)
-    if operand.kind == "element" and (misfit := fit_index(operand, facts, context)):
-        return misfit
-    if spec.is_result or operand.sign or operand.suffix:
-        return Misfit("kind", operand)
-    if facts.kind == "variable":
-        return _fit_variable(spec, operand, facts, context)
-    if facts.kind in ("func", "entry") and not operand.has_offset and _takes_function(spec):
-        return None
-    return Misfit("kind", operand)
+        _fit_register(spec, operand, facts, context)
+    elif spec.is_result or operand.sign or operand.suffix:
+        raise Misfit(operand, "operand-kind")
+    elif facts.kind == "variable":
+        _fit_variable(spec, operand, facts, context)
+    elif facts.kind not in ("func", "entry") or operand.has_offset or not _takes_function(spec):
+        raise Misfit(operand, "operand-kind")
 
 
 def _takes_function(spec: Spec) -> bool:
@@ -99,117 +107,110 @@ def _takes_function(spec: Spec) -> bool:
     return "function" in spec.flags or (spec.is_typed_by_instruction and is_lenient)
 
 
-def _fit_register(spec: Spec, operand: Operand, facts: Facts, context: Context) -> Misfit | None:
+def _fit_register(spec: Spec, operand: Operand, facts: Facts, context: Context) -> None:
     if "immediate" in spec.flags or (spec.is_result and (operand.has_offset or operand.sign)):
-        return Misfit("kind", operand)
+        raise Misfit(operand, "operand-kind")
     if (spec.handles and not spec.types) or (operand.suffix and operand.has_offset):
-        return Misfit("kind", operand)
-    if (operand.suffix or facts.vector) and (misfit := fit_suffix(spec, operand, facts)):
-        return misfit
-    held = context.common.types.get(facts.type)
-    if held is None:
-        return None  # Its declaration is at fault.
-    if operand.sign and not _takes_sign(spec, operand.sign, held):
-        return Misfit("sign", operand)
+        raise Misfit(operand, "operand-kind")
+    if operand.suffix:
+        fit_suffix(spec, operand, facts)
+    if not (held := context.type_of(operand)):
+        return  # Its declaration is at fault.
+    if operand.sign == "!" and held.kind != "pred":
+        message = "`!` negates only a predicate; found {declared}"
+        raise Misfit(operand, "operand-kind", message, "`not` inverts the bits of a register")
+    if operand.sign == "-" and "minus" not in spec.flags:
+        message = "{subject} cannot be negated with `-`"
+        raise Misfit(operand, "operand-kind", message, "negate the value with `neg` first")
     if facts.kind == "special":
-        if spec.is_result or not ("special" in spec.flags or operand.has_offset):
-            return Misfit("special", operand)
-        need_special(operand, context)
-        if _is_legacy_read(spec, operand, held, context):
-            return None
+        fit_special(spec, operand, context)
+        # Old code reads some of them as narrower than they have since become.
+        widths = range(context.common.specials[operand.name].narrowest or held.bits, held.bits)
+        if any(it.kind in INTEGER_KINDS and it.bits in widths for it in spec.types):
+            return
         held = as_bits(held, context) if operand.has_offset else held
     # ptxas takes `%r1+4` as a source, and then does not look at the width.
-    any_width = operand.has_offset and spec.is_typed_by_instruction
-    return None if holds(spec, held, any_width) else Misfit("type", operand)
+    if not holds(spec, held, any_width=operand.has_offset and spec.is_typed_by_instruction):
+        raise Misfit(operand, "operand-type")
 
 
 def as_bits(held: Type, context: Context) -> Type:
     """The `.bN` type that ptxas gives a special register in a sum or in a vector."""
-    return held if held.kind == "pred" else context.common.types[f"b{held.bits}"]
+    return held if held.kind == "pred" else context.types[f"b{held.bits}"]
 
 
-def _takes_sign(spec: Spec, sign: str, held: Type) -> bool:
-    return held.kind == "pred" if sign == "!" else "minus" in spec.flags
+def fit_suffix(spec: Spec, operand: Operand, facts: Facts) -> None:
+    suffix, selectors = operand.suffix, spec.description.selectors
+    if facts.vector and suffix not in _COMPONENTS:
+        help = "a vector's components are `.x`, `.y`, `.z` and `.w`, one at a time"
+        raise Misfit(operand, "operand-kind", "`{name}` has no component `.{suffix}`", help)
+    if not facts.vector and not any(fnmatchcase(suffix, pattern) for pattern in selectors):
+        message = "`{name}` is not a vector, and {subject} takes no selector such as `.{suffix}`"
+        if selectors:
+            message = f"{{subject}} cannot select `.{{suffix}}`; it takes {dotted(selectors)}"
+        raise Misfit(operand, "operand-kind", message)
 
 
-def fit_suffix(spec: Spec, operand: Operand, facts: Facts) -> Misfit | None:
-    if facts.vector:
-        if not operand.suffix:
-            return Misfit("length", operand)
-        return None if operand.suffix in COMPONENTS else Misfit("component", operand)
-    if any(_is_selected_by(pattern, operand.suffix) for pattern in spec.selectors):
-        return None
-    return Misfit("selector", operand)
-
-
-def _is_selected_by(pattern: str, suffix: str) -> bool:
-    if "[" not in pattern:
-        return pattern == suffix
-    return fnmatchcase(suffix, pattern)
-
-
-def _is_legacy_read(spec: Spec, operand: Operand, held: Type, context: Context) -> bool:
-    narrowest = context.common.specials[operand.name].narrowest or held.bits
-    return any(it.kind in INTEGER_KINDS and narrowest <= it.bits < held.bits for it in spec.types)
+def fit_special(spec: Spec, operand: Operand, context: Context) -> None:
+    if spec.is_result:
+        raise Misfit(operand, "operand-kind", "{place} is a result, but {noun} is read-only")
+    if "special" not in spec.flags and not operand.has_offset:
+        help = f"copy it into a register with `mov.{context.facts(operand).type}` first"
+        raise Misfit(operand, "operand-kind", "{mnemonic} cannot read {noun} directly", help)
+    need_special(operand, context)
 
 
 def need_special(operand: Operand, context: Context) -> None:
-    needs = context.common.specials[operand.name].needs
-    if needs:
-        terms = context.common.terms(needs)
-        context.needs.append(Need(terms, f"`{operand.name}`", word=operand.word))
+    if needs := context.common.specials[operand.name].needs:
+        context.need(needs, f"`{operand.name}`", operand)
 
 
-def need_narrow_address(operand: Operand, context: Context) -> None:
-    terms = context.common.terms(NARROW_ADDRESS)
-    context.needs.append(Need(terms, "a 32-bit address", word=operand.word))
-
-
-def _fit_variable(spec: Spec, operand: Operand, facts: Facts, context: Context) -> Misfit | None:
+def _fit_variable(spec: Spec, operand: Operand, facts: Facts, context: Context) -> None:
     if facts.type in spec.handles:
-        return None
+        return
     # ptxas takes `table+4` wherever it takes an integer.
     is_sum = operand.has_offset and spec.flags.isdisjoint(("register", "immediate"))
     if "variable" not in spec.flags and not is_sum:
-        return Misfit("kind", operand)
+        raise Misfit(operand, "operand-kind")
     if facts.space == "param" and not facts.role:
-        return Misfit("call-parameter", operand)
+        message = "`{name}` is a parameter for a call, so it has no address to take"
+        help = "write it with `st.param` before the call, or read it with `ld.param` afterwards"
+        raise Misfit(operand, "parameter-access", message, help)
+    held = context.type_of(operand)
     widths = [wanted.bits for wanted in spec.types if wanted.kind in INTEGER_KINDS]
-    if spec.types and not widths:
-        return Misfit("address-type", operand)
-    held = context.common.types.get(facts.type)
-    if held and held.kind == "opaque" and widths and 64 not in widths:
-        return Misfit("address-type", operand)
-    if spec.spaces and not reaches(spec.spaces, facts, context):
-        return Misfit("space", operand)
-    if widths == [32] and facts.space in context.common.wide_spaces and not is_sum:
-        need_narrow_address(operand, context)
-    return None
+    if spec.types and (not widths or (held and held.kind == "opaque" and 64 not in widths)):
+        message = "{place} is the address of `{name}`, which does not fit {types}"
+        help = "an address is an integer; to get the variable's value, use `ld`"
+        raise Misfit(operand, "operand-type", message, "use `.u64`" if widths else help)
+    if spec.spaces:
+        fit_space(spec.spaces, operand, context)
+    if widths == [32] and facts.space in context.common.spaces["wide"] and not is_sum:
+        context.need(NARROW_ADDRESS, "a 32-bit address", operand)
 
 
-def reaches(spaces: list[str], variable: Facts, context: Context) -> bool:
-    """Whether an address in one of these state spaces can be that variable's."""
-    if "generic" in spaces and variable.space in context.common.generic_spaces:
-        return True
-    return any(
-        space.partition("::")[0] == variable.space and _FOREIGN_ROLES.get(space) != variable.role
-        for space in spaces
-    )
+def fit_space(spaces: list[str], variable: Operand, context: Context) -> None:
+    """An address in one of these state spaces must be able to reach the variable."""
+    facts = context.facts(variable)
+    is_generic = "generic" in spaces and facts.space in context.common.spaces["generic"]
+    own = [space for space in spaces if space.partition("::")[0] == facts.space]
+    if not is_generic and all(_FOREIGN_ROLES.get(space) == facts.role for space in own):
+        raise Misfit(variable, "state-space-mismatch")
 
 
-def fit_index(element: Operand, array: Facts, context: Context) -> Misfit | None:
+def fit_index(element: Operand, context: Context) -> None:
     """`table[%r1+2]`"""
-    if not array.dimensions:
-        return Misfit("not-array", element)
+    if not context.facts(element).dimensions:
+        message = "`{name}` is not an array, so it takes no index"
+        help = f"for an offset in bytes, write `[{element.name}+4]`"
+        raise Misfit(element, "operand-kind", message, help)
     index = element.items[0]
-    if index.kind == "name" and not is_integer_register(index, context):
-        return Misfit("index", index)
-    return Misfit("index", index) if index.kind == "float" else None
+    if index.kind == "float" or (index.kind == "name" and not is_integer_register(index, context)):
+        message = "the index in {subject} must be an integer; found {declared}"
+        raise Misfit(index, "operand-type", message)
 
 
 def is_integer_register(operand: Operand, context: Context) -> bool:
-    facts = context.symbols[operand.name].facts
-    held = context.common.types.get(facts.type)
+    facts, held = context.facts(operand), context.type_of(operand)
     if facts.kind not in ("register", "special") or held is None:
         return facts.kind in ("unknown", "register")
     is_plain = not (facts.vector or operand.suffix or operand.sign)

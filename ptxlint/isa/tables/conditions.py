@@ -1,16 +1,17 @@
 """The rules of a table and their conditions, as in `.sat requires type=s32`."""
 
 import operator
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from ptxlint.isa.tables.calculations import Expression
-from ptxlint.isa.tables.context import Context
+from ptxlint.isa.tables.context import Context, Expression
 from ptxlint.isa.tables.notation import TableError
 
 Expand = Callable[[str], tuple[str, ...]]  # Spells out sets and series.
 
 VERBS = ("requires", "excludes", "needs", "makes", "does")
+_TERM = re.compile(r"(not )?([.$]\S+|[^\s=!<>]+)(?:([=!<>]=|[=<>])(\S+))?")
 _COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -22,13 +23,11 @@ _COMPARISONS = {
 
 
 class Term:
-    """The base of the terms of a condition. By itself it is the term `always`."""
-
     negated = False
-    names: tuple[str, ...] = ()  # The slots, operands and `.modifiers` that it looks at.
+    names: list[str]  # The slots, operands and `.modifiers` that it looks at.
 
     def is_true(self, context: Context) -> bool:
-        return True
+        raise NotImplementedError
 
     def holds(self, context: Context) -> bool:
         return self.is_true(context) != self.negated
@@ -38,13 +37,12 @@ class Presence(Term):
     """A test that a slot, a modifier or an operand is written, as in `cache|.nc`."""
 
     def __init__(self, text: str, expand: Expand) -> None:
-        names: list[str] = []
+        self.names = []
         for name in text.split("|"):
-            if name.startswith((".", "$")):
-                names += [f".{word}" for word in expand(name.removeprefix("."))]
+            if name[0] in ".$":
+                self.names += [f".{word}" for word in expand(name.removeprefix("."))]
             else:
-                names.append(name)
-        self.names = tuple(names)
+                self.names.append(name)
 
     def is_true(self, context: Context) -> bool:
         return not context.present.isdisjoint(self.names)
@@ -55,7 +53,7 @@ class OneOf(Term):
 
     def __init__(self, left: str, right: str, expand: Expand) -> None:
         self.left = Expression(left)
-        self.names = tuple(self.left.names)
+        self.names = self.left.names
         self.values = expand(right.replace("|", " "))
         self.numbers = [int(value) for value in self.values if value.lstrip("-").isdigit()]
 
@@ -73,7 +71,7 @@ class Comparison(Term):
 
     def __init__(self, left: str, sign: str, right: str) -> None:
         self.left, self.sign, self.right = Expression(left), sign, Expression(right)
-        self.names = (*self.left.names, *self.right.names)
+        self.names = self.left.names + self.right.names
 
     def is_true(self, context: Context) -> bool:
         compare, slots = _COMPARISONS[self.sign], context.modifiers
@@ -84,39 +82,29 @@ class Comparison(Term):
 
 
 def _parse_term(text: str, expand: Expand) -> Term:
-    *prefix, word = text.split() or [""]
-    if prefix not in ([], ["not"]) or not word:
+    if not (found := _TERM.fullmatch(text)):
         raise TableError(f"cannot read the condition `{text}`")
-    term = _parse_word(word, expand)
-    term.negated = bool(prefix)
+    negation, left, sign, right = found.groups()
+    if not sign:
+        term: Term = Presence(left, expand)
+    else:
+        term = OneOf(left, right, expand) if sign == "=" else Comparison(left, sign, right)
+    term.negated = bool(negation)
     return term
 
 
-def _parse_word(word: str, expand: Expand) -> Term:
-    if word == "always":
-        return Term()
-    if word[0] in ".$":
-        return Presence(word, expand)
-    left, equals, right = word.partition("=")
-    if equals and left[-1] not in "<>!" and not right.startswith("="):
-        return OneOf(left, right, expand)
-    for sign in _COMPARISONS:
-        left, found, right = word.partition(sign)
-        if found:
-            return Comparison(left, sign, right)
-    return Presence(word, expand)
+def names_in(terms: Iterable[Term]) -> list[str]:
+    return [name for term in terms for name in term.names]
 
 
 class Condition:
-    __slots__ = ("alternatives", "names", "text")
-
     def __init__(self, text: str, expand: Expand) -> None:
-        self.text = text
         self.alternatives = [
-            [_parse_term(term, expand) for term in alternative.split(" and ")]
+            [_parse_term(term, expand) for term in alternative.split(" and ") if term != "always"]
             for alternative in text.split(" or ")
         ]
-        self.names = {name for terms in self.alternatives for term in terms for name in term.names}
+        self.terms = [term for terms in self.alternatives for term in terms]
+        self.names = set(names_in(self.terms))
 
     def witness(self, context: Context) -> list[Term] | None:
         """The terms that make the condition hold, if it does."""
@@ -138,10 +126,13 @@ class TableRule:
     def __init__(self, text: str, expand: Expand) -> None:
         self.text, _, self.help = " ".join(text.split()).partition(" -- ")
         self.verb = next((verb for verb in VERBS if f" {verb} " in self.text), "")
-        condition, _, self.consequence = self.text.partition(f" {self.verb} ")
         if not self.verb:
             raise TableError(f"the rule `{text}` is not CONDITION {'|'.join(VERBS)} ...")
+        condition, _, self.consequence = self.text.partition(f" {self.verb} ")
         self.condition = Condition(condition, expand)
+        listed, _, self.description = self.consequence.partition(": ")
+        self.made = listed.split(", ") if self.verb == "makes" else []  # The operands described.
+        self.effects = listed.replace(",", " ").split() if self.verb == "does" else []
         self._expand = expand
 
     @cached_property
@@ -156,22 +147,12 @@ class TableRule:
 
     @property
     def terms(self) -> list[Term]:
-        rows = [*self.condition.alternatives, *(self.other.alternatives if self.other else ())]
-        return [term for terms in rows for term in terms]
+        return self.condition.terms + (self.other.terms if self.other else [])
 
     @property
-    def made(self) -> list[str]:
-        """The operands that a `makes` rule describes."""
-        names = self.consequence.partition(":")[0] if self.verb == "makes" else ""
-        return names.replace(",", " ").split()
-
-    @property
-    def description(self) -> str:
-        return self.consequence.partition(":")[2].strip()
-
-    @property
-    def effects(self) -> list[str]:
-        return self.consequence.replace(",", " ").split() if self.verb == "does" else []
+    def valued_names(self) -> list[str]:
+        """The slots and operands whose values it looks at, and not just whether they are there."""
+        return names_in(term for term in self.terms if not isinstance(term, Presence))
 
     def is_broken(self, context: Context) -> bool:
         """Whether the instruction violates the rule, given that its condition holds."""

@@ -1,6 +1,6 @@
 """One form of an instruction. Each piece of it is compiled when it is first needed."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 from itertools import takewhile
 from typing import Any
 
@@ -28,8 +28,8 @@ class Form:
         self.modifier_syntax = "".join(modifiers)
         self.operand_syntax = " ".join(rest[len(modifiers) :])
         self.opcode = table.partition(".")[0]
-        self._descriptions: dict[str, Description] = {}
-        self._conditions: dict[str, Condition] = {}
+        self.description = cache(partial(Description, slots=self.slots, types=common.types))
+        self.condition = cache(partial(Condition, expand=self.expand))
 
     def __repr__(self) -> str:
         return f"Form({self.syntax!r})"
@@ -37,12 +37,12 @@ class Form:
     def _merged(self, key: str) -> dict[str, str]:
         return {name: text for layer in self.layers for name, text in layer.get(key, {}).items()}
 
-    def _words(self, key: str) -> list[str]:
-        return [word for layer in self.layers if key in layer for word in as_words(layer[key])]
+    def _listed(self, key: str) -> list[str]:
+        return [text for layer in self.layers if key in layer for text in as_list(layer[key])]
 
     @property
     def summary(self) -> str:
-        return next((layer["summary"] for layer in reversed(self.layers) if "summary" in layer), "")
+        return "".join(self._listed("summary")[-1:])
 
     @property
     def undocumented(self) -> bool:
@@ -58,11 +58,11 @@ class Form:
 
     @property
     def needs(self) -> list[str]:
-        return [text for layer in self.layers for text in as_list(layer.get("needs", ()))]
+        return self._listed("needs")
 
     @cached_property
     def effects(self) -> frozenset[str]:
-        return frozenset(self._words("effects"))
+        return frozenset(as_words(self._listed("effects")))
 
     @cached_property
     def operands(self) -> dict[str, str]:
@@ -71,8 +71,7 @@ class Form:
 
     @cached_property
     def rules(self) -> list[TableRule]:
-        texts = [text for layer in self.layers for text in as_list(layer.get("rules", ()))]
-        return [TableRule(text, self.expand) for text in texts]
+        return [TableRule(text, self.expand) for text in self._listed("rules")]
 
     @cached_property
     def layouts(self) -> list[Layout]:
@@ -87,22 +86,22 @@ class Form:
 
     @cached_property
     def spelling(self) -> Spelling:
-        words = split_parts(self.name_syntax + self.modifier_syntax)[1:]
+        _, *words = split_parts(self.name_syntax + self.modifier_syntax)
         parts = [
-            Part(word if word in self.slots else "", self.slot_values(word) or (word,), braces)
+            Part(word if word in self.slots else "", self.values_of(word), braces)
             for word, braces in words
         ]
         listed = {value for part in parts for value in part.values}
-        for number, text in enumerate(self._words("tolerates"), 1):
+        for number, text in enumerate(as_words(self._listed("tolerates")), 1):
             values = [it for it in self.expand(text.replace("|", " ")) if it not in listed]
             listed.update(values)
             parts.append(Part("", tuple(values), (-number,), tolerated=True))
-        repeatable = [*self.common.repeatable, *self.expand(" ".join(self._words("repeatable")))]
-        name_length = self.name_syntax.count(".")
-        return Spelling(parts, name_length, repeatable, self.common.ordered_class)
+        repeats = self.expand(" ".join(self._listed("repeatable")))
+        return Spelling(parts, self.name_syntax.count("."), repeats, self.common)
 
-    def slot_values(self, slot: str) -> Words | None:
-        return self.expand(self.slots[slot], slot) if slot in self.slots else None
+    def values_of(self, word: str) -> Words:
+        """The values of a slot. Any other word stands for itself."""
+        return self.expand(self.slots[word], word) if word in self.slots else (word,)
 
     def expand(self, text: str, within: str = "") -> Words:
         """The words of a list of values, with its sets and series spelt out."""
@@ -120,13 +119,3 @@ class Form:
             else:
                 raise TableError(f"`{word}` is neither a slot nor a common set")
         return tuple(dict.fromkeys(words))
-
-    def description(self, text: str) -> Description:
-        if text not in self._descriptions:
-            self._descriptions[text] = Description(text, self.slots, self.common.types)
-        return self._descriptions[text]
-
-    def condition(self, text: str) -> Condition:
-        if text not in self._conditions:
-            self._conditions[text] = Condition(text, self.expand)
-        return self._conditions[text]

@@ -1,94 +1,59 @@
 """Finding and reading the files of `rules/instructions/`."""
 
 import os
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 
 from ptxlint.isa.tables.common import Common
 from ptxlint.isa.tables.forms import Form, Layer
 from ptxlint.isa.tables.notation import TableError, as_list, as_words
 from ptxlint.resources import load_table, resource_path
 
-_FOLDER = "instructions"
-_SUFFIX = ".toml"
-
 
 class Tables:
     """A table's name is its opcode, or `opcode.word` for a file in the opcode's folder."""
 
-    def __init__(self, common: Common) -> None:
-        self.common = common
-        self._entries = frozenset(os.listdir(resource_path("rules", _FOLDER)))
-        self._names: dict[str, list[str]] = {}
-        self._forms: dict[str, list[Form]] = {}
-        self._shared: dict[str, Layer] = {}
+    def __init__(self) -> None:
+        self.table = cache(self._load)  # The forms of one table.
+        self._shared_family = cache(_load_family)
+
+    @cached_property
+    def common(self) -> Common:
+        return Common()
+
+    @cached_property
+    def table_names(self) -> dict[str, list[str]]:
+        """The tables of each opcode."""
+        names = {opcode: [opcode] for opcode in _stems("instructions")}
+        for folder in os.scandir(resource_path("rules", "instructions")):
+            if folder.is_dir():
+                for word in _stems("instructions", folder.name):
+                    names.setdefault(folder.name, []).append(f"{folder.name}.{word}")
+        return names
 
     def opcodes(self) -> list[str]:
-        stems = {entry.removesuffix(_SUFFIX) for entry in self._entries}
-        return sorted(stem for stem in stems if self.names(stem))
+        return sorted(self.table_names)
 
-    def names(self, opcode: str) -> list[str]:
-        """The tables of an opcode."""
-        if opcode not in self._names:
-            names = [opcode] if opcode + _SUFFIX in self._entries else []
-            if opcode in self._entries and "." not in opcode:
-                files = sorted(os.listdir(resource_path("rules", _FOLDER, opcode)))
-                stems = [file.removesuffix(_SUFFIX) for file in files if file.endswith(_SUFFIX)]
-                names += [f"{opcode}.{stem}" for stem in stems]
-            self._names[opcode] = names
-        return self._names[opcode]
+    def forms(self, opcode: str) -> list[Form]:
+        return [form for name in self.table_names.get(opcode, ()) for form in self.table(name)]
 
-    def names_for(self, opcode: str, first_modifier: str) -> list[str]:
+    def tables_for(self, opcode: str, words: tuple[str, ...]) -> list[str]:
         """The tables that may hold an instruction which starts so."""
-        wanted = (f"{opcode}.{first_modifier.partition('::')[0]}", opcode)
-        return [name for name in wanted if name in self.names(opcode)]
-
-    def forms(self, name: str) -> list[Form]:
-        if name not in self._forms:
-            self._forms[name] = self._load(name)
-        return self._forms[name]
-
-    def all_forms(self, opcode: str) -> list[Form]:
-        return [form for name in self.names(opcode) for form in self.forms(name)]
-
-    def has_modifier(self, word: str) -> bool:
-        """Whether any instruction has it. A search of the text spares parsing most tables."""
-        common = self.common
-        if word in common.ordered_class or word in common.ignored:
-            return True
-        if any(word in values.split() for values in common.sets.values()):
-            return True
-        return any(
-            word in form.spelling.places
-            for name, text in self._texts.items()
-            if word in text
-            for form in self.forms(name)
-        ) or any(word in family for family in self._family_words)
-
-    @cached_property
-    def _texts(self) -> dict[str, str]:
-        names = [name for opcode in self.opcodes() for name in self.names(opcode)]
-        return {name: _read_text(*_path(name)) for name in names}
-
-    @cached_property
-    def _family_words(self) -> list[list[str]]:
-        files = os.listdir(resource_path("rules", "families"))
-        names = [file.removesuffix(_SUFFIX) for file in files if file.endswith(_SUFFIX)]
-        slots = [self._shared_family(name).get("modifiers", {}) for name in names]
-        return [values.split() for modifiers in slots for values in modifiers.values()]
+        wanted = [f"{opcode}.{word.partition('::')[0]}" for word in words[:1]]
+        return [name for name in (*wanted, opcode) if name in self.table_names.get(opcode, ())]
 
     def _load(self, name: str) -> list[Form]:
-        top = _read(name)
-        original = top.get("like", name).replace("/", ".")
+        top = load_table(_path(name))
+        original = top.get("like", name)
         if original != name:
-            top = _overlay(_read(original), top)
+            top = _overlay(load_table(_path(original)), top)
         forms = []
         shared = self._families(top, top.get("families", ()))
         for own in top["form"]:
-            layers = [*shared, top]
-            layers += [it for it in self._families(top, own.get("family", ())) if it not in shared]
-            layers.append(own)
+            added = [it for it in self._families(top, own.get("family", ())) if it not in shared]
             for syntax in as_list(own["syntax"]):
-                forms.append(Form(self.common, name, syntax.replace(original, name, 1), layers))
+                syntax = syntax.replace(original, name, 1)
+                forms.append(Form(self.common, name, syntax, [*shared, top, *added, own]))
         return forms
 
     def _families(self, top: Layer, names: str | list[str]) -> list[Layer]:
@@ -100,26 +65,43 @@ class Tables:
             found += [it for it in (*inherited, family) if it not in found]
         return found
 
-    def _shared_family(self, name: str) -> Layer:
-        if name not in self._shared:
-            try:
-                self._shared[name] = load_table("families", name + _SUFFIX)
-            except FileNotFoundError as error:
-                raise TableError(f"there is no family `{name}`") from error
-        return self._shared[name]
+    def has_modifier(self, word: str) -> bool:
+        """Whether any instruction has it. A search of the text spares parsing most tables."""
+        if word in self._shared_modifiers:
+            return True
+        names = (name for name, text in self._texts.items() if word in text)
+        return any(word in form.spelling.places for name in names for form in self.table(name))
+
+    @cached_property
+    def _shared_modifiers(self) -> set[str]:
+        common = self.common
+        slots = [self._shared_family(name).get("modifiers", {}) for name in _stems("families")]
+        words = as_words(values for it in (common.sets, *slots) for values in it.values())
+        return {*words, *common.ordered_class, *common.ignored}
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        texts = {}
+        for name in chain.from_iterable(self.table_names.values()):
+            with open(resource_path("rules", _path(name)), encoding="utf-8") as file:
+                texts[name] = file.read()
+        return texts
 
 
-def _path(name: str) -> list[str]:
-    return [_FOLDER, *(name.replace(".", "/") + _SUFFIX).split("/")]
+def _path(name: str) -> str:
+    return os.path.join("instructions", *name.split(".")) + ".toml"
 
 
-def _read_text(*parts: str) -> str:
-    with open(resource_path("rules", *parts), encoding="utf-8") as file:
-        return file.read()
+def _stems(*folder: str) -> list[str]:
+    files = sorted(os.listdir(resource_path("rules", *folder)))
+    return [file.removesuffix(".toml") for file in files if file.endswith(".toml")]
 
 
-def _read(name: str) -> Layer:
-    return load_table(*_path(name))
+def _load_family(name: str) -> Layer:
+    try:
+        return load_table("families", f"{name}.toml")
+    except FileNotFoundError as error:
+        raise TableError(f"there is no family `{name}`") from error
 
 
 def _overlay(base: Layer, own: Layer) -> Layer:

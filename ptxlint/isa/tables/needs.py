@@ -1,6 +1,7 @@
 """What a feature needs of a file's `.version` and `.target`."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from ptxlint.isa.tables.notation import TableError
 from ptxlint.isa.targets import Platform, Target, Version, parse_version, split_target
@@ -12,8 +13,6 @@ TARGET_OPTIONS = ("texmode_unified", "texmode_independent", "debug", "map_f64_to
 
 class TargetChoice:
     """One of the targets in `sm_90a|sm_100f@8.8`."""
-
-    __slots__ = ("name", "number", "suffix", "version")
 
     def __init__(self, text: str) -> None:
         self.name, _, version = text.strip().partition("@")
@@ -30,8 +29,6 @@ class TargetChoice:
 
 class Removal:
     """`until ptx 6.4 on sm_70`: the version and the targets from which a feature is gone."""
-
-    __slots__ = ("lacking", "target", "version")
 
     def __init__(self, text: str) -> None:
         text, _, lacking = text.partition(" without ")
@@ -50,16 +47,18 @@ class Removal:
 class Terms:
     """A parsed list of needs. All of it must hold."""
 
-    __slots__ = ("choices", "narrow_address", "options", "removals", "version")
-
-    def __init__(self) -> None:
+    def __init__(self, text: str, named: Mapping[str, str] = {}) -> None:
         self.version = OLDEST
         self.choices: list[list[TargetChoice]] = []  # One of each list.
         self.removals: list[Removal] = []
         self.options: list[str] = []
         self.narrow_address = False
+        try:
+            self._add(text, named)
+        except (ValueError, TypeError, IndexError) as error:
+            raise TableError(f"cannot read the needs `{text}`") from error
 
-    def add(self, text: str, named: Mapping[str, str]) -> None:
+    def _add(self, text: str, named: Mapping[str, str]) -> None:
         for term in text.split(","):
             first, *rest = term.split()
             if first == "ptx":
@@ -73,37 +72,23 @@ class Terms:
             elif first in TARGET_OPTIONS:
                 self.options.append(first)
             elif first.startswith("$") and first[1:] in named:
-                self.add(named[first[1:]], named)
+                self._add(named[first[1:]], named)
             else:
                 raise TableError(f"unknown need `{term.strip()}`")
 
 
-def parse_needs(text: str, named: Mapping[str, str] | None = None) -> Terms:
-    terms = Terms()
-    try:
-        terms.add(text, named or {})
-    except (ValueError, TypeError, IndexError) as error:
-        raise TableError(f"cannot read the needs `{text}`") from error
-    return terms
-
-
-class Need:
+class Need(NamedTuple):
     """Terms, and the feature that has them.
 
     Instructions of one shape share their needs, so a need holds no span: the feature is the
     `modifier`, the operand that is that `word` of the instruction, or else the whole mnemonic.
     """
 
-    __slots__ = ("help", "modifier", "subject", "terms", "word")
-
-    def __init__(
-        self, terms: Terms, subject: str, modifier: str = "", word: int = -1, help: str = ""
-    ) -> None:
-        self.terms = terms
-        self.subject = subject
-        self.modifier = modifier
-        self.word = word
-        self.help = help
+    terms: Terms
+    subject: str
+    modifier: str = ""
+    word: int = -1
+    help: str = ""
 
     def least_version(self, target: Target | None) -> Version:
         """The least `.version` with this feature on that target, the target's own aside."""
@@ -130,9 +115,9 @@ class Need:
             return True
         if terms.narrow_address and address_size != 32 and not target.has_narrow_addresses:
             return False
-        return self.allows(target) and all(has_option(options, it) for it in terms.options)
+        return self.allows(target) and not (terms.options and self.lacking_options(options))
 
-
-def has_option(options: frozenset[str], option: str) -> bool:
-    is_default = option == "texmode_unified" and "texmode_independent" not in options
-    return is_default or option in options
+    def lacking_options(self, options: frozenset[str]) -> list[str]:
+        if "texmode_independent" not in options:
+            options |= {"texmode_unified"}
+        return [option for option in self.terms.options if option not in options]

@@ -1,7 +1,7 @@
 """The operands of a form's syntax, and which written operand has which name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ptxlint.isa.tables.notation import TableError, expand_optional
 from ptxlint.syntax.nodes import Operand
@@ -14,11 +14,9 @@ class OperandPlace:
     `list` for `[map, coords]` and `vector` for `{x, y}`.
     """
 
-    __slots__ = ("inner", "is_bare", "name", "shape", "suffix")
-
     def __init__(self, text: str) -> None:
-        self.shape, self.name, self.suffix = "plain", "", ""
-        self.inner: list[OperandPlace] = []
+        self.text = text.replace(",", ", ").replace("(", "{").replace(")", "}")
+        self.shape, self.suffix = "plain", ""
         self.is_bare = False  # Whether an address may go without its brackets.
         if text[0] == "[":
             text, _, self.suffix = text[1:].replace("].", "]").partition("]")
@@ -27,24 +25,11 @@ class OperandPlace:
             self.shape, text = "vector", text[1:-1]
         elif "|" in text:
             self.shape, text = "pair", text.replace("|", ",")
-        if "," in text:
-            self.inner = _split_places(text)
-        elif text.isidentifier():
-            self.name = text
-        else:
+        self.inner = _split_places(text) if "," in text else []
+        self.name = "" if self.inner else text
+        self.names: list[str] = [name for place in self.inner for name in place.names] or [text]
+        if not (self.inner or text.isidentifier()):
             raise TableError(f"cannot read the operand `{text}`")
-
-    def __str__(self) -> str:
-        if self.shape == "pair":
-            return "|".join(map(str, self.inner))
-        text = self.name or ", ".join(map(str, self.inner))
-        if self.shape in ("address", "list"):
-            return f"[{text}].{self.suffix}".rstrip(".")
-        return f"{{{text}}}" if self.inner else text
-
-    @property
-    def names(self) -> list[str]:
-        return [name for place in self.inner for name in place.names] or [self.name]
 
     def is_shape_of(self, operand: Operand) -> bool:
         """Whether the operand has this punctuation, whatever is inside it."""
@@ -60,39 +45,32 @@ class OperandPlace:
 class Layout:
     """One choice of a form's optional operands."""
 
-    __slots__ = ("addresses", "listed", "places")
-
     def __init__(self, text: str) -> None:
-        self.places = _split_places(text)
-        self.addresses = [place.name for place in self.places if place.shape == "address"]
-        self.listed = [
-            it.name for place in self.places if place.shape == "list" for it in place.inner
-        ]
-
-    def __str__(self) -> str:
-        return ", ".join(map(str, self.places))
-
-    @property
-    def names(self) -> list[str]:
-        return [name for place in self.places for name in place.names]
+        self.places = places = _split_places(text)
+        self.text = ", ".join([place.text for place in places])
+        self.names = [name for place in places for name in place.names]
+        self.addresses = [place.name for place in places if place.shape == "address"]
+        self.listed = [it.name for place in places if place.shape == "list" for it in place.inner]
 
     def name_operands(self, operands: Sequence[Operand]) -> dict[str, Operand] | None:
-        named: dict[str, Operand] = {}
-        fits = len(operands) == len(self.places) and _name(self.places, operands, named)
-        return named if fits else None
+        if len(operands) != len(self.places) or any(wrong_shapes(self.places, operands)):
+            return None
+        return dict(zip(self.names, _flattened(self.places, operands), strict=True))
 
 
-def _name(
-    places: list[OperandPlace], operands: Sequence[Operand], named: dict[str, Operand]
-) -> bool:
+def _flattened(places: list[OperandPlace], operands: Sequence[Operand]) -> Iterator[Operand]:
+    for place, operand in zip(places, operands, strict=True):
+        yield from _flattened(place.inner, operand.items) if place.inner else (operand,)
+
+
+def wrong_shapes(
+    places: list[OperandPlace], operands: Sequence[Operand]
+) -> Iterator[tuple[OperandPlace, Operand]]:
     for place, operand in zip(places, operands, strict=True):
         if not place.is_shape_of(operand):
-            return False
-        if place.name:
-            named[place.name] = operand
-        elif not _name(place.inner, operand.items, named):
-            return False
-    return True
+            yield place, operand
+        elif place.inner:
+            yield from wrong_shapes(place.inner, operand.items)
 
 
 def parse_layouts(text: str) -> list[Layout]:
@@ -104,12 +82,4 @@ def parse_layouts(text: str) -> list[Layout]:
 
 
 def _split_places(text: str) -> list[OperandPlace]:
-    pieces: list[str] = []
-    depth = 0
-    for piece in text.split(","):
-        if depth:
-            pieces[-1] += f",{piece}"
-        elif piece:
-            pieces.append(piece)
-        depth += piece.count("[") + piece.count("(") - piece.count("]") - piece.count(")")
-    return [OperandPlace(piece) for piece in pieces]
+    return [OperandPlace(it) for it in re.findall(r"(?:\[.*?\]|\(.*?\)|[^,])+", text)]

@@ -1,8 +1,11 @@
 """The modifiers of a form's syntax, and which written word fills which of them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+
+from ptxlint.isa.tables.common import Common
 
 Words = tuple[str, ...]
+Braces = tuple[int, ...]  # A number for each optional group around a part, the outermost first.
 MOST_MODIFIERS = 24
 NOWHERE = -1  # In place of a part's index: the word is a repeat, or one that ptxas ignores.
 
@@ -10,57 +13,38 @@ NOWHERE = -1  # In place of a part's index: the word is a repeat, or one that pt
 class Part:
     """A slot, or a word that stands for itself."""
 
-    __slots__ = ("braces", "slot", "tolerated", "values")
-
-    def __init__(
-        self, slot: str, values: Words, braces: tuple[int, ...], tolerated: bool = False
-    ) -> None:
+    def __init__(self, slot: str, values: Words, braces: Braces, tolerated: bool = False) -> None:
         self.slot = slot
         self.values = values
-        self.braces = braces  # The optional groups around it, outermost first.
+        self.braces = braces
         self.tolerated = tolerated
 
 
-def split_parts(text: str) -> list[tuple[str, tuple[int, ...]]]:
-    """The words of `.a{.b.c}`, each with a number for every pair of braces around it."""
+def split_parts(text: str) -> Iterator[tuple[str, Braces]]:
+    """The words of `.a{.b.c}`, each with the braces around it."""
     pieces = text.replace("{", " { ").replace("}", " } ").replace(".", " ").split()
-    braces: tuple[int, ...] = ()
-    words = []
+    braces: Braces = ()
     for position, piece in enumerate(pieces):
         if piece == "{":
             braces = (*braces, position)
         elif piece == "}":
             braces = braces[:-1]
         else:
-            words.append((piece, braces))
-    return words
+            yield piece, braces
 
 
 class Spelling:
     """The modifiers that a form takes. A slot is a place with several values, such as `.type`."""
 
-    def __init__(
-        self,
-        parts: list[Part],
-        name_length: int,
-        repeatable: Iterable[str],
-        ordered_class: Mapping[str, str],
-    ) -> None:
+    def __init__(self, parts: list[Part], name_length: int, repeats: Words, common: Common) -> None:
         self.parts = parts
         self.name_length = name_length  # So many of the first parts belong to the name.
-        self.repeatable = frozenset(repeatable)
-        self.ordered_class = ordered_class
+        self.repeatable = {*common.repeatable, *repeats}
+        self.ordered_class = common.ordered_class
         self.places: dict[str, list[int]] = {}  # For each word, the parts that take it.
         for index, part in enumerate(parts):
             for value in part.values:
                 self.places.setdefault(value, []).append(index)
-
-    def assign(self, words: Words, joined: int, ignored: Words) -> list[int] | None:
-        """The part that each word fills, if the words spell this form."""
-        for filled in self.beginnings(words, joined, ignored):
-            if not self.missing(filled):
-                return filled
-        return None
 
     def beginnings(self, words: Words, joined: int, ignored: Words) -> Iterable[list[int]]:
         """Each way for the words to fill parts, though other parts may still be missing."""

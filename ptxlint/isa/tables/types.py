@@ -2,24 +2,12 @@
 
 from typing import Any
 
-from ptxlint.isa.tables.needs import Need, parse_needs
-from ptxlint.resources import load_table
+from ptxlint.isa.tables.needs import Need, Terms
 
 INTEGER_KINDS = frozenset({"bits", "unsigned", "signed"})
 
 
 class Type:
-    __slots__ = (
-        "bits",
-        "declarable",
-        "immediates",
-        "kind",
-        "name",
-        "needs",
-        "registers",
-        "tolerated",
-    )
-
     def __init__(self, name: str, group: dict[str, Any], table: dict[str, Any]) -> None:
         self.name = name
         self.bits: int = group["widths"][name]
@@ -29,9 +17,4 @@ class Type:
         self.immediates: list[str] = group.get("immediates", "").split()
         self.declarable: bool = name in table["declarable"].split()
         needs = table["needs"].get(name)
-        self.needs: tuple[Need, ...] = (Need(parse_needs(needs), f"`.{name}`"),) if needs else ()
-
-
-def load_types() -> dict[str, Type]:
-    table = load_table("types.toml")
-    return {name: Type(name, group, table) for group in table["group"] for name in group["widths"]}
+        self.needs: tuple[Need, ...] = (Need(Terms(needs), f"`.{name}`"),) if needs else ()

@@ -238,7 +238,7 @@ class _BodyReader:
         shapes = [self._match(it, scope) for it in statements if isinstance(it, InstructionNode)]
         if not shapes:
             blank = InstructionNode(span, None, Word("", span), (), (), 0)
-            return Shape(blank, Match(blank, None), None)
+            return Shape(blank, Match(blank, [], {}), None)
         self._repeats.remember(key, shapes[0], self._problems[before:])
         return shapes[0]
 

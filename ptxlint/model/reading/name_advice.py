@@ -90,7 +90,7 @@ def _with_advice(
     return (
         _past_range(problem, name, module, scope, highest)
         or _out_of_sight(problem, name, module, scope, scopes)
-        or module.isa.common.foreign.advise(problem, "names", name)
+        or module.isa.common.foreign_advice(problem, "names", name)
         or _misspelt(problem, name, module, scope)
     )
 

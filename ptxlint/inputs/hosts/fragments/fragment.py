@@ -208,8 +208,7 @@ class Fragment:
         """The names that it uses and does not declare, each with its first use."""
         names: dict[str, Instruction] = {}
         for instruction in self.function.listing:
-            attempt = instruction.match.attempt
-            symbols = attempt.context.symbols.values() if attempt else ()
+            symbols = instruction.match.symbols.values()
             if all(symbol.facts.kind != "unknown" for symbol in symbols):
                 continue
             for word in self.function.listing.words[instruction.index]:

@@ -1,1 +1,0 @@
-"""Messages for an operand that does not fit its form."""

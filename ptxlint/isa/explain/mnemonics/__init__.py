@@ -1,1 +1,0 @@
-"""Messages for an opcode and modifiers that spell no form."""
