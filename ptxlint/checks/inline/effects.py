@@ -100,7 +100,7 @@ def _is_beside_access(fragment: Fragment) -> bool:
     if any(_accesses(it.match, "write") for it in fragment.instructions):
         return True
     end = fragment.asm.span.end
-    following = CPP.uncommented(fragment.file.source.text[end : end + _LOOKAHEAD])
+    following, _ = CPP.uncommented(fragment.file.source.text[end : end + _LOOKAHEAD])
     return bool(re.match(r'\s*;[^;{}"#]*?(\w\[|=\s*\*)', following))
 
 

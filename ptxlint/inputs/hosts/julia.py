@@ -5,7 +5,7 @@ import re
 from ptxlint.inputs.hosts.asm import Asm, Extraction
 from ptxlint.inputs.hosts.guards import Guard, unknown
 from ptxlint.inputs.hosts.llvm import bind
-from ptxlint.inputs.hosts.strings import HOLDS_CODE
+from ptxlint.inputs.hosts.strings import holding_code
 from ptxlint.inputs.hosts.text import (
     HOLE,
     TRIMMING_BACKSLASH,
@@ -22,15 +22,12 @@ _JULIA = Lexicon(r"#=.*?(?:=#|\Z)|#[^\r\n]*", rf"{_STRING}|'(?:[^'\\]|\\.)'")
 
 
 def extract(text: str, _suffix: str) -> Extraction:
-    code, lists = _JULIA.uncommented(text), _JULIA.lists(text)
-    statements = []
-    for call in re.finditer(r"@asmcall\b", _JULIA.bare(text)):
+    code, comments = _JULIA.uncommented(text)
+    statements, lists = [], _JULIA.lists(code)
+    for call in re.finditer(r"@asmcall\b", _JULIA.bare(code)):
         arguments = [stripped(code, it) for it in lists.get(call.end(), ())]
         statements.append(_read(code, Span(*call.span()), arguments))
-    strings = [
-        _value(text, it) for it in _JULIA.spans(text, "literal") if HOLDS_CODE.search(text, *it)
-    ]
-    return Extraction(statements, _JULIA.spans(text, "comment"), strings)
+    return Extraction(statements, comments, [_value(code, it) for it in holding_code(_JULIA, code)])
 
 
 def _read(code: str, keyword: Span, arguments: list[Span]) -> Asm:

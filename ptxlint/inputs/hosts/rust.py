@@ -16,7 +16,7 @@ from ptxlint.inputs.hosts.asm import (
     Extraction,
 )
 from ptxlint.inputs.hosts.guards import Guard, unknown
-from ptxlint.inputs.hosts.strings import HOLDS_CODE
+from ptxlint.inputs.hosts.strings import holding_code
 from ptxlint.inputs.hosts.text import (
     HOLE,
     TRIMMING_BACKSLASH,
@@ -48,14 +48,14 @@ Bindings = dict[str, Span]
 
 
 def extract(text: str, _suffix: str) -> Extraction:
-    macros = _MacroRules(_RUST.uncommented(text))
+    code, comments = _RUST.uncommented(text)
+    macros = _MacroRules(code)
     guard = Guard(None, unknown) if re.search(_MAY_TEST_TARGET, text) else None
     statements = []
     for keyword, inside in macros.calls.get("asm", ()):
         statements += variants(partial(_read, macros, guard, keyword, inside))
-    literals = [it for it in _RUST.spans(text, "literal") if HOLDS_CODE.search(text, *it)]
-    strings = [MappedText(_string_value(text, it)) for it in literals]
-    return Extraction(statements, _RUST.spans(text, "comment"), strings)
+    strings = [MappedText(_string_value(code, it)) for it in holding_code(_RUST, code)]
+    return Extraction(statements, comments, strings)
 
 
 def _read(

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from ptxlint.inputs.hosts import ASM_WORD
-from ptxlint.inputs.hosts.text import HOLE, NUMBER, MappedText
+from ptxlint.inputs.hosts.text import HOLE, NUMBER, Lexicon, MappedText
 from ptxlint.problems import Span
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments
@@ -16,6 +16,11 @@ _FUNCTION = r"__(global|device|kernel)|DEVICE\b|\bvoid\s+\w+\s*\(|\.(entry|func)
 _FIELDS = r"\{\{|\{%\s|\{[A-Za-z_.][\w.]*\}|\{\d*\}|\$\{|\.\$\w|%[sd](?![\w<])|%\(|%%\d|@\w+@"
 _REPLACED = r"""(?i)(?:replace|subst|\bsub\b)\w*\((?:\w+,\s*)?r?["']([^"'\\\n]{2,80})["']"""
 _IS_TEST = r"\b(?:import|from) (?:py|unit)test\b|\ndef test_|#\[(?:cfg\()?test|@test|\nTEST\w*\("
+
+
+def holding_code(lexicon: Lexicon, code: str) -> list[Span]:
+    """The literals that may hold CUDA source or a module."""
+    return [Span(*it.span()) for it in lexicon.literal.finditer(code) if HOLDS_CODE.search(it[0])]
 
 
 def is_module(text: str) -> bool:

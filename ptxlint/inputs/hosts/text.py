@@ -25,35 +25,35 @@ TextPart = tuple[str, Span]  # If the text is as long as its origin, it maps cha
 
 
 class Lexicon:
+    """A reader first takes the comments out of its text. What is left is called code."""
+
     def __init__(self, comment: str, literal: str) -> None:
-        self.tokens = re.compile(rf"(?P<comment>{comment})|(?P<literal>{literal})", re.DOTALL)
-        self._marks = re.compile(rf"[][(){{}},]|{comment}|(?:{literal})", re.DOTALL)
+        self.literal = re.compile(literal, re.DOTALL)
+        self._tokens = re.compile(rf"{literal}|(?:{comment})(?P<comment>)", re.DOTALL)
+        self._marks = re.compile(rf"[][(){{}},]|{literal}", re.DOTALL)
 
-    def spans(self, text: str, kind: str) -> list[Span]:
-        """The span of each `comment`, or of each `literal`."""
-        return [Span(*it.span()) for it in self.tokens.finditer(text) if it[kind]]
+    def uncommented(self, text: str) -> tuple[str, list[Span]]:
+        """The same text with spaces for its comments, and where those are."""
+        found = self._tokens.finditer(text)
+        comments = [Span(*it.span()) for it in found if it.lastgroup == "comment"]
+        return replaced(text, ((" " * (it.end - it.start), it) for it in comments)), comments
 
-    def uncommented(self, text: str) -> str:
-        """The same text with spaces for its comments."""
-        return self.tokens.sub(lambda it: " " * len(it[0]) if it["comment"] else it[0], text)
+    def bare(self, code: str) -> str:
+        """The same code with `~` for each character of its literals."""
+        return self.literal.sub(lambda it: "~" * len(it[0]), code)
 
-    def bare(self, text: str) -> str:
-        """The same text with `~` for each character of its comments and its literals."""
-        return self.tokens.sub(lambda it: "~" * len(it[0]), text)
-
-    def lists(self, text: str) -> dict[int, list[Span]]:
+    def lists(self, code: str) -> dict[int, list[Span]]:
         """For each bracket that is closed, by where it opens: what commas divide it into."""
         lists: dict[int, list[Span]] = {}
         cuts: list[list[int]] = []
-        for token in self._marks.finditer(text):
+        for token in self._marks.finditer(code):
             if token[0] in "([{":
                 cuts.append([token.start()])
             elif token[0] in ",)]}" and cuts:
                 cuts[-1].append(token.start())
                 if token[0] != ",":
                     marks = cuts.pop()
-                    pairs = pairwise(marks)
-                    lists[marks[0]] = [Span(before + 1, after) for before, after in pairs]
+                    lists[marks[0]] = [Span(before + 1, after) for before, after in pairwise(marks)]
         return lists
 
 
@@ -64,8 +64,8 @@ def covering(spans: list[Span]) -> Span:
 def stripped(text: str, span: Span) -> Span:
     """A stretch without the white space at its ends."""
     part = text[span.start : span.end]
-    end = span.start + len(part.rstrip(" \t\r\n\\"))
-    return Span(min(end, span.end - len(part.lstrip(" \t\r\n\\"))), end)
+    end = span.start + len(part.rstrip(" \t\r\n"))
+    return Span(min(end, span.end - len(part.lstrip(" \t\r\n"))), end)
 
 
 def readable(code: str) -> str:
@@ -82,6 +82,10 @@ def edited(source: str, span: Span, changes: Iterable[TextPart]) -> list[TextPar
         parts += (source[at:start], Span(at, start)), change
         at = end
     return [*parts, (source[at : span.end], Span(at, span.end))]
+
+
+def replaced(text: str, changes: Iterable[TextPart]) -> str:
+    return "".join([part for part, _ in edited(text, Span(0, len(text)), changes)])
 
 
 def literal(source: str, inside: Span, escapes: str | None) -> list[TextPart]:

@@ -1,11 +1,11 @@
 """Reads `asm volatile("..." : outputs : inputs : clobbers)`."""
 
 import re
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 
 from ptxlint.inputs.hosts import CUDA_SUFFIXES
 from ptxlint.inputs.hosts.asm import Asm, AsmOperand, Constraint, Extraction
-from ptxlint.inputs.hosts.cuda import CPP
+from ptxlint.inputs.hosts.cuda import CPP, LITERAL
 from ptxlint.inputs.hosts.cuda.expansion import Variant
 from ptxlint.inputs.hosts.cuda.host_types import HostNames
 from ptxlint.inputs.hosts.cuda.preprocessor import Preprocessor
@@ -25,39 +25,33 @@ from ptxlint.inputs.hosts.variants import Choices, variants
 from ptxlint.problems import Edit, Fix, Span
 
 _IS_SYCL = r"__SYCL_DEVICE_ONLY__|sycl::|sycl\.hpp"
-_IN_TEMPLATE = re.compile(rf"[\s\\]*+(?:{CPP.tokens.pattern}|{HOLE})", re.DOTALL)
-_PLAIN = r"[a-zA-Z0-9_.:*&+\[\]-]++"  # Most values are made of this, and need no closer look.
+_IN_TEMPLATE = re.compile(rf"\s*+(?:(?P<literal>{LITERAL})|{HOLE})", re.DOTALL)
 # nvcc needs no comma between operands.
-_ITEM = re.compile(
-    r'[\s,\\]*+(?:(?P<colon>:)|(?:\[\s*(?P<name>\w+)\s*\]\s*)?(?P<literals>"[^"]*"(?>(?:[\s\\]*"[^"]*")*))'
-    rf"(?:[\s\\]*(?P<bracket>\()(?:(?P<plain>(?>(?:{_PLAIN}|\({_PLAIN}\))+))\))?)?)"
-)
+_ITEM = r'[\s,]*+(?:(:)|(?:\[\s*(\w+)\s*\]\s*)?(?P<literals>"[^"]*"(?:\s*"[^"]*")*+)(\s*\()?)'
 
 
 def extract(text: str, suffix: str) -> Extraction:
-    scanner = Scanner(text)
+    code, blanks = CPP.uncommented(text)
+    scanner = Scanner(code)
     is_sycl = suffix not in CUDA_SUFFIXES and "sycl" in text.lower() and re.search(_IS_SYCL, text)
-    reader = _Reader(text, scanner.preprocessor, is_for_clang=suffix == ".cl" or bool(is_sycl))
+    reader = _Reader(scanner.preprocessor, is_for_clang=suffix == ".cl" or bool(is_sycl))
     statements = [asm for site in scanner.sites for asm in reader.read(site)]
     strings, end = [], 0
     holds_code = any(HOLDS_CODE.search(it[0]) for it in scanner.literals)
     for token in scanner.literals if holds_code else ():
         if token.start() >= end:  # It is not joined to the one before.
-            parts, end, _ = _joined(text, token.start())
-            if HOLDS_CODE.search(text, token.start(), end):
+            parts, end, _ = _joined(code, token.start())
+            if HOLDS_CODE.search(code, token.start(), end):
                 strings.append(MappedText(parts))
-    return Extraction(statements, sorted(scanner.comments), strings)
+    return Extraction(statements, [it for it in blanks if text[it.start] == "/"], strings)
 
 
 def _joined(code: str, at: int) -> tuple[list[TextPart], int, list[Span]]:
     """The value of the literals that start here, where they end, and which of them are raw."""
     parts: list[TextPart] = []
     end, raw = at, []
-    while token := _IN_TEMPLATE.match(code, at):
-        at = token.end()
-        if token["comment"]:
-            continue
-        start, end = token.start("literal"), at
+    while token := _IN_TEMPLATE.match(code, end):
+        start, end = token.start("literal"), token.end()
         if token["literal"] is None:
             parts.append((HOLE, Span(end - 1, end)))
         elif token["fence"] is None:
@@ -70,11 +64,11 @@ def _joined(code: str, at: int) -> tuple[list[TextPart], int, list[Span]]:
 
 
 class _Reader:
-    def __init__(self, text: str, preprocessor: Preprocessor, is_for_clang: bool) -> None:
-        self._file = MappedText([(text, Span(0, len(text)))])
+    def __init__(self, preprocessor: Preprocessor, is_for_clang: bool) -> None:
+        self._file = MappedText([(preprocessor.code, Span(0, len(preprocessor.code)))])
         self._preprocessor = preprocessor
         self._is_for_clang = is_for_clang
-        self._names = HostNames(text)
+        self._names = HostNames(preprocessor.code)
         self._lists = cache(_Lists)  # Generated headers repeat lists of a hundred operands.
 
     def read(self, site: AsmSite) -> list[Asm]:
@@ -134,35 +128,31 @@ class _Reader:
 class _Lists:
     """All that follows a template, up to the closing bracket. Spans count from its start."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, code: str) -> None:
         self._operands: list[AsmOperand] = []
         self._clobbers: list[tuple[str, Span]] = []
         self.colons = self._output_count = at = 0
-        code = CPP.uncommented(text) if "/" in text else text
-        brackets: dict[int, list[Span]] = {}
-        while item := _ITEM.match(code, at):
-            colon, name, literals, bracket, plain = item.groups()
+        brackets = CPP.lists(code)
+        while item := re.compile(_ITEM).match(code, at):
+            colon, name, literals, bracket = item.groups("")
+            written = re.sub(r"\\\r?\n", "", "".join(literals.split('"')[1::2]))
+            start, end = item.span("literals")
             if colon:
                 self.colons, at = self.colons + 1, item.end()
-                continue
-            (constraint, written), (start, end) = _constraint(literals), item.span("literals")
-            if self.colons == 3 and not bracket:
+            elif self.colons == 3 and not bracket:
                 self._clobbers.append((written, Span(start, end)))
                 at = end
-                continue
-            if plain:
-                value, at = Span(*item.span("plain")), item.end()
-            elif inside := (brackets := brackets or CPP.lists(code)).get(item.start("bracket")):
+            elif bracket and (inside := brackets.get(item.end() - 1)):
                 value, at = stripped(code, covering(inside)), inside[-1].end + 1
+                constraint, place = Constraint.parse(written), Span(start + 1, end - 1)
+                expression = readable(code[value.start : value.end])
+                self._operands.append(
+                    AsmOperand(constraint, place, value, expression, name, written)
+                )
+                self._output_count += self.colons == 1
             else:
                 break
-            expression = plain or readable(code[value.start : value.end])
-            place = Span(start + 1, end - 1)
-            self._operands.append(
-                AsmOperand(constraint, place, value, expression, name or "", written)
-            )
-            self._output_count += self.colons == 1
-        self.is_whole = not code[at:].strip(" \t\r\n\\,")
+        self.is_whole = not code[at:].strip(" \t\r\n,")
         self._end = Span(at, at)
 
     def bind(self, asm: Asm) -> None:
@@ -180,10 +170,3 @@ class _Lists:
             # A first colon changes what `%` means to Clang.
             is_safe = bool(self.colons) or "%" not in asm.template.text
             asm.memory_fix = Fix('add the `"memory"` clobber', (edit,), is_safe)
-
-
-@lru_cache
-def _constraint(literals: str) -> tuple[Constraint, str]:
-    """What joined literals mean as a constraint, and their value."""
-    written = re.sub(r"\\\r?\n", "", "".join(literals.split('"')[1::2]))
-    return Constraint.parse(written), written

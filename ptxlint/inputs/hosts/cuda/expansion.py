@@ -11,7 +11,7 @@ from ptxlint.inputs.hosts.cuda.preprocessor import (
     Preprocessor,
 )
 from ptxlint.inputs.hosts.guards import Guard, negation
-from ptxlint.inputs.hosts.text import HOLE, MappedText, TextPart, edited, stripped
+from ptxlint.inputs.hosts.text import HOLE, MappedText, TextPart, edited, replaced, stripped
 from ptxlint.inputs.hosts.variants import Choices
 from ptxlint.problems import Span
 
@@ -132,8 +132,7 @@ class Variant:
                 yield HOLE, Span(found.start(), at if spans else found.end(1))
 
     def _expanded(self, text: str, active: Active, is_argument: bool = True) -> str:
-        changes = self._expansions(text, active, is_argument)
-        return MappedText(edited(text, Span(0, len(text)), changes)).text
+        return replaced(text, self._expansions(text, active, is_argument))
 
     def _definition(self, name: str) -> MacroDefinition | None:
         found = self._macros.visible(name, self._offset, bool(self._macro))

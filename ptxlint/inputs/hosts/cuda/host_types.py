@@ -28,7 +28,7 @@ _INITIALIZERS = r"\)\s*(?:noexcept\s*)?:\s*\w+\("
 _MAY_TEST_TARGET = r"if\s*(?:constexpr\b|\([^;{\n]{0,200}(?:ARCH|Arch|\barch))"
 _SCOPES = ("compound_statement", "for_statement", "for_range_loop", "lambda_expression")
 # The grammar does not know the first. The others would nest each link of a chain in the last.
-_LEFT_OUT = r"__align__\(\w*\)|\belse(?=(?>(?:\s|//.*|/\*[^*]*\*/)+)if\b)|#[ \t]*elif(?:\\\r?\n|.)*"
+_LEFT_OUT = r"__align__\(\w*\)|\belse(?=\s+if\b)|#[ \t]*elif.*"
 _BY_VALUE = r"\w\s+(\w+)\s*[,)]"
 _ASSIGNED = r"\b(\w++)(?>(?:\[[^]\[]*\]|\.\w+)*)\s*(?:=(?!=)|\{)"
 _PREFIX = "void f"
@@ -58,7 +58,7 @@ class HostNames:
         if block and block not in self._functions:
             self._functions[block] = self.function_around(block.outer)
             if not self._functions[block]:
-                header = CPP.uncommented(self.text[block.lead : block.start]).rpartition(";")[2]
+                header = self.text[block.lead : block.start].rpartition(";")[2]
                 if re.search(_HEADER_END, header):
                     self._functions[block] = HostFunction(self, block, header)
         return self._functions[block]

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ptxlint.inputs.hosts.cuda import COMMENT, CPP, GAP, STRING
+from ptxlint.inputs.hosts.cuda import CPP, STRING
 from ptxlint.inputs.hosts.grammars import field_of, parse, parts_of, text_of
 from ptxlint.inputs.hosts.guards import ArchTest, Compilation, Guard, Macro, negation, unknown
 from ptxlint.problems import Span
 from ptxlint.syntax.source import MAX_NESTING, too_deep
 
-_REST_OF_LINE = re.compile(rf"(?>(?:[^\\/\"\n]++|\\\r?\n|{COMMENT}|{STRING}|[^\n])*)", re.DOTALL)
+_DIRECTIVE = re.compile(rf"#[ \t]*([a-z]+)[ \t]*(?=(\w*))((?:[^\"\n]++|{STRING})*+)", re.DOTALL)
 _OPENERS = {"if": "{}", "ifdef": "defined {}", "ifndef": "!defined {}"}
 _BRANCHES = {"elif": "{}", "elifdef": "defined {}", "elifndef": "!defined {}", "else": "1"}
 _OPERATORS: dict[str, Callable[[int, int], int]] = {
@@ -69,8 +69,8 @@ class MacroDefinition(NamedTuple):
 class Preprocessor:
     """It is given each directive in order. `guard` and `branches` are the state after the last."""
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    def __init__(self, code: str) -> None:
+        self.code = code
         self.guard = Guard(None, lambda _: 1)
         self.branches: Branches = (IfBranch(Conditional(self.guard), Span(0, 0), "1", self.guard),)
         self.macro_end = 0  # Of the last `#define`.
@@ -81,63 +81,55 @@ class Preprocessor:
         # Generated headers repeat one condition thousands of times.
         self._splits: dict[tuple[Guard, str], tuple[Guard, Guard]] = {}
 
-    def follow(self, directive: re.Match[str]) -> None:
-        """`directive` has the groups `word`, as in `ifdef`, and `macro`, the name after that."""
-        word, name, conditional = (
-            directive["word"],
-            directive["macro"],
-            self.branches[-1].conditional,
-        )
-        found = _REST_OF_LINE.match(self._text, directive.start("macro"))
+    def follow(self, at: int) -> None:
+        """Take in the directive that starts here."""
+        found = _DIRECTIVE.match(self.code, at)
         assert found is not None
-        code = re.sub(r"\\(?=\r?\n)", " ", CPP.uncommented(found[0]))
-        line, is_inside = Span(directive.start(), found.end()), len(self.branches) > 1
+        (word, name, rest), line = found.groups(), Span(*found.span())
+        conditional, is_inside = self.branches[-1].conditional, len(self.branches) > 1
         if word in _OPENERS:
             is_include_guard = word == "ifndef" and self._defines_next(name, line.end)
-            test = "1" if is_include_guard else _OPENERS[word].format(code)
+            test = "1" if is_include_guard else _OPENERS[word].format(rest)
             self._enter(self.branches, Conditional(self.guard), test, line)
         elif word in _BRANCHES and is_inside:
-            self._enter(self.branches[:-1], conditional, _BRANCHES[word].format(code), line)
+            self._enter(self.branches[:-1], conditional, _BRANCHES[word].format(rest), line)
         elif word == "endif" and is_inside:
-            self.guard, self.branches, conditional.end = (
-                conditional.guard,
-                self.branches[:-1],
-                line.end,
-            )
+            self.guard, self.branches = conditional.guard, self.branches[:-1]
+            conditional.end = line.end
             self._history.append((line, self.branches))
         elif word == "define":
-            self._macros.append(self._define(name, code.removeprefix(name), directive.end()))
+            self._macros.append(self._define(name, rest.removeprefix(name), found.end(2)))
             self.macro_end = line.end
         elif word == "undef":
-            self._define(name, None, directive.end())
+            self._define(name, None, found.end(2))
         elif word == "error":  # The code around its conditional is not compiled where that holds.
             refused = self.guard
             conditional.guard = Guard(conditional.guard, lambda it: refused.admits(it) is not True)
 
     def _defines_next(self, name: str, at: int) -> bool:
         """Whether `#define NAME` follows with no value, or with 1 as the file's first macro."""
-        found = re.compile(rf"{GAP}#\s*define\s+(\w+)[ \t]*(\w*)", re.DOTALL).match(self._text, at)
+        found = re.compile(r"\s*#\s*define\s+(\w+)[ \t]*(\w*)").match(self.code, at)
         return bool(found and found[1] == name and not (found[2] and self._macros))
 
     def _enter(self, outer: Branches, conditional: Conditional, test: str, line: Span) -> None:
         if len(outer) > MAX_NESTING:
             raise too_deep()
-        test = " ".join(test.split())
         self.guard, conditional.rest = self.split(conditional.rest, test)
-        self.branches = (*outer, IfBranch(conditional, line, test, self.guard))
+        self.branches = (*outer, IfBranch(conditional, line, test.strip(), self.guard))
         self._history.append((line, self.branches))
         conditional.branches.append(self.branches[-1])
         conditional.is_opaque |= bool(re.search(r"\b(?!defined|__CUDA)[A-Za-z_]", test))
 
     def split(self, outer: Guard, test: str) -> tuple[Guard, Guard]:
         """The guards where a condition holds, and where it does not."""
+        test = " ".join(test.split())
         if (outer, test) not in self._splits:
             condition = self._condition(test)
             self._splits[outer, test] = Guard(outer, condition), Guard(outer, negation(condition))
         return self._splits[outer, test]
 
     def _define(self, name: str, text: str | None, start: int) -> MacroDefinition:
-        """`text` is what follows the name from `start` on, with spaces for its comments."""
+        """`text` is what follows the name from `start` on."""
         head = re.match(r"\([^)]*\)", text or "")
         parameters = head and re.findall(r"\w+", re.sub(r"(?<!\w)\.{3}", "__VA_ARGS__", head[0]))
         body = None if text is None else Span(head.end() if head else 0, len(text)).shifted(start)
@@ -176,7 +168,7 @@ class Preprocessor:
         return unknown
 
     def _macro(self, name: str) -> Callable[[Compilation], Macro | None]:
-        recent = self._recent(name, len(self._text))
+        recent = self._recent(name, len(self.code))
         return cache(lambda it: it.macro(name) or _defined(recent, it))
 
     def _recent(self, name: str, offset: int) -> list[MacroDefinition]:
@@ -195,13 +187,7 @@ class Preprocessor:
                 if all(it.conditional in around for it in definition.branches):
                     break
         # What a macro uses need only be defined by the time that the macro is called.
-        return self.visible(name, len(self._text)) if is_in_macro and not found else found
-
-    @cached_property
-    def code(self) -> str:
-        """The file with spaces for its comments, and for backslashes that end a line of code."""
-        joined = rf"{CPP.tokens.pattern}|\\(?=\r?\n)"
-        return re.sub(joined, lambda it: it["literal"] or " " * len(it[0]), self._text, flags=re.S)
+        return self.visible(name, len(self.code)) if is_in_macro and not found else found
 
     @cached_property
     def calls(self) -> dict[int, list[tuple[Span, list[Span]]]]:
