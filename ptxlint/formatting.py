@@ -1,16 +1,13 @@
 """The formatter's public API."""
 
 import os
-from collections.abc import Callable
-from functools import partial
-from typing import TypeVar
+from collections.abc import Iterator
 
 from ptxlint.inputs.files import read_file
-from ptxlint.inputs.modules import is_dump, spliced, split_modules
-from ptxlint.printer.digits import unmask
-from ptxlint.printer.errors import ParseError, UnsafeResultError
-from ptxlint.printer.module_printer import ModulePrinter
-from ptxlint.printer.safety import check_same_content
+from ptxlint.inputs.modules import ModuleText, is_dump, spliced, split_modules
+from ptxlint.printer.masking import unmask
+from ptxlint.printer.module_printer import ModulePrinter, ParseError
+from ptxlint.printer.safety import UnsafeResultError, check_same_content
 from ptxlint.printer.splicing import only_between
 from ptxlint.project.settings import DEFAULT_LINE_LENGTH
 from ptxlint.syntax.source import Source
@@ -25,8 +22,6 @@ __all__ = [
     "is_formatted",
 ]
 
-R = TypeVar("R")
-
 
 def format_bytes(
     data: bytes, *, line_length: int = DEFAULT_LINE_LENGTH, keep_lines: bool = False
@@ -36,39 +31,32 @@ def format_bytes(
     The layout is the canonical one, or with `keep_lines` has the author's line breaks and nesting.
     Raises `InputError` if it cannot: a `ParseError` for a syntax error.
     """
-    if is_dump(data):
-        work = partial(format_bytes, line_length=line_length, keep_lines=keep_lines)
-        return spliced(data, split_modules("", data), _for_each_module(data, work))
-    source = Source(data)
-    printer = ModulePrinter(source, line_length, keep_lines)
-    draft = printer.lay_out()
-    if draft == printer.masked:
-        return data
-    formatted = unmask(draft, source.data) + data[len(source.data) :]
-    check_same_content(data, formatted)
-    return formatted
+    texts, contents = [], []
+    for text, draft in _drafts(data, line_length, keep_lines):
+        code = text.data.removesuffix(b"\0")
+        texts.append(text)
+        contents.append(unmask(draft, code) + text.data[len(code) :])
+        check_same_content(text.data, contents[-1])
+    return spliced(data, texts, contents)
 
 
-def _for_each_module(dump: bytes, work: Callable[[bytes], R]) -> list[R]:
-    """The headings of cuobjdump's output are no PTX, and stay as they are."""
-    results = []
-    for text in split_modules("", dump):
+def _drafts(data: bytes, line_length: int, keep_lines: bool) -> Iterator[tuple[ModuleText, str]]:
+    """Each module that would change, with its masked layout. The headings of a dump stay."""
+    whole = ModuleText.named("")._replace(data=data)
+    for text in split_modules("", data) if is_dump(data) else [whole]:
+        printer = ModulePrinter(Source(text.data), line_length, keep_lines)
         try:
-            results.append(work(text.data))
+            if (draft := printer.lay_out()) != printer.masked:
+                yield text, draft
         except ParseError as error:
-            raise ParseError(Source(dump), error.problem.shifted(text.start)) from None
-    return results
+            raise ParseError(Source(data), error.problem.shifted(text.start)) from None
 
 
 def is_formatted(
     data: bytes, *, line_length: int = DEFAULT_LINE_LENGTH, keep_lines: bool = False
 ) -> bool:
     """Whether `format_bytes` would change nothing. This is quicker, as it builds no result."""
-    if is_dump(data):
-        work = partial(is_formatted, line_length=line_length, keep_lines=keep_lines)
-        return all(_for_each_module(data, work))
-    printer = ModulePrinter(Source(data), line_length, keep_lines)
-    return printer.lay_out() == printer.masked
+    return not list(_drafts(data, line_length, keep_lines))
 
 
 def format_string(

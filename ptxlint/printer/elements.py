@@ -10,11 +10,6 @@ PADDING = "\0"  # The spaces before operands, or before a comment that follows c
 HOLE = "\1"  # A name or number that is filled in later.
 
 
-def template_of(flat: str) -> str:
-    """For the `%` operator."""
-    return flat.replace("%", "%%").replace(HOLE, "%s")
-
-
 class Gap:
     """`flat` is its text within a line; `breaks` is what it does once its group is too long."""
 

@@ -6,11 +6,15 @@ only a few thousand distinct ones.
 """
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 from ptxlint.printer.comments import COMMENT, SPACE, STRING, TRIVIA
 from ptxlint.printer.macros import PARENTHESES, MacroPatterns
-from ptxlint.printer.memo import Memo
-from ptxlint.printer.raw_sections import EMPTY_SECTION
+from ptxlint.printer.masking import EMPTY_SECTION
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 # Each kind is one character, so that a regular expression can find patterns of entries.
 STATEMENT, LABEL, OPEN, CLOSE, HASH = "s", "l", "{", "}", "#"
@@ -49,6 +53,17 @@ class Entry:
 
     def __init__(self, space: str, text: str, kind: str) -> None:
         self.space, self.text, self.kind = space, text, kind
+
+
+class Memo(dict[K, V]):
+    """A dict that computes what it lacks. It is asked for each line, where `cache` is slower."""
+
+    def __init__(self, compute: Callable[[K], V]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: K) -> V:
+        value = self[key] = self._compute(key)
+        return value
 
 
 def line_ends_for(space: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from ptxlint.printer.comments import HASH_LINE
-from ptxlint.printer.errors import NotOneStatement
 from ptxlint.problems import Problem, Span
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.trivia import blank_comments, has_open_comment
@@ -14,6 +13,10 @@ from ptxlint.syntax.trivia import blank_comments, has_open_comment
 _NOTHING = "(?!)"
 _NEIGHBOURHOOD = 200  # Characters around a macro in which its neighbouring tokens are looked for.
 PARENTHESES = r"\((?:[^();]|\((?:[^();]|\([^();]*+\))*\))*\)"  # Nested up to three deep.
+
+
+class NotOneStatement(Exception):
+    """An entry has a syntax error. It leaves the printer as a `ParseError`."""
 
 
 class MacroPatterns:

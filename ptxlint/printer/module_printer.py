@@ -5,26 +5,41 @@ from functools import partial
 from itertools import accumulate
 from operator import attrgetter
 
-from ptxlint.printer.columns import with_comments_aligned
-from ptxlint.printer.comments import SPACE
-from ptxlint.printer.digits import mask
-from ptxlint.printer.entries import DATA, HEADER, LABEL, OPEN, STATEMENT, Entry, cut, line_ends_for
-from ptxlint.printer.errors import NotOneStatement, ParseError
-from ptxlint.printer.macros import MacroPatterns
-from ptxlint.printer.memo import Memo
+from ptxlint.printer.comments import SPACE, with_comments_aligned
+from ptxlint.printer.entries import (
+    DATA,
+    HEADER,
+    LABEL,
+    OPEN,
+    STATEMENT,
+    Entry,
+    Memo,
+    cut,
+    line_ends_for,
+)
+from ptxlint.printer.macros import MacroPatterns, NotOneStatement
+from ptxlint.printer.masking import emptied, mask, refilled
 from ptxlint.printer.page import Page
-from ptxlint.printer.raw_sections import emptied, refilled
 from ptxlint.printer.splicing import keep_switched_off
 from ptxlint.printer.statement_printer import StatementPrinter
-from ptxlint.problems import Span
+from ptxlint.problems import InputError, Problem, Span
 from ptxlint.syntax.parser import Parser
 from ptxlint.syntax.source import MAX_NESTING, Source, too_deep
 
 _BOM = "\xef\xbb\xbf"
 
 
+class ParseError(InputError):
+    """The text has a syntax error. This is the first that was found."""
+
+    def __init__(self, source: Source, problem: Problem) -> None:
+        self.problem = problem
+        self.line, self.column = source.position(problem.span.start)
+        super().__init__(f"line {self.line}, column {self.column}: {problem.message}")
+
+
 class ModulePrinter:
-    """Lays out one source. Both `masked` and the result have ones for digits; see `digits`."""
+    """Lays out one source. Both `masked` and the result have ones for digits; see `masking`."""
 
     def __init__(self, source: Source, line_length: int, keep_lines: bool) -> None:
         self._source = source
@@ -61,10 +76,10 @@ class ModulePrinter:
         if min(depths) or depths[-1]:
             raise NotOneStatement
         if self._keep_lines:
-            from ptxlint.printer.kept import kept_lines
+            from ptxlint.printer.kept_lines import kept_lines
 
             return kept_lines(self._entries, self._statement)
-        return Page(self._statement).text(self._entries, kinds)
+        return Page(self._statement, kinds).text(self._entries)
 
     def _statement(self, entry: Entry, indent: int | None) -> str:
         text = entry.text.replace("\r\n", "\n")

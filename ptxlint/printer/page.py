@@ -17,9 +17,9 @@ from ptxlint.printer.entries import (
     OPEN,
     TRAILING,
     Entry,
+    Memo,
     line_ends_for,
 )
-from ptxlint.printer.memo import Memo
 
 _BLANK_LINE = "\n\n"
 
@@ -27,19 +27,18 @@ _BLANK_LINE = "\n\n"
 class Page:
     """Builds `_lines`: each entry's text, with the line ends that come before it."""
 
-    def __init__(self, statement: Callable[[Entry, int], str]) -> None:
+    def __init__(self, statement: Callable[[Entry, int], str], kinds: str) -> None:
         self._statement = statement
         self._memos = Memo[int, Memo[Entry, str]](lambda depth: Memo(partial(self._lay_out, depth)))
         self._lines: list[str] = []
-        self._kinds = ""
+        self._kinds = kinds
 
-    def text(self, entries: list[Entry], entry_kinds: str) -> str:
+    def text(self, entries: list[Entry]) -> str:
         """The whole file. The loop runs once for each brace; other lines come from a cache."""
-        self._kinds = entry_kinds
         depth = 0
         function_starts: list[int] = []
         function_ends: list[int] = []
-        for found in re.finditer(rf"(?:{HEADER}[{COMMENTS}#]*+)?\{{|\}}|{HEADER}|\Z", entry_kinds):
+        for found in re.finditer(rf"(?:{HEADER}[{COMMENTS}#]*+)?\{{|\}}|{HEADER}|\Z", self._kinds):
             mark, end = found[0], found.end()
             stretch = entries[len(self._lines) : end - mark.endswith(CLOSE)]
             self._lines += map(self._memos[depth].__getitem__, stretch)
@@ -56,12 +55,14 @@ class Page:
             elif mark and depth == 0 and "\n)" in self._lines[-1]:  # A declaration of some lines.
                 function_starts.append(found.start())
                 function_ends.append(end)
-        for brace in re.finditer(rf"\{{{TRAILING}*+", entry_kinds):
+        for brace in re.finditer(rf"\{{{TRAILING}*+", self._kinds):
             self._start_with("\n", brace.end())
         self._keep_headings_with_labels()
         for start, end in zip(function_starts, function_ends, strict=True):
             self._set_apart(self._first_comment_above(start))
-            self._set_apart(self._next_line(end))
+            while self._kinds.startswith(TRAILING, end):
+                end += 1
+            self._set_apart(end)
         self._start_with("", 0)
         return "".join(self._lines)
 
@@ -99,11 +100,6 @@ class Page:
 
     def _is_apart(self, index: int) -> bool:
         return self._lines[index].startswith(_BLANK_LINE)
-
-    def _next_line(self, index: int) -> int:
-        while self._kinds.startswith(TRAILING, index):
-            index += 1
-        return index
 
     def _start_with(self, line_ends: str, index: int) -> None:
         self._lines[index] = line_ends + self._lines[index].lstrip("\n")

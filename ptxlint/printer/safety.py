@@ -3,8 +3,8 @@
 import re
 
 from ptxlint.printer.comments import SPACE, STRING, TRIVIA
-from ptxlint.printer.errors import UnsafeResultError
-from ptxlint.printer.raw_sections import RAW_SECTION
+from ptxlint.printer.masking import RAW_SECTION
+from ptxlint.problems import InputError
 
 _PROSE = rf"{STRING}|{TRIVIA}|@@DWARF[^\r\n]*|{RAW_SECTION}"
 _ALIKE = bytes.maketrans(b"023456789,", b"111111111 ")
@@ -14,6 +14,10 @@ _TOKEN = r"""\s*+(
   | \.[\w$]++(?:::\w++(?::\d++)?)*  # a modifier
   | << | >> | [<>=!]= | && | \|\| | \S
 )"""
+
+
+class UnsafeResultError(InputError):
+    """The result would differ from the text in more than white space."""
 
 
 def check_same_content(before: bytes, after: bytes) -> None:

@@ -2,11 +2,11 @@
 
 import re
 from itertools import compress
+from typing import NamedTuple
 
-from ptxlint.printer.elements import HOLE, INDENT, FilledText, Phrase, template_of
-from ptxlint.printer.errors import NotOneStatement
-from ptxlint.printer.macros import MacroPatterns
-from ptxlint.printer.memo import Memo
+from ptxlint.printer.elements import HOLE, INDENT, FilledText, Phrase
+from ptxlint.printer.entries import Memo
+from ptxlint.printer.macros import MacroPatterns, NotOneStatement
 from ptxlint.printer.style import DOTTED_NAME, DocumentBuilder
 from ptxlint.printer.wrapping import one_line, wrapped
 
@@ -21,32 +21,14 @@ _STAND_INS = ("_name", "0x0", "0f00000000", DOTTED_NAME)  # One for each group o
 # Comments, strings and initializers make a statement unlike any other.
 _UNIQUE = ("/", "#", '"', "=", "@@")
 _DATA = re.compile(r"\.b(11?)\b(\s+[1-9]\d*+(?:,\s*+[1-9]\d*+)*\Z)?", re.ASCII)
-_FILLER = "\2"
 
 
-class _Shape:
+class _Shape(NamedTuple):
     """The layout of a statement, with holes for its names and numbers."""
 
-    def __init__(self, statement: Phrase, is_hole: list[bool]) -> None:
-        self._statement = statement
-        self._template = template_of(statement.flat)
-        self._is_hole = is_hole  # For each word; a keyword stands for itself.
-        self._wrapped: dict[tuple[int, ...], str] = {}
-
-    def lay_out(self, words: list[str], indent: int | None, line_length: int) -> str:
-        fillings = tuple(compress(words, self._is_hole))
-        flat = self._template % fillings
-        if indent is None:
-            return flat
-        if line := one_line(flat, indent, line_length):
-            return line
-        # Only the lengths of the words matter, and all that are longer than a line wrap alike.
-        lengths = [min(len(word), line_length + 1) for word in fillings]
-        if (key := (indent, *lengths)) not in self._wrapped:
-            holes = (HOLE.ljust(length, _FILLER) for length in lengths)
-            lines = wrapped(self._statement.filled(holes), indent, line_length)
-            self._wrapped[key] = template_of(lines.replace(_FILLER, ""))
-        return self._wrapped[key] % fillings
+    statement: Phrase
+    template: str  # Its flat text, for the `%` operator.
+    is_hole: list[bool]  # For each word; a keyword stands for itself.
 
 
 class StatementPrinter:
@@ -54,20 +36,31 @@ class StatementPrinter:
         self._macros = macros
         self._line_length = line_length
         self._stand_ins = Memo(_stand_in)
-        self._shapes: dict[str, _Shape | None] = {}
+        self._shapes = Memo(self._shape)
 
     def lay_out(self, text: str, indent: int | None) -> str:
         """Masked text as lines at `indent`, or if that is `None` as the `flat` of its document."""
-        if data := _DATA.match(text):
-            statement = self._data(text, data)
-        elif lines := self._from_shape(text, indent):
-            return lines
-        else:
-            statement = self._document(text)
+        statement, flat, words = self._read(text)
         if indent is None:
-            return statement.flat
-        limit = self._line_length
-        return one_line(statement.flat, indent, limit) or wrapped(statement, indent, limit)
+            return flat
+        if line := one_line(flat, indent, self._line_length):
+            return line
+        return wrapped(
+            statement.filled(iter(words)) if words else statement, indent, self._line_length
+        )
+
+    def _read(self, text: str) -> tuple[Phrase, str, tuple[str, ...]]:
+        """A statement's document, its flat text, and the words for the document's holes."""
+        data = _DATA.match(text)
+        if not (data or any(map(text.__contains__, _UNIQUE))):
+            cut = _WORD.split(text)
+            written = cut[1::2]
+            cut[1::2] = map(self._stand_ins.__getitem__, written)
+            if shape := self._shapes["".join(cut)]:
+                words = tuple(compress(written, shape.is_hole))
+                return shape.statement, shape.template % words, words
+        statement = self._data(text, data) if data else self._document(text)
+        return statement, statement.flat, ()
 
     def _data(self, text: str, data: re.Match[str]) -> Phrase:
         """A line of debug data. Its list is unique, and its `.b8` has been masked to `.b1`."""
@@ -76,25 +69,16 @@ class StatementPrinter:
             return Phrase([keyword, " ", FilledText.of_list(data[2])], INDENT)
         return Phrase([keyword, *self._document(".b8" + text[len(keyword) :]).parts[1:]], INDENT)
 
-    def _from_shape(self, text: str, indent: int | None) -> str | None:
-        if any(map(text.__contains__, _UNIQUE)):
-            return None
-        cut = _WORD.split(text)
-        words = cut[1::2]
-        cut[1::2] = map(self._stand_ins.__getitem__, words)
-        key = "".join(cut)
-        if key not in self._shapes:
-            self._shapes[key] = self._shape(key, [word in _STAND_INS for word in cut[1::2]])
-        shape = self._shapes[key]
-        return shape.lay_out(words, indent, self._line_length) if shape else None
-
-    def _shape(self, key: str, is_hole: list[bool]) -> _Shape | None:
+    def _shape(self, key: str) -> _Shape | None:
         """`None` unless the grammar agrees that each stand-in is a whole token."""
         try:
             statement = self._document(key, _STAND_INS)
         except NotOneStatement:
             return None
-        return _Shape(statement, is_hole) if statement.flat.count(HOLE) == sum(is_hole) else None
+        is_hole = [word in _STAND_INS for word in _WORD.findall(key)]
+        template = statement.flat.replace("%", "%%").replace(HOLE, "%s")
+        is_whole = statement.flat.count(HOLE) == sum(is_hole)
+        return _Shape(statement, template, is_hole) if is_whole else None
 
     def _document(self, text: str, stand_ins: tuple[str, ...] = ()) -> Phrase:
         nodes = self._macros.parse(text)

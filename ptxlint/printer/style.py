@@ -24,7 +24,7 @@ from ptxlint.printer.elements import (
     Phrase,
     Remark,
 )
-from ptxlint.printer.errors import NotOneStatement
+from ptxlint.printer.macros import NotOneStatement
 from ptxlint.syntax.source import MAX_NESTING, too_deep
 
 Spacing = Callable[[Node, Node], str | Gap]
@@ -68,7 +68,6 @@ class DocumentBuilder:
     def __init__(self, text: str, stand_ins: Container[str] = ()) -> None:
         self._text = text
         self._stand_ins = stand_ins
-        self._has_comments = "/" in text or "#" in text
         self._depth = 0
 
     def statement(self, nodes: list[Node]) -> Phrase:
@@ -87,9 +86,7 @@ class DocumentBuilder:
         return parts
 
     def _children(self, node: Node) -> list[Node]:
-        if self._has_comments:
-            return [child for child in node.children if not child.is_extra]
-        return node.children
+        return [child for child in node.children if not child.is_extra]
 
     def _leaf(self, node: Node) -> Element:
         text = self._text[node.start_byte : node.end_byte]
@@ -151,10 +148,8 @@ class DocumentBuilder:
         if items:
             inside = self._between(opener, items[0], OPENING) + self._join(items, _listed(gap))
             inside += self._between(items[-1], closer, closing)
-        elif self._trivia(opener, closer):
-            inside = self._between(opener, closer, closing)
         else:
-            inside = []
+            inside = self._between(opener, closer, closing) if self._trivia(opener, closer) else []
         return [self._leaf(opener), Phrase(inside, INDENT), self._leaf(closer)]
 
     def _signature(self, nodes: list[Node], *, is_function: bool) -> list[Element]:
@@ -178,7 +173,7 @@ class DocumentBuilder:
         edge = before.end_byte
         if edge == after.start_byte and self._text[edge - 1 : edge + 1].replace("_", "a").isalnum():
             raise NotOneStatement  # The lexer took `.regs` for `.reg` and a name.
-        if self._has_comments and (trivia := self._trivia(before, after)):
+        if trivia := self._trivia(before, after):
             return _with_comments(trivia, gap, before.type in _OPENERS, after.type in _CLOSERS)
         return [gap] if gap else []
 

@@ -10,7 +10,6 @@ from ptxlint.printer.elements import (
     FilledText,
     Gap,
     Phrase,
-    Remark,
 )
 
 _ROW_LENGTHS = (16, 8, 4)
@@ -28,29 +27,25 @@ def wrapped(statement: Phrase, indent: int, line_length: int) -> str:
     """A statement that may not stand on one line."""
     writer = _Writer(indent, line_length)
     writer.write_broken(statement, 0)
-    return writer.text()
+    return "\n".join([*writer.lines, writer.line])
 
 
 class _Writer:
     """`tail` is the width of what follows a group and has to stay on its last line."""
 
     def __init__(self, indent: int, line_length: int) -> None:
-        self._limit = line_length
-        self._lines: list[str] = []
-        self._indent = indent
-        self._line = " " * indent
-
-    def text(self) -> str:
-        return "\n".join([*self._lines, self._line])
+        self._limit, self._indent = line_length, indent
+        self.lines: list[str] = []
+        self.line = " " * indent
 
     def write_broken(self, group: Phrase, tail: int) -> None:
         parts, outer = group.parts, self._indent
-        inner = len(self._line) if group.indent is None else outer + group.indent
+        inner = len(self.line) if group.indent is None else outer + group.indent
         if ITEM in parts and "\n" not in group.flat:
             parts = _in_even_rows(parts, self._limit - inner, tail) or parts
         for after, part in enumerate(parts, 1):
             if isinstance(part, str):
-                self._line += part
+                self.line += part
             elif isinstance(part, Gap):
                 indent = outer if part.breaks == "out" else inner
                 self._write_gap(part, indent, _reach(parts, after, tail))
@@ -58,17 +53,20 @@ class _Writer:
                 self._write_group(part, _reach(parts, after, tail))
             elif isinstance(part, FilledText):
                 self._write_values(part.flat, inner)
+            elif part.trails:
+                self.line += tidy(part.text, None)
             else:
-                self._write_remark(part, inner)
+                self.lines.append(self.line)
+                self.line = tidy(part.text, inner)
 
     def _write_group(self, group: Phrase, tail: int) -> None:
-        if len(self._line) + len(group.flat) + tail > self._limit or "\n" in group.flat:
+        if len(self.line) + len(group.flat) + tail > self._limit or "\n" in group.flat:
             self.write_broken(group, tail)
         else:
-            self._line += group.flat
+            self.line += group.flat
 
     def _write_gap(self, gap: Gap, indent: int, reach: int) -> None:
-        column = len(self._line)
+        column = len(self.line)
         text = gap.flat
         if gap.breaks == "if no room":
             text = " " * (self._indent + MNEMONIC_WIDTH - column)
@@ -82,30 +80,23 @@ class _Writer:
         if breaks:
             self._start_line(indent)
         else:
-            self._line += text
+            self.line += text
 
     def _write_values(self, values: str, indent: int) -> None:
         start = 0
-        while (limit := start + self._limit - len(self._line)) < len(values):
+        while (limit := start + self._limit - len(self.line)) < len(values):
             cut = values.rfind(" ", start, max(start, limit + 1))
             if cut < 0 and (cut := values.find(" ", start)) < 0:
                 break
-            self._line += values[start:cut]
+            self.line += values[start:cut]
             self._start_line(indent)
             start = cut + 1
-        self._line += values[start:]
-
-    def _write_remark(self, remark: Remark, indent: int) -> None:
-        if remark.trails:
-            self._line += tidy(remark.text, None)
-        else:
-            self._lines.append(self._line)
-            self._line = tidy(remark.text, indent)
+        self.line += values[start:]
 
     def _start_line(self, indent: int) -> None:
-        self._lines.append(self._line)
+        self.lines.append(self.line)
         self._indent = indent
-        self._line = " " * indent
+        self.line = " " * indent
 
 
 def _in_even_rows(parts: list[Element], room: int, tail: int) -> list[Element] | None:

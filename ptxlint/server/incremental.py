@@ -7,23 +7,113 @@ its text, its launch, the meanings of its names and the functions that it reache
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
+from ptxlint.isa.symbols import Symbol
 from ptxlint.linting.checker import SUPPRESSION_MARK, Checked, Checker
 from ptxlint.linting.engine import in_order, is_fatal
 from ptxlint.model.declarations import names_in
+from ptxlint.model.launch_lookup import launch_comments
 from ptxlint.model.module import Function, Module
-from ptxlint.model.origins import function_spans
+from ptxlint.model.origins import Origins, function_spans
 from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.scopes import Scope
 from ptxlint.problems import Problem, Span
-from ptxlint.server import dependencies
 from ptxlint.server.buffer import Shift
+from ptxlint.simulator.survey import called_names
 from ptxlint.syntax.nodes import FunctionHeader
 from ptxlint.syntax.outline import Block, Outline
 from ptxlint.syntax.source import Source
+from ptxlint.syntax.trivia import blank_comments
+
+_LINE_NUMBER = re.compile(r"\blines? \d")
+_LOC = re.compile(r"\.loc\s[\s\d]*(?:,[^,;]*,\s*inlined_at[\s\d]*)?")
+_PRIVATE = re.compile(r"\.(reg|loc)\b")
+
+
+class _WatchedScope(Scope):
+    """A copy of a module's scope that notes each name that it is asked for."""
+
+    __slots__ = ("asked",)
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope.span, None, scope.fallback)
+        self.names, self.ranges = scope.names, scope.ranges
+        self.asked: set[str] = set()
+
+    def moved(self, move: Callable[[Span], Span]) -> "_WatchedScope":
+        scope = _WatchedScope(self)
+        scope.span = move(self.span)
+        scope.names, scope.ranges = _moved(self.names, move), _moved(self.ranges, move)
+        return scope
+
+    def own(self, name: str, at: int, *, placed: bool = True) -> Symbol | None:
+        self.asked.add(name)
+        return super().own(name, at, placed=placed)
+
+
+def _moved(symbols: dict[str, Symbol], move: Callable[[Span], Span]) -> dict[str, Symbol]:
+    return {key: Symbol(it.name, it.facts, move(it.span), it.size) for key, it in symbols.items()}
+
+
+def _declaring_texts(module: Module) -> dict[str, str]:
+    """For each name outside functions, the text that declares it, wherever that stands."""
+    texts: dict[str, str] = defaultdict(str)
+    for header in module.headers:
+        texts[header.name.text] += module.source.excerpt(header.span)
+    for declaration in module.declarations:
+        for it in declaration.declarators:
+            head = Span(declaration.span.start, declaration.declarators[0].span.start)
+            texts[it.name.text] += module.source.excerpt(head) + module.source.excerpt(it.span)
+    return texts
+
+
+def _surroundings(module: Module) -> object:
+    """What a function's check depends on in its module, other than names."""
+    is_broken, has_sections = bool(module.outline.problems), bool(module.sections)
+    files = module.once(Origins).paths  # They lead to launch comments.
+    return module.platform, module.is_compiled, module.is_fragment, is_broken, has_sections, files
+
+
+def _run_context(function: Function) -> object:
+    """What decides whether and how a function is run, and stands outside its text."""
+    comments = [table for _, table in launch_comments(function)]
+    is_called = not function.is_kernel and function.name in function.module.once(called_names)
+    return comments, is_called
+
+
+class _Face(NamedTuple):
+    """The parts of a body that module rules read. After an edit that keeps them, none reruns."""
+
+    directives: list[str]  # With its declarations and all that has a `#`, but no `.reg` or `.loc`.
+    places: list[str]  # Those of its `.loc` lines.
+    aliases: int
+    calls: list[str]  # A function that has a caller is run only as part of that.
+    oddities: list[str]  # Characters that some ptxas rejects anywhere, even in a comment.
+
+
+def _outward_face(function: Function) -> _Face:
+    text = function.module.source.text
+    body = text[function.block.start : function.block.end]
+    pieces = [it for it in function.block.pieces() if it.kind not in ("run", "comment")]
+    codes = [text[piece.start : piece.end] for piece in pieces]
+    directives = [it for it in codes if "#" in it or (it[0] == "." and not _PRIVATE.match(it))]
+    places = _LOC.findall(blank_comments(body)) if ".loc" in body else []
+    oddities = [] if body.isascii() and "\v" not in body else re.findall(r"[\v\x80-\xff]+", body)
+    return _Face(directives, places, body.count(".alias"), re.findall("call[^;]*", body), oddities)
+
+
+def _quotes_lines(problems: Iterable[Problem]) -> bool:
+    """Whether a message holds a line number, which is wrong once lines have moved."""
+    for problem in problems:
+        words = [problem.message, problem.help or "", *(it.message for it in problem.related)]
+        if _LINE_NUMBER.search(" ".join(words)):
+            return True
+    return False
 
 
 class _Result:
@@ -31,15 +121,21 @@ class _Result:
 
     def __init__(self, function: Function, problems: list[Problem]) -> None:
         self.name = function.name
-        self.extent = _extent(function)
-        self.text = function.module.source.text[slice(*self.extent)]
-        self.head = function.block.start + 1 - self.extent.start  # The length up to its `{`.
-        self.face = dependencies.outward_face(function)
-        self.context = dependencies.run_context(function)
+        start, end = self.extent = _extent(function)
+        self.text = function.module.source.text[start:end]
+        self.head = function.block.start + 1 - start  # The length up to its `{`.
+        self.face = _outward_face(function)
+        self.context = _run_context(function)
         self.meanings: dict[str, object] = {}  # Of the names from outside that it uses.
         self.problems = problems
         self.is_broken = function.has_problems
-        self.is_self_contained = dependencies.is_self_contained(self.extent, problems)
+        # Its problems follow from its text and the meanings of its names alone.
+        self.is_self_contained = not (
+            _quotes_lines(problems)
+            or any(span.start < start or end < span.end for it in problems for span in it.spans)
+            # The advice on such a name draws on all the names that there are.
+            or any(it.rule == "undeclared-name" for it in problems)
+        )
 
 
 def _extent(function: Function) -> Span:
@@ -66,10 +162,10 @@ class IncrementalCheck:
         # An edit to any instruction may change these problems if a rule has read a body.
         reads_bodies = any("body" in vars(it) for it in module.functions)
         self._is_separable = not (reads_bodies or module.is_fragment or module.outline.problems)
-        self._surroundings: object = checker, dependencies.surroundings(module)
-        self._declaring_texts = dependencies.declaring_texts(module)
+        self._surroundings: object = checker, _surroundings(module)
+        self._declaring_texts = _declaring_texts(module)
         self._line_count = _line_count(source)
-        self._scope = module.scope = dependencies.WatchedScope(module.scope)
+        self._scope = module.scope = _WatchedScope(module.scope)
         is_alike = earlier and earlier._surroundings == self._surroundings
         results = earlier._functions if earlier and is_alike else []
         known = {it.text: it for it in results if it.is_self_contained}
@@ -130,7 +226,7 @@ class IncrementalCheck:
         """Take a function's result out of those that are known by their text, if it still holds."""
         start, end = extent = _extent(function)
         result = known.pop(self._module.source.text[start:end], None)
-        if not result or result.context != dependencies.run_context(function):
+        if not result or result.context != _run_context(function):
             return None
         if self._meanings(result.meanings, end) != result.meanings:
             return None
@@ -144,7 +240,7 @@ class IncrementalCheck:
             return True
         edited = self._edited_function(shift.span)
         lines_moved = _line_count(source) != self._line_count
-        if edited is None or (lines_moved and dependencies.quotes_lines(self._module_problems)):
+        if edited is None or (lines_moved and _quotes_lines(self._module_problems)):
             return False
         extents = [shift.move(it.extent) for it in self._functions]
         stale = self._stale(edited, lines_moved)
@@ -156,8 +252,8 @@ class IncrementalCheck:
         functions = dict(zip(needed, module.functions, strict=False))
         if (
             [it.span for it in module.functions] != spans
-            or (self.checker, dependencies.surroundings(module)) != self._surroundings
-            or dependencies.outward_face(functions[edited]) != self._functions[edited].face
+            or (self.checker, _surroundings(module)) != self._surroundings
+            or _outward_face(functions[edited]) != self._functions[edited].face
         ):
             module.discard()
             return False
@@ -179,7 +275,7 @@ class IncrementalCheck:
         return [
             index
             for index, it in enumerate(self._functions)
-            if it.name in names or (lines_moved and dependencies.quotes_lines(it.problems))
+            if it.name in names or (lines_moved and _quotes_lines(it.problems))
         ]
 
     def _with_callees(self, indices: list[int]) -> list[int]:
