@@ -42,41 +42,31 @@ def rule_list(registry: Registry, groups: list[str]) -> str:
     """Plain text: a line for each rule, under its group."""
     width = max(len(rule.name) for group in groups for rule in registry.in_group(group))
     lines = []
-    for group in _gravest_first(registry, groups):
-        lines.append(f"{group}: {' '.join(registry.summary(group).split())}")
-        lines += [
-            f"  {it.name:{width}}  {it.severity:7}  {it.summary}" for it in _rules(registry, group)
-        ]
+    for group, summary, rules in _in_order(registry, groups):
+        lines.append(f"{group}: {summary}")
+        lines += [f"  {it.name:{width}}  {it.severity:7}  {it.summary}" for it in rules]
         lines.append("")
     return "\n".join(lines).rstrip()
 
 
 def rule_reference(registry: Registry) -> str:
-    groups = _gravest_first(registry, registry.groups)
-    sections = [line for group in groups for line in _group_section(registry, group)]
-    index = ["| group | about |", "|---|---|"]
-    index += [f"| [{it}](#{it}) | {_cell(registry.summary(it))} |" for it in groups]
+    index, sections = ["| group | about |", "|---|---|"], []
+    for group, summary, rules in _in_order(registry, registry.groups):
+        index.append(_row(group, summary))
+        sections.append(f"\n## {group}\n\n| rule | severity | summary |\n|---|---|---|")
+        sections += [_row(it.name, it.severity, it.summary) for it in rules]
+        sections += [f"\n### {it.name}\n\n{explanation(it)}" for it in rules]
     return "\n".join([_INTRODUCTION, *index, *sections]) + "\n"
 
 
-def _group_section(registry: Registry, group: str) -> Iterator[str]:
-    yield f"\n## {group}\n\n| rule | severity | summary |\n|---|---|---|"
-    for rule in _rules(registry, group):
-        yield f"| [{rule.name}](#{rule.name}) | {rule.severity} | {_cell(rule.summary)} |"
-    for rule in _rules(registry, group):
-        yield f"\n### {rule.name}\n\n{explanation(rule)}"
+def _in_order(registry: Registry, groups: list[str]) -> Iterator[tuple[str, str, list[Rule]]]:
+    """Each group with its summary and its rules, the gravest group first."""
+    for group in sorted(groups, key=lambda it: SEVERITIES.index(registry.gravest(it))):
+        yield group, " ".join(registry.summary(group).split()), sorted(registry.in_group(group))
 
 
-def _gravest_first(registry: Registry, groups: list[str]) -> list[str]:
-    return sorted(groups, key=lambda group: SEVERITIES.index(registry.gravest(group)))
-
-
-def _rules(registry: Registry, group: str) -> list[Rule]:
-    return sorted(registry.in_group(group), key=lambda rule: rule.name)
-
-
-def _cell(text: str) -> str:
-    return " ".join(text.split()).replace("|", "\\|")
+def _row(name: str, *cells: str) -> str:
+    return f"| [{name}](#{name}) | " + " | ".join(it.replace("|", "\\|") for it in cells) + " |"
 
 
 if __name__ == "__main__":

@@ -20,21 +20,20 @@ class ControlFlow:
     """
 
     def __init__(self, function: Function) -> None:
-        self._function = function
         self._listing = listing = function.listing
         size = len(listing.shapes)
         self._tables = {
             name: [function.labels.get(it, size + 1) for it in labels]
             for name, labels in function.body.branch_targets.items()
         }
+        self.aborts = {*listing.with_effect("trap"), *_final_calls(function)}
         # Where each jump goes when its guard holds; the start of `exit` if it leaves.
-        self.jumps = {index: [size + 1] for index in listing.with_effect(*ENDINGS)}
-        self.aborts = {*listing.with_effect("trap"), *self._final_calls()}
-        self.jumps.update({index: [size + 1] for index in self.aborts})
+        self.jumps = {index: [size + 1] for index in (*listing.with_effect(*ENDINGS), *self.aborts)}
         starts = {0, size, size + 1}.union(*self._tables.values())
         for index in listing.with_effect("branch"):
             # A fragment may jump to a label that it does not hold.
-            target = function.labels.get(name := self._target(index), size + 1)
+            name = listing.words[index][listing.shapes[index].statement.operands[-1].word]
+            target = function.labels.get(name, size + 1)
             if target != index + 1:  # Debug builds are full of branches to the next instruction.
                 self.jumps[index] = self._tables.get(name) or [target]
                 starts.add(target)
@@ -115,15 +114,6 @@ class ControlFlow:
         seen.update(found)
         return [self.last(it) for it in found if it < self.exit and self.last(it) in self.jumps]
 
-    def _final_calls(self) -> list[int]:
-        function, listing = self._function, self._listing
-        if "call" not in listing.triggers or not (final := function.module.once(_never_returning)):
-            return []
-        return [it for it in listing.with_effect("call") if not final.isdisjoint(listing.words[it])]
-
-    def _target(self, index: int) -> str:
-        return self._listing.words[index][self._listing.shapes[index].statement.operands[-1].word]
-
     def _link(self) -> Edges:
         numbers = {start: block for block, start in enumerate(self.starts)}
         hubs = {id(it): block for block, it in enumerate(self._tables.values(), self.exit + 1)}
@@ -131,11 +121,13 @@ class ControlFlow:
         for index, targets in self.jumps.items():
             following, taken = numbers[index + 1], hubs.get(id(targets)) or numbers[targets[0]]
             successors[following - 1] = [taken, following][: 1 + self._listing.is_guarded(index)]
-        return [
-            *successors,
-            [],
-            *[[numbers[it] for it in table] for table in self._tables.values()],
-        ]
+        tables = [[numbers[it] for it in table] for table in self._tables.values()]
+        return [*successors, [], *tables]
+
+
+def _final_calls(function: Function) -> list[int]:
+    listing, calls = function.listing, function.listing.with_effect("call")
+    return [it for it in calls if listing.callee(it) in function.module.once(_never_returning)]
 
 
 def _never_returning(module: Module) -> set[str]:

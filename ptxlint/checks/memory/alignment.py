@@ -6,12 +6,7 @@ from math import gcd
 from ptxlint.checks._witnesses import other_than, witnessed
 from ptxlint.checks.rule import rule
 from ptxlint.flow.control import ControlFlow
-from ptxlint.flow.memory_accesses import (
-    MemoryAccess,
-    Variable,
-    measure,
-    traced_accesses,
-)
+from ptxlint.flow.memory_accesses import MemoryAccess, Variable, measure, traced_accesses
 from ptxlint.flow.numbers import Addresses
 from ptxlint.flow.uniformity import Uniformity
 from ptxlint.flow.value_graph import Values

@@ -6,8 +6,7 @@ from ptxlint.checks.rule import rule
 from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import CONVERSIONS, playing, plays
 from ptxlint.flow.memory_accesses import traced_accesses
-from ptxlint.flow.numbers import Addresses, base_space
-from ptxlint.flow.pointers import NARROW, Widths
+from ptxlint.flow.numbers import NARROW, Addresses, Widths, base_space
 from ptxlint.flow.ranges import Pointee
 from ptxlint.flow.value_graph import ValueNode, Values
 from ptxlint.model.module import Function
