@@ -63,16 +63,13 @@ class Problem(NamedTuple):
 
     def moved(self, place: Callable[[Span], Span]) -> "Problem":
         """The same problem with each of its spans passed through `place`."""
-        fix = self.fix
+        span, message, advice, fix, related, rule, calls = self
         if fix:
-            edits = tuple(Edit(place(edit.span), edit.text) for edit in fix.edits)
-            fix = fix._replace(edits=edits)
-        related = tuple(
-            Related(place(span), message, tuple(map(place, calls)))
-            for span, message, calls in self.related
+            fix = fix._replace(edits=tuple(Edit(place(it.span), it.text) for it in fix.edits))
+        related = related and tuple(
+            Related(place(it.span), it.message, tuple(map(place, it.calls))) for it in related
         )
-        calls = tuple(map(place, self.calls))
-        return self._replace(span=place(self.span), fix=fix, related=related, calls=calls)
+        return Problem(place(span), message, advice, fix, related, rule, tuple(map(place, calls)))
 
     def shifted(self, distance: int) -> "Problem":
         return self.moved(lambda span: span.shifted(distance)) if distance else self

@@ -8,14 +8,15 @@ from ptxlint.checks.registry import Registry
 from ptxlint.checks.rule import Rule
 from ptxlint.inputs.hosts import Converted, host_source, host_suffix, may_hold_asm
 from ptxlint.inputs.modules import ModuleText
+from ptxlint.isa.targets import format_version
 from ptxlint.linting.builds import BuildSettings
 from ptxlint.linting.engine import Engine, in_order, is_fatal
 from ptxlint.linting.selection import Selection
-from ptxlint.linting.splitting import check_split
+from ptxlint.messages.suggestions import set_version
 from ptxlint.model.module import Build, Module
 from ptxlint.model.reading.top_level import Outlined, read_module
 from ptxlint.model.shapes import Session
-from ptxlint.problems import GAP_RULES, Problem
+from ptxlint.problems import GAP_RULES, Fix, Problem
 from ptxlint.project.settings import Settings
 from ptxlint.project.workers import Workers
 from ptxlint.syntax.source import Source
@@ -93,7 +94,6 @@ class Checker:
         self.session, self._registry = owner.session, owner.registry
         self.engine, self.build, self.suffix = engine, build, suffix
         self.settings, self._selection = settings, selection
-        self._given = vars(settings) | {"arch": build.arches, "cuda": build.cuda}
         self._judges_comments = "suppression" in map(owner.registry.group_of, engine.rules)
 
     def source(self, data: bytes) -> Source:
@@ -109,12 +109,13 @@ class Checker:
         """
         if self.suffix is None:
             module = read_module(self.session, source, self.build, outline)
-            problems = check_split(self.engine, module, workers)
-            return self.conclude(source, _with_version_fix(problems, module), module)
+            problems = self.engine.check(module, workers or Workers(1))
+            problems = [with_version_fix(it, module) for it in problems]
+            return self.conclude(source, problems, module)
         if not may_hold_asm(source.data, self.suffix):
             return Checked(source, None, [], self.engine)
         result = self.hosts.check(source, self.suffix)
-        checked = self.conclude(source, result.problems, result)
+        checked = self.conclude(source, result.problems, host=result)
         if isinstance(source, Converted):
             checked.problems = [it._replace(fix=None) for it in checked.problems]
         return checked
@@ -129,45 +130,36 @@ class Checker:
         self,
         source: Source,
         problems: list[Problem],
-        model: "Module | HostResult",
-        *,
+        module: Module | None = None,
+        host: "HostResult | None" = None,
         has_broken_body: bool = False,
     ) -> Checked:
         """The result for all the problems that the rules found, once comments have had a say.
 
         `has_broken_body` speaks for any functions that the module does not list.
         """
-        checked = Checked(
-            source, model if isinstance(model, Module) else None, problems, self.engine
-        )
-        if not isinstance(model, Module):
-            checked.asm_checked, checked.asm_skipped = model.checked, model.skipped
+        checked = Checked(source, module, problems, self.engine)
+        if host:
+            checked.asm_checked, checked.asm_skipped = host.checked, host.skipped
         if (problems or self._judges_comments) and SUPPRESSION_MARK in source.text:
-            self._suppress(checked, model, self.rules_that_ran(checked, has_broken_body))
-        if checked.problems and checked.module and _names_sources(checked.module):
+            self._suppress(checked, host, self.rules_that_ran(checked, has_broken_body))
+        if checked.problems and module and _names_sources(module):
             from ptxlint.linting.suppressions import unsuppressed_in_sources
 
             checked.problems = unsuppressed_in_sources(
-                self._registry, checked.module, checked.problems, cache(self._selection.ignored_in)
+                self._registry, module, checked.problems, cache(self._selection.ignored_in)
             )
         return checked
 
-    def _suppress(self, checked: Checked, model: "Module | HostResult", ran: set[str]) -> None:
-        from ptxlint.linting.suppressions import Suppressions
+    def _suppress(self, checked: Checked, host: "HostResult | None", ran: set[str]) -> None:
+        from ptxlint.linting.suppressions import Suppressions, comments_and_statements
 
-        registry = self._registry
-        if isinstance(model, Module):
-            suppressions = Suppressions.in_module(registry, model)
-        else:
-            suppressions = Suppressions(registry, checked.source, model.comments, model.statements)
+        if checked.module:
+            parts = comments_and_statements(checked.module)
+        elif host:
+            parts = host.comments, host.statements
             ran = {it for it in ran if not self._may_come_from_build(self.engine.rules[it])}
-
-        def has_run(name: str) -> bool:
-            if name in registry.groups:
-                return all(rule.name in ran for rule in registry.in_group(name))
-            return name in ran
-
-        left = suppressions.apply(checked.problems, has_run)
+        left = Suppressions(self._registry, checked.source, *parts).apply(checked.problems, ran)
         checked.problems = in_order(it for it in left if it.rule in self.engine.rules)
 
     def rules_that_ran(self, checked: Checked, is_broken: bool = False) -> set[str]:
@@ -175,17 +167,16 @@ class Checker:
         module, rules = checked.module, self.engine.rules
         if checked.asm_skipped or is_fatal(checked.problems):
             return set()
-        is_broken |= bool(checked.gaps) or any(
-            rules[it.rule].severity == "error" for it in checked.problems
-        )
-        ran = [it for it in rules.values() if all(map(self._given.get, it.options))]
+        is_broken |= bool(checked.gaps)
+        is_broken |= any(rules[it.rule].severity == "error" for it in checked.problems)
+        given = vars(self.settings) | {"arch": self.build.arches, "cuda": self.build.cuda}
+        ran = [it for it in rules.values() if all(map(given.get, it.options))]
         ran = [it for it in ran if it.subject != "program"]  # Those run after all modules.
         if module:
             bodies = (function.has_problems for function in module.functions)
             is_broken = is_broken or bool(module.outline.problems) or any(bodies)
-            ran = [
-                it for it in ran if not it.check or it in self.engine.applicable(it.subject, module)
-            ]
+            applicable = partial(self.engine.applicable, module=module)
+            ran = [it for it in ran if not it.check or it in applicable(it.subject)]
         return {rule.name for rule in ran if rule.severity == "error" or not is_broken}
 
     def _may_come_from_build(self, rule: Rule) -> bool:
@@ -224,11 +215,8 @@ class Checkers:
     def for_file(self, path: str, settings: Settings, text: ModuleText | None = None) -> Checker:
         """Raises `SettingsError` for an unknown rule, target or toolkit."""
         if settings not in self._read:
-            targets = self.session.isa.targets
-            self._read[settings] = (
-                Selection(self.registry, settings),
-                BuildSettings(settings, targets),
-            )
+            selection = Selection(self.registry, settings)
+            self._read[settings] = selection, BuildSettings(settings, self.session.isa.targets)
         selection, builds = self._read[settings]
         suffix, ignored = host_suffix(settings.read_as(path)), selection.ignored_in(path)
         build = builds.for_file(path)
@@ -258,13 +246,20 @@ def _names_sources(module: Module) -> bool:
     return any(it.name.text == "file" for it in module.directives)
 
 
-def _with_version_fix(problems: list[Problem], module: Module) -> list[Problem]:
-    def lacks_it(problem: Problem) -> bool:
-        return problem.rule == "version-too-old" and not problem.fix
+def with_version_fix(problem: Problem, module: Module) -> Problem:
+    """The fix for `version-too-old` depends on the whole module, which no single check sees."""
+    if problem.rule == "version-too-old" and not problem.fix:
+        return problem._replace(fix=module.once(_higher_version))
+    return problem
 
-    if not any(map(lacks_it, problems)):
-        return problems
-    from ptxlint.linting.version_fix import higher_version
 
-    fix = higher_version(module)
-    return [it._replace(fix=fix) if lacks_it(it) else it for it in problems]
+def _higher_version(module: Module) -> Fix | None:
+    """Raises `.version` enough for all the code. That is unsafe: it takes a newer toolkit."""
+    from ptxlint.model.feature_uses import retargeted
+
+    version, target = module.platform.version, module.platform.target
+    needed = retargeted(module, target).version if target else None
+    if not (version and needed and needed > version):
+        return None
+    directive = next(it for it in module.directives if it.name.text == "version")
+    return set_version(directive.arguments[0].span, format_version(needed))

@@ -9,6 +9,7 @@ from ptxlint.model.body import Body
 from ptxlint.model.headers import RepeatedHeader
 from ptxlint.model.module import Function, Module, Site
 from ptxlint.problems import GAP_RULES, Problem
+from ptxlint.project.workers import Workers
 from ptxlint.syntax.nodes import FunctionHeader, Statement
 
 # After one of these, all else would be noise.
@@ -37,11 +38,34 @@ class Engine:
         self._handwritten, self._named = handwritten, named
         self._applicable: dict[tuple[Subject, bool, bool], list[Rule]] = {}
 
-    def check(self, module: Module) -> list[Problem]:
+    def check(self, module: Module, workers: Workers | None = None) -> list[Problem]:
+        """With `workers`, it takes little memory, and those that are free share the functions."""
+        sizes = [function.span.end - function.span.start for function in module.functions]
+        if workers and sizes and 4 * max(sizes) <= 3 * sum(sizes):
+            return self._check_shared(module, workers, sizes)
+        if workers:  # All that can be shared is the reading of the one large function.
+            module.processes = workers.for_size(sum(sizes))
         problems = self.check_module(module)
-        if not is_fatal(problems):
-            for function in module.functions:
-                problems += self.check_function(function)
+        for function in () if is_fatal(problems) else module.functions:
+            problems += self.check_function(function)
+        return in_order(problems)
+
+    def _check_shared(self, module: Module, workers: Workers, sizes: list[int]) -> list[Problem]:
+        def check(function: Function | None) -> tuple[list[Problem], bool]:
+            if function is None:
+                return self.check_module(module), False
+            result = self.check_function(function), function.has_problems
+            if function.is_kernel or self.finds_only_errors:  # No caller will read it.
+                function.forget()
+            return result
+
+        parts, weights = [None, *module.functions], [max(sizes), *sizes]
+        (problems, _), *results = workers.map(check, parts, workers.for_size(sum(sizes)), weights)
+        if is_fatal(problems):
+            return problems
+        for function, (found, has_problems) in zip(module.functions, results, strict=True):
+            function.has_problems = has_problems  # So that no one reads the body again to learn it.
+            problems += found
         return in_order(problems)
 
     def check_module(self, module: Module) -> list[Problem]:

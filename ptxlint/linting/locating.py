@@ -9,39 +9,48 @@ from textwrap import shorten
 from ptxlint.findings import Finding, Origin, Place, Repair, Replacement, Snippet
 from ptxlint.inputs.hosts import READERS
 from ptxlint.inputs.modules import ModuleText
-from ptxlint.linting.excerpts import Excerpts
 from ptxlint.messages.demangling import readable
 from ptxlint.model.module import Module
 from ptxlint.model.origins import Origins, SourceFrame
 from ptxlint.problems import CALLED_FROM, Fix, Problem, Related, Severity, Span, record
+from ptxlint.syntax.parser import outline_stretch
 from ptxlint.syntax.source import Source, decoded
+from ptxlint.syntax.trivia import blank_comments
 
 _REACH = 120  # The bytes of a long line that a snippet shows on each side of a place's start.
 _LONGEST_MESSAGE = 1000
 _LONGEST_CODE = 400
 _NAME_CHARACTERS = ascii_letters + digits + "_"
 _IN_CUDA = {"`bar.sync`": "`__syncthreads()`", "`bar.warp.sync`": "`__syncwarp()`"}
+_ITEM_OF_RUN = re.compile(
+    r"[\w$%]+:(?!:)|\.loc(?:\s+\d+){3}(?:\s*,[^,;]*,\s*inlined_at(?:\s+\d+){3})?|[^\s;][^;]*;"
+)
+_LONGEST_STATEMENT = 20_000  # More than anyone keeps. A long one may have many findings.
 
 
 class Locator:
     """`module` is the text's model, if it is PTX."""
 
     def __init__(self, source: Source, text: ModuleText, module: Module | None = None) -> None:
-        self._source, self._lines, self._binary = source, text.lines, text.binary
-        self._origins = module.once(Origins) if module else None
+        self._source, self._binary = source, text.binary
+        self._origins = module.once(Origins) if module and module.once(Origins).paths else None
         self._functions = module.functions if module and module.is_compiled else []
+        self._lines = lines = text.lines
+        self._words = cache(lambda words, path: _shortened(lines.renumbered(words, path)))
         self._readable = cache(readable)
-        self._excerpts = Excerpts(source, module)
+        self._roots = [tree.root_node for tree in module.trees] if module else []
+        self._cuts = [root.end_byte for root in self._roots[:-1]]
+        self._pieces: dict[tuple[int, int], tuple[str, list[tuple[int, int]]]] = {}
 
     def finding(self, problem: Problem, severity: Severity) -> Finding:
         span, message, advice, fix, related, rule, calls = problem
         path, region = self._region(span)
-        origins = self._origins if self._origins and self._origins.paths else None
+        origins = self._origins
         frames = origins.frames_of(problem) if origins else []
         # An error is about the PTX itself, whatever that was compiled from.
         is_moved = bool(frames) and severity != "error"
         related += () if is_moved else tuple(Related(it, CALLED_FROM) for it in calls)
-        statement = self._excerpts.statement_at(span)
+        statement = self._statement_at(span)
         finding = Finding(
             path,
             *region,
@@ -76,9 +85,6 @@ class Locator:
         path, shown = self._lines[line]
         return path, (shown, column, shown + end_line - line, end_column)
 
-    def _words(self, text: str, own_path: str) -> str:
-        return _shortened(self._lines.renumbered(text, own_path))
-
     def _place(self, related: Related, origins: Origins | None) -> Place:
         span, message, calls = related
         path, region = self._region(span)
@@ -99,12 +105,41 @@ class Locator:
         edits = (Replacement(*self._region(span)[1], decoded(text)) for span, text in fix.edits)
         return Repair(_shortened(fix.title), fix.safe, tuple(edits))
 
+    def _statement_at(self, place: Span) -> str:
+        """The statement, or a host file's line, with spaces for its comments, for baselines.
+
+        A place inside a comment, such as a suppression, stands for itself.
+        """
+        text = self._source.text
+        (start, end), is_run = self._around(place.start)
+        if (start, end) not in self._pieces:
+            code = blank_comments(text[start:end])
+            items = [it.span() for it in _ITEM_OF_RUN.finditer(code)] if is_run else []
+            self._pieces[start, end] = code, items or [(0, len(code))]
+        (code, items), at = self._pieces[start, end], place.start - start
+        first, last = items[bisect_right(items, at, key=lambda it: it[0]) - 1]
+        is_code = code[at : at + 1] in ("", text[place.start : place.start + 1])
+        statement = code[first : min(last, first + _LONGEST_STATEMENT)] if is_code else ""
+        return statement.strip(" \t\r\n") or text[place.start : place.end]
+
+    def _around(self, offset: int) -> tuple[tuple[int, int], bool]:
+        """The outline's piece, or else the line, and whether that is a run of instructions."""
+        if self._roots:
+            root = self._roots[bisect_right(self._cuts, offset)]
+            piece = root.descendant_for_byte_range(offset, offset + 1)
+            if piece and piece.type == "plain_block":
+                start, end = piece.byte_range
+                if offset in (start, end - 1):
+                    return (offset, offset + 1), False
+                root = outline_stretch(self._source.data, Span(start + 1, end - 1)).root_node
+                piece = root.descendant_for_byte_range(offset, offset + 1)
+            if piece and piece != root:
+                return piece.byte_range, piece.type == "run"
+        return self._source.line_span(self._source.line_of(offset)), False
+
 
 def _origin(origins: Origins, problem: Problem, frames: list[SourceFrame]) -> Origin | None:
-    """A finding's place in the source.
-
-    With no frame of the user's, prefer the kernel's own file.
-    """
+    """A finding's place in the source. With no frame of the user's, in the kernel's own file."""
     if frames:
         return Origin(frames[0].file.path, *frames[0][1:])
     chain = origins.chain(problem.span, problem.calls)
@@ -133,21 +168,17 @@ def _without_layout(text: str) -> str:
 def _snippet(source: Source, span: Span) -> Snippet:
     text = source.text
     first, last = source.line_span(source.line_of(span.start))
-    start = _clamped(span.start, first, last)
+    start = min(max(span.start, first), last)
     opening = closing = ""
     if start - first > _REACH:
         first, opening = start - _REACH, "..."
     if last - start > _REACH:
         last, closing = start + _REACH, "..."
-    end = _clamped(span.end, start, last)
+    end = min(max(span.end, start), last)
     before = opening + decoded(text[first:start])
     marked = before + decoded(text[start:end])
     shown = marked + decoded(text[end:last]) + closing
     return record(Snippet, (shown, len(before), len(marked)))
-
-
-def _clamped(offset: int, least: int, most: int) -> int:
-    return least if offset < least else most if offset > most else offset
 
 
 def _shortened(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from ptxlint.checks.registry import ALL, Registry
 from ptxlint.checks.suppression.ignore_comments import INVALID_SUPPRESSION, UNUSED_SUPPRESSION
@@ -22,6 +22,18 @@ _OTHER_VERBS = re.compile(r".*ignore|disable|noqa|nolint|allow|suppress|skip|off
 _FORMS = "write `ptxlint: ignore[RULE]`, or `ptxlint: ignore-file[RULE]` for the whole file"
 _STATEMENT = re.compile(r"[^\s;](?:[^;]*[^\s;])?(?:\s*;)?")
 _LEAD_IN = re.compile(r"(?>(?:\s+|[\w$%]+:(?!:)|\.loc\s[^\n]*)*)")  # Labels and `.loc` lines.
+
+
+def comments_and_statements(module: Module) -> tuple[list[Span], list[Span]]:
+    """It reads piece by piece, as an editor's outline may cover only part of the file."""
+    found, statements = [], []
+    for piece in module.outline.root.pieces():
+        text = module.pieces.text_of(piece)
+        found += [it.shifted(piece.start) for it in comments(text)]
+        if piece.kind not in TRIVIA:  # It may hold many instructions, and comments.
+            base, matches = piece.start, _STATEMENT.finditer(blank_comments(text))
+            statements += [record(Span, (base + it.start(), base + it.end())) for it in matches]
+    return found, statements
 
 
 class _Entry:
@@ -47,29 +59,17 @@ class Suppressions:
         self._comments, self._statements = comments, statements
         self._by_line: dict[int, Span] = {}
         self._next_code = 0
-        self._unknown: dict[str, str] = {}
+        self._complaint = cache(lambda name: not registry.knows(name) and registry.unknown(name))
         self._entries: list[_Entry] = []
         self._invalid: list[Problem] = []
         for comment in comments:
             for directive in _DIRECTIVE.finditer(source.text, *comment):
                 self._read(directive, comment)
 
-    @classmethod
-    def in_module(cls, registry: Registry, module: Module) -> "Suppressions":
-        """It reads piece by piece, as an editor's outline may cover only part of the file."""
-        found, statements = [], []
-        for piece in module.outline.root.pieces():
-            text = module.pieces.text_of(piece)
-            found += [it.shifted(piece.start) for it in comments(text)]
-            if piece.kind not in TRIVIA:  # It may hold many instructions, and comments.
-                base, matches = piece.start, _STATEMENT.finditer(blank_comments(text))
-                statements += [record(Span, (base + it.start(), base + it.end())) for it in matches]
-        return cls(registry, module.source, found, statements)
-
-    def apply(self, problems: list[Problem], has_run: Callable[[str], bool]) -> list[Problem]:
+    def apply(self, problems: list[Problem], ran: set[str]) -> list[Problem]:
         """The problems that are left, and those of the comments themselves.
 
-        `has_run` tells whether a rule, or each rule of a group, had its chance to find something.
+        The rules in `ran` had their chance to find something.
         """
         left = self.unsuppressed(problems + self._invalid)
         unused = [
@@ -81,9 +81,14 @@ class Suppressions:
                 rule=UNUSED_SUPPRESSION.name,
             )
             for entry in self._entries
-            if not entry.is_used and entry.name != UNUSED_SUPPRESSION.name and has_run(entry.name)
+            if not entry.is_used and entry.name != UNUSED_SUPPRESSION.name
+            if ran.issuperset(self._rules_in(entry.name))
         ]
         return left + self.unsuppressed(unused)
+
+    def _rules_in(self, name: str) -> list[str]:
+        registry = self._registry
+        return [it.name for it in registry.in_group(name)] if name in registry.groups else [name]
 
     def _removal(self, comment: Span) -> Fix:
         """The fix that removes a comment. It is unsafe, as the reason in the comment is lost."""
@@ -123,7 +128,10 @@ class Suppressions:
         names = list(re.finditer(r"[^,\s]+", listed or ""))
         if not names:
             self._reject(whole, "this suppression names no rule, so it does nothing", _FORMS)
-        covers = self._covered(comment) if verb == "ignore" else Span(0, len(self._source.text))
+        covers = Span(0, len(self._source.text))
+        if verb == "ignore":
+            line = self._source.line_of(comment.start)
+            covers = self._by_line[line] = self._by_line.get(line) or self._covered(line)
         before = self._source.text[comment.start : whole.start]
         is_alone = len(names) == 1 and before.rstrip() in ("//", "#")
         is_alone = is_alone and not _DIRECTIVE.search(self._source.text, whole.end, comment.end)
@@ -131,27 +139,27 @@ class Suppressions:
             name, span = found[0], Span(*found.span()).shifted(directive.start(2))
             if name == ALL:
                 self._reject(span, "a suppression must name its rules, or their group", _FORMS)
-            elif name not in self._unknown and self._registry.knows(name):
-                self._entries.append(_Entry(name, span, covers, comment if is_alone else None))
+            elif complaint := self._complaint(name):
+                self._reject(span, complaint)
             else:
-                self._unknown[name] = self._unknown.get(name) or self._registry.unknown(name)
-                self._reject(span, self._unknown[name])
+                self._entries.append(_Entry(name, span, covers, comment if is_alone else None))
 
     def _reject(self, span: Span, message: str, advice: str | None = None) -> None:
         self._invalid.append(Problem(span, message, advice, rule=INVALID_SUPPRESSION.name))
 
-    def _covered(self, comment: Span) -> Span:
+    def _covered(self, number: int) -> Span:
         """The statements on a comment's line or, if it has none, on the next line of code."""
-        number = self._source.line_of(comment.start)
-        if number not in self._by_line:
-            line = self._source.line_span(number)
-            code = self._code[line.start : line.end].strip()
-            if not code:
-                line = Span(line.start, self._end_of_next_code(line.start))
-            elif code == "{":  # ptxfmt moves a brace, with its comment, below the header.
-                line = Span(self._start_of_header(line.start), line.end)
-            self._by_line[number] = self._widened(line)
-        return self._by_line[number]
+        start, end = self._source.line_span(number)
+        code = self._code[start:end].strip()
+        if not code:
+            end = self._end_of_next_code(start)
+        elif code == "{":  # ptxfmt moves a brace, with its comment, below the header.
+            start = self._start_of_header(start)
+        first = bisect_right(self._statements, start, key=lambda it: it.end)
+        last = bisect_left(self._statements, end, key=lambda it: it.start) - 1
+        if first > last:
+            return Span(start, end)
+        return Span(min(start, self._statements[first].start), max(end, self._statements[last].end))
 
     def _start_of_header(self, offset: int) -> int:
         """Of the statement that ends just before this offset with no `;`, if there is one."""
@@ -166,14 +174,6 @@ class Suppressions:
             lead_in = _LEAD_IN.match(self._code, offset)
             self._next_code = lead_in.end() if lead_in else offset
         return self._source.line_span(self._source.line_of(self._next_code)).end
-
-    def _widened(self, lines: Span) -> Span:
-        first = bisect_right(self._statements, lines.start, key=lambda it: it.end)
-        last = bisect_left(self._statements, lines.end, key=lambda it: it.start) - 1
-        if first > last:
-            return lines
-        start, end = self._statements[first].start, self._statements[last].end
-        return Span(min(start, lines.start), max(end, lines.end))
 
     @cached_property
     def _code(self) -> str:

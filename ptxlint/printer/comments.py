@@ -3,8 +3,8 @@
 import re
 from itertools import chain
 
-from ptxlint.printer.elements import MNEMONIC_WIDTH, PADDING
-
+MNEMONIC_WIDTH = 20
+PADDING = "\0"  # Stands for the spaces before operands, or before a comment that follows code.
 SPACE = " \t\r\n\f\v"  # `str.strip` would also take some bytes of UTF-8 characters.
 STRING = r'"[^"\n]*+"'
 _BLOCK_COMMENT = r"/\*(?>(?s:.*?)(?:\*/|\Z))"

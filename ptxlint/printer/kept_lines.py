@@ -7,6 +7,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ptxlint.printer.comments import (
+    MNEMONIC_WIDTH,
+    PADDING,
     SPACE,
     STRING,
     SWITCH,
@@ -15,7 +17,7 @@ from ptxlint.printer.comments import (
     margin_of,
     tidy,
 )
-from ptxlint.printer.elements import INDENT, MNEMONIC_WIDTH, PADDING
+from ptxlint.printer.document import INDENT
 from ptxlint.printer.entries import CLOSE, COMMENTS, HASH, LABEL, OPEN, STATEMENT, Entry, Memo
 from ptxlint.printer.splicing import end_of_same_code
 from ptxlint.syntax.trivia import blank_comments

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from ptxlint.printer.comments import margin_of, tidy
-from ptxlint.printer.elements import INDENT
+from ptxlint.printer.document import INDENT
 from ptxlint.printer.entries import (
     CLOSE,
     COMMENTS,

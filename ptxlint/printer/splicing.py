@@ -2,8 +2,7 @@
 
 import re
 
-from ptxlint.printer.comments import SPACE, SWITCH
-from ptxlint.printer.elements import PADDING
+from ptxlint.printer.comments import PADDING, SPACE, SWITCH
 from ptxlint.syntax.trivia import comments
 
 _WITHOUT_SPACE = str.maketrans("", "", SPACE + PADDING)

@@ -4,11 +4,10 @@ import re
 from itertools import compress
 from typing import NamedTuple
 
-from ptxlint.printer.elements import HOLE, INDENT, FilledText, Phrase
+from ptxlint.printer.document import HOLE, INDENT, FilledText, Phrase, one_line, wrapped
 from ptxlint.printer.entries import Memo
 from ptxlint.printer.macros import MacroPatterns, NotOneStatement
 from ptxlint.printer.style import DOTTED_NAME, DocumentBuilder
-from ptxlint.printer.wrapping import one_line, wrapped
 
 # A name or a number; an opcode counts as one name together with its modifiers.
 _WORD = re.compile(r"([\w$%](?<![\w$%.:].)[\w$%]*+(?:\.[a-z][\w$]*+(?:::\w++)*)*)", re.ASCII)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from tree_sitter import Node
 
 from ptxlint.printer.comments import SPACE, comment_lines
-from ptxlint.printer.elements import (
+from ptxlint.printer.document import (
     CLOSING,
     CLOSING_LINE,
     FILL,

@@ -1,7 +1,6 @@
 """Reads a settings file, and says what is wrong in it."""
 
 import os
-from collections.abc import Callable
 from typing import Any
 
 import tomli
@@ -10,60 +9,29 @@ from ptxlint.messages.suggestions import suggestion
 from ptxlint.problems import SEVERITIES
 from ptxlint.project.settings import LINE_LENGTHS, Settings, SettingsError
 
-
-def _is_text(value: object) -> bool:
-    return isinstance(value, str) and "\0" not in value
-
-
-def _is_path(value: object) -> bool:
-    return _is_text(value) and value != ""
-
-
-def _is_flag(value: object) -> bool:
-    return isinstance(value, bool)
-
-
-def _is_list(value: object) -> bool:
-    return isinstance(value, list) and all(map(_is_text, value))
-
-
-def _is_table_of_lists(value: object) -> bool:
-    return isinstance(value, dict) and all(map(_is_list, value.values()))
-
-
-def _is_table_of_texts(value: object) -> bool:
-    return isinstance(value, dict) and all(map(_is_text, value.values()))
-
-
-def _is_list_of_tables(value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(it, dict) for it in value)
-
-
-def _is_line_length(value: object) -> bool:
-    return isinstance(value, int) and value in LINE_LENGTHS
-
-
-_RULES = _is_list, 'a list of rules or groups, such as ["unused"]'
-KEYS: dict[str, tuple[Callable[[object], bool], str]] = {
+_RULES = [str], 'a list of rules or groups, such as ["unused"]'
+_FLAG = bool, "true or false"
+# For each key: the shape of its value, as `_fits` takes it, and that in words.
+KEYS: dict[str, tuple[object, str]] = {
     "select": _RULES,
     "extend-select": _RULES,
     "ignore": _RULES,
-    "severity": (SEVERITIES.__contains__, '"error", "warning" or "note"'),
-    "per-file-ignores": (_is_table_of_lists, 'a table of lists, such as { "old/*" = ["unused"] }'),
-    "exclude": (_is_list, 'a list of patterns, such as ["vendor/"]'),
-    "respect-gitignore": (_is_flag, "true or false"),
-    "languages": (_is_table_of_texts, 'a table of languages, such as { ".tpp" = "cuda" }'),
-    "arch": (_is_list, 'a list of targets, such as ["sm_80", "sm_90a"]'),
-    "cuda": (_is_text, 'a release in quotes, such as "12.4"'),
-    "per-file-arch": (_is_table_of_lists, 'a table of lists, such as { "hopper/" = ["sm_90a"] }'),
-    "per-file-cuda": (_is_table_of_texts, 'a table of releases, such as { "old/" = "11.8" }'),
-    "declared-elsewhere": (_is_list, 'a list of names or patterns, such as ["_rt_*"]'),
-    "handwritten": (_is_flag, "true or false"),
-    "baseline": (_is_path, "a path in quotes"),
-    "launch": (_is_list_of_tables, "a list of tables, each under a `[[launch]]` heading"),
-    "source-map": (_is_table_of_texts, 'a table of folders, such as { "/build/src" = "." }'),
-    "keep-lines": (_is_flag, "true or false"),
-    "line-length": (_is_line_length, f"a number from {LINE_LENGTHS[0]} to {LINE_LENGTHS[-1]}"),
+    "severity": (SEVERITIES, '"error", "warning" or "note"'),
+    "per-file-ignores": ({str: [str]}, 'a table of lists, such as { "old/*" = ["unused"] }'),
+    "exclude": ([str], 'a list of patterns, such as ["vendor/"]'),
+    "respect-gitignore": _FLAG,
+    "languages": ({str: str}, 'a table of languages, such as { ".tpp" = "cuda" }'),
+    "arch": ([str], 'a list of targets, such as ["sm_80", "sm_90a"]'),
+    "cuda": (str, 'a release in quotes, such as "12.4"'),
+    "per-file-arch": ({str: [str]}, 'a table of lists, such as { "hopper/" = ["sm_90a"] }'),
+    "per-file-cuda": ({str: str}, 'a table of releases, such as { "old/" = "11.8" }'),
+    "declared-elsewhere": ([str], 'a list of names or patterns, such as ["_rt_*"]'),
+    "handwritten": _FLAG,
+    "baseline": (str, "a path in quotes"),
+    "launch": ([dict], "a list of tables, each under a `[[launch]]` heading"),
+    "source-map": ({str: str}, 'a table of folders, such as { "/build/src" = "." }'),
+    "keep-lines": _FLAG,
+    "line-length": (LINE_LENGTHS, f"a number from {LINE_LENGTHS[0]} to {LINE_LENGTHS[-1]}"),
 }
 
 
@@ -114,6 +82,17 @@ def _check(key: str, value: object) -> None:
         plain = key.removeprefix("extend-")
         advice = suggestion(plain if plain in KEYS else key, KEYS)
         raise SettingsError(f"unknown setting `{key}`; {advice}")
-    is_valid, expected = KEYS[key]
-    if not is_valid(value):
+    shape, expected = KEYS[key]
+    if not _fits(value, shape) or (key == "baseline" and not value):
         raise SettingsError(f"`{key}` must be {expected}")
+
+
+def _fits(value: object, shape: Any) -> bool:
+    """A shape is a type, a list or a table of one shape, or the values that are allowed."""
+    if isinstance(shape, list):
+        return isinstance(value, list) and all(_fits(it, shape[0]) for it in value)
+    if isinstance(shape, dict):
+        return isinstance(value, dict) and all(_fits(it, shape[str]) for it in value.values())
+    if isinstance(shape, type):
+        return isinstance(value, shape) and not (isinstance(value, str) and "\0" in value)
+    return isinstance(value, int | str) and value in shape

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import suppress
 from threading import Thread
 from typing import TypeVar
@@ -18,24 +18,18 @@ _BATCHES_PER_PROCESS = 8  # Each gets its own copy of the work, which must load 
 def spawned_map(
     work: Callable[[T], R], items: Sequence[T], indices: list[int], processes: int
 ) -> Iterator[tuple[int, R]]:
-    """Each index with its item's result, as they finish. It ends early if a process dies."""
+    """Each index with its item's result. It ends early if a process dies."""
     step = len(indices) // (processes * _BATCHES_PER_PROCESS) + 1
-    batches = [indices[start : start + step] for start in range(0, len(indices), step)]
     others = set(multiprocessing.active_children())
     with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _start) as pool:
         try:
             with suppress(BrokenExecutor):
-                tasks = {pool.submit(_do, work, [items[i] for i in it]): it for it in batches}
-                for task in as_completed(tasks):
-                    yield from zip(tasks[task], task.result(), strict=True)
+                results = pool.map(work, [items[it] for it in indices], chunksize=step)
+                yield from zip(indices, results, strict=True)
         except BaseException:  # The pool would wait for all that is under way.
             for process in set(multiprocessing.active_children()) - others:
                 process.terminate()
             raise
-
-
-def _do(work: Callable[[T], R], batch: list[T]) -> list[R]:
-    return list(map(work, batch))
 
 
 def _start() -> None:

@@ -5,9 +5,8 @@ from itertools import compress
 from lsprotocol import types
 
 from ptxlint.inputs.modules import ModuleText
-from ptxlint.linting.checker import SUPPRESSION_MARK, Checker
+from ptxlint.linting.checker import SUPPRESSION_MARK, Checker, with_version_fix
 from ptxlint.linting.results import Results
-from ptxlint.linting.version_fix import higher_version
 from ptxlint.problems import CALLED_FROM, Edit, InputError, Problem, Related, Severity, Span
 from ptxlint.server.buffer import Buffer
 from ptxlint.server.document import Document, Profile
@@ -46,8 +45,8 @@ def code_actions(document: Document, params: types.CodeActionParams) -> list[typ
     for problem in near:
         about, fix = [_diagnostic(document, checker, problem)], problem.fix
         # This fix takes a reading of every body, which is too much for each edit.
-        if problem.rule == "version-too-old" and not (fix or checker.suffix):
-            fix = document.names().module.once(higher_version)
+        if problem.rule == "version-too-old" and not checker.suffix:
+            fix = with_version_fix(problem, document.names().module).fix
         if fix:
             title, edit = fix.title[:1].upper() + fix.title[1:], document.workspace_edit(fix.edits)
             fixes.append(types.CodeAction(title, kind, about, fix.safe, edit=edit))
