@@ -147,11 +147,11 @@ def _rule_faults(rule: TableRule, forms: list[Form]) -> Iterator[str]:
                 yield f"names `{name}`, which is no slot or operand"
         if not isinstance(term, OneOf) or term.numbers:
             continue
-        if term.left.text in operands:
+        if term.left in operands:
             for value in set(term.values) - TRAITS - types.keys():
                 if not value.endswith("-bit") and value not in forms[0].common.ordered_class:
                     yield f"asks whether an operand is `{value}`"
-        elif term.left.text in slots and words.isdisjoint(term.values):
+        elif term.left in slots and words.isdisjoint(term.values):
             yield f"names the value `{term.values[0]}`, which no form has"
 
 
@@ -206,7 +206,7 @@ def _outline(layout: Layout) -> list[tuple[str, str, int]]:
 
 
 def _described(reading: Reading, layout: Layout) -> list[str]:
-    return [reading.descriptions([]).get(name, "") for name in layout.names]
+    return [reading.description_of(name, []) for name in layout.names]
 
 
 def _hides(rival: Reading, reading: Reading) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ptxlint.isa.matching.match import Match, Matcher, is_predicate, names_of
+from ptxlint.isa.matching.match import Match, Matcher, is_predicate, named_among
 from ptxlint.isa.symbols import Names, Symbol
 from ptxlint.isa.tables.common import Special
 from ptxlint.isa.tables.context import UNKNOWN
@@ -41,13 +41,19 @@ class Isa(Matcher):
         return Need(self.common.terms(text), subject)
 
     def match(self, instruction: InstructionNode, names: Names) -> Match:
-        found = {it.name: names.resolve(it.name) for it in names_of(instruction)}
-        symbols = {name: _as_operand(name, symbol) for name, symbol in found.items()}
+        guard = instruction.guard
+        symbols, are_declared = {}, True
+        for operand in named_among((guard, *instruction.operands)):
+            symbol = names.resolve(operand.name)
+            if symbol is None:  # It fits anywhere, and is reported by itself.
+                symbol, are_declared = Symbol(operand.name, UNKNOWN, operand.span), False
+            elif symbol.facts.space == "tex":  # Before PTX 1.5, `.tex .u32` declared a texture.
+                symbol = symbol._replace(facts=symbol.facts._replace(type="texref"))
+            symbols[operand.name] = symbol
         words = tuple([modifier.text for modifier in instruction.modifiers])
         readings = self.readings(instruction.opcode.text, words, instruction.joined)
         match = Match(instruction, readings, symbols)
-        has_bad_guard = instruction.guard and not is_predicate(instruction.guard, symbols)
-        if match.form is None or None in found.values() or has_bad_guard:
+        if not (match.form and are_declared) or (guard and not is_predicate(guard, symbols)):
             match.problems = tuple(self._explainer.explain(instruction, match, names, symbols))
         return match
 
@@ -56,14 +62,6 @@ class Isa(Matcher):
         from ptxlint.isa.explain.explainer import Explainer
 
         return Explainer(self)
-
-
-def _as_operand(name: str, symbol: Symbol | None) -> Symbol:
-    if symbol is None:
-        return Symbol(name, UNKNOWN, Span(0, 0))  # It fits anywhere, and is reported by itself.
-    if symbol.facts.space == "tex":  # Before PTX 1.5, `.tex .u32` declared a texture.
-        return symbol._replace(facts=symbol.facts._replace(type="texref"))
-    return symbol
 
 
 def unmet(

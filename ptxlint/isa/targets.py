@@ -31,11 +31,13 @@ def split_target(name: str) -> tuple[int, str]:
 
 class Target:
     def __init__(self, name: str, version: Version, catalog: "Targets") -> None:
+        table = catalog.table
         self.name = name
         self.number, self.suffix = split_target(name)
         self.version = version  # The least `.version` that may name it.
         self.catalog = catalog
-        self._table = catalog.table
+        self.family = next((it for it in table["families"] if self.number in it), [self.number])
+        self.has_narrow_addresses: bool = self.number < table["wide_addresses"]
 
     def __repr__(self) -> str:
         return self.name
@@ -47,14 +49,9 @@ class Target:
         return hash(self.name)
 
     @property
-    def family(self) -> list[int]:
-        families = (family for family in self._table["families"] if self.number in family)
-        return next(families, [self.number])
-
-    @property
     def shared_limit(self) -> int:
         """The bytes of static shared memory that ptxas allows a kernel."""
-        return int(self._listed_under("shared") or self._table["shared_limit"])
+        return int(self._listed_under("shared") or self.catalog.table["shared_limit"])
 
     @property
     def retired_in(self) -> str | None:
@@ -62,17 +59,13 @@ class Target:
         return self._listed_under("retired")
 
     def _listed_under(self, table: str) -> str | None:
-        rows = self._table[table].items()
+        rows = self.catalog.table[table].items()
         return next((key for key, names in rows if self.name in names.split()), None)
-
-    @property
-    def has_narrow_addresses(self) -> bool:
-        return bool(self.number < self._table["wide_addresses"])
 
     def runs_on(self, arch: "Target") -> bool:
         """Whether ptxas takes a file with this `.target` for `-arch=arch`."""
         if self.suffix == "a":
-            renamed = self._table["renamed"].get(str(self.number))
+            renamed = self.catalog.table["renamed"].get(str(self.number))
             return arch.suffix == "a" and arch.number in (self.number, renamed)
         if self.suffix == "f" and arch.number not in self.family:
             return False
@@ -101,11 +94,7 @@ class Targets:
         self.counts_as = {parse_version(first): parse_version(second) for first, second in aliases}
         self.versions = tuple(self._cuda)
         self.newest_version = self.versions[-1]
-
-    @property
-    def all(self) -> tuple[Target, ...]:
-        """From the oldest to the newest."""
-        return tuple(sorted(self._by_name.values(), key=lambda it: (it.number, it.suffix)))
+        self.all = tuple(sorted(self._by_name.values(), key=lambda it: (it.number, it.suffix)))
 
     def get(self, name: str) -> Target | None:
         return self._by_name.get(name.replace("compute_", "sm_", 1))

@@ -8,8 +8,8 @@ from ptxlint.isa.catalog import Isa
 from ptxlint.isa.matching.match import Attempt
 from ptxlint.isa.matching.reading import Reading
 from ptxlint.isa.symbols import Symbol
-from ptxlint.isa.tables.descriptions import CALL_PARTS, Spec
-from ptxlint.isa.tables.operand_layouts import Layout, OperandPlace
+from ptxlint.isa.tables.descriptions import Spec
+from ptxlint.isa.tables.operand_layouts import Layout, Place
 from ptxlint.isa.tables.types import Type
 from ptxlint.syntax.nodes import Operand
 from tools.differential import statements
@@ -72,7 +72,7 @@ class Operands:
 
     def _draw(self, attempt: Attempt, operand_name: str) -> Operand:
         spec = attempt.specs[operand_name]
-        if not spec.flags.isdisjoint(CALL_PARTS):
+        if spec.flags & {"callee", "results", "arguments", "prototype"}:
             return self._call_part(spec, attempt)
         if "label" in spec.flags or "branchtargets" in spec.flags:
             return name("END" if "label" in spec.flags else "targets")
@@ -179,12 +179,12 @@ class Operands:
         return integer(rng.choice(_INTEGERS) * step)
 
 
-def arrange(places: list[OperandPlace], attempt: Attempt) -> tuple[Operand, ...]:
+def arrange(places: list[Place], attempt: Attempt) -> tuple[Operand, ...]:
     """The operands as they are written, with the punctuation of their places."""
     return tuple(_arrange(place, attempt) for place in places)
 
 
-def _arrange(place: OperandPlace, attempt: Attempt) -> Operand:
+def _arrange(place: Place, attempt: Attempt) -> Operand:
     if place.name:
         return attempt.operands[place.name]
     items = arrange(place.inner, attempt)

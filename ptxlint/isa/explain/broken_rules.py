@@ -12,15 +12,14 @@ from ptxlint.messages.wording import dotted, series
 from ptxlint.problems import Problem, Span
 
 _SHORT_MNEMONIC = 4  # Modifiers. So few read better as written than as "`add` with `.f32`".
-_RELATIONS = {  # Between numbers, and between types.
-    "==": ("the same as", "the same as"),
-    "!=": ("different from", "different from"),
-    "<": ("less than", "narrower than"),
-    ">": ("greater than", "wider than"),
-    "<=": ("at most", "no wider than"),
-    ">=": ("at least", "no narrower than"),
+_RELATIONS = {
+    "==": "the same as",
+    "!=": "different from",
+    "<": "less than",
+    ">": "greater than",
+    "<=": "at most",
+    ">=": "at least",
 }
-_OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">": "<=", "<=": ">", ">=": "<"}
 _TRAITS = {
     "immediate": "an immediate",
     "integer": "an integer",
@@ -49,14 +48,11 @@ class BrokenRule:
         context, other = self.context, self.rule.other
         assert other is not None
         if self.rule.verb == "requires":
-            unmet = [[it for it in terms if not it.holds(context)] for terms in other.alternatives]
+            rows = other.alternatives
+            unmet = [[it for it in terms if it.is_true(context) == it.negated] for terms in rows]
             sayable = [terms for terms in unmet if all(map(self._wanted, terms))]
             return self._required(sayable) if sayable else self._clash(unmet[0])
-        match terms := other.witness(context) or []:
-            case [Comparison(sign="==") as term] if wanted := self._comparison(term, "!="):
-                message = f"{self._subject(terms, [])} needs {wanted}"
-                return self._problem(self._span(terms), message, self._rule_for(term, []))
-        return self._clash(terms)
+        return self._clash(other.witness(context) or [])
 
     def _clash(self, terms: list[Term]) -> Problem:
         name, causes = self.reading.name, self._modifiers(self.cause)
@@ -173,7 +169,7 @@ class BrokenRule:
         if has_several_slots or self._is_about_operands(term):
             return []
         readings = {it: changed(self.reading, it) for it in options_for(self.form, term.names)}
-        holding = [option for option, reading in readings.items() if term.holds(reading)]
+        holding = [it for it, reading in readings.items() if term.is_true(reading) != term.negated]
         return [option for option in holding if not readings[option].broken] or holding
 
     def _choice(self, options: list[Option]) -> str:
@@ -190,32 +186,20 @@ class BrokenRule:
         if options := self._options(term):
             return self._choice(options)
         if isinstance(term, Comparison):
-            return self._comparison(term, _OPPOSITES[term.sign] if term.negated else term.sign)
+            left, right = self._label(term.left.text), self._label(term.right.text)
+            return f"{left} {'not ' * term.negated}to be {_RELATIONS[term.sign]} {right}"
         if isinstance(term, OneOf) and self._is_about_operands(term):
             values = series(map(self._trait, term.values))
-            return f"{self._label(term.left.text)} {'not ' * term.negated}to be {values}"
+            return f"{self._label(term.left)} {'not ' * term.negated}to be {values}"
         if not isinstance(term, Presence) or term.negated:
             return ""
         operands = [self._label(name) for name in term.names if name in self.form.operand_names]
         words = [it for it in term.names if it[0] == "." and self.case.has_form_with(it[1:])]
         return series(operands + [f"`{word}`" for word in words])
 
-    def _comparison(self, term: Comparison, sign: str) -> str:
-        left, right = term.left.text, term.right.text
-        if not all(side.isidentifier() or side.isdigit() for side in (left, right)):
-            return ""
-        is_width = self.context.modifiers.get(left) in self.case.types
-        unit = " bits" if is_width and right.isdigit() else ""
-        return f"{self._label(left)} to be {_RELATIONS[sign][is_width]} {self._label(right)}{unit}"
-
     def _trait(self, value: str) -> str:
-        types, kind = self.case.types, self.form.common.ordered_class.get(value)
-        if kind == "space" or (value in types and types[value].kind == "opaque"):
+        if value in self.form.common.ordered_class:  # A state space or a type.
             return f"a `.{value}` variable"
-        if value in types:
-            return f"a `.{value}` register"
-        if value.endswith("-bit"):
-            return f"a {value} register"
         return value if value.lstrip("-").isdigit() else _TRAITS.get(value, f"a {value}")
 
     def _label(self, name: str) -> str:

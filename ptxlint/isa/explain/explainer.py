@@ -10,13 +10,14 @@ from ptxlint.isa.explain.misspelling import Misspelling
 from ptxlint.isa.explain.operand_counts import explain_count, explain_shape
 from ptxlint.isa.explain.phrases import clauses, respell
 from ptxlint.isa.explain.repairs import changed, find_repairs, options_for
-from ptxlint.isa.matching.match import LABELS, Attempt, Match, Matcher, is_predicate, names_of
+from ptxlint.isa.matching.control import LABELS
+from ptxlint.isa.matching.match import Attempt, Match, Matcher, is_predicate, named_among
 from ptxlint.isa.matching.reading import Reading
-from ptxlint.isa.matching.vectors import vector_length
+from ptxlint.isa.matching.values import vector_length
 from ptxlint.isa.symbols import Names, Symbols
 from ptxlint.isa.tables.conditions import TableRule
 from ptxlint.isa.tables.context import Context
-from ptxlint.isa.tables.operand_layouts import Layout, wrong_shapes
+from ptxlint.isa.tables.operand_layouts import Layout, Pairs
 from ptxlint.isa.tables.spelling import MOST_MODIFIERS, Words
 from ptxlint.messages.suggestions import rewrite, similar
 from ptxlint.problems import Problem, Span
@@ -47,7 +48,7 @@ class Explainer:
             return  # Its operands may be anything, so their names are not reported.
         if match.form is None:
             yield self._mismatch(case)
-        for operand in names_of(instruction):
+        for operand in named_among((guard, *instruction.operands)):
             if not names.resolve(operand.name):
                 yield _undeclared(match, operand)
 
@@ -82,16 +83,15 @@ class _Candidate:
         self.reading = reading
         self.layout = layout
         self.is_possible = _is_possible(reading, layout)
-        operands = case.instruction.operands
-        named = layout.name_operands(operands)
+        self.wrong_shapes: Pairs = []
+        named = layout.name_operands(case.instruction.operands, self.wrong_shapes)
         self.attempt = None if named is None else Attempt(reading, layout, named, case.symbols)
         self.distance = _UNDOCUMENTED * reading.form.undocumented
         if self.attempt and (self.is_possible or not self.attempt.misfits):
             self.distance += sum(_weight(self.attempt, name) for name in self.attempt.misfits)
             self.distance += _GRAVE * len(self.attempt.broken)
-        elif self.is_possible and len(operands) == len(layout.places):
-            wrong = list(wrong_shapes(layout.places, operands))
-            self.distance += _SLIGHT + _WRONG_SHAPE * len(wrong)
+        elif self.is_possible and self.wrong_shapes:
+            self.distance += _SLIGHT + _WRONG_SHAPE * len(self.wrong_shapes)
         else:
             self.distance += _WRONG_COUNT
 
@@ -132,7 +132,7 @@ def _wrong_use(case: Case, readings: list[Reading]) -> Problem:
         choices = [(it.reading, it.layout) for it in listed]
         return _half_updated(case, reading) or explain_count(case, choices)
     if attempt is None:
-        return explain_shape(case, reading, best.layout)
+        return explain_shape(case, reading, best.layout, best.wrong_shapes)
     if attempt.broken:
         return BrokenRule(case, reading, attempt, attempt.broken[0]).explain()
     bad = BadOperand(case, attempt)

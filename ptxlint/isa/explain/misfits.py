@@ -2,10 +2,10 @@
 
 from ptxlint.isa.explain.case import Case, text_of
 from ptxlint.isa.explain.phrases import clauses
-from ptxlint.isa.matching.call_parts import signature_source
+from ptxlint.isa.matching.control import signature_source
 from ptxlint.isa.matching.match import Attempt
 from ptxlint.isa.matching.scalars import holds, is_within, takes_number
-from ptxlint.isa.matching.vectors import vector_length
+from ptxlint.isa.matching.values import vector_length
 from ptxlint.isa.tables.conditions import names_in
 from ptxlint.isa.tables.context import NUMBERS
 from ptxlint.isa.tables.descriptions import SOLE_NOUNS, Spec

@@ -2,7 +2,7 @@
 
 from ptxlint.isa.explain.case import Case, text_of
 from ptxlint.isa.matching.reading import Reading
-from ptxlint.isa.tables.operand_layouts import Layout, wrong_shapes
+from ptxlint.isa.tables.operand_layouts import Layout, Pairs
 from ptxlint.messages.suggestions import rewrite
 from ptxlint.messages.wording import counted, series
 from ptxlint.problems import Problem, Span
@@ -32,8 +32,8 @@ def _operands_help(reading: Reading, layout: Layout) -> str | None:
     return f"its operands are `{layout.text}`" if layout.places else None
 
 
-def explain_shape(case: Case, reading: Reading, layout: Layout) -> Problem:
-    place, operand = next(wrong_shapes(layout.places, case.instruction.operands))
+def explain_shape(case: Case, reading: Reading, layout: Layout, wrong: Pairs) -> Problem:
+    place, operand = wrong[0]
     subject = f"{case.place_of(operand, reading.form)} of `{case.short_mnemonic(reading)}`"
     help, fix, rule = _operands_help(reading, layout), None, "operand-kind"
     is_bracketed = place.shape in ("address", "list")

@@ -85,13 +85,13 @@ def _term(form: Form, term: Term) -> str | None:
     if isinstance(term, Comparison):
         text = f"{named(term.left.text)} {term.sign} {named(term.right.text)}"
         return f"not ({text})" if term.negated else text
-    if isinstance(term, OneOf) and (term.numbers or term.left.text in form.operand_names):
-        return f"{named(term.left.text)} being {'no ' * term.negated}{'|'.join(term.values)}"
+    if isinstance(term, OneOf) and (term.numbers or term.left in form.operand_names):
+        return f"{named(term.left)} being {'no ' * term.negated}{'|'.join(term.values)}"
     if isinstance(term, OneOf):
-        own = form.values_of(term.left.text) if term.left.text in slots else ()
+        own = form.values_of(term.left) if term.left in slots else ()
         text = "|".join(f".{value}" for value in term.values if value in own)
         is_ambiguous = any(len(form.spelling.places[it]) > 1 for it in own if it in term.values)
-        text = f"{text} as .{term.left.text}" if is_ambiguous else text
+        text = f"{text} as .{term.left}" if is_ambiguous else text
     else:
         present = {*slots, *form.operand_names, *(f".{word}" for word in form.spelling.places)}
         text = "|".join(named(name) for name in term.names if name in present)

@@ -1,26 +1,23 @@
 """Matching an instruction to a form."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from ptxlint.isa.matching.addresses import fit_address
-from ptxlint.isa.matching.call_parts import fit_call_part, kind_of
+from ptxlint.isa.matching.control import fit_control
 from ptxlint.isa.matching.reading import Reading, read_as
-from ptxlint.isa.matching.scalars import Misfit, fit_name, fit_number
-from ptxlint.isa.matching.vectors import fit_vector, vector_length
+from ptxlint.isa.matching.scalars import Misfit, fit_address
+from ptxlint.isa.matching.values import fit_value
 from ptxlint.isa.symbols import Symbols
 from ptxlint.isa.tables.conditions import TableRule
-from ptxlint.isa.tables.context import NAMED, NUMBERS, Context
-from ptxlint.isa.tables.descriptions import CALL_PARTS, Spec
+from ptxlint.isa.tables.context import NAMED, Context
+from ptxlint.isa.tables.descriptions import SOLE_NOUNS, Spec
 from ptxlint.isa.tables.loading import Tables
 from ptxlint.isa.tables.needs import Need
 from ptxlint.isa.tables.operand_layouts import Layout
 from ptxlint.isa.tables.spelling import Words
 from ptxlint.problems import Problem
 from ptxlint.syntax.nodes import InstructionNode, Operand
-
-LABELS = frozenset({"label", "branchtargets"})  # Flags that are kinds of symbol too.
 
 
 class Attempt(Context):
@@ -34,10 +31,10 @@ class Attempt(Context):
         self.layout = layout
         self.rules = [rule for rule in reading.operand_rules if rule.condition.holds(self)]
         self.broken = [it for it in self.rules if it.is_broken(self) and not self._may_be_kept(it)]
-        texts = reading.descriptions(self.rules)
-        self.specs = {name: reading.spec(texts.get(name, ""), self) for name in operands}
+        self.specs: dict[str, Spec] = {}
         self.misfits: dict[str, Misfit] = {}
         for name, operand in operands.items():
+            self.specs[name] = reading.spec(name, self.rules, self)
             try:
                 self._fit(name, operand, self.specs[name])
             except Misfit as misfit:
@@ -55,28 +52,13 @@ class Attempt(Context):
             raise Misfit(operand, "operand-kind", message, "add the offset to a register first")
         if self.is_address(name):
             fit_address(spec, operand, self)
-        elif spec.flags & CALL_PARTS:
-            fit_call_part(spec, operand, self)
-        elif self.is_unknown(operand):
-            return
-        elif spec.flags & LABELS or operand.kind == "sink":
-            if (kind_of(operand, self) or operand.kind) not in spec.flags & {"sink", *LABELS}:
-                raise Misfit(operand, "operand-kind")
-        elif length := vector_length(operand, self):
-            fit_vector(spec, operand, length, self)
-        elif 0 not in spec.lengths:
-            raise Misfit(operand, "vector-size")
-        elif operand.kind in NAMED:
-            fit_name(spec, operand, self)
-        elif operand.kind in NUMBERS:
-            fit_number(spec, operand, self)
+        elif not spec.types and spec.flags & SOLE_NOUNS.keys():
+            fit_control(spec, operand, self)
         else:
-            raise Misfit(operand, "operand-kind")
+            fit_value(spec, operand, self)
 
     def is_address(self, name: str) -> bool:
-        spec = self.specs[name]
-        is_listed = "address" in spec.flags or (spec.spaces and "variable" not in spec.flags)
-        return bool(is_listed) or name in self.layout.addresses
+        return name in self.layout.addresses or self.specs[name].description.is_address
 
     @property
     def needs(self) -> tuple[Need, ...]:
@@ -123,7 +105,7 @@ class Match:
     ) -> Attempt | None:
         for reading in readings:
             for layout in () if reading.broken else reading.form.layouts:
-                if (operands := layout.name_operands(instruction.operands)) is not None:
+                if (operands := layout.name_operands(instruction.operands, [])) is not None:
                     attempt = Attempt(reading, layout, operands, symbols)
                     self.depends_on_values |= attempt.read_values
                     if attempt.fits:
@@ -149,9 +131,14 @@ def _bind(attempt: Attempt, name: str) -> Binding:
     return Binding(name, attempt.operands[name], role, is_address, type_, space, spec.bytes)
 
 
-def names_of(instruction: InstructionNode) -> list[Operand]:
-    operands = filter(None, (instruction.guard, *instruction.operands))
-    return [leaf for operand in operands for leaf in operand.leaves() if leaf.kind in NAMED]
+def named_among(operands: Iterable[Operand | None]) -> list[Operand]:
+    named = []
+    for operand in filter(None, operands):
+        if operand.kind in NAMED:
+            named.append(operand)
+        if operand.items:
+            named += named_among(operand.items)
+    return named
 
 
 def is_predicate(guard: Operand, symbols: Symbols) -> bool:

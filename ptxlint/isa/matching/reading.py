@@ -22,6 +22,7 @@ class Reading(Context):
         parts, placed = form.spelling.parts, self.by_part.items()
         modifiers = {parts[at].slot: word for at, word in placed if parts[at].slot}
         super().__init__(form.common, words, modifiers)
+        self._own_types = {parts[at].slot or word for at, word in placed}
         self.name_words = [word for at, word in placed if at < form.spelling.name_length]
         self.name = ".".join([form.opcode, *self.name_words])
 
@@ -32,7 +33,7 @@ class Reading(Context):
         for rule in form.rules:
             if not rule.condition.names.isdisjoint(operand_names):
                 self.operand_rules.append(rule)
-            elif rule.condition.holds(self):
+            elif rule.condition.witness(self) is not None:
                 is_settled = rule.names.isdisjoint(operand_names)
                 (self.rules if is_settled else self.operand_rules).append(rule)
         self.broken = [rule for rule in self.rules if rule.is_broken(self)]
@@ -75,21 +76,17 @@ class Reading(Context):
         trait = next(filter(context.traits(name).__contains__, term.values), None)
         return f"{title} ({trait})" if trait else f"this value of {title}"
 
-    def descriptions(self, operand_rules: list[TableRule]) -> dict[str, str]:
-        """Each operand's description, after the `makes` rules that hold."""
-        descriptions = dict(self.form.operands)
-        for rule in self.form.rules:
-            if rule.made and (rule in self.rules or rule in operand_rules):
-                descriptions.update(dict.fromkeys(rule.made, rule.description))
-        return descriptions
+    def description_of(self, name: str, operand_rules: list[TableRule]) -> str:
+        """That of the last `makes` rule that holds, or else the form's own."""
+        if rules := [rule for rule in self.rules + operand_rules if name in rule.made]:
+            return max(rules, key=self.form.rules.index).description
+        return self.form.operands.get(name, "")
 
-    def spec(self, text: str, context: Context) -> Spec:
-        spec = self._specs.get(text)
-        if spec is None:
-            description, parts = self.form.description(text), self.form.spelling.parts
-            own_types = {parts[at].slot or word for at, word in self.by_part.items()}
-            spec = Spec(description, context, own_types)
-            if description.names.isdisjoint(self.form.operand_names):
+    def spec(self, name: str, operand_rules: list[TableRule], context: Context) -> Spec:
+        text = self.description_of(name, operand_rules)
+        if not (spec := self._specs.get(text)):
+            spec = Spec(self.form.description(text), context, self._own_types)
+            if spec.description.names.isdisjoint(self.form.operand_names):
                 self._specs[text] = spec
         return spec
 

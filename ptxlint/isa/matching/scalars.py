@@ -1,13 +1,13 @@
-"""Whether a name or a number may stand for an operand. Each `fit_` function raises a `Misfit`."""
+"""Whether a name, a number or an address may stand for an operand; if not, `Misfit` is raised."""
 
 from fnmatch import fnmatchcase
 
 from ptxlint.isa.symbols import Facts
-from ptxlint.isa.tables.context import Context
+from ptxlint.isa.tables.context import NUMBERS, Context
 from ptxlint.isa.tables.descriptions import Spec
 from ptxlint.isa.tables.needs import NARROW_ADDRESS
 from ptxlint.isa.tables.types import INTEGER_KINDS, Type
-from ptxlint.messages.wording import dotted
+from ptxlint.messages.wording import dotted, series
 from ptxlint.syntax.nodes import Operand
 
 _FOREIGN_ROLES = {"param::func": "kernel-input", "param::entry": ""}  # What each cannot reach.
@@ -86,12 +86,9 @@ def is_within(spec: Spec, value: int) -> bool:
     return "power-of-two" not in spec.flags or (value > 0 and value.bit_count() == 1)
 
 
-def fit_name(spec: Spec, operand: Operand, context: Context) -> None:
-    facts = context.facts(operand)
-    if facts.kind == "unknown":
-        return
+def fit_name(spec: Spec, operand: Operand, facts: Facts, context: Context) -> None:
     if operand.kind == "element":
-        fit_index(operand, context)
+        _fit_index(operand, context)
     if facts.kind in ("register", "special") and operand.kind == "name":
         _fit_register(spec, operand, facts, context)
     elif spec.is_result or operand.sign or operand.suffix:
@@ -114,7 +111,7 @@ def _fit_register(spec: Spec, operand: Operand, facts: Facts, context: Context) 
         raise Misfit(operand, "operand-kind")
     if operand.suffix:
         fit_suffix(spec, operand, facts)
-    if not (held := context.type_of(operand)):
+    if not (held := context.types.get(facts.type)):
         return  # Its declaration is at fault.
     if operand.sign == "!" and held.kind != "pred":
         message = "`!` negates only a predicate; found {declared}"
@@ -183,12 +180,12 @@ def _fit_variable(spec: Spec, operand: Operand, facts: Facts, context: Context) 
         help = "an address is an integer; to get the variable's value, use `ld`"
         raise Misfit(operand, "operand-type", message, "use `.u64`" if widths else help)
     if spec.spaces:
-        fit_space(spec.spaces, operand, context)
+        _fit_space(spec.spaces, operand, context)
     if widths == [32] and facts.space in context.common.spaces["wide"] and not is_sum:
         context.need(NARROW_ADDRESS, "a 32-bit address", operand)
 
 
-def fit_space(spaces: list[str], variable: Operand, context: Context) -> None:
+def _fit_space(spaces: list[str], variable: Operand, context: Context) -> None:
     """An address in one of these state spaces must be able to reach the variable."""
     facts = context.facts(variable)
     is_generic = "generic" in spaces and facts.space in context.common.spaces["generic"]
@@ -197,7 +194,7 @@ def fit_space(spaces: list[str], variable: Operand, context: Context) -> None:
         raise Misfit(variable, "state-space-mismatch")
 
 
-def fit_index(element: Operand, context: Context) -> None:
+def _fit_index(element: Operand, context: Context) -> None:
     """`table[%r1+2]`"""
     if not context.facts(element).dimensions:
         message = "`{name}` is not an array, so it takes no index"
@@ -215,3 +212,77 @@ def is_integer_register(operand: Operand, context: Context) -> bool:
         return facts.kind in ("unknown", "register")
     is_plain = not (facts.vector or operand.suffix or operand.sign)
     return is_plain and held.kind in INTEGER_KINDS and held.bits <= 64
+
+
+def fit_address(spec: Spec, operand: Operand, context: Context) -> None:
+    """`[a+4]` or `table[2]`"""
+    base = operand.items[0] if operand.kind == "address" else operand
+    spaces, kind = spec.spaces or ["generic"], context.facts(base).kind
+    # Without its brackets, ptxas checks next to nothing of a `bare` address that has no type.
+    is_bare = base is operand and "bare" in spec.flags and not spec.types
+    if context.is_unknown(base) or (is_bare and base.kind in NUMBERS):
+        return
+    if operand.kind == "element":
+        if kind == "unknown":
+            return
+        _fit_index(base, context)
+    if base.kind == "integer":
+        absolute = context.common.spaces["absolute"]
+        if "absolute" not in spec.flags and spaces[0] not in absolute:
+            message = f"{{subject}} is {{noun}}; only a {dotted(absolute)} address may be a number"
+            raise Misfit(base, "operand-kind", message, "move the address into a register first")
+    elif base.kind != "name" and operand.kind != "element":
+        raise _wrong_base(spec, base, kind)
+    elif kind == "variable":
+        _fit_base_variable(spec, base, spaces, context)
+    elif not is_bare and "any-register" not in spec.flags:
+        _fit_base_register(spec, base, spaces[0], context)
+    elif kind != "register":
+        raise _wrong_base(spec, base, kind)
+
+
+def _wrong_base(spec: Spec, base: Operand, kind: str) -> Misfit:
+    nouns = [f"a `.{handle}` variable" for handle in spec.handles]
+    if spec.types or not nouns:
+        nouns.append("an integer register")
+    if not spec.handles and "register" not in spec.flags:
+        nouns.append("a variable")
+    message = f"the address in {{subject}} must be {series(nouns)}; found "
+    if kind == "register":
+        return Misfit(base, "operand-type", message + "{declared}")
+    return Misfit(base, "operand-kind", message + "{noun}")
+
+
+def _fit_base_register(spec: Spec, base: Operand, space: str, context: Context) -> None:
+    kind, spaces = context.facts(base).kind, context.common.spaces
+    if not is_integer_register(base, context) or (spec.handles and not spec.types):
+        raise _wrong_base(spec, base, kind)
+    if not (held := context.type_of(base)):
+        return  # Its declaration is at fault.
+    if space in spaces["narrow"] and (held.bits != 32 or kind == "special"):
+        message = "the address in {subject} must be an ordinary 32-bit register; found {declared}"
+        raise Misfit(base, "operand-type", message)
+    if not holds(spec, held):
+        raise Misfit(base, "operand-type")
+    must_be_wide = space in spaces["wide"] and not spec.types and "any-width" not in spec.flags
+    if kind == "special":
+        need_special(base, context)
+    elif must_be_wide and held.bits == 32:
+        context.need(NARROW_ADDRESS, "a 32-bit address", base)
+
+
+def _fit_base_variable(spec: Spec, base: Operand, spaces: list[str], context: Context) -> None:
+    facts = context.facts(base)
+    if facts.type in spec.handles:
+        return
+    if base.sign or base.suffix or spec.handles or "register" in spec.flags:
+        raise _wrong_base(spec, base, facts.kind)
+    _fit_space(spaces, base, context)
+    if spec.is_result and facts.role in ("kernel-input", "input"):
+        message = "`{name}` is an input parameter, so {mnemonic} cannot write it"
+        help = "load it into a register, and change the copy"
+        raise Misfit(base, "parameter-access", message, help)
+    if spec.role == "read" and facts.role == "result":
+        message = "`{name}` is this function's result, so {mnemonic} cannot read it"
+        help = "keep the value in a register until it is stored"
+        raise Misfit(base, "parameter-access", message, help)

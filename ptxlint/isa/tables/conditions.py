@@ -27,10 +27,8 @@ class Term:
     names: list[str]  # The slots, operands and `.modifiers` that it looks at.
 
     def is_true(self, context: Context) -> bool:
+        """Before any negation."""
         raise NotImplementedError
-
-    def holds(self, context: Context) -> bool:
-        return self.is_true(context) != self.negated
 
 
 class Presence(Term):
@@ -52,18 +50,18 @@ class OneOf(Term):
     """A test of a slot's or an operand's value, as in `type=b64|u64` or `b=immediate`."""
 
     def __init__(self, left: str, right: str, expand: Expand) -> None:
-        self.left = Expression(left)
-        self.names = self.left.names
+        self.left = left
         self.values = expand(right.replace("|", " "))
         self.numbers = [int(value) for value in self.values if value.lstrip("-").isdigit()]
+        self._number = Expression(left) if self.numbers else None
+        self.names = self._number.names if self._number else [left]
 
     def is_true(self, context: Context) -> bool:
-        name = self.left.text
-        if context.modifiers.get(name) in self.values:
+        if context.modifiers.get(self.left) in self.values:
             return True
-        if name in context.operands and not context.traits(name).isdisjoint(self.values):
+        if self.left in context.operands and not context.traits(self.left).isdisjoint(self.values):
             return True
-        return bool(self.numbers) and self.left.evaluate(context) in self.numbers
+        return self._number is not None and self._number.evaluate(context) in self.numbers
 
 
 class Comparison(Term):
@@ -110,7 +108,7 @@ class Condition:
         """The terms that make the condition hold, if it does."""
         for terms in self.alternatives:
             for term in terms:
-                if not term.holds(context):
+                if term.is_true(context) == term.negated:
                     break
             else:
                 return terms

@@ -7,7 +7,6 @@ from ptxlint.isa.tables.notation import TableError
 from ptxlint.isa.tables.types import Type
 
 ROLES = ("read", "write", "update")
-CALL_PARTS = frozenset({"callee", "results", "arguments", "prototype"})
 SOLE_NOUNS = {  # The flags that are a whole description.
     "label": "a label",
     "branchtargets": "a `.branchtargets` list",
@@ -51,6 +50,8 @@ class Description:
         self.selectors = " ".join(slots.get(it, it) for it in self.words["selector"]).split()
         # Each state space or slot, with what it means unless a modifier fills it.
         self.spaces = {it: "generic" if it in slots else it for it in self.words["space"]}
+        is_in_memory = bool(self.spaces) and "variable" not in self.flags
+        self.is_address = is_in_memory or "address" in self.flags
         self.names = {name for row in self.numbers.values() for it in row for name in it.names}
 
 

@@ -1,6 +1,6 @@
 """One form of an instruction. Each piece of it is compiled when it is first needed."""
 
-from functools import cache, cached_property, partial
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
@@ -14,6 +14,19 @@ from ptxlint.isa.tables.spelling import Part, Spelling, Words, split_parts
 Layer = dict[str, Any]
 
 
+def _merged(layers: list[Layer]) -> Layer:
+    """A later layer adds to the lists of the earlier ones, and overrides their names one by one."""
+    merged: Layer = {}
+    for layer in layers:
+        for key, value in layer.items():
+            if key in ("modifiers", "operands", "hints", "titles"):
+                value = merged.get(key, {}) | value
+            elif key in ("needs", "rules", "effects", "tolerates", "repeatable"):
+                value = merged.get(key, []) + as_list(value)
+            merged[key] = value
+    return merged
+
+
 class Form:
     """One line of syntax in a table, such as `add{.sat}.type d, a, b`, with its rules."""
 
@@ -22,56 +35,27 @@ class Form:
         self.table = table  # `ld`, or `tcgen05.mma` for a file in a folder
         self.syntax = syntax
         self.layers = layers  # The top of the file, the families, then the form's own keys.
-        self.slots = self._merged("modifiers")
+        keys = _merged(layers)
+        self.slots: dict[str, str] = keys.get("modifiers", {})
+        self.operands: dict[str, str] = keys.get("operands", {})  # The text of each description.
+        self.hints: dict[str, str] = keys.get("hints", {})
+        self.titles: dict[str, str] = keys.get("titles", {})
+        self.needs: list[str] = keys.get("needs", [])
+        self.summary: str = keys.get("summary", "")
+        self.undocumented: bool = keys.get("undocumented", False)
+        self.effects = frozenset(as_words(keys.get("effects", [])))
+        self._keys = keys
         self.name_syntax, *rest = syntax.split()
         modifiers = list(takewhile(lambda piece: piece.lstrip("{").startswith("."), rest))
         self.modifier_syntax = "".join(modifiers)
         self.operand_syntax = " ".join(rest[len(modifiers) :])
         self.opcode = table.partition(".")[0]
-        self.description = cache(partial(Description, slots=self.slots, types=common.types))
-        self.condition = cache(partial(Condition, expand=self.expand))
-
-    def __repr__(self) -> str:
-        return f"Form({self.syntax!r})"
-
-    def _merged(self, key: str) -> dict[str, str]:
-        return {name: text for layer in self.layers for name, text in layer.get(key, {}).items()}
-
-    def _listed(self, key: str) -> list[str]:
-        return [text for layer in self.layers if key in layer for text in as_list(layer[key])]
-
-    @property
-    def summary(self) -> str:
-        return "".join(self._listed("summary")[-1:])
-
-    @property
-    def undocumented(self) -> bool:
-        return any(layer.get("undocumented") for layer in self.layers)
-
-    @property
-    def hints(self) -> dict[str, str]:
-        return self._merged("hints")
-
-    @property
-    def titles(self) -> dict[str, str]:
-        return self._merged("titles")
-
-    @property
-    def needs(self) -> list[str]:
-        return self._listed("needs")
-
-    @cached_property
-    def effects(self) -> frozenset[str]:
-        return frozenset(as_words(self._listed("effects")))
-
-    @cached_property
-    def operands(self) -> dict[str, str]:
-        """The text of each operand's description."""
-        return self._merged("operands")
+        self._descriptions: dict[str, Description] = {}
+        self._conditions: dict[str, Condition] = {}
 
     @cached_property
     def rules(self) -> list[TableRule]:
-        return [TableRule(text, self.expand) for text in self._listed("rules")]
+        return [TableRule(text, self.expand) for text in self._keys.get("rules", [])]
 
     @cached_property
     def layouts(self) -> list[Layout]:
@@ -92,11 +76,11 @@ class Form:
             for word, braces in words
         ]
         listed = {value for part in parts for value in part.values}
-        for number, text in enumerate(as_words(self._listed("tolerates")), 1):
+        for number, text in enumerate(as_words(self._keys.get("tolerates", [])), 1):
             values = [it for it in self.expand(text.replace("|", " ")) if it not in listed]
             listed.update(values)
             parts.append(Part("", tuple(values), (-number,), tolerated=True))
-        repeats = self.expand(" ".join(self._listed("repeatable")))
+        repeats = self.expand(" ".join(self._keys.get("repeatable", [])))
         return Spelling(parts, self.name_syntax.count("."), repeats, self.common)
 
     def values_of(self, word: str) -> Words:
@@ -119,3 +103,13 @@ class Form:
             else:
                 raise TableError(f"`{word}` is neither a slot nor a common set")
         return tuple(dict.fromkeys(words))
+
+    def description(self, text: str) -> Description:
+        if text not in self._descriptions:
+            self._descriptions[text] = Description(text, self.slots, self.common.types)
+        return self._descriptions[text]
+
+    def condition(self, text: str) -> Condition:
+        if text not in self._conditions:
+            self._conditions[text] = Condition(text, self.expand)
+        return self._conditions[text]

@@ -1,13 +1,13 @@
 """The operands of a form's syntax, and which written operand has which name."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ptxlint.isa.tables.notation import TableError, expand_optional
 from ptxlint.syntax.nodes import Operand
 
 
-class OperandPlace:
+class Place:
     """One operand between commas.
 
     Its shape is `plain`, `address` for `[a]`, or one that holds other places: `pair` for `d|p`,
@@ -42,6 +42,9 @@ class OperandPlace:
         return (operand.kind, operand.suffix, len(operand.items)) == (kind, self.suffix, count)
 
 
+Pairs = list[tuple[Place, Operand]]
+
+
 class Layout:
     """One choice of a form's optional operands."""
 
@@ -52,25 +55,22 @@ class Layout:
         self.addresses = [place.name for place in places if place.shape == "address"]
         self.listed = [it.name for place in places if place.shape == "list" for it in place.inner]
 
-    def name_operands(self, operands: Sequence[Operand]) -> dict[str, Operand] | None:
-        if len(operands) != len(self.places) or any(wrong_shapes(self.places, operands)):
-            return None
-        return dict(zip(self.names, _flattened(self.places, operands), strict=True))
+    def name_operands(self, operands: Sequence[Operand], wrong: Pairs) -> dict[str, Operand] | None:
+        """None unless their count and shapes are right. Each wrong shape is added to `wrong`."""
+        named = _name(self.places, operands, wrong) if len(operands) == len(self.places) else None
+        return None if wrong else named
 
 
-def _flattened(places: list[OperandPlace], operands: Sequence[Operand]) -> Iterator[Operand]:
-    for place, operand in zip(places, operands, strict=True):
-        yield from _flattened(place.inner, operand.items) if place.inner else (operand,)
-
-
-def wrong_shapes(
-    places: list[OperandPlace], operands: Sequence[Operand]
-) -> Iterator[tuple[OperandPlace, Operand]]:
+def _name(places: list[Place], operands: Sequence[Operand], wrong: Pairs) -> dict[str, Operand]:
+    named = {}
     for place, operand in zip(places, operands, strict=True):
         if not place.is_shape_of(operand):
-            yield place, operand
+            wrong.append((place, operand))
         elif place.inner:
-            yield from wrong_shapes(place.inner, operand.items)
+            named.update(_name(place.inner, operand.items, wrong))
+        else:
+            named[place.name] = operand
+    return named
 
 
 def parse_layouts(text: str) -> list[Layout]:
@@ -81,5 +81,5 @@ def parse_layouts(text: str) -> list[Layout]:
     return [Layout(choice) for choice in expand_optional(text)]
 
 
-def _split_places(text: str) -> list[OperandPlace]:
-    return [OperandPlace(it) for it in re.findall(r"(?:\[.*?\]|\(.*?\)|[^,])+", text)]
+def _split_places(text: str) -> list[Place]:
+    return [Place(it) for it in re.findall(r"(?:\[.*?\]|\(.*?\)|[^,])+", text)]

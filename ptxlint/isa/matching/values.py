@@ -1,4 +1,4 @@
-"""Whether `{a, b}` or a vector register may stand for an operand.
+"""Whether a value may stand for an operand, be it a scalar, `{a, b}` or a vector register.
 
 ptxas gives a vector one element type and checks only that: the type of its elements if they all
 have the same, or else the `.bN` of their width.
@@ -9,6 +9,7 @@ from itertools import pairwise
 from ptxlint.isa.matching.scalars import (
     Misfit,
     as_bits,
+    fit_name,
     fit_number,
     fit_special,
     fit_suffix,
@@ -16,7 +17,7 @@ from ptxlint.isa.matching.scalars import (
     holds,
     need_special,
 )
-from ptxlint.isa.tables.context import NUMBERS, Context
+from ptxlint.isa.tables.context import NAMED, NUMBERS, Context
 from ptxlint.isa.tables.descriptions import Spec
 from ptxlint.isa.tables.types import INTEGER_KINDS, Type
 from ptxlint.messages.wording import counted
@@ -35,7 +36,24 @@ def vector_length(operand: Operand, context: Context) -> int:
     return facts.vector if is_register and not operand.suffix else 0
 
 
-def fit_vector(spec: Spec, vector: Operand, length: int, context: Context) -> None:
+def fit_value(spec: Spec, operand: Operand, context: Context) -> None:
+    """Any operand but an address, a label or a part of a `call`."""
+    kind, facts = operand.kind, context.facts(operand)
+    if kind == "invalid" or (kind in NAMED and facts.kind == "unknown"):
+        return
+    if (kind == "vector" or facts.vector) and (length := vector_length(operand, context)):
+        _fit_vector(spec, operand, length, context)
+    elif 0 not in spec.lengths and kind != "sink":
+        raise Misfit(operand, "vector-size")
+    elif kind in NAMED:
+        fit_name(spec, operand, facts, context)
+    elif kind in NUMBERS:
+        fit_number(spec, operand, context)
+    elif kind != "sink" or "sink" not in spec.flags:
+        raise Misfit(operand, "operand-kind")
+
+
+def _fit_vector(spec: Spec, vector: Operand, length: int, context: Context) -> None:
     is_packed = length not in spec.lengths and "any-length" not in spec.flags
     if is_packed and not ("pack" in spec.flags and length in _PACK_LENGTHS):
         raise Misfit(vector, "vector-size")

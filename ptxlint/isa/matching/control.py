@@ -1,4 +1,4 @@
-"""Whether the parts of a `call` fit each other and the callee's signature."""
+"""Whether a label fits a branch, and the parts of a `call` each other and the callee."""
 
 from math import prod
 
@@ -10,11 +10,15 @@ from ptxlint.isa.tables.types import Type
 from ptxlint.messages.wording import counted
 from ptxlint.syntax.nodes import Operand
 
+LABELS = frozenset({"label", "branchtargets"})  # Flags that are kinds of symbol too.
 _TABLE_TYPES = ("u8", "u32", "u64")  # Of an array that holds the addresses of functions.
 
 
-def fit_call_part(spec: Spec, operand: Operand, context: Context) -> None:
-    if "callee" in spec.flags:
+def fit_control(spec: Spec, operand: Operand, context: Context) -> None:
+    if spec.flags & LABELS:
+        if not context.is_unknown(operand) and _kind_of(operand, context) not in spec.flags:
+            raise Misfit(operand, "operand-kind")
+    elif "callee" in spec.flags:
         _fit_callee(operand, context)
     elif "prototype" in spec.flags:
         _fit_prototype(operand, context)
@@ -26,7 +30,7 @@ def fit_call_part(spec: Spec, operand: Operand, context: Context) -> None:
         _fit_signature(operand, spec.is_result, context)
 
 
-def kind_of(operand: Operand, context: Context) -> str:
+def _kind_of(operand: Operand, context: Context) -> str:
     """The kind of a name that stands by itself."""
     is_plain = operand.kind == "name" and not (operand.has_offset or operand.sign or operand.suffix)
     return context.facts(operand).kind if is_plain else ""
@@ -39,7 +43,7 @@ def signature_source(context: Context) -> Operand | None:
 
 
 def _fit_callee(operand: Operand, context: Context) -> None:
-    kind, held = kind_of(operand, context), context.type_of(operand)
+    kind, held = _kind_of(operand, context), context.type_of(operand)
     is_pointer = kind == "register" and is_integer_register(operand, context)
     if kind not in ("func", "unknown") and not (is_pointer and (not held or held.bits >= 32)):
         raise Misfit(operand, "operand-kind")
@@ -53,17 +57,17 @@ def _fit_callee(operand: Operand, context: Context) -> None:
 
 
 def _fit_prototype(operand: Operand, context: Context) -> None:
-    kind, facts = kind_of(operand, context), context.facts(operand)
+    kind, facts = _kind_of(operand, context), context.facts(operand)
     is_table = kind == "variable" and facts.dimensions and facts.type in _TABLE_TYPES
     if not is_table and kind not in ("callprototype", "calltargets", "unknown"):
         raise Misfit(operand, "operand-kind")
-    if kind_of(context.operands["callee"], context) == "func":
+    if _kind_of(context.operands["callee"], context) == "func":
         raise Misfit(operand, "call-mismatch", "a call to a function by name takes no prototype")
 
 
 def _fit_item_kind(spec: Spec, item: Operand, context: Context) -> None:
     """What an argument or a result may be, whatever the signature is."""
-    kind, facts = kind_of(item, context), context.facts(item)
+    kind, facts = _kind_of(item, context), context.facts(item)
     is_parameter = kind == "variable" and facts.space == "param"
     if is_parameter and facts.role in ("input", "result"):
         message = "`{name}` is this function's own `.param`, so a call cannot name it"
