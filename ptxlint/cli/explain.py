@@ -5,8 +5,7 @@ from textwrap import fill
 from ptxlint.checks.reference import explanation, rule_list
 from ptxlint.checks.registry import Registry
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.help.opcodes import WIDTH, describe_opcode
-from ptxlint.isa.help.texts import describe_word, word_help
+from ptxlint.isa.help import WIDTH, describe_opcode, describe_word, word_help
 from ptxlint.messages.suggestions import suggestion
 from ptxlint.project.settings import SettingsError
 

@@ -4,7 +4,7 @@ import re
 
 from lsprotocol.types import CompletionItem, CompletionItemKind, CompletionParams, TextEdit
 
-from ptxlint.isa.help.opcodes import next_modifiers
+from ptxlint.isa.help import next_modifiers
 from ptxlint.problems import Span
 from ptxlint.server.document import Document
 from ptxlint.server.hover import declaration_of

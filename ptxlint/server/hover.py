@@ -4,8 +4,7 @@ from bisect import bisect_right
 
 from lsprotocol.types import Hover, HoverParams, MarkupContent, MarkupKind
 
-from ptxlint.isa.help.opcodes import describe_match, describe_opcode
-from ptxlint.isa.help.texts import describe_word, operand_help
+from ptxlint.isa.help import describe_match, describe_opcode, describe_word, operand_help
 from ptxlint.isa.symbols import Symbol
 from ptxlint.model.listing import Instruction
 from ptxlint.problems import Span

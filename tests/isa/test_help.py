@@ -4,7 +4,7 @@ import pytest
 
 from ptxlint.cli.explain import explain
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.help.texts import describe_word, operand_help, word_help
+from ptxlint.isa.help import describe_word, operand_help, word_help
 from ptxlint.resources import load_table
 
 ISA = Isa()

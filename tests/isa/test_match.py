@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ptxlint.isa.catalog import Isa
-from ptxlint.isa.help.opcodes import describe_match, describe_opcode, next_modifiers
+from ptxlint.isa.help import describe_match, describe_opcode, next_modifiers
 from ptxlint.isa.symbols import Facts, Names, Symbol
 from ptxlint.isa.targets import Platform
 from ptxlint.problems import Span

@@ -45,17 +45,16 @@ def _section_labels(module: Module) -> list[re.Match[str]]:
     return [found for start in starts if (found := name.match(text, start))]
 
 
-@rule(
-    "invalid-inlined-loc",
-    "error",
-    "module",
-    bad=".loc 1 3 1, function_name name, inlined_at 1 20 5\nmov.u32 %r1, 0;",
-    good=".loc 1 3 1\nmov.u32 %r1, 0;",
-)
+@rule("invalid-inlined-loc", "error", "module")
 def invalid_inlined_loc(module: Module) -> Iterator[Problem]:
     """The `.loc` of inlined code refers to a place or a name that is not there.
 
     `inlined_at` repeats an earlier `.loc`, and `function_name` is a label in a debug section.
+
+    Example:
+      - .loc 1 3 1, function_name name, inlined_at 1 20 5
+      + .loc 1 3 1
+        mov.u32 %r1, 0;
     """
     text = module.source.text
     if "inlined_at" not in text:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ptxlint.checks.rule import HEADER, rule
+from ptxlint.checks.rule import rule
 from ptxlint.messages.suggestions import misspelt
-from ptxlint.messages.wording import PLACES, listing, places
+from ptxlint.messages.wording import PLACES, dotted, listing, places
 from ptxlint.model.module import Site
 from ptxlint.problems import Problem
 from ptxlint.syntax.nodes import Declaration, Directive, FunctionHeader, InstructionNode, Operand
@@ -20,16 +20,14 @@ def _directives(site: Site) -> list[tuple[Directive, str]]:
     return [(statement, site.place)] if isinstance(statement, Directive) else []
 
 
-@rule(
-    "unknown-directive",
-    "error",
-    "statement",
-    bad=HEADER + ".entry k() .maxnregs 32 { ret; }",
-    good=HEADER + ".entry k() .maxnreg 32 { ret; }",
-    triggers=["Directive", "FunctionHeader"],
-)
+@rule("unknown-directive", "error", "statement", triggers=["Directive", "FunctionHeader"])
 def unknown_directive(site: Site) -> Iterator[Problem]:
-    """A function's header has a directive that PTX does not have."""
+    """A function's header has a directive that PTX does not have.
+
+    Example:
+      - .entry k() .maxnregs 32 { ret; }
+      + .entry k() .maxnreg 32 { ret; }
+    """
     entries = site.table.entries
     for directive, place in _directives(site):
         if (name := directive.name.text) not in entries:
@@ -38,17 +36,15 @@ def unknown_directive(site: Site) -> Iterator[Problem]:
             yield misspelt(directive.name.span, message, f".{name}", known)
 
 
-@rule(
-    "misplaced-statement",
-    "error",
-    "statement",
-    bad=HEADER + ".func f() .maxntid 128 { ret; }",
-    good=HEADER + ".entry k() .maxntid 128 { ret; }",
-)
+@rule("misplaced-statement", "error", "statement")
 def misplaced_statement(site: Site) -> Iterator[Problem]:
     """A directive or a declaration stands where it cannot.
 
     Launch bounds belong to a kernel's header, `.loc` to a body, and `.file` outside functions.
+
+    Example:
+      - .func f() .maxntid 128 { ret; }
+      + .entry k() .maxntid 128 { ret; }
     """
     statement = site.statement
     if site.place == "section" and isinstance(
@@ -71,16 +67,14 @@ def _ends_declaration(site: Site, directive: Directive) -> bool:
     return directive.name.text == "pragma" and site.statement.span not in site.module.defined
 
 
-@rule(
-    "invalid-directive",
-    "error",
-    "statement",
-    bad=HEADER + ".entry k() .maxntid 256 .reqntid 256 { ret; }",
-    good=HEADER + ".entry k() .reqntid 256 { ret; }",
-    triggers=["Directive", "FunctionHeader"],
-)
+@rule("invalid-directive", "error", "statement", triggers=["Directive", "FunctionHeader"])
 def invalid_directive(site: Site) -> Iterator[Problem]:
-    """A directive has the wrong arguments, or conflicts with another of the same function."""
+    """A directive has the wrong arguments, or conflicts with another of the same function.
+
+    Example:
+      - .entry k() .maxntid 256 .reqntid 256 { ret; }
+      + .entry k() .reqntid 256 { ret; }
+    """
     directives = _directives(site)
     names = [directive.name.text for directive, _ in directives]
     for index, (directive, place) in enumerate(directives):
@@ -141,8 +135,8 @@ def _company(
         return Problem(span, f"`.{name}` is repeated")
     if entry.get("excludes") in names:
         return Problem(span, f"a kernel has `.{name}` or `.{entry['excludes']}`, not both")
-    if missing := [f".{it}" for it in entry.get("requires", "").split() if it not in names]:
-        return Problem(span, f"`.{name}` also needs {listing(missing, 'and')}")
+    if missing := [it for it in entry.get("requires", "").split() if it not in names]:
+        return Problem(span, f"`.{name}` also needs {dotted(missing, 'and')}")
     return None
 
 

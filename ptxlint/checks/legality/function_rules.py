@@ -2,28 +2,22 @@
 
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import HEADER, rule
+from ptxlint.checks.rule import rule
 from ptxlint.model.module import Function, Module, Site
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.nodes import FunctionHeader, Operand
 
-_TCGEN05 = ".version 8.6\n.target sm_100a\n.address_size 64\n"
-_RELINQUISH = "tcgen05.relinquish_alloc_permit.cta_group::{}.sync.aligned;\n"
 
-
-@rule(
-    "invalid-signature",
-    "error",
-    "statement",
-    bad=HEADER + ".func f(.param .u8 flag) { ret; }",
-    good=HEADER + ".func f(.param .u32 flag) { ret; }",
-    triggers=["FunctionHeader"],
-)
+@rule("invalid-signature", "error", "statement", triggers=["FunctionHeader"])
 def invalid_signature(site: Site) -> Iterator[Problem]:
     """A function has results or parameters that the calling convention cannot pass.
 
     A kernel has no result, and a `.func` at most one. Only the last input of a `.func` may be an
     array without a size.
+
+    Example:
+      - .func f(.param .u8 flag) { ret; }
+      + .func f(.param .u32 flag) { ret; }
     """
     header, module = site.statement, site.module
     assert isinstance(header, FunctionHeader)
@@ -84,23 +78,23 @@ def _passing_faults(module: Module, header: FunctionHeader) -> Iterator[Problem]
             yield Problem(span, message, "widen it to 32 bits")
 
 
-@rule(
-    "mixed-cta-group",
-    "error",
-    "function",
-    bad=_TCGEN05 + ".entry k()\n{\n" + _RELINQUISH.format(1) + _RELINQUISH.format(2) + "}",
-    good=_TCGEN05 + ".entry k()\n{\n" + _RELINQUISH.format(2) + "}",
-    triggers=["tcgen05"],
-)
+@rule("mixed-cta-group", "error", "function", triggers=["tcgen05"])
 def mixed_cta_group(function: Function) -> Iterator[Problem]:
-    """The `tcgen05` instructions of one function use both `.cta_group::1` and `.cta_group::2`."""
+    """The `tcgen05` instructions of one function use both `.cta_group::1` and `.cta_group::2`.
+
+    Example:
+        .version 8.6
+        .target sm_100a
+        .entry k()
+        {
+      -     tcgen05.relinquish_alloc_permit.cta_group::1.sync.aligned;
+            tcgen05.relinquish_alloc_permit.cta_group::2.sync.aligned;
+        }
+    """
     groups = set(function.module.session.directives.words("uniform_modifiers"))
     listing = function.listing
-    users = listing.where(
-        lambda shape: (
-            shape.match.opcode in mixed_cta_group.triggers and shape.match.written & groups
-        )
-    )
+    opcodes = mixed_cta_group.triggers
+    users = listing.where(lambda it: it.match.opcode in opcodes and it.match.written & groups)
     used = [min(listing.shapes[index].match.written & groups) for index in users]
     for index, group in zip(users, used, strict=True):
         if group != used[0]:
@@ -114,19 +108,16 @@ def mixed_cta_group(function: Function) -> Iterator[Problem]:
             return
 
 
-@rule(
-    "guarded-argument",
-    "error",
-    "function",
-    bad=".param .b32 argument;\n@%p1 st.param.b32 [argument], %r1;",
-    good=".param .b32 argument;\nst.param.b32 [argument], %r1;",
-    in_fragments=True,
-    triggers=["guarded-param"],
-)
+@rule("guarded-argument", "error", "function", in_fragments=True, triggers=["guarded-param"])
 def guarded_argument(function: Function) -> Iterator[Problem]:
     """A load or store of a call's argument or result has a guard.
 
     Guard the `call`, or branch around the whole sequence.
+
+    Example:
+        .param .b32 argument;
+      - @%p1 st.param.b32 [argument], %r1;
+      + st.param.b32 [argument], %r1;
     """
     for index in function.listing.where(lambda it: "guarded-param" in it.triggers):
         for binding in function.listing[index].bindings:
@@ -140,16 +131,17 @@ def guarded_argument(function: Function) -> Iterator[Problem]:
                 )
 
 
-@rule(
-    "missing-directive",
-    "error",
-    "function",
-    bad=".version 9.4\n.target sm_90\n.entry k()\n{ .reg .u64 a; mov.u64 a, %perctamemoryoffset; }",
-    good=".version 9.4\n.target sm_90\n.entry k() .minperctamemory 2048\n"
-    "{ .reg .u64 a; mov.u64 a, %perctamemoryoffset; }",
-)
+@rule("missing-directive", "error", "function")
 def missing_directive(function: Function) -> Iterator[Problem]:
-    """A kernel reads a special register that only a directive in its header provides."""
+    """A kernel reads a special register that only a directive in its header provides.
+
+    Example:
+        .version 9.4
+        .target sm_90
+      - .entry k()
+      + .entry k() .minperctamemory 2048
+        { .reg .u64 a; mov.u64 a, %perctamemoryoffset; }
+    """
     gated = function.module.session.directives.gated
     if not (function.is_kernel and function.has_any(gated)):
         return

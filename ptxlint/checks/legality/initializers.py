@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ptxlint.checks.rule import HEADER, rule
+from ptxlint.isa.tables.types import INTEGER_KINDS
 from ptxlint.messages.suggestions import misspelt
-from ptxlint.messages.wording import listing
+from ptxlint.messages.wording import dotted, listing
 from ptxlint.model.declarations import element_count, element_facts
 from ptxlint.model.module import Site
 from ptxlint.problems import Problem
 from ptxlint.syntax.constants import ConstantError, integer_literal
 from ptxlint.syntax.nodes import Declaration, Declarator, Operand
 
-_INTEGERS = ("bits", "unsigned", "signed")
 _BYTE_MASKS = tuple(0xFF << shift for shift in range(0, 64, 8))
 
 
@@ -100,10 +100,10 @@ class _Initializer:
         holder = f"`{self._name}` is `.{self._facts.type}`"
         if value.kind == "vector":
             yield Problem(value.span, f"expected one value without braces; {holder}")
-        elif value.kind in ("integer", "integers") and self._kind not in _INTEGERS:
+        elif value.kind in ("integer", "integers") and self._kind not in INTEGER_KINDS:
             help = "write `1.0` for `1`, and `0f3F800000` for the bits `0x3F800000`"
             yield Problem(value.span, f"{holder}, so it takes no integer", help)
-        elif value.kind == "float" and self._kind in _INTEGERS[1:]:
+        elif value.kind == "float" and self._kind in ("unsigned", "signed"):
             yield Problem(value.span, f"{holder}, so it takes no floating-point number")
         elif value.kind == "applied" and value.name[0].isdigit():
             yield from self._mask(value, holder)
@@ -111,8 +111,7 @@ class _Initializer:
             yield from self._address(value)
             types = self._site.table.words("address_types")
             if self._facts.type not in types:
-                wanted = listing(f".{it}" for it in types)
-                yield Problem(value.span, f"an address needs a {wanted} variable; {holder}")
+                yield Problem(value.span, f"an address needs a {dotted(types)} variable; {holder}")
 
     def _mask(self, value: Operand, holder: str) -> Iterator[Problem]:
         if not _is_byte_mask(value.name):

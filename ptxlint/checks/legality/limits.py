@@ -9,27 +9,18 @@ from ptxlint.model import memory_use
 from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Related
 
-_KERNEL = """.version 8.0
-.target sm_80
-.entry k()
-{{
-    .shared .b32 tile[{}];
-    st.shared.b32 [tile], 0;
-}}"""
 
-
-@rule(
-    "memory-limit",
-    "error",
-    "module",
-    bad=_KERNEL.format(16384),
-    good=_KERNEL.format(8192),
-)
+@rule("memory-limit", "error", "module")
 def memory_limit(module: Module) -> Iterator[Problem]:
     """Static shared memory, constant memory or a kernel's parameters exceed their limit.
 
     Static shared memory is limited to 48 KiB, except on some `a` targets. The target that counts is
     that of `--arch`, if it is given. Only the variables that a kernel or its callees use count.
+
+    Example:
+      - .shared .b32 tile[65536];
+      + .shared .b32 tile[8192];
+        st.shared.b32 [tile], 0;
     """
     yield from _parameters(module)
     yield from _constants(module)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ptxlint.checks.rule import HEADER, Rule, rule
+from ptxlint.checks.rule import Rule, rule
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.messages.wording import counted
 from ptxlint.model.declarations import declared_symbols
@@ -26,15 +26,15 @@ def _linkage(statement: Declaration | FunctionHeader) -> str:
     return statement.linkage.text if statement.linkage else ""
 
 
-@rule(
-    "conflicting-declaration",
-    "error",
-    "module",
-    bad=HEADER + ".func f(.param .b32 a);\n.func f(.param .b64 a) { ret; }",
-    good=HEADER + ".func f(.param .b64 a);\n.func f(.param .b64 a) { ret; }",
-)
+@rule("conflicting-declaration", "error", "module")
 def conflicting_declaration(module: Module) -> Iterator[Problem]:
-    """A variable or a function is defined twice, or its declarations disagree."""
+    """A variable or a function is defined twice, or its declarations disagree.
+
+    Example:
+      - .func f(.param .b32 a);
+      + .func f(.param .b64 a);
+        .func f(.param .b64 a) { ret; }
+    """
     last: dict[Span, Declaration | FunctionHeader] = {}  # By the span of the first declaration.
     for statement in module.statements:
         if isinstance(statement, FunctionHeader):
@@ -122,15 +122,14 @@ def _is_fully_read(module: Module) -> bool:
     return not module.problems and module.source.text.count(".alias") == len(_aliases(module))
 
 
-@rule(
-    "missing-definition",
-    "error",
-    "module",
-    bad=HEADER + ".func helper();",
-    good=HEADER + ".extern .func helper();",
-)
+@rule("missing-definition", "error", "module")
 def missing_definition(module: Module) -> Iterator[Problem]:
-    """A function is neither defined in the file nor `.extern`, or is both."""
+    """A function is neither defined in the file nor `.extern`, or is both.
+
+    Example:
+      - .func helper();
+      + .extern .func helper();
+    """
     known = {function.name for function in module.functions}
     known.update(alias.arguments[0].name for alias in _aliases(module))
     known.update(header.name.text for header in module.headers if _linkage(header) == "extern")
@@ -145,15 +144,15 @@ def missing_definition(module: Module) -> Iterator[Problem]:
             yield Problem(name.span, f"`{name.text}` is declared but never defined", advice)
 
 
-@rule(
-    "invalid-alias",
-    "error",
-    "module",
-    bad=HEADER + ".func f() { ret; }\n.alias g, f;",
-    good=HEADER + ".func f() { ret; }\n.func g();\n.alias g, f;",
-)
+@rule("invalid-alias", "error", "module")
 def invalid_alias(module: Module) -> Iterator[Problem]:
-    """An `.alias` does not join a declared `.func` to a defined one of the same signature."""
+    """An `.alias` does not join a declared `.func` to a defined one of the same signature.
+
+    Example:
+        .func f() { ret; }
+      + .func g();
+        .alias g, f;
+    """
     headers = {header.name.text: header for header in reversed(module.headers)}
     bodies = {function.name for function in module.functions}
     taken: set[str] = set()

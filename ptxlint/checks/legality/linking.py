@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import NamedTuple
 
 from ptxlint.checks.rule import HEADER, Rule
@@ -14,13 +15,13 @@ from ptxlint.problems import Problem, Span
 from ptxlint.syntax.nodes import Declaration, FunctionHeader
 
 _BY_STRENGTH = ("visible", "weak", "common", "extern")
-_WITH_LINK = {"link": True}
 _FUNC = "a `.func`"
 _POINTER = (
     HEADER + ".weak .func f() {{}}\n\n" + HEADER + ".extern .func f({});\n.global .u64 p = f;"
 )
+_link_rule = partial(Rule, subject="program", options={"link": True})
 
-undefined_reference = Rule(
+undefined_reference = _link_rule(
     "undefined-reference",
     "error",
     """No module of the program exports a variable or a function that is `.extern` in one.
@@ -30,31 +31,25 @@ undefined_reference = Rule(
     """,
     bad=f"{HEADER}.extern .global .u32 count;\n\n{HEADER}.global .u32 count;",
     good=f"{HEADER}.extern .global .u32 count;\n\n{HEADER}.visible .global .u32 count;",
-    subject="program",
-    options=_WITH_LINK,
 )
 
-duplicate_definition = Rule(
+duplicate_definition = _link_rule(
     "duplicate-definition",
     "error",
     """Two modules of the program define one name as `.visible`.""",
     bad=f"{HEADER}.visible .func f() {{ ret; }}\n\n{HEADER}.visible .func f() {{ ret; }}",
     good=f"{HEADER}.weak .func f() {{ ret; }}\n\n{HEADER}.weak .func f() {{ ret; }}",
-    subject="program",
-    options=_WITH_LINK,
 )
 
-link_mismatch = Rule(
+link_mismatch = _link_rule(
     "link-mismatch",
     "error",
     """Two modules disagree on a function's prototype, or on a variable's state space or size.""",
     bad=f"{HEADER}.extern .global .u32 count;\n\n{HEADER}.visible .global .u64 count;",
     good=f"{HEADER}.extern .global .u64 count;\n\n{HEADER}.visible .global .u64 count;",
-    subject="program",
-    options=_WITH_LINK,
 )
 
-unchecked_prototype = Rule(
+unchecked_prototype = _link_rule(
     "unchecked-prototype",
     "warning",
     """Two modules disagree on a function's prototype, and nvlink does not notice.
@@ -63,8 +58,6 @@ unchecked_prototype = Rule(
     """,
     bad=_POINTER.format(".reg .b32 a"),
     good=_POINTER.format(""),
-    subject="program",
-    options=_WITH_LINK,
 )
 
 

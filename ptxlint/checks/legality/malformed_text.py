@@ -52,19 +52,17 @@ invalid_constant = Rule(
 )
 
 
-@rule(
-    "needs-preprocessor",
-    "error",
-    "module",
-    bad="#define COUNT 4\nmov.u32 %r1, COUNT;",
-    good="mov.u32 %r1, 4;",
-    in_fragments=True,
-)
+@rule("needs-preprocessor", "error", "module", in_fragments=True)
 def needs_preprocessor(module: Module) -> Iterator[Problem]:
     """The file has a line for the C preprocessor, which ptxas does not run.
 
     Nothing else is reported in such a file, since its real text is not known. Line markers such as
     `# 1 "kernel.ptx"` are fine.
+
+    Example:
+      - #define COUNT 4
+      - mov.u32 %r1, COUNT;
+      + mov.u32 %r1, 4;
     """
     text = module.source.text
     for start in _hash_marks(module):

@@ -187,21 +187,6 @@ UNDEFINED_LABEL = Rule(
     good="bra DONE;\nDONE:",
 )
 
-_SQUARE = """\
-.version 8.0
-.target sm_80
-.address_size 64
-
-.extern .func (.reg .b32 result) square(.reg .b32 value);
-
-.visible .entry kernel()
-{{
-    .reg .b32 %r;
-    call (%r), square, ({});
-    ret;
-}}
-"""
-
 CALL_MISMATCH = Rule(
     "call-mismatch",
     "error",
@@ -209,43 +194,27 @@ CALL_MISMATCH = Rule(
 
     Their number and types must agree, and for a `.param` array also its size and alignment. A
     call through a register needs a `.callprototype` or a `.calltargets` list.
+
+    Example:
+        .extern .func (.reg .b32 result) square(.reg .b32 value);
+      - .entry kernel() { .reg .b32 %r; call (%r), square, (3, 4); }
+      + .entry kernel() { .reg .b32 %r; call (%r), square, (3); }
     """,
-    bad=_SQUARE.format("3, 4"),
-    good=_SQUARE.format("3"),
 )
-
-_RESET = """\
-.version 8.0
-.target sm_80
-.address_size 64
-
-.visible .func (.param .b32 result) zero(.param .b32 value)
-{{
-    st.param.b32 [{}], 0;
-    ret;
-}}
-"""
 
 PARAMETER_ACCESS = Rule(
     "parameter-access",
     "error",
-    """A function writes one of its own input parameters, or reads its own result parameter.""",
-    bad=_RESET.format("value"),
-    good=_RESET.format("result"),
+    """A function writes one of its own input parameters, or reads its own result parameter.
+
+    Example:
+        .func (.param .b32 result) zero(.param .b32 value)
+        {
+      -     st.param.b32 [value], 0;
+      +     st.param.b32 [result], 0;
+        }
+    """,
 )
-
-_HEADER = """\
-.version {}
-.target {}
-.address_size 64
-
-.visible .entry kernel()
-{{
-    .reg .b32 %r;
-    {}
-    ret;
-}}
-"""
 
 VERSION_TOO_OLD = Rule(
     "version-too-old",
@@ -254,9 +223,13 @@ VERSION_TOO_OLD = Rule(
 
     Raising `.version` also raises the oldest CUDA toolkit and driver that take the file.
     `ptxlint --requirements` prints what a file needs.
+
+    Example:
+      - .version 7.0
+      + .version 7.6
+        .target sm_80
+        .entry kernel() { .reg .b32 %r; bmsk.clamp.b32 %r, 4, 8; }
     """,
-    bad=_HEADER.format("7.0", "sm_80", "bmsk.clamp.b32 %r, 4, 8;"),
-    good=_HEADER.format("7.6", "sm_80", "bmsk.clamp.b32 %r, 4, 8;"),
 )
 
 WRONG_TARGET = Rule(
@@ -267,7 +240,11 @@ WRONG_TARGET = Rule(
     Most features stay in all later targets. Those of an `a` target such as `sm_90a` exist only
     there, and those of an `f` target only in its family. Targets from `sm_75` on take no 32-bit
     generic or global address.
+
+    Example:
+        .version 8.0
+      - .target sm_75
+      + .target sm_80
+        .entry kernel() { .reg .b32 %r; redux.sync.add.u32 %r, 1, 0xffffffff; }
     """,
-    bad=_HEADER.format("8.0", "sm_75", "redux.sync.add.u32 %r, 1, 0xffffffff;"),
-    good=_HEADER.format("8.0", "sm_80", "redux.sync.add.u32 %r, 1, 0xffffffff;"),
 )

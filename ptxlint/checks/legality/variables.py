@@ -1,11 +1,12 @@
 """Declarations of variables and parameters."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from ptxlint.checks.rule import rule
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.messages.suggestions import misspelt, rewrite
-from ptxlint.messages.wording import PLACES, listing, places
+from ptxlint.messages.wording import PLACES, dotted, places
 from ptxlint.model.declarations import VECTORS, element_facts, type_of
 from ptxlint.model.module import Site
 from ptxlint.problems import Problem
@@ -41,12 +42,10 @@ def invalid_declaration(site: Site) -> Iterator[Problem]:
         yield from _first_fault(site, statement)
 
 
-def _first_fault(site: Site, declaration: Declaration) -> list[Problem]:
+def _first_fault(site: Site, declaration: Declaration) -> Iterator[Problem]:
     facts = element_facts(declaration)
-    for check in (_place, _type, _qualifiers, _type_in_space, _shapes):
-        for problem in check(site, declaration, facts):
-            return [problem]
-    return []
+    checks = (_place, _type, _qualifiers, _type_in_space, _shapes)
+    return islice((it for check in checks for it in check(site, declaration, facts)), 1)
 
 
 def _place(site: Site, declaration: Declaration, facts: Facts) -> Iterator[Problem]:
@@ -127,7 +126,7 @@ def _attribute(site: Site, directive: Directive, space: str | None) -> Iterator[
     counts = site.table.attributes
     for item in directive.arguments:
         if item.name not in counts:
-            yield Problem(item.span, f"an attribute is {listing(f'.{it}' for it in counts)}")
+            yield Problem(item.span, f"an attribute is {dotted(counts)}")
         elif len(item.items) != counts[item.name]:
             yield Problem(item.span, f"`.{item.name}` takes {counts[item.name] or 'no'} numbers")
         elif space != "global" and (space or not item.items):

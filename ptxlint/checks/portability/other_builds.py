@@ -25,7 +25,7 @@ def unsupported_arch(module: Module) -> Iterator[Problem]:
     that stands in the way is reported, with all the architectures that lack it.
     """
     if module.build.arches:
-        from ptxlint.checks.portability._arches import arch_problems
+        from ptxlint.checks.portability._obstacles import arch_problems
 
         yield from arch_problems(module)
 
@@ -47,6 +47,6 @@ def unsupported_toolkit(module: Module) -> Iterator[Problem]:
     GPUs, and CUDA 12.8 to 13.0 reject a comment that is not ASCII.
     """
     if module.build.cuda:
-        from ptxlint.checks.portability._toolkits import toolkit_problems
+        from ptxlint.checks.portability._obstacles import toolkit_problems
 
         yield from toolkit_problems(module, module.build.cuda)

@@ -5,9 +5,8 @@ from functools import cache
 
 from ptxlint.isa.explain.broken_rules import BrokenRule
 from ptxlint.isa.explain.case import Case
-from ptxlint.isa.explain.misfits import BadOperand
+from ptxlint.isa.explain.misfits import BadOperand, explain_count, explain_shape
 from ptxlint.isa.explain.misspelling import Misspelling
-from ptxlint.isa.explain.operand_counts import explain_count, explain_shape
 from ptxlint.isa.explain.phrases import clauses, respell
 from ptxlint.isa.explain.repairs import changed, find_repairs, options_for
 from ptxlint.isa.matching.control import LABELS

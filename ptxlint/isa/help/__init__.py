@@ -1,1 +1,0 @@
-"""The tables in words, for `--explain OPCODE`, hover and completion."""
