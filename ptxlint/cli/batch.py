@@ -19,12 +19,12 @@ from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings, SettingsError
 from ptxlint.project.workers import Workers
 
-T = TypeVar("T")
+T = TypeVar("T", File, ModuleText)
 R = TypeVar("R")
 
 _IS_WINDOWS = os.name == "nt"
 _SEARCH_SPEEDUP = 50  # Most host files only get a byte search.
-_OBJECTS_BETWEEN_SWEEPS = 200_000
+_BYTES_BETWEEN_SWEEPS = 2 * 2**20
 # The options that override settings.
 _SETTING_LISTS = "select", "extend_select", "ignore", "arch", "declared_elsewhere"
 _SETTING_VALUES = (
@@ -87,7 +87,7 @@ class Batch:
         self.has_several = len(self.files) > 1
         self.failures = [(path, reason(error)) for path, error in discovery.errors]
         self.unread, self.unfound = discovery.unread, len(discovery.errors)
-        self._diff_folder = os.curdir
+        self._diff_folder, self._unswept = os.curdir, 0
         self._tell_of_search(discovery)
         if (output := options["output_file"]) and self._is_source(output):
             raise SettingsError(f"--output-file would overwrite the source file {output!r}")
@@ -152,7 +152,7 @@ class Batch:
             if folder != os.curdir:
                 self.remark(f"The paths of the diff start in {folder}; apply it there.")
         results = {}
-        for file, done in self._share(work, self.files, _weight, "files"):
+        for file, done in self._share(work, self.files, "files"):
             if isinstance(done, InputError):
                 self.failures.append((file.path, str(done)))
                 continue
@@ -170,7 +170,7 @@ class Batch:
         if len(texts) == 1:
             return Done([work(texts[0])])
         done: Done[R] = Done()
-        for text, result in self._share(work, texts, lambda it: len(it.data), "modules"):
+        for text, result in self._share(work, texts, "modules"):
             if isinstance(result, InputError):
                 where = "" if file.is_binary else f"the module at {text.first_line}: "
                 done.failures.append((text.path, f"{where}{result}"))
@@ -179,24 +179,35 @@ class Batch:
         return done
 
     def _share(
-        self, work: Callable[[T], R], items: Sequence[T], weight: Callable[[T], int], noun: str
+        self, work: Callable[[T], R], items: Sequence[T], noun: str
     ) -> list[tuple[T, R | InputError]]:
         # The modules of the only file are shared out as whole files would be.
         is_inner = noun == "modules" and self.has_several
-        weights, quiet = list(map(weight, items)), self.options["quiet"] or is_inner
+        weights, quiet = list(map(_weight, items)), self.options["quiet"] or is_inner
         processes = self.workers.for_size(sum(weights))
         if noun == "files":
             processes = self.options["jobs"] or processes
         with Progress(len(items), sum(weights), noun, quiet=quiet) as bar:
             results = self.workers.map(
-                partial(_guarded, work),
+                partial(self._guarded, work),
                 items,
                 min(len(items), processes),
                 weights,
                 if_killed=None if is_inner else _killed,
-                on_done=lambda item: bar.advance(weight(item)),
+                on_done=lambda item: bar.advance(_weight(item)),
             )
             return list(zip(items, results, strict=True))
+
+    def _guarded(self, work: Callable[[T], R], item: T) -> R | InputError:
+        if self._unswept > _BYTES_BETWEEN_SWEEPS:
+            gc.collect(0)  # It frees the models of finished files, as automatic collection is off.
+            self._unswept = 0
+        try:
+            return work(item)
+        except Exception as error:
+            return InputError(reason(error))  # Not every error can be pickled.
+        finally:
+            self._unswept += _weight(item)
 
     def save(self, file: File, old: bytes, new: bytes) -> bytes:
         """Write a file's new content, or return what is to be printed instead."""
@@ -227,18 +238,11 @@ def _expanded(paths: Iterable[str]) -> list[str]:
     return [it for path in paths for it in glob(os.path.expanduser(path), recursive=True) or [path]]
 
 
-def _weight(file: File) -> int:
-    suffix = file.host_suffix
-    return file.size if suffix is None or suffix in CUDA_SUFFIXES else file.size // _SEARCH_SPEEDUP
-
-
-def _guarded(work: Callable[[T], R], item: T) -> R | InputError:
-    if gc.get_count()[0] > _OBJECTS_BETWEEN_SWEEPS:
-        gc.collect(0)  # It frees the models of finished files, as automatic collection is off.
-    try:
-        return work(item)
-    except Exception as error:
-        return InputError(reason(error))  # Not every error can be pickled.
+def _weight(item: File | ModuleText) -> int:
+    if isinstance(item, ModuleText):
+        return len(item.data)
+    is_parsed = item.host_suffix is None or item.host_suffix in CUDA_SUFFIXES
+    return item.size if is_parsed else item.size // _SEARCH_SPEEDUP
 
 
 def _killed() -> InputError:

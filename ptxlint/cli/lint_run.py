@@ -21,9 +21,8 @@ class LintRun:
     def __init__(self, batch: Batch, outline: Outlined | None) -> None:
         self._batch, self._options, self._outline = batch, batch.options, outline
         self._checkers = Checkers()
-        self._prints = (
-            batch.stdin is not None and self._options["fix"] and not self._options["diff"]
-        )
+        is_piped = batch.stdin is not None and not batch.options["diff"]
+        self._prints = is_piped and batch.options["fix"]  # The fixed text.
 
     def run(self) -> int:
         batch, options = self._batch, self._options

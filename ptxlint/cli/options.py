@@ -164,6 +164,8 @@ def _parse(command: click.Command) -> Options:
     except click.ClickException as error:
         error.show()
         sys.exit(FAILED)
+    except click.Abort:
+        raise KeyboardInterrupt from None
     return result if isinstance(result, Options) else sys.exit(result)
 
 
