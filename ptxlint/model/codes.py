@@ -23,7 +23,6 @@ _NAME = re.compile(r"(?!WARP_SZ\b)([a-zA-Z]|[_$%][\w$])[\w$]*(\.[\w.:]+)?")
 _BYTES_PER_REGISTER = 16
 _MOST_AT_ONCE = 5000  # A larger range is entered as it is used, and so by each process in part.
 _HUNDREDS_KEPT = 20  # Most registers live briefly, and a small dictionary stays in the cache.
-_COPIES_PER_REGISTER = 4  # A function too small to use most of `Codebook.neutral` gets no copy.
 
 
 def _hundred(stem: str, index: int) -> list[str]:
@@ -37,7 +36,7 @@ class Codebook:
     def __init__(self, opcodes: frozenset[str]) -> None:
         self.opcodes = opcodes
         self.opcode_stems = {split_index(it)[0] for it in opcodes if it[-1].isdigit()}  # `ex<4>`
-        self.neutral: dict[str, str] = {}  # Marks and mnemonics, which mean the same anywhere.
+        self.neutral: set[str] = set()  # Marks and mnemonics, which are their own codes anywhere.
         self._by_facts: dict[Facts, str] = {}
         self._numbered: dict[str, list[str]] = {}
 
@@ -76,8 +75,6 @@ class Codes(dict[str, str]):
         self.scope = scope
         self._hundreds: list[list[str]] = []
         self._is_unread = True  # It holds nothing yet that a declaration could change.
-        if not hides_opcode and len(book.neutral) <= _COPIES_PER_REGISTER * self._room:
-            self.update(book.neutral)
 
     @property
     def names(self) -> Names:
@@ -136,7 +133,7 @@ class Codes(dict[str, str]):
         elif token in self._book.neutral and not self._hides_opcode:
             code = token
         elif not _NAME.fullmatch(token):
-            code = self._book.neutral[token] = token
+            self._book.neutral.add(code := token)
         else:
             return self._name_code(token)
         self[token] = code
@@ -146,7 +143,8 @@ class Codes(dict[str, str]):
         name, dot, suffix = token.partition(".")
         is_opcode = name in self._book.opcodes
         if is_opcode and not self._hides_opcode:
-            self[token] = self._book.neutral[token] = token
+            self._book.neutral.add(token)
+            self[token] = token
             return token
         symbol = self._lookup(name)
         if symbol is None:
