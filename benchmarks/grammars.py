@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import inputs
-from ptxlint.syntax.parser import Parser
+from ptxlint.syntax.parser import Parser, outline_tree
 
 
 def main(files: dict[str, bytes]) -> None:
@@ -15,7 +15,7 @@ def main(files: dict[str, bytes]) -> None:
     for name, data in files.items():
         cells = []
         for parse in (
-            partial(parser.outline_tree, data),
+            partial(outline_tree, data),
             partial(parser.tree, data.decode("latin-1")),
         ):
             cost = min(timeit.repeat(parse, number=1, repeat=3)) * 1e9 / len(data)

@@ -62,18 +62,18 @@ def _serve(options: Options) -> int:
     return serve(lambda: settings_finder(options))
 
 
-def _start_outline(batch: Batch) -> "Iterable[Tree] | None":
+def _start_outline(batch: Batch) -> "Iterable[Tree]":
     """Set other cores to parse the only file, if it is large PTX."""
     if len(batch.files) != 1:
-        return None
+        return ()
     [file] = batch.files
     if file.host_suffix or file.is_binary or (cores := batch.workers.for_size(file.size)) < 2:
-        return None
+        return ()
     from ptxlint.syntax.stretches import StretchedOutline
 
     try:
         batch.files = [file := HeldFile(file.path, file.settings, file.read())]
         data = Source(file.read()).data
-        return StretchedOutline(data, cores) if is_one_module(data) else None
+        return StretchedOutline(data, cores) if is_one_module(data) else ()
     except (OSError, InputError):
-        return None  # The run reports it, as for any file.
+        return ()  # The run reports it, as for any file.

@@ -1,7 +1,10 @@
 """A run of `ptxlint` over files: check and fix them, report, and choose the exit status."""
 
 import sys
+from collections.abc import Iterable
 from functools import partial
+
+from tree_sitter import Tree
 
 from ptxlint.cli.batch import Batch, Done, HeldFile
 from ptxlint.cli.summary import Statistics, Summary
@@ -11,14 +14,13 @@ from ptxlint.inputs.modules import ModuleText, spliced
 from ptxlint.linting.checker import Checked, Checkers
 from ptxlint.linting.results import Outcome, Outcomes, Results, add_link_findings, findings_in
 from ptxlint.messages.wording import counted
-from ptxlint.model.reading.top_level import Outlined
 from ptxlint.report import Report
 
 
 class LintRun:
     """`outline` is that of the only file, if it is already on its way."""
 
-    def __init__(self, batch: Batch, outline: Outlined | None) -> None:
+    def __init__(self, batch: Batch, outline: Iterable[Tree]) -> None:
         self._batch, self._options, self._outline = batch, batch.options, outline
         self._checkers = Checkers()
         is_piped = batch.stdin is not None and not batch.options["diff"]
@@ -103,7 +105,7 @@ class LintRun:
         try:
             return Done(outcomes, self._batch.save(file, data, spliced(data, texts, contents)))
         except OSError as error:
-            self._outline = None  # It is used up.
+            self._outline = ()  # It is used up.
             done = self._check(HeldFile(file.path, file.settings, data))
             done.failures.append((file.path, f"the fixes could not be written: {reason(error)}"))
             return done

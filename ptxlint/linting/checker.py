@@ -1,8 +1,11 @@
 """Checks one text under one file's settings: the step that the API, command and server share."""
 
 import os
+from collections.abc import Iterable
 from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING
+
+from tree_sitter import Tree
 
 from ptxlint.checks.registry import Registry
 from ptxlint.checks.rule import Rule
@@ -14,7 +17,7 @@ from ptxlint.linting.engine import Engine, in_order, is_fatal
 from ptxlint.linting.selection import Selection
 from ptxlint.messages.suggestions import set_version
 from ptxlint.model.module import Build, Module
-from ptxlint.model.reading.top_level import Outlined, read_module
+from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.shapes import Session
 from ptxlint.problems import GAP_RULES, Fix, Problem
 from ptxlint.project.settings import Settings
@@ -101,7 +104,7 @@ class Checker:
         return host_source(data, self.suffix) if self.suffix else Source(data)
 
     def check(
-        self, source: Source, outline: Outlined | None = None, workers: Workers | None = None
+        self, source: Source, outline: Iterable[Tree] = (), workers: Workers | None = None
     ) -> Checked:
         """`outline` is that of a PTX text, if it is at hand. Raises `InputError`.
 

@@ -1,13 +1,14 @@
 """Applies fixes on trial: each is kept only if checking again shows that it did what it should."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate
+
+from tree_sitter import Tree
 
 from ptxlint.inputs.line_markers import Line
 from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.checker import Checked, Checker, Checkers
-from ptxlint.model.reading.top_level import Outlined
 from ptxlint.problems import SKIPPED_ASM, Edit, Problem
 from ptxlint.project.settings import Settings
 from ptxlint.project.workers import Workers
@@ -53,7 +54,7 @@ def fixed_modules(
     settings: Settings,
     texts: list[ModuleText],
     unsafe: bool,
-    outline: Outlined | None = None,
+    outline: Iterable[Tree] = (),
     workers: Workers | None = None,
 ) -> Iterator[tuple[ModuleText, Checked, int]]:
     """Each module of a file as `fix` leaves it, with what that returns."""

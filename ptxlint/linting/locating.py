@@ -13,7 +13,6 @@ from ptxlint.messages.demangling import readable
 from ptxlint.model.module import Module
 from ptxlint.model.origins import Origins, SourceFrame
 from ptxlint.problems import CALLED_FROM, Fix, Problem, Related, Severity, Span, record
-from ptxlint.syntax.parser import outline_stretch
 from ptxlint.syntax.source import Source, decoded
 from ptxlint.syntax.trivia import blank_comments
 
@@ -38,8 +37,7 @@ class Locator:
         self._lines = lines = text.lines
         self._words = cache(lambda words, path: _shortened(lines.renumbered(words, path)))
         self._readable = cache(readable)
-        self._roots = [tree.root_node for tree in module.trees] if module else []
-        self._cuts = [root.end_byte for root in self._roots[:-1]]
+        self._outline = module and module.outline
         self._pieces: dict[tuple[int, int], tuple[str, list[tuple[int, int]]]] = {}
 
     def finding(self, problem: Problem, severity: Severity) -> Finding:
@@ -111,31 +109,17 @@ class Locator:
         A place inside a comment, such as a suppression, stands for itself.
         """
         text = self._source.text
-        (start, end), is_run = self._around(place.start)
+        piece = self._outline and self._outline.piece_at(place.start)
+        kind, start, end = piece or ("", *self._source.line_span(self._source.line_of(place.start)))
         if (start, end) not in self._pieces:
             code = blank_comments(text[start:end])
-            items = [it.span() for it in _ITEM_OF_RUN.finditer(code)] if is_run else []
+            items = [it.span() for it in _ITEM_OF_RUN.finditer(code)] if kind == "run" else []
             self._pieces[start, end] = code, items or [(0, len(code))]
         (code, items), at = self._pieces[start, end], place.start - start
         first, last = items[bisect_right(items, at, key=lambda it: it[0]) - 1]
         is_code = code[at : at + 1] in ("", text[place.start : place.start + 1])
         statement = code[first : min(last, first + _LONGEST_STATEMENT)] if is_code else ""
         return statement.strip(" \t\r\n") or text[place.start : place.end]
-
-    def _around(self, offset: int) -> tuple[tuple[int, int], bool]:
-        """The outline's piece, or else the line, and whether that is a run of instructions."""
-        if self._roots:
-            root = self._roots[bisect_right(self._cuts, offset)]
-            piece = root.descendant_for_byte_range(offset, offset + 1)
-            if piece and piece.type == "plain_block":
-                start, end = piece.byte_range
-                if offset in (start, end - 1):
-                    return (offset, offset + 1), False
-                root = outline_stretch(self._source.data, Span(start + 1, end - 1)).root_node
-                piece = root.descendant_for_byte_range(offset, offset + 1)
-            if piece and piece != root:
-                return piece.byte_range, piece.type == "run"
-        return self._source.line_span(self._source.line_of(offset)), False
 
 
 def _origin(origins: Origins, problem: Problem, frames: list[SourceFrame]) -> Origin | None:

@@ -6,8 +6,6 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from tree_sitter import Tree
-
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.targets import Platform
 from ptxlint.model.analysable import Analysable
@@ -94,11 +92,6 @@ class Module(Analysable):
 
     def facts_of(self, header: FunctionHeader) -> Facts:
         return function_facts(header, self.pieces.parameters_of(header))
-
-    @cached_property
-    def trees(self) -> list[Tree]:
-        """The outline as it was parsed: whole, or in parts."""
-        return [self.session.parser.outline_tree(self.source.data)]
 
     @cached_property
     def hides_opcode(self) -> bool:

@@ -27,7 +27,7 @@ def first_problem(parser: Parser, source: Source, bad: Span) -> Problem:
 
 def _problems(parser: Parser, source: Source, bad: Span) -> Iterator[Problem]:
     macros = MacroPatterns(parser, source.text)
-    outline = Outline(source, parser.outline_tree(source.data).root_node.children)
+    outline = Outline(source)
     if macros.are_used and not has_open_comment(source.text[bad.start : bad.end]):
         yield from macros.problems(source.text, bad)
         yield from macros.hidden_braces(source.text)

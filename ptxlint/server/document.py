@@ -23,6 +23,7 @@ from ptxlint.resources import resource_path
 from ptxlint.server.buffer import Buffer, BufferSource
 from ptxlint.server.incremental import IncrementalCheck
 from ptxlint.server.name_index import NameIndex
+from ptxlint.syntax.parser import outline_tree
 from ptxlint.syntax.source import Source, decoded
 
 # For a document whose name does not tell its language.
@@ -132,8 +133,8 @@ class Document:
 
     def _parsed(self) -> tuple[Source, Tree]:
         if self._parse is None:
-            source, parser = BufferSource(self.buffer), self.project.checkers.session.parser
-            self.buffer.tree = parser.outline_tree(source.data, self.buffer.tree)
+            source = BufferSource(self.buffer)
+            self.buffer.tree = outline_tree(source.data, edited=self.buffer.tree)
             self._parse = source, self.buffer.tree
         return self._parse
 
@@ -144,7 +145,7 @@ class Document:
             raise InputError("it is not PTX")
         if self._names is None:
             source, tree = self._parsed()
-            self._names = NameIndex(read_module(checker.session, source, checker.build, tree))
+            self._names = NameIndex(read_module(checker.session, source, checker.build, [tree]))
         return self._names
 
     def location(self, span: Span) -> types.Location:

@@ -155,7 +155,7 @@ class IncrementalCheck:
         if earlier:  # Left to the collector, it would hold up some edit for most of a second.
             earlier._module.discard()
         self.checker = checker
-        self._module: Module = read_module(checker.session, source, checker.build, tree)
+        self._module: Module = read_module(checker.session, source, checker.build, [tree])
         module = self._module
         self._shift: Shift | None = None  # The edits since the last check.
         self._module_problems = checker.engine.check_module(module)
@@ -331,9 +331,8 @@ def _excerpt(
     """
     # A piece that does not parse may lie in two stretches.
     nodes = {node.start_byte: node for span in spans for node in _nodes_in(tree, span)}
-    outline = Outline(source, nodes.values())
+    outline = Outline(source, [tree], nodes.values())
     excerpt = Module(module.session, outline, scope, module.build, module.read_body)
-    excerpt.trees = [tree]
     excerpt.once(function_spans)[:] = functions
     excerpt.platform = module.platform
     excerpt.is_fragment = module.is_fragment

@@ -1,14 +1,15 @@
 """A file as nested blocks of pieces. Unbalanced braces are reported and repaired here."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from sys import intern
 from typing import NamedTuple
 
-from tree_sitter import Node
+from tree_sitter import Node, Tree
 
 from ptxlint.problems import Problem, Related, Span, record
-from ptxlint.syntax.parser import outline_stretch
+from ptxlint.syntax.parser import outline_tree
 from ptxlint.syntax.source import MAX_NESTING, Source, too_deep
 
 TRIVIA = ("comment", "hash_line")
@@ -55,23 +56,47 @@ class PlainBlock(Block):
 
     @cached_property
     def items(self) -> list[Piece | Block]:  # type: ignore[override]
-        inside = outline_stretch(self._source.data, Span(self.start + 1, self.end - 1))
-        return Outline(self._source, inside.root_node.children).root.items
+        return _inside(self._source, self.start, self.end).root.items
 
 
 class Outline:
-    def __init__(self, source: Source, nodes: Iterable[Node]) -> None:
-        """`nodes` are those at the top of an outline tree."""
+    """`trees` are those of `outline_tree`, if they are at hand or on their way.
+
+    With `nodes`, which are some at the top of the only tree, its blocks hold just those.
+    """
+
+    def __init__(
+        self, source: Source, trees: Iterable[Tree] = (), nodes: Iterable[Node] | None = None
+    ) -> None:
         self.source = source
         self.problems: list[Problem] = []
         self.root = Block(0, None)
         self.root.end = len(source.text)
         self._open = [self.root]
         self._searched = 0  # Items before this have no part in a later repair.
-        self._read(nodes)
+        self._roots: list[Node] = []
+        self._insides: dict[int, Outline] = {}  # Of plain blocks, by their start.
+        for tree in trees or [outline_tree(source.data)]:
+            self._roots.append(tree.root_node)
+            self._read(tree.root_node.children if nodes is None else nodes)
+        self._close_all(self.root.end, report=True)
+
+    def piece_at(self, offset: int) -> Piece | None:
+        """The piece or the brace around an offset, anywhere in the text."""
+        root = self._roots[bisect_right(self._roots[:-1], offset, key=lambda it: it.end_byte)]
+        node = root.descendant_for_byte_range(offset, offset + 1)
+        if node is None or node == root:
+            return None
+        if node.type != "plain_block":
+            return Piece(node.type, *node.byte_range)
+        if offset in (node.start_byte, node.end_byte - 1):
+            return Piece(self.source.text[offset], offset, offset + 1)
+        if node.start_byte not in self._insides:  # One block may have thousands of findings.
+            self._insides[node.start_byte] = _inside(self.source, *node.byte_range)
+        return self._insides[node.start_byte].piece_at(offset)
 
     def _read(self, nodes: Iterable[Node]) -> None:
-        items = self.root.items
+        items = self._open[-1].items
         for node in nodes:
             kind = intern(node.type)
             start, end = node.byte_range
@@ -88,7 +113,6 @@ class Outline:
                 self._close_all(start, report=False)
             else:
                 items.append(record(Piece, (kind, start, end)))
-        self._close_all(self.root.end, report=True)
 
     def _open_block(self, block: Block) -> Block:
         items = self._open[-1].items
@@ -155,6 +179,11 @@ class Outline:
 
     def _report(self, span: Span, message: str, *related: Related) -> None:
         self.problems.append(Problem(span, message, related=related, rule="syntax-error"))
+
+
+def _inside(source: Source, start: int, end: int) -> Outline:
+    """What stands between the braces of a plain block."""
+    return Outline(source, [outline_tree(source.data, Span(start + 1, end - 1))])
 
 
 def _is_function_part(item: Piece | Block) -> bool:

@@ -15,22 +15,18 @@ if TYPE_CHECKING:
     from ptxlint.syntax.recovery import Recovery
 
 
-def outline_stretch(data: bytes, span: Span) -> Tree:
-    """Outline part of a file, on any thread. Nodes have the file's offsets, not its rows."""
-    ranges = [Range((0, 0), (0, 0), *span)]
-    return tree_sitter.Parser(Language(_grammars.outline()), included_ranges=ranges).parse(data)
+def outline_tree(data: bytes, part: Span | None = None, edited: Tree | None = None) -> Tree:
+    """Cut a file into pieces, on any thread. `edited` is its last tree, after `Tree.edit`.
+
+    The nodes of a `part` have the file's offsets, but not its rows.
+    """
+    ranges = [Range((0, 0), (0, 0), *part)] if part else []
+    parser = tree_sitter.Parser(Language(_grammars.outline()), included_ranges=ranges)
+    return parser.parse(data, edited) if edited else parser.parse(data)
 
 
 class Parser(StatementParser):
-    """It also outlines files, and goes on after syntax errors."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._outline = tree_sitter.Parser(Language(_grammars.outline()))
-
-    def outline_tree(self, data: bytes, edited: Tree | None = None) -> Tree:
-        """Cut a file into pieces. `edited` is its last outline tree, after `Tree.edit`."""
-        return self._outline.parse(data, edited) if edited else self._outline.parse(data)
+    """It goes on after syntax errors."""
 
     def parse_statements(self, text: str, base: int = 0) -> tuple[list[Statement], list[Problem]]:
         """Read a piece that stands at offset `base`, going on after each syntax error."""

@@ -14,7 +14,7 @@ from threading import Thread
 from tree_sitter import Node, Tree
 
 from ptxlint.problems import Span
-from ptxlint.syntax.parser import outline_stretch
+from ptxlint.syntax.parser import outline_tree
 
 STRETCH_BYTES = 250_000
 _SEARCH_REACH = 5000
@@ -46,7 +46,7 @@ class StretchedOutline:
                 self._stop()
             tree = self._trees[stretch]
             if stretch.end < len(self._data) and not _ends_with_run(tree.root_node, stretch.end):
-                yield outline_stretch(self._data, Span(stretch.start, len(self._data)))
+                yield outline_tree(self._data, Span(stretch.start, len(self._data)))
                 break
             yield tree
         self._stop()
@@ -55,7 +55,7 @@ class StretchedOutline:
         with suppress(IndexError):  # No stretch is left.
             while wanted not in self._trees:
                 stretch = self._waiting.popleft()
-                self._trees[stretch] = outline_stretch(self._data, stretch)
+                self._trees[stretch] = outline_tree(self._data, stretch)
 
     def _stop(self) -> None:
         self._waiting.clear()

@@ -16,7 +16,6 @@ from ptxlint.problems import InputError, Span
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings
 from ptxlint.server.document import Document, Project
-from ptxlint.syntax.parser import Parser
 
 MODULE = """\
 .version 8.0
@@ -298,7 +297,7 @@ def test_findings_need_no_second_outline(rigs, monkeypatch):
     rig.open(TIDY)
     rig.replace("in, in;", "in, inn;")
     checked = rig.document.check(rig.document.profile().checker)
-    monkeypatch.delattr(Parser, "outline_tree")
+    monkeypatch.delattr("ptxlint.syntax.outline.outline_tree")
     assert "add.s32out,in,inn;" in [it.code for it in checked.findings(ModuleText.named("a"))]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
-from itertools import chain, groupby, tee
+from itertools import groupby
 
 from tree_sitter import Tree
 
@@ -21,25 +21,20 @@ from ptxlint.syntax.nodes import Declaration, FunctionHeader, InstructionNode, L
 from ptxlint.syntax.outline import TRIVIA, Block, Outline, Piece
 from ptxlint.syntax.source import Source
 
-Outlined = Tree | Iterable[Tree]  # A text's outline: whole, or in parts that are still coming.
-
 _NOWHERE = Span(-1, -1)
 _SOUND_IN_SECTIONS = ("label", "data_run", *TRIVIA)  # The outline has checked these pieces.
 
 
 def read_module(
-    session: Session, source: Source, build: Build, outlined: Outlined | None = None
+    session: Session, source: Source, build: Build, trees: Iterable[Tree] = ()
 ) -> Module:
-    outlined = outlined or session.parser.outline_tree(source.data)
-    coming, trees = tee([outlined] if isinstance(outlined, Tree) else outlined)
-    outline = Outline(source, chain.from_iterable(tree.root_node.children for tree in coming))
+    """`trees` are as for an `Outline`."""
+    outline = Outline(source, trees)
     if _is_fragment(outline):
-        module = _new_fragment(session, outline, build)
-    else:
-        module = _new_module(session, outline, build)
-        _TopLevelReader(module).read()
-        module.platform = _platform(module)
-    module.trees = list(trees)
+        return _new_fragment(session, outline, build)
+    module = _new_module(session, outline, build)
+    _TopLevelReader(module).read()
+    module.platform = _platform(module)
     return module
 
 
@@ -50,8 +45,7 @@ def read_fragment(
 
     It knows the `given` symbols, whose spans start before 0. Any other name fits anywhere.
     """
-    outline = Outline(source, session.parser.outline_tree(source.data).root_node.children)
-    module = _new_fragment(session, outline, Build())
+    module = _new_fragment(session, Outline(source), Build())
     module.platform = platform
     for symbol in given:
         module.scope.add(symbol)
