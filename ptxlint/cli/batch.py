@@ -207,7 +207,7 @@ class Batch:
         except Exception as error:
             return InputError(reason(error))  # Not every error can be pickled.
         finally:
-            self._unswept += _weight(item)
+            self._unswept += item.size if isinstance(item, File) else len(item.data)
 
     def save(self, file: File, old: bytes, new: bytes) -> bytes:
         """Write a file's new content, or return what is to be printed instead."""

@@ -262,10 +262,8 @@ class IncrementalCheck:
         self._shift = None
         self._module_problems = [it.moved(shift.move) for it in self._module_problems]
         for result, extent in zip(self._functions, extents, strict=True):
-            result.extent, result.problems = (
-                extent,
-                [it.moved(shift.move) for it in result.problems],
-            )
+            result.extent = extent
+            result.problems = [it.moved(shift.move) for it in result.problems]
         for index in stale:
             self._functions[index] = self._check(functions[index])
         return True
