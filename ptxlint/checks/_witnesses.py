@@ -15,8 +15,8 @@ from ptxlint.syntax.constants import WARP_SIZE
 
 if TYPE_CHECKING:
     from ptxlint.model.launches import Dimensions
-    from ptxlint.simulator.ops import Op
-    from ptxlint.simulator.state import Event
+    from ptxlint.simulator.program import Op
+    from ptxlint.simulator.record import Event
     from ptxlint.simulator.trials.trial import Witness
 
 _DOES = {"read": "reads", "write": "writes", "update": "updates"}

@@ -74,10 +74,10 @@ class Clocks:
         """A clock by which all work so far is over."""
         return np.full_like(self.done, self.now)
 
-    def unknown(self, threads: Array, agents: Array, times: Array | int) -> Array:
+    def unknown(self, threads: Array | int, agents: Array, times: Array | int) -> Array:
         """Which of these accesses do not happen before these threads' next step."""
         unknown: Array = self._rows[self._row_of[threads], agents] < times
-        if unknown.any():
+        if np.count_nonzero(unknown):
             is_own = threads >> self._shifts[agents] == self._owners[agents]
             unknown &= ~(is_own & (self.done[agents] >= times))
         return unknown
@@ -136,7 +136,7 @@ class Clocks:
 
     def _distinct_rows(self, lanes: Lanes) -> list[int]:
         rows = lanes.pick(self._row_of)
-        return [int(rows[0])] if (rows == rows[0]).all() else list(set(rows.tolist()))
+        return [int(rows[0])] if not np.count_nonzero(rows != rows[0]) else list(set(rows.tolist()))
 
     def _assign(self, mask: Array, clock: Array) -> None:
         self._rows[self._used] = clock

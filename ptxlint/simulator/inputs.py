@@ -9,9 +9,10 @@ from ptxlint.flow.arithmetic import Bits, scrambled, wrapped
 from ptxlint.flow.formulas import plays
 from ptxlint.flow.parameters import parameter_names
 from ptxlint.flow.ssa import Definitions
+from ptxlint.model.launch_lookup import launch_of
 from ptxlint.model.launches import Dimensions, Launch
 from ptxlint.model.module import Function
-from ptxlint.simulator.ops import Op
+from ptxlint.simulator.program import Op
 from ptxlint.simulator.values import ASSUMED, DATA, SIZES, Value
 from ptxlint.syntax.constants import WARP_SIZE
 
@@ -51,8 +52,8 @@ class Inputs(NamedTuple):
 class Parameters:
     """The parameters of the function that is run. A part of a struct counts as one."""
 
-    def __init__(self, function: Function, launch: Launch) -> None:
-        self.launch = launch
+    def __init__(self, function: Function) -> None:
+        self.launch = launch = launch_of(function)
         self.names = parameter_names(function)
         positions = {name: str(position) for position, name in enumerate(self.names)}
         self._given = {positions.get(key, key): value for key, value in launch.args}

@@ -1,28 +1,154 @@
-"""One run of one block: the scheduler, and the record of what the run has seen."""
+"""One run of one block: its groups of threads, and their scheduler."""
 
 from collections.abc import Callable
+from itertools import compress, count
 from math import prod
-from typing import Any, NamedTuple
+from operator import is_not
+from typing import NamedTuple
 
 import numpy as np
 
-from ptxlint.flow.memory_accesses import Variable
-from ptxlint.model.analysable import Analysable
 from ptxlint.simulator.clocks import Clocks
 from ptxlint.simulator.inputs import SMALLEST, Inputs, Parameters
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.program import Program
-from ptxlint.simulator.state import Event, Fault, Group, Key, Resize, Stop
-from ptxlint.simulator.values import SIZES, UNDEFINED, Array, Grade, Lanes, in_warps
+from ptxlint.simulator.program import Argument, Op, Program
+from ptxlint.simulator.record import Event, Places, Record, Stop
+from ptxlint.simulator.values import (
+    DATA,
+    SIZES,
+    UNDEFINED,
+    UNSET,
+    Array,
+    Grade,
+    Lanes,
+    Value,
+    blend,
+    in_warps,
+)
+
+Key = tuple[int, ...]  # Where a group stands: the step of each call, and then its own.
+LocalWords = dict[int, Value]  # Local memory, by the address of each four bytes.
 
 
-class Split(NamedTuple):
-    """Threads went different ways at a branch or a guard."""
+class Frame(NamedTuple):
+    """A caller, as it was left."""
 
-    op: Op
-    taken: Array
-    lanes: Lanes
-    calls: tuple[Op, ...]
+    program: Program
+    regs: list[Value]
+    call: Op
+
+
+class Guess(NamedTuple):
+    """A branch on per-thread data. What runs until its paths meet at `end` is tentative."""
+
+    end: Key
+    regs: list[Value]  # As they were at the branch.
+    words: LocalWords
+
+
+class Group:
+    """Threads that stand at one instruction and run together.
+
+    A group has a register file of its own, so a value that its threads share stays a plain number.
+    """
+
+    def __init__(
+        self, machine: "Machine", lanes: Lanes, program: Program, regs: list[Value]
+    ) -> None:
+        self.machine = machine
+        self.lanes = lanes
+        self.program = program
+        self.regs = regs
+        self.words: LocalWords = {}
+        self.stack: tuple[Frame, ...] = ()
+        self.path: Key = ()  # The steps of the calls in `stack`.
+        self.guess: Guess | None = None
+        self.is_tentative = False
+        self.is_guarded = False  # `lanes` are, for one step, those whose guard holds.
+
+    @property
+    def calls(self) -> tuple[Op, ...]:
+        return tuple([frame.call for frame in self.stack]) if self.stack else ()
+
+    def read(self, source: Argument) -> Value:
+        value = self.regs[source.slot]
+        if source.offset:
+            return value[0] + source.offset, value[1]
+        return (value[0] ^ True, value[1]) if source.is_negated else value
+
+    def operand(self, op: Op, name: str, default: Value = UNSET) -> Value:
+        sources = op.operands.get(name)
+        return self.read(sources[0]) if sources else default
+
+    def give(self, op: Op, name: str, value: Value) -> None:
+        """Write a result, if the run needs it."""
+        for source in op.operands.get(name, ()):
+            self.regs[source.slot] = value
+
+    def event(self, op: Op, thread: int | None = None) -> Event:
+        thread = self.lanes.first if thread is None else thread
+        return self.machine.past_event(op, thread, None, self.calls)
+
+    def use(self, op: Op, grade: Grade) -> int:
+        """The flags of a value that is stored or branched on, which is a fault if undefined."""
+        flags = self.lanes.flags(grade)
+        for flag in UNDEFINED.among(flags) if flags & UNDEFINED.all else ():
+            thread = self.lanes.where(grade & flag != 0).first
+            self.machine.undefined_uses.setdefault(flag, self.event(op, thread))
+        return flags
+
+    def part(self, lanes: Lanes) -> "Group":
+        """Some of its threads as a group of their own."""
+        if lanes.count == self.lanes.count:
+            return self
+        other = Group(self.machine, lanes, self.program, self.regs.copy())
+        other.words, other.stack, other.path = self.words.copy(), self.stack, self.path
+        other.guess, other.is_tentative = self.guess, self.is_tentative
+        self.machine.spend(len(self.regs) // 500)
+        return other
+
+    def absorb(self, other: "Group") -> None:
+        """Take in a group that has come to the same place."""
+        mask = other.lanes.mask
+        self.machine.spend(_merge(self.regs, other.regs, other.lanes) + len(self.regs) // 50)
+        for address, word in other.words.items():
+            if (own := self.words.get(address, UNSET)) is not word:
+                self.words[address] = blend(mask, word, own)
+        if self.stack is not other.stack:
+            frames = [it._replace(regs=it.regs.copy()) for it in self.stack]
+            for frame, others in zip(frames, other.stack, strict=True):
+                _merge(frame.regs, others.regs, other.lanes)
+            self.stack = tuple(frames)
+        self.lanes = Lanes(self.lanes.mask | mask)
+        self.guess = self.guess or other.guess
+        self.is_tentative = self.guess is not None
+
+    def end_guess(self, guess: Guess) -> None:
+        """Mark all that was written since a branch on data as data itself."""
+        for slot in compress(count(), map(is_not, self.regs, guess.regs)):
+            self.regs[slot] = self.regs[slot][0], self.regs[slot][1] | DATA
+        for address, word in self.words.items():
+            if guess.words.get(address) is not word:
+                self.words[address] = word[0], word[1] | DATA
+        self.guess, self.is_tentative = None, False
+
+
+def _merge(regs: list[Value], others: list[Value], lanes: Lanes) -> int:
+    differing = list(compress(count(), map(is_not, regs, others)))
+    for slot in differing:
+        regs[slot] = blend(lanes.mask, others[slot], regs[slot])
+    return len(differing)
+
+
+# One instruction, or a part of one. It returns true if it has handed its group to the machine.
+Step = Callable[[Group], bool | None]
+Action = Callable[[Group, Op], bool | None]
+
+
+class Resize(Exception):
+    """The run should start again. Here are flags with smaller sizes, the likeliest cause first."""
+
+    def __init__(self, sizes: list[tuple[int, int]]) -> None:
+        self.sizes = sizes
 
 
 class Join:
@@ -34,20 +160,25 @@ class Join:
         self.parked: list[Group] = []
 
 
-class Machine(Analysable):
+class Machine(Record):
     """The group with the lowest program counter runs, which lets branches meet again.
 
     The parts of the hardware, such as shared memory, are made on first use by `once`.
     """
 
     def __init__(
-        self, program: Program, parameters: Parameters, inputs: Inputs, budget: int
+        self,
+        program: Program,
+        parameters: Parameters,
+        inputs: Inputs,
+        budget: int,
+        sought: list[Places] | None,
     ) -> None:
-        super().__init__()
+        super().__init__(sought)
         self.program = program
         self.parameters = parameters
         self.inputs = inputs
-        self.budget = budget
+        self.budget = self._first_budget = budget
         self.reserve = budget * 2 // 3  # What is kept for the code that follows a long loop.
         self.tags = program.tags
         self.threads = prod(inputs.block)
@@ -58,33 +189,11 @@ class Machine(Analysable):
         self.gathering: dict[Key, tuple[Group, Op]] = {}  # They wait for others of their warp.
         self.polling: list[tuple[Group, Op]] = []  # They wait for something to change.
         self.changes = 0
-        # Where tensor copies start, and the copies and bytes of each phase that they complete.
-        self.tensor_starts: dict[Op, set[int]] = {}
-        self.tensor_phases: list[tuple[list[Op], int]] = []
         self.is_cut_short = False
-        self.last_exit: Op | None = None
-        self.loop_tests: set[Op] = set()
-        self.last_loop_test: Event | None = None
-
-        self.faults: list[Fault] = []
-        self.visits: dict[Op, list[Lanes]] = {}
-        # How often a thread had run an instruction, after each of the visits to that.
-        self._rounds: dict[tuple[Op, int], list[int]] = {}
-        self.splits: list[Split] = []
-        self.shortfall = ""  # Why the run says less than a real one would.
-        self.is_rejected = False  # The kernel trapped, as it does on a launch that it cannot take.
-        # The run has done what a real one may not, so something that it lacks proves nothing.
         self.has_strayed = not program.function.is_kernel
-        self.has_guessed = False  # Data have decided whether something was run.
-        self.steering = 0  # The flags of the sizes that have decided a branch or a guard.
-        self.steered: dict[Op, int] = {}  # The same, for each instruction.
-        self.counting = 0  # Those that have decided how long a loop runs.
-        self.uneven = 0  # Those, or `DATA`, that could split threads before they must meet.
-        self.placing = 0  # Those that went into a shared address.
-        self.used_variables: set[Variable | None] = set()
+        self.assertion = 0  # The flags of the last assertion's condition.
         # Threads that went on past a join while a group waited for them at an instruction.
         self.skips: list[tuple[Array, Op, Group]] = []
-        self.undefined_uses: dict[int, Event] = {}  # The first use, for each flag.
 
     def run(self, unblock: Callable[["Machine"], bool]) -> None:
         """`unblock` is called when no group is ready, and says whether one now is."""
@@ -102,6 +211,10 @@ class Machine(Analysable):
         for part in self._results.values():
             vars(part).clear()
         vars(self).clear()
+
+    @property
+    def spent(self) -> int:
+        return self._first_budget - self.budget
 
     def spend(self, work: int) -> None:
         self.budget -= work
@@ -178,71 +291,6 @@ class Machine(Analysable):
         rows = in_warps(mask)
         rest: Array = (rows.any(axis=1, keepdims=True) & ~rows).ravel()[: self.threads]
         return rest
-
-    def visit(self, group: Group, op: Op) -> int:
-        """Note that a group runs an instruction. Returns how many have done so by now."""
-        visits = self.visits.setdefault(op, [])
-        visits.append(group.lanes)
-        return len(visits)
-
-    def event(self, group: Group, op: Op, thread: int | None = None) -> Event:
-        calls = tuple([frame.call for frame in group.stack])
-        return self.past_event(op, group.lanes.first if thread is None else thread, None, calls)
-
-    def past_event(self, op: Op, thread: int, visit: int | None, calls: tuple[Op, ...]) -> Event:
-        visits, rounds = self.visits.get(op, []), self._rounds.setdefault((op, thread), [0])
-        for lanes in visits[len(rounds) - 1 :]:
-            rounds.append(rounds[-1] + bool(lanes.mask[thread]))
-        count = rounds[len(visits) if visit is None else visit]
-        return Event(op, int(thread), max(count, 1), calls)
-
-    def parting(self, one: int, other: int) -> Event | None:
-        """Where two threads last went different ways."""
-        for op, taken, lanes, calls in reversed(self.splits):
-            if lanes.mask[one] and lanes.mask[other] and taken[one] != taken[other]:
-                return Event(op, int(other), 1, calls)
-        return None
-
-    def report(
-        self, kind: str, event: Event, other: Event | None = None, placed_by: int = 0, **facts: Any
-    ) -> None:
-        """Only the first fault of a kind at an instruction is kept."""
-        if not any(it.kind == kind and it.event.op is event.op for it in self.faults):
-            self.faults.append(Fault(kind, event, other, facts, placed_by))
-
-    def has_found(self, kind: str) -> bool:
-        return any(it.kind == kind for it in self.faults)
-
-    def report_stray(
-        self,
-        is_outside: bool,
-        event: Event,
-        variable: Variable | None,
-        offset: int,
-        width: int,
-        size: int,
-    ) -> None:
-        """Report an access that is out of bounds or misaligned, once of each for a variable."""
-        kind = "askew" if not is_outside else "outside" if event.round == 1 else "outside-later"
-        if not any(
-            it.kind[:5] == kind[:5] and it.facts["variable"] == variable for it in self.faults
-        ):
-            cause = self.last_loop_test if kind == "outside-later" else None
-            self.report(
-                kind, event, cause, variable=variable, offset=offset, width=width, size=size
-            )
-
-    def use(self, group: Group, op: Op, grade: Grade) -> int:
-        """Note that a value is stored or branched on, which is a fault if undefined.
-
-        Returns its flags.
-        """
-        flags = group.lanes.flags(grade)
-        if flags & UNDEFINED.all:
-            for flag in UNDEFINED.among(flags):
-                thread = group.lanes.where(grade & flag != 0).first
-                self.undefined_uses.setdefault(flag, self.event(group, op, thread))
-        return flags
 
     def shrink(self, flags: int, smaller: Callable[[int], int]) -> None:
         """Start again with smaller values for these sizes, if any can be smaller."""

@@ -5,9 +5,9 @@ import numpy as np
 from ptxlint.simulator.actions.barriers import Barriers, finish_if_met, wake_cluster
 from ptxlint.simulator.actions.mbarriers import MBarrier, MBarriers
 from ptxlint.simulator.actions.warps import named_lanes, report_absence
-from ptxlint.simulator.machine import Machine
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Event, Group, Key, Stop
+from ptxlint.simulator.machine import Group, Key, Machine
+from ptxlint.simulator.program import Op
+from ptxlint.simulator.record import Event, Stop
 from ptxlint.simulator.values import Array
 from ptxlint.syntax.constants import WARP_SIZE
 
@@ -149,7 +149,7 @@ def _report_hang(machine: Machine) -> None:
             kind = "stuck-count" if facts["arrivals"] else "stuck-phase"
         else:
             kind = "unexpected-copy" if barrier.tensor_copies else "stuck-bytes"
-        return machine.report(kind, machine.event(group, op), barrier.origin, **facts)
+        return machine.report(kind, group.event(op), barrier.origin, **facts)
     barriers = machine.once(Barriers)
     waiting = [(group, op, it) for it in barriers.open.values() for group, op in it.waiters]
     if not waiting:
@@ -158,7 +158,7 @@ def _report_hang(machine: Machine) -> None:
     group, op, numbered = min(waiting, key=lambda it: (it[1] not in skipped, *it[0].path, it[1].pc))
     facts = {"count": numbered.count or machine.threads, "arrivals": int(numbered.arrived.sum())}
     if numbered.arrived.all():
-        return machine.report("unmet-count", machine.event(group, op), **facts)
+        return machine.report("unmet-count", group.event(op), **facts)
     return report_absence(group, op, "stuck-barrier", ~numbered.arrived, **facts)
 
 

@@ -53,7 +53,7 @@ class TraitTable(dict[Shape, Traits]):
 
     def _tags(self, shape: Shape, entry: dict[str, Any]) -> set[str]:
         match = shape.match
-        tags = {entry[key] for key in ("action", "agent") if key in entry}
+        tags = {entry[key].rpartition(".")[2] for key in ("action", "agent") if key in entry}
         for binding in match.bindings if entry else ():
             if binding.is_address and binding.role:
                 facts = facts_of(shape, next(binding.operand.leaves()))

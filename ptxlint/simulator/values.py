@@ -4,6 +4,7 @@ Bits are one `int` for all threads, or an array with an element for each. A grad
 and a result has those of its operands. A value with no flag in `GUESSED` is known.
 """
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -46,8 +47,6 @@ ZERO: Value = (0, 0)
 class Lanes:
     """A set of the block's threads."""
 
-    __slots__ = ("count", "first", "ids", "is_all", "mask", "splits_warp")
-
     def __init__(self, mask: Array) -> None:
         self.mask = mask
         self.ids = mask.nonzero()[0]
@@ -86,6 +85,7 @@ class Lanes:
             return [(it, self.where(bits == it)) for it in sorted(distinct)]
         return [(self.of_first(bits), self)]
 
+    @cached_property
     def leaders(self) -> "Lanes":
         """The first of these threads in each warp."""
         warps = self.ids // WARP_SIZE

@@ -8,15 +8,14 @@ from commands import ROOT
 
 from ptxlint.checks.registry import Registry
 from ptxlint.isa.catalog import Isa
-from ptxlint.model.shapes import Session
 from ptxlint.resources import load_table
-from ptxlint.simulator.decoding.instructions import _actions
+from ptxlint.simulator.decoding.instructions import action_named
 
 ACTIONS, FAULTS = load_table("actions.toml")["instruction"], load_table("faults.toml")
 
 
 def test_each_action_has_its_function():
-    assert _actions(Session()).keys() == {it["action"] for it in ACTIONS}
+    assert all(callable(action_named(it["action"])) for it in ACTIONS)
 
 
 @pytest.mark.parametrize("pattern", sorted({it for e in ACTIONS for it in e["names"].split()}))

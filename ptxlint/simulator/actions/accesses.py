@@ -6,6 +6,7 @@ from ptxlint.flow.arithmetic import Bits, Computation, Operation, signed, wrappe
 from ptxlint.flow.numbers import base_space
 from ptxlint.simulator.actions.ordering import acquire_flags, poll, release_flags
 from ptxlint.simulator.inputs import GLOBAL_MEMORY, global_value
+from ptxlint.simulator.machine import Group, Machine
 from ptxlint.simulator.memory.local import (
     LOCAL_MEMORY,
     PARAMETER_STRIDE,
@@ -14,10 +15,9 @@ from ptxlint.simulator.memory.local import (
     read_words,
     write_words,
 )
-from ptxlint.simulator.memory.shadow import Access
+from ptxlint.simulator.memory.shadow import Access, Intent
 from ptxlint.simulator.memory.shared import BLOCK_WINDOW, SharedMemory
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Group
+from ptxlint.simulator.program import Op
 from ptxlint.simulator.values import (
     DATA,
     GUESSED,
@@ -25,6 +25,7 @@ from ptxlint.simulator.values import (
     UNDEFINED,
     UNSET,
     VARIABLES,
+    Array,
     Lanes,
     Value,
     blend,
@@ -46,7 +47,7 @@ def locate(group: Group, op: Op, name: str) -> tuple[str, Bits, int]:
     if binding.operand.kind == "element":
         position, position_grade = group.read(sources[1])
         address, grade = address + position * (binding.bytes or 1), grade | position_grade
-    flags, space = group.machine.use(group, op, grade), op.spaces.get(name, "")
+    flags, space = group.use(op, grade), op.spaces.get(name, "")
     if space in ("", "param", "local"):
         # Where the threads point into different state spaces, only the first one's is followed.
         flags |= DATA * bool(flags & PRIVATE and flags & VARIABLES.all)
@@ -83,27 +84,23 @@ def use_shared(
     space, address, flags = locate(group, op, name)
     if space != "shared":
         return None
-    return _access(
-        group, op, role or op.bindings[name].role, address, flags, width, agent, values, lanes
-    )
+    intent = Intent(group, op, role or op.bindings[name].role, flags, agent)
+    return _access(intent, address, width, values, lanes)
 
 
 def _access(
-    group: Group,
-    op: Op,
-    role: str,
+    intent: Intent,
     address: Bits,
-    flags: int,
     width: int,
-    agent: str | int = "thread",
-    values: list[Value] | None = None,
+    values: list[Value] | None,
     among: Lanes | None = None,
 ) -> Access | None:
-    lanes = own_block(group, address).where(among.mask if among else True)
+    lanes = own_block(intent.group, address)
+    lanes = lanes.where(among.mask) if among else lanes
     if not lanes.count or width <= 0:
         return None
-    memory, starts = group.machine.once(SharedMemory), lanes.pick(address)
-    return memory.access(group, op, role, lanes.ids, starts, width, flags, agent, values)
+    starts = lanes.pick(address) if type(address) is np.ndarray else address
+    return intent.group.machine.once(SharedMemory).access(intent, lanes.ids, starts, width, values)
 
 
 def load(group: Group, op: Op) -> bool:
@@ -115,8 +112,7 @@ def load(group: Group, op: Op) -> bool:
     width = size // max(len(results), 1)
     offsets = range(0, len(results) * width, width)
     if space == "shared":
-        machine.visit(group, op)
-        access = _access(group, op, "read", address, flags, size)
+        access = _access(Intent(group, op, "read", flags), address, size, None)
         values = _shared_values(group, op, access, len(results), address, flags) if results else []
     elif space == "local":
         places = _local_places(group, op, address, flags, size)
@@ -139,8 +135,8 @@ def load(group: Group, op: Op) -> bool:
 def _extended(op: Op, value: Value, width: int) -> Value:
     if "vec" in op.match.modifiers and len(op.results) == 1:
         return value[0], value[1] | DATA  # The elements of a vector register are not followed.
-    if width < op.result_bytes and op.match.modifiers["type"][0] == "s":
-        return wrapped(signed(value[0], 8 * width), 8 * op.result_bytes), value[1]
+    if width < op.outline.result_bytes and op.match.modifiers["type"][0] == "s":
+        return wrapped(signed(value[0], 8 * width), 8 * op.outline.result_bytes), value[1]
     return value
 
 
@@ -150,21 +146,26 @@ def _shared_values(
     machine, lanes = group.machine, group.lanes
     if access is None or access.cells.shape[1] % count:
         return [UNSET] * count
-    watched = machine.inputs.watched
-    key = op.function, op.index
-    unwritten = UNDEFINED.nth(watched.index(key)) if key in watched else 0
     # A value is no surer than the place that it comes from.
     doubt = flags & GUESSED | DATA * (len(access.threads) < lanes.count)
     values: list[Value] = []
-    for bits, grades in machine.once(SharedMemory).load(access, count, unwritten):
+    for bits, grades in machine.once(SharedMemory).load(access, count):
         if type(address) is int:
             values.append((int(bits[0]), int(grades[0]) | doubt))
             continue
-        whole, whole_grades = np.zeros((2, machine.threads), np.int64)
-        whole[access.threads], whole_grades[access.threads] = bits, grades | doubt
-        union = int(np.bitwise_or.reduce(whole_grades))
-        values.append((whole, whole_grades if union & UNDEFINED.all else union))
+        union = int(np.bitwise_or.reduce(grades)) | doubt
+        each = _spread(machine, access, grades | doubt) if union & UNDEFINED.all else union
+        values.append((_spread(machine, access, bits), each))
     return values
+
+
+def _spread(machine: Machine, access: Access, elements: Array) -> Array:
+    """An element for each thread of the block, from those of an access."""
+    if len(elements) == machine.threads:
+        return elements
+    whole = np.zeros(machine.threads, np.int64)
+    whole[access.threads] = elements
+    return whole
 
 
 def _local_places(
@@ -176,21 +177,14 @@ def _local_places(
     machine.spend(len(places))
     if "local" not in op.tags and "generic" not in op.tags:
         return places
-    machine.visit(group, op)
     variable, extent = op.function.module.once(LocalLayout).around(places[0][0])
-    if (
-        variable
-        and variable.symbol.facts.space == "local"
-        and not (flags & GUESSED or group.is_tentative)
-    ):
+    is_sure = not (flags & GUESSED or group.is_tentative)
+    if is_sure and variable and variable.symbol.facts.space == "local":
         machine.used_variables.add(variable)
         for start, lanes in places:
-            is_outside = start < extent.start or start + size > extent.stop
-            if is_outside or start % min(size, 16):
-                event = machine.event(group, op, lanes.first)
-                machine.report_stray(
-                    is_outside, event, variable, start - extent.start, size, len(extent)
-                )
+            if not extent.start <= start <= extent.stop - size or start % min(size, 16):
+                facts = {"offset": start - extent.start, "width": size, "size": len(extent)}
+                machine.report_stray(group.event(op, lanes.first), variable, **facts)
                 break
     return places
 
@@ -212,14 +206,13 @@ def store(group: Group, op: Op) -> None:
     if "vec" in op.match.modifiers and len(values) == 1:
         values = [(values[0][0], values[0][1] | DATA)]
     if space == "shared":
-        machine.visit(group, op)
-        _access(group, op, "write", address, flags, size, values=values)
+        _access(Intent(group, op, "write", flags), address, size, values)
     elif space == "local":
         places = _local_places(group, op, address, flags, size)
         _write_local(group, places, size, values, flags)
     if space not in ("shared", "local") or machine.inputs.watches_registers:
         for _, grade in values:
-            machine.use(group, op, grade)
+            group.use(op, grade)
     if "strong" in op.tags:
         release_flags(group, op)
 
@@ -241,18 +234,14 @@ def atomic(group: Group, op: Op) -> bool:
     """`atom` and `red`, in thread order. The real order is not known, so the results are data."""
     machine, lanes = group.machine, group.lanes
     _, address, _ = locate(group, op, "a")
-    if (
-        "d" in op.operands
-        and op.match.modifiers["op"] in ("cas", "exch")
-        and poll(group, op, address)
-    ):
+    is_lock = "d" in op.operands and op.match.modifiers["op"] in ("cas", "exch")
+    if is_lock and poll(group, op, address):
         return True
-    machine.visit(group, op)
     access = use_shared(group, op, "a", op.bindings["a"].bytes or 1)
     if op.has_values and access:
         group.give(op, "d", _update_shared(group, op, access))
     elif op.has_values:
-        machine.use(group, op, group.operand(op, "b")[1])
+        group.use(op, group.operand(op, "b")[1])
         # A counter in global memory starts at zero.
         first = sum(it.count for it in machine.visits[op]) - lanes.count
         tickets = first if lanes.count == 1 else lanes.spread(first + np.arange(lanes.count))
@@ -264,11 +253,8 @@ def atomic(group: Group, op: Op) -> bool:
 
 def _update_shared(group: Group, op: Op, access: Access) -> Value:
     machine, name = group.machine, op.match.modifiers["op"]
-    memory, key = machine.once(SharedMemory), (op.function, op.index)
-    watched = machine.inputs.watched
-    [(before, grades)] = memory.load(
-        access, 1, UNDEFINED.nth(watched.index(key)) if key in watched else 0
-    )
+    memory = machine.once(SharedMemory)
+    [(before, grades)] = memory.load(access, 1)
     held = op.function.module.isa.types[op.match.modifiers["type"]]
     primitive = Operation(name, min(held.bits, 64), min(held.bits, 64), held.kind).function
     update: Computation = _UPDATES.get(name) or (lambda old, b, _: primitive(old, b))
@@ -283,14 +269,12 @@ def _update_shared(group: Group, op: Op, access: Access) -> Value:
     machine.spend(len(places) // 3)
     left = np.array([contents[it] for it in places], np.int64)
     memory.overwrite(access, left, grades * (name != "exch"))
-    results = np.zeros(machine.threads, np.int64)
-    results[access.threads] = olds
+    results = _spread(machine, access, np.array(olds, np.int64))
     return results, int(np.bitwise_or.reduce(grades)) * (name != "exch") | DATA
 
 
 def touch(group: Group, op: Op) -> None:
     """An instruction that uses its addresses, and whose values are not followed."""
-    group.machine.visit(group, op)
     size = group.lanes.of_first(group.operand(op, "size", (0, 0))[0])
     for binding in op.addresses:
         role = "write" if binding.role == "update" else ""

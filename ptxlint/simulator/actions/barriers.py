@@ -3,10 +3,10 @@
 import numpy as np
 
 from ptxlint.simulator.actions.warps import report_absence
-from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.machine import Group, Machine
 from ptxlint.simulator.memory.shared import SharedMemory
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Event, Group, Stop
+from ptxlint.simulator.program import Op
+from ptxlint.simulator.record import Event, Stop
 from ptxlint.simulator.values import DATA, GUESSED, Array, Lanes, in_warps
 from ptxlint.syntax.constants import WARP_SIZE
 
@@ -34,7 +34,6 @@ class Barriers:
 
 def sync_block(group: Group, op: Op) -> bool:
     machine, lanes = group.machine, group.lanes
-    machine.visit(group, op)
     barriers = machine.once(Barriers).open
     (numbers, grade), count = group.operand(op, "a"), group.operand(op, "b", (0, 0))
     if lanes.is_all and "b" not in op.operands and type(numbers) is int and not op.results:
@@ -55,7 +54,7 @@ def _arrive(barrier: Barrier, group: Group, op: Op) -> None:
     machine, mask = group.machine, group.lanes.mask
     machine.spend(15)
     if (again := barrier.arrived & mask).any() and not group.is_tentative:
-        barrier.repeat = machine.event(group, op, int(again.argmax()))
+        barrier.repeat = group.event(op, int(again.argmax()))
     barrier.arrived |= mask
     barrier.partial |= mask
     barrier.clock = np.maximum(barrier.clock, machine.clocks.release(group.lanes))

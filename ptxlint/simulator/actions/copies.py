@@ -4,11 +4,12 @@ import numpy as np
 
 from ptxlint.simulator.actions.accesses import locate, own_block, use_shared
 from ptxlint.simulator.actions.mbarriers import MBarriers, barriers_of
-from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.machine import Group, Machine
 from ptxlint.simulator.memory.conflicts import Pipelines
+from ptxlint.simulator.memory.shadow import Intent
 from ptxlint.simulator.memory.shared import SharedMemory
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Event, Group
+from ptxlint.simulator.program import Op
+from ptxlint.simulator.record import Event
 from ptxlint.simulator.values import DATA, GUESSED
 
 LEAST_BOX = 16  # The bytes of the smallest tensor copy.
@@ -24,20 +25,17 @@ def copy(group: Group, op: Op) -> None:
 
 def _start(group: Group, op: Op) -> None:
     machine = group.machine
-    machine.visit(group, op)
     machine.once(Pipelines)[op.entry["agent"]].starts.append((machine.clocks.now, op, group.lanes))
 
 
 def commit(group: Group, op: Op) -> None:
     machine = group.machine
-    machine.visit(group, op)
     machine.once(Pipelines)[op.entry["agent"]].commit(op, group.lanes, machine.clocks.tick())
 
 
 def wait_for_groups(group: Group, op: Op) -> None:
     """Without a count, it waits for all work, in a group or not."""
     machine, lanes, kind = group.machine, group.lanes, op.entry["agent"]
-    machine.visit(group, op)
     clocks, groups = machine.clocks, machine.once(Pipelines)[kind]
     now, agents = clocks.tick(), clocks.agents[kind][lanes.ids]
     counts = list(op.operands.values())
@@ -62,7 +60,7 @@ def copy_out(group: Group, op: Op) -> None:
         machine.tensor_starts.setdefault(op, set()).add(start)
         starts, width = memory.written_with(start, machine.inputs.boxes.get(op, LEAST_BOX))
         threads = np.full(len(starts), lanes.first)
-        memory.access(group, op, "read", threads, starts, width, flags, "bulk")
+        memory.access(Intent(group, op, "read", flags, "bulk"), threads, starts, width)
 
 
 def _sure_part(group: Group, size: int, grade: int) -> int:
@@ -75,7 +73,6 @@ def _sure_part(group: Group, size: int, grade: int) -> int:
 def copy_in(group: Group, op: Op) -> None:
     """A copy or a store to shared memory that completes on an mbarrier."""
     machine = group.machine
-    machine.visit(group, op)
     target = op.addresses[0]
     is_tensor = "size" not in op.operands and target.bytes is None
     box = machine.inputs.boxes.get(op, LEAST_BOX) if is_tensor else target.bytes

@@ -4,11 +4,12 @@ from functools import reduce
 
 import numpy as np
 
-from ptxlint.flow.arithmetic import scrambled, signed
+from ptxlint.flow.arithmetic import Bits, scrambled, signed
 from ptxlint.simulator.actions.accesses import locate, use_shared
+from ptxlint.simulator.machine import Group
+from ptxlint.simulator.memory.shadow import Intent
 from ptxlint.simulator.memory.shared import SharedMemory
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Group
+from ptxlint.simulator.program import Op
 from ptxlint.simulator.survey import TraitTable
 from ptxlint.simulator.values import DATA, GUESSED, Array, Value
 from ptxlint.syntax.constants import WARP_SIZE
@@ -30,16 +31,17 @@ def _fragment(group: Group, op: Op) -> Value:
     return reduce(lambda total, it: signed(total + it, 64), parts), DATA
 
 
-def _give_fragment(group: Group, op: Op, address: Value) -> None:
-    """Set the registers of a matrix load. Warps that load the same tile get the same values."""
-    lane = np.arange(group.machine.threads) % WARP_SIZE
-    for number, slot in enumerate(op.results):
-        group.regs[slot] = scrambled(address[0] + lane + number) & 0xFFFF_FFFF, DATA
+def give_fragment(group: Group, op: Op, seed: Bits = 0) -> None:
+    """Set the registers of a matrix. Warps that load the same tile get the same values."""
+    if op.results:
+        lanes = np.arange(group.machine.threads) % WARP_SIZE + seed
+        fragments = scrambled(lanes + np.arange(len(op.results))[:, None]) & 0xFFFF_FFFF
+        for slot, fragment in zip(op.results, fragments, strict=True):
+            group.regs[slot] = fragment, DATA
 
 
 def move_rows(group: Group, op: Op) -> None:
     """`ldmatrix` and `stmatrix`: each of the first lanes gives the address of one row."""
-    group.machine.visit(group, op)
     rows = int(op.match.modifiers["num"][1:]) * (16 if "m16n16" in op.match.written else _CORE)
     lanes = group.lanes
     if rows < WARP_SIZE:
@@ -50,14 +52,13 @@ def move_rows(group: Group, op: Op) -> None:
     if lanes.count:
         use_shared(group, op, "p", CHUNK, "warp", values)
     group.lanes = everyone
-    _give_fragment(group, op, group.operand(op, "p"))
+    give_fragment(group, op, group.operand(op, "p")[0])
 
 
 def move_tile(group: Group, op: Op) -> None:
     """`wmma.load` and `wmma.store`: a warp moves lines that lie a stride apart."""
     machine, modifiers = group.machine, op.match.modifiers
-    machine.visit(group, op)
-    _give_fragment(group, op, group.operand(op, "p"))
+    give_fragment(group, op, group.operand(op, "p")[0])
     space, address, flags = locate(group, op, "p")
     if space != "shared":
         return
@@ -67,7 +68,7 @@ def move_tile(group: Group, op: Op) -> None:
     )
     bits = op.function.module.isa.types[modifiers.get("type", "b1")].bits
     stride, grade = group.operand(op, "stride", (length, 0))
-    leaders = group.lanes.leaders()
+    leaders = group.lanes.leaders
     starts = leaders.pick(address)[:, None] + leaders.pick(stride)[:, None] * bits // 8 * np.arange(
         lines
     )
@@ -78,9 +79,8 @@ def move_tile(group: Group, op: Op) -> None:
         else None
     )
     threads, width = leaders.ids.repeat(lines), length * bits // 8
-    machine.once(SharedMemory).access(
-        group, op, role, threads, starts.ravel(), width, flags, "warp", values
-    )
+    intent = Intent(group, op, role, flags, "warp")
+    machine.once(SharedMemory).access(intent, threads, starts.ravel(), width, values)
 
 
 def tile_chunks(
@@ -109,10 +109,13 @@ def tile_chunks(
 
 
 def read_tiles(group: Group, op: Op, tiles: list[tuple[int, Array]], flags: int) -> None:
-    """Each of these threads has its agent read these chunks."""
+    """Each of these threads has its agent read these chunks, for which their first cells stand."""
     if not tiles or flags & DATA:
         return
     threads = np.concatenate([np.full(len(chunks), thread) for thread, chunks in tiles])
     starts = np.concatenate([chunks for _, chunks in tiles])
-    memory = group.machine.once(SharedMemory)
-    memory.access(group, op, "read", threads, starts, CHUNK, flags, op.entry["agent"])
+    intent, cell = (
+        Intent(group, op, "read", flags, op.entry["agent"]),
+        group.machine.program.narrowest,
+    )
+    group.machine.once(SharedMemory).access(intent, threads, starts, cell)

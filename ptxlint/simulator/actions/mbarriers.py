@@ -9,11 +9,11 @@ from ptxlint.flow.ssa import Definitions
 from ptxlint.simulator.actions.accesses import locate, use_shared
 from ptxlint.simulator.actions.ordering import poll
 from ptxlint.simulator.clocks import MBARRIERS
-from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.machine import Group, Machine
 from ptxlint.simulator.memory.conflicts import Pipelines
 from ptxlint.simulator.memory.shared import BLOCK_WINDOW, SharedMemory
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Event, Group, Stop
+from ptxlint.simulator.program import Op
+from ptxlint.simulator.record import Event, Stop
 from ptxlint.simulator.values import DATA, GUESSED, SIZES, VARIABLES, Array, Lanes
 
 _WARPGROUP = 128
@@ -83,7 +83,7 @@ def barriers_of(group: Group, op: Op, name: str) -> Iterator[tuple[MBarrier, Lan
         own, is_remote = address % BLOCK_WINDOW, address >= BLOCK_WINDOW
         barrier = barriers.get(own)
         if barrier is None or not barrier.is_valid:
-            event, place = machine.event(group, op, lanes.first), machine.once(SharedMemory).at(own)
+            event, place = group.event(op, lanes.first), machine.once(SharedMemory).at(own)
             if flags & VARIABLES.all and not (
                 is_remote or machine.has_strayed or group.is_tentative
             ):
@@ -99,26 +99,23 @@ def barriers_of(group: Group, op: Op, name: str) -> Iterator[tuple[MBarrier, Lan
 
 def initialize(group: Group, op: Op) -> None:
     machine = group.machine
-    machine.visit(group, op)
     (_, addresses, _), (counts, grade) = locate(group, op, "addr"), group.operand(op, "count")
     use_shared(group, op, "addr", 8, values=[(counts, grade)])
     for address, lanes in group.lanes.by_value(addresses):
-        event, place = machine.event(group, op, lanes.first), machine.once(SharedMemory).at(address)
+        event, place = group.event(op, lanes.first), machine.once(SharedMemory).at(address)
         barrier = MBarrier(machine, lanes.of_first(counts), event, place)
         barrier.is_unsure = bool(lanes.flags(grade) & GUESSED)
         machine.once(MBarriers)[address] = barrier
 
 
 def invalidate(group: Group, op: Op) -> None:
-    group.machine.visit(group, op)
     for barrier, lanes, _ in barriers_of(group, op, "addr"):
-        barrier.is_valid, barrier.origin = False, group.machine.event(group, op, lanes.first)
+        barrier.is_valid, barrier.origin = False, group.event(op, lanes.first)
 
 
 def arrive(group: Group, op: Op) -> None:
     """`mbarrier.arrive`, `expect_tx` and `complete_tx`."""
     machine = group.machine
-    machine.visit(group, op)
     counts, count_grade = group.operand(op, "count", (1, 0))
     sizes, size_grade = group.operand(op, "tx_count", (0, 0))
     tokens = np.zeros(machine.threads, np.int64)
@@ -159,7 +156,7 @@ def _arrive(
     if count > barrier.pending > 0 and not is_remote:
         if not barrier.is_unsure and not machine.has_strayed:
             facts = {"arrivals": count, "pending": barrier.pending, "count": barrier.count}
-            event = machine.event(group, op, lanes.first)
+            event = group.event(op, lanes.first)
             machine.report("surplus", event, barrier.origin, **facts, **barrier.place)
         barrier.is_unsure, count = True, barrier.pending
     barrier.arrive(0 if is_remote else min(count, barrier.pending), clock)
@@ -168,7 +165,6 @@ def _arrive(
 def arrive_after_work(group: Group, op: Op) -> None:
     """An arrival that comes when the threads' asynchronous work so far is complete."""
     machine, clocks = group.machine, group.machine.clocks
-    machine.visit(group, op)
     name = op.addresses[0].name
     is_counted = "noinc" in op.match.written or name == "mbar"
     targets = group.lanes.of_first(group.operand(op, "ctaMask", (1, 0))[0])
@@ -185,7 +181,6 @@ def arrive_after_work(group: Group, op: Op) -> None:
 def test_phase(group: Group, op: Op) -> bool:
     """`try_wait` and `test_wait`. A failed try returns false; a repeat with no change blocks."""
     machine = group.machine
-    machine.visit(group, op)
     by_parity = "phase_parity" in op.operands
     phases, grade = group.operand(op, "phase_parity" if by_parity else "state")
     if group.lanes.flags(grade) & DATA and op.function.is_kernel | bool(group.stack):
@@ -206,7 +201,6 @@ def test_phase(group: Group, op: Op) -> bool:
     if not is_heeded:
         machine.once(Pipelines).ignored_wait = op
     elif not passed and poll(group, op, group.operand(op, "addr")[0]):
-        machine.visits[op].pop()
         return True
     group.give(op, "complete", (complete if 0 < passed < group.lanes.count else passed > 0, 0))
     group.give(op, "reported", (False, 0))

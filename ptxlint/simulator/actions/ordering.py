@@ -3,9 +3,8 @@
 import numpy as np
 
 from ptxlint.flow.arithmetic import Bits
-from ptxlint.simulator.machine import Machine
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Group
+from ptxlint.simulator.machine import Group, Machine
+from ptxlint.simulator.program import Op
 from ptxlint.simulator.values import Array, Lanes
 
 
@@ -53,6 +52,7 @@ def poll(group: Group, op: Op, address: Bits) -> bool:
         (op, group.path, lanes.first, lanes.of_first(address)),
     )
     if polls.get(key) == machine.changes and not group.is_guarded:
+        machine.visits[op].pop()  # It comes again when it wakes.
         machine.polling.append((group, op))
         return True
     polls[key] = machine.changes

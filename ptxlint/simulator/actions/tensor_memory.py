@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ptxlint.simulator.actions.accesses import use_shared
-from ptxlint.simulator.actions.matrices import CHUNK, read_tiles, tile_chunks
+from ptxlint.simulator.actions.matrices import CHUNK, give_fragment, read_tiles, tile_chunks
 from ptxlint.simulator.actions.warpgroups import WARPGROUP, hold
-from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.machine import Group, Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
-from ptxlint.simulator.memory.shadow import Access, Shadow
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Event, Group
+from ptxlint.simulator.memory.footprints import Footprints
+from ptxlint.simulator.memory.shadow import Access, Intent, Shadow
+from ptxlint.simulator.program import Op
+from ptxlint.simulator.record import Event
 from ptxlint.simulator.survey import TraitTable
 from ptxlint.simulator.values import DATA, SIZES, Lanes
 from ptxlint.syntax.constants import WARP_SIZE
@@ -44,7 +45,7 @@ def _use(group: Group, op: Op, area: _Area, lanes: Lanes, role: str, agent: str)
     is_by_warp = agent in ("tensor-load", "tensor-store")
     machine = group.machine
     addresses, grade = group.operand(op, name)
-    flags, memory = machine.use(group, op, grade), machine.once(TensorMemory)
+    flags, memory = group.use(op, grade), machine.once(TensorMemory)
     if flags & SIZES.all:
         # An address that the caller gives is no allocation, so only one warpgroup's is trusted.
         lanes = lanes.where(np.arange(machine.threads) < WARPGROUP)
@@ -58,10 +59,12 @@ def _use(group: Group, op: Op, area: _Area, lanes: Lanes, role: str, agent: str)
     cells = np.hstack([columns + (2 * it + half) * _COLUMNS for it in quarters for half in halves])
     freed = [it for it in columns[0].tolist() if memory.releases[it]]
     if freed and not machine.has_found("freed"):
-        event = machine.event(group, op, lanes.first)
+        event = group.event(op, lanes.first)
         machine.report("freed", event, memory.releases[freed[0]], column=freed[0])
-    access = Access(group, op, role, lanes.ids, cells, flags, agent)
-    access.span = int(cells.min()), int(cells.max())
+    threads, footprints = lanes.ids.repeat(cells.shape[1]), machine.program.once(Footprints)
+    access = Access(
+        Intent(group, op, role, flags, agent), *footprints.of(threads, cells.ravel(), 1, 0)
+    )
     if (conflict := memory.shadow.record(access, has_proxies=False)) and not freed:
         report_conflict(
             machine, memory.shadow, access, conflict, {"column": conflict.cell % _COLUMNS}
@@ -75,22 +78,19 @@ def _span(op: Op) -> int:
 
 def move_columns(group: Group, op: Op) -> None:
     """`tcgen05.ld` and `tcgen05.st`."""
-    group.machine.visit(group, op)
     count = _span(op) * int(op.match.modifiers["num"][1:])
     count *= 1 if op.match.written.isdisjoint(("pack::16b", "unpack::16b")) else 2
     is_half = any(it.startswith("16x") for it in op.match.written)
     area, role = _Area("taddr", count, is_half), op.bindings["taddr"].role
-    _use(group, op, area, group.lanes.leaders(), role, op.entry["agent"])
+    _use(group, op, area, group.lanes.leaders, role, op.entry["agent"])
     if written := op.function.listing.writes(op.index):
         hold(group, op, written, [])
-    for number, slot in enumerate(op.results):
-        group.regs[slot] = np.arange(group.machine.threads) * 1031 + number, DATA
+    give_fragment(group, op, np.arange(group.machine.threads) * 1031)
 
 
 def run_tensor_core(group: Group, op: Op) -> None:
     """`tcgen05.mma`, `.cp` and `.shift`, which one thread issues for the block."""
-    machine, lanes = group.machine, group.lanes
-    machine.visit(group, op)
+    lanes = group.lanes
     if "idesc" not in op.operands:
         _use(group, op, _Area("taddr", _span(op)), lanes, "write", "tensor-core")
         _read_operand(group, op, "s_desc", 4, CHUNK, 8, True)
@@ -124,17 +124,16 @@ def _read_operand(
         is_plain = swizzle and not descriptor >> 52 & 1
         chunks = tile_chunks(descriptor, swizzle or CHUNK, range(rows), row_bytes, bits, is_k_major)
         tiles.append((lanes.first, chunks if is_plain else chunks[:1]))
-    read_tiles(group, op, tiles, group.machine.use(group, op, grade))
+    read_tiles(group, op, tiles, group.use(op, grade))
 
 
 def allocate_columns(group: Group, op: Op) -> None:
     """Each warp that runs it gets columns of its own."""
     machine = group.machine
-    machine.visit(group, op)
     memory, (counts, grade) = machine.once(TensorMemory), group.operand(op, "nCols")
-    leaders, starts = group.lanes.leaders(), np.zeros(machine.threads, np.int64)
+    leaders, starts = group.lanes.leaders, np.zeros(machine.threads, np.int64)
     for thread, count in zip(leaders.ids.tolist(), leaders.pick(counts).tolist(), strict=True):
-        count, event = min(max(count, 1), _COLUMNS), machine.event(group, op, thread)
+        count, event = min(max(count, 1), _COLUMNS), group.event(op, thread)
         free = (
             it
             for it in range(0, _COLUMNS - count + 1, count)
@@ -149,14 +148,13 @@ def allocate_columns(group: Group, op: Op) -> None:
 
 def free_columns(group: Group, op: Op) -> None:
     machine = group.machine
-    machine.visit(group, op)
-    memory, leaders = machine.once(TensorMemory), group.lanes.leaders()
+    memory, leaders = machine.once(TensorMemory), group.lanes.leaders
     (addresses, grade), (counts, _) = group.operand(op, "taddr"), group.operand(op, "nCols")
     machine.has_strayed |= bool(leaders.flags(grade) & DATA)
     for thread, lanes in leaders.by_value(np.arange(machine.threads)):
         start, count = lanes.of_first(addresses) % _COLUMNS, min(lanes.of_first(counts), _COLUMNS)
         _use(group, op, _Area("taddr", max(count, 1)), lanes, "write", "warp")
-        event = machine.event(group, op, thread)
+        event = group.event(op, thread)
         for column in range(start, min(start + count, _COLUMNS)) if not machine.has_strayed else ():
             memory.releases[column] = memory.partial_releases[memory.owners[column]] = event
             memory.owners[column] = None

@@ -1,5 +1,6 @@
 """`wgmma`, the registers that asynchronous instructions hold, and `setmaxnreg`."""
 
+from collections.abc import Callable
 from functools import cache
 from math import prod
 from typing import NamedTuple
@@ -7,13 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ptxlint.flow.formulas import is_copy
-from ptxlint.simulator.actions.matrices import CHUNK, dimensions, read_tiles, tile_chunks
-from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.actions.matrices import (
+    CHUNK,
+    dimensions,
+    give_fragment,
+    read_tiles,
+    tile_chunks,
+)
+from ptxlint.simulator.machine import Group, Machine, Step
 from ptxlint.simulator.memory.conflicts import shortfall_of_wait
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Event, Group, Step
+from ptxlint.simulator.program import Op
+from ptxlint.simulator.record import Event
 from ptxlint.simulator.survey import held_registers
-from ptxlint.simulator.values import DATA, Array, Lanes
+from ptxlint.simulator.values import Array, Lanes
 from ptxlint.syntax.constants import WARP_SIZE
 
 WARPGROUP = 4 * WARP_SIZE
@@ -84,7 +91,7 @@ def _use_held(group: Group, op: Op, key: tuple[Op, int], names: set[str]) -> Non
     early = pending.where(group.lanes.mask)
     if early.count and "wgmma" in owner.tags and not machine.has_found("held-register"):
         facts = shortfall_of_wait(machine, "wgmma", time, early.first)
-        event, other = machine.event(group, op, early.first), Event(owner, early.first, 1)
+        event, other = group.event(op, early.first), Event(owner, early.first, 1)
         machine.report("held-register", event, other, registers=names, agent="wgmma", **facts)
     # To use the result of a `tcgen05.ld` is to wait for it.
     clocks.done[agents[early.ids]] = time
@@ -93,7 +100,6 @@ def _use_held(group: Group, op: Op, key: tuple[Op, int], names: set[str]) -> Non
 
 
 def fence_registers(group: Group, op: Op) -> None:
-    group.machine.visit(group, op)
     registers, mask = group.machine.once(Registers), group.lanes.mask
     registers.has_fenced |= mask
     left = {id(it): it & ~mask for _, it in registers.unfenced.values()}
@@ -104,18 +110,17 @@ def fence_registers(group: Group, op: Op) -> None:
 
 def multiply_in_warpgroup(group: Group, op: Op) -> None:
     machine, listing = group.machine, op.function.listing
-    machine.visit(group, op)
     machine.clocks.tick()
     names, updated = held_registers(listing, op.index), listing.writes(op.index)
     _check_fence(group, op, set(names))
     hold(group, op, updated, names[len(updated) :])
     bits = op.function.module.isa.types[op.match.modifiers.get("atype", "b1")].bits
-    leaders = group.lanes.leaders()
+    leaders = group.lanes.leaders
     for name in sorted(op.operands.keys() & {"a_desc", "b_desc"}):
         descriptors, grade = group.operand(op, name)
         is_k_major = not group.operand(op, f"imm_trans_{name[0]}", (0, 0))[0]
         row_bytes = _ROW_BYTES * (2 if "sp" in op.match.written and name == "b_desc" else 1)
-        tiles, chunks_of = [], cache(tile_chunks)  # The warps mostly share a tile.
+        tiles, chunks_of = [], machine.program.once(_known_tiles)
         for thread, descriptor in zip(
             leaders.ids.tolist(), leaders.pick(descriptors).tolist(), strict=True
         ):
@@ -126,10 +131,12 @@ def multiply_in_warpgroup(group: Group, op: Op) -> None:
             tiles.append(
                 (thread, chunks_of(descriptor, swizzle, rows, row_bytes, bits, is_k_major))
             )
-        read_tiles(group, op, tiles, machine.use(group, op, grade))
-    results = np.arange(machine.threads) * 1031 + np.arange(len(op.results))[:, None]
-    for slot, result in zip(op.results, results, strict=True):
-        group.regs[slot] = result, DATA
+        read_tiles(group, op, tiles, group.use(op, grade))
+    give_fragment(group, op, np.arange(machine.threads) * 1031)
+
+
+def _known_tiles(_program: object) -> Callable[..., Array]:
+    return cache(tile_chunks)
 
 
 def _check_fence(group: Group, op: Op, names: set[str]) -> None:
@@ -138,13 +145,13 @@ def _check_fence(group: Group, op: Op, names: set[str]) -> None:
     if any(it.kind.endswith("wgmma-fence") for it in machine.faults):
         return
     if (unfenced := lanes.where(~registers.has_fenced)).count and not machine.has_strayed:
-        machine.report("first-wgmma-fence", machine.event(group, op, unfenced.first))
+        machine.report("first-wgmma-fence", group.event(op, unfenced.first))
         return
     for user, (used, mask) in registers.unfenced.items():
         # A chain of one shape on one accumulator keeps its order by itself.
         is_chained = "wgmma" in user.tags and dimensions(user) == dimensions(op)
         if not is_chained and (shared := used & names) and (threads := lanes.where(mask)).count:
-            event, other = machine.event(group, op, threads.first), Event(user, threads.first, 1)
+            event, other = group.event(op, threads.first), Event(user, threads.first, 1)
             machine.report("later-wgmma-fence", event, other, registers=shared)
             return
     earlier = registers.unfenced.get(op)
@@ -154,7 +161,6 @@ def _check_fence(group: Group, op: Op, names: set[str]) -> None:
 
 def set_register_count(group: Group, op: Op) -> None:
     machine, lanes = group.machine, group.lanes
-    machine.visit(group, op)
     registers, wanted = machine.once(Registers), group.operand(op, "count")[0]
     counts = registers.counts
     wrong = lanes.where(
@@ -164,7 +170,7 @@ def set_register_count(group: Group, op: Op) -> None:
         setters = [
             Event(at, wrong.first, 1) for at, it in registers.setters if it.mask[wrong.first]
         ]
-        event, before = machine.event(group, op, wrong.first), int(counts[wrong.first])
+        event, before = group.event(op, wrong.first), int(counts[wrong.first])
         machine.report(
             "wrong-direction", event, setters[-1] if setters else None, before=before, after=wanted
         )

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from ptxlint.flow.arithmetic import Bits, Operation, count_ones, source_lanes, wrapped
-from ptxlint.simulator.machine import Machine
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Action, Group, Step
+from ptxlint.simulator.machine import Action, Group, Machine, Step
+from ptxlint.simulator.program import Op
 from ptxlint.simulator.values import (
     DATA,
     GUESSED,
@@ -57,7 +56,7 @@ def report_absence(group: Group, op: Op, kind: str, absent: Array, **facts: Any)
     near = absent & machine.rest_of_warps(lanes.mask)
     other = int((near if near.any() else absent).argmax())
     own = lanes.ids[np.abs(lanes.ids // WARP_SIZE - other // WARP_SIZE).argmin()]
-    event, cause = machine.event(group, op, own), machine.parting(own, other)
+    event, cause = group.event(op, own), machine.parting(own, other)
     if kind == "skipped-barrier" and cause and len(cause.calls) < len(event.calls):
         depth = len(cause.calls)
         kind, facts = "skipped-call", {"inside": op}
@@ -110,19 +109,19 @@ class _Waiting:
     def __init__(self, _machine: Machine) -> None:
         self.mask: Array | bool = False
 
-    def visit(self, group: Group, op: Op) -> None:
-        lanes = group.lanes
+    def discount(self, group: Group, op: Op) -> None:
         if isinstance(self.mask, np.ndarray):
-            lanes, self.mask = lanes.where(~self.mask), self.mask & ~lanes.mask
-        group.machine.visits.setdefault(op, []).append(lanes)
+            group.machine.visits[op][-1] = group.lanes.where(~self.mask)
+            self.mask &= ~group.lanes.mask
 
 
 def collective(compute: Callable[[Meeting], None]) -> Action:
     def action(group: Group, op: Op) -> bool | None:
         machine, mask = group.machine, named_lanes(group, op)
         if machine.gathering and machine.has_waiter(group, op):
+            machine.visits[op].pop()
             return machine.resume(group, op.pc)
-        machine.once(_Waiting).visit(group, op)
+        machine.once(_Waiting).discount(group, op)
         if type(mask) is int and mask == _FULL and not machine.splits_warp(group.lanes):
             members = _FULL if not machine.threads % WARP_SIZE else ballots(group.lanes.mask)
             if op.has_values or "sync_warp" in op.tags:
@@ -143,7 +142,7 @@ def _gather(group: Group, op: Op, mask: Bits, compute: Callable[[Meeting], None]
         is_chosen = group.lanes.count == excluded.count or machine.splits_warp(group.lanes)
         is_new = all(it.facts.get("lanes") != left_out for it in machine.faults)
         if is_new and (op.function.is_kernel or group.stack or is_chosen):
-            machine.report("excluded", machine.event(group, op, excluded.first), lanes=left_out)
+            machine.report("excluded", group.event(op, excluded.first), lanes=left_out)
     machine.gather(group, op)
     name = op.shape.statement.mnemonic
     keys = [
@@ -188,7 +187,7 @@ def _sync(meeting: Meeting) -> None:
     meeting.machine.spend(10)
     # Masks that disagree give no clear teams; the whole warp then counts as one.
     if type(meeting.members) is not int and (lanes.spread(leaders)[leaders] != leaders).any():
-        firsts = lanes.leaders().ids
+        firsts = lanes.leaders.ids
         leaders = firsts[np.searchsorted(firsts, lanes.ids, side="right") - 1]
     meeting.machine.clocks.join_teams(lanes, leaders)
 

@@ -10,8 +10,8 @@ from ptxlint.flow.formulas import CONVERSIONS, Formula, Formulas, cancels_itself
 from ptxlint.isa.tables.types import INTEGER_KINDS
 from ptxlint.model.shapes import Session, Shape
 from ptxlint.simulator.inputs import SMALL_DATA
-from ptxlint.simulator.ops import Argument, Op
-from ptxlint.simulator.state import Group, Step
+from ptxlint.simulator.machine import Group, Step
+from ptxlint.simulator.program import Argument, Op
 from ptxlint.simulator.values import (
     DATA,
     UNDEFINED,
@@ -155,12 +155,16 @@ def unmodelled_step(op: Op) -> Step:
     if cancels_itself(op.function, op.index):
         sources = []
 
+    slots = [it.slot for it in sources]
+
     def step(group: Group) -> None:
-        values = [group.regs[it.slot] for it in sources]
-        bits = scrambled(reduce(lambda total, it: signed(total + it[0], 64), values, salt))
-        grade = _union(values) & kept | DATA
+        regs, total, grade = group.regs, salt, 0
+        for slot in slots:
+            total, grade = signed(total + regs[slot][0], 64), grade | regs[slot][1]
+        bits, grade = scrambled(total), grade & kept | DATA
         for number, (slot, width, mask) in enumerate(results):
-            group.regs[slot] = wrapped(bits >> number % 8 & mask, min(width, 64)), grade
+            part = bits >> number % 8 if number else bits
+            regs[slot] = wrapped(part if mask < 0 else part & mask, width), grade
 
     return step
 

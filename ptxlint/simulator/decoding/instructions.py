@@ -2,53 +2,26 @@
 
 from collections.abc import Iterator
 from functools import partial
+from importlib import import_module
 
 from ptxlint.flow.arithmetic import COMPARISONS
 from ptxlint.flow.formulas import cancels_itself
 from ptxlint.flow.parameters import result_names
 from ptxlint.flow.unwritten import CARRY, result_state
-from ptxlint.model.shapes import Session
-from ptxlint.simulator.actions import (
-    accesses,
-    barriers,
-    copies,
-    matrices,
-    mbarriers,
-    ordering,
-    tensor_memory,
-    warpgroups,
-    warps,
-)
-from ptxlint.simulator.decoding import branching, calls, computing
+from ptxlint.simulator.actions import warpgroups, warps
+from ptxlint.simulator.decoding import branching, calls, computing, loops, rounds
 from ptxlint.simulator.decoding.slicing import Slice
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.program import Program
-from ptxlint.simulator.state import Action, Group, Step
+from ptxlint.simulator.machine import Action, Group, Step
+from ptxlint.simulator.program import Op, Program
 from ptxlint.simulator.survey import TraitTable, callees
 from ptxlint.simulator.values import ZERO
 
-_FAMILIES = (
-    accesses,
-    barriers,
-    copies,
-    matrices,
-    mbarriers,
-    ordering,
-    tensor_memory,
-    warpgroups,
-    warps,
-)
 
-
-def _actions(session: Session) -> dict[str, Action]:
-    """The functions that `rules/actions.toml` names."""
-    names = {entry["action"] for entry in session.once(TraitTable).table["instruction"]}
-    return {
-        name: action
-        for family in _FAMILIES
-        for name, action in vars(family).items()
-        if name in names and action.__module__ == family.__name__
-    }
+def action_named(name: str) -> Action:
+    """The function that an entry of `rules/actions.toml` names."""
+    family, function = name.split(".")
+    action: Action = getattr(import_module(f"ptxlint.simulator.actions.{family}"), function)
+    return action
 
 
 class InstructionDecoder:
@@ -108,8 +81,7 @@ class InstructionDecoder:
             is_system = traits.is_system_call(self._listing.callee(op.index))
             return partial(calls.system_call if is_system else calls.unknown_call, op=op)
         if op.entry:
-            action = self._function.module.session.once(_actions)[op.entry["action"]]
-            return lambda group: action(group, op)
+            return _acting(action_named(op.entry["action"]), op)
         steps = []
         if op.has_values and op.results:
             steps = list(self._formula_steps(op.index)) or [computing.unmodelled_step(op)]
@@ -124,14 +96,23 @@ class InstructionDecoder:
             name = self._listing.words[index][result] if isinstance(result, int) else result
             step = computing.formula_step(operation, registers.slot(name), sources, is_whole)
             if index in self._slice.loop_tests and operation.name in COMPARISONS:
-                step = branching.watching_rounds(step, index, sources, operation.source_bits)
+                loop = loops.Loop(self._program, self._slice.kept, index)
+                step = rounds.watching_rounds(step, loop, sources, operation.source_bits)
             yield step
+
+
+def _acting(action: Action, op: Op) -> Step:
+    def run(group: Group) -> bool | None:
+        group.machine.visits[op].append(group.lanes)
+        return action(group, op)
+
+    return run
 
 
 def _marking(step: Step, op: Op, slots: list[int], carry: int) -> Step:
     def run(group: Group) -> bool | None:
         if "carry-in" in op.match.effects:
-            group.machine.use(group, op, group.regs[carry][1])
+            group.use(op, group.regs[carry][1])
         for slot in slots:
             group.regs[slot] = ZERO
         return step(group)

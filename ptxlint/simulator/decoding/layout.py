@@ -7,16 +7,13 @@ from ptxlint.flow.graphs import walk
 from ptxlint.flow.loops import Loops
 from ptxlint.model.module import Function
 from ptxlint.simulator.decoding import calls
-from ptxlint.simulator.decoding.branching import Branch, Loop, LoopFacts, abort, branch_step
+from ptxlint.simulator.decoding.branching import Branch, abort, branch_step
 from ptxlint.simulator.decoding.instructions import InstructionDecoder
-from ptxlint.simulator.decoding.slicing import slice_of
+from ptxlint.simulator.decoding.loops import Loop
+from ptxlint.simulator.decoding.slicing import slices
 from ptxlint.simulator.inputs import Extent
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.program import Program
-from ptxlint.simulator.state import Group
-from ptxlint.simulator.survey import EVENTS, TraitTable, callees, reached_tags
-
-_PIPELINE = ("test_phase", "arrive", "commit", "copy_in", "wait_for_groups", "tensor-core")
+from ptxlint.simulator.machine import Group
+from ptxlint.simulator.program import Op, Program
 
 
 class _Programs(dict[Extent, Program]):
@@ -46,7 +43,7 @@ class _Layout:
         self.program = program
         self._function = function = program.function
         self._listing, self._flow = function.listing, function.once(ControlFlow)
-        self._slice = slice_of(function, extent)
+        self._slice = function.once(slices)(extent)
         self._decoder = InstructionDecoder(program, self._slice)
         self._steps = program.steps
         self._entries: dict[int, int] = {}  # The first step of each block.
@@ -143,7 +140,7 @@ class _Layout:
         if not group.stack:
             group.machine.last_exit = op
             for slot in self._decoder.returned:
-                group.machine.use(group, op, group.regs[slot][1])
+                group.use(op, group.regs[slot][1])
 
     def _link(self, branch: Branch, block: int) -> None:
         flow, loops, entries = self._flow, self._function.once(Loops), self._entries
@@ -163,7 +160,8 @@ class _Layout:
         elif others[0] in flow.doomed:
             branch.aborts_if = False
         elif (way_out := loops.way_out(block)) is not None:
-            branch.loop = Loop(way_out == taken, partial(self._loop_facts, loops.innermost[block]))
+            branch.loop = Loop(self.program, self._slice.kept, branch.op.index)
+            branch.leaves_if = way_out == taken
 
     def _has_work(self, index: int) -> bool:
         """Whether more than jumps lie between an instruction and the kernel's end."""
@@ -175,16 +173,3 @@ class _Layout:
             is_passed = self._listing.is_guarded(index) or index not in self._flow.jumps
             index = index + 1 if is_passed else self._flow.jumps[index][0]
         return not self._function.is_kernel
-
-    def _loop_facts(self, header: int) -> LoopFacts:
-        function, listing = self._function, self._listing
-        blocks = map(self._flow.indices, function.once(Loops).blocks(header))
-        indices = [it for block in blocks for it in block if it in self._slice.kept]
-        traits, called = function.module.session.once(TraitTable), function.once(callees)
-        tags = frozenset().union(*[traits[listing.shapes[it]].tags for it in indices])
-        tags = tags.union(*[reached_tags(called[it]) | {"event"} for it in indices if it in called])
-        slots = self.program.registers.slots
-        written = [slots[name] for it in indices for name in listing.writes(it) if name in slots]
-        return LoopFacts(
-            written, tags.isdisjoint(EVENTS | {"generic"}), not tags.isdisjoint(_PIPELINE)
-        )

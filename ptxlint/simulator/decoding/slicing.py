@@ -1,15 +1,19 @@
 """Which instructions a run needs: those that can fault, and all that steers them."""
 
+from bisect import bisect_left
+from collections.abc import Callable, Hashable
+from functools import cache, cached_property, partial
 from itertools import chain
 
 from ptxlint.flow.control import ControlFlow
-from ptxlint.flow.formulas import is_copy
+from ptxlint.flow.formulas import Formulas, is_copy
 from ptxlint.flow.loops import Loops
-from ptxlint.flow.parameters import result_names
+from ptxlint.flow.parameters import parameter_names, result_names
 from ptxlint.flow.ssa import Definitions
 from ptxlint.model.module import Function
-from ptxlint.model.shapes import Session, Shape, facts_of, registers_of
+from ptxlint.model.shapes import Shape, facts_of, registers_of
 from ptxlint.simulator.inputs import Extent
+from ptxlint.simulator.outlines import LOCAL, SHARED, outlines
 from ptxlint.simulator.survey import (
     TraitTable,
     callees,
@@ -19,57 +23,8 @@ from ptxlint.simulator.survey import (
     reached_tags,
 )
 
-# Memory counts as two more registers, which every store to it writes and every load reads.
-_SHARED, _LOCAL = " shared", " local"
 _BOOLS = ("pred", "b16")  # The registers in which compilers keep a `bool`.
 _HOLDERS = ("wgmma", "tensor-load")
-_MEMORIES = {
-    "shared": [_SHARED],
-    "local": [_LOCAL],
-    "named-local": [_LOCAL],
-    "generic": [_SHARED, _LOCAL],
-}
-
-
-class _Uses:
-    """The places, among the words of an instruction, of what it needs."""
-
-    def __init__(self, shape: Shape, table: TraitTable) -> None:
-        entry, tags = table[shape]
-        steering = entry.get("needs", "").split()
-        is_call = "call" in shape.match.effects
-        guard = shape.statement.guard
-        self.steering = [guard.word] if guard else []  # What it needs in order to run.
-        self.sources = [it.word for it in registers_of(shape)[0]]  # And for its results too.
-        self.parameters_written: list[int] = []
-        for binding in shape.match.bindings:
-            leaves = [it for it in binding.operand.leaves() if it.kind in ("name", "element")]
-            is_followed = binding.is_address and entry and binding.space not in ("global", "const")
-            if binding.name in steering or is_followed or "branch" in shape.match.effects:
-                self.steering += [it.word for it in leaves]
-            # The `.param` variables of a call are followed by their names, as registers are.
-            named = [it.word for it in leaves if facts_of(shape, it).space == "param"]
-            (self.parameters_written if binding.role == "write" else self.sources).extend(named)
-        memories = [it for tag in tags for it in _MEMORIES.get(tag, ())]
-        if "param" in tags and not any(
-            facts_of(shape, leaf).space == "param"
-            for operand in shape.statement.operands
-            for leaf in operand.leaves()
-        ):
-            memories = [_LOCAL]
-        roles = {it.role for it in shape.match.bindings if it.is_address}
-        is_tracked = "stores" in entry or "allocate_columns" in tags
-        self.loads = [_SHARED, _LOCAL] if is_call else memories if roles - {"write"} else []
-        self.stores = [_LOCAL] if is_call else memories if is_tracked and roles - {"read"} else []
-
-
-class _UseTable(dict[Shape, _Uses]):
-    def __init__(self, session: Session) -> None:
-        self._traits = session.once(TraitTable)
-
-    def __missing__(self, shape: Shape) -> _Uses:
-        self[shape] = _Uses(shape, self._traits)
-        return self[shape]
 
 
 class Slice:
@@ -80,7 +35,7 @@ class Slice:
         self._listing = listing = function.listing
         self._flow = function.once(ControlFlow)
         self._traits = function.module.session.once(TraitTable)
-        self._uses = function.module.session.once(_UseTable)
+        self._uses = function.module.session.once(outlines)
         self.is_whole = extent == "whole"
         self.loop_tests = function.once(_loop_tests)
         self.kept: set[int] = set()
@@ -94,7 +49,7 @@ class Slice:
         if self.is_whole:
             self.kept = self.valued = set(range(len(listing.shapes)))
         elif extent == "faults":
-            outputs = [] if function.is_kernel else [_SHARED, _LOCAL, *result_names(function)]
+            outputs = [] if function.is_kernel else [SHARED, LOCAL, *result_names(function)]
             self._grow(self._roots(), outputs)
 
     def _is_eventful(self, call: int) -> bool:
@@ -150,9 +105,9 @@ class Slice:
         listing, uses = self._listing, self._uses
         self._writers = writers = self._function.once(Definitions).writers.copy()
         self._covered: set[int] = set()
-        for index in listing.where(lambda it: uses[it].stores or uses[it].parameters_written):
-            needed, words = uses[listing.shapes[index]], listing.words[index]
-            for name in [words[it] for it in needed.parameters_written] + needed.stores:
+        for index in listing.where(lambda it: uses(it).stores or uses(it).parameter_places):
+            needed, words = uses(listing.shapes[index]), listing.words[index]
+            for name in [words[it] for it in needed.parameter_places] + needed.stores:
                 writers.setdefault(name, []).append(index)
 
     def _grow(self, roots: list[int], names: list[str]) -> None:
@@ -163,23 +118,58 @@ class Slice:
         fresh = []
 
         def keep(index: int, with_values: bool) -> None:
-            needed, row = uses[shapes[index]], words[index]
+            needed, row = uses(shapes[index]), words[index]
             if index not in kept:
                 kept.add(index)
                 fresh.append(index)
-                names.extend([row[it] for it in needed.steering])
+                names.extend([row[it] for it in needed.steering_places])
             if with_values and index not in valued:
                 valued.add(index)
-                names.extend([row[it] for it in needed.sources] + needed.loads)
+                names.extend([row[it] for it in needed.source_places] + needed.loads)
 
         while roots or names:
             for index in roots:
                 keep(index, "call" in shapes[index].match.effects)
             while names:
-                for index in writers.pop(names.pop(), ()):
-                    keep(index, True)
+                name = names.pop()
+                for index in writers.pop(name, ()):
+                    if name is not SHARED or not self._stores_data(index):
+                        keep(index, True)
             roots = flow.deciders(set(map(flow.block_of, fresh)), covered)
             fresh.clear()
+
+    def _stores_data(self, index: int) -> bool:
+        """Whether a store to shared memory has values that a run could only make up."""
+        tags = self._traits[self._listing.shapes[index]].tags
+        if "shared" not in tags or "store" not in tags:
+            return not tags.isdisjoint(("copy", "move_rows", "move_tile"))
+        operand, words = self._listing.operand(index, "b"), self._listing.words[index]
+        return bool(operand and all(words[it.word] in self._made_up for it in operand.leaves()))
+
+    @cached_property
+    def _made_up(self) -> set[str]:
+        """The registers that hold floats, matrix fragments or vectors from global memory."""
+        listing, readers = self._listing, self._function.once(Definitions).readers
+        formulas = self._function.module.session.once(Formulas)
+
+        def moves(shape: Shape) -> bool:
+            return formulas.plays(shape, "packs") or formulas.main(shape) == "select"
+
+        def makes_up(shape: Shape) -> bool:
+            entry, tags = self._traits[shape]
+            if "load" in tags:
+                return "global" in tags and "vec" in shape.match.modifiers
+            if entry:
+                return not tags.isdisjoint(("move_rows", "move_tile", *_HOLDERS))
+            return formulas.main(shape) in ("pure", "unknown") and not moves(shape)
+
+        names = [name for it in listing.where(makes_up) for name in listing.writes(it)]
+        found, movers = set(names), set(listing.where(moves))
+        for name in names:
+            for index in movers.intersection(readers.get(name, ())):
+                names += (fresh := set(listing.writes(index)) - found)
+                found |= fresh
+        return found
 
 
 def _loop_tests(function: Function) -> set[int]:
@@ -200,12 +190,24 @@ def _loop_tests(function: Function) -> set[int]:
     return found
 
 
-def slice_of(function: Function, extent: Extent) -> Slice:
-    slices = function.once(_slices)
-    if extent not in slices:
-        slices[extent] = Slice(function, extent)
-    return slices[extent]
+def slices(function: Function) -> Callable[[Extent], Slice]:
+    return cache(partial(Slice, function))
 
 
-def _slices(_function: Function) -> dict[Extent, Slice]:
-    return {}
+def fingerprint(function: Function) -> Hashable:
+    """Equal for two kernels whose slices differ only in names, as templates' often do."""
+    listing, flow = function.listing, function.once(ControlFlow)
+    outline_of, kept = function.module.session.once(outlines), function.once(slices)("faults").kept
+    numbers = {name: str(number) for number, name in enumerate(parameter_names(function))}
+    order, parts = sorted(kept), list[Hashable]()
+    for index in order:
+        shape, words = listing.shapes[index], listing.words[index].copy()
+        for place in outline_of(shape).name_places:
+            words[place] = numbers.setdefault(words[place], str(len(numbers)))
+        parts += shape, " ".join(words)
+    for index, targets in flow.jumps.items():
+        here, *there = (bisect_left(order, it) for it in (index, *targets))
+        if index in kept or there != [here]:
+            are_jumps = [it in flow.jumps for it in targets]
+            parts.append((here, index in kept, listing.is_guarded(index), *there, *are_jumps))
+    return tuple(parts)

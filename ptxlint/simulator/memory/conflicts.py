@@ -6,7 +6,7 @@ import numpy as np
 
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.shadow import Access, Conflict, Shadow
-from ptxlint.simulator.ops import Op
+from ptxlint.simulator.program import Op
 from ptxlint.simulator.values import Array, Lanes
 from ptxlint.syntax.constants import WARP_SIZE
 

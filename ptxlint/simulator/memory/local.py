@@ -6,7 +6,7 @@ from ptxlint.flow.arithmetic import wrapped
 from ptxlint.flow.memory_accesses import Variable, measure
 from ptxlint.model.module import Function, Module
 from ptxlint.model.scopes import name_in
-from ptxlint.simulator.state import LocalWords
+from ptxlint.simulator.machine import LocalWords
 from ptxlint.simulator.values import UNSET, ZERO, Value
 
 PARAMETERS = 0x1000_0000  # Those of the function that is run lie here, a stride apart.

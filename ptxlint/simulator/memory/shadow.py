@@ -5,52 +5,52 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ptxlint.simulator.machine import Machine
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Event, Group
+from ptxlint.simulator.machine import Group, Machine
+from ptxlint.simulator.memory.footprints import Footprint, Overlap
+from ptxlint.simulator.program import Op
+from ptxlint.simulator.record import Event
 from ptxlint.simulator.values import DATA, SIZES, Array
 from ptxlint.syntax.constants import WARP_SIZE
 
 _INDEPENDENT_THREADS = 70  # Before this target, a warp runs in step.
+_IN_ORDER = ("thread", "warp")  # The agents whose work is done when their instruction is.
+
+
+class Intent(NamedTuple):
+    """Who accesses memory, and how."""
+
+    group: Group
+    op: Op
+    role: str  # read, write or update
+    flags: int  # Those of its address.
+    agent: str | int = "thread"  # A kind of agent, or an mbarrier's own.
 
 
 class Access:
     """What one instruction reads or writes. `cells` has a row for each of `threads`."""
 
-    def __init__(
-        self,
-        group: Group,
-        op: Op,
-        role: str,
-        threads: Array,
-        cells: Array,
-        flags: int,
-        agent: str | int,
-    ) -> None:
-        machine = group.machine
-        self.op = op
-        self.role = role  # read, write or update
-        self.threads = threads
-        self.cells = cells
-        self.agent = agent  # A kind of agent, or an mbarrier's own.
-        self.time = machine.clocks.tick()
-        self.visit = len(machine.visits[op])
-        self.stack = group.stack
+    values: Array | None = None  # What it writes to each cell, if the run knows.
+    is_data = True  # Whether those are data.
+    is_shared_out = False  # Several of its threads write one cell.
+
+    def __init__(self, intent: Intent, footprint: Footprint, base: int) -> None:
+        group, self.op, self.role, flags, self.agent = intent
+        self.footprint, self.base = footprint, base
+        self.threads, self.cells = footprint.threads, footprint.cells + base
+        self.low, self.high = base + footprint.first, base + footprint.last  # Among its cells.
+        self.time = group.machine.clocks.tick()
+        self.visit = len(group.machine.visits[self.op])
+        self.calls = group.calls
         self.is_tentative = group.is_tentative or bool(flags & DATA)
         self.placed_by = flags & SIZES.all
-        self.span = 0, 0  # Its lowest and highest cell.
-        self.values: Array | None = None  # What it writes to each cell, if the run knows.
-        self.is_data = True  # Whether those are data.
-        self.is_shared_out = False  # Several of its threads write one cell.
 
-    def agents(self, machine: Machine) -> Array:
+    def agents(self, machine: Machine, threads: Array) -> Array:
         if isinstance(self.agent, int):
-            return np.full(len(self.threads), self.agent)
-        return machine.clocks.agents[self.agent][self.threads]
+            return np.full_like(threads, self.agent)
+        return threads if self.agent == "thread" else machine.clocks.agents[self.agent][threads]
 
     def event(self, machine: Machine, thread: int) -> Event:
-        calls = tuple([frame.call for frame in self.stack])
-        return machine.past_event(self.op, thread, self.visit, calls)
+        return machine.past_event(self.op, thread, self.visit, self.calls)
 
 
 class Conflict(NamedTuple):
@@ -72,35 +72,39 @@ class Shadow:
         self.when = np.zeros(cells, np.int32)  # The time of the last write; 0 for none.
         self._agent = np.zeros(cells, np.int32)
         self._thread = np.zeros(cells, np.int32)
-        self._site = np.zeros(cells, np.int32)  # The one instruction that has written it; or -1.
         self._writes: dict[int, Access] = {}
         self._reads: dict[object, Access] = {}
-        self._is_settled = True  # Every thread is ordered after every write.
-        self._has_asynchronous_writes = False
+        self._unsettled: list[Access] = []  # The writes that some thread may not be ordered after.
+        self._low, self._high = cells, 0  # They lie between these cells.
         self.wants_values = False  # Two writes collided, and it is not known what they wrote.
 
     def grow(self, cells: int) -> None:
-        columns = self.when, self._agent, self._thread, self._site
-        self.when, self._agent, self._thread, self._site = (extended(it, cells) for it in columns)
+        columns = self.when, self._agent, self._thread
+        self.when, self._agent, self._thread = (extended(it, cells) for it in columns)
 
     def settle(self) -> None:
-        """After a barrier of the whole block, forget all but asynchronous accesses."""
-        self._is_settled = not self._has_asynchronous_writes
-        first, machine = self._machine.live.first, self._machine
-        self._reads = {
-            key: it
-            for key, it in self._reads.items()
-            if it.agent not in ("thread", "warp")
-            and machine.clocks.unknown(np.array([first]), it.agents(machine), it.time).any()
-        }
+        """After a barrier of the whole block, forget all but unfinished asynchronous accesses."""
+        self._reads = {key: it for key, it in self._reads.items() if self._is_unfinished(it)}
+        self._unsettled = list(filter(self._is_unfinished, self._unsettled))
+        self._low = min([it.low for it in self._unsettled], default=len(self.when))
+        self._high = max([it.high for it in self._unsettled], default=0)
+
+    def _is_unfinished(self, access: Access) -> bool:
+        if access.agent in _IN_ORDER:
+            return False
+        machine = self._machine
+        machine.spend(1)
+        agents = access.agents(machine, access.threads)
+        return bool(machine.clocks.unknown(machine.live.first, agents, access.time).any())
 
     def record(
         self, access: Access, old_values: Array | None = None, has_proxies: bool = True
     ) -> Conflict | None:
         """Returns the first conflict of an access with an earlier one."""
-        machine, cells = self._machine, access.cells
-        machine.spend(8 + cells.size // 300)
-        conflict = None if self._is_settled else self._after_writes(access, old_values)
+        machine, conflict = self._machine, None
+        machine.spend(8 + access.cells.size // 300)
+        if self._unsettled and access.low <= self._high and access.high >= self._low:
+            conflict = self._after_writes(access, old_values)
         is_proxied = has_proxies and access.agent not in ("thread", "warp", "copy")
         if access.role == "read" and is_proxied and machine.clocks.twin and not conflict:
             conflict = self._unfenced(access)
@@ -109,28 +113,33 @@ class Shadow:
             conflict = conflict or self._within(access) or self._after_reads(access)
         if access.role != "write":
             # A later read of the same cells by the same threads stands for this one too.
-            self._reads[access.op, access.span, cells[:, 0].tobytes(), len(access.threads)] = access
+            self._reads[access.op, access.footprint, access.base] = access
         return conflict
 
     def has_one_source(self, cell: int) -> bool:
         """Whether one thread of one instruction is all that writes a cell."""
-        return self._site[cell] > 0 and not self._writes[int(self.when[cell])].is_shared_out
+        near = [it for it in self._writes.values() if it.low <= cell <= it.high]
+        sites = {it.op for it in near if it.role == "write" and cell in it.cells}
+        return len(sites) == 1 and not self._writes[int(self.when[cell])].is_shared_out
 
     def _write(self, access: Access) -> None:
-        self.when[access.cells] = access.time
-        self._agent[access.cells] = access.agents(self._machine)[:, None]
-        self._thread[access.cells] = access.threads[:, None]
+        cells, threads = access.cells, access.footprint.column
+        self.when[cells] = access.time
+        self._agent[cells] = access.agents(self._machine, threads)
+        self._thread[cells] = threads
         self._writes[access.time] = access
-        if access.role == "write" and self._machine.parameters.has_sizes:
-            site, sites = access.op.index + 1, self._site[access.cells]
-            self._site[access.cells] = np.where((sites == 0) | (sites == site), site, -1)
-        self._is_settled = False
-        self._has_asynchronous_writes |= access.agent not in ("thread", "warp")
+        self._unsettled.append(access)
+        self._low, self._high = min(self._low, access.low), max(self._high, access.high)
 
     def _after_writes(self, access: Access, old_values: Array | None) -> Conflict | None:
-        cells, threads = access.cells, access.threads[:, None]
+        cells, threads = access.cells, access.footprint.column
         times = self.when[cells]
-        unordered = self._machine.clocks.unknown(threads, self._agent[cells], times)
+        if not np.count_nonzero(is_recent := times >= self._unsettled[0].time):
+            return None
+        agents = self._agent[cells]
+        if not np.count_nonzero(is_recent & (agents != threads)):
+            return None
+        unordered = self._machine.clocks.unknown(threads, agents, times)
         for earlier, suspects in self._by_write(unordered, times):
             suspects = suspects & self._may_race(earlier, self._thread[cells], access, threads)
             if access.role == "write" == earlier.role and suspects.any():
@@ -142,15 +151,15 @@ class Shadow:
         return None
 
     def _by_write(self, chosen: Array, times: Array) -> Iterator[tuple[Access, Array]]:
-        for time in sorted(set(times[chosen].tolist())) if chosen.any() else ():
+        for time in sorted(set(times[chosen].tolist())) if np.count_nonzero(chosen) else ():
             self._machine.spend(5)
             yield self._writes[time], chosen & (times == time)
 
     def _knows_a_writer(self, write: Access, cell: int, thread: int) -> bool:
         """Whether a thread is ordered after any of those that wrote the same value to a cell."""
         self._machine.spend(4)
-        agents = write.agents(self._machine)[(write.cells == cell).any(axis=1)]
-        return not self._machine.clocks.unknown(np.array([thread]), agents, write.time).all()
+        agents = write.agents(self._machine, write.threads[(write.cells == cell).any(axis=1)])
+        return not self._machine.clocks.unknown(thread, agents, write.time).all()
 
     def _differing(
         self, earlier: Access, access: Access, suspects: Array, old: Array | None
@@ -172,16 +181,17 @@ class Shadow:
 
     def _within(self, access: Access) -> Conflict | None:
         """Two threads of one instruction that write different values to one cell."""
-        cells, threads = access.cells, access.threads[:, None]
-        lost = self._thread[cells] != threads
-        if access.role == "update" or not lost.any():
+        if access.role == "update" or not access.footprint.has_repeats:
+            return None
+        cells, threads = access.cells, access.footprint.column
+        if not (lost := self._thread[cells] != threads).any():
             return None
         access.is_shared_out = True
         lost &= self._may_race(access, self._thread[cells], access, threads)
         if lost.any():
             kept = None
             if access.values is not None:
-                kept = np.zeros(access.span[1] + 1, np.int64)
+                kept = np.zeros(access.high + 1, np.int64)
                 kept[cells] = access.values
                 kept = kept[cells]
             lost = self._differing(access, access, lost, kept)
@@ -191,24 +201,35 @@ class Shadow:
         return None
 
     def _after_reads(self, access: Access) -> Conflict | None:
-        machine, (low, high) = self._machine, access.span
+        machine, low, high = self._machine, access.low, access.high
         machine.spend(len(self._reads) // 20)
-        for read in self._reads.values():
-            if read.span[0] > high or read.span[1] < low or _are_both_strong(read, access):
+        overlaps, is_strong = access.footprint.overlaps, "strong" in access.op.tags
+        for read in [it for it in self._reads.values() if it.low <= high and it.high >= low]:
+            if is_strong and _are_both_strong(read, access):
+                continue
+            if (key := (read.footprint, read.base - access.base)) not in overlaps:
+                overlaps[key] = self._overlap(read, access)
+            overlap = overlaps[key]
+            if not overlap or (overlap.is_own and read.agent in _IN_ORDER):
                 continue
             machine.spend(2)
-            rows, columns = (self.when[read.cells] == access.time).nonzero()
-            if len(rows):
-                cells, readers = read.cells[rows, columns], read.threads[rows]
-                writers = self._thread[cells]
-                racing = machine.clocks.unknown(writers, read.agents(machine)[rows], read.time)
-                if (
-                    racing.any()
-                    and (racing := racing & self._may_race(read, readers, access, writers)).any()
-                ):
-                    at = racing.argmax()
-                    return Conflict(int(cells[at]), read, int(readers[at]), int(writers[at]))
+            cells, readers, writers, _ = overlap
+            racing = machine.clocks.unknown(writers, read.agents(machine, readers), read.time)
+            if np.count_nonzero(racing):
+                for at in np.flatnonzero(racing & self._may_race(read, readers, access, writers)):
+                    cell = int(cells[at]) + access.base
+                    return Conflict(cell, read, int(readers[at]), int(writers[at]))
         return None
+
+    def _overlap(self, read: Access, write: Access) -> Overlap | None:
+        self._machine.spend(2)
+        if not np.count_nonzero(is_hit := self.when[read.cells] == write.time):
+            return None
+        cells, readers = read.cells[is_hit], read.threads[is_hit.nonzero()[0]]
+        writers = self._thread[cells]
+        return Overlap(
+            cells - write.base, readers, writers, not np.count_nonzero(readers != writers)
+        )
 
     def _unfenced(self, access: Access) -> Conflict | None:
         clocks, cells = self._machine.clocks, access.cells
@@ -232,8 +253,7 @@ class Shadow:
         """Where two accesses that nothing orders are a fault."""
         if (earlier.is_tentative and later.is_tentative) or _are_both_strong(earlier, later):
             return False
-        in_order = ("thread", "warp")
-        if earlier.agent == later.agent and earlier.agent not in in_order:
+        if earlier.agent == later.agent and earlier.agent not in _IN_ORDER:
             # The work of one agent is taken to keep its order.
             if isinstance(earlier.agent, int):
                 return False
@@ -244,7 +264,7 @@ class Shadow:
         is_joint = "converges" in later.op.tags or self._is_in_step
         if self.lockstep_race and self.lockstep_race is not later.op:
             is_joint |= "read" in (earlier.role, later.role)
-        if earlier.agent in in_order and is_joint:
+        if earlier.agent in _IN_ORDER and is_joint:
             apart: Array = its // WARP_SIZE != threads // WARP_SIZE
             return apart
         return True

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ptxlint.flow.arithmetic import scrambled, signed
+from ptxlint.flow.arithmetic import Bits, scrambled, signed
 from ptxlint.flow.memory_accesses import Variable, measure
-from ptxlint.simulator.inputs import SMALL_DATA
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
-from ptxlint.simulator.memory.shadow import Access, Shadow, extended
-from ptxlint.simulator.ops import Op
-from ptxlint.simulator.state import Fault, Group, Stop
-from ptxlint.simulator.values import DATA, GUESSED, SIZES, VARIABLES, Array, Value
+from ptxlint.simulator.memory.footprints import Footprints
+from ptxlint.simulator.memory.shadow import Access, Intent, Shadow, extended
+from ptxlint.simulator.program import Op
+from ptxlint.simulator.record import Fault, Stop
+from ptxlint.simulator.values import DATA, GUESSED, SIZES, UNDEFINED, VARIABLES, Array, Value
 
 BLOCK_WINDOW = 1 << 24  # In a cluster, each block's addresses start at a multiple of this.
 _RESERVED = 1024  # As on the hardware, so that no variable is at address 0.
@@ -43,7 +43,10 @@ class SharedMemory:
         if len(self.regions) > VARIABLES.count:
             self._by_flag = {}
         self._shift = machine.program.narrowest.bit_length() - 1
+        self._cell_mask = (1 << (8 << self._shift)) - 1
+        self._data = machine.inputs.data * (self._shift == 2)  # For a value that is not followed.
         cells = min(self.regions[-1].start, _LARGEST) >> self._shift
+        self._footprints = machine.program.once(Footprints)
         self.shadow = Shadow(machine, cells)
         self._bits = np.zeros(cells, np.int64)
         self._grades = np.zeros(cells, np.int64)  # With DATA flipped, so that zero means data.
@@ -95,44 +98,36 @@ class SharedMemory:
 
     def access(
         self,
-        group: Group,
-        op: Op,
-        role: str,
+        intent: Intent,
         threads: Array,
-        starts: Array,
+        starts: Bits,
         width: int,
-        flags: int,
-        agent: str | int = "thread",
         values: list[Value] | None = None,
     ) -> Access | None:
         """Each thread uses `width` bytes from its start. Stray ones are reported and dropped."""
-        machine = self._machine
+        machine, shift, role, flags = self._machine, self._shift, intent.role, intent.flags
         machine.placing |= flags & SIZES.all
-        low, high = int(starts.min()), int(starts.max()) + width
-        if high >> 31:  # A negative offset, in a 32-bit register.
-            starts = signed(starts, 32)
-            low, high = int(starts.min()), int(starts.max()) + width
-        region = self.region_of(flags, low)
+        footprint, base = self._footprints.of(threads, starts, width, shift)
+        if base + footprint.high >> 31:  # A negative offset, in a 32-bit register.
+            footprint, base = self._footprints.of(
+                threads, starts := signed(starts, 32), width, shift
+            )
+        region = self.region_of(flags, base + footprint.low)
         machine.used_variables.add(region.variable)
         region.may_be_filled |= role == "write" and bool(flags & GUESSED)
-        alignment = min(width & -width, 16)
-        if low < region.start or high > region.end or np.bitwise_or.reduce(starts) & alignment - 1:
-            fits = self._check(group, op, region, threads, starts, width, flags)
-            if not fits.any():
+        is_inside = region.start - footprint.low <= base <= region.end - footprint.high
+        if not is_inside or (base | footprint.bits) % min(width & -width, 16):
+            starts = np.broadcast_to(starts, len(threads))
+            if not (fits := self._check(intent, region, threads, starts, width)).any():
                 return None
-            threads, starts = threads[fits], starts[fits]
-            low, high = int(starts.min()), int(starts.max()) + width
-        if high > BLOCK_WINDOW:
+            footprint, base = self._footprints.of(threads[fits], starts[fits], width, shift)
+        if (high := base + footprint.high) > BLOCK_WINDOW:
             raise Stop("it uses more shared memory than any GPU has")
-        if high >> self._shift > len(self._bits):
-            self._grow(min(2 * high, region.end) >> self._shift)
-        cells = (starts >> self._shift)[:, None]
-        if width >> self._shift > 1:
-            cells = cells + np.arange(width >> self._shift)
-        access = Access(group, op, role, threads, cells, flags, agent)
-        access.span = low >> self._shift, high - 1 >> self._shift
+        if high >> shift > len(self._bits):
+            self._grow(min(2 * high, region.end) >> shift)
+        access = Access(intent, footprint, base >> shift)
         if role != "write" and not (region.may_be_filled or machine.has_guessed):
-            self._note_unwritten(group, access, flags)
+            self._note_unwritten(access)
         old = self._store(access, values) if role == "write" else None
         if conflict := self.shadow.record(access, old):
             report_conflict(
@@ -146,16 +141,9 @@ class SharedMemory:
         self._bits, self._grades = extended(self._bits, cells), extended(self._grades, cells)
 
     def _check(
-        self,
-        group: Group,
-        op: Op,
-        region: Region,
-        threads: Array,
-        starts: Array,
-        width: int,
-        flags: int,
+        self, intent: Intent, region: Region, threads: Array, starts: Array, width: int
     ) -> Array:
-        machine = self._machine
+        machine, (group, op, _, flags, _) = self._machine, intent
         outside = (starts < region.start) | (starts + width > region.end)
         askew = starts % min(width & -width, 16) != 0
         if flags & GUESSED or group.is_tentative:
@@ -164,14 +152,14 @@ class SharedMemory:
             machine.has_guessed = True
         elif flags & VARIABLES.all:
             row = (outside if outside.any() else askew).argmax()
-            event, offset = machine.event(group, op, threads[row]), int(starts[row]) - region.start
+            event, offset = group.event(op, threads[row]), int(starts[row]) - region.start
             size = region.end - region.start
-            machine.report_stray(bool(outside.any()), event, region.variable, offset, width, size)
+            machine.report_stray(event, region.variable, offset=offset, width=width, size=size)
             region.may_be_filled = True
         fits: Array = ~(outside | askew)
         return fits
 
-    def _note_unwritten(self, group: Group, access: Access, flags: int) -> None:
+    def _note_unwritten(self, access: Access) -> None:
         """Record a read of unwritten cells.
 
         A later, unsliced run tells whether its value is used.
@@ -180,14 +168,14 @@ class SharedMemory:
         if op in self.unwritten_reads:
             return
         times = self.shadow.when[access.cells]
-        if times.all():
+        if np.count_nonzero(times) == times.size:
             return
         # Compilers load a struct's padding with the field before it, so only whole elements count.
         span = max(times.shape[1] // op.elements, 1)
         for row, column in np.argwhere(~times.reshape(len(times), -1, span).any(axis=2))[:1]:
-            event = self._machine.event(group, op, access.threads[row])
+            event = access.event(self._machine, access.threads[row])
             place = self.at(int(access.cells[row, column * span]) << self._shift)
-            self.unwritten_reads[op] = Fault("unwritten", event, None, place, flags & SIZES.all)
+            self.unwritten_reads[op] = Fault("unwritten", event, None, place, access.placed_by)
 
     def _store(self, access: Access, values: list[Value] | None) -> Array | None:
         """Write the values of an access, and return what the cells held before."""
@@ -195,41 +183,52 @@ class SharedMemory:
         if not values:
             if self._machine.program.loads_shared:
                 self._grades[cells] = 0
-                self._bits[cells] = scrambled(cells) >> 8 & SMALL_DATA * (self._shift == 2)
+                self._bits[cells] = scrambled(cells) >> 8 & self._data
             return None
-        old, span, step = self._bits[cells], cells.shape[1] // len(values), 8 << self._shift
-        bits, grades = np.zeros_like(cells), np.zeros_like(cells)
+        old: Array = self._bits[cells]
+        shifts = self._shifts(cells.shape[1] // len(values))
+        bits, grades = np.empty((2, len(cells), len(values), len(shifts)), np.int64)
+        flags = DATA * access.is_tentative
         for number, (element, grade) in enumerate(values):
-            columns = slice(number * span, (number + 1) * span)
-            picked = element[access.threads, None] if type(element) is np.ndarray else element
-            bits[:, columns] = picked >> np.arange(span) * step % 64 & (1 << step) - 1
-            grades[:, columns] = grade[access.threads, None] if type(grade) is np.ndarray else grade
-        grades |= DATA * access.is_tentative
-        self._bits[cells], self._grades[cells] = bits, grades ^ DATA
-        access.values, access.is_data = bits, bool((grades & DATA).any())
+            bits[:, number] = self._of_threads(element, access)
+            grades[:, number] = self._of_threads((grade | flags) ^ DATA, access)
+        if len(shifts) > 1:
+            bits >>= shifts
+        self._bits[cells] = access.values = bits.reshape(cells.shape) & self._cell_mask
+        self._grades[cells] = grades.reshape(cells.shape)
+        access.is_data = bool(np.count_nonzero(grades & DATA) < grades.size)
         return old
 
-    def load(self, access: Access, count: int, unwritten: int) -> list[tuple[Array, Array]]:
+    def _of_threads(self, bits: Bits, access: Access) -> Bits:
+        return bits[access.footprint.column] if type(bits) is np.ndarray else bits
+
+    def _shifts(self, count: int) -> Array:
+        """Where each cell of an element lies among its bits."""
+        return np.arange(count) * (8 << self._shift) % 64
+
+    def load(self, access: Access, count: int) -> list[tuple[Array, Array]]:
         """The bits and grades of each element, for the threads of an access.
 
-        `unwritten` is the flag of an element that nothing has written.
+        If the read is watched, an element that nothing has written gets its flag.
         """
-        cells, span = access.cells, access.cells.shape[1] // count
-        shape, shifts = (len(cells), count, span), np.arange(span) * (8 << self._shift) % 64
-        bits = np.bitwise_or.reduce(self._bits[cells].reshape(shape) << shifts, axis=2)
-        grades = np.bitwise_or.reduce(self._grades[cells].reshape(shape) ^ DATA, axis=2)
-        if unwritten:
-            times = self.shadow.when[cells].reshape(shape)
-            grades |= ((times == 0) | (times == access.time) & (grades[..., None] == DATA)).all(
-                axis=2
-            ) * unwritten
-        return [(bits[:, it], grades[:, it]) for it in range(count)]
+        watched, key = self._machine.inputs.watched, (access.op.function, access.op.index)
+        span, values = access.cells.shape[1] // count, []
+        for element in access.cells.T.reshape(count, span, -1):
+            bits, grades = self._bits[element[0]], self._grades[element[0]] ^ DATA
+            for number in range(1, span):
+                bits |= self._bits[element[number]] << (number * 8 << self._shift) % 64
+                grades |= self._grades[element[number]] ^ DATA
+            if key in watched:
+                times = self.shadow.when[element]
+                is_fresh = (times == 0) | (times == access.time) & (grades == DATA)
+                grades |= is_fresh.all(axis=0) * UNDEFINED.nth(watched.index(key))
+            values.append((bits, grades))
+        return values
 
     def overwrite(self, access: Access, bits: Array, grades: Array) -> None:
         """What an atomic leaves behind."""
-        step = 8 << self._shift
-        shifts = np.arange(access.cells.shape[1]) * step % 64
-        self._bits[access.cells] = bits[:, None] >> shifts & (1 << step) - 1
+        shifts = self._shifts(access.cells.shape[1])
+        self._bits[access.cells] = bits[:, None] >> shifts & self._cell_mask
         self._grades[access.cells] = grades[:, None] & ~DATA
 
     def forget_values(self) -> None:

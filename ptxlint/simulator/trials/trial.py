@@ -9,15 +9,14 @@ from operator import or_
 from typing import Any, NamedTuple
 
 from ptxlint.flow.control import ControlFlow
-from ptxlint.model.launch_lookup import launch_of
 from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function
 from ptxlint.simulator.inputs import LOADED, SMALLEST, Inputs, Parameters
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.shared import SharedMemory
-from ptxlint.simulator.ops import Op
+from ptxlint.simulator.program import Op
+from ptxlint.simulator.record import Fault, Places, shows_all
 from ptxlint.simulator.running import run_block
-from ptxlint.simulator.state import Fault
 from ptxlint.simulator.survey import fault_table
 from ptxlint.simulator.values import DATA, SIZES, UNDEFINED
 
@@ -45,21 +44,24 @@ class Runner:
     def __init__(self, function: Function) -> None:
         self.function = function
         self.kinds: dict[str, Any] = function.module.session.once(fault_table)
-        self.parameters = Parameters(function, launch_of(function))
+        self.parameters = Parameters(function)
         self.sizes: dict[int, int] = {}  # As the first run has settled them.
-        self.machines: list[Machine] = []
+        self.runs: list[tuple[Inputs, Machine]] = []
         self.was_refused = False  # A run was asked for when the budget was spent.
         self._allowance = _STEPS_PER_INSTRUCTION * len(function.listing.shapes)
         self.budget = _KERNEL_BUDGET + 3 * self._allowance
 
-    def run(self, inputs: Inputs) -> Machine:
+    def run(self, inputs: Inputs, sought: list[Places] | None = None) -> Machine:
+        for asked, machine in self.runs:
+            if inputs in (asked, machine.inputs) and not machine.has_all_sought:
+                return machine
         if self.budget <= 0:
             self.was_refused = True
             raise OutOfBudget
         budget = RUN_BUDGET + self._allowance
-        machine = run_block(self.function, self.parameters, inputs, budget)
+        machine = run_block(self.function, self.parameters, inputs, budget, sought)
         self.budget -= budget - machine.budget
-        self.machines.append(machine)
+        self.runs.append((inputs, machine))
         return machine
 
 
@@ -67,15 +69,22 @@ class Trial:
     """All the runs of a kernel in one block.
 
     With `fits_sizes`, assumed sizes shrink until no access goes out of bounds, if they can.
+    A block that shows all the `sought` faults, as others have, needs no further look.
     """
 
-    def __init__(self, runner: Runner, block: Dimensions, fits_sizes: bool) -> None:
+    def __init__(
+        self, runner: Runner, block: Dimensions, fits_sizes: bool, sought: list[Places]
+    ) -> None:
         self._runner, self._run = runner, runner.run
         self.witnesses: list[Witness] = []
-        self._reruns: dict[object, Machine] = {}
-        self.machine = machine = runner.run(Inputs(block, runner.sizes))
+        self.machine = machine = runner.run(Inputs(block, runner.sizes), sought or None)
+        if machine.has_all_sought:
+            self._add(self._standing(machine, machine.faults, machine.inputs))
+            if shows_all([it.fault for it in self.misfits], sought):
+                return
+            self.machine, self.witnesses = (machine := runner.run(machine.inputs)), []
         runner.sizes = runner.sizes or dict(machine.inputs.sizes)
-        if fits_sizes:
+        if fits_sizes or "shared" not in machine.tags:
             self.machine = machine = self._within_bounds(machine)
         self._add(self._faults(machine))
         grid = runner.parameters.launch.grid
@@ -129,7 +138,7 @@ class Trial:
             if not it.placed_by and it.event.op.tags & {"load", "atomic"}
         ]
         reads = [it for it in reads if self._is_always_unwritten(machine, it)]
-        if reads or memory.shadow.wants_values:
+        if reads or (memory.shadow.wants_values and not is_too_large(machine)):
             watched = tuple((it.event.op.function, it.event.op.index) for it in reads)
             whole = self._run(inputs._replace(extent="whole", watched=watched))
             if len(whole.faults) > len(faults):
@@ -139,6 +148,9 @@ class Trial:
                 if use and read.facts["variable"] not in explained:
                     explained.add(read.facts["variable"])
                     faults = [*faults, read._replace(other=use)]
+        return self._standing(machine, faults, inputs)
+
+    def _standing(self, machine: Machine, faults: list[Fault], inputs: Inputs) -> list[Fault]:
         faults = [it for it in faults if not self._is_outgrown(machine, it)]
         return self._wherever_placed(faults, inputs)
 
@@ -151,7 +163,8 @@ class Trial:
         writer = fault.event if fault.facts["role"] != "read" else fault.other
         if not (bounds := SIZES.among(_deciding(machine, [writer.op]) & ~machine.counting)):
             return False
-        other = self._rerun(machine.inputs.resized(dict.fromkeys(bounds, SMALLEST)))
+        inputs = machine.inputs.resized(dict.fromkeys(bounds, SMALLEST))
+        other = self._run(inputs, sought=[])
         return ops <= other.visits.keys() and not other.faults
 
     def _is_always_unwritten(self, machine: Machine, read: Fault) -> bool:
@@ -162,23 +175,17 @@ class Trial:
             return False  # What is in global memory has decided to skip a store.
         if counts:
             # The compiler's other copies of an unrolled loop may do the reading then.
-            other = self._rerun(machine.inputs.resized(dict.fromkeys(counts, SMALLEST)))
+            other = self._run(machine.inputs.resized(dict.fromkeys(counts, SMALLEST)))
             reads = other.once(SharedMemory).unwritten_reads.values()
             has_read = any({"load", "shared"} <= it.tags for it in other.visits)
             if has_read and all(it.facts["variable"] != read.facts["variable"] for it in reads):
                 return False
         for size in _OTHER_SIZES if machine.steering else ():
-            other = self._rerun(Inputs(machine.inputs.block, {}, size, may_resize=size > 32))
+            other = self._run(Inputs(machine.inputs.block, {}, size, may_resize=size > 32))
             is_judged = op in other.visits or other.is_cut_short
             if is_judged and op not in other.once(SharedMemory).unwritten_reads:
                 return False
         return True
-
-    def _rerun(self, inputs: Inputs) -> Machine:
-        key = inputs.default_size, inputs.is_last_block, *inputs.sizes.items()
-        if key not in self._reruns:
-            self._reruns[key] = self._run(inputs)
-        return self._reruns[key]
 
     def _wherever_placed(self, faults: list[Fault], inputs: Inputs) -> list[Fault]:
         """Where an assumed size went into an address, another size must give the same fault."""
@@ -263,6 +270,12 @@ def _is_new(fault: Fault, machine: Machine) -> bool:
 
 def _smaller(size: int) -> int:
     return size // 8 if size > 32 else max(size * 2 // 3, 1) if size < 8 else size // 2
+
+
+def is_too_large(machine: Machine) -> bool:
+    """Whether the threads of a guessed block both overrun memory and store to the same places."""
+    collides = machine.once(SharedMemory).shadow.wants_values
+    return collides and bool(overrun(machine)) and not machine.parameters.launch.block
 
 
 def overrun(machine: Machine) -> set[object]:

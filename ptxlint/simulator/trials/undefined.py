@@ -5,14 +5,13 @@ from math import prod
 
 from ptxlint.flow.arithmetic import COMPARISONS
 from ptxlint.flow.formulas import computing
-from ptxlint.model.launch_lookup import launch_of
 from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function
 from ptxlint.simulator.decoding.layout import program_of
 from ptxlint.simulator.inputs import LARGE, LOADED, SMALL_DATA, Inputs, Parameters
 from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.record import Event
 from ptxlint.simulator.running import run_block
-from ptxlint.simulator.state import Event
 from ptxlint.simulator.trials.blocks import declared_block, largest_bound, plausible_blocks
 from ptxlint.simulator.trials.trial import RAGGED, RUN_BUDGET
 from ptxlint.simulator.values import UNDEFINED
@@ -35,9 +34,10 @@ def first_uses(function: Function, names: list[str]) -> dict[str, Event]:
 
 def _sample_runs(function: Function, watched: list[str]) -> Iterator[Machine]:
     """Runs of every instruction on likely inputs, until the budget of one run is spent."""
-    launch = launch_of(function)
-    parameters, budget = Parameters(function, launch), RUN_BUDGET // 2
-    block = launch.block or declared_block(function, "reqntid") or _smallest_block(function)
+    parameters, budget = Parameters(function), RUN_BUDGET // 2
+    block = (
+        parameters.launch.block or declared_block(function, "reqntid") or _smallest_block(function)
+    )
     start = Inputs(block, watched=tuple((function, it) for it in watched), extent="whole")
     for size in _sizes(function):
         for sizes, data in ({}, SMALL_DATA), ({LOADED: 0}, 0):

@@ -10,12 +10,19 @@ from operator import ge
 
 from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function, Module
-from ptxlint.simulator.decoding.fingerprint import fingerprint
 from ptxlint.simulator.decoding.layout import forget_programs, program_of
+from ptxlint.simulator.decoding.slicing import fingerprint
 from ptxlint.simulator.memory.shared import SharedMemory
-from ptxlint.simulator.state import Fault
+from ptxlint.simulator.record import Fault
 from ptxlint.simulator.trials.blocks import counts_warps, declared_block, plausible_blocks
-from ptxlint.simulator.trials.trial import OutOfBudget, Runner, Trial, Witness, overrun
+from ptxlint.simulator.trials.trial import (
+    OutOfBudget,
+    Runner,
+    Trial,
+    Witness,
+    is_too_large,
+    overrun,
+)
 from ptxlint.syntax.constants import WARP_SIZE
 
 # A fault that shows in this many blocks does not come from their size.
@@ -40,10 +47,10 @@ class Verdict:
         if key in cleared:
             return
         self._decide([given] if given else plausible_blocks(program_of(function)))
-        is_sliced = all(it.inputs.extent != "whole" for it in runner.machines)
+        is_sliced = all(it.inputs.extent != "whole" for _, it in runner.runs)
         if key and is_sliced and not self.witnesses and not self.shortfall:
             cleared.add(key)
-        for machine in runner.machines:
+        for _, machine in runner.runs:
             machine.discard()
         forget_programs(function)
 
@@ -74,7 +81,9 @@ class Verdict:
             for block in dict.fromkeys(blocks):
                 if any(_overruns_too(block, it) for it in misfits):
                     continue
-                trial = Trial(self._runner, block, fits_sizes)
+                # What matters of one more misfit is only whether it has the others' faults.
+                common = _common(misfits[0], misfits) if misfits and not fits_sizes else []
+                trial = Trial(self._runner, block, fits_sizes, [it.fault.places for it in common])
                 if trial.machine.is_rejected:
                     continue
                 if trial.misfits:
@@ -89,8 +98,9 @@ class Verdict:
         return fitting or (self._least_faulty(misfits) if misfits else None)
 
     def _least_faulty(self, misfits: list[Trial]) -> Trial:
-        def rank(trial: Trial) -> tuple[bool, bool, int]:
-            return not _common(trial, misfits), _collides(trial), len(trial.witnesses)
+        def rank(trial: Trial) -> tuple[bool, bool, bool, int]:
+            is_cut = trial.machine.has_all_sought
+            return not _common(trial, misfits), is_cut, _collides(trial), len(trial.witnesses)
 
         best = min(misfits, key=rank)
         best.witnesses = _common(best, misfits) or best.witnesses
@@ -106,11 +116,6 @@ class Verdict:
 def _cleared(_module: Module) -> set[Hashable]:
     """The launches and fingerprints of the kernels in which no fault was found."""
     return set()
-
-
-def _places(fault: Fault) -> set[tuple[str, Function, int]]:
-    events = [fault.event, fault.other] if "role" in fault.facts else [fault.event]
-    return {(fault.kind, it.op.function, it.op.index) for it in events if it}
 
 
 def _is_race(witness: Witness) -> bool:
@@ -153,7 +158,8 @@ def _is_crowding(witness: Witness) -> bool:
 
 def _collides(trial: Trial) -> bool:
     """Whether the threads of one instruction get in each other's way, as too many threads do."""
-    return any(it.other and it.other.op is it.event.op for it, *_ in trial.witnesses)
+    is_crowded = any(it.other and it.other.op is it.event.op for it, *_ in trial.witnesses)
+    return is_crowded or is_too_large(trial.machine)
 
 
 def _is_too_small(trial: Trial, faulty: Trial) -> bool:
@@ -167,7 +173,7 @@ def _is_too_small(trial: Trial, faulty: Trial) -> bool:
     if trial.machine.threads <= WARP_SIZE and counts_warps(trial.machine.program.function):
         return True
     unwritten = {(it.function, it.index) for it in trial.machine.once(SharedMemory).unwritten_reads}
-    races = [_places(it.fault) for it in faulty.witnesses if _is_race(it)]
+    races = [it.fault.places for it in faulty.witnesses if _is_race(it)]
     places = {place[1:] for it in races for place in it}
     is_fixed = not any(it.startswith("%ntid") for it in trial.machine.program.specials)
     is_unreached = not places <= {(it.function, it.index) for it in trial.machine.visits}
@@ -176,8 +182,8 @@ def _is_too_small(trial: Trial, faulty: Trial) -> bool:
 
 def _common(trial: Trial, trials: list[Trial]) -> list[Witness]:
     """The witnesses of a trial whose fault all the others have too."""
-    seen = [set().union(*[_places(it.fault) for it in other.witnesses]) for other in trials]
-    return [it for it in trial.witnesses if all(places & _places(it.fault) for places in seen)]
+    seen = [set().union(*[it.fault.places for it in other.witnesses]) for other in trials]
+    return [it for it in trial.witnesses if all(places & it.fault.places for places in seen)]
 
 
 def _excuses(trial: Trial, fault: Fault) -> bool:
