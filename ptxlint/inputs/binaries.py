@@ -21,8 +21,7 @@ from ptxlint.inputs.files import (
     is_binary,
     read_stream,
 )
-from ptxlint.inputs.line_markers import Line
-from ptxlint.inputs.modules import NO_PTX, ModuleText, dumped_modules, split_modules
+from ptxlint.inputs.modules import NO_PTX, Line, ModuleText, dumped_modules, split_modules
 from ptxlint.problems import InputError
 
 if TYPE_CHECKING:

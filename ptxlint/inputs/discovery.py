@@ -7,8 +7,7 @@ from collections.abc import Iterable, Sequence
 
 from ptxlint.inputs.files import is_binary, read_file
 from ptxlint.inputs.hosts import host_suffix
-from ptxlint.inputs.line_markers import Line
-from ptxlint.inputs.modules import ModuleText, split_modules
+from ptxlint.inputs.modules import Line, ModuleText, split_modules
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.git import ignored_in, is_ignored, repository_root
 from ptxlint.project.patterns import Patterns
@@ -24,8 +23,6 @@ EXCLUDED = "`exclude` names it"
 
 
 class File:
-    __slots__ = ("host_suffix", "is_binary", "path", "settings", "size")
-
     def __init__(self, path: str, settings: Settings, size: int) -> None:
         self.path = path
         self.settings = settings
@@ -176,17 +173,15 @@ class Discovery:
         """The names worth a look, and whether each is a folder. Linked folders are not."""
         try:
             with os.scandir(folder) as entries:
-                found = sorted((it.name, it.is_dir(follow_symlinks=False)) for it in entries)
+                found = [(it.name, it.is_dir(follow_symlinks=False)) for it in entries]
         except OSError as error:
             self.errors.append((folder, error))
             return []
-        return [
-            (name, is_folder)
-            for name, is_folder in found
-            if (name not in NEVER_WALKED if is_folder else self._is_of_interest(name, settings))
-        ]
+        return sorted(it for it in found if self._is_of_interest(*it, settings))
 
-    def _is_of_interest(self, name: str, settings: Settings) -> bool:
+    def _is_of_interest(self, name: str, is_folder: bool, settings: Settings) -> bool:
+        if is_folder:
+            return name not in NEVER_WALKED
         is_built = self._takes_binaries and re.search(_BUILT, name)
         return bool(is_built) or self._is_source(name, settings)
 

@@ -6,8 +6,7 @@ from itertools import accumulate
 
 from tree_sitter import Tree
 
-from ptxlint.inputs.line_markers import Line
-from ptxlint.inputs.modules import ModuleText
+from ptxlint.inputs.modules import Line, ModuleText
 from ptxlint.linting.checker import Checked, Checker, Checkers
 from ptxlint.problems import SKIPPED_ASM, Edit, Problem
 from ptxlint.project.settings import Settings

@@ -16,7 +16,7 @@ from ptxlint.inputs.hosts.strings import Strings, is_module
 from ptxlint.inputs.hosts.text import MappedText
 from ptxlint.inputs.hosts.variants import agreed
 from ptxlint.linting.engine import Engine, in_order, run
-from ptxlint.model.module import Build, Module
+from ptxlint.model.module import Build
 from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.shapes import Session
 from ptxlint.problems import GAP_RULES, Problem, Span
@@ -106,10 +106,9 @@ class HostChecker:
             module.line_of = partial(strings.line_of, string)
             result = HostResult(self._module_engine.check(module), 1, 0, [], list(comments(text)))
             module.discard()
+        problems = [with_plain_fix(strings.host, it.moved(string.origin)) for it in result.problems]
         return result._replace(
-            problems=[
-                with_plain_fix(strings.host, it.moved(string.origin)) for it in result.problems
-            ],
+            problems=problems,
             statements=list(map(string.origin, result.statements)),
             comments=list(map(string.origin, result.comments)),
         )
@@ -127,11 +126,11 @@ class HostChecker:
         return [_with_fitting_fix(fragment.asm, it) for it in problems]
 
     def _ptx_problems(self, fragment: Fragment) -> list[Problem]:
-        problems = self._run_engine(fragment, fragment.module)
+        problems = self._run_engine(fragment)
         has_floats = any(it.constraint.letter in ("f", "d") for it in fragment.asm.operands)
         if has_floats and any(it.rule == "operand-type" for it in problems):
             fragment.module = fragment.read(floats_are_bits=True)
-            lasting = {it.span for it in self._run_engine(fragment, fragment.module)}
+            lasting = {it.span for it in self._run_engine(fragment)}
             if not _has_typed_floats(fragment):
                 problems = [
                     it if it.span in lasting else it._replace(rule="float-constraint")
@@ -140,8 +139,8 @@ class HostChecker:
         relevant = [it for it in problems if _is_of_concern(it, fragment.reach)]
         return [fragment.in_host_terms(it) for it in relevant]
 
-    def _run_engine(self, fragment: Fragment, module: Module) -> list[Problem]:
-        problems = self._engine.check(module)
+    def _run_engine(self, fragment: Fragment) -> list[Problem]:
+        problems = self._engine.check(fragment.module)
         if fragment.filling.is_guess:
             # Only an error elsewhere is sure not to follow from what stands in for a hole.
             errors = [it for it in problems if it.rule in self._errors]
@@ -185,10 +184,8 @@ def _is_of_concern(problem: Problem, reach: Reach) -> bool:
 
 def _has_typed_floats(fragment: Fragment) -> bool:
     """Whether some compilation surely gives `"f"` an `.f32` register."""
-    if fragment.asm.dialect != "nvcc":
-        return False
     reach = fragment.reach
-    return any(
+    return fragment.asm.dialect == "nvcc" and any(
         target.number < _UNTYPED_FLOATS
         and not any(reach.lacking(it, target) for it in fragment.function.listing)
         for target in reach.certain

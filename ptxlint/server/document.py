@@ -11,8 +11,7 @@ from tree_sitter import Query, Tree
 
 from ptxlint.inputs.discovery import Discovery
 from ptxlint.inputs.hosts import host_suffix
-from ptxlint.inputs.line_markers import Line, LineMap
-from ptxlint.inputs.modules import is_one_module, split_modules
+from ptxlint.inputs.modules import Line, LineMap, is_one_module, split_modules
 from ptxlint.linting.baseline import Baseline
 from ptxlint.linting.checker import Checked, Checker, Checkers
 from ptxlint.model.reading.top_level import read_module

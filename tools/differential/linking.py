@@ -15,7 +15,7 @@ from random import Random, randrange
 import click
 
 from ptxlint.checks.legality.linking import Interface, link_problems, unchecked_prototype
-from ptxlint.inputs.line_markers import Line, LineMap
+from ptxlint.inputs.modules import Line, LineMap
 from ptxlint.model.module import Build
 from ptxlint.model.reading.top_level import read_module
 from ptxlint.model.shapes import Session

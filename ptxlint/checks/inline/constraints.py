@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ptxlint.checks.inline import asm_rule
-from ptxlint.checks.rule import Rule
+from ptxlint.checks.rule import Rule, rule
 from ptxlint.inputs.hosts.asm import CONSTANT, REGISTERS, HostType, Packing
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.messages.wording import listing
@@ -18,7 +17,6 @@ _MOST_TYPED_OPERANDS = 16
 # generic address. So one that exists only there, such as `tcgen05.commit`, takes either sort.
 _LAST_WITH_OFFSET = "sm_89"
 _SHARED_BITS = 32  # Narrower elements share registers of up to this width.
-_TRITON = 'tl.inline_asm_elementwise("abs.f32 $0, $1;", "=f,f", [x], tl.float32, True, pack={})'
 
 float_constraint = Rule(
     "float-constraint",
@@ -36,12 +34,7 @@ float_constraint = Rule(
 )
 
 
-@asm_rule(
-    "invalid-constraint",
-    "error",
-    bad='asm("shl.b32 %0, %0, %1;" : "+r"(x) : "i"(4));',
-    good='asm("shl.b32 %0, %0, %1;" : "+r"(x) : "n"(4));',
-)
+@rule("invalid-constraint", "error", "asm", suffix=".cu")
 def invalid_constraint(fragment: Fragment) -> Iterator[Problem]:
     """A constraint or a clobber is not one that device code may have.
 
@@ -51,19 +44,22 @@ def invalid_constraint(fragment: Fragment) -> Iterator[Problem]:
 
     Clang and LLVM also take `i`, several letters such as `rn`, and an output's number for an input
     that shares its register. LLVM has no `+`, so there such an input is the only way.
+
+    Example:
+      - asm("shl.b32 %0, %0, %1;" : "+r"(x) : "i"(4));
+      + asm("shl.b32 %0, %0, %1;" : "+r"(x) : "n"(4));
     """
     asm = fragment.asm
     # Long lists repeat a few constraints, so each is judged once among outputs and among inputs.
-    written = [it.written for it in asm.operands]
-    for start, end in (0, asm.output_count), (asm.output_count, len(written)):
-        for text in set(written[start:end]):
-            number = written.index(text, start)
-            if text is not None and (fault := _fault(fragment, number, text)):
-                yield Problem(asm.constraint_span(number), *fault)
+    firsts: dict[tuple[str | None, bool], int] = {}
+    for number, operand in enumerate(asm.operands):
+        firsts.setdefault((operand.written, number < asm.output_count), number)
+    for (written, _), number in firsts.items():
+        if written is not None and (fault := _fault(fragment, number, written)):
+            yield Problem(asm.constraint_span(number), *fault)
     for name, span in asm.clobbers if asm.dialect == "nvcc" else ():
-        yield Problem(
-            span, f'nvcc takes no clobber but `"memory"` in device code; found `"{name}"`'
-        )
+        message = f'nvcc takes no clobber but `"memory"` in device code; found `"{name}"`'
+        yield Problem(span, message)
 
 
 def _fault(fragment: Fragment, number: int, written: str) -> tuple[str, str] | None:
@@ -92,18 +88,17 @@ def _fault(fragment: Fragment, number: int, written: str) -> tuple[str, str] | N
     return None
 
 
-@asm_rule(
-    "constraint-mismatch",
-    "error",
-    bad='__device__ void twice(double x) { asm("add.f32 %0, %0, %0;" : "+f"(x)); }',
-    good='__device__ void twice(double x) { asm("add.f64 %0, %0, %0;" : "+d"(x)); }',
-)
+@rule("constraint-mismatch", "error", "asm", suffix=".cu")
 def constraint_mismatch(fragment: Fragment) -> Iterator[Problem]:
     """A C++ value does not have the width or the class that its constraint asks for.
 
     nvcc converts nothing here: a pointer needs `l`, a `float` needs `f`, and a `bool` needs a cast.
     `n` needs a constant expression, which a parameter never is, even in a function that is inlined.
     Only types that the enclosing function spells out are known.
+
+    Example:
+      - __device__ void twice(double x) { asm("add.f32 %0, %0, %0;" : "+f"(x)); }
+      + __device__ void twice(double x) { asm("add.f64 %0, %0, %0;" : "+d"(x)); }
     """
     asm = fragment.asm
     if asm.dialect != "nvcc" or len(asm.operands) > _MOST_TYPED_OPERANDS:
@@ -133,7 +128,7 @@ def _wrong_register(fragment: Fragment, number: int, found: HostType) -> Problem
     if not better.letter:
         return Problem(span, message, f"convert it to {wanted}")
     advice = f"bind it with {fragment.spelt(better)}, or convert it to {wanted}"
-    return Problem(span, message, advice, fragment.rebind(number, better))
+    return Problem(span, message, advice, fragment.rebind({number: better}))
 
 
 def _letter_for(value: HostType) -> str:
@@ -141,67 +136,51 @@ def _letter_for(value: HostType) -> str:
     return next((letter for letter, it in REGISTERS.items() if it == register), "")
 
 
-@asm_rule(
-    "asm-address-space",
-    "warning",
-    bad="""
-    __device__ void clear(int *p) {
-        asm volatile("st.shared.u32 [%0], 0;" :: "l"(p) : "memory");
-    }""",
-    good="""
-    __device__ void clear(int *p) {
-        asm volatile("st.shared.u32 [%0], 0;" :: "l"(__cvta_generic_to_shared(p)) : "memory");
-    }""",
-)
+@rule("asm-address-space", "warning", "asm", suffix=".cu")
 def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
     """A C++ pointer is used as a shared address, or a shared address as a pointer.
 
     Every C++ pointer is a generic address, even one to a `__shared__` variable. An instruction
     with `.shared` needs an offset into shared memory, which `__cvta_generic_to_shared` gives.
     One with no state space, such as a bare `ldmatrix`, needs a pointer, and no pointer has 32 bits.
+
+    Example:
+        __device__ void clear(int *p) {
+      -     asm volatile("st.shared.u32 [%0], 0;" :: "l"(p) : "memory");
+      +     asm volatile("st.shared.u32 [%0], 0;" :: "l"(__cvta_generic_to_shared(p)) : "memory");
+        }
     """
-    addresses = {
-        number: (instruction, binding.space)
-        for instruction in reversed(fragment.instructions)
-        for binding in instruction.match.bindings
-        if binding.is_address and (number := _base(fragment, instruction, binding.name)) is not None
-    }
+    uses: dict[int, tuple[Instruction, str]] = {}  # Each operand's first use as an address.
+    for instruction in reversed(fragment.instructions):
+        for binding in (it for it in instruction.match.bindings if it.is_address):
+            address = instruction.operand(binding.name)
+            if address and (name := next(address.leaves()).name) in fragment.numbers:
+                uses[fragment.numbers[name]] = instruction, binding.space
     last_with_offset = fragment.module.isa.targets.get(_LAST_WITH_OFFSET)
     assert last_with_offset is not None
-    for number, (instruction, space) in addresses.items():
-        value = fragment.asm.value_span(number)
-        is_shared = space.startswith("shared")
+    for number, (instruction, space) in uses.items():
         if not space and fragment.reach.lacking(instruction, last_with_offset):
             continue
+        operand, value = fragment.asm.operands[number], fragment.asm.value_span(number)
+        name, is_shared = instruction.match.name, space.startswith("shared")
+        wrong = "generic" if is_shared else "shared"
         # Where ptxas rejects a narrow address, that is the finding.
         is_rejected = any(need.terms.narrow_address for need in instruction.match.needs)
-        if not (space or is_rejected) and fragment.asm.operands[number].constraint.letter == "r":
+        if not (space or is_rejected) and operand.constraint.letter == "r":
             message = (
                 f"{fragment.label(number)} has 32 bits, as an offset into shared memory does, "
-                f"but `{instruction.match.name}` with no state space takes a generic address"
+                f"but `{name}` with no state space takes a generic address"
             )
-            yield Problem(
-                value or fragment.use_spans(instruction, number)[0], message, "add `.shared`"
-            )
-            continue
-        if not is_shared and not fragment.file.has_shared_addresses:
-            continue  # This spares a parse of the function.
-        wrong = "generic" if is_shared else "shared"
-        if value and _address_in(fragment, number) == wrong:
+            span = value or fragment.use_spans(instruction, number)[0]
+            yield Problem(span, message, "add `.shared`")
+        elif value and _address_in(fragment, number) == wrong:
             yield Problem(
                 value,
-                f"`{fragment.asm.operands[number].code}` is a {wrong} address, but "
-                f"`{instruction.match.name}` takes {fragment.label(number)} as "
-                f"a {f'`.{space}`' if space else 'generic'} one",
+                f"`{operand.code}` is a {wrong} address, but `{name}` takes "
+                f"{fragment.label(number)} as a {f'`.{space}`' if space else 'generic'} one",
                 "convert it with `__cvta_generic_to_shared`" if is_shared else "pass the pointer",
                 related=(Related(fragment.use_spans(instruction, number)[0], "used here"),),
             )
-
-
-def _base(fragment: Fragment, instruction: Instruction, name: str) -> int | None:
-    """The asm operand that an address of the instruction starts from."""
-    address = instruction.operand(name)
-    return fragment.numbers.get(next(address.leaves()).name) if address else None
 
 
 def _address_in(fragment: Fragment, number: int) -> str:
@@ -213,18 +192,16 @@ def _address_in(fragment: Fragment, number: int) -> str:
     return "" if is_doubtful else found.address
 
 
-@asm_rule(
-    "packing-mismatch",
-    "warning",
-    bad=_TRITON.format(2),
-    good=_TRITON.format(1),
-    suffix=".py",
-)
+@rule("packing-mismatch", "warning", "asm", suffix=".py")
 def packing_mismatch(fragment: Fragment) -> Iterator[Problem]:
     """The constraints of a Triton call do not suit its `args`, `dtype` and `pack`.
 
     One copy of the template handles `pack` elements of each tensor. Elements under 32 bits share
     registers, and each register needs a constraint.
+
+    Example:
+      - tl.inline_asm_elementwise("abs.f32 $0, $1;", "=f,f", [x], tl.float32, True, pack=2)
+      + tl.inline_asm_elementwise("abs.f32 $0, $1;", "=f,f", [x], tl.float32, True, pack=1)
     """
     asm = fragment.asm
     if (

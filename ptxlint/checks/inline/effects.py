@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ptxlint.checks.inline import asm_rule
+from ptxlint.checks.rule import rule
 from ptxlint.inputs.hosts.asm import TABLE
 from ptxlint.inputs.hosts.cuda import CPP
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
@@ -50,12 +50,7 @@ def _hidden_effect(fragment: Fragment, instruction: Instruction) -> str | None:
     return None
 
 
-@asm_rule(
-    "missing-volatile",
-    "warning",
-    bad='asm("mov.u64 %0, %%globaltimer;" : "=l"(now));',
-    good='asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));',
-)
+@rule("missing-volatile", "warning", "asm", suffix=".cu")
 def missing_volatile(fragment: Fragment) -> Iterator[Problem]:
     """A statement is not a pure function of its inputs, and is not `volatile`.
 
@@ -64,6 +59,10 @@ def missing_volatile(fragment: Fragment) -> Iterator[Problem]:
     so there only clocks and atomics are reported. In Triton the fault is
     `is_pure=True`; in Rust, `options(pure)`; with LLVM and MLIR, the lack of a flag for side
     effects, such as `has_side_effects=True`.
+
+    Example:
+      - asm("mov.u64 %0, %%globaltimer;" : "=l"(now));
+      + asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
     """
     asm = fragment.asm
     for instruction in () if asm.is_volatile else fragment.instructions:
@@ -104,12 +103,7 @@ def _is_beside_access(fragment: Fragment) -> bool:
     return bool(re.match(r'\s*;[^;{}"#]*?(\w\[|=\s*\*)', following))
 
 
-@asm_rule(
-    "missing-memory-clobber",
-    "warning",
-    bad='asm volatile("st.global.cg.u32 [%0], %1;" :: "l"(p), "r"(x));',
-    good='asm volatile("st.global.cg.u32 [%0], %1;" :: "l"(p), "r"(x) : "memory");',
-)
+@rule("missing-memory-clobber", "warning", "asm", suffix=".cu")
 def missing_memory_clobber(fragment: Fragment) -> Iterator[Problem]:
     """A statement writes or orders memory, and does not clobber `"memory"`.
 
@@ -120,6 +114,10 @@ def missing_memory_clobber(fragment: Fragment) -> Iterator[Problem]:
     A wait for an `mbarrier` or for an earlier grid is there to keep later loads after it, so it
     needs the clobber too. A wait for the thread's own copies mostly goes on to a barrier or to more
     asm; in C++ it is reported only if the next statement accesses memory.
+
+    Example:
+      - asm volatile("st.global.cg.u32 [%0], %1;" :: "l"(p), "r"(x));
+      + asm volatile("st.global.cg.u32 [%0], %1;" :: "l"(p), "r"(x) : "memory");
     """
     asm = fragment.asm
     for instruction in () if asm.may_write_memory else fragment.instructions:
@@ -134,18 +132,18 @@ def missing_memory_clobber(fragment: Fragment) -> Iterator[Problem]:
             return
 
 
-@asm_rule(
-    "split-carry-chain",
-    "warning",
-    bad='asm("add.cc.u32 %0, %0, 1;" : "+r"(low));\nasm("addc.u32 %0, %0, 0;" : "+r"(high));',
-    good='asm("add.cc.u32 %0, %0, 1; addc.u32 %1, %1, 0;" : "+r"(low), "+r"(high));',
-)
+@rule("split-carry-chain", "warning", "asm", suffix=".cu")
 def split_carry_chain(fragment: Fragment) -> Iterator[Problem]:
     """An instruction takes a carry that another asm statement sets.
 
     The compiler knows nothing of the carry flag. It may reorder the statements, or delete the first
     if its own result is unused. A chain whose statements are all `volatile` keeps its order, and is
     not reported.
+
+    Example:
+      - asm("add.cc.u32 %0, %0, 1;" : "+r"(low));
+      - asm("addc.u32 %0, %0, 0;" : "+r"(high));
+      + asm("add.cc.u32 %0, %0, 1; addc.u32 %1, %1, 0;" : "+r"(low), "+r"(high));
     """
     links = _with_effects(fragment, "carry-in", "carry-out")
     if not links or "carry-in" not in links[0].match.effects:

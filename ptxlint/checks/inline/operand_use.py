@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
-from ptxlint.checks.inline import asm_rule
+from ptxlint.checks.rule import rule
 from ptxlint.flow.control import ControlFlow
 from ptxlint.flow.formulas import Formulas
 from ptxlint.inputs.hosts.asm import LLVM_REGISTERS, TABLE
 from ptxlint.inputs.hosts.fragments.fragment import AsmStep, Fragment
-from ptxlint.problems import Fix, Problem, Related
+from ptxlint.problems import Problem, Related
 
 T = TypeVar("T")
 
@@ -54,17 +54,16 @@ def _bound_here(fragment: Fragment, number: int) -> tuple[Related, ...]:
     return (Related(fragment.asm.constraint_span(number), "bound here"),)
 
 
-@asm_rule(
-    "written-input",
-    "warning",
-    bad='asm volatile("not.b32 %0, %1;" :: "r"(y), "r"(x));',
-    good='asm volatile("not.b32 %0, %1;" : "=r"(y) : "r"(x));',
-)
+@rule("written-input", "warning", "asm", suffix=".cu")
 def written_input(fragment: Fragment) -> Iterator[Problem]:
     """A template writes an operand that is listed as an input.
 
     The compiler believes that the register is unchanged. The variable may not get the result, and
     other values that share the register are overwritten.
+
+    Example:
+      - asm volatile("not.b32 %0, %1;" :: "r"(y), "r"(x));
+      + asm volatile("not.b32 %0, %1;" : "=r"(y) : "r"(x));
     """
     operands = fragment.asm.operands
     for step in fragment.steps:
@@ -87,17 +86,16 @@ def _and_more(numbers: list[int]) -> str:
     return f" (and {others} more like it)" if others else ""
 
 
-@asm_rule(
-    "write-only-output-read",
-    "warning",
-    bad='asm("mad.lo.s32 %0, %1, %2, %0;" : "=r"(sum) : "r"(a), "r"(b));',
-    good='asm("mad.lo.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));',
-)
+@rule("write-only-output-read", "warning", "asm", suffix=".cu")
 def write_only_output_read(fragment: Fragment) -> Iterator[Problem]:
     """A template needs the old value of an output that is declared write-only.
 
     With `=`, the compiler does not put the variable's value into the register. A write that may be
     skipped needs `+` as well if the variable had a value, or it is left with garbage instead.
+
+    Example:
+      - asm("mad.lo.s32 %0, %1, %2, %0;" : "=r"(sum) : "r"(a), "r"(b));
+      + asm("mad.lo.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
     """
     outputs = _write_only(fragment)
     if not outputs or not fragment.steps:
@@ -167,7 +165,7 @@ def _needs_old_value(
     advice = f"add an input with the constraint `{first}`, which shares the register"
     if fragment.asm.dialect != "llvm":
         advice = f"bind it with {fragment.spelt(better[first])}"
-        fix = _joined([fragment.rebind(*pair) for pair in better.items()])
+        fix = fragment.rebind(better)
     spelt = fragment.spelt(operands[first].constraint)
     return Problem(
         fragment.use_spans(step.instruction, first)[use],
@@ -178,29 +176,23 @@ def _needs_old_value(
     )
 
 
-def _joined(fixes: list[Fix]) -> Fix:
-    return fixes[0]._replace(edits=tuple(edit for fix in fixes for edit in fix.edits))
-
-
-@asm_rule(
-    "missing-early-clobber",
-    "warning",
-    bad='asm("shr.u32 %0, %1, 1; xor.b32 %0, %0, %1;" : "=r"(gray) : "r"(x));',
-    good='asm("shr.u32 %0, %1, 1; xor.b32 %0, %0, %1;" : "=&r"(gray) : "r"(x));',
-)
+@rule("missing-early-clobber", "warning", "asm", suffix=".cu")
 def missing_early_clobber(fragment: Fragment) -> Iterator[Problem]:
     """A template writes an output before it has read an input for the last time.
 
     Without `&`, the compiler may give both the same register. nvcc does so for `x = f(x)` in a
     loop, and where a `+` operand and an input hold one value. Only operands with the same
     constraint letter can meet in this way.
+
+    Example:
+      - asm("shr.u32 %0, %1, 1; xor.b32 %0, %0, %1;" : "=r"(gray) : "r"(x));
+      + asm("shr.u32 %0, %1, 1; xor.b32 %0, %0, %1;" : "=&r"(gray) : "r"(x));
     """
     # Most templates write their outputs in their last instruction.
     if not any(step.writes for step in fragment.steps[:-1]):
         return
     operands = fragment.asm.operands
-    clashes = _clashes(fragment)
-    if not clashes:
+    if not (clashes := _clashes(fragment)):
         return
     output, (step, source) = next(iter(clashes.items()))
     better = {it: operands[it].constraint._replace(is_early=True) for it in clashes}
@@ -209,7 +201,7 @@ def missing_early_clobber(fragment: Fragment) -> Iterator[Problem]:
         f"{fragment.label(output)} is written before {fragment.label(source)} is read, "
         f"and the two may share a register{_and_more(list(clashes))}",
         f"bind it with {fragment.spelt(better[output])}",
-        _joined([fragment.rebind(*pair, safe=True) for pair in better.items()]),
+        fragment.rebind(better, safe=True),
         (Related(fragment.use_spans(step.instruction, source)[-1], "read here"),),
     )
 
@@ -265,18 +257,17 @@ def _may_share(fragment: Fragment, output: int, source: int) -> bool:
     return partner is None or partner == output
 
 
-@asm_rule(
-    "unwritten-output",
-    "warning",
-    bad='asm("{ .reg .b32 t; clz.b32 t, %1; }" : "=r"(zeros) : "r"(x));',
-    good='asm("clz.b32 %0, %1;" : "=r"(zeros) : "r"(x));',
-)
+@rule("unwritten-output", "warning", "asm", suffix=".cu")
 def unwritten_output(fragment: Fragment) -> Iterator[Problem]:
     """No instruction of a template writes one of its outputs.
 
     The variable is left with garbage. A `+` operand that is not written is reported only if the
     statement does nothing else, since such operands are a way to order statements. Triton demands
     an output, so in Python a call that is there for its effects may leave its only one alone.
+
+    Example:
+      - asm("{ .reg .b32 t; clz.b32 t, %1; }" : "=r"(zeros) : "r"(x));
+      + asm("clz.b32 %0, %1;" : "=r"(zeros) : "r"(x));
     """
     steps, operands = fragment.steps, fragment.asm.operands
     if not steps or any(it.kind == "out-of-range" for it in fragment.expansion.slips):

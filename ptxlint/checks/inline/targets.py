@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from ptxlint.checks.inline import asm_rule
-from ptxlint.checks.rule import Rule
+from ptxlint.checks.rule import Rule, rule
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.inputs.hosts.guards import Reach
 from ptxlint.isa.catalog import unmet
@@ -12,9 +11,6 @@ from ptxlint.isa.targets import Platform, Target, format_version
 from ptxlint.messages.wording import listing
 from ptxlint.model.listing import Instruction
 from ptxlint.problems import Problem
-
-_EXAMPLE = '#if __CUDA_ARCH__ >= {}\nasm("tanh.approx.f32 %0, %0;" : "+f"(x));\n#endif'
-
 
 lacks_suffix = Rule(
     "guard-lacks-suffix",
@@ -30,17 +26,18 @@ lacks_suffix = Rule(
 )
 
 
-@asm_rule(
-    "guard-too-low",
-    "warning",
-    bad=_EXAMPLE.format(700),
-    good=_EXAMPLE.format(750),
-)
+@rule("guard-too-low", "warning", "asm", suffix=".cu")
 def guard_too_low(fragment: Fragment) -> Iterator[Problem]:
     """An instruction needs more than the `#if __CUDA_ARCH__` around it promises.
 
     The build fails for the targets in between. Each guard is reported once for each need. With
     `--arch`, the targets that it names are checked instead, and a failure is an error.
+
+    Example:
+      - #if __CUDA_ARCH__ >= 700
+      + #if __CUDA_ARCH__ >= 750
+        asm("tanh.approx.f32 %0, %0;" : "+f"(x));
+        #endif
     """
     reach = fragment.reach
     for instruction in fragment.instructions:

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ptxlint.checks.inline import asm_rule
-from ptxlint.checks.rule import Rule
+from ptxlint.checks.rule import Rule, rule
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.inputs.hosts.fragments.placeholders import UNIQUE, Slip
 from ptxlint.messages.suggestions import misspelt
@@ -35,16 +34,15 @@ def _doubling(slip: Slip, safe: bool) -> tuple[str, Fix]:
     return title, Fix(title, (Edit(Span(at, at), mark),), safe)
 
 
-@asm_rule(
-    "placeholder-out-of-range",
-    "error",
-    bad='asm("add.s32 %0, %2, %3;" : "=r"(sum) : "r"(a), "r"(b));',
-    good='asm("add.s32 %0, %1, %2;" : "=r"(sum) : "r"(a), "r"(b));',
-)
+@rule("placeholder-out-of-range", "error", "asm", suffix=".cu")
 def placeholder_out_of_range(fragment: Fragment) -> Iterator[Problem]:
     """A template names an operand that its statement does not have.
 
     Operands count from 0, outputs first. A `"+"` operand counts once.
+
+    Example:
+      - asm("add.s32 %0, %2, %3;" : "=r"(sum) : "r"(a), "r"(b));
+      + asm("add.s32 %0, %1, %2;" : "=r"(sum) : "r"(a), "r"(b));
     """
     count = len(fragment.asm.operands)
     slips = [it for it in fragment.expansion.slips if it.kind == "out-of-range"]
@@ -56,18 +54,17 @@ def placeholder_out_of_range(fragment: Fragment) -> Iterator[Problem]:
         yield Problem(slip.span, f"there is no operand `{slip.text}`; {has}", advice)
 
 
-@asm_rule(
-    "invalid-placeholder",
-    "error",
-    bad='asm("{ .reg .b32 %t1; not.b32 %t1, %1; neg.s32 %0, %t1; }" : "=r"(y) : "r"(x));',
-    good='asm("{ .reg .b32 %%t1; not.b32 %%t1, %1; neg.s32 %0, %%t1; }" : "=r"(y) : "r"(x));',
-)
+@rule("invalid-placeholder", "error", "asm", suffix=".cu")
 def invalid_placeholder(fragment: Fragment) -> Iterator[Problem]:
     """The compiler rejects what it takes for a placeholder.
 
     For nvcc, that is `%`, a letter and a digit, `%[name]`, or a lone `%` as in `7 % 4`. In a
     statement with no operands it is `%%`, which nvcc passes on as it stands. LLVM, and so the
     Python DSLs and Julia, need `$$` for `$`, and Rust `{{` for `{`.
+
+    Example:
+      - asm("{ .reg .b32 %t1; not.b32 %t1, %1; neg.s32 %0, %t1; }" : "=r"(y) : "r"(x));
+      + asm("{ .reg .b32 %%t1; not.b32 %%t1, %1; neg.s32 %0, %%t1; }" : "=r"(y) : "r"(x));
     """
     for slip in fragment.expansion.slips:
         if slip.kind == "invalid":
@@ -86,16 +83,15 @@ def invalid_placeholder(fragment: Fragment) -> Iterator[Problem]:
             yield Problem(slip.span, message, title, Fix(title, (Edit(first, ""),), safe=False))
 
 
-@asm_rule(
-    "unescaped-percent",
-    "note",
-    bad='asm("mov.u32 %0, %laneid;" : "=r"(lane));',
-    good='asm("mov.u32 %0, %%laneid;" : "=r"(lane));',
-)
+@rule("unescaped-percent", "note", "asm", suffix=".cu")
 def unescaped_percent(fragment: Fragment) -> Iterator[Problem]:
     """A `%` that is meant for PTX is not doubled.
 
     nvcc lets it pass, but Clang rejects it.
+
+    Example:
+      - asm("mov.u32 %0, %laneid;" : "=r"(lane));
+      + asm("mov.u32 %0, %%laneid;" : "=r"(lane));
     """
     slips = [it for it in fragment.expansion.slips if it.kind == "unescaped"]
     if slips:
@@ -107,16 +103,16 @@ def unescaped_percent(fragment: Fragment) -> Iterator[Problem]:
         yield Problem(first.span, message, title, Fix(title, edits, safe=True), others)
 
 
-@asm_rule(
-    "comment-swallows-code",
-    "warning",
-    bad='asm("abs.f32 %0, %0; // no sign"\n    "sqrt.rn.f32 %0, %0;" : "+f"(x));',
-    good='asm("abs.f32 %0, %0; // no sign\\n"\n    "sqrt.rn.f32 %0, %0;" : "+f"(x));',
-)
+@rule("comment-swallows-code", "warning", "asm", suffix=".cu")
 def comment_swallows_code(fragment: Fragment) -> Iterator[Problem]:
-    """A `//` comment in a template has no newline, so it runs on over the next string.
+    r"""A `//` comment in a template has no newline, so it runs on over the next string.
 
     Joined strings, and lines that end in a backslash, make one line of PTX.
+
+    Example:
+      - asm("abs.f32 %0, %0; // no sign"
+      + asm("abs.f32 %0, %0; // no sign\n"
+            "sqrt.rn.f32 %0, %0;" : "+f"(x));
     """
     template = fragment.asm.template
     for comment, seam in fragment.swallowed:
@@ -131,14 +127,14 @@ def comment_swallows_code(fragment: Fragment) -> Iterator[Problem]:
         )
 
 
-@asm_rule(
-    "unpaired-brace",
-    "error",
-    bad='asm volatile("{ .reg .b32 t; mov.u32 t, 0; bar.sync t;" ::: "memory");',
-    good='asm volatile("{ .reg .b32 t; mov.u32 t, 0; bar.sync t; }" ::: "memory");',
-)
+@rule("unpaired-brace", "error", "asm", suffix=".cu")
 def unpaired_brace(fragment: Fragment) -> Iterator[Problem]:
-    """A template opens or closes a block, and no other template in the file does the opposite."""
+    """A template opens or closes a block, and no other template in the file does the opposite.
+
+    Example:
+      - asm volatile("{ .reg .b32 t; mov.u32 t, 0; bar.sync t;" ::: "memory");
+      + asm volatile("{ .reg .b32 t; mov.u32 t, 0; bar.sync t; }" ::: "memory");
+    """
     surplus = fragment.closers - fragment.openers
     if not surplus or fragment.is_garbled or not fragment.file.is_all_known or fragment.lends_names:
         return
@@ -149,17 +145,16 @@ def unpaired_brace(fragment: Fragment) -> Iterator[Problem]:
         yield Problem(fragment.expansion.ptx.origin(Span(at, at + 1)), message)
 
 
-@asm_rule(
-    "unscoped-name",
-    "warning",
-    bad='asm(".reg .b32 t; not.b32 t, %1; neg.s32 %0, t;" : "=r"(y) : "r"(x));',
-    good='asm("{ .reg .b32 t; not.b32 t, %1; neg.s32 %0, t; }" : "=r"(y) : "r"(x));',
-)
+@rule("unscoped-name", "warning", "asm", suffix=".cu")
 def unscoped_name(fragment: Fragment) -> Iterator[Problem]:
     """A template declares a register or a label outside braces.
 
     Once the statement is inlined twice or unrolled, ptxas rejects the second declaration. A name
     that another template in the file uses is taken to be shared on purpose.
+
+    Example:
+      - asm(".reg .b32 t; not.b32 t, %1; neg.s32 %0, t;" : "=r"(y) : "r"(x));
+      + asm("{ .reg .b32 t; not.b32 t, %1; neg.s32 %0, t; }" : "=r"(y) : "r"(x));
     """
     if not fragment.instructions or fragment.is_in_block:
         return
@@ -193,16 +188,15 @@ def _bracing(fragment: Fragment, opening: str, closing: str) -> Fix | None:
     return Fix("add braces", edits, safe=False)
 
 
-@asm_rule(
-    "misspelt-name",
-    "warning",
-    bad='asm("mov.u32 %0, %%lane_id;" : "=r"(lane));',
-    good='asm("mov.u32 %0, %%laneid;" : "=r"(lane));',
-)
+@rule("misspelt-name", "warning", "asm", suffix=".cu")
 def misspelt_name(fragment: Fragment) -> Iterator[Problem]:
     """No template in the file declares a name, and it is much like one that is declared.
 
     Such a name is no error, because a statement in another file may declare it.
+
+    Example:
+      - asm("mov.u32 %0, %%lane_id;" : "=r"(lane));
+      + asm("mov.u32 %0, %%laneid;" : "=r"(lane));
     """
     names = fragment.foreign_names if fragment.filling.is_exact else {}
     for name, instruction in islice(names.items(), _MOST_COMPARED):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ptxlint.checks.rule import HEADER, Rule
-from ptxlint.inputs.line_markers import Line, LineMap
+from ptxlint.inputs.modules import Line, LineMap
 from ptxlint.isa.symbols import Facts
 from ptxlint.model.declarations import declared_symbols
 from ptxlint.model.module import Module

@@ -79,7 +79,7 @@ ArchTest = Callable[[Compilation], int | None]
 class Guard:
     """A condition, within the guards around it."""
 
-    def __init__(self, outer: "Guard | None", condition: ArchTest) -> None:
+    def __init__(self, outer: "Guard | None" = None, condition: ArchTest = lambda _: 1) -> None:
         self.outer = outer
         self._condition = condition
         self._verdicts: dict[Compilation, bool | None] = {}
@@ -105,10 +105,6 @@ class Guard:
 
 def negation(condition: ArchTest) -> ArchTest:
     return lambda it: None if (value := condition(it)) is None else not value
-
-
-def always(_: Compilation) -> int:
-    return 1
 
 
 def unknown(_: Compilation) -> None:
@@ -145,7 +141,7 @@ class Reach:
 
     def __init__(self, builds: Builds, guard: Guard | None) -> None:
         self.builds = builds
-        self._admits = (guard or Guard(None, always)).admits
+        self._admits = (guard or Guard()).admits
 
     @cached_property
     def is_dead(self) -> bool:

@@ -4,7 +4,7 @@ Only what the function itself spells out with built-in types is known for sure.
 """
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 from tree_sitter import Node
 
@@ -50,7 +50,7 @@ class HostNames:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._pointers: dict[str, bool] = {}
+        self.is_pointer = cache(self._is_pointer)
         self._functions: dict[HostBlock | None, HostFunction | None] = {None: None}
 
     def function_around(self, block: HostBlock | None) -> "HostFunction | None":
@@ -69,23 +69,18 @@ class HostNames:
         pattern = rf"\b(\w++)\s*\([^(){{}};]*\)\s*\{{\s*return\b[^;]*{TO_SHARED}"
         return {TO_SHARED, *re.findall(pattern, self.text)} if TO_SHARED in self.text else set()
 
-    def is_pointer(self, name: str) -> bool:
-        if name not in self._pointers:
-            self._pointers[name] = self._verdicts(re.escape(name)) == {True}
-        return self._pointers[name]
-
-    def _verdicts(self, name: str) -> set[bool]:
-        """For each place that declares or converts the name, whether it is a plain pointer."""
-        verdicts = set()
+    def _is_pointer(self, name: str) -> bool:
+        """Whether each place that declares the name has a plain pointer, and none converts it."""
+        verdicts, name = set(), re.escape(name)
         for found in re.finditer(rf"{name}(?<!\w{name})\s*(?=([;=\[({{][^;\n]*))", self.text):
             start, rest = found.start(), found[1]
             before = self.text[max(0, start - _LONGEST_DECLARATION) : start]
             lead = re.split(r"[;{}]|[^\t -~]", before)[-1]
             if rest[0] != "[" and _may_convert(rest):
-                return {False}
+                return False
             if declaration := re.fullmatch(_TYPE, re.sub(r"\w+\(\w*\)", "", lead)):
                 verdicts.add("*" in declaration["marks"] or rest[0] == "[")
-        return verdicts
+        return verdicts == {True}
 
 
 class HostFunction:

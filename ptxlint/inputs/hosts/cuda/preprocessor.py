@@ -71,7 +71,7 @@ class Preprocessor:
 
     def __init__(self, code: str) -> None:
         self.code = code
-        self.guard = Guard(None, lambda _: 1)
+        self.guard = Guard()
         self.branches: Branches = (IfBranch(Conditional(self.guard), Span(0, 0), "1", self.guard),)
         self.macro_end = 0  # Of the last `#define`.
         self._macros: list[MacroDefinition] = []

@@ -7,25 +7,26 @@ from typing import NamedTuple
 
 from ptxlint.flow.formulas import Formulas
 from ptxlint.inputs.hosts import CUDA_SUFFIXES, READERS
-from ptxlint.inputs.hosts.asm import CONSTANT, LLVM_REGISTERS, TABLE, TO_SHARED, Asm, Constraint
+from ptxlint.inputs.hosts.asm import CONSTANT, LLVM_REGISTERS, TABLE, Asm, Constraint
 from ptxlint.inputs.hosts.fragments.holes import Filling
 from ptxlint.inputs.hosts.fragments.placeholders import UNBOUND, UNIQUE, Expansion
 from ptxlint.inputs.hosts.guards import Reach
 from ptxlint.isa.symbols import Facts, Symbol
 from ptxlint.isa.targets import Platform
-from ptxlint.messages.suggestions import rewrite
 from ptxlint.model.listing import Instruction
 from ptxlint.model.module import Function, Module
 from ptxlint.model.reading.top_level import read_fragment
 from ptxlint.model.scopes import split_index
 from ptxlint.model.shapes import Session
-from ptxlint.problems import Fix, Problem, Related, Span
+from ptxlint.problems import Edit, Fix, Problem, Span
 from ptxlint.syntax.source import Source
 from ptxlint.syntax.trivia import blank_comments, comments
 
 _SIGNS_OF_CUDA = ("__CUDA", "__device__", "__global__")
 _SIGNS_OF_DSL = ("cuda", "CUDA", "cutlass", "nvvm", "ptx", "PTX")
 _CODE = r";|^\s*(\}\s*$|[a-z]\w*\.\w)"
+_REGISTERS = {letter: Facts("register", "reg", it) for letter, it in LLVM_REGISTERS.items()}
+_UNTYPED_REGISTERS = _REGISTERS | {"f": _REGISTERS["r"], "d": _REGISTERS["l"]}
 
 
 class AsmStep(NamedTuple):
@@ -46,24 +47,11 @@ class HostFile:
         self.fragments: list[Fragment] = []
         self.is_all_known = True  # No statement of it is skipped, or has holes.
         self.low_guards: set[tuple[Reach, str]] = set()  # Those already reported, with why.
-        self._symbols: dict[object, list[Symbol]] = {}
 
     def discard(self) -> None:
         """End its use, as `Module.discard` does."""
         while self.fragments:  # From the last: each holds the one before it.
             self.fragments.pop().module.discard()
-
-    def symbols(self, fragment: "Fragment", floats_are_bits: bool) -> list[Symbol]:
-        """A register for each operand. Its span, which is below 0, tells the operand's number."""
-        letters = tuple([it.constraint.letter for it in fragment.asm.operands])
-        key = letters, fragment.asm.dialect, floats_are_bits
-        if key not in self._symbols:
-            self._symbols[key] = [
-                Symbol(name, _register(letters[number], floats_are_bits), Span(-2 - number, -1))
-                for name, number in fragment.numbers.items()
-                if letters[number] in LLVM_REGISTERS
-            ]
-        return self._symbols[key]
 
     @cached_property
     def borrowed_stems(self) -> set[str]:
@@ -78,10 +66,6 @@ class HostFile:
     def surpluses(self) -> set[int]:
         """By how many blocks its templates leave the depth changed."""
         return {it.closers - it.openers for it in self.fragments}
-
-    @cached_property
-    def has_shared_addresses(self) -> bool:
-        return TO_SHARED in self.source.text
 
     @cached_property
     def has_disguised_addresses(self) -> bool:
@@ -118,7 +102,13 @@ class Fragment:
     def read(self, floats_are_bits: bool) -> Module:
         text = "{" * self.openers + self.filling.text + "\n" + "}" * self.closers
         source = Source(text.encode("latin-1"))
-        given = self.file.symbols(self, floats_are_bits)
+        registers = _UNTYPED_REGISTERS if floats_are_bits else _REGISTERS
+        # The span of an operand's register is below 0, and tells the operand's number.
+        given = [
+            Symbol(name, registers[letter], Span(-2 - number, -1))
+            for name, number in self.numbers.items()
+            if (letter := self.asm.operands[number].constraint.letter) in registers
+        ]
         module = read_fragment(self.file.session, source, given, Platform())
         module.line_of = self._line_of
         return module
@@ -131,7 +121,7 @@ class Fragment:
         """Each `//` comment that runs on into code, and where that starts, in the template."""
         template, found = self.asm.template, []
         text = template.text
-        for comment in comments(text) if "//" in text else ():
+        for comment in comments(text):
             first = bisect_right(template.seams, comment.start + 1)
             seam = template.seams[first] if first < len(template.seams) else comment.end
             if text[comment.start + 1] == "/" and re.search(_CODE, text[seam : comment.end]):
@@ -232,10 +222,7 @@ class Fragment:
     def in_host_terms(self, problem: Problem) -> Problem:
         """What a check of PTX says of the module, in the places and the words of the host file."""
         moved = problem.moved(self.place)
-        related = tuple(
-            Related(placed.span, self._reworded(placed.message, raw.span.start < 0))
-            for raw, placed in zip(problem.related, moved.related, strict=True)
-        )
+        related = tuple(it._replace(message=self._reworded(it.message)) for it in moved.related)
         advice = moved.help and self._reworded(moved.help)
         is_variable = re.search(r"must be an immediate.*the register `[%$]_*\d", moved.message)
         if is_variable and self.asm.dialect != "cute":
@@ -243,7 +230,7 @@ class Fragment:
         moved = moved._replace(message=self._reworded(moved.message), help=advice, related=related)
         return with_plain_fix(self.file.source, moved)
 
-    def _reworded(self, message: str, is_of_operand: bool = False) -> str:
+    def _reworded(self, message: str) -> str:
         def bound(found: re.Match[str]) -> str:
             if found[2] not in self.numbers:
                 return found[0]
@@ -252,7 +239,7 @@ class Fragment:
             return f"{found[1]}, a `.{register}` register bound with {self.spelt(constraint)}"
 
         message = re.sub(r"(`[!-]?([%$]\w+)[^`]*`), declared `[^`]*` on line \d+", bound, message)
-        message = message.replace("is declared here", "is bound here") if is_of_operand else message
+        message = re.sub(r"^(`[%$]_*\d+` is) declared here", r"\1 bound here", message)
         message = re.sub(r"[%$]\w+", lambda it: self.expansion.written.get(it[0], it[0]), message)
         message = message.replace("end of the file", "end of the template")
         return message.replace(UNIQUE, self.dialect["unique"])
@@ -278,9 +265,11 @@ class Fragment:
         text = constraint.spelt(self.asm.dialect)
         return f'`"{text}"`' if "constraint" in self.dialect else f"`{text}`"
 
-    def rebind(self, number: int, constraint: Constraint, safe: bool = False) -> Fix:
-        text = constraint.spelt(self.asm.dialect)
-        return rewrite(self.asm.constraint_span(number), text, safe)
+    def rebind(self, constraints: dict[int, Constraint], safe: bool = False) -> Fix:
+        """A fix that gives the operands with these numbers new constraints."""
+        texts = {number: it.spelt(self.asm.dialect) for number, it in constraints.items()}
+        edits = tuple(Edit(self.asm.constraint_span(number), it) for number, it in texts.items())
+        return Fix(f"write `{edits[0].text}`", edits, safe)
 
 
 def with_plain_fix(source: Source, problem: Problem) -> Problem:
@@ -288,11 +277,6 @@ def with_plain_fix(source: Source, problem: Problem) -> Problem:
     texts = (it.text + source.excerpt(it.span) for it in (problem.fix.edits if problem.fix else ()))
     is_barred = any(re.search(r"""["'\\%${}\n]""", text) for text in texts)
     return problem._replace(fix=None) if is_barred else problem
-
-
-def _register(letter: str, floats_are_bits: bool) -> Facts:
-    type = LLVM_REGISTERS[letter]
-    return Facts("register", "reg", type.replace("f", "b") if floats_are_bits else type)
 
 
 def _missing_braces(code: str) -> tuple[int, int]:
