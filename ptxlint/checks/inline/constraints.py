@@ -173,7 +173,7 @@ def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
             )
             span = value or fragment.use_spans(instruction, number)[0]
             yield Problem(span, message, "add `.shared`")
-        elif value and _address_in(fragment, number) == wrong:
+        elif value and _has_address(fragment, number, wrong):
             yield Problem(
                 value,
                 f"`{operand.code}` is a {wrong} address, but `{name}` takes "
@@ -183,13 +183,14 @@ def asm_address_space(fragment: Fragment) -> Iterator[Problem]:
             )
 
 
-def _address_in(fragment: Fragment, number: int) -> str:
-    operand = fragment.asm.operands[number]
-    found = None if number in fragment.written else fragment.asm.type_of(number)
-    if found is None or _letter_for(found) != operand.constraint.letter:
-        return ""
-    is_doubtful = found.address == "generic" and fragment.file.has_disguised_addresses
-    return "" if is_doubtful else found.address
+def _has_address(fragment: Fragment, number: int, sort: str) -> bool:
+    """Whether an operand surely holds a `generic` or a `shared` address."""
+    if number in fragment.written or (sort == "shared" and not fragment.file.has_shared_addresses):
+        return False  # The second test spares a parse of the function.
+    found, constraint = fragment.asm.type_of(number), fragment.asm.operands[number].constraint
+    if found is None or found.address != sort or _letter_for(found) != constraint.letter:
+        return False
+    return sort == "shared" or not fragment.file.has_disguised_addresses
 
 
 @rule("packing-mismatch", "warning", "asm", suffix=".py")

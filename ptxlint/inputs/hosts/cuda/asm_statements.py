@@ -7,9 +7,9 @@ from ptxlint.inputs.hosts import CUDA_SUFFIXES
 from ptxlint.inputs.hosts.asm import Asm, AsmOperand, Constraint, Extraction
 from ptxlint.inputs.hosts.cuda import CPP, LITERAL
 from ptxlint.inputs.hosts.cuda.expansion import Variant
-from ptxlint.inputs.hosts.cuda.host_types import HostNames
+from ptxlint.inputs.hosts.cuda.host_types import HostFunction, OuterNames
 from ptxlint.inputs.hosts.cuda.preprocessor import Preprocessor
-from ptxlint.inputs.hosts.cuda.scanner import AsmSite, Scanner
+from ptxlint.inputs.hosts.cuda.scanner import AsmSite, HostBlock, Scanner
 from ptxlint.inputs.hosts.strings import HOLDS_CODE
 from ptxlint.inputs.hosts.text import (
     BACKSLASH,
@@ -25,9 +25,12 @@ from ptxlint.inputs.hosts.variants import Choices, variants
 from ptxlint.problems import Edit, Fix, Span
 
 _IS_SYCL = r"__SYCL_DEVICE_ONLY__|sycl::|sycl\.hpp"
+_HEADER_END = r"\)\s*(?:(?:const|noexcept|override)\s*)*(?:->[^()]*)?$"
 _IN_TEMPLATE = re.compile(rf"\s*+(?:(?P<literal>{LITERAL})|{HOLE})", re.DOTALL)
 # nvcc needs no comma between operands.
-_ITEM = r'[\s,]*+(?:(:)|(?:\[\s*(\w+)\s*\]\s*)?(?P<literals>"[^"]*"(?:\s*"[^"]*")*+)(\s*\()?)'
+_ITEM = re.compile(
+    r'[\s,]*+(?:(:)|(?:\[\s*(\w+)\s*\]\s*)?(?P<literals>"[^"]*"(?:\s*"[^"]*")*+)(\s*\()?)'
+)
 
 
 def extract(text: str, suffix: str) -> Extraction:
@@ -68,7 +71,8 @@ class _Reader:
         self._file = MappedText([(preprocessor.code, Span(0, len(preprocessor.code)))])
         self._preprocessor = preprocessor
         self._is_for_clang = is_for_clang
-        self._names = HostNames(preprocessor.code)
+        self._names = OuterNames(preprocessor.code)
+        self._functions: dict[HostBlock | None, HostFunction | None] = {None: None}
         self._lists = cache(_Lists)  # Generated headers repeat lists of a hundred operands.
 
     def read(self, site: AsmSite) -> list[Asm]:
@@ -90,16 +94,14 @@ class _Reader:
 
     def _statement(self, site: AsmSite, code: MappedText, inside: Span) -> Asm:
         """`code` is the host file, or else the text that was built from it."""
-        keyword = site.keyword
+        keyword, span = site.keyword, covering([site.keyword, site.brackets])
         around = self._preprocessor.branches_at(keyword.start)[1:]
         tests = (it.conditional.branches[0].test for it in around)
         is_for_clang = self._is_for_clang or any("__clang__" in it for it in tests)
-        asm = Asm(
-            "clang" if is_for_clang else "nvcc", Span(keyword.start, site.brackets.end), keyword
-        )
+        asm = Asm("clang" if is_for_clang else "nvcc", span, keyword)
         asm.guard = site.guard
         asm.is_in_macro = bool(self._preprocessor.macro_at(keyword.start))
-        if function := self._names.function_around(site.block):
+        if function := self._function_around(site.block):
             asm.is_for_gpu = function.is_for_gpu
             asm.type_at, asm.has_value_at = function.type_at, function.has_value_at
             if function.first_test < keyword.start:
@@ -110,7 +112,7 @@ class _Reader:
             parts.append((HOLE, Span(end, inside.end)))
         asm.template = MappedText(parts, code)
         asm.reserved = [(code.origin(it), r"\\") for it in raw]
-        asm.place = lambda span: code.origin(span.shifted(end))
+        asm.place = lambda it: code.origin(it.shifted(end))
         lists.bind(asm)
         asm.is_volatile = site.is_volatile or not asm.output_count
         asm.volatile_advice = "write `asm volatile`"
@@ -124,6 +126,16 @@ class _Reader:
             asm.memory_fix = None
         return asm
 
+    def _function_around(self, block: HostBlock | None) -> HostFunction | None:
+        """The outermost one: a lambda sees the variables around it."""
+        if block and block not in self._functions:
+            self._functions[block] = self._function_around(block.outer)
+            if not self._functions[block]:
+                header = self._file.text[block.lead : block.start].rpartition(";")[2]
+                if re.search(_HEADER_END, header):
+                    self._functions[block] = HostFunction(self._names, block, header)
+        return self._functions[block]
+
 
 class _Lists:
     """All that follows a template, up to the closing bracket. Spans count from its start."""
@@ -133,7 +145,7 @@ class _Lists:
         self._clobbers: list[tuple[str, Span]] = []
         self.colons = self._output_count = at = 0
         brackets = CPP.lists(code)
-        while item := re.compile(_ITEM).match(code, at):
+        while item := _ITEM.match(code, at):
             colon, name, literals, bracket = item.groups("")
             written = re.sub(r"\\\r?\n", "", "".join(literals.split('"')[1::2]))
             start, end = item.span("literals")
@@ -146,9 +158,8 @@ class _Lists:
                 value, at = stripped(code, covering(inside)), inside[-1].end + 1
                 constraint, place = Constraint.parse(written), Span(start + 1, end - 1)
                 expression = readable(code[value.start : value.end])
-                self._operands.append(
-                    AsmOperand(constraint, place, value, expression, name, written)
-                )
+                operand = AsmOperand(constraint, place, value, expression, name, written)
+                self._operands.append(operand)
                 self._output_count += self.colons == 1
             else:
                 break

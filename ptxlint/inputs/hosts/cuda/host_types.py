@@ -4,7 +4,7 @@ Only what the function itself spells out with built-in types is known for sure.
 """
 
 import re
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from tree_sitter import Node
 
@@ -23,7 +23,6 @@ from ptxlint.inputs.hosts.grammars import (
 from ptxlint.problems import Span
 
 _CASTS = ("static_cast", "reinterpret_cast", "const_cast")
-_HEADER_END = r"\)\s*(?:(?:const|noexcept|override)\s*)*(?:->[^()]*)?$"
 _INITIALIZERS = r"\)\s*(?:noexcept\s*)?:\s*\w+\("
 _MAY_TEST_TARGET = r"if\s*(?:constexpr\b|\([^;{\n]{0,200}(?:ARCH|Arch|\barch))"
 _SCOPES = ("compound_statement", "for_statement", "for_range_loop", "lambda_expression")
@@ -42,26 +41,12 @@ _BUILT_IN = {
 }
 
 
-class HostNames:
-    """A file's functions, and guesses at its members and globals.
-
-    All declarations of such a name must agree, whatever their scope.
-    """
+class OuterNames:
+    """Guesses at what a function does not declare: members, globals and other functions."""
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.is_pointer = cache(self._is_pointer)
-        self._functions: dict[HostBlock | None, HostFunction | None] = {None: None}
-
-    def function_around(self, block: HostBlock | None) -> "HostFunction | None":
-        """The outermost one: a lambda sees the variables around it."""
-        if block and block not in self._functions:
-            self._functions[block] = self.function_around(block.outer)
-            if not self._functions[block]:
-                header = self.text[block.lead : block.start].rpartition(";")[2]
-                if re.search(_HEADER_END, header):
-                    self._functions[block] = HostFunction(self, block, header)
-        return self._functions[block]
+        self.is_pointer = cache(partial(_is_pointer, text))
 
     @cached_property
     def converters(self) -> set[str]:
@@ -69,28 +54,14 @@ class HostNames:
         pattern = rf"\b(\w++)\s*\([^(){{}};]*\)\s*\{{\s*return\b[^;]*{TO_SHARED}"
         return {TO_SHARED, *re.findall(pattern, self.text)} if TO_SHARED in self.text else set()
 
-    def _is_pointer(self, name: str) -> bool:
-        """Whether each place that declares the name has a plain pointer, and none converts it."""
-        verdicts, name = set(), re.escape(name)
-        for found in re.finditer(rf"{name}(?<!\w{name})\s*(?=([;=\[({{][^;\n]*))", self.text):
-            start, rest = found.start(), found[1]
-            before = self.text[max(0, start - _LONGEST_DECLARATION) : start]
-            lead = re.split(r"[;{}]|[^\t -~]", before)[-1]
-            if rest[0] != "[" and _may_convert(rest):
-                return False
-            if declaration := re.fullmatch(_TYPE, re.sub(r"\w+\(\w*\)", "", lead)):
-                verdicts.add("*" in declaration["marks"] or rest[0] == "[")
-        return verdicts == {True}
-
 
 class HostFunction:
-    def __init__(self, outer: HostNames, block: HostBlock, header: str) -> None:
+    def __init__(self, outer: OuterNames, block: HostBlock, header: str) -> None:
         self._outer, self._text = outer, outer.text
         self._block, self._header = block, header
         self._types: dict[Node, HostType | None] = {}
-        self.is_for_gpu = (
-            bool(re.search("__device__|__global__", header)) and "__host__" not in header
-        )
+        is_marked = "__device__" in header or "__global__" in header
+        self.is_for_gpu = is_marked and "__host__" not in header
 
     @cached_property
     def first_test(self) -> int:
@@ -262,6 +233,20 @@ def _named_type(written: str, depth: int) -> HostType | None:
     if depth:
         return _pointer_to(_named_type(written, depth - 1))
     return _BUILT_IN.get(" ".join(written.rpartition("std::")[2].split()))
+
+
+def _is_pointer(text: str, name: str) -> bool:
+    """Whether all declarations of a name, in any scope, are pointers, and nothing converts it."""
+    verdicts, name = set(), re.escape(name)
+    for found in re.finditer(rf"{name}(?<!\w{name})\s*(?=([;=\[({{][^;\n]*))", text):
+        start, rest = found.start(), found[1]
+        before = text[max(0, start - _LONGEST_DECLARATION) : start]
+        lead = re.split(r"[;{}]|[^\t -~]", before)[-1]
+        if rest[0] != "[" and _may_convert(rest):
+            return False
+        if declaration := re.fullmatch(_TYPE, re.sub(r"\w+\(\w*\)", "", lead)):
+            verdicts.add("*" in declaration["marks"] or rest[0] == "[")
+    return verdicts == {True}
 
 
 def _may_convert(code: str) -> bool:

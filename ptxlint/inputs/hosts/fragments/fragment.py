@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ptxlint.flow.formulas import Formulas
 from ptxlint.inputs.hosts import CUDA_SUFFIXES, READERS
-from ptxlint.inputs.hosts.asm import CONSTANT, LLVM_REGISTERS, TABLE, Asm, Constraint
+from ptxlint.inputs.hosts.asm import CONSTANT, LLVM_REGISTERS, TABLE, TO_SHARED, Asm, Constraint
 from ptxlint.inputs.hosts.fragments.holes import Filling
 from ptxlint.inputs.hosts.fragments.placeholders import UNBOUND, UNIQUE, Expansion
 from ptxlint.inputs.hosts.guards import Reach
@@ -44,6 +44,7 @@ class HostFile:
         self.line_of = source.line_of  # For messages.
         signs = _SIGNS_OF_DSL if suffix in READERS else _SIGNS_OF_CUDA
         self.is_for_gpu = suffix in CUDA_SUFFIXES or any(it in source.text for it in signs)
+        self.has_shared_addresses = TO_SHARED in source.text
         self.fragments: list[Fragment] = []
         self.is_all_known = True  # No statement of it is skipped, or has holes.
         self.low_guards: set[tuple[Reach, str]] = set()  # Those already reported, with why.
