@@ -13,7 +13,8 @@ from ptxlint.inputs.hosts import HOST_SUFFIXES
 from ptxlint.inputs.modules import spliced
 from ptxlint.linting.checker import Checked, Checker, Checkers
 from ptxlint.linting.fixes import fixed_modules
-from ptxlint.linting.results import Outcome, Results, add_link_findings
+from ptxlint.linting.programs import add_link_findings
+from ptxlint.linting.results import Outcome, Results
 from ptxlint.problems import InputError
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings

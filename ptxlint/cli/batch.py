@@ -93,8 +93,8 @@ class Batch:
             raise SettingsError(f"--output-file would overwrite the source file {output!r}")
 
     def __getstate__(self) -> dict[str, Any]:
-        """A spawned worker is sent only its own files."""
-        return vars(self) | {"files": []}
+        """A spawned worker is sent only its own files, or its own modules."""
+        return vars(self) | {"files": [], "stdin": None}
 
     def _search(self, discovery: Discovery) -> list[File]:
         paths, name = list(self.options["paths"]), self.options["stdin_filename"]

@@ -12,8 +12,9 @@ from ptxlint.cli.terminal import reason, say, write_report
 from ptxlint.inputs.discovery import File
 from ptxlint.inputs.modules import ModuleText, spliced
 from ptxlint.linting.checker import Checked, Checkers
-from ptxlint.linting.results import Outcome, Outcomes, Results, add_link_findings, findings_in
+from ptxlint.linting.results import Outcome, Outcomes, Results, findings_in
 from ptxlint.messages.wording import counted
+from ptxlint.project.settings import Settings
 from ptxlint.report import Report
 
 
@@ -23,6 +24,7 @@ class LintRun:
     def __init__(self, batch: Batch, outline: Iterable[Tree]) -> None:
         self._batch, self._options, self._outline = batch, batch.options, outline
         self._checkers = Checkers()
+        self._whole_size = sum(file.size for file in batch.files)
         is_piped = batch.stdin is not None and not batch.options["diff"]
         self._prints = is_piped and batch.options["fix"]  # The fixed text.
 
@@ -70,23 +72,27 @@ class LintRun:
     def _check_all(self) -> Outcomes:
         fixes = self._options["fix"] or self._options["diff"]
         outcomes = self._batch.map(self._fix if fixes else self._check, self._prints)
-        add_link_findings(self._checkers, outcomes, is_whole=not self._batch.failures)
+        if self._options["link"]:
+            from ptxlint.linting.programs import add_link_findings
+
+            add_link_findings(self._checkers, outcomes, is_whole=not self._batch.failures)
         return outcomes
 
     def _check(self, file: File) -> Done[Outcome]:
-        return self._batch.map_modules(partial(self._check_module, file), file)
+        return self._batch.map_modules(partial(self._check_module, file.settings), file)
 
-    def _check_module(self, file: File, text: ModuleText) -> Outcome:
-        checker = self._checkers.for_module(text, file.settings)
+    def _check_module(self, settings: Settings, text: ModuleText) -> Outcome:
+        checker = self._checkers.for_module(text, settings)
         checked = checker.check(checker.source(text.data), self._outline, self._batch.workers)
-        return self._conclude(file, text, checked)
+        return self._conclude(settings, text, checked)
 
-    def _conclude(self, file: File, text: ModuleText, checked: Checked, fixed: int = 0) -> Outcome:
-        outcome = Outcome(text, checked, file.settings.link, fixed)
+    def _conclude(
+        self, settings: Settings, text: ModuleText, checked: Checked, fixed: int = 0
+    ) -> Outcome:
+        outcome = Outcome(text, checked, settings.link, fixed)
         if self._options["write_baseline"]:
             outcome.sources = checked.source_files()
-        is_last = not self._batch.has_several and len(text.data) == file.size
-        if checked.module and not is_last:
+        if checked.module and len(text.data) != self._whole_size:
             checked.module.discard()  # The next one reuses its memory.
         return outcome
 
@@ -100,7 +106,7 @@ class LintRun:
         for text, checked, count in fixed_modules(
             self._checkers, file.settings, texts, unsafe, self._outline, self._batch.workers
         ):
-            outcomes.append(self._conclude(file, text, checked, count))
+            outcomes.append(self._conclude(file.settings, text, checked, count))
             contents.append(text.data)
         try:
             return Done(outcomes, self._batch.save(file, data, spliced(data, texts, contents)))

@@ -1,5 +1,6 @@
 """The command lines of `ptxlint` and `ptxfmt`, as click reads them."""
 
+import os
 import sys
 from typing import Any
 
@@ -166,6 +167,10 @@ def _parse(command: click.Command) -> Options:
         sys.exit(FAILED)
     except click.Abort:
         raise KeyboardInterrupt from None
+    except SystemExit:  # click exits by itself after completing, and on a closed pipe.
+        if f"_{command.name}_COMPLETE".upper() in os.environ:
+            raise
+        raise BrokenPipeError from None
     return result if isinstance(result, Options) else sys.exit(result)
 
 

@@ -99,27 +99,38 @@ def _search(root: int, successors: Edges) -> tuple[list[int], list[int]]:
 
 
 def _immediate_dominators(order: list[int], parent: list[int], predecessors: Edges) -> list[int]:
-    """Georgiadis's Semi-NCA algorithm, which stays near linear where many edges meet."""
-    number = [len(parent)] * len(parent)  # The place in `order`; an unreached node comes last.
+    """Lengauer and Tarjan's algorithm, which stays near linear where many edges meet."""
+    semi = [len(parent)] * len(parent)  # The place in `order`; an unreached node comes last.
     for place, node in enumerate(order):
-        number[node] = place
-    # Once a node is done, `semi` is the number of its semidominator. `lowest` is the least `semi`
-    # on the way up to its `ancestor`, a link that each use shortens.
-    semi, lowest, ancestor = number.copy(), number.copy(), [NONE] * len(parent)
+        semi[node] = place
+    # Once a node is done, `semi` is the place of its semidominator. `lowest` is the node with the
+    # least `semi` on the way up to its `ancestor`, a link that each use shortens.
+    lowest, ancestor = list(range(len(parent))), [NONE] * len(parent)
 
     def lowest_above(node: int) -> int:
         path = [node]
         while ancestor[path[-1]] != NONE:
             path.append(ancestor[path[-1]])
         for step in reversed(path[:-2]):
-            lowest[step], ancestor[step] = min(lowest[step], lowest[ancestor[step]]), path[-1]
+            if semi[lowest[ancestor[step]]] < semi[lowest[step]]:
+                lowest[step] = lowest[ancestor[step]]
+            ancestor[step] = path[-1]
         return lowest[node]
 
-    for node in reversed(order[1:]):
-        semi[node] = lowest[node] = min(map(lowest_above, predecessors[node]))
-        ancestor[node] = parent[node]
     dominator = parent.copy()
+    waiting: dict[int, list[int]] = {}  # By their semidominator.
+    for node in reversed(order[1:]):
+        above = parent[node]
+        if len(predecessors[node]) == 1:
+            semi[node] = semi[above]
+        else:
+            semi[node] = min([semi[lowest_above(it)] for it in predecessors[node]])
+            waiting.setdefault(order[semi[node]], []).append(node)
+        ancestor[node] = above
+        for other in waiting.pop(above, ()):
+            relative = lowest_above(other)
+            dominator[other] = relative if semi[relative] < semi[other] else above
     for node in order[1:]:
-        while number[dominator[node]] > semi[node]:
+        if dominator[node] != order[semi[node]]:  # It has the dominator of its relative.
             dominator[node] = dominator[dominator[node]]
     return dominator

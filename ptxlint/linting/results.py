@@ -1,18 +1,15 @@
-"""The findings of a whole run: those of its modules and of linking them, less the baselines'."""
+"""The findings of a whole run: those of its modules, less the baselines'."""
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
-from ptxlint.checks.legality.linking import Interface, link_problems
 from ptxlint.inputs.discovery import File
 from ptxlint.inputs.hosts import Binary
 from ptxlint.inputs.modules import ModuleText
 from ptxlint.linting.checker import Checked, Checkers
-from ptxlint.linting.engine import in_order
-from ptxlint.model.reading.top_level import read_module
-from ptxlint.problems import UNFINISHED_ANALYSIS, Problem
+from ptxlint.problems import UNFINISHED_ANALYSIS
 
 if TYPE_CHECKING:
     from ptxlint.findings import Finding
@@ -38,8 +35,11 @@ class Outcome:
             starts = {bisect(module.functions, at, key=lambda it: it.span.start) for at in starts}
         self.unfinished = len(starts)
         # Linking keeps the text, as the model is far larger. nvlink sees only code built for it.
-        is_linked = links and (not text.entry or text.entry.is_relocatable)
-        self.unit = (text, Interface(module, lines)) if module and is_linked else None
+        self.unit = None
+        if links and module and (not text.entry or text.entry.is_relocatable):
+            from ptxlint.checks.legality.linking import Interface
+
+            self.unit = text, Interface(module, lines)
 
 
 Outcomes = Mapping[File, Sequence[Outcome]]
@@ -47,37 +47,6 @@ Outcomes = Mapping[File, Sequence[Outcome]]
 
 def findings_in(outcomes: Iterable[Outcome]) -> list["Finding"]:
     return [finding for it in outcomes for finding in it.findings]
-
-
-def add_link_findings(checkers: Checkers, outcomes: Outcomes, is_whole: bool = True) -> None:
-    """Take the modules as one program, or as one for each target of their binaries.
-
-    If not `is_whole`, some modules of the program could not be read.
-    """
-    units = [(*it.unit, file, it) for file, each in outcomes.items() for it in each if it.unit]
-    problems: dict[int, dict[object, Problem]] = {}
-    for program in _programs([text for text, *_ in units]):
-        for at, it in link_problems([units[index][1] for index in program], is_whole):
-            problems.setdefault(program[at], {}).setdefault((it.rule, it.span), it)
-    for index, found in problems.items():
-        text, _, file, outcome = units[index]
-        checker = checkers.for_module(text, file.settings)
-        module = read_module(checker.session, checker.source(text.data), checker.build)
-        checked = checker.conclude(module.source, in_order(found.values()), module)
-        findings = checked.findings(text)
-        outcome.findings += [it for it in findings if checked.rules[it.rule].subject == "program"]
-        outcome.findings.sort(key=lambda it: (it.path, it.line, it.column))
-
-
-def _programs(texts: list[ModuleText]) -> Iterator[list[int]]:
-    """A fatbin gives a program its PTX for that target or, if it has none, its last PTX."""
-    choices = [[it.target for it in text.fatbin if it.kind == "ptx"] for text in texts]
-    for target in sorted({it for targets in choices for it in targets}) or [""]:
-        yield [
-            index
-            for index, (text, targets) in enumerate(zip(texts, choices, strict=True))
-            if not text.entry or text.entry.target == (target if target in targets else targets[-1])
-        ]
 
 
 class Results:

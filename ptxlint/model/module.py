@@ -68,7 +68,7 @@ class Module(Analysable):
         self.statements: list[Statement] = []  # Those outside functions and sections, in order.
         self.functions: list[Function] = []  # Those with a body.
         self.sections: list[Block] = []
-        self.section_statements: list[Placed] = []  # All but their labels and plain data.
+        self.section_statements: list[Placed] = []  # Those that the outline does not vouch for.
         self.broken_pieces: list[Piece] = []  # Those outside functions that do not parse.
         self.problems: list[Problem] = []  # Found while reading; bodies have their own.
         self._symbols: dict[int, list[Symbol]] = {}

@@ -69,3 +69,25 @@ def test_a_large_file_that_is_no_text_is_refused(project):
     project.write("large.ptx", "\0" * 2_000_000)
     done = project.lint("-j2", "large.ptx")
     assert (done.returncode, done.stderr.count("large.ptx: it is binary data")) == (2, 1)
+
+
+MEASURING = """
+import pickle, sys
+from ptxlint.project import spawns, workers
+
+def measured(work, items, indices, processes):
+    print(len(pickle.dumps(work)), file=sys.stderr)
+    return ((it, work(items[it])) for it in indices)
+
+workers.can_fork, spawns.spawned_map = lambda: False, measured
+"""
+
+
+@pytest.mark.parametrize("path", ["joined.ptx", "-"])
+def test_a_spawned_worker_is_not_sent_the_modules_of_the_others(project, path):
+    text = kernel(*["mov.u32 %r1, 0;"] * 6000) * 8
+    project.write("joined.ptx", text)
+    script = f"{MEASURING}\nfrom ptxlint.cli.lint import main\nmain()"
+    arguments = "-q", "-j2", "--severity=error", path
+    done = project.run(sys.executable, "-c", script, *arguments, stdin=text)
+    assert int(done.stderr) < len(text) // 100

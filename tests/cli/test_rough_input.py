@@ -108,6 +108,16 @@ def test_a_closed_pipe_ends_the_run_in_silence(project):
         assert (process.stderr.read(), process.wait(60)) == (b"", 141)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no EPIPE")
+@pytest.mark.parametrize("command", [["ptxlint", "--help"], ["ptxfmt", "--version"]])
+def test_help_into_a_closed_pipe_ends_as_a_run_does(command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        done = subprocess.run(command, env=environment(), stdout=pipe, stderr=subprocess.PIPE)
+    assert (done.stderr, done.returncode) == (b"", 141)
+
+
 def test_an_unbuffered_write_that_is_cut_short_is_noticed(project):
     project.write("a.ptx", kernel(*[MUL] * 9000))
     env = environment(PYTHONUNBUFFERED="1")

@@ -1,12 +1,14 @@
 """Dominators and definitions against plain searches, on random control flow."""
 
+import sys
+
 from expectations import kernel
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sources import read
 
 from ptxlint.flow.control import ControlFlow
-from ptxlint.flow.graphs import DominatorTree, walk
+from ptxlint.flow.graphs import DominatorTree, reverse, walk
 from ptxlint.flow.loops import Loops
 from ptxlint.flow.ssa import Definitions, History, Merge
 
@@ -36,6 +38,28 @@ def test_a_node_dominates_what_is_cut_off_without_it(successors):
     for upper in reached - {0}:
         cut_off = reached - closure([0], successors, {upper}) | {upper}
         assert {lower for lower in reached if tree.dominates(upper, lower)} == cut_off
+
+
+def lines_run_for_dominators(cases):
+    """Of two chains of tests that both branch to each of some cases."""
+    chain = [[2 * cases + 1 + it % cases, it + 1] for it in range(2 * cases)]
+    successors = chain + [[]] * (cases + 1)
+    lines, earlier = [], sys.gettrace()
+
+    def trace(*_):
+        lines.append(None)
+        return trace
+
+    sys.settrace(trace)
+    try:
+        DominatorTree(0, successors, reverse(successors))
+    finally:
+        sys.settrace(earlier)
+    return len(lines)
+
+
+def test_the_cost_of_dominators_grows_with_the_graph():
+    assert lines_run_for_dominators(800) < 5 * lines_run_for_dominators(200)
 
 
 @quick

@@ -8,6 +8,7 @@ from ptxlint.checks.rule import HEADER, rule
 from ptxlint.model.module import Module
 from ptxlint.problems import Problem, Related, Span
 from ptxlint.syntax.constants import ConstantError, integer_literal
+from ptxlint.syntax.nodes import Label
 from ptxlint.syntax.trivia import blank_comments, without_comments
 
 _PLACE = r"\s++(\d\w*+\s++\d\w*+\s++\d\w*+)"  # A file, a line and a column.
@@ -30,7 +31,8 @@ def duplicate_debug_name(module: Module) -> Iterator[Problem]:
     """Two `.file` lines have one number, or two labels in debug sections have one name."""
     numbers = [it.arguments[0] for it in module.directives if it.name.text == "file"]
     named = [(f"file number {number.value}", number.span) for number in numbers]
-    named += [(f"the label `{it[0]}`", Span(*it.span())) for it in module.once(_section_labels)]
+    for start, label in module.once(_section_labels):
+        named.append((f"the label `{label}`", Span(start, start + len(label))))
     first: dict[str, Span] = {}
     for name, span in named:
         if first.setdefault(name, span) != span:
@@ -39,10 +41,14 @@ def duplicate_debug_name(module: Module) -> Iterator[Problem]:
             yield Problem(span, f"{name} is already defined on line {line}", related=(cause,))
 
 
-def _section_labels(module: Module) -> list[re.Match[str]]:
+def _section_labels(module: Module) -> list[tuple[int, str]]:
+    """Each with its start. Those after a syntax error are parsed, and the rest only outlined."""
     text, name = module.source.text, re.compile(r"[\w$%]+", re.ASCII)
     starts = [it.start for block in module.sections for it in block.pieces() if it.kind == "label"]
-    return [found for start in starts if (found := name.match(text, start))]
+    for statement, shift in module.section_statements:
+        if isinstance(statement, Label):
+            starts.append(statement.span.start + shift)
+    return [(start, found[0]) for start in sorted(starts) if (found := name.match(text, start))]
 
 
 @rule("invalid-inlined-loc", "error", "module")
@@ -61,7 +67,7 @@ def invalid_inlined_loc(module: Module) -> Iterator[Problem]:
         return
     pattern = re.compile(_LOC, re.ASCII)
     distinct = dict.fromkeys(pattern.findall(_distinct_loc_texts(module)))
-    faults = dict(_loc_faults(distinct, {it[0] for it in module.once(_section_labels)}))
+    faults = dict(_loc_faults(distinct, {label for _, label in module.once(_section_labels)}))
     for loc in pattern.finditer(blank_comments(text)) if faults else ():
         if fault := faults.pop(loc.groups(""), None):
             group, message = fault
