@@ -59,7 +59,8 @@ class Findings(list[Finding]):
             self.functions += [it.name for it in module.functions]
             self.simulated += module.once(simulated_functions)
         if module or checked.asm_checked:
-            self.files += [outcome.path] * (self.files[-1:] != [outcome.path])
+            if outcome.path not in self.files[-1:]:
+                self.files.append(outcome.path)
             self.rules |= checker.rules_that_ran(checked)
         self.asm_statements += checked.asm_checked
         self.gaps += [f"{path}:{line}: {why}" for path, line, _, why in outcome.gaps]

@@ -89,16 +89,18 @@ class Finding(NamedTuple):
         own, *callers = self.frames
         telling = (it for it in self.related if it.frames or it.message not in (self.help or ""))
         related = [place for it in telling for place in _in_source(it, self.frames)]
-        instance = f" in `{self.function}`" * ("<" in self.function)
-        instruction = self.as_place(f"`{self.instruction}`{instance}")._replace(snippet=None)
+        instance = f" in `{self.function}`" if "<" in self.function else ""
+        if self.instruction:
+            callers.append(self.as_place(f"`{self.instruction}`{instance}")._replace(snippet=None))
+        times = f"; found {self.copies} times in the PTX" if self.copies > 1 else ""
         return Finding(
             own.path,
             *own[:4],
             self.rule,
             self.severity,
-            self.message + f"; found {self.copies} times in the PTX" * (self.copies > 1),
+            self.message + times,
             self.help,
-            related=(*callers, *[instruction] * bool(self.instruction), *related),
+            related=(*callers, *related),
             snippet=own.snippet,
             code=self.source_code,
         )
@@ -109,7 +111,7 @@ class Finding(NamedTuple):
         calls = [f"{it.path}:{it.line}" for it in self.related if it.message == CALLED_FROM]
         if self.origin:
             return f"{self.message} (from {self.origin})"
-        return self.message + f" (called from {', '.join(calls)})" * bool(calls)
+        return f"{self.message} (called from {', '.join(calls)})" if calls else self.message
 
     @property
     def copy_key(self) -> object:
@@ -143,4 +145,5 @@ def _in_source(place: Place, beside: tuple[Place, ...]) -> list[Place]:
     own = place.frames[0]
     apart = next((it for it in place.frames if (it.path, it.line) not in shared), own)
     through = apart._replace(message=f"{place.message}, through this call")
-    return [own._replace(message=place.message), *[through] * (apart is not own)]
+    here = own._replace(message=place.message)
+    return [here] if apart is own else [here, through]

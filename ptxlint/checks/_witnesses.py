@@ -95,7 +95,8 @@ def _problem(function: Function, witness: "Witness", is_block_known: bool) -> Pr
         related.append(Related(variable.symbol.span, label))
     message = entry["message"].format_map(words)
     conditions = [] if is_block_known or not function.is_kernel else [_block(witness.block)]
-    conditions += [witness.condition] * bool(witness.condition)
+    if witness.condition:
+        conditions.append(witness.condition)
     message += f" ({', '.join(conditions)})" if conditions else ""
     operand = entry.get("operand") or (
         event.op.addresses[0].name if "size" in facts and event.op.addresses else ""
@@ -150,8 +151,8 @@ def _barrier_advice(witness: "Witness") -> str:
 
 
 def _block(block: "Dimensions") -> str:
-    extents = block[: 3 if block[2] > 1 else 2 if block[1] > 1 else 1]
-    return f"in a block of {' by '.join(map(str, extents))} thread{'s' * (block != (1, 1, 1))}"
+    extents = " by ".join(map(str, block)).removesuffix(" by 1").removesuffix(" by 1")
+    return f"in a block of {extents} {'thread' if extents == '1' else 'threads'}"
 
 
 def _thread(number: int, block: "Dimensions") -> str:
@@ -166,7 +167,7 @@ def _lanes(mask: int) -> str:
     firsts = [it for it in numbers if it - 1 not in numbers]
     lasts = [it for it in numbers if it + 1 not in numbers]
     runs = [f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True)]
-    return f"lane{'s' * (len(numbers) > 1)} {series(runs, 'and')}"
+    return f"{'lanes' if len(numbers) > 1 else 'lane'} {series(runs, 'and')}"
 
 
 def _span(op: "Op", operand: str = "") -> Span:

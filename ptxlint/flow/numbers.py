@@ -116,10 +116,10 @@ class Widths(Solver[Width]):
             amount = self._values.inputs(node)[1]
             is_scaling = amount.operation is CONSTANT and amount.source in range(16)
             return self._values.inputs(node) if is_scaling else []
-        is_followed = operation in (MERGE, GUARDED) or (
-            operation.name in _SUMS and operation.bits == 64
-        )
-        return self._values.inputs(node)[: None if operation is MERGE else 2] if is_followed else []
+        if operation is MERGE:
+            return self._values.inputs(node)
+        is_followed = operation is GUARDED or (operation.name in _SUMS and operation.bits == 64)
+        return self._values.inputs(node)[:2] if is_followed else []  # A third is a condition.
 
     def derive(self, node: ValueNode, facts: list[Width | None]) -> Width | None:
         if facts:

@@ -78,7 +78,7 @@ def _form_lines(form: Form, texts: dict[str, str]) -> Iterator[str]:
             text,
             WIDTH,
             initial_indent=start,
-            subsequent_indent=" " * (len(start) + 2 * text.startswith("- ")),
+            subsequent_indent=" " * len(start) + ("  " if text.startswith("- ") else ""),
             break_on_hyphens=False,
             break_long_words=False,
         )
@@ -191,9 +191,9 @@ def describe_word(isa: Isa, name: str) -> list[str]:
     paragraphs = [text]
     if special := isa.special(name):
         extent, needs = special.same_in, special.needs
-        kind = f"`.{special.type}`" + " with `.x`, `.y` and `.z`" * bool(special.vector)
+        kind = f"`.{special.type}`" + (" with `.x`, `.y` and `.z`" if special.vector else "")
         sameness = "each thread has its own" if extent == "thread" else f"the same in a {extent}"
-        change = "; it may change between reads" * special.volatile
+        change = "; it may change between reads" if special.volatile else ""
         paragraphs.append(f"A special register of type {kind}: {sameness}{change}.")
     else:
         table = load_table("directives.toml")
@@ -214,7 +214,8 @@ def _operand(form: Form, description: Description, is_address: bool) -> str:
         phrases = [f"an address in {spaces}" if spaces else "an address"]
         phrases.append(_ROLE_VERBS.get(description.role, ""))
     if lengths := [it for it in numbers.get("vector", ()) if it != "0"]:
-        phrases.append(f"{'or ' * ('0' in numbers['vector'])}a vector of {series(lengths)}")
+        article = "or a" if "0" in numbers["vector"] else "a"
+        phrases.append(f"{article} vector of {series(lengths)}")
     phrases += [phrase for flag, phrase in _FLAGS.items() if flag in description.flags]
     phrases += [f"or a .{handle}" for handle in words["handle"]]
     phrases.append(" to ".join(numbers.get("range", ())))
@@ -257,7 +258,8 @@ def _term(form: Form, term: Term) -> str | None:
         text = f"{_named(form, term.left.text)} {term.sign} {_named(form, term.right.text)}"
         return f"not ({text})" if term.negated else text
     if isinstance(term, OneOf) and (term.numbers or term.left in form.operand_names):
-        return f"{_named(form, term.left)} being {'no ' * term.negated}{'|'.join(term.values)}"
+        being = "being no" if term.negated else "being"
+        return f"{_named(form, term.left)} {being} {'|'.join(term.values)}"
     if isinstance(term, OneOf):
         own = form.values_of(term.left) if term.left in slots else ()
         text = "|".join(f".{value}" for value in term.values if value in own)
@@ -285,7 +287,8 @@ def _needs(needs: list[Terms]) -> str:
     phrases += [series(_choice(it, version) for it in row) for row in specific or newest]
     for terms in needs:
         phrases += terms.options
-        phrases += ["a target with 32-bit addresses"] * terms.narrow_address
+        if terms.narrow_address:
+            phrases.append("a target with 32-bit addresses")
         phrases += map(_removal, terms.removals)
     return ", ".join(dict.fromkeys(phrases))
 

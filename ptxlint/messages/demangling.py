@@ -67,7 +67,7 @@ def readable(text: str, with_parameters: bool = False) -> str:
             return found[0]
         name = it.name
         if len(name) > _LONGEST_NAME:
-            name = it.plain + "<...>" * name.endswith(">")
+            name = f"{it.plain}<...>" if name.endswith(">") else it.plain
         if suffix[1] or not with_parameters:
             return name + (suffix[1] or "")
         return name + (it.parameters if len(it.parameters) <= _LONGEST_NAME else "(...)")

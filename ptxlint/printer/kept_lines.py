@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import NamedTuple
 
 from ptxlint.printer.comments import (
@@ -96,7 +96,7 @@ class KeptLine:
         start = "\n\n" if self.is_apart else "\n"
         if self.code:
             comment = self.comment and tidy(self.comment, None)
-            gap = " " * comment.startswith(HASH)
+            gap = " " if comment.startswith(HASH) else ""
             return start + self.prefix.ljust(self.indent) + self.code + gap + comment
         if self.comment.startswith(HASH):
             return start + tidy(self.margin + self.comment, 0)
@@ -271,7 +271,7 @@ def _indent_continuations(lines: list[KeptLine]) -> None:
     """Indent the lines that go on with a statement or with the comment after one."""
     brackets: list[Bracket] = []
     above = None  # The line whose comment may go on.
-    for line, below in zip(lines, lines[1:] + lines[:1], strict=True):
+    for line, below in zip_longest(lines, lines[1:]):
         if above and not (line.code or line.is_apart) and line.comment.startswith("//"):
             line.continues_comment = line.column > above.column + _DEEP
         if not line.continues_comment:
@@ -279,8 +279,8 @@ def _indent_continuations(lines: list[KeptLine]) -> None:
             above = line if is_statement and line.comment.startswith("//") else None
         if line.is_inside:
             _continue(line, brackets)
-        if not below.is_inside:
-            continue
+        if not (below and below.is_inside):
+            continue  # Its brackets matter to no line.
         if not line.is_inside:
             brackets = [Bracket(line, line.operands)]
         code = blank_comments(line.code)

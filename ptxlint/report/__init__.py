@@ -35,6 +35,7 @@ class Report:
         self.findings, self.paths, self.failures = findings, paths, failures
         self.explain, self.tool = explain, tool
         self.in_repository = RepositoryPaths()
+        self._color = False
         self.warnings: list[str] = []  # What a format had to leave out.
 
     def render(self, output_format: str, color: bool = False) -> Iterator[str]:

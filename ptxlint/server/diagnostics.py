@@ -9,7 +9,8 @@ from ptxlint.linting.checker import SUPPRESSION_MARK, Checker, with_version_fix
 from ptxlint.linting.results import Results
 from ptxlint.problems import CALLED_FROM, Edit, InputError, Problem, Related, Severity, Span
 from ptxlint.server.buffer import Buffer
-from ptxlint.server.document import Document, Profile
+from ptxlint.server.document import Document
+from ptxlint.server.project import Profile
 
 _SOURCE = "ptxlint"
 _SEVERITIES: dict[Severity, types.DiagnosticSeverity] = {

@@ -1,73 +1,28 @@
-"""An open document, the settings that apply to it, and what is known of its present text."""
+"""An open document, and what is known of its present text."""
 
 import os
-from collections.abc import Callable, Iterable
-from functools import cached_property, partial
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import partial
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
-from tree_sitter import Query, Tree
+from tree_sitter import Tree
 
-from ptxlint.inputs.discovery import Discovery
 from ptxlint.inputs.hosts import host_suffix
 from ptxlint.inputs.modules import Line, LineMap, is_one_module, split_modules
-from ptxlint.linting.baseline import Baseline
-from ptxlint.linting.checker import Checked, Checker, Checkers
+from ptxlint.linting.checker import Checked, Checker
 from ptxlint.model.reading.top_level import read_module
 from ptxlint.problems import Edit, InputError, Span
-from ptxlint.project.finder import SettingsFinder
-from ptxlint.project.settings import LANGUAGES, Settings, SettingsError
-from ptxlint.resources import resource_path
+from ptxlint.project.settings import LANGUAGES
 from ptxlint.server.buffer import Buffer, BufferSource
 from ptxlint.server.incremental import IncrementalCheck
 from ptxlint.server.name_index import NameIndex
+from ptxlint.server.project import Project
 from ptxlint.syntax.parser import outline_tree
 from ptxlint.syntax.source import Source, decoded
 
 # For a document whose name does not tell its language.
 _SUFFIX_OF_LANGUAGE = {**LANGUAGES, "cuda-cpp": ".cu", "ptx": ""}
-
-
-class Profile(NamedTuple):
-    checker: Checker
-    baseline: Baseline | None = None
-    is_excluded: bool = False
-
-
-class Project:
-    """Settings are read for each check, since not every client tells us when a file changes."""
-
-    def __init__(
-        self, new_finder: Callable[[], SettingsFinder], complain: Callable[[str], None]
-    ) -> None:
-        self._new_finder, self._complain = new_finder, complain
-        self.checkers = Checkers()
-        self._defaults = Settings()
-        self._known: dict[str, Settings] = {}  # Equal settings must be one, to share a checker.
-        self._complaints: dict[str, str] = {}  # By the path that they were made for.
-
-    @cached_property
-    def highlights(self) -> Query:
-        with open(resource_path("queries", "ptx", "highlights.scm"), encoding="utf-8") as file:
-            return Query(self.checkers.session.parser.language, file.read())
-
-    def profile(self, path: str) -> Profile:
-        """What applies to a document. If the settings are broken: the defaults, and one warning."""
-        try:
-            finder = self._new_finder()
-            found = finder.for_file(path)
-            settings = self._known.setdefault(repr(found), found)
-            checker = self.checkers.for_file(path, settings)
-            is_excluded = Discovery(finder, force_exclude=True).refuses(path)
-            profile = Profile(checker, self.checkers.baseline(settings), is_excluded)
-        except SettingsError as error:
-            if str(error) not in self._complaints.values():
-                self._complain(f"{error}; the default settings apply until that is mended")
-            self._complaints[path] = str(error)
-            return Profile(self.checkers.for_file(path, self._defaults))
-        self._complaints.pop(path, None)
-        return profile
 
 
 class Document:

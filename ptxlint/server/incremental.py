@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node, Tree
 
+from ptxlint.flow.graphs import walk
 from ptxlint.isa.symbols import Symbol
 from ptxlint.linting.checker import SUPPRESSION_MARK, Checked, Checker
 from ptxlint.linting.engine import in_order, is_fatal
@@ -303,11 +304,7 @@ def _callers(results: Iterable[_Result]) -> dict[str, list[str]]:
 
 
 def _reached(names: set[str], edges: Mapping[str, Iterable[str]]) -> set[str]:
-    """The names, and all to which edges lead from them."""
-    reached, new = set(names), names
-    while new := {it for name in new for it in edges.get(name, ())} - reached:
-        reached |= new
-    return reached
+    return set(walk(names, lambda it: edges.get(it, ())))
 
 
 def _line_count(source: Source) -> int:

@@ -21,9 +21,10 @@ from ptxlint.project.finder import SETTINGS_FILES, SettingsFinder
 from ptxlint.server import navigation
 from ptxlint.server.completion import completions
 from ptxlint.server.diagnostics import code_actions, diagnostics
-from ptxlint.server.document import Document, Project
+from ptxlint.server.document import Document
 from ptxlint.server.hover import hover
 from ptxlint.server.layout import layout_edits
+from ptxlint.server.project import Project
 from ptxlint.server.tokens import LEGEND, semantic_tokens
 
 _BURST_SECONDS = 0.002  # Edits that follow each other this closely are checked together.

@@ -71,11 +71,12 @@ def _tokens(query: Query, names: NameIndex, span: Span) -> Iterator[tuple[Span, 
             for capture in captures.keys() & _TYPE_OF_CAPTURE:
                 captured.update({node.byte_range: (node, capture) for node in captures[capture]})
         for place, (node, capture) in sorted(captured.items()):
-            kind, modifiers = _TYPE_OF_CAPTURE[capture], _BUILT_IN * (capture == "variable.builtin")
+            kind = _TYPE_OF_CAPTURE[capture]
+            modifiers = _BUILT_IN if capture == "variable.builtin" else 0
             mention = names.mention(node, piece.start) if node.type == "identifier" else None
             if mention and mention.symbol:
                 kind, modifiers = _by_declaration(mention.symbol.facts)
-                modifiers |= _DECLARATION * mention.is_declaration
+                modifiers |= _DECLARATION if mention.is_declaration else 0
             yield Span(*place).shifted(piece.start), kind, modifiers
 
 

@@ -15,7 +15,8 @@ from ptxlint.linting.engine import Engine
 from ptxlint.problems import InputError, Span
 from ptxlint.project.finder import SettingsFinder
 from ptxlint.project.settings import Settings
-from ptxlint.server.document import Document, Project
+from ptxlint.server.document import Document
+from ptxlint.server.project import Project
 
 MODULE = """\
 .version 8.0

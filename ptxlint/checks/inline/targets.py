@@ -6,7 +6,7 @@ from ptxlint.checks.rule import Rule, rule
 from ptxlint.inputs.hosts.fragments.fragment import Fragment
 from ptxlint.inputs.hosts.guards import Reach
 from ptxlint.isa.catalog import unmet
-from ptxlint.isa.tables.needs import Need
+from ptxlint.isa.tables.needs import Need, most_demanding
 from ptxlint.isa.targets import Platform, Target, format_version
 from ptxlint.messages.wording import listing
 from ptxlint.model.listing import Instruction
@@ -128,10 +128,8 @@ def _too_new(needs: list[Need], target: Target, reach: Reach) -> str:
 
 def _requirement(needs: list[Need], target: Target) -> str:
     """The most demanding of the needs that a target does not meet, as a clause."""
-    need = min(needs, key=lambda it: sum(map(it.allows, target.catalog.all)))
-    rows = [row for row in need.terms.choices if not any(it.covers(target) for it in row)]
-    if not rows:
+    need = most_demanding(needs, target)
+    if not (row := need.lacking_targets(target)):
         return f"{need.subject} exists only on targets older than `{target.name}`"
-    row = max(rows, key=lambda row: (all(it.suffix for it in row), row[0].number))
     later = "" if row[-1].suffix else " or later"
     return f"{need.subject} needs {listing(it.name for it in row)}{later}"

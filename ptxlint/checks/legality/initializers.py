@@ -87,7 +87,8 @@ class _Initializer:
             yield from self._scalar(value)
             return
         if value.kind != "vector":
-            what = "vector" if is_vector else "row" if depth else "array"
+            part = "row" if depth else "array"
+            what = "vector" if is_vector else part
             yield Problem(value.span, f"expected `{{ ... }}` for this {what} of `{self._name}`")
             return
         size, count = self._facts.vector if is_vector else self._sizes[depth], element_count(value)

@@ -105,8 +105,9 @@ def _linked(module: Module, statement: object, lines: LineMap) -> Iterator[Linke
 
     if isinstance(statement, Declaration):
         attributes = {it.name for qualifier in statement.qualifiers for it in qualifier.arguments}
+        managed = " `.managed`" if "managed" in attributes else ""
         for name, facts, span, _ in declared_symbols(statement):
-            size, managed = table.packed_bytes([facts]), " `.managed`" * ("managed" in attributes)
+            size = table.packed_bytes([facts])
             # The host program binds textures, and sizes dynamic shared memory.
             if size or facts.dimensions:
                 kind = f"a{managed} `.{facts.space}` variable"

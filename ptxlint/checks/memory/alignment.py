@@ -59,6 +59,7 @@ def underaligned_variable(function: Function) -> Iterator[Problem]:
 
 def _underaligned(function: Function, is_compiled: bool) -> Iterator[Problem]:
     blamed = set()
+    odd_sized: dict[int, set[Variable]] = {}  # Those that can move another, by its access's width.
     for access in function.once(traced_accesses):
         width, variable = access.alignment, access.variable
         if variable is None or variable.alignment >= width or variable in blamed:
@@ -66,8 +67,10 @@ def _underaligned(function: Function, is_compiled: bool) -> Iterator[Problem]:
         if access.number.stride % width:
             continue  # The offset may have been chosen to make up for the variable's place.
         if is_compiled and variable.symbol.facts.space == "shared":
-            others = function.once(_shared_variables) - {variable}
-            if all((it.size or 0) % width == 0 for it in others):
+            if width not in odd_sized:
+                shared = function.once(_shared_variables)
+                odd_sized[width] = {it for it in shared if (it.size or 0) % width}
+            if odd_sized[width] <= {variable}:
                 continue
         blamed.add(variable)
         name, alignment = variable.name, variable.alignment

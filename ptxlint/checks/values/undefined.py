@@ -170,8 +170,9 @@ def _unset_reads(function: Function, state: State) -> list[int]:
         return exposed.always if exposed else []
     from ptxlint.simulator.trials.undefined import first_uses
 
-    use = first_uses(function, [state.name]).get(state.name)
-    return [use.op.index if use.op.index in state.readers else state.readers[-1]] if use else []
+    if not (use := first_uses(function, [state.name]).get(state.name)):
+        return []
+    return [use.op.index if use.op.index in state.readers else state.readers[-1]]
 
 
 def _broken_chains(function: Function, users: list[int]) -> Iterator[Problem]:

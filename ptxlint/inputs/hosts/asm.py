@@ -40,14 +40,14 @@ class Constraint(NamedTuple):
         """
         letters = text.strip("=+&% ").replace("i", CONSTANT)
         letter = letters if len(letters) == 1 or letters.isdigit() else ANY
-        direction: Direction = "inout" if "+" in text else "out" if "=" in text else "in"
-        return cls(letter, direction, "&" in text)
+        direction: Direction = "out" if "=" in text else "in"
+        return cls(letter, "inout" if "+" in text else direction, "&" in text)
 
     def spelt(self, dialect: Dialect) -> str:
         if dialect == "cute":
             return str(TABLE["cute_lists"][self.direction]["keyword"])
         if dialect != "rust":
-            return _MARKS[self.direction] + "&" * self.is_early + self.letter
+            return _MARKS[self.direction] + ("&" if self.is_early else "") + self.letter
         if self.letter not in RUST_CLASSES.values():
             return "const"
         keywords = {tuple(meaning): word for word, meaning in RUST_DIRECTIONS.items()}

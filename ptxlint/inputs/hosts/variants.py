@@ -56,7 +56,8 @@ def variants(build: Callable[[Choices], Asm]) -> list[Asm]:
         choices = Choices(plans.pop(), work)
         asm = build(choices)
         asm.picks, asm.reserved = choices.picks, asm.reserved + choices.reserved
-        possible += [asm] * choices.is_possible
+        if choices.is_possible:
+            possible.append(asm)
         plans, work = plans + choices.other_plans, choices.work
     return possible or [asm]
 

@@ -185,12 +185,13 @@ class BrokenRule:
         """In words, what would make the term hold. Empty if that is hard to say."""
         if options := self._options(term):
             return self._choice(options)
+        to_be = "not to be" if term.negated else "to be"
         if isinstance(term, Comparison):
             left, right = self._label(term.left.text), self._label(term.right.text)
-            return f"{left} {'not ' * term.negated}to be {_RELATIONS[term.sign]} {right}"
+            return f"{left} {to_be} {_RELATIONS[term.sign]} {right}"
         if isinstance(term, OneOf) and self._is_about_operands(term):
             values = series(map(self._trait, term.values))
-            return f"{self._label(term.left)} {'not ' * term.negated}to be {values}"
+            return f"{self._label(term.left)} {to_be} {values}"
         if not isinstance(term, Presence) or term.negated:
             return ""
         operands = [self._label(name) for name in term.names if name in self.form.operand_names]

@@ -128,7 +128,7 @@ class BadOperand:
             "suffix": operand.suffix,
             "declared": self.case.declared(operand),
             "contents": ", and ".join(contents),
-            "mixture": f"{first}{',' * (',' in first)} with {', and '.join(others)}",
+            "mixture": f"{first}{',' if ',' in first else ''} with {', and '.join(others)}",
             "types": dotted(it.name for it in spec.types),
             "item": f"{'result' if spec.is_result else 'argument'} {number}",
             "callee": callee and f"`{callee.name}`",
@@ -167,7 +167,8 @@ class BadOperand:
         is_wider = "wider" in spec.flags and held.bits > min(widths, default=0)
         if widths and held.kind != "pred" and held.bits not in widths and not is_wider:
             is_written = spec.is_result and not self.attempt.is_address(self.name)
-            amount = f"{'at least ' * ('wider' in spec.flags)}{series(map(str, widths))} bits"
+            at_least = "at least " if "wider" in spec.flags else ""
+            amount = f"{at_least}{series(map(str, widths))} bits"
             where = "" if spec.is_typed_by_instruction else " there"
             where = " for each element" if self.whole.kind == "vector" else where
             return self._problem(f"{start} {'writes' if is_written else 'reads'} {amount}{where}")
@@ -258,7 +259,7 @@ def _expected(spec: Spec) -> str:
         nouns.append("an immediate")
     if any(it.kind in INTEGER_KINDS for it in spec.types):
         nouns += [f"a {flag}" for flag in ("variable", "function") if flag in spec.flags]
-    return series(nouns + ["`_`"] * ("sink" in spec.flags))
+    return series([*nouns, "`_`"] if "sink" in spec.flags else nouns)
 
 
 def _lengths(spec: Spec) -> str:

@@ -176,8 +176,8 @@ class Misspelling:
     def advice(self, options: StandIns) -> str | None:
         """The table's hint, and what the operands say if they narrow the options down."""
         fitting = self.fitting(options)
-        narrowed = f"these operands suit {dotted(fitting)}" * (0 < len(fitting) < len(options))
-        return clauses(_hint(options), narrowed)
+        narrows = 0 < len(fitting) < len(options)
+        return clauses(_hint(options), f"these operands suit {dotted(fitting)}" if narrows else "")
 
     def closest(self) -> str | None:
         """Help that names the best repair."""

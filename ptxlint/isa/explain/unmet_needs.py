@@ -1,7 +1,7 @@
 """Messages for a `.version` or `.target` that lacks a feature."""
 
 from ptxlint.isa.explain.phrases import clauses, respell
-from ptxlint.isa.tables.needs import Need, Removal, TargetChoice
+from ptxlint.isa.tables.needs import Need, Removal, TargetChoice, most_demanding
 from ptxlint.isa.targets import Platform, Target, Version, format_version, parse_version
 from ptxlint.messages.wording import dotted, series
 from ptxlint.problems import Fix, Problem, Span
@@ -18,10 +18,10 @@ def explain_needs(failed: list[Need], platform: Platform, place: InstructionNode
     version = newest.least_version(target)
     is_too_old = platform.version is not None and platform.version < version
     if target and (elsewhere := [need for need in failed if not need.allows(target)]):
-        need = min(elsewhere, key=lambda it: sum(map(it.allows, target.catalog.all)))
+        need = most_demanding(elsewhere, target)
         message, help = _wrong_target(need, target)
         if is_too_old:
-            help += f"{'; ' * bool(help)}it also needs {_version(version, target)}"
+            help = clauses(help, f"it also needs {_version(version, target)}") or ""
         rule = "wrong-target"
     elif is_too_old and platform.version:
         need, help, rule = newest, "", "version-too-old"
@@ -63,8 +63,7 @@ def _version(version: Version, target: Target | None) -> str:
 
 
 def _wrong_target(need: Need, target: Target) -> tuple[str, str]:
-    unmet = [row for row in need.terms.choices if not any(it.covers(target) for it in row)]
-    choices = max(unmet, key=lambda row: (all(it.suffix for it in row), row[0].number))
+    choices = need.lacking_targets(target)
     message = f"{need.subject} needs {_targets(choices)}; this file has `{target.name}`"
     siblings = [it for it in target.catalog.all if it.number == target.number and need.allows(it)]
     if siblings:

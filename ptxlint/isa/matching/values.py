@@ -106,8 +106,9 @@ def _fit_element(spec: Spec, item: Operand, context: Context) -> None:
     is_value = item.kind == "name" and facts.kind in ("register", "special", "variable")
     is_scalar = not facts.dimensions and (item.suffix or not facts.vector)
     if not (is_value and is_scalar) or item.sign or item.has_offset or "immediate" in spec.flags:
-        wanted = ["registers"] * ("immediate" not in spec.flags) + ["immediates"] * takes_numbers
-        message = f"the elements of {{subject}} must be {' or '.join(wanted)}; found {{noun}}"
+        takes = {"registers": "immediate" not in spec.flags, "immediates": takes_numbers}
+        wanted = " or ".join(noun for noun, is_taken in takes.items() if is_taken)
+        message = f"the elements of {{subject}} must be {wanted}; found {{noun}}"
         raise Misfit(item, "operand-kind", message)
     if facts.kind == "special":
         need_special(item, context)

@@ -117,7 +117,17 @@ class Need(NamedTuple):
             return False
         return self.allows(target) and not (terms.options and self.lacking_options(options))
 
+    def lacking_targets(self, target: Target) -> list[TargetChoice]:
+        """The most specific of its lists that leaves the target out; none if it `allows` that."""
+        rows = [row for row in self.terms.choices if not any(it.covers(target) for it in row)]
+        return max(rows, key=lambda row: (all(it.suffix for it in row), row[0].number), default=[])
+
     def lacking_options(self, options: frozenset[str]) -> list[str]:
         if "texmode_independent" not in options:
             options |= {"texmode_unified"}
         return [option for option in self.terms.options if option not in options]
+
+
+def most_demanding(needs: list[Need], target: Target) -> Need:
+    """The one that the fewest targets have."""
+    return min(needs, key=lambda it: sum(map(it.allows, target.catalog.all)))

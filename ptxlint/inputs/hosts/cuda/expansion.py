@@ -51,7 +51,9 @@ class Variant:
             return self._taken[conditional]
         if conditional.end is None or conditional.end > statement.end:
             return branches[0]
-        places = [*(it.directive for it in branches), *[None] * (branches[-1].test != "1")]
+        places: list[Span | None] = [it.directive for it in branches]
+        if branches[-1].test != "1":  # It has no `#else`.
+            places.append(None)
         number = self._choices.pick(tuple(it.test for it in branches), places)
         self.has_too_many_branches |= number is None
         taken = branches[number] if number is not None and number < len(branches) else None

@@ -132,7 +132,8 @@ class Preprocessor:
         """`text` is what follows the name from `start` on."""
         head = re.match(r"\([^)]*\)", text or "")
         parameters = head and re.findall(r"\w+", re.sub(r"(?<!\w)\.{3}", "__VA_ARGS__", head[0]))
-        body = None if text is None else Span(head.end() if head else 0, len(text)).shifted(start)
+        head_end = head.end() if head else 0
+        body = None if text is None else Span(head_end, len(text)).shifted(start)
         is_arithmetic = not head and re.fullmatch(r"[\w\s()!<>=&|+*/%-]{1,400}", text or "")
         value = self._condition(" ".join(is_arithmetic[0].split())) if is_arithmetic else unknown
         macro = MacroDefinition(name, parameters, body, start, self.branches, self.guard, value)

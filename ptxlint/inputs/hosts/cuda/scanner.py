@@ -5,6 +5,7 @@ headers is slow, is led astray by their macros, and does not look inside `#defin
 """
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ptxlint.inputs.hosts.cuda import LITERAL
@@ -16,14 +17,19 @@ _KEYWORDS = ("asm", "__asm", "__asm__")
 _QUALIFIER = r"(?:(?i:\w*volatile\w*)|(?:__)?inline(?:__)?|goto)\b"
 # A macro that stands for the keyword, as in `#define ASM asm volatile`.
 _ALIAS = rf"#[ \t]*define[ \t]+(\w+)[ \t]+(?:__)?asm(?:__)?((?:[ \t]+{_QUALIFIER})*+)[ \t\r]*\n"
-_TOKEN = (
-    rf"(?=[R\"'#{{}}NINITIALS])(?:(?P<literal>{LITERAL})|(?P<brace>[{{}}])"
-    r"|(?P<directive>#[ \t]*[a-z]+[ \t]*\w*)"
-    rf"|(?P<asm>\b(?P<keyword>KEYWORDS)\b(?:\s*+{_QUALIFIER})*+\s*+\()"
-    r"|(?P<dispatch>\bNV_(?:IF|IF_ELSE|DISPATCH)_TARGET\s*\())"
-)
 # The first choice passes over a whole stretch of plain operands at once.
 _IN_BRACKETS = rf'(?:"[=+&\w]*"\([\w.\[\]]*\),?\s*)++|{LITERAL}|(?P<mark>[(),;])'
+
+
+def _tokens(keywords: Collection[str]) -> re.Pattern[str]:
+    initials = "".join(it[0] for it in keywords)  # The search is quicker for a first character.
+    return re.compile(
+        rf"(?=[R\"'#{{}}N{initials}])(?:(?P<literal>{LITERAL})|(?P<brace>[{{}}])"
+        r"|(?P<directive>#[ \t]*[a-z]+[ \t]*\w*)"
+        rf"|(?P<asm>\b(?P<keyword>{'|'.join(keywords)})\b(?:\s*+{_QUALIFIER})*+\s*+\()"
+        r"|(?P<dispatch>\bNV_(?:IF|IF_ELSE|DISPATCH)_TARGET\s*\())",
+        re.DOTALL,
+    )
 
 
 class HostBlock:
@@ -59,8 +65,7 @@ class Scanner:
         self._keywords = dict.fromkeys(_KEYWORDS, "")
         for name, qualifiers in re.findall(_ALIAS, code):
             self._keywords[name] = self._keywords.get(name, "") + qualifiers
-        pattern = _TOKEN.replace("INITIALS", "".join(it[0] for it in self._keywords))
-        tokens, at = re.compile(pattern.replace("KEYWORDS", "|".join(self._keywords)), re.DOTALL), 0
+        tokens, at = _tokens(self._keywords), 0
         while token := tokens.search(code, at):
             at = self._read(token)
 

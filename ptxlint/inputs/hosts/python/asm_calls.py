@@ -118,7 +118,7 @@ class _Reader:
                 constraint = Constraint(letter, direction, is_early=True)  # CuTe has no `&`.
                 asm.operands.append(AsmOperand(constraint, span_of(item), name=f"{prefix}{number}"))
                 asm.reserved.append((span_of(item), ""))
-            asm.output_count += len(items) * (direction != "in")
+            asm.output_count += 0 if direction == "in" else len(items)
 
 
 def _read_flag(asm: Asm, signature: dict[str, Any], given: dict[str, Node]) -> None:

@@ -36,7 +36,8 @@ class _Branching:
         parts, is_match = parts_of(statement), statement.type == "match_statement"
         clauses = parts_of(parts[-1]) if is_match else parts[1:]
         blocks = [it if it.type == "block" else parts_of(it)[-1] for it in clauses]
-        self.arms = [*blocks, *[None] * (not is_match and parts[-1].type != "else_clause")]
+        is_complete = is_match or parts[-1].type == "else_clause"
+        self.arms: list[Node | None] = [*blocks] if is_complete else [*blocks, None]
         self.places = [it and span_of(it) for it in self.arms]
         lines = (it.children if it else () for it in self.arms)
         self.exits = [any(re.match(_EXIT, text_of(it)) for it in arm) for arm in lines]
@@ -141,7 +142,8 @@ class BoundNames:
         position = next(n for n, it in enumerate(listed) if _holds(it, [name]))
         is_positional = not any(text_of(it)[0] in "*/" for it in listed[: position + 1])
         default = None if "*" in given else listed[position].child_by_field_name("value")
-        return given.get(text_of(name)) or given.get(str(position) * is_positional) or default
+        by_position = given.get(str(position)) if is_positional else None
+        return given.get(text_of(name)) or by_position or default
 
 
 def _holds(outer: Node, nodes: list[Node]) -> bool:

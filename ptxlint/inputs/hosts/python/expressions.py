@@ -89,9 +89,11 @@ class Evaluator:
     def _literal(self, string: Node) -> MappedText:
         opening, *contents, closing = string.children
         prefix, at = text_of(opening).lower(), opening.end_byte
-        escapes = "|".join([BACKSLASH] * ("r" not in prefix) + [DOUBLED_BRACE] * ("f" in prefix))
+        kinds = {BACKSLASH: "r" not in prefix, DOUBLED_BRACE: "f" in prefix}
+        escapes = "|".join(pattern for pattern, applies in kinds.items() if applies)
         self.literals.append(span_of(string))
-        self._choices.reserved += [(span_of(string), r"\\")] * ("r" in prefix)
+        if "r" in prefix:
+            self._choices.reserved.append((span_of(string), r"\\"))
         parts: list[TextPart] = []
         for field in (it for it in contents if it.type == "interpolation"):
             expression, *rest = parts_of(field)
@@ -134,7 +136,8 @@ class Evaluator:
             result: int = _ARITHMETIC[symbol](left, right)
             return result if abs(result) < 2**64 else None
         if symbol == "%" and isinstance(left, MappedText):
-            items = right if isinstance(right, list) else [right] * (second.type != "identifier")
+            lone = [] if second.type == "identifier" else [right]  # A variable may be a tuple.
+            items = right if isinstance(right, list) else lone
             return self._formatted(left, _PERCENT_FIELD, {str(n): it for n, it in enumerate(items)})
         if symbol == "+" and isinstance(left, list) and isinstance(right, list):
             return left + right if self._choices.affords(len(left) + len(right)) else None
