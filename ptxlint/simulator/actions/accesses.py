@@ -209,7 +209,7 @@ def store(group: Group, op: Op) -> None:
         _access(Intent(group, op, "write", flags), address, size, values)
     elif space == "local":
         places = _local_places(group, op, address, flags, size)
-        _write_local(group, places, size, values, flags)
+        _write_local(group, places, size, values or [(0, DATA)] * op.elements, flags)
     if space not in ("shared", "local") or machine.inputs.watches_registers:
         for _, grade in values:
             group.use(op, grade)

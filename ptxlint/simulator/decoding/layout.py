@@ -21,6 +21,9 @@ class _Programs(dict[Extent, Program]):
         self._function = function
 
     def __missing__(self, extent: Extent) -> Program:
+        chosen = self._function.once(slices)("faults") if extent == "control" else None
+        if chosen and len(chosen.gates) > len(chosen.kept) * 2 // 3:
+            return self["faults"]  # A program of its own would save less than it costs to decode.
         inner: Extent = "whole" if extent == "whole" else "faults"  # A callee's effects all count.
         self[extent] = Program(self._function, partial(program_of, extent=inner))
         _Layout(self[extent], extent)

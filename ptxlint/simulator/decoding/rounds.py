@@ -26,6 +26,7 @@ _FAMILIAR, _FEW_ROUNDS = 2000, 3
 # A loop with one of these tags starts or awaits work that other threads must keep in step with.
 _PIPELINE = {"test_phase", "arrive", "commit", "copy_in", "wait_for_groups", "tensor-core"}
 _LOUD = EVENTS | {"generic"}  # With none of these, a loop only computes.
+_SHARING = EVENTS - {"local"} | {"window"}
 _STATEFUL = {"local", "named-local", "generic", "call", "strong"}  # These keep state in memory.
 _STORES = {"store", "copy", "move_rows", "move_tile", "touch"}
 
@@ -110,7 +111,9 @@ def leaves_by_force(group: Group, op: Op, loop: Loop, flags: int, stays: bool) -
         if last.counters and last.threads == group.lanes.count:
             _skip_rounds(group, loop, last.counters, *loop.limit)
         counters = {it: group.regs[it] for it in loop.counters}
-    if _is_over(machine, loop, flags, last.number + 1, is_familiar):
+    # Where all that can fault is a local address, rounds that data have chosen show nothing.
+    is_idle = group.is_tentative and flags & DATA and not (machine.tags & _SHARING or machine.inputs.watched)
+    if is_idle or _is_over(machine, loop, flags, last.number + 1, is_familiar):
         machine.has_strayed |= bool(loop.tags & _LOUD)
         _forget(group, loop)
         return True

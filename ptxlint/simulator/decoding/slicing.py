@@ -133,15 +133,15 @@ class Slice:
             while names:
                 name = names.pop()
                 for index in writers.pop(name, ()):
-                    if name is not SHARED or not self._stores_data(index):
+                    if name not in (SHARED, LOCAL) or not self._stores_data(index):
                         keep(index, True)
             roots = flow.deciders(set(map(flow.block_of, fresh)), covered)
             fresh.clear()
 
     def _stores_data(self, index: int) -> bool:
-        """Whether a store to shared memory has values that a run could only make up."""
+        """Whether a store has values that a run could only make up."""
         tags = self._traits[self._listing.shapes[index]].tags
-        if "shared" not in tags or "store" not in tags:
+        if "store" not in tags:
             return not tags.isdisjoint(("copy", "move_rows", "move_tile"))
         operand, words = self._listing.operand(index, "b"), self._listing.words[index]
         return bool(operand and all(words[it.word] in self._made_up for it in operand.leaves()))
