@@ -53,6 +53,7 @@ class Parameters:
     """The parameters of the function that is run. A part of a struct counts as one."""
 
     def __init__(self, function: Function) -> None:
+        self.function = function
         self.launch = launch = launch_of(function)
         self.names = parameter_names(function)
         positions = {name: str(position) for position, name in enumerate(self.names)}

@@ -21,12 +21,12 @@ from ptxlint.simulator.values import (
     Grade,
     Lanes,
     Value,
+    Words,
     blend,
     in_warps,
 )
 
 Key = tuple[int, ...]  # Where a group stands: the step of each call, and then its own.
-LocalWords = dict[int, Value]  # Local memory, by the address of each four bytes.
 
 
 class Frame(NamedTuple):
@@ -42,7 +42,7 @@ class Guess(NamedTuple):
 
     end: Key
     regs: list[Value]  # As they were at the branch.
-    words: LocalWords
+    words: Words
 
 
 class Group:
@@ -58,7 +58,7 @@ class Group:
         self.lanes = lanes
         self.program = program
         self.regs = regs
-        self.words: LocalWords = {}
+        self.words = Words()
         self.stack: tuple[Frame, ...] = ()
         self.path: Key = ()  # The steps of the calls in `stack`.
         self.guess: Guess | None = None
@@ -101,7 +101,7 @@ class Group:
         if lanes.count == self.lanes.count:
             return self
         other = Group(self.machine, lanes, self.program, self.regs.copy())
-        other.words, other.stack, other.path = self.words.copy(), self.stack, self.path
+        other.words, other.stack, other.path = Words(self.words), self.stack, self.path
         other.guess, other.is_tentative = self.guess, self.is_tentative
         self.machine.spend(len(self.regs) // 500)
         return other

@@ -1,6 +1,5 @@
 """Runs one block to its end, starting again where that shows better guesses."""
 
-from ptxlint.model.module import Function
 from ptxlint.simulator.actions.copies import check_groups, tensor_boxes
 from ptxlint.simulator.actions.tensor_memory import check_allocations
 from ptxlint.simulator.decoding.calls import EntryRegisters
@@ -12,33 +11,27 @@ from ptxlint.simulator.stalls import check_teams, unblock
 
 
 def run_block(
-    function: Function,
-    parameters: Parameters,
-    inputs: Inputs,
-    budget: int,
-    sought: list[Places] | None = None,
+    parameters: Parameters, inputs: Inputs, budget: int, sought: list[Places] | None = None
 ) -> Machine:
     """The machine as the last attempt left it, with the cost of all attempts taken off `budget`.
 
     The attempts that only find better guesses may together cost as much as the last.
     """
-    program, wasted, last_cost = program_of(function, inputs.extent), 0, 0
-    shrunk: list[int] = []
+    program, wasted, last_cost = program_of(parameters.function, inputs.extent), 0, 0
+    shrunk: dict[int, int] = {}
     while True:
         allowed = min(budget, 2 * budget - wasted)
         machine = Machine(program, parameters, inputs, allowed, sought)
         try:
             _run(machine)
         except Resize as resize:
-            # If the run went just as the last did, the likeliest size was not the cause.
-            sizes = dict(resize.sizes if machine.spent == last_cost else resize.sizes[:1])
-            if machine.spent == last_cost:
-                sizes |= {
-                    it: max(min(sizes[it], inputs.size(it) // 8), SMALLEST)
-                    for it in shrunk
-                    if it in sizes
-                }
-            inputs, shrunk = inputs.resized(sizes), list(sizes)
+            # If the run went just as the last did, the likeliest size was not the cause, or a
+            # `min` clamps it. A costly run is not worth repeating for one size at a time.
+            is_repeat = machine.spent == last_cost
+            sizes = dict(resize.sizes[: None if is_repeat or machine.spent > budget // 4 else 1])
+            for flag in sizes.keys() & shrunk if is_repeat else ():
+                sizes[flag] = max(min(sizes[flag], shrunk[flag] // 8), SMALLEST)
+            inputs, shrunk = inputs.resized(sizes), sizes
         else:
             is_final = inputs.boxes or machine.shortfall or machine.faults
             if is_final or not (boxes := machine.tensor_starts and tensor_boxes(machine)):
@@ -50,12 +43,10 @@ def run_block(
 
 
 def _run(machine: Machine) -> None:
-    program = machine.program
     try:
         machine.spend(50)
-        machine.resume(
-            Group(machine, machine.live, program, machine.once(EntryRegisters)[program].copy()), 0
-        )
+        regs = machine.once(EntryRegisters)[machine.program].copy()
+        machine.resume(Group(machine, machine.live, machine.program, regs), 0)
         machine.run(unblock)
         check_teams(machine)
         if not machine.has_strayed:

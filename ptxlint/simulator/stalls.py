@@ -51,18 +51,12 @@ def _land_copies(machine: Machine) -> bool:
 
 def _leave_join(machine: Machine) -> bool:
     """Let threads go on from a reconvergence point without the rest, whole warps first."""
-    parked = {
-        key: np.any([it.lanes.mask for it in join.parked], axis=0)
-        for key, join in machine.joins.items()
-        if join.parked
-    }
-    if not parked:
+    joins = {key: it for key, it in machine.joins.items() if it.parked}
+    if not joins:
         return False
-    cuts = {
-        key: machine.rest_of_warps(mask) & machine.joins[key].expected
-        for key, mask in parked.items()
-    }
-    key = min(reversed(parked), key=lambda it: cuts[it].any())
+    parked = {key: np.any([g.lanes.mask for g in it.parked], axis=0) for key, it in joins.items()}
+    cuts = {key: machine.rest_of_warps(parked[key]) & it.expected for key, it in joins.items()}
+    key = min(reversed(joins), key=lambda it: cuts[it].any())
     _note_skip(machine, key, parked[key], cuts[key])
     machine.release(key)
     return True
@@ -125,9 +119,7 @@ _MEANS = _count_exits, _land_copies, _leave_join, _poll_again, _trust_others
 def _report_hang(machine: Machine) -> None:
     skipped = [op for _, op, _ in machine.skips]
     waiters = sorted(machine.gathering.items(), key=lambda it: (it[1][1] not in skipped, it[0]))
-    stuck = np.zeros(machine.threads, bool)
-    for group, _ in machine.polling:
-        stuck |= group.lanes.mask
+    stuck = np.any([group.lanes.mask for group, _ in machine.polling], axis=0)
     for _, (group, op) in waiters:
         absent = machine.rest_of_warps(group.lanes.mask) & machine.live.mask
         if "membermask" in op.bindings:

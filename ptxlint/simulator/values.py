@@ -4,13 +4,14 @@ Bits are one `int` for all threads, or an array with an element for each. A grad
 and a result has those of its operands. A value with no flag in `GUESSED` is known.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ptxlint.flow.arithmetic import Bits
+from ptxlint.flow.arithmetic import Bits, wrapped
 from ptxlint.syntax.constants import WARP_SIZE
 
 Array = NDArray[Any]
@@ -61,6 +62,10 @@ class Lanes:
             return np.full(self.count, bits)
         return bits if self.is_all else bits[self.ids]
 
+    def items(self, bits: Bits) -> Iterator[tuple[int, int]]:
+        """Each of these threads, with what it holds."""
+        return zip(self.ids.tolist(), self.pick(bits).tolist(), strict=True)
+
     def of_first(self, bits: Bits) -> int:
         return int(bits[self.first] if type(bits) is np.ndarray else bits)
 
@@ -92,6 +97,32 @@ class Lanes:
         mask = np.zeros_like(self.mask)
         mask[self.ids[np.append(True, warps[1:] != warps[:-1])]] = True
         return Lanes(mask)
+
+
+class Words(dict[int, Value]):
+    """Local memory, by the address of each four bytes."""
+
+    def read(self, address: int, width: int) -> Value:
+        bits, grade = word = self.get(address & -4, UNSET)
+        if width == 8:
+            high, high_grade = self.get(address + 4, UNSET)
+            return wrapped(bits | high << 32, 64), grade | high_grade
+        if width < 4:
+            return wrapped(bits >> 8 * (address & 3), 8 * width), grade
+        return word if width == 4 else UNSET
+
+    def write(self, address: int, width: int, value: Value) -> None:
+        bits, grade = value
+        if width < 4:
+            old, old_grade = self.get(address & -4, ZERO)
+            mask = (1 << 8 * width) - 1 << 8 * (address & 3)
+            self[address & -4] = old & ~mask | bits << 8 * (address & 3) & mask, old_grade | grade
+        for offset in range(0, width & -4, 4):
+            self[address + offset] = UNSET if width > 8 else (bits >> 8 * offset & 2**32 - 1, grade)
+
+    def forget(self, addresses: range) -> None:
+        for address in [it for it in self if it in addresses]:
+            del self[address]
 
 
 def in_warps(mask: Array) -> Array:

@@ -1,35 +1,17 @@
-"""Loads, stores and atomics, in whichever state space their address is."""
+"""Loads, stores and atomics in any state space, and the fences and flags that order them."""
 
 import numpy as np
 
 from ptxlint.flow.arithmetic import Bits, Computation, Operation, signed, wrapped
 from ptxlint.flow.numbers import base_space
-from ptxlint.simulator.actions.ordering import acquire_flags, poll, release_flags
 from ptxlint.simulator.inputs import GLOBAL_MEMORY, global_value
 from ptxlint.simulator.machine import Group, Machine
-from ptxlint.simulator.memory.local import (
-    LOCAL_MEMORY,
-    PARAMETER_STRIDE,
-    PARAMETERS,
-    LocalLayout,
-    read_words,
-    write_words,
-)
-from ptxlint.simulator.memory.shadow import Access, Intent
+from ptxlint.simulator.memory import local
+from ptxlint.simulator.memory.local import LOCAL_MEMORY, PARAMETER_STRIDE, PARAMETERS
+from ptxlint.simulator.memory.shadow import Access, Pointer
 from ptxlint.simulator.memory.shared import BLOCK_WINDOW, SharedMemory
 from ptxlint.simulator.program import Op
-from ptxlint.simulator.values import (
-    DATA,
-    GUESSED,
-    PRIVATE,
-    UNDEFINED,
-    UNSET,
-    VARIABLES,
-    Array,
-    Lanes,
-    Value,
-    blend,
-)
+from ptxlint.simulator.values import DATA, GUESSED, PRIVATE, UNSET, VARIABLES, Array, Lanes, Value
 
 # What an atomic leaves, from the old value and its operands. Any other is a primitive of that name.
 _UPDATES: dict[str, Computation] = {
@@ -40,8 +22,57 @@ _UPDATES: dict[str, Computation] = {
 }
 
 
-def locate(group: Group, op: Op, name: str) -> tuple[str, Bits, int]:
-    """The state space of an address operand, the address, and its flags."""
+class SignalFlags:
+    """Release and acquire through memory. All flags share one clock, which can only hide races."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.clock: Array | None = None
+        self.fenced = np.zeros(machine.threads, bool)
+        self.polls: dict[object, int] = {}  # When each group last looked at each address.
+
+
+def fence(group: Group, _op: Op) -> None:
+    group.machine.once(SignalFlags).fenced |= group.lanes.mask
+
+
+def fence_proxy(group: Group, _op: Op) -> None:
+    group.machine.clocks.tick()
+    group.machine.clocks.fence_proxy(group.lanes)
+
+
+def release_flags(group: Group, op: Op) -> None:
+    machine = group.machine
+    flags = machine.once(SignalFlags)
+    is_release = op.match.modifiers.get("sem") in ("release", "acq_rel")
+    lanes = group.lanes if is_release else Lanes(group.lanes.mask & flags.fenced)
+    if lanes.count:
+        clock = machine.clocks.release(lanes)
+        flags.clock = clock if flags.clock is None else np.maximum(flags.clock, clock)
+    if "cas" not in op.match.written:
+        machine.note_change()
+
+
+def acquire_flags(group: Group) -> None:
+    clock = group.machine.once(SignalFlags).clock
+    if clock is not None:
+        group.machine.clocks.acquire(group.lanes, clock)
+
+
+def poll(group: Group, op: Op, address: Bits) -> bool:
+    """Put a group to sleep if it looks again at something that cannot have changed."""
+    machine, lanes = group.machine, group.lanes
+    polls = machine.once(SignalFlags).polls
+    key = op, group.path, lanes.first, lanes.of_first(address)
+    if polls.get(key) == machine.changes and not group.is_guarded:
+        machine.visits[op].pop()  # It comes again when it wakes.
+        machine.polling.append((group, op))
+        return True
+    polls[key] = machine.changes
+    return False
+
+
+def locate(group: Group, op: Op, name: str, agent: str | int = "thread", role: str = "") -> Pointer:
+    """Read an address operand. `role` is given where the operand's own does not hold."""
     binding, sources = op.bindings[name], op.operands[name]
     address, grade = group.read(sources[0])
     if binding.operand.kind == "element":
@@ -51,8 +82,8 @@ def locate(group: Group, op: Op, name: str) -> tuple[str, Bits, int]:
     if space in ("", "param", "local"):
         # Where the threads point into different state spaces, only the first one's is followed.
         flags |= DATA * bool(flags & PRIVATE and flags & VARIABLES.all)
-        return _space_at(group.lanes.of_first(address), flags), address, flags
-    return space, address, flags
+        space = _space_at(group.lanes.of_first(address), flags)
+    return Pointer(group, op, role or binding.role, flags, agent, space, address)
 
 
 def _space_at(address: int, flags: int) -> str:
@@ -71,60 +102,35 @@ def own_block(group: Group, address: Bits) -> Lanes:
 
 
 def use_shared(
-    group: Group,
-    op: Op,
-    name: str,
-    width: int,
-    agent: str | int = "thread",
-    values: list[Value] | None = None,
-    lanes: Lanes | None = None,
-    role: str = "",
+    pointer: Pointer, width: int, values: list[Value] | None = None, among: Lanes | None = None
 ) -> Access | None:
-    """Access an address operand, if it is in this block's shared memory."""
-    space, address, flags = locate(group, op, name)
-    if space != "shared":
-        return None
-    intent = Intent(group, op, role or op.bindings[name].role, flags, agent)
-    return _access(intent, address, width, values, lanes)
-
-
-def _access(
-    intent: Intent,
-    address: Bits,
-    width: int,
-    values: list[Value] | None,
-    among: Lanes | None = None,
-) -> Access | None:
-    lanes = own_block(intent.group, address)
-    lanes = lanes.where(among.mask) if among else lanes
-    if not lanes.count or width <= 0:
+    """Make an access, if its address is in this block's shared memory."""
+    group, address = pointer.group, pointer.address
+    lanes = own_block(group, address).where(among.mask if among else True)
+    if pointer.space != "shared" or not lanes.count or width <= 0:
         return None
     starts = lanes.pick(address) if type(address) is np.ndarray else address
-    return intent.group.machine.once(SharedMemory).access(intent, lanes.ids, starts, width, values)
+    return group.machine.once(SharedMemory).access(pointer, lanes.ids, starts, width, values)
 
 
 def load(group: Group, op: Op) -> bool:
-    machine, binding = group.machine, op.bindings["a"]
-    space, address, flags = locate(group, op, "a")
-    is_strong, results, size = "strong" in op.tags, op.operands.get("d", ()), binding.bytes or 1
+    pointer, size = locate(group, op, "a"), op.bindings["a"].bytes or 1
+    inputs, parameters, address = group.machine.inputs, group.machine.parameters, pointer.address
+    is_strong, results = "strong" in op.tags, op.operands.get("d", ())
     if is_strong and poll(group, op, address):
         return True
     width = size // max(len(results), 1)
-    offsets = range(0, len(results) * width, width)
-    if space == "shared":
-        access = _access(Intent(group, op, "read", flags), address, size, None)
-        values = _shared_values(group, op, access, len(results), address, flags) if results else []
-    elif space == "local":
-        places = _local_places(group, op, address, flags, size)
-        values = [_read_local(group, places, it, width, flags) for it in offsets]
-    elif space == "param" and type(address) is int:
+    offsets, held = range(0, len(results) * width, width), min(width, 8)
+    if pointer.space == "shared":
+        access = use_shared(pointer, size)
+        values = _shared_values(pointer, access, len(results)) if results else []
+    elif pointer.space == "local":
+        values = local.load_local(pointer, size, offsets)
+    elif pointer.space == "param" and type(address) is int:
         position, start = divmod(address - PARAMETERS, PARAMETER_STRIDE)
-        read = machine.parameters.read
-        values = [read(machine.inputs, position, start + it, min(width, 8), op) for it in offsets]
+        values = [parameters.read(inputs, position, start + it, held, op) for it in offsets]
     else:
-        values = [
-            global_value(machine.inputs, address + it, min(width, 8), is_strong) for it in offsets
-        ]
+        values = [global_value(inputs, address + it, held, is_strong) for it in offsets]
     for source, value in zip(results, values, strict=True):
         group.regs[source.slot] = _extended(op, value, width)
     if is_strong:
@@ -140,104 +146,41 @@ def _extended(op: Op, value: Value, width: int) -> Value:
     return value
 
 
-def _shared_values(
-    group: Group, op: Op, access: Access | None, count: int, address: Bits, flags: int
-) -> list[Value]:
-    machine, lanes = group.machine, group.lanes
+def _shared_values(pointer: Pointer, access: Access | None, count: int) -> list[Value]:
+    lanes = pointer.group.lanes
     if access is None or access.cells.shape[1] % count:
         return [UNSET] * count
+    values = pointer.group.machine.once(SharedMemory).load(access, count)
+    if type(pointer.address) is int:
+        values = [(lanes.of_first(bits), lanes.of_first(grade)) for bits, grade in values]
     # A value is no surer than the place that it comes from.
-    doubt = flags & GUESSED | DATA * (len(access.threads) < lanes.count)
-    values: list[Value] = []
-    for bits, grades in machine.once(SharedMemory).load(access, count):
-        if type(address) is int:
-            values.append((int(bits[0]), int(grades[0]) | doubt))
-            continue
-        union = int(np.bitwise_or.reduce(grades)) | doubt
-        each = _spread(machine, access, grades | doubt) if union & UNDEFINED.all else union
-        values.append((_spread(machine, access, bits), each))
-    return values
-
-
-def _spread(machine: Machine, access: Access, elements: Array) -> Array:
-    """An element for each thread of the block, from those of an access."""
-    if len(elements) == machine.threads:
-        return elements
-    whole = np.zeros(machine.threads, np.int64)
-    whole[access.threads] = elements
-    return whole
-
-
-def _local_places(
-    group: Group, op: Op, address: Bits, flags: int, size: int
-) -> list[tuple[int, Lanes]]:
-    """Each address that the threads use, after a check of it."""
-    machine = group.machine
-    places = group.lanes.by_value(address)
-    machine.spend(len(places))
-    if "local" not in op.tags and "generic" not in op.tags:
-        return places
-    variable, extent = op.function.module.once(LocalLayout).around(places[0][0])
-    is_sure = not (flags & GUESSED or group.is_tentative)
-    if is_sure and variable and variable.symbol.facts.space == "local":
-        machine.used_variables.add(variable)
-        for start, lanes in places:
-            if not extent.start <= start <= extent.stop - size or start % min(size, 16):
-                facts = {"offset": start - extent.start, "width": size, "size": len(extent)}
-                machine.report_stray(group.event(op, lanes.first), variable, **facts)
-                break
-    return places
-
-
-def _read_local(
-    group: Group, places: list[tuple[int, Lanes]], offset: int, width: int, flags: int
-) -> Value:
-    value = read_words(group.words, places[0][0] + offset, width)
-    for start, lanes in places[1:]:
-        other = read_words(group.words, start + offset, width)
-        value = blend(lanes.mask, other, (value[0], value[1] | other[1] & DATA))
-    return (value[0], value[1] | flags & GUESSED) if flags & GUESSED else value
+    doubt = pointer.flags & GUESSED | DATA * (len(access.threads) < lanes.count)
+    return [(bits, grade | doubt) for bits, grade in values]
 
 
 def store(group: Group, op: Op) -> None:
-    machine, size = group.machine, op.bindings["a"].bytes or 1
-    space, address, flags = locate(group, op, "a")
+    pointer, size = locate(group, op, "a"), op.bindings["a"].bytes or 1
     values = [group.read(it) for it in op.operands.get("b", ())]
     if "vec" in op.match.modifiers and len(values) == 1:
         values = [(values[0][0], values[0][1] | DATA)]
-    if space == "shared":
-        _access(Intent(group, op, "write", flags), address, size, values)
-    elif space == "local":
-        places = _local_places(group, op, address, flags, size)
-        _write_local(group, places, size, values or [(0, DATA)] * op.elements, flags)
-    if space not in ("shared", "local") or machine.inputs.watches_registers:
+    if pointer.space == "local":
+        stored = values or [(0, DATA)] * op.elements
+        local.store_local(pointer, stored, size // len(stored))
+    use_shared(pointer, size, values)
+    if pointer.space not in ("shared", "local") or group.machine.inputs.watches_registers:
         for _, grade in values:
             group.use(op, grade)
     if "strong" in op.tags:
         release_flags(group, op)
 
 
-def _write_local(
-    group: Group, places: list[tuple[int, Lanes]], size: int, values: list[Value], flags: int
-) -> None:
-    words, doubt = group.words, flags & GUESSED
-    for start, lanes in places:
-        for number, (bits, grade) in enumerate(values):
-            width = size // len(values)
-            value, address = (bits, grade | doubt), start + number * width
-            if len(places) > 1 or group.is_guarded:
-                value = blend(lanes.mask, value, read_words(words, address, width))
-            write_words(words, address, width, value)
-
-
 def atomic(group: Group, op: Op) -> bool:
     """`atom` and `red`, in thread order. The real order is not known, so the results are data."""
-    machine, lanes = group.machine, group.lanes
-    _, address, _ = locate(group, op, "a")
+    machine, lanes, pointer = group.machine, group.lanes, locate(group, op, "a")
     is_lock = "d" in op.operands and op.match.modifiers["op"] in ("cas", "exch")
-    if is_lock and poll(group, op, address):
+    if is_lock and poll(group, op, pointer.address):
         return True
-    access = use_shared(group, op, "a", op.bindings["a"].bytes or 1)
+    access = use_shared(pointer, op.bindings["a"].bytes or 1)
     if op.has_values and access:
         group.give(op, "d", _update_shared(group, op, access))
     elif op.has_values:
@@ -254,23 +197,21 @@ def atomic(group: Group, op: Op) -> bool:
 def _update_shared(group: Group, op: Op, access: Access) -> Value:
     machine, name = group.machine, op.match.modifiers["op"]
     memory = machine.once(SharedMemory)
-    [(before, grades)] = memory.load(access, 1)
+    [before] = memory.load(access, 1)
     held = op.function.module.isa.types[op.match.modifiers["type"]]
     primitive = Operation(name, min(held.bits, 64), min(held.bits, 64), held.kind).function
     update: Computation = _UPDATES.get(name) or (lambda old, b, _: primitive(old, b))
-    places = access.cells[:, 0].tolist()
-    contents, olds = dict(zip(places, before.tolist(), strict=True)), []
-    b, c = (
-        np.broadcast_to(group.operand(op, it)[0], machine.threads)[access.threads] for it in "bc"
-    )
-    for place, *operands in zip(places, b.tolist(), c.tolist(), strict=True):
-        olds.append(contents[place])
-        contents[place] = update(contents[place], *operands)
+    places, olds = access.cells[:, 0].tolist(), []
+    operands = [it[0] for it in (before, group.operand(op, "b"), group.operand(op, "c"))]
+    rows = np.stack([np.broadcast_to(it, machine.threads) for it in operands], 1)[access.threads]
+    contents: dict[int, int] = {}
+    for place, (first, b, c) in zip(places, rows.tolist(), strict=True):
+        olds.append(contents.get(place, first))
+        contents[place] = update(olds[-1], b, c)
     machine.spend(len(places) // 3)
-    left = np.array([contents[it] for it in places], np.int64)
-    memory.overwrite(access, left, grades * (name != "exch"))
-    results = _spread(machine, access, np.array(olds, np.int64))
-    return results, int(np.bitwise_or.reduce(grades)) * (name != "exch") | DATA
+    grade = before[1] * (name != "exch") | DATA
+    memory.store(access, [(access.spread(np.array([contents[it] for it in places])), grade)])
+    return access.spread(np.array(olds)), group.lanes.flags(grade)
 
 
 def touch(group: Group, op: Op) -> None:
@@ -278,7 +219,7 @@ def touch(group: Group, op: Op) -> None:
     size = group.lanes.of_first(group.operand(op, "size", (0, 0))[0])
     for binding in op.addresses:
         role = "write" if binding.role == "update" else ""
-        use_shared(group, op, binding.name, binding.bytes or size, role=role)
+        use_shared(locate(group, op, binding.name, role=role), binding.bytes or size)
     for slot in op.results:
         group.regs[slot] = UNSET
 

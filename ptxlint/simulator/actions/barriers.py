@@ -83,10 +83,9 @@ def finish_if_met(machine: Machine, number: int, by_force: bool = False) -> None
         _check_exited(machine, barrier, ~barrier.arrived)
         barrier.clock = np.maximum(barrier.clock, machine.clocks.release(Lanes(~barrier.arrived)))
     _reduce(barrier.waiters)
+    clock = machine.clocks.everything() if by_force else barrier.clock
     for group, op in barrier.waiters:
-        machine.clocks.acquire(
-            group.lanes, machine.clocks.everything() if by_force else barrier.clock
-        )
+        machine.clocks.acquire(group.lanes, clock)
         machine.resume(group, op.pc + 1)
     if is_for_all and sum(it.lanes.count for it, _ in barrier.waiters) == machine.live.count:
         machine.once(SharedMemory).shadow.settle()
@@ -101,12 +100,8 @@ def _check_exited(machine: Machine, barrier: Barrier, exited: Array) -> None:
         if (is_offset or op in waited_at) and (skipped & exited).any():
             report_absence(waiter, op, "skipped-barrier", skipped & exited)
             raise Stop
-    races = [
-        (it.event.thread, it.other.thread)
-        for it in machine.faults
-        if it.kind == "race" and it.other
-    ]
-    if barrier.waiters and any(exited[one] != exited[other] for one, other in races):
+    races = [(it.event, it.other) for it in machine.faults if it.kind == "race" and it.other]
+    if barrier.waiters and any(exited[a.thread] != exited[b.thread] for a, b in races):
         report_absence(*barrier.waiters[0], "skipped-barrier", exited)
         raise Stop
 

@@ -6,7 +6,6 @@ from ptxlint.simulator.actions.accesses import locate, own_block, use_shared
 from ptxlint.simulator.actions.mbarriers import MBarriers, barriers_of
 from ptxlint.simulator.machine import Group, Machine
 from ptxlint.simulator.memory.conflicts import Pipelines
-from ptxlint.simulator.memory.shadow import Intent
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.program import Op
 from ptxlint.simulator.record import Event
@@ -20,7 +19,7 @@ def copy(group: Group, op: Op) -> None:
     _start(group, op)
     # The address of the source stands for its contents.
     values = [(group.operand(op, "src")[0], DATA)] if op.has_values else None
-    use_shared(group, op, "dst", op.bindings["dst"].bytes or 0, "copy", values)
+    use_shared(locate(group, op, "dst", "copy"), op.bindings["dst"].bytes or 0, values)
 
 
 def _start(group: Group, op: Op) -> None:
@@ -47,20 +46,19 @@ def wait_for_groups(group: Group, op: Op) -> None:
 def copy_out(group: Group, op: Op) -> None:
     """A bulk copy from shared to global memory."""
     _start(group, op)
+    machine, source = group.machine, locate(group, op, "src", "bulk", "read")
     if "size" in op.operands:
         sizes, grade = group.operand(op, "size")
         for size, lanes in group.lanes.by_value(sizes):
-            use_shared(group, op, "src", _sure_part(group, size, grade), "bulk", lanes=lanes)
+            use_shared(source, _sure_part(group, size, grade), among=lanes)
         return
     # A tensor map holds the size. What one instruction wrote from the start on is taken as its box.
-    machine = group.machine
-    space, addresses, flags = locate(group, op, "src")
     memory = machine.once(SharedMemory)
-    for start, lanes in group.lanes.by_value(addresses) if space == "shared" else ():
+    for start, lanes in group.lanes.by_value(source.address) if source.space == "shared" else ():
         machine.tensor_starts.setdefault(op, set()).add(start)
         starts, width = memory.written_with(start, machine.inputs.boxes.get(op, LEAST_BOX))
         threads = np.full(len(starts), lanes.first)
-        memory.access(Intent(group, op, "read", flags, "bulk"), threads, starts, width)
+        memory.access(source, threads, starts, width)
 
 
 def _sure_part(group: Group, size: int, grade: int) -> int:
@@ -77,22 +75,22 @@ def copy_in(group: Group, op: Op) -> None:
     is_tensor = "size" not in op.operands and target.bytes is None
     box = machine.inputs.boxes.get(op, LEAST_BOX) if is_tensor else target.bytes
     sizes, grade = group.operand(op, "size", (box, 0))
-    _, addresses, flags = locate(group, op, target.name)
-    receivers = own_block(group, addresses)
+    pointer = locate(group, op, target.name, role="write")
+    receivers = own_block(group, pointer.address)
     for barrier, threads, is_remote in barriers_of(group, op, "mbar"):
         for size, lanes in threads.where(receivers.mask).by_value(sizes) if receivers.count else ():
             if not lanes.count:
                 continue
             width = _sure_part(group, size, grade)
-            use_shared(group, op, target.name, width, barrier.agent, lanes=lanes, role="write")
+            use_shared(pointer._replace(agent=barrier.agent), width, among=lanes)
             barrier.clock = np.maximum(barrier.clock, machine.clocks.release(lanes))
             barrier.copied += 0 if is_tensor else size * lanes.count
             barrier.is_loose |= is_tensor or "remote" in op.tags or width != size
             if is_tensor:
-                starts = lanes.pick(addresses).tolist()
+                starts = lanes.pick(pointer.address).tolist()
                 machine.tensor_starts.setdefault(op, set()).update(starts)
                 barrier.tensor_copies += [op] * len(starts)
-                machine.once(SharedMemory).region_of(flags, starts[0]).may_be_filled = True
+                machine.once(SharedMemory).region_of(pointer.flags, starts[0]).may_be_filled = True
         barrier.remote_arrivals += is_remote
         barrier.finish_if_met()
 

@@ -7,7 +7,7 @@ import numpy as np
 from ptxlint.flow.arithmetic import Bits, scrambled, signed
 from ptxlint.simulator.actions.accesses import locate, use_shared
 from ptxlint.simulator.machine import Group
-from ptxlint.simulator.memory.shadow import Intent
+from ptxlint.simulator.memory.shadow import Pointer
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.program import Op
 from ptxlint.simulator.survey import TraitTable
@@ -48,9 +48,9 @@ def move_rows(group: Group, op: Op) -> None:
         lanes = lanes.where(np.arange(group.machine.threads) % WARP_SIZE < rows)
     is_store = op.bindings["p"].role == "write"
     values = [_fragment(group, op)] * 2 if is_store and op.has_values else None
-    everyone, group.lanes = group.lanes, lanes
+    everyone, group.lanes = group.lanes, lanes  # The others' addresses may be undefined.
     if lanes.count:
-        use_shared(group, op, "p", CHUNK, "warp", values)
+        use_shared(locate(group, op, "p", "warp"), CHUNK, values)
     group.lanes = everyone
     give_fragment(group, op, group.operand(op, "p")[0])
 
@@ -59,28 +59,19 @@ def move_tile(group: Group, op: Op) -> None:
     """`wmma.load` and `wmma.store`: a warp moves lines that lie a stride apart."""
     machine, modifiers = group.machine, op.match.modifiers
     give_fragment(group, op, group.operand(op, "p")[0])
-    space, address, flags = locate(group, op, "p")
-    if space != "shared":
+    pointer = locate(group, op, "p", "warp")
+    if pointer.space != "shared":
         return
     axes = op.function.module.session.once(TraitTable).table["fragments"][op.match.name[-1]]
-    lines, length = (
-        dimensions(op)[it] for it in (axes if "row" in op.match.written else axes[::-1])
-    )
+    lines, length = (dimensions(op)[it] for it in axes[:: 1 if "row" in op.match.written else -1])
     bits = op.function.module.isa.types[modifiers.get("type", "b1")].bits
-    stride, grade = group.operand(op, "stride", (length, 0))
-    leaders = group.lanes.leaders
-    starts = leaders.pick(address)[:, None] + leaders.pick(stride)[:, None] * bits // 8 * np.arange(
-        lines
-    )
-    role, flags = op.bindings["p"].role, flags | leaders.flags(grade) & GUESSED
-    values = (
-        [_fragment(group, op)] * max(length * bits // 64, 1)
-        if role == "write" and op.has_values
-        else None
-    )
-    threads, width = leaders.ids.repeat(lines), length * bits // 8
-    intent = Intent(group, op, role, flags, "warp")
-    machine.once(SharedMemory).access(intent, threads, starts.ravel(), width, values)
+    (stride, grade), leaders = group.operand(op, "stride", (length, 0)), group.lanes.leaders
+    offsets = leaders.pick(stride)[:, None] * bits // 8 * np.arange(lines)
+    starts, width = (leaders.pick(pointer.address)[:, None] + offsets).ravel(), length * bits // 8
+    pointer = pointer._replace(flags=pointer.flags | leaders.flags(grade) & GUESSED)
+    has_values = pointer.role == "write" and op.has_values
+    values = [_fragment(group, op)] * max(width // 8, 1) if has_values else None
+    machine.once(SharedMemory).access(pointer, leaders.ids.repeat(lines), starts, width, values)
 
 
 def tile_chunks(
@@ -114,8 +105,5 @@ def read_tiles(group: Group, op: Op, tiles: list[tuple[int, Array]], flags: int)
         return
     threads = np.concatenate([np.full(len(chunks), thread) for thread, chunks in tiles])
     starts = np.concatenate([chunks for _, chunks in tiles])
-    intent, cell = (
-        Intent(group, op, "read", flags, op.entry["agent"]),
-        group.machine.program.narrowest,
-    )
-    group.machine.once(SharedMemory).access(intent, threads, starts, cell)
+    machine, pointer = group.machine, Pointer(group, op, "read", flags, op.entry["agent"])
+    machine.once(SharedMemory).access(pointer, threads, starts, machine.program.narrowest)

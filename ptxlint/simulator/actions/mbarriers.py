@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ptxlint.flow.ssa import Definitions
-from ptxlint.simulator.actions.accesses import locate, use_shared
-from ptxlint.simulator.actions.ordering import poll
+from ptxlint.simulator.actions.accesses import locate, poll, use_shared
+from ptxlint.simulator.actions.warpgroups import WARPGROUP
 from ptxlint.simulator.clocks import MBARRIERS
 from ptxlint.simulator.machine import Group, Machine
 from ptxlint.simulator.memory.conflicts import Pipelines
@@ -15,8 +15,6 @@ from ptxlint.simulator.memory.shared import BLOCK_WINDOW, SharedMemory
 from ptxlint.simulator.program import Op
 from ptxlint.simulator.record import Event, Stop
 from ptxlint.simulator.values import DATA, GUESSED, SIZES, VARIABLES, Array, Lanes
-
-_WARPGROUP = 128
 
 
 class MBarrier:
@@ -73,25 +71,20 @@ class MBarriers(dict[int, MBarrier]):
 
 def barriers_of(group: Group, op: Op, name: str) -> Iterator[tuple[MBarrier, Lanes, bool]]:
     """Each mbarrier that an operand names, the threads that name it, and whether it is remote."""
-    machine = group.machine
-    space, addresses, flags = locate(group, op, name)
-    if space != "shared" or flags & DATA:
+    machine, pointer = group.machine, locate(group, op, name, role="read")
+    if pointer.space != "shared" or pointer.flags & DATA:
         raise Stop("it cannot be told which mbarrier it uses")
-    use_shared(group, op, name, 8, role="read")
+    use_shared(pointer, 8)
     barriers = machine.once(MBarriers)
-    for address, lanes in group.lanes.by_value(addresses):
+    for address, lanes in group.lanes.by_value(pointer.address):
         own, is_remote = address % BLOCK_WINDOW, address >= BLOCK_WINDOW
         barrier = barriers.get(own)
         if barrier is None or not barrier.is_valid:
             event, place = group.event(op, lanes.first), machine.once(SharedMemory).at(own)
-            if flags & VARIABLES.all and not (
-                is_remote or machine.has_strayed or group.is_tentative
-            ):
-                kind, other = (
-                    ("ended-mbarrier", barrier.origin) if barrier else ("raw-mbarrier", None)
-                )
-                if not machine.has_found(kind):
-                    machine.report(kind, event, other, flags & SIZES.all, **place)
+            kind, other = ("ended-mbarrier", barrier.origin) if barrier else ("raw-mbarrier", None)
+            is_unsure = is_remote or machine.has_strayed or group.is_tentative
+            if pointer.flags & VARIABLES.all and not (is_unsure or machine.has_found(kind)):
+                machine.report(kind, event, other, pointer.flags & SIZES.all, **place)
             barrier = barriers[own] = MBarrier(machine, 2**20, event, place)
             barrier.is_unsure = True
         yield barrier, lanes, is_remote
@@ -99,9 +92,9 @@ def barriers_of(group: Group, op: Op, name: str) -> Iterator[tuple[MBarrier, Lan
 
 def initialize(group: Group, op: Op) -> None:
     machine = group.machine
-    (_, addresses, _), (counts, grade) = locate(group, op, "addr"), group.operand(op, "count")
-    use_shared(group, op, "addr", 8, values=[(counts, grade)])
-    for address, lanes in group.lanes.by_value(addresses):
+    pointer, (counts, grade) = locate(group, op, "addr"), group.operand(op, "count")
+    use_shared(pointer, 8, [(counts, grade)])
+    for address, lanes in group.lanes.by_value(pointer.address):
         event, place = group.event(op, lanes.first), machine.once(SharedMemory).at(address)
         barrier = MBarrier(machine, lanes.of_first(counts), event, place)
         barrier.is_unsure = bool(lanes.flags(grade) & GUESSED)
@@ -141,7 +134,7 @@ def _released(machine: Machine, lanes: Lanes) -> Array:
     clocks = machine.clocks
     clock = clocks.release(lanes)
     if "wgmma" in clocks.agents:
-        teams = np.arange(machine.threads) // _WARPGROUP
+        teams = np.arange(machine.threads) // WARPGROUP
         agents = clocks.agents["wgmma"][np.isin(teams, teams[lanes.ids])]
         clock[agents] = np.maximum(clock[agents], clocks.done[agents])
     return clock
@@ -172,9 +165,8 @@ def arrive_after_work(group: Group, op: Op) -> None:
         barrier.start_work()
         clock = clocks.release(lanes)
         clock[clocks.agents[op.entry["agent"]][lanes.ids]] = clocks.now
-        _arrive(
-            group, op, barrier, lanes, lanes.count * is_counted, is_remote or not targets & 1, clock
-        )
+        is_away = is_remote or not targets & 1
+        _arrive(group, op, barrier, lanes, lanes.count * is_counted, is_away, clock)
     machine.once(Pipelines)[op.entry["agent"]].is_handed_over = True
 
 

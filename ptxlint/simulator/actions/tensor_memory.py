@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ptxlint.simulator.actions.accesses import use_shared
+from ptxlint.simulator.actions.accesses import locate, use_shared
 from ptxlint.simulator.actions.matrices import CHUNK, give_fragment, read_tiles, tile_chunks
 from ptxlint.simulator.actions.warpgroups import WARPGROUP, hold
 from ptxlint.simulator.machine import Group, Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
-from ptxlint.simulator.memory.footprints import Footprints
-from ptxlint.simulator.memory.shadow import Access, Intent, Shadow
+from ptxlint.simulator.memory.shadow import Access, Footprints, Pointer, Shadow
 from ptxlint.simulator.program import Op
 from ptxlint.simulator.record import Event
 from ptxlint.simulator.survey import TraitTable
@@ -62,13 +61,11 @@ def _use(group: Group, op: Op, area: _Area, lanes: Lanes, role: str, agent: str)
         event = group.event(op, lanes.first)
         machine.report("freed", event, memory.releases[freed[0]], column=freed[0])
     threads, footprints = lanes.ids.repeat(cells.shape[1]), machine.program.once(Footprints)
-    access = Access(
-        Intent(group, op, role, flags, agent), *footprints.of(threads, cells.ravel(), 1, 0)
-    )
+    footprint, base = footprints.of(threads, cells.ravel(), 1, 0)
+    access = Access(Pointer(group, op, role, flags, agent), footprint, base)
     if (conflict := memory.shadow.record(access, has_proxies=False)) and not freed:
-        report_conflict(
-            machine, memory.shadow, access, conflict, {"column": conflict.cell % _COLUMNS}
-        )
+        place = {"column": conflict.cell % _COLUMNS}
+        report_conflict(machine, memory.shadow, access, conflict, place)
 
 
 def _span(op: Op) -> int:
@@ -132,18 +129,15 @@ def allocate_columns(group: Group, op: Op) -> None:
     machine = group.machine
     memory, (counts, grade) = machine.once(TensorMemory), group.operand(op, "nCols")
     leaders, starts = group.lanes.leaders, np.zeros(machine.threads, np.int64)
-    for thread, count in zip(leaders.ids.tolist(), leaders.pick(counts).tolist(), strict=True):
+    for thread, count in leaders.items(counts):
         count, event = min(max(count, 1), _COLUMNS), group.event(op, thread)
-        free = (
-            it
-            for it in range(0, _COLUMNS - count + 1, count)
-            if not any(memory.owners[it : it + count])
-        )
+        places = range(0, _COLUMNS - count + 1, count)
+        free = (it for it in places if not any(memory.owners[it : it + count]))
         starts[thread] = start = next(free, 0)
         memory.owners[start : start + count] = [event] * count
         memory.releases[start : start + count] = [None] * count
     machine.has_strayed |= bool(group.lanes.flags(grade) & (DATA | SIZES.all))
-    use_shared(group, op, "dst", 4, "warp", [(starts, 0)], leaders)
+    use_shared(locate(group, op, "dst", "warp"), 4, [(starts, 0)], leaders)
 
 
 def free_columns(group: Group, op: Op) -> None:

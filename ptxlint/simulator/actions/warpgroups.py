@@ -1,6 +1,5 @@
 """`wgmma`, the registers that asynchronous instructions hold, and `setmaxnreg`."""
 
-from collections.abc import Callable
 from functools import cache
 from math import prod
 from typing import NamedTuple
@@ -48,6 +47,10 @@ class Registers:
         self.counts = np.full(machine.threads, _first_count(machine))  # 0 if it is not known.
         self.setters: list[tuple[Op, Lanes]] = []
 
+    def note_use(self, op: Op, names: set[str], mask: Array) -> None:
+        _, earlier = self.unfenced.get(op, (names, mask))
+        self.unfenced[op] = names, mask if earlier is mask else earlier | mask
+
 
 def hold(group: Group, op: Op, updated: list[str], read: list[str]) -> None:
     machine = group.machine
@@ -64,12 +67,7 @@ def watching_registers(step: Step, op: Op) -> Step:
     def run(group: Group) -> bool | None:
         registers = group.machine.once(Registers)
         if not is_move:
-            earlier = registers.unfenced.get(op)
-            mask = group.lanes.mask
-            registers.unfenced[op] = (
-                names,
-                mask if not earlier or earlier[1] is mask else earlier[1] | mask,
-            )
+            registers.note_use(op, names, group.lanes.mask)
         for key, holding in list(registers.holdings.items()):
             if is_move and reads[0] in holding.updated:
                 holding.updated.update(writes)
@@ -120,23 +118,16 @@ def multiply_in_warpgroup(group: Group, op: Op) -> None:
         descriptors, grade = group.operand(op, name)
         is_k_major = not group.operand(op, f"imm_trans_{name[0]}", (0, 0))[0]
         row_bytes = _ROW_BYTES * (2 if "sp" in op.match.written and name == "b_desc" else 1)
-        tiles, chunks_of = [], machine.program.once(_known_tiles)
-        for thread, descriptor in zip(
-            leaders.ids.tolist(), leaders.pick(descriptors).tolist(), strict=True
-        ):
+        tiles, chunks_of = [], cache(tile_chunks)  # The warps mostly share a tile.
+        for thread, descriptor in leaders.items(descriptors):
             # Each warp reads 16 rows of A, and all of B.
             first = thread % WARPGROUP // 2
             rows = range(first, first + 16) if name == "a_desc" else range(dimensions(op)["n"])
             swizzle = _SWIZZLES[descriptor >> 62 & 3]
-            tiles.append(
-                (thread, chunks_of(descriptor, swizzle, rows, row_bytes, bits, is_k_major))
-            )
+            chunks = chunks_of(descriptor, swizzle, rows, row_bytes, bits, is_k_major)
+            tiles.append((thread, chunks))
         read_tiles(group, op, tiles, group.use(op, grade))
     give_fragment(group, op, np.arange(machine.threads) * 1031)
-
-
-def _known_tiles(_program: object) -> Callable[..., Array]:
-    return cache(tile_chunks)
 
 
 def _check_fence(group: Group, op: Op, names: set[str]) -> None:
@@ -154,26 +145,18 @@ def _check_fence(group: Group, op: Op, names: set[str]) -> None:
             event, other = group.event(op, threads.first), Event(user, threads.first, 1)
             machine.report("later-wgmma-fence", event, other, registers=shared)
             return
-    earlier = registers.unfenced.get(op)
-    updated = set(op.function.listing.writes(op.index))
-    registers.unfenced[op] = updated, earlier[1] | lanes.mask if earlier else lanes.mask
+    registers.note_use(op, set(op.function.listing.writes(op.index)), lanes.mask)
 
 
 def set_register_count(group: Group, op: Op) -> None:
     machine, lanes = group.machine, group.lanes
     registers, wanted = machine.once(Registers), group.operand(op, "count")[0]
     counts = registers.counts
-    wrong = lanes.where(
-        (counts > wanted) if "inc" in op.match.written else (counts > 0) & (counts < wanted)
-    )
-    if wrong.count:
-        setters = [
-            Event(at, wrong.first, 1) for at, it in registers.setters if it.mask[wrong.first]
-        ]
-        event, before = group.event(op, wrong.first), int(counts[wrong.first])
-        machine.report(
-            "wrong-direction", event, setters[-1] if setters else None, before=before, after=wanted
-        )
+    is_wrong = counts > wanted if "inc" in op.match.written else (counts > 0) & (counts < wanted)
+    if (thread := lanes.where(is_wrong).first) >= 0:
+        setters = [Event(at, thread, 1) for at, it in registers.setters if it.mask[thread]]
+        event, other = group.event(op, thread), setters[-1] if setters else None
+        machine.report("wrong-direction", event, other, before=int(counts[thread]), after=wanted)
     counts[lanes.ids] = wanted
     registers.setters.append((op, lanes))
 

@@ -12,6 +12,7 @@ from ptxlint.simulator.program import Op
 from ptxlint.simulator.values import (
     DATA,
     GUESSED,
+    UNSET,
     Array,
     Lanes,
     Value,
@@ -77,7 +78,15 @@ class Meeting:
         self.lane = self.thread % WARP_SIZE
 
     def operand(self, name: str) -> Value:
-        return _combined(self.parties, name)
+        value = UNSET
+        for group, op in self.parties:
+            value = blend(group.lanes.mask, group.operand(op, name), value)
+        return value
+
+    def pooled(self, name: str) -> tuple[Bits, int]:
+        """An operand, with the flags that any of the threads has for it."""
+        bits, grade = self.operand(name)
+        return bits, self.lanes.flags(grade)
 
     def give(self, name: str, value: Value) -> None:
         for group, op in self.parties:
@@ -88,13 +97,6 @@ class Meeting:
         rows = in_warps(np.broadcast_to(bits, len(self.thread)))[self.thread // WARP_SIZE]
         members = np.broadcast_to(self.members, len(self.thread))[:, None]
         return rows, members >> np.arange(WARP_SIZE) & 1 == 1
-
-
-def _combined(parties: list[tuple[Group, Op]], name: str) -> Value:
-    value = parties[0][0].operand(parties[0][1], name)
-    for group, op in parties[1:]:
-        value = blend(group.lanes.mask, group.operand(op, name), value)
-    return value
 
 
 def named_lanes(group: Group, op: Op) -> Bits:
@@ -145,16 +147,14 @@ def _gather(group: Group, op: Op, mask: Bits, compute: Callable[[Meeting], None]
             machine.report("excluded", group.event(op, excluded.first), lanes=left_out)
     machine.gather(group, op)
     name = op.shape.statement.mnemonic
-    keys = [
-        key for key, (_, it) in machine.gathering.items() if it.shape.statement.mnemonic == name
-    ]
-    parties = [machine.gathering[key] for key in keys]
+    alike = {k: it for k, it in machine.gathering.items() if it[1].shape.statement.mnemonic == name}
+    parties = alike.values()
     present = fold(np.logical_or, [it.lanes.mask for it, _ in parties])
     masks = sum(np.where(it.lanes.mask, named_lanes(it, at), 0) for it, at in parties) | own
     lanes = Lanes(present & (masks & ballots(machine.live.mask & ~present) == 0))
     waiting, going = machine.once(_Waiting), []
     waiting.mask = (waiting.mask | present) & ~lanes.mask
-    for key, (party, at) in zip(keys, parties, strict=True):
+    for key, (party, at) in alike.items():
         if (ready := party.lanes.where(lanes.mask)).count:
             del machine.gathering[key]
             going.append((party.part(ready), at))
@@ -204,13 +204,8 @@ def _shuffle(meeting: Meeting) -> None:
     meeting.give("p", (is_valid, steering))
 
 
-def _pooled(meeting: Meeting, name: str) -> tuple[Bits, int]:
-    bits, grade = meeting.operand(name)
-    return bits, meeting.lanes.flags(grade)
-
-
 def _vote(meeting: Meeting) -> None:
-    holds, flags = _pooled(meeting, "a")
+    holds, flags = meeting.pooled("a")
     votes, members = ballots(meeting.lanes.mask & holds) & meeting.members, meeting.members
     outcomes = {
         "all": votes == members,
@@ -223,7 +218,7 @@ def _vote(meeting: Meeting) -> None:
 
 
 def _match(meeting: Meeting) -> None:
-    bits, flags = _pooled(meeting, "a")
+    bits, flags = meeting.pooled("a")
     rows, is_member = meeting.table(bits)
     own = np.broadcast_to(bits, len(rows))[:, None]
     equals = (((rows == own) & is_member) << np.arange(WARP_SIZE)).sum(axis=1)
@@ -233,13 +228,11 @@ def _match(meeting: Meeting) -> None:
 
 
 def _reduce(meeting: Meeting) -> None:
-    bits, flags = _pooled(meeting, "src")
+    bits, flags = meeting.pooled("src")
     modifiers, (rows, is_member) = meeting.op.match.modifiers, meeting.table(bits)
     kind = meeting.op.function.module.isa.types[modifiers.get("type", "f32")].kind
-    combine, total = (
-        Operation(modifiers["op"], 32, 32, kind).function,
-        np.zeros(len(rows), np.int64),
-    )
+    combine = Operation(modifiers["op"], 32, 32, kind).function
+    total = np.zeros(len(rows), np.int64)
     for lane in range(WARP_SIZE):
         is_first = meeting.members & (1 << lane) - 1 == 0
         joined = np.where(is_first, rows[:, lane], combine(total, rows[:, lane]))

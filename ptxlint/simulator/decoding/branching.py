@@ -3,12 +3,11 @@
 import numpy as np
 
 from ptxlint.flow.arithmetic import Bits
-from ptxlint.simulator.decoding.loops import Loop
-from ptxlint.simulator.decoding.rounds import leaves_by_force
+from ptxlint.simulator.decoding.loops import Loop, leaves_by_force
 from ptxlint.simulator.machine import Group, Guess, Step
 from ptxlint.simulator.program import Argument, Op
 from ptxlint.simulator.record import Split, Stop
-from ptxlint.simulator.values import DATA, GUESSED, SIZES, Grade, Lanes, blend
+from ptxlint.simulator.values import DATA, GUESSED, SIZES, Grade, Lanes, Words, blend
 from ptxlint.syntax.constants import WARP_SIZE
 
 
@@ -95,7 +94,7 @@ def _diverge(group: Group, branch: Branch, choices: Bits, flags: int) -> bool:
     if branch.is_gate and (branch.has_work or branch.loop):
         machine.uneven |= flags & (SIZES.all | DATA)
     if flags & DATA and not group.guess:
-        group.guess, group.is_tentative = Guess(end, group.regs.copy(), group.words.copy()), True
+        group.guess, group.is_tentative = Guess(end, group.regs.copy(), Words(group.words)), True
     ways = lanes.by_value(choices)
     if len(ways) > 1:
         machine.splits.append(Split(branch.op, choices, lanes, group.calls))
@@ -104,9 +103,8 @@ def _diverge(group: Group, branch: Branch, choices: Bits, flags: int) -> bool:
             machine.expect(end, lanes, branch.has_work)
     machine.spend(3 * len(ways))
     for choice, part in ways:
-        machine.resume(
-            group.part(part), branch.targets[choice] if choice >= 0 else branch.otherwise
-        )
+        target = branch.targets[choice] if choice >= 0 else branch.otherwise
+        machine.resume(group.part(part), target)
     return True
 
 

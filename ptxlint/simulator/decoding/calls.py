@@ -4,14 +4,7 @@ from ptxlint.flow.memory_accesses import measure
 from ptxlint.model.module import Function
 from ptxlint.simulator.inputs import GLOBAL_MEMORY, special_value
 from ptxlint.simulator.machine import Frame, Group, Machine
-from ptxlint.simulator.memory.local import (
-    PARAMETER_STRIDE,
-    PARAMETERS,
-    LocalLayout,
-    forget_words,
-    read_words,
-    write_words,
-)
+from ptxlint.simulator.memory.local import PARAMETER_STRIDE, PARAMETERS, LocalLayout
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.program import Argument, Op, Program
 from ptxlint.simulator.values import ASSUMED, DATA, PRIVATE, UNDEFINED, UNSET, Value
@@ -54,7 +47,7 @@ def call(group: Group, op: Op, function: Function) -> bool:
         unknown_call(group, op)  # A function's local memory has one address, so it cannot recurse.
         return False
     regs = group.machine.once(EntryRegisters)[callee].copy()
-    _pass(group, group.regs, op.operands.get("arguments", []), regs, callee.parameters)
+    _pass(group, op.operands.get("arguments", []), regs, callee.parameters)
     group.stack += (Frame(group.program, group.regs, op),)
     group.path += (op.pc,)
     group.program, group.regs = callee, regs
@@ -69,31 +62,27 @@ def leave(group: Group) -> bool:
         return machine.retire(group)
     program, regs, op = group.stack[-1]
     regs = regs.copy()  # The threads of other groups may have yet to return to it.
-    _pass(group, group.regs, callee.results, regs, op.operands.get("results", []))
-    forget_words(group.words, callee.function.module.once(LocalLayout).extent(callee.function))
+    _pass(group, callee.results, regs, op.operands.get("results", []))
+    group.words.forget(callee.function.module.once(LocalLayout).extent(callee.function))
     group.program, group.regs = program, regs
     group.stack, group.path = group.stack[:-1], group.path[:-1]
     return machine.resume(group, op.pc + 1)
 
 
 def _pass(
-    group: Group,
-    given: list[Value],
-    sources: list[Argument],
-    taken: list[Value],
-    targets: list[Argument],
+    group: Group, sources: list[Argument], taken: list[Value], targets: list[Argument]
 ) -> None:
     """An argument or a result is a register, or a `.param` variable at the address in its slot."""
     layout, words = group.program.function.module.once(LocalLayout), group.words
     for source, target in zip(sources, targets, strict=False):
-        value, address = given[source.slot], taken[target.slot][0]
+        value, address = group.regs[source.slot], taken[target.slot][0]
         if source.is_variable and target.is_variable:
             for place in layout.around(value[0])[1][::4]:
                 words[address + place - value[0]] = words.pop(place, UNSET)
         elif target.is_variable:
-            write_words(words, address, len(layout.around(address)[1]), value)
+            words.write(address, len(layout.around(address)[1]), value)
         elif source.is_variable:
-            taken[target.slot] = read_words(words, value[0], len(layout.around(value[0])[1]))
+            taken[target.slot] = words.read(value[0], len(layout.around(value[0])[1]))
         else:
             taken[target.slot] = value
 
@@ -103,7 +92,7 @@ def system_call(group: Group, op: Op) -> None:
     layout = op.function.module.once(LocalLayout)
     for source in op.operands.get("results", ()):
         if source.is_variable:
-            forget_words(group.words, layout.around(group.regs[source.slot][0])[1])
+            group.words.forget(layout.around(group.regs[source.slot][0])[1])
         else:
             group.regs[source.slot] = 0, DATA
 

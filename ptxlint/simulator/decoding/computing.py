@@ -65,10 +65,10 @@ def formula_step(
     operation: Operation, result: int, sources: list[Argument], is_whole: bool
 ) -> Step:
     name, function = operation.name, operation.function
-    is_plain = len(sources) < 4 and not any(it.offset or it.is_negated for it in sources)
-    if not is_plain or name == "select" or (is_whole and name in _GRADES):
+    is_plain = len(sources) < 3 and not any(it.offset or it.is_negated for it in sources)
+    if not is_plain or (is_whole and name in _GRADES):
         return _general_step(operation, result, sources)
-    x, y, z = [*[it.slot for it in sources], 0, 0][:3]
+    x, y = sources[0].slot, sources[-1].slot
 
     def copy(group: Group) -> None:
         group.regs[result] = group.regs[x]
@@ -82,12 +82,7 @@ def formula_step(
         a, b = regs[x], regs[y]
         regs[result] = function(a[0], b[0]), a[1] | b[1]
 
-    def of_three(group: Group) -> None:
-        regs = group.regs
-        a, b, c = regs[x], regs[y], regs[z]
-        regs[result] = function(a[0], b[0], c[0]), a[1] | b[1] | c[1]
-
-    return copy if name in _COPIES else (of_one, of_two, of_three)[len(sources) - 1]
+    return copy if name in _COPIES else (of_one, of_two)[len(sources) - 1]
 
 
 def _general_step(operation: Operation, result: int, sources: list[Argument]) -> Step:
@@ -152,10 +147,7 @@ def unmodelled_step(op: Op) -> Step:
     # Where a warp computes together, it is not known whose operands go into whose result.
     is_joint = "converges" in op.tags
     kept = ~(VARIABLES.all | UNDEFINED.all * is_joint)
-    if cancels_itself(op.function, op.index):
-        sources = []
-
-    slots = [it.slot for it in sources]
+    slots = [] if cancels_itself(op.function, op.index) else [it.slot for it in sources]
 
     def step(group: Group) -> None:
         regs, total, grade = group.regs, salt, 0

@@ -13,7 +13,7 @@ from ptxlint.flow.ssa import Definitions
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape, facts_of, registers_of
 from ptxlint.simulator.inputs import Extent
-from ptxlint.simulator.outlines import LOCAL, SHARED, outlines
+from ptxlint.simulator.program import LOCAL, SHARED, outlines
 from ptxlint.simulator.survey import (
     TraitTable,
     callees,
@@ -67,14 +67,11 @@ class Slice:
         flow, traits, windows = self._flow, self._traits, self._windows()
         # Flags in global memory can order accesses to shared memory.
         has_fence = "ordering" in self._function.listing.triggers
-        flags = (
-            ("fence", "strong") if has_fence and "shared" in reached_tags(self._function) else ()
-        )
+        has_flags = has_fence and "shared" in reached_tags(self._function)
+        flags = {"fence", "strong"} if has_flags else set()
 
         def is_root(shape: Shape) -> bool:
-            return has_events(traits[shape].tags | windows) or not traits[shape].tags.isdisjoint(
-                flags
-            )
+            return has_events(traits[shape].tags | windows) or bool(traits[shape].tags & flags)
 
         checks = {it for block in flow.doomed for it in flow.predecessors[block]} - flow.doomed
         assertions = [flow.last(it) for it in checks if it < flow.exit]

@@ -65,9 +65,8 @@ def report_conflict(
     other = earlier.event(machine, conflict.earlier_thread)
     agent = earlier.agent if isinstance(earlier.agent, str) else "mbarrier"
     facts = {**place, "role": access.role, "other_role": earlier.role, "agent": agent}
-    is_pending = (
-        agent == "mbarrier" or clocks.done[clocks.agents[agent][other.thread]] < earlier.time
-    )
+    is_pending = agent == "mbarrier"
+    is_pending = is_pending or clocks.done[clocks.agents[agent][other.thread]] < earlier.time
     if conflict.lacks_fence:
         kind = "unfenced"
     elif is_pending:
@@ -79,13 +78,8 @@ def report_conflict(
         kind = "race" if agent in ("thread", "warp") else "race-after-wait"
     if ignored := machine.once(Pipelines).ignored_wait:
         facts["ignored_wait"] = ignored
-    blamed = {
-        it.op
-        for fault in machine.faults
-        if "role" in fault.facts
-        for it in (fault.event, fault.other)
-        if it
-    }
+    conflicts = [it for it in machine.faults if "role" in it.facts]
+    blamed = {it.op for fault in conflicts for it in (fault.event, fault.other) if it}
     if access.op not in blamed and earlier.op not in blamed:
         roles = access.role, earlier.role
         # If wrong sizes had made two arrays overlap, the stores of both would have met in the cell.
@@ -96,9 +90,7 @@ def report_conflict(
         if kind == "race" and is_in_warp and "read" in roles and not placed_by:
             shadow.lockstep_race = shadow.lockstep_race or access.op
     # Go on as if the missing barrier, wait or fence stood here.
-    clocks.acquire(
-        machine.live,
-        clocks.everything() if is_pending else clocks.release(Lanes(machine.live.mask | True)),
-    )
+    everyone = Lanes(machine.live.mask | True)
+    clocks.acquire(machine.live, clocks.everything() if is_pending else clocks.release(everyone))
     if conflict.lacks_fence:
         clocks.fence_proxy(machine.live)

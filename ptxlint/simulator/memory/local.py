@@ -1,13 +1,13 @@
 """Local memory and the `.param` variables of calls, which each thread has to itself."""
 
 from bisect import bisect_right
+from itertools import product
 
-from ptxlint.flow.arithmetic import wrapped
 from ptxlint.flow.memory_accesses import Variable, measure
 from ptxlint.model.module import Function, Module
 from ptxlint.model.scopes import name_in
-from ptxlint.simulator.machine import LocalWords
-from ptxlint.simulator.values import UNSET, ZERO, Value
+from ptxlint.simulator.memory.shadow import Pointer
+from ptxlint.simulator.values import DATA, GUESSED, Lanes, Value, blend
 
 PARAMETERS = 0x1000_0000  # Those of the function that is run lie here, a stride apart.
 PARAMETER_STRIDE = 0x1_0000
@@ -56,32 +56,41 @@ class LocalLayout:
         self._bounds.append(start + size + -size % _GAP + gap)
 
 
-def read_words(words: LocalWords, address: int, width: int) -> Value:
-    if width == 8:
-        (low, low_grade), (high, high_grade) = (
-            words.get(address, UNSET),
-            words.get(address + 4, UNSET),
-        )
-        return wrapped(low | high << 32, 64), low_grade | high_grade
-    if width > 8:
-        return UNSET
-    bits, grade = word = words.get(address & -4, UNSET)
-    return word if width == 4 else (wrapped(bits >> 8 * (address & 3), 8 * width), grade)
+def _places(pointer: Pointer, size: int) -> list[tuple[int, Lanes]]:
+    """Each address that the threads use, after a check of it."""
+    group, op, machine = pointer.group, pointer.op, pointer.group.machine
+    places = group.lanes.by_value(pointer.address)
+    machine.spend(len(places))
+    if pointer.flags & GUESSED or group.is_tentative or op.tags.isdisjoint(("local", "generic")):
+        return places
+    variable, extent = op.function.module.once(LocalLayout).around(places[0][0])
+    if variable and variable.symbol.facts.space == "local":
+        machine.used_variables.add(variable)
+        for start, lanes in places:
+            if not extent.start <= start <= extent.stop - size or start % min(size, 16):
+                facts = {"offset": start - extent.start, "width": size, "size": len(extent)}
+                machine.report_stray(group.event(op, lanes.first), variable, **facts)
+                break
+    return places
 
 
-def write_words(words: LocalWords, address: int, width: int, value: Value) -> None:
-    bits, grade = value
-    if width >= 4:
-        for offset in range(0, width, 4):
-            words[address + offset] = (
-                (bits >> 8 * offset & 0xFFFF_FFFF, grade) if width <= 8 else UNSET
-            )
-        return
-    old, old_grade = words.get(address & -4, ZERO)
-    mask = (1 << 8 * width) - 1 << 8 * (address & 3)
-    words[address & -4] = old & ~mask | bits << 8 * (address & 3) & mask, old_grade | grade
+def load_local(pointer: Pointer, size: int, offsets: range) -> list[Value]:
+    words, doubt = pointer.group.words, pointer.flags & GUESSED
+    (first, _), *others = _places(pointer, size)
+    values, width = [], offsets.step
+    for offset in offsets:
+        value = words.read(first + offset, width)
+        for start, lanes in others:
+            other = words.read(start + offset, width)
+            value = blend(lanes.mask, other, (value[0], value[1] | other[1] & DATA))
+        values.append((value[0], value[1] | doubt) if doubt else value)
+    return values
 
 
-def forget_words(words: LocalWords, addresses: range) -> None:
-    for address in [it for it in words if it in addresses]:
-        del words[address]
+def store_local(pointer: Pointer, values: list[Value], width: int) -> None:
+    words, places = pointer.group.words, _places(pointer, len(values) * width)
+    for (start, lanes), (number, (bits, grade)) in product(places, enumerate(values)):
+        value, address = (bits, grade | pointer.flags & GUESSED), start + number * width
+        if len(places) > 1 or pointer.group.is_guarded:
+            value = blend(lanes.mask, value, words.read(address, width))
+        words.write(address, width, value)

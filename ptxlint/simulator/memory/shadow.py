@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ptxlint.flow.arithmetic import Bits
 from ptxlint.simulator.machine import Group, Machine
-from ptxlint.simulator.memory.footprints import Footprint, Overlap
 from ptxlint.simulator.program import Op
 from ptxlint.simulator.record import Event
 from ptxlint.simulator.values import DATA, SIZES, Array
@@ -14,16 +14,61 @@ from ptxlint.syntax.constants import WARP_SIZE
 
 _INDEPENDENT_THREADS = 70  # Before this target, a warp runs in step.
 _IN_ORDER = ("thread", "warp")  # The agents whose work is done when their instruction is.
+_MOST_KEPT = 2000
 
 
-class Intent(NamedTuple):
-    """Who accesses memory, and how."""
+class Overlap(NamedTuple):
+    """The cells that a read and a write have in common, with the two threads of each."""
+
+    cells: Array
+    readers: Array
+    writers: Array
+    is_own: bool  # Each is written by the thread that read it.
+
+
+class Footprint:
+    """Each thread uses `width` bytes from its offset, counted from the first thread's start."""
+
+    def __init__(self, threads: Array, offsets: Array, width: int, shift: int) -> None:
+        self.threads = threads
+        self.column = threads[:, None]
+        self.low, self.high = int(offsets.min()), int(offsets.max()) + width
+        self.bits = int(np.bitwise_or.reduce(offsets))  # Those that any offset has.
+        self.cells = (offsets >> shift)[:, None] + np.arange(max(width >> shift, 1))
+        self.first, self.last = self.low >> shift, self.high - 1 >> shift  # Of those.
+        # For a write: what it overwrites of a read's footprint, at some distance.
+        self.overlaps: dict[tuple[Footprint, int], Overlap | None] = {}
+
+
+class Footprints(dict[tuple[bytes, bytes, int, int], Footprint]):
+    """Those of all the runs of a program."""
+
+    def __init__(self, _program: object) -> None:
+        pass
+
+    def of(self, threads: Array, starts: Bits, width: int, shift: int) -> tuple[Footprint, int]:
+        """A footprint, and the address that it counts from. A cell has `1 << shift` bytes."""
+        is_array = type(starts) is np.ndarray
+        base = int(starts[0] if is_array else starts)
+        offsets = starts - base if is_array else np.zeros(len(threads), np.int64)
+        key = threads.tobytes(), offsets.tobytes(), width, shift
+        if (found := self.get(key)) is None:
+            if len(self) > _MOST_KEPT:
+                self.clear()
+            found = self[key] = Footprint(threads, offsets, width, shift)
+        return found, base
+
+
+class Pointer(NamedTuple):
+    """An address operand, with who uses it and how."""
 
     group: Group
     op: Op
     role: str  # read, write or update
     flags: int  # Those of its address.
     agent: str | int = "thread"  # A kind of agent, or an mbarrier's own.
+    space: str = "shared"
+    address: Bits = 0
 
 
 class Access:
@@ -33,16 +78,24 @@ class Access:
     is_data = True  # Whether those are data.
     is_shared_out = False  # Several of its threads write one cell.
 
-    def __init__(self, intent: Intent, footprint: Footprint, base: int) -> None:
-        group, self.op, self.role, flags, self.agent = intent
+    def __init__(self, pointer: Pointer, footprint: Footprint, base: int) -> None:
+        group, self.op, self.role, flags, self.agent, _, _ = pointer
         self.footprint, self.base = footprint, base
         self.threads, self.cells = footprint.threads, footprint.cells + base
         self.low, self.high = base + footprint.first, base + footprint.last  # Among its cells.
         self.time = group.machine.clocks.tick()
         self.visit = len(group.machine.visits[self.op])
-        self.calls = group.calls
+        self.calls, self._block_size = group.calls, group.machine.threads
         self.is_tentative = group.is_tentative or bool(flags & DATA)
         self.placed_by = flags & SIZES.all
+
+    def spread(self, elements: Array) -> Array:
+        """An element for each thread of the block, from one for each of its own."""
+        if len(elements) == self._block_size:
+            return elements
+        whole = np.zeros(self._block_size, np.int64)
+        whole[self.threads] = elements
+        return whole
 
     def agents(self, machine: Machine, threads: Array) -> Array:
         if isinstance(self.agent, int):
@@ -169,9 +222,8 @@ class Shadow:
         Unknown data count as equal only if one instruction stored both.
         """
         if access.values is None or earlier.values is None or old is None:
-            may_tell = all(
-                it.values is not None or "stores" in it.op.entry for it in (earlier, access)
-            )
+            untold = [it for it in (earlier, access) if it.values is None]
+            may_tell = all("stores" in it.op.entry for it in untold)
             self.wants_values |= may_tell
             return suspects & (not may_tell)
         if (access.is_data or earlier.is_data) and access.op is not earlier.op:
@@ -181,10 +233,9 @@ class Shadow:
 
     def _within(self, access: Access) -> Conflict | None:
         """Two threads of one instruction that write different values to one cell."""
-        if access.role == "update" or not access.footprint.has_repeats:
-            return None
         cells, threads = access.cells, access.footprint.column
-        if not (lost := self._thread[cells] != threads).any():
+        lost = self._thread[cells] != threads
+        if access.role == "update" or not np.count_nonzero(lost):
             return None
         access.is_shared_out = True
         lost &= self._may_race(access, self._thread[cells], access, threads)
@@ -227,9 +278,8 @@ class Shadow:
             return None
         cells, readers = read.cells[is_hit], read.threads[is_hit.nonzero()[0]]
         writers = self._thread[cells]
-        return Overlap(
-            cells - write.base, readers, writers, not np.count_nonzero(readers != writers)
-        )
+        is_own = not np.count_nonzero(readers != writers)
+        return Overlap(cells - write.base, readers, writers, is_own)
 
     def _unfenced(self, access: Access) -> Conflict | None:
         clocks, cells = self._machine.clocks, access.cells
@@ -243,10 +293,8 @@ class Shadow:
             # CUTLASS and Triton both feed tensor cores from `cp.async` with no fence.
             if not earlier.is_tentative and (earlier.agent != "copy" or access.agent == "bulk"):
                 row, column = np.argwhere(suspects)[0]
-                cell = int(cells[row, column])
-                return Conflict(
-                    cell, earlier, int(self._thread[cell]), int(access.threads[row]), True
-                )
+                cell, thread = int(cells[row, column]), int(access.threads[row])
+                return Conflict(cell, earlier, int(self._thread[cell]), thread, lacks_fence=True)
         return None
 
     def _may_race(self, earlier: Access, its: Array, later: Access, threads: Array) -> Array | bool:

@@ -9,8 +9,7 @@ from ptxlint.flow.arithmetic import Bits, scrambled, signed
 from ptxlint.flow.memory_accesses import Variable, measure
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
-from ptxlint.simulator.memory.footprints import Footprints
-from ptxlint.simulator.memory.shadow import Access, Intent, Shadow, extended
+from ptxlint.simulator.memory.shadow import Access, Footprints, Pointer, Shadow, extended
 from ptxlint.simulator.program import Op
 from ptxlint.simulator.record import Fault, Stop
 from ptxlint.simulator.values import DATA, GUESSED, SIZES, UNDEFINED, VARIABLES, Array, Value
@@ -39,11 +38,9 @@ class SharedMemory:
         self._addresses: dict[object, Value] = {}
         self._lay_out()
         self._starts = [it.start for it in self.regions]
-        self._by_flag = {it.flag: it for it in self.regions}
-        if len(self.regions) > VARIABLES.count:
-            self._by_flag = {}
+        has_own_flags = len(self.regions) <= VARIABLES.count
+        self._by_flag = {it.flag: it for it in self.regions if has_own_flags}
         self._shift = machine.program.narrowest.bit_length() - 1
-        self._cell_mask = (1 << (8 << self._shift)) - 1
         self._data = machine.inputs.data * (self._shift == 2)  # For a value that is not followed.
         cells = min(self.regions[-1].start, _LARGEST) >> self._shift
         self._footprints = machine.program.once(Footprints)
@@ -58,20 +55,16 @@ class SharedMemory:
             variable = measure(function, name)
             if variable and variable.symbol not in self._addresses and variable.size:
                 start = end + -end % max(variable.alignment, 16)
-                self._add(variable, start, variable.size, [variable])
+                self._add(start, variable.size, [variable])
                 end = start + variable.size
             elif variable and not variable.size:
                 dynamic.append(variable)
-        size = machine.parameters.launch.shared
+        given = machine.parameters.launch.shared if dynamic else None
         start = end + -end % max([_RESERVED, *[it.alignment for it in dynamic]])
-        self._add(
-            dynamic[0] if dynamic else None,
-            start,
-            size if dynamic and size is not None else _LARGEST,
-            dynamic,
-        )
+        self._add(start, _LARGEST if given is None else given, dynamic)
 
-    def _add(self, variable: Variable | None, start: int, size: int, names: list[Variable]) -> None:
+    def _add(self, start: int, size: int, names: list[Variable]) -> None:
+        variable = names[0] if names else None
         self.regions.append(Region(variable, start, size, VARIABLES.nth(len(self.regions))))
         self._addresses.update({it.symbol: (start, self.regions[-1].flag) for it in names})
 
@@ -91,48 +84,44 @@ class SharedMemory:
     def written_with(self, start: int, size: int) -> tuple[Array, int]:
         """The cells of these bytes that were written with the first, and a cell's width."""
         times = self.shadow.when[max(start, 0) >> self._shift : max(start + size, 0) >> self._shift]
-        cells = (
-            (times == times[0]).nonzero()[0] if len(times) and times[0] else np.zeros(1, np.intp)
-        )
+        cells = np.flatnonzero(times == times[0]) if times[:1].any() else np.zeros(1, np.intp)
         return start + (cells << self._shift), 1 << self._shift
 
     def access(
         self,
-        intent: Intent,
+        pointer: Pointer,
         threads: Array,
         starts: Bits,
         width: int,
         values: list[Value] | None = None,
     ) -> Access | None:
         """Each thread uses `width` bytes from its start. Stray ones are reported and dropped."""
-        machine, shift, role, flags = self._machine, self._shift, intent.role, intent.flags
+        machine, shift, role, flags = self._machine, self._shift, pointer.role, pointer.flags
         machine.placing |= flags & SIZES.all
         footprint, base = self._footprints.of(threads, starts, width, shift)
         if base + footprint.high >> 31:  # A negative offset, in a 32-bit register.
-            footprint, base = self._footprints.of(
-                threads, starts := signed(starts, 32), width, shift
-            )
+            starts = signed(starts, 32)
+            footprint, base = self._footprints.of(threads, starts, width, shift)
         region = self.region_of(flags, base + footprint.low)
         machine.used_variables.add(region.variable)
         region.may_be_filled |= role == "write" and bool(flags & GUESSED)
         is_inside = region.start - footprint.low <= base <= region.end - footprint.high
         if not is_inside or (base | footprint.bits) % min(width & -width, 16):
             starts = np.broadcast_to(starts, len(threads))
-            if not (fits := self._check(intent, region, threads, starts, width)).any():
+            if not (fits := self._check(pointer, region, threads, starts, width)).any():
                 return None
             footprint, base = self._footprints.of(threads[fits], starts[fits], width, shift)
         if (high := base + footprint.high) > BLOCK_WINDOW:
             raise Stop("it uses more shared memory than any GPU has")
         if high >> shift > len(self._bits):
             self._grow(min(2 * high, region.end) >> shift)
-        access = Access(intent, footprint, base >> shift)
+        access = Access(pointer, footprint, base >> shift)
         if role != "write" and not (region.may_be_filled or machine.has_guessed):
             self._note_unwritten(access)
-        old = self._store(access, values) if role == "write" else None
+        old = self.store(access, values) if role == "write" else None
         if conflict := self.shadow.record(access, old):
-            report_conflict(
-                machine, self.shadow, access, conflict, self.at(conflict.cell << self._shift)
-            )
+            place = self.at(conflict.cell << shift)
+            report_conflict(machine, self.shadow, access, conflict, place)
         return access
 
     def _grow(self, cells: int) -> None:
@@ -141,9 +130,9 @@ class SharedMemory:
         self._bits, self._grades = extended(self._bits, cells), extended(self._grades, cells)
 
     def _check(
-        self, intent: Intent, region: Region, threads: Array, starts: Array, width: int
+        self, pointer: Pointer, region: Region, threads: Array, starts: Array, width: int
     ) -> Array:
-        machine, (group, op, _, flags, _) = self._machine, intent
+        machine, group, flags = self._machine, pointer.group, pointer.flags
         outside = (starts < region.start) | (starts + width > region.end)
         askew = starts % min(width & -width, 16) != 0
         if flags & GUESSED or group.is_tentative:
@@ -152,7 +141,7 @@ class SharedMemory:
             machine.has_guessed = True
         elif flags & VARIABLES.all:
             row = (outside if outside.any() else askew).argmax()
-            event, offset = group.event(op, threads[row]), int(starts[row]) - region.start
+            event, offset = group.event(pointer.op, threads[row]), int(starts[row]) - region.start
             size = region.end - region.start
             machine.report_stray(event, region.variable, offset=offset, width=width, size=size)
             region.may_be_filled = True
@@ -177,7 +166,7 @@ class SharedMemory:
             place = self.at(int(access.cells[row, column * span]) << self._shift)
             self.unwritten_reads[op] = Fault("unwritten", event, None, place, access.placed_by)
 
-    def _store(self, access: Access, values: list[Value] | None) -> Array | None:
+    def store(self, access: Access, values: list[Value] | None) -> Array | None:
         """Write the values of an access, and return what the cells held before."""
         cells = access.cells
         if not values:
@@ -186,33 +175,27 @@ class SharedMemory:
                 self._bits[cells] = scrambled(cells) >> 8 & self._data
             return None
         old: Array = self._bits[cells]
-        shifts = self._shifts(cells.shape[1] // len(values))
+        shifts = np.arange(cells.shape[1] // len(values)) * (8 << self._shift) % 64
         bits, grades = np.empty((2, len(cells), len(values), len(shifts)), np.int64)
         flags = DATA * access.is_tentative
         for number, (element, grade) in enumerate(values):
-            bits[:, number] = self._of_threads(element, access)
-            grades[:, number] = self._of_threads((grade | flags) ^ DATA, access)
+            for table, it in (bits, element), (grades, (grade | flags) ^ DATA):
+                table[:, number] = it[access.footprint.column] if type(it) is np.ndarray else it
         if len(shifts) > 1:
             bits >>= shifts
-        self._bits[cells] = access.values = bits.reshape(cells.shape) & self._cell_mask
+        access.values = bits.reshape(cells.shape) & (1 << (8 << self._shift)) - 1
+        self._bits[cells] = access.values
         self._grades[cells] = grades.reshape(cells.shape)
         access.is_data = bool(np.count_nonzero(grades & DATA) < grades.size)
         return old
 
-    def _of_threads(self, bits: Bits, access: Access) -> Bits:
-        return bits[access.footprint.column] if type(bits) is np.ndarray else bits
-
-    def _shifts(self, count: int) -> Array:
-        """Where each cell of an element lies among its bits."""
-        return np.arange(count) * (8 << self._shift) % 64
-
-    def load(self, access: Access, count: int) -> list[tuple[Array, Array]]:
-        """The bits and grades of each element, for the threads of an access.
+    def load(self, access: Access, count: int) -> list[Value]:
+        """The value of each element of an access.
 
         If the read is watched, an element that nothing has written gets its flag.
         """
         watched, key = self._machine.inputs.watched, (access.op.function, access.op.index)
-        span, values = access.cells.shape[1] // count, []
+        span, values = access.cells.shape[1] // count, list[Value]()
         for element in access.cells.T.reshape(count, span, -1):
             bits, grades = self._bits[element[0]], self._grades[element[0]] ^ DATA
             for number in range(1, span):
@@ -222,14 +205,10 @@ class SharedMemory:
                 times = self.shadow.when[element]
                 is_fresh = (times == 0) | (times == access.time) & (grades == DATA)
                 grades |= is_fresh.all(axis=0) * UNDEFINED.nth(watched.index(key))
-            values.append((bits, grades))
+            union = int(np.bitwise_or.reduce(grades))
+            each = access.spread(grades) if union & UNDEFINED.all else union
+            values.append((access.spread(bits), each))
         return values
-
-    def overwrite(self, access: Access, bits: Array, grades: Array) -> None:
-        """What an atomic leaves behind."""
-        shifts = self._shifts(access.cells.shape[1])
-        self._bits[access.cells] = bits[:, None] >> shifts & self._cell_mask
-        self._grades[access.cells] = grades[:, None] & ~DATA
 
     def forget_values(self) -> None:
         self._grades[:] = 0

@@ -164,13 +164,8 @@ def _shapes(
     sizes: list[int], lengths: list[int], constants: set[int], has_depth: bool
 ) -> list[Dimensions]:
     """Blocks of several rows. The pitch of a tile, less any padding, suggests their width."""
-    pitches = {
-        c // size - pad
-        for c in constants
-        for size in (1, 4, 8)
-        for pad in (0, 1, 2)
-        if not c % size
-    }
+    rows = {c // size for c in constants for size in (1, 4, 8) if not c % size}
+    pitches = {row - pad for row in rows for pad in (0, 1, 2)}
     widths = [*_WIDTHS, *sorted(it for it in pitches if 2 < it <= 64)]
     shapes = [(it, it, 1) for it in _WIDTHS if {it * it, it * (it + 1)} & set(lengths)][:1]
     likeliest = [(32, 8, 1), (16, 16, 1), (8, 8, 1), (32, 4, 1)]
@@ -186,10 +181,8 @@ def _shapes(
 
 def _array_lengths(program: Program) -> list[int]:
     """How many elements the shared arrays have, by the widths in which they may be accessed."""
-    accesses = program.shared_ops
-    widths = {
-        it.bytes for op in accesses for it in op.addresses if it.bytes and "addr" not in op.bindings
-    }
+    accesses = [op for op in program.shared_ops if "addr" not in op.bindings]
+    widths = {it.bytes for op in accesses for it in op.addresses if it.bytes}
     variables = [measure(*it) for it in program.shared_names]
     sizes = sorted({it.size for it in variables if it and it.size}, reverse=True)
     return [size // width for size in sizes for width in sorted(widths) if not size % width]

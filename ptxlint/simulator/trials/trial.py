@@ -59,7 +59,7 @@ class Runner:
             self.was_refused = True
             raise OutOfBudget
         budget = RUN_BUDGET + self._allowance
-        machine = run_block(self.function, self.parameters, inputs, budget, sought)
+        machine = run_block(self.parameters, inputs, budget, sought)
         self.budget -= budget - machine.budget
         self.runs.append((inputs, machine))
         return machine
@@ -106,9 +106,7 @@ class Trial:
         if not self._runner.function.is_kernel:
             faults = [it for it in faults if "any_caller" in kinds[it.kind]]
         if causes := [it for it in faults if "is_cause" in kinds[it.kind]]:
-            apart = [
-                it for it in faults if kinds[it.kind].keys().isdisjoint(("is_cause", "is_effect"))
-            ]
+            apart = [it for it in faults if not {"is_cause", "is_effect"} & kinds[it.kind].keys()]
             faults = [*{kinds[it.kind]["rule"]: it for it in reversed(causes)}.values(), *apart]
         rules = {kinds[it.fault.kind]["rule"] for it in self.witnesses}
         fresh = [it for it in faults if kinds[it.kind]["rule"] not in rules]
@@ -236,9 +234,8 @@ class Trial:
         """Inputs that lead to what the main run has passed by."""
         machine = self.machine
         ops = machine.program.ops
-        flags = _deciding(
-            machine, [it for it in ops if "shared" in it.tags and it not in machine.visits]
-        )
+        passed_by = [it for it in ops if "shared" in it.tags and it not in machine.visits]
+        flags = _deciding(machine, passed_by)
         if counts := SIZES.among(flags & machine.counting):
             yield "", *self._with({it: machine.inputs.size(it) - 1 for it in counts})
         if not machine.tags.isdisjoint(_PROTOCOLS):  # A wait or a fence may be skipped, too.

@@ -35,16 +35,14 @@ def first_uses(function: Function, names: list[str]) -> dict[str, Event]:
 def _sample_runs(function: Function, watched: list[str]) -> Iterator[Machine]:
     """Runs of every instruction on likely inputs, until the budget of one run is spent."""
     parameters, budget = Parameters(function), RUN_BUDGET // 2
-    block = (
-        parameters.launch.block or declared_block(function, "reqntid") or _smallest_block(function)
-    )
+    given = parameters.launch.block or declared_block(function, "reqntid")
+    block = given or _smallest_block(function)
     start = Inputs(block, watched=tuple((function, it) for it in watched), extent="whole")
     for size in _sizes(function):
+        sized = start._replace(default_size=size, may_resize=size == LARGE)
         for sizes, data in ({}, SMALL_DATA), ({LOADED: 0}, 0):
-            inputs = start._replace(
-                default_size=size, sizes=sizes, data=data, may_resize=size == LARGE
-            )
-            machine = run_block(function, parameters, inputs, budget)
+            inputs = sized._replace(sizes=sizes, data=data)
+            machine = run_block(parameters, inputs, budget)
             yield machine
             budget = machine.budget
             machine.discard()

@@ -63,9 +63,8 @@ class Verdict:
         if best:
             self.witnesses, self.shortfall = best.witnesses, best.machine.shortfall
             self.open_keys += ["args"] * bool(best.machine.steering | best.machine.placing)
-        if not self.is_block_known and (
-            not best or best.machine.is_cut_short or self._runner.was_refused
-        ):
+        is_short = not best or best.machine.is_cut_short or self._runner.was_refused
+        if is_short and not self.is_block_known:
             self.open_keys.insert(0, "block")
         if self._runner.was_refused:
             self.shortfall = self.shortfall or "too many launches would have to be tried"
