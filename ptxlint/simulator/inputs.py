@@ -77,10 +77,6 @@ class Parameters:
         is_flag = width == 1 and not offset
         return min(size, 1) if is_flag else wrapped(size >> skipped, 8 * width), found
 
-    @property
-    def has_sizes(self) -> bool:
-        return len(self.places) > 1
-
     def describe(self, flag: int) -> str:
         position, offset, _ = self.places[flag]
         if position < 0:

@@ -109,14 +109,14 @@ class Group:
     def absorb(self, other: "Group") -> None:
         """Take in a group that has come to the same place."""
         mask = other.lanes.mask
-        self.machine.spend(_merge(self.regs, other.regs, other.lanes) + len(self.regs) // 50)
+        self.machine.spend(_merge(self.regs, other.regs, mask) + len(self.regs) // 50)
         for address, word in other.words.items():
             if (own := self.words.get(address, UNSET)) is not word:
                 self.words[address] = blend(mask, word, own)
         if self.stack is not other.stack:
             frames = [it._replace(regs=it.regs.copy()) for it in self.stack]
             for frame, others in zip(frames, other.stack, strict=True):
-                _merge(frame.regs, others.regs, other.lanes)
+                _merge(frame.regs, others.regs, mask)
             self.stack = tuple(frames)
         self.lanes = Lanes(self.lanes.mask | mask)
         self.guess = self.guess or other.guess
@@ -132,10 +132,10 @@ class Group:
         self.guess, self.is_tentative = None, False
 
 
-def _merge(regs: list[Value], others: list[Value], lanes: Lanes) -> int:
+def _merge(regs: list[Value], others: list[Value], mask: Array) -> int:
     differing = list(compress(count(), map(is_not, regs, others)))
     for slot in differing:
-        regs[slot] = blend(lanes.mask, others[slot], regs[slot])
+        regs[slot] = blend(mask, others[slot], regs[slot])
     return len(differing)
 
 
@@ -145,10 +145,7 @@ Action = Callable[[Group, Op], bool | None]
 
 
 class Resize(Exception):
-    """The run should start again. Here are flags with smaller sizes, the likeliest cause first."""
-
-    def __init__(self, sizes: list[tuple[int, int]]) -> None:
-        self.sizes = sizes
+    """The run should start again. Its arguments are flags with smaller sizes, likeliest first."""
 
 
 class Join:
@@ -299,4 +296,4 @@ class Machine(Record):
         able = [it for it in SIZES.among(flags) if max(smaller(sizes(it)), SMALLEST) < sizes(it)]
         if able and self.inputs.may_resize:
             able.sort(key=lambda it: (places[it][2] < 8, sizes(it), it), reverse=True)
-            raise Resize([(it, max(smaller(sizes(it)), SMALLEST)) for it in able])
+            raise Resize(*[(it, max(smaller(sizes(it)), SMALLEST)) for it in able])

@@ -6,13 +6,14 @@ from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 from ptxlint.flow.arithmetic import wrapped
+from ptxlint.flow.memory_accesses import Variable, measure
 from ptxlint.flow.numbers import base_space
 from ptxlint.flow.parameters import parameter_names, result_names
 from ptxlint.isa.symbols import Facts
 from ptxlint.model.analysable import Analysable
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Session, Shape, facts_of, number_at, registers_of
-from ptxlint.simulator.survey import TraitTable, reached_tags
+from ptxlint.simulator.survey import TraitTable, has_events, reached_tags
 from ptxlint.simulator.values import UNSET, Value
 from ptxlint.syntax.nodes import Operand
 
@@ -203,6 +204,7 @@ class Program(Analysable):
         self.function = function
         self.decode = decode
         self.tags = reached_tags(function)
+        self.is_private = not has_events(self.tags - {"local"})  # Its threads share nothing.
         self.registers = RegisterFile(function)
         self.parameters = list(map(self.registers.formal, parameter_names(function)))
         self.results = list(map(self.registers.formal, result_names(function)))
@@ -227,9 +229,12 @@ class Program(Analysable):
         return {name for _, name, facts in symbols if facts.kind == "special"}
 
     @cached_property
-    def shared_names(self) -> list[tuple[Function, str]]:
+    def shared_variables(self) -> list[Variable]:
         symbols = [(it.function, *symbol) for it in self.reached for symbol in it.registers.symbols]
-        return [(owner, name) for owner, _, name, facts in symbols if facts.space == "shared"]
+        found = [
+            measure(owner, name) for owner, _, name, facts in symbols if facts.space == "shared"
+        ]
+        return list(filter(None, found))
 
     @cached_property
     def shared_ops(self) -> list[Op]:

@@ -110,6 +110,11 @@ class Record(Analysable):
                 self.has_all_sought = True
                 raise Stop
 
+    @property
+    def overrun(self) -> set[Variable | None]:
+        """The variables that it has gone outside of."""
+        return {it.facts["variable"] for it in self.faults if it.kind.startswith("outside")}
+
     def has_found(self, kind: str) -> bool:
         return any(it.kind == kind for it in self.faults)
 

@@ -28,9 +28,10 @@ def run_block(
             # If the run went just as the last did, the likeliest size was not the cause, or a
             # `min` clamps it. A costly run is not worth repeating for one size at a time.
             is_repeat = machine.spent == last_cost
-            sizes = dict(resize.sizes[: None if is_repeat or machine.spent > budget // 4 else 1])
+            sizes = dict(resize.args[: None if is_repeat or machine.spent > budget // 4 else 1])
             for flag in sizes.keys() & shrunk if is_repeat else ():
-                sizes[flag] = max(min(sizes[flag], shrunk[flag] // 8), SMALLEST)
+                leap = shrunk[flag] // (64 if machine.spent > budget // 16 else 8)
+                sizes[flag] = max(min(sizes[flag], leap), SMALLEST)
             inputs, shrunk = inputs.resized(sizes), sizes
         else:
             is_final = inputs.boxes or machine.shortfall or machine.faults

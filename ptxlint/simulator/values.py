@@ -88,7 +88,7 @@ class Lanes:
         """These threads, sorted by what they hold."""
         if type(bits) is np.ndarray and len(distinct := set(self.pick(bits).tolist())) > 1:
             return [(it, self.where(bits == it)) for it in sorted(distinct)]
-        return [(self.of_first(bits), self)]
+        return [(self.of_first(bits), self)] if self.count else []
 
     @cached_property
     def leaders(self) -> "Lanes":

@@ -63,24 +63,20 @@ def copy_out(group: Group, op: Op) -> None:
 
 def _sure_part(group: Group, size: int, grade: int) -> int:
     flags = group.lanes.flags(grade)
-    if flags & GUESSED:
-        group.machine.has_guessed = True
+    group.machine.has_guessed |= bool(flags & GUESSED)
     return min(size, LEAST_BOX) if flags & GUESSED else size
 
 
 def copy_in(group: Group, op: Op) -> None:
     """A copy or a store to shared memory that completes on an mbarrier."""
-    machine = group.machine
-    target = op.addresses[0]
+    machine, target = group.machine, op.addresses[0]
     is_tensor = "size" not in op.operands and target.bytes is None
     box = machine.inputs.boxes.get(op, LEAST_BOX) if is_tensor else target.bytes
     sizes, grade = group.operand(op, "size", (box, 0))
     pointer = locate(group, op, target.name, role="write")
     receivers = own_block(group, pointer.address)
     for barrier, threads, is_remote in barriers_of(group, op, "mbar"):
-        for size, lanes in threads.where(receivers.mask).by_value(sizes) if receivers.count else ():
-            if not lanes.count:
-                continue
+        for size, lanes in threads.where(receivers.mask).by_value(sizes):
             width = _sure_part(group, size, grade)
             use_shared(pointer._replace(agent=barrier.agent), width, among=lanes)
             barrier.clock = np.maximum(barrier.clock, machine.clocks.release(lanes))

@@ -1,6 +1,7 @@
 """Where the tiles of matrix instructions lie in shared memory."""
 
-from functools import reduce
+from collections.abc import Callable
+from functools import cache, reduce
 
 import numpy as np
 
@@ -97,6 +98,10 @@ def tile_chunks(
     addresses = start + offsets.ravel()
     swizzled: Array = addresses ^ (addresses >> 7 & swizzle // CHUNK - 1) << 4
     return swizzled
+
+
+def known_tiles(_program: object) -> Callable[..., Array]:
+    return cache(tile_chunks)
 
 
 def read_tiles(group: Group, op: Op, tiles: list[tuple[int, Array]], flags: int) -> None:

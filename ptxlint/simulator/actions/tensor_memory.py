@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ptxlint.simulator.actions.accesses import locate, use_shared
-from ptxlint.simulator.actions.matrices import CHUNK, give_fragment, read_tiles, tile_chunks
+from ptxlint.simulator.actions.matrices import CHUNK, give_fragment, known_tiles, read_tiles
 from ptxlint.simulator.actions.warpgroups import WARPGROUP, hold
 from ptxlint.simulator.machine import Group, Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
@@ -114,7 +114,7 @@ def _read_operand(
     if name not in op.operands:
         return
     descriptors, grade = group.operand(op, name)
-    tiles = []
+    tiles, tile_chunks = [], group.machine.program.once(known_tiles)
     for descriptor, lanes in group.lanes.by_value(descriptors):
         swizzle = _SWIZZLES.get(descriptor >> 61 & 7)
         # Of a layout that is not modelled, only the first bytes are sure.

@@ -1,6 +1,5 @@
 """`wgmma`, the registers that asynchronous instructions hold, and `setmaxnreg`."""
 
-from functools import cache
 from math import prod
 from typing import NamedTuple
 
@@ -11,8 +10,8 @@ from ptxlint.simulator.actions.matrices import (
     CHUNK,
     dimensions,
     give_fragment,
+    known_tiles,
     read_tiles,
-    tile_chunks,
 )
 from ptxlint.simulator.machine import Group, Machine, Step
 from ptxlint.simulator.memory.conflicts import shortfall_of_wait
@@ -118,7 +117,7 @@ def multiply_in_warpgroup(group: Group, op: Op) -> None:
         descriptors, grade = group.operand(op, name)
         is_k_major = not group.operand(op, f"imm_trans_{name[0]}", (0, 0))[0]
         row_bytes = _ROW_BYTES * (2 if "sp" in op.match.written and name == "b_desc" else 1)
-        tiles, chunks_of = [], cache(tile_chunks)  # The warps mostly share a tile.
+        tiles, chunks_of = [], machine.program.once(known_tiles)
         for thread, descriptor in leaders.items(descriptors):
             # Each warp reads 16 rows of A, and all of B.
             first = thread % WARPGROUP // 2

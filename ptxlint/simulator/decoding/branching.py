@@ -28,8 +28,7 @@ class Branch:
 
 
 def _steer(group: Group, op: Op, grade: Grade) -> int:
-    machine = group.machine
-    flags = group.use(op, grade)
+    machine, flags = group.machine, group.use(op, grade)
     if sizes := flags & SIZES.all:
         machine.steering |= sizes
         machine.steered[op] = machine.steered.get(op, 0) | sizes

@@ -32,9 +32,10 @@ _FAMILIAR, _FEW_ROUNDS = 2000, 3
 # A loop with one of these tags starts or awaits work that other threads must keep in step with.
 _PIPELINE = {"test_phase", "arrive", "commit", "copy_in", "wait_for_groups", "tensor-core"}
 _LOUD = EVENTS | {"generic"}  # With none of these, a loop only computes.
-_SHARING = EVENTS - {"local"} | {"window"}
-_STATEFUL = {"local", "named-local", "generic", "call", "strong"}  # These keep state in memory.
-_STORES = {"store", "copy", "move_rows", "move_tile", "touch"}
+_STORES = {"store", "copy", "move_rows", "move_tile"}
+# Rounds with no other tags leave nothing behind but registers and what they store.
+_SKIPPABLE = _STORES | {"load", "shared", "global", "const", "param", "window", "fence"}
+_SKIPPABLE |= {"event", "converges", "sync_block", "sync_warp", "shuffle", "vote", "active_lanes"}
 
 
 class Loop:
@@ -209,7 +210,7 @@ def leaves_by_force(group: Group, op: Op, loop: Loop, flags: int, stays: bool) -
             _skip_rounds(group, loop, last.counters, *loop.limit)
         counters = {it: group.regs[it] for it in loop.counters}
     # Where all that can fault is a local address, rounds that data have chosen show nothing.
-    is_private = not (machine.tags & _SHARING or machine.inputs.watched)
+    is_private = machine.program.is_private and not machine.inputs.watched
     is_idle = is_private and group.is_tentative and flags & DATA
     if is_idle or _is_over(machine, loop, flags, last.number + 1, is_familiar):
         machine.has_strayed |= bool(loop.tags & _LOUD)
@@ -248,7 +249,7 @@ def _skip_rounds(
 ) -> None:
     """Move the counters on to a loop's last round, if nothing else would change on the way."""
     machine, lanes, regs = group.machine, group.lanes, group.regs
-    if loop.tags & _STATEFUL or ("event" in loop.tags and lanes.count < machine.live.count):
+    if loop.tags - _SKIPPABLE or ("event" in loop.tags and lanes.count < machine.live.count):
         return
     left, right = (regs[it][0] for it in sides)
     old_left, old_right = (before.get(it, regs[it])[0] for it in sides)

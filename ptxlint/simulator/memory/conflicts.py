@@ -1,5 +1,7 @@
 """Names the fault behind two accesses that nothing orders, and mends it so that it is told once."""
 
+from collections import defaultdict
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -36,14 +38,10 @@ class Groups:
         return times
 
 
-class Pipelines(dict[str, Groups]):
+class Pipelines(defaultdict[str, Groups]):
     def __init__(self, machine: Machine) -> None:
-        self._threads = machine.threads
+        super().__init__(partial(Groups, machine.threads))
         self.ignored_wait: Op | None = None  # The last `try_wait` whose result nothing reads.
-
-    def __missing__(self, agent: str) -> Groups:
-        self[agent] = Groups(self._threads)
-        return self[agent]
 
 
 def shortfall_of_wait(machine: Machine, agent: str, time: int, thread: int) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ptxlint.flow.arithmetic import Bits, scrambled, signed
-from ptxlint.flow.memory_accesses import Variable, measure
+from ptxlint.flow.memory_accesses import Variable
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
 from ptxlint.simulator.memory.shadow import Access, Footprints, Pointer, Shadow, extended
@@ -51,14 +51,13 @@ class SharedMemory:
 
     def _lay_out(self) -> None:
         machine, end, dynamic = self._machine, _RESERVED, []
-        for function, name in machine.program.shared_names:
-            variable = measure(function, name)
-            if variable and variable.symbol not in self._addresses and variable.size:
+        for variable in machine.program.shared_variables:
+            if not variable.size:
+                dynamic.append(variable)
+            elif variable.symbol not in self._addresses:
                 start = end + -end % max(variable.alignment, 16)
                 self._add(start, variable.size, [variable])
                 end = start + variable.size
-            elif variable and not variable.size:
-                dynamic.append(variable)
         given = machine.parameters.launch.shared if dynamic else None
         start = end + -end % max([_RESERVED, *[it.alignment for it in dynamic]])
         self._add(start, _LARGEST if given is None else given, dynamic)

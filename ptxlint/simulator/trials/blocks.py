@@ -5,7 +5,6 @@ from math import isqrt, prod
 
 from ptxlint.flow.arithmetic import COMPARISONS
 from ptxlint.flow.formulas import Formulas, computing
-from ptxlint.flow.memory_accesses import measure
 from ptxlint.flow.ssa import Definitions
 from ptxlint.flow.uniformity import Uniformity
 from ptxlint.flow.value_graph import CONSTANT, SPECIAL, ValueNode, Values
@@ -183,8 +182,7 @@ def _array_lengths(program: Program) -> list[int]:
     """How many elements the shared arrays have, by the widths in which they may be accessed."""
     accesses = [op for op in program.shared_ops if "addr" not in op.bindings]
     widths = {it.bytes for op in accesses for it in op.addresses if it.bytes}
-    variables = [measure(*it) for it in program.shared_names]
-    sizes = sorted({it.size for it in variables if it and it.size}, reverse=True)
+    sizes = sorted({it.size for it in program.shared_variables if it.size}, reverse=True)
     return [size // width for size in sizes for width in sorted(widths) if not size % width]
 
 

@@ -42,7 +42,6 @@ class Runner:
     """What all the runs of one function share."""
 
     def __init__(self, function: Function) -> None:
-        self.function = function
         self.kinds: dict[str, Any] = function.module.session.once(fault_table)
         self.parameters = Parameters(function)
         self.sizes: dict[int, int] = {}  # As the first run has settled them.
@@ -53,7 +52,7 @@ class Runner:
 
     def run(self, inputs: Inputs, sought: list[Places] | None = None) -> Machine:
         for asked, machine in self.runs:
-            if inputs in (asked, machine.inputs) and not machine.has_all_sought:
+            if inputs in (asked, machine.inputs) and (sought == [] or not machine.has_all_sought):
                 return machine
         if self.budget <= 0:
             self.was_refused = True
@@ -84,7 +83,7 @@ class Trial:
                 return
             self.machine, self.witnesses = (machine := runner.run(machine.inputs)), []
         runner.sizes = runner.sizes or dict(machine.inputs.sizes)
-        if fits_sizes or "shared" not in machine.tags:
+        if fits_sizes or machine.program.is_private:
             self.machine = machine = self._within_bounds(machine)
         self._add(self._faults(machine))
         grid = runner.parameters.launch.grid
@@ -103,7 +102,7 @@ class Trial:
     def _add(self, faults: list[Fault], condition: str = "") -> None:
         """Keep the faults of a run, but not those of a rule that an earlier run has reported."""
         kinds = self._runner.kinds
-        if not self._runner.function.is_kernel:
+        if not self._runner.parameters.function.is_kernel:
             faults = [it for it in faults if "any_caller" in kinds[it.kind]]
         if causes := [it for it in faults if "is_cause" in kinds[it.kind]]:
             apart = [it for it in faults if not {"is_cause", "is_effect"} & kinds[it.kind].keys()]
@@ -114,12 +113,12 @@ class Trial:
 
     def _within_bounds(self, machine: Machine) -> Machine:
         flags, other = SIZES.among(machine.steering), machine
-        while overrun(machine) and any(other.inputs.size(it) > 1 for it in flags):
+        while machine.overrun and any(other.inputs.size(it) > 1 for it in flags):
             sizes = {it: _smaller(other.inputs.size(it)) for it in flags}
             other = self._run(other.inputs.resized(sizes))
-            if overrun(machine).isdisjoint(other.used_variables):
+            if machine.overrun.isdisjoint(other.used_variables):
                 break
-            if overrun(machine) & other.used_variables - overrun(other):
+            if machine.overrun & other.used_variables - other.overrun:
                 machine = other
         return machine
 
@@ -272,9 +271,4 @@ def _smaller(size: int) -> int:
 def is_too_large(machine: Machine) -> bool:
     """Whether the threads of a guessed block both overrun memory and store to the same places."""
     collides = machine.once(SharedMemory).shadow.wants_values
-    return collides and bool(overrun(machine)) and not machine.parameters.launch.block
-
-
-def overrun(machine: Machine) -> set[object]:
-    """The variables that a run has gone outside of."""
-    return {it.facts["variable"] for it in machine.faults if it.kind.startswith("outside")}
+    return collides and bool(machine.overrun) and not machine.parameters.launch.block

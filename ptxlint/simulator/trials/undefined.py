@@ -48,7 +48,7 @@ def _sample_runs(function: Function, watched: list[str]) -> Iterator[Machine]:
             machine.discard()
             if budget <= 0:
                 return
-        if not parameters.has_sizes:
+        if parameters.places.keys() == {LOADED}:  # No parameter is a size.
             return
 
 

@@ -6,6 +6,7 @@ So a correct kernel shows its own launch, and the search stops there.
 
 from collections.abc import Hashable
 from contextlib import suppress
+from itertools import islice
 from operator import ge
 
 from ptxlint.model.launches import Dimensions
@@ -13,16 +14,9 @@ from ptxlint.model.module import Function, Module
 from ptxlint.simulator.decoding.layout import forget_programs, program_of
 from ptxlint.simulator.decoding.slicing import fingerprint
 from ptxlint.simulator.memory.shared import SharedMemory
-from ptxlint.simulator.record import Fault
+from ptxlint.simulator.record import Fault, Places
 from ptxlint.simulator.trials.blocks import counts_warps, declared_block, plausible_blocks
-from ptxlint.simulator.trials.trial import (
-    OutOfBudget,
-    Runner,
-    Trial,
-    Witness,
-    is_too_large,
-    overrun,
-)
+from ptxlint.simulator.trials.trial import OutOfBudget, Runner, Trial, Witness, is_too_large
 from ptxlint.syntax.constants import WARP_SIZE
 
 # A fault that shows in this many blocks does not come from their size.
@@ -56,7 +50,7 @@ class Verdict:
 
     def _decide(self, blocks: list[Dimensions]) -> None:
         best = self._search(blocks, fits_sizes=False)
-        if best and overrun(best.machine) and best.machine.steering:
+        if best and best.machine.overrun and best.machine.steering:
             # An overrun may come from a size that we chose, so smaller ones must show it too.
             best.witnesses = list(filter(_is_race, best.witnesses))
             best = self._search([best.machine.inputs.block, *blocks], fits_sizes=True) or best
@@ -80,9 +74,8 @@ class Verdict:
             for block in dict.fromkeys(blocks):
                 if any(_overruns_too(block, it) for it in misfits):
                     continue
-                # What matters of one more misfit is only whether it has the others' faults.
-                common = _common(misfits[0], misfits) if misfits and not fits_sizes else []
-                trial = Trial(self._runner, block, fits_sizes, [it.fault.places for it in common])
+                sought = [] if fits_sizes else _sought(misfits)
+                trial = Trial(self._runner, block, fits_sizes, sought)
                 if trial.machine.is_rejected:
                     continue
                 if trial.misfits:
@@ -183,6 +176,12 @@ def _common(trial: Trial, trials: list[Trial]) -> list[Witness]:
     """The witnesses of a trial whose fault all the others have too."""
     seen = [set().union(*[it.fault.places for it in other.witnesses]) for other in trials]
     return [it for it in trial.witnesses if all(places & it.fault.places for places in seen)]
+
+
+def _sought(misfits: list[Trial]) -> list[Places]:
+    """The faults of a block that no other misfit could improve on, since all have shown them."""
+    best = (it for it in misfits if not _collides(it) and _common(it, misfits) == it.witnesses)
+    return [witness.fault.places for it in islice(best, 1) for witness in it.witnesses]
 
 
 def _excuses(trial: Trial, fault: Fault) -> bool:
