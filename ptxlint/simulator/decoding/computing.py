@@ -130,12 +130,12 @@ def unmodelled_step(op: Op) -> Step:
     """
     read = [it for it in op.bindings.values() if it.role in ("read", "update") or it.is_address]
     sources = [source for binding in read for source in op.operands[binding.name]]
+    types = op.function.module.isa.types
     if op.function.module.session.once(Formulas).plays(op.shape, "packs"):
-        held = op.function.module.isa.types[op.match.modifiers["type"]]
+        held = types[op.match.modifiers["type"]]
         has_parts = "vec" not in op.match.modifiers and len(sources) + len(op.results) > 2
         if has_parts and held.bits <= 64:
             return _packing_step(op.results, sources, held.bits)
-    types = op.function.module.isa.types
     results = [
         (source.slot, held.bits, SMALL_DATA if held.kind in INTEGER_KINDS else -1)
         for binding in op.bindings.values()
@@ -145,8 +145,7 @@ def unmodelled_step(op: Op) -> Step:
     ]
     salt = sum(op.shape.statement.mnemonic.encode())
     # Where a warp computes together, it is not known whose operands go into whose result.
-    is_joint = "converges" in op.tags
-    kept = ~(VARIABLES.all | UNDEFINED.all * is_joint)
+    kept = ~(VARIABLES.all | UNDEFINED.all * ("converges" in op.tags))
     slots = [] if cancels_itself(op.function, op.index) else [it.slot for it in sources]
 
     def step(group: Group) -> None:

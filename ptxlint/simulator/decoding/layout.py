@@ -141,7 +141,7 @@ def program_of(function: Function, extent: Extent = "faults") -> Program:
     if extent not in programs:
         inner: Extent = "whole" if extent == "whole" else "faults"  # A callee's effects all count.
         programs[extent] = Program(function, partial(program_of, extent=inner))
-        _Layout(programs[extent], extent)
+        _Layout(programs[extent], extent).lay_out()
     return programs[extent]
 
 
@@ -162,9 +162,8 @@ class _Layout:
         self._steps = program.steps
         self._entries: dict[int, int] = {}  # The first step of each block.
         self._branches: list[tuple[Branch, int]] = []
-        self._lay_out()
 
-    def _lay_out(self) -> None:
+    def lay_out(self) -> None:
         flow, kept = self._flow, self._slice.kept
         ways = [self._successors(it) for it in range(len(flow.successors))]
         blocks = sorted(it for it in walk([0, flow.exit], ways.__getitem__) if it <= flow.exit)

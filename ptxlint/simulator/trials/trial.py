@@ -46,6 +46,7 @@ class Runner:
         self.parameters = Parameters(function)
         self.sizes: dict[int, int] = {}  # As the first run has settled them.
         self.runs: list[tuple[Inputs, Machine]] = []
+        self.has_choice = False  # More than one block is plausible.
         self.was_refused = False  # A run was asked for when the budget was spent.
         self._allowance = _STEPS_PER_INSTRUCTION * len(function.listing.shapes)
         self.budget = _KERNEL_BUDGET + 3 * self._allowance
@@ -99,6 +100,12 @@ class Trial:
         """The faults that a block of the wrong size can cause."""
         return [it for it in self.witnesses if "by_block" in self._runner.kinds[it.fault.kind]]
 
+    @property
+    def is_too_large(self) -> bool:
+        """Whether the threads of a guessed block both overrun memory and store to one place."""
+        collides = self.machine.once(SharedMemory).shadow.wants_values
+        return collides and self._runner.has_choice and bool(self.machine.overrun)
+
     def _add(self, faults: list[Fault], condition: str = "") -> None:
         """Keep the faults of a run, but not those of a rule that an earlier run has reported."""
         kinds = self._runner.kinds
@@ -135,7 +142,7 @@ class Trial:
             if not it.placed_by and it.event.op.tags & {"load", "atomic"}
         ]
         reads = [it for it in reads if self._is_always_unwritten(machine, it)]
-        if reads or (memory.shadow.wants_values and not is_too_large(machine)):
+        if reads or (memory.shadow.wants_values and not self.is_too_large):
             watched = tuple((it.event.op.function, it.event.op.index) for it in reads)
             whole = self._run(inputs._replace(extent="whole", watched=watched))
             if len(whole.faults) > len(faults):
@@ -266,9 +273,3 @@ def _is_new(fault: Fault, machine: Machine) -> bool:
 
 def _smaller(size: int) -> int:
     return size // 8 if size > 32 else max(size * 2 // 3, 1) if size < 8 else size // 2
-
-
-def is_too_large(machine: Machine) -> bool:
-    """Whether the threads of a guessed block both overrun memory and store to the same places."""
-    collides = machine.once(SharedMemory).shadow.wants_values
-    return collides and bool(machine.overrun) and not machine.parameters.launch.block

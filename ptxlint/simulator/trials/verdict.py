@@ -16,7 +16,7 @@ from ptxlint.simulator.decoding.slicing import fingerprint
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.record import Fault, Places
 from ptxlint.simulator.trials.blocks import counts_warps, declared_block, plausible_blocks
-from ptxlint.simulator.trials.trial import OutOfBudget, Runner, Trial, Witness, is_too_large
+from ptxlint.simulator.trials.trial import OutOfBudget, Runner, Trial, Witness
 from ptxlint.syntax.constants import WARP_SIZE
 
 # A fault that shows in this many blocks does not come from their size.
@@ -49,6 +49,7 @@ class Verdict:
         forget_programs(function)
 
     def _decide(self, blocks: list[Dimensions]) -> None:
+        self._runner.has_choice = len(blocks) > 1
         best = self._search(blocks, fits_sizes=False)
         if best and best.machine.overrun and best.machine.steering:
             # An overrun may come from a size that we chose, so smaller ones must show it too.
@@ -85,6 +86,7 @@ class Verdict:
                     fitting.witnesses, agreeing = standing, agreeing + 1
                 elif not any(_is_too_small(trial, it) for it in misfits):
                     fitting = trial
+                    trial.witnesses = [it for it in trial.witnesses if not _is_odd(it, misfits)]
                 if _is_settled(fitting, agreeing) if fitting else _has_certain_race(misfits):
                     break
         return fitting or (self._least_faulty(misfits) if misfits else None)
@@ -144,14 +146,10 @@ def _overruns_too(block: Dimensions, trial: Trial) -> bool:
     return is_larger and any(it.fault.kind == "outside" for it in trial.witnesses)
 
 
-def _is_crowding(witness: Witness) -> bool:
-    return not _is_race(witness) and witness.fault.kind != "unwritten"
-
-
 def _collides(trial: Trial) -> bool:
     """Whether the threads of one instruction get in each other's way, as too many threads do."""
     is_crowded = any(it.other and it.other.op is it.event.op for it, *_ in trial.witnesses)
-    return is_crowded or is_too_large(trial.machine)
+    return is_crowded or trial.is_too_large
 
 
 def _is_too_small(trial: Trial, faulty: Trial) -> bool:
@@ -160,7 +158,8 @@ def _is_too_small(trial: Trial, faulty: Trial) -> bool:
     It is one warp where the kernel counts on several; or no thread writes what a race reads; or
     none runs one side of the race, in a kernel that does not adapt to the size of its block.
     """
-    if trial.machine.threads >= faulty.machine.threads or any(map(_is_crowding, faulty.misfits)):
+    is_crowded = not all(_is_race(it) or it.fault.kind == "unwritten" for it in faulty.misfits)
+    if trial.machine.threads >= faulty.machine.threads or is_crowded:
         return False
     if trial.machine.threads <= WARP_SIZE and counts_warps(trial.machine.program.function):
         return True
@@ -182,6 +181,12 @@ def _sought(misfits: list[Trial]) -> list[Places]:
     """The faults of a block that no other misfit could improve on, since all have shown them."""
     best = (it for it in misfits if not _collides(it) and _common(it, misfits) == it.witnesses)
     return [witness.fault.places for it in islice(best, 1) for witness in it.witnesses]
+
+
+def _is_odd(witness: Witness, misfits: list[Trial]) -> bool:
+    """Whether threads part here only in an unlikely block, and stay together in likelier ones."""
+    is_parting = "absent" in witness.fault.facts and not witness.condition
+    return is_parting and any(_excuses(it, witness.fault) for it in misfits)
 
 
 def _excuses(trial: Trial, fault: Fault) -> bool:
