@@ -202,9 +202,16 @@ def fingerprint(function: Function) -> Hashable:
         for place in outline_of(shape).name_places:
             words[place] = numbers.setdefault(words[place], str(len(numbers)))
         parts += shape, " ".join(words)
-    for index, targets in flow.jumps.items():
-        here, *there = (bisect_left(order, it) for it in (index, *targets))
-        if index in kept or there != [here]:
-            are_jumps = [it in flow.jumps for it in targets]
-            parts.append((here, index in kept, listing.is_guarded(index), *there, *are_jumps))
+
+    def target(block: int) -> tuple[int, bool]:
+        """Its place in the slice, and whether it jumps on. A table has a negative number."""
+        if block > flow.exit:
+            return flow.exit - block, True
+        return bisect_left(order, flow.starts[block]), flow.starts[block] in flow.jumps
+
+    for index in flow.jumps:
+        here, there = bisect_left(order, index), target(flow.successors[flow.block_of(index)][0])
+        if index in kept or there[0] != here:
+            parts.append((here, index in kept, listing.is_guarded(index), *there))
+    parts += [tuple(map(target, table)) for table in flow.successors[flow.exit + 1 :]]
     return tuple(parts)
