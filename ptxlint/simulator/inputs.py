@@ -6,9 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ptxlint.flow.arithmetic import Bits, scrambled, wrapped
-from ptxlint.flow.formulas import plays
+from ptxlint.flow.formulas import playing
 from ptxlint.flow.parameters import parameter_names
-from ptxlint.flow.ssa import Definitions
 from ptxlint.model.launch_lookup import launch_of
 from ptxlint.model.launches import Dimensions, Launch
 from ptxlint.model.module import Function
@@ -85,9 +84,13 @@ class Parameters:
 
 
 def _loads_pointer(op: Op) -> bool:
-    listing, readers = op.function.listing, op.function.once(Definitions).readers
-    users = [it for name in listing.writes(op.index) for it in readers.get(name, ())]
-    return any(plays(op.function, it, "converts_address") for it in users)
+    return not op.function.once(_pointers).isdisjoint(op.function.listing.writes(op.index))
+
+
+def _pointers(function: Function) -> set[str]:
+    """The registers that are converted to or from a generic address."""
+    conversions = playing(function, "converts_address")
+    return {name for index in conversions for name in function.listing.reads(index)}
 
 
 def global_value(inputs: Inputs, address: Bits, width: int, is_strong: bool) -> Value:

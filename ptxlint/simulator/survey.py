@@ -94,7 +94,7 @@ def reached_tags(function: Function) -> frozenset[str]:
     """The tags of a function and of all that it calls, directly or not."""
     known = function.module.once(_reached_tags)
     pending, entered = [function], set()
-    while pending:
+    while function not in known:
         called = (current := pending[-1]).once(callees).values()
         if current not in entered:
             entered.add(current)

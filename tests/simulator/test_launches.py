@@ -135,3 +135,29 @@ def test_a_huge_shared_array_costs_no_memory():
     body = ".shared .b8 s[4000000000]; st.shared.u8 [s], 0; st.shared.u8 [s+2000000000], 0;"
     [gap] = lint_string(kernel(body, ".reqntid 1")).gaps
     assert "more shared memory than any GPU has" in gap
+
+
+def test_a_warp_that_only_an_unlikely_block_splits_is_not_blamed():
+    # Only a block one thread wide stays within `s`, and only there do a warp's `%tid.y` differ.
+    body = """.shared .u32 s[1]; mov.u32 %r4, %tid.y; mov.u32 %r5, %ntid.y;
+        setp.ge.u32 %p1, %r4, 5; @%p1 bra END;
+        shfl.sync.bfly.b32 %r6, %r0, 1, 31, -1; st.global.u32 [%rd0], %r6;
+        END: mov.u32 %r2, s; mad.lo.u32 %r3, %r0, 4, %r2; st.shared.u32 [%r3], 0;"""
+    assert "mask-names-absent" not in rules(kernel(body))
+    assert rules(launched(body, "{ block = [1, 32] }")) == ["mask-names-absent"]
+
+
+@pytest.mark.parametrize("faulty", [None, 0, 23, 44])
+def test_one_undefined_register_is_told_from_many_doubtful_ones(faulty):
+    writes = "".join(f"@%p1 mov.u32 v{it}, 1;\n" for it in range(45))
+    reads = "".join(f"{'@%p1' * (it != faulty)} st.u32 [%rd0], v{it};\n" for it in range(45))
+    found = lint_string(kernel(f".reg .b32 v<45>; setp.eq.u32 %p1, %r1, 0;\n{writes}{reads}"))
+    assert [it.message.split("`")[1] for it in found] == [f"v{faulty}"] * (faulty is not None)
+
+
+def test_kernels_that_differ_only_in_a_jump_table_are_both_run():
+    body = """.shared .u32 s; T: .branchtargets A, {}; mov.u32 %r2, 1; brx.idx %r2, T;
+        A: st.shared.u32 [s], %r0; B: bar.sync 0;"""
+    clean, racing = (kernel(body.format(it), ".reqntid 64") for it in "BA")
+    assert rules(clean) == []
+    assert rules(clean + racing.removeprefix(HEADER).replace(" k(", " other(")) == ["shared-race"]

@@ -161,6 +161,7 @@ class _Layout:
         self._decoder = _InstructionDecoder(program, self._slice)
         self._steps = program.steps
         self._entries: dict[int, int] = {}  # The first step of each block.
+        self._tables: dict[int, list[int]] = {}  # Those of a jump table, which branches share.
         self._branches: list[tuple[Branch, int]] = []
 
     def lay_out(self) -> None:
@@ -256,8 +257,9 @@ class _Layout:
     def _link(self, branch: Branch, block: int) -> None:
         flow, loops, entries = self._flow, self._function.once(Loops), self._entries
         taken, *others = flow.successors[block]
-        targets = flow.successors[taken] if taken > flow.exit else [taken]
-        branch.targets = branch.targets or [entries[it] for it in targets]
+        if taken > flow.exit and taken not in self._tables:
+            self._tables[taken] = [entries[it] for it in flow.successors[taken]]
+        branch.targets = branch.targets or self._tables.get(taken) or [entries[taken]]
         branch.otherwise = entries[others[0]] if others else 0
         join = self._join_of(block)
         while join not in entries:

@@ -86,9 +86,8 @@ class Slice:
             return set()
         listing, definitions = self._listing, self._function.once(Definitions)
         owners = listing.where(lambda it: not self._traits[it].tags.isdisjoint(_HOLDERS))
-        names = [name for index in owners for name in held_registers(listing, index)]
-        found: set[int] = set()
-        seen = set(names)
+        seen = {name for index in owners for name in held_registers(listing, index)}
+        names, found = list(seen), set[int]()
         for name in names:
             readers = definitions.readers.get(name, ())
             found.update(definitions.writers.get(name, ()), readers)
@@ -172,16 +171,16 @@ class Slice:
 def _loop_tests(function: Function) -> set[int]:
     """The comparisons that decide whether a loop goes on, perhaps by setting a `bool`."""
     flow, listing, loops = function.once(ControlFlow), function.listing, function.once(Loops)
-    writers = function.once(Definitions).writers
+    writers = function.once(Definitions).writers.copy()
     exits = [it for it in loops.innermost if it < flow.exit and loops.way_out(it) is not None]
     pending = list(map(flow.last, exits))
-    found = set(pending)
+    found, covered = set(pending), set[int]()
     for index in pending:
         shape, words = listing.shapes[index], listing.words[index]
         leaves = [it for it in registers_of(shape)[0] if facts_of(shape, it).type in _BOOLS]
-        writes = [writers.get(words[leaf.word], []) for leaf in leaves]
+        writes = [writers.pop(words[leaf.word], []) for leaf in leaves]
         choices = {flow.block_of(it) for each in writes if len(each) > 1 for it in each}
-        fresh = {*chain(*writes), *flow.deciders(choices)} - found
+        fresh = {*chain(*writes), *flow.deciders(choices, covered)} - found
         pending += fresh
         found |= fresh
     return found

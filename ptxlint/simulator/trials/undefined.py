@@ -19,16 +19,21 @@ from ptxlint.syntax.constants import WARP_SIZE
 
 
 def first_uses(function: Function, names: list[str]) -> dict[str, Event]:
-    """For each of these registers or states, where some run uses it before anything has set it."""
-    uses: dict[str, Event] = {}
-    for first in range(0, len(names), UNDEFINED.count):
-        watched = names[first : first + UNDEFINED.count]
-        for machine in _sample_runs(function, watched):
-            for number, name in enumerate(watched):
-                if use := machine.undefined_uses.get(UNDEFINED.nth(number)):
-                    uses.setdefault(name, use)
-            if uses.keys() >= set(watched):
-                break
+    """For each of these registers or states, where some run uses it before anything has set it.
+
+    There are only a few flags, so names share them. If one is used, further runs tell them apart.
+    """
+    by_flag: dict[int, Event] = {}
+    for machine in _sample_runs(function, names):
+        by_flag = machine.undefined_uses | by_flag
+        if len(by_flag) == min(len(names), UNDEFINED.count):
+            break
+    flags = map(UNDEFINED.nth, range(len(names)))
+    uses = {name: by_flag[it] for name, it in zip(names, flags, strict=True) if it in by_flag}
+    if len(names) > UNDEFINED.count:
+        suspects, uses = list(uses), {}
+        for first in range(0, len(suspects), UNDEFINED.count):
+            uses |= first_uses(function, suspects[first : first + UNDEFINED.count])
     return uses
 
 
