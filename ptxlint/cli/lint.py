@@ -42,9 +42,9 @@ def _run(options: Options) -> int:
         print(list_rules() if options["list_rules"] else explain(options["explain"]))
         return CLEAN
     if options["requirements"]:
-        from ptxlint.cli.requirements import Requirements
+        from ptxlint.cli.requirements import RequirementsRun
 
-        return Requirements(Batch(options, PTX_SUFFIXES, binaries=True)).show()
+        return RequirementsRun(Batch(options, PTX_SUFFIXES, binaries=True)).show()
     batch = Batch(options, PTX_SUFFIXES + HOST_SUFFIXES, binaries=True)
     outline = _start_outline(batch)
     from ptxlint.cli.lint_run import LintRun  # Imported while another core parses.

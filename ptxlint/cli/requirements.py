@@ -17,7 +17,7 @@ _HEADER_RULES = ("version-too-old", "wrong-target")
 _Needs = tuple[ModuleText, str, int]  # With the number of errors that may make them incomplete.
 
 
-class Requirements:
+class RequirementsRun:
     def __init__(self, batch: Batch) -> None:
         self._batch, self._checkers = batch, Checkers()
         self._errors_only = {

@@ -27,8 +27,11 @@ _MEMORIES = {
 }
 
 
-class Outline:
-    """A place is that of a name among an instruction's words."""
+class Usage:
+    """What the instructions of one shape read and write, as far as a run cares.
+
+    A `place` is the position of a name among an instruction's words.
+    """
 
     def __init__(self, session: Session, shape: Shape) -> None:
         self._session, self._shape = session, shape
@@ -38,8 +41,8 @@ class Outline:
         self.spaces = {it.name: base_space(it.space) for it in self.addresses}
         is_branch, guard = "branch" in shape.match.effects, shape.statement.guard
         self.needs = self.bindings if is_branch else self.entry.get("needs", "").split()
-        self.steering_places = [guard.word] if guard else []  # What it needs in order to run.
-        self.source_places = [it.word for it in registers_of(shape)[0]]  # And for its results too.
+        self.steering_places = [guard.word] if guard else []  # Names that it needs to run.
+        self.source_places = [it.word for it in registers_of(shape)[0]]  # And to give results.
         self.parameter_places: list[int] = []  # The `.param` variables that it writes.
         names_parameter = False
         for binding in shape.match.bindings:
@@ -84,8 +87,8 @@ class Outline:
         return min(sum(map(self._session.directives.element_bytes, written)), 8)
 
 
-def outlines(session: Session) -> Callable[[Shape], Outline]:
-    return cache(partial(Outline, session))
+def usages(session: Session) -> Callable[[Shape], Usage]:
+    return cache(partial(Usage, session))
 
 
 class Argument(NamedTuple):
@@ -171,15 +174,15 @@ class Op:
         self.index = index
         self.shape = shape = function.listing.shapes[index]
         self.match = shape.match
-        self.outline = outline = function.module.session.once(outlines)(shape)
-        self.entry, self.tags, self.bindings = outline.entry, outline.tags, outline.bindings
-        self.addresses, self.spaces = outline.addresses, outline.spaces
+        self.usage = usage = function.module.session.once(usages)(shape)
+        self.entry, self.tags, self.bindings = usage.entry, usage.tags, usage.bindings
+        self.addresses, self.spaces = usage.addresses, usage.spaces
         self.has_values = has_values
         self.pc = 0  # Its place among the steps of its program.
         self.operands = {
             name: [registers.source(index, leaf, bits) for leaf in leaves]
-            for name, leaves, bits in outline.operands
-            if has_values or name in outline.needs or self.bindings[name].is_address
+            for name, leaves, bits in usage.operands
+            if has_values or name in usage.needs or self.bindings[name].is_address
         }
         guard = shape.statement.guard
         self.guard = registers.source(index, guard) if guard else None

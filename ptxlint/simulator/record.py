@@ -88,8 +88,8 @@ class Record(Analysable):
     def past_event(self, op: Op, thread: int, visit: int | None, calls: tuple[Op, ...]) -> Event:
         visits, rounds = self.visits.get(op, []), self._rounds.setdefault((op, thread), [0])
         for lanes in visits[len(rounds) - 1 :]:
-            passed = 1 + self.skipped.get((op, len(rounds) - 1), 0)
-            rounds.append(rounds[-1] + passed * bool(lanes.mask[thread]))
+            passed = 1 + self.skipped.get((op, len(rounds) - 1), 0) if lanes.mask[thread] else 0
+            rounds.append(rounds[-1] + passed)
         count = rounds[len(visits) if visit is None else visit]
         return Event(op, int(thread), max(count, 1), calls)
 

@@ -9,7 +9,7 @@ from ptxlint.isa.matching.match import Attempt
 from ptxlint.isa.matching.reading import Reading
 from ptxlint.isa.symbols import Symbol
 from ptxlint.isa.tables.descriptions import Spec
-from ptxlint.isa.tables.operand_layouts import Layout, Place
+from ptxlint.isa.tables.operand_layouts import Layout, OperandPlace
 from ptxlint.isa.tables.types import Type
 from ptxlint.syntax.nodes import Operand
 from tools.differential import statements
@@ -179,12 +179,12 @@ class Operands:
         return integer(rng.choice(_INTEGERS) * step)
 
 
-def arrange(places: list[Place], attempt: Attempt) -> tuple[Operand, ...]:
+def arrange(places: list[OperandPlace], attempt: Attempt) -> tuple[Operand, ...]:
     """The operands as they are written, with the punctuation of their places."""
     return tuple(_arrange(place, attempt) for place in places)
 
 
-def _arrange(place: Place, attempt: Attempt) -> Operand:
+def _arrange(place: OperandPlace, attempt: Attempt) -> Operand:
     if place.name:
         return attempt.operands[place.name]
     items = arrange(place.inner, attempt)

@@ -4,7 +4,7 @@ import re
 
 from ptxlint.isa.explain.case import Case
 from ptxlint.isa.explain.phrases import clauses, ordinal, respell
-from ptxlint.isa.explain.repairs import Repair, reorder
+from ptxlint.isa.explain.repairs import Respelling, reorder
 from ptxlint.isa.matching.reading import Reading, ignored_words, read_as
 from ptxlint.isa.tables.spelling import Words
 from ptxlint.messages.suggestions import rewrite, similar
@@ -13,19 +13,20 @@ from ptxlint.problems import Edit, Fix, Problem, Related
 
 _FEW_OPTIONS = 4  # With no more than these, a hint that explains each is help enough.
 
-StandIns = dict[str, list[Repair]]  # Each word that would be right, and the repairs that use it.
+# Each word that would be right, and the mnemonics that use it.
+StandIns = dict[str, list[Respelling]]
 
 
 class Misspelling:
     """Picks the likeliest repair, and reports the fault that it mends."""
 
-    def __init__(self, case: Case, repairs: list[Repair]) -> None:
+    def __init__(self, case: Case, repairs: list[Respelling]) -> None:
         self.case = case
         self.words = case.words
         self.repairs = repairs
         self.best = min(filter(self._is_close, repairs), key=self._distance, default=None)
 
-    def _is_close(self, repair: Repair) -> bool:
+    def _is_close(self, repair: Respelling) -> bool:
         """Whether a repair costs about as little as the best, so that the operands must decide."""
         cheapest = self.repairs[0]
         if repair.cost != cheapest.cost + 1:
@@ -34,7 +35,7 @@ class Misspelling:
         is_other_value = any(self.are_rivals(self.words[at], word) for at, word in swaps)
         return is_other_value or bool(cheapest.alignment.dropped)
 
-    def _distance(self, repair: Repair) -> tuple[bool, bool]:
+    def _distance(self, repair: Respelling) -> tuple[bool, bool]:
         counts = [len(layout.places) for layout in repair.reading.form.layouts]
         return len(self.case.instruction.operands) not in counts, not self.case.fits(repair.reading)
 
@@ -95,7 +96,7 @@ class Misspelling:
         help = f"ptxas reads `{reading.name}` as one word: {fix.title}"
         return Problem(self.case.span_of(word), message, help, fix, rule="misplaced-modifier")
 
-    def _missing(self, best: Repair) -> Problem:
+    def _missing(self, best: Respelling) -> Problem:
         instruction, types = self.case.instruction, self.case.types
         gaps: list[StandIns] = [{} for _ in best.added]
         for repair in self.repairs:
@@ -126,7 +127,7 @@ class Misspelling:
         is_fixed = all(len(words) == 1 for words in gaps)
         return series(phrases, "and") if is_fixed else ", and also ".join(phrases)
 
-    def _is_certain(self, repair: Repair) -> bool:
+    def _is_certain(self, repair: Respelling) -> bool:
         """Whether the writer can only have meant to add this, and not to drop another modifier."""
         words, named = self.words, set(repair.added).intersection(repair.reading.name_words)
         is_in_all = all(form.spelling.places.keys() >= named for form in self.case.forms)
@@ -243,7 +244,7 @@ class _Stray:
         fix = None if self._kin() else self.removal
         return self._problem("illegal-modifier", message, self._instead(), fix)
 
-    def unwanted(self, best: Repair) -> Problem:
+    def unwanted(self, best: Respelling) -> Problem:
         """This instruction has it, but not with the others that are written."""
         fault, word, form, filled = self.fault, self.word, best.reading.form, best.alignment.filled
         has_stand_in = word in form.common.ordered_class and best.added and self.options
@@ -265,7 +266,7 @@ class _Stray:
         related = (Related(first.span, f"`.{first.text}` is here"),)
         return Problem(second.span, message, help, None, related, "conflicting-modifiers")
 
-    def _repeated(self, best: Repair) -> Problem:
+    def _repeated(self, best: Respelling) -> Problem:
         fault, words, word = self.fault, self.case.words, self.word
         position = max(at for at in best.alignment.dropped if words[at] == word)
         last = _Stray(fault, position + (words[position + 1 : position + 2] == (word,)))
@@ -308,7 +309,7 @@ class _Stray:
         fix = self._replacement(choices)
         return self._problem("illegal-modifier", message, self.fault.advice(options), fix)
 
-    def _clash(self, best: Repair) -> Problem:
+    def _clash(self, best: Respelling) -> Problem:
         fault, word, name = self.fault, self.word, self.fault.name()
         has_form_with = self.case.has_form_with
         clashing = [it for it in self.others if has_form_with(it) and not has_form_with(word, it)]

@@ -57,7 +57,7 @@ class Alignment:
             if index != NOWHERE and classes.get(words[other]) == kinds[0]
         )
 
-    def repairs(self) -> Iterator["Repair"]:
+    def repairs(self) -> Iterator["Respelling"]:
         form, words = self.form, self.words
         kept = {part: word for part, word in zip(self.filled, words, strict=True) if part >= 0}
         gaps = [form.spelling.parts[part].values for part in self.missing]
@@ -65,7 +65,7 @@ class Alignment:
             gaps = list(map(self._of_same_width, gaps, self.dropped))
         for added in islice(product(*gaps), _MOST_FILLINGS):
             reading = _in_order(form, kept | dict(zip(self.missing, added, strict=True)))
-            yield Repair(self, added, reading, self.cost + _BROKEN_RULE * len(reading.broken))
+            yield Respelling(self, added, reading, self.cost + _BROKEN_RULE * len(reading.broken))
 
     def _of_same_width(self, values: Words, position: int) -> Words:
         """Where several types are wrong, their widths are likely right."""
@@ -74,7 +74,7 @@ class Alignment:
         return tuple(it for it in values if it in types and types[it].bits == bits) or values
 
 
-class Repair(NamedTuple):
+class Respelling(NamedTuple):
     """A legal mnemonic close to the written one. The least `cost` is the likeliest."""
 
     alignment: Alignment
@@ -83,7 +83,7 @@ class Repair(NamedTuple):
     cost: int
 
 
-def find_repairs(forms: Sequence[Form], words: Words) -> list[Repair]:
+def find_repairs(forms: Sequence[Form], words: Words) -> list[Respelling]:
     """The cheapest repairs and those close behind, the cheapest first."""
     ignored = ignored_words(forms, words)
     names = [part for form in forms for part in form.spelling.parts[: form.spelling.name_length]]

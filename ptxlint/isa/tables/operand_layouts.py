@@ -7,7 +7,7 @@ from ptxlint.isa.tables.notation import TableError, expand_optional
 from ptxlint.syntax.nodes import Operand
 
 
-class Place:
+class OperandPlace:
     """One operand between commas.
 
     Its shape is `plain`, `address` for `[a]`, or one that holds other places: `pair` for `d|p`,
@@ -42,7 +42,7 @@ class Place:
         return (operand.kind, operand.suffix, len(operand.items)) == (kind, self.suffix, count)
 
 
-Pairs = list[tuple[Place, Operand]]
+Pairs = list[tuple[OperandPlace, Operand]]
 
 
 class Layout:
@@ -61,7 +61,9 @@ class Layout:
         return None if wrong else named
 
 
-def _name(places: list[Place], operands: Sequence[Operand], wrong: Pairs) -> dict[str, Operand]:
+def _name(
+    places: list[OperandPlace], operands: Sequence[Operand], wrong: Pairs
+) -> dict[str, Operand]:
     named = {}
     for place, operand in zip(places, operands, strict=True):
         if not place.is_shape_of(operand):
@@ -81,5 +83,5 @@ def parse_layouts(text: str) -> list[Layout]:
     return [Layout(choice) for choice in expand_optional(text)]
 
 
-def _split_places(text: str) -> list[Place]:
-    return [Place(it) for it in re.findall(r"(?:\[.*?\]|\(.*?\)|[^,])+", text)]
+def _split_places(text: str) -> list[OperandPlace]:
+    return [OperandPlace(it) for it in re.findall(r"(?:\[.*?\]|\(.*?\)|[^,])+", text)]

@@ -23,7 +23,10 @@ _UPDATES: dict[str, Computation] = {
 
 
 class SignalFlags:
-    """Release and acquire through memory. All flags share one clock, which can only hide races."""
+    """The words in memory by which threads signal to each other, with a release and an acquire.
+
+    They all share one vector clock. That orders too much, so it can hide a race but not invent one.
+    """
 
     def __init__(self, machine: Machine) -> None:
         self.clock: Array | None = None
@@ -59,7 +62,7 @@ def acquire_flags(group: Group) -> None:
 
 
 def poll(group: Group, op: Op, address: Bits) -> bool:
-    """Put a group to sleep if it looks again at something that cannot have changed."""
+    """Put a group to sleep if it spins on an address, with no change since its last try."""
     machine, lanes = group.machine, group.lanes
     polls = machine.once(SignalFlags).polls
     key = op, group.path, lanes.first, lanes.of_first(address)
@@ -80,8 +83,8 @@ def locate(group: Group, op: Op, name: str, agent: str | int = "thread", role: s
         address, grade = address + position * (binding.bytes or 1), grade | position_grade
     flags, space = group.use(op, grade), op.spaces.get(name, "")
     if space in ("", "param", "local"):
-        # Where the threads point into different state spaces, only the first one's is followed.
-        flags |= DATA * bool(flags & PRIVATE and flags & VARIABLES.all)
+        if flags & PRIVATE and flags & VARIABLES.all:
+            flags |= DATA  # Threads point into different state spaces; we follow the first one's.
         space = _space_at(group.lanes.of_first(address), flags)
     return Pointer(group, op, role or binding.role, flags, agent, space, address)
 
@@ -141,8 +144,8 @@ def load(group: Group, op: Op) -> bool:
 def _extended(op: Op, value: Value, width: int) -> Value:
     if "vec" in op.match.modifiers and len(op.results) == 1:
         return value[0], value[1] | DATA  # The elements of a vector register are not followed.
-    if width < op.outline.result_bytes and op.match.modifiers["type"][0] == "s":
-        return wrapped(signed(value[0], 8 * width), 8 * op.outline.result_bytes), value[1]
+    if width < op.usage.result_bytes and op.match.modifiers["type"][0] == "s":
+        return wrapped(signed(value[0], 8 * width), 8 * op.usage.result_bytes), value[1]
     return value
 
 
@@ -154,7 +157,7 @@ def _shared_values(pointer: Pointer, access: Access | None, count: int) -> list[
     if type(pointer.address) is int:
         values = [(lanes.of_first(bits), lanes.of_first(grade)) for bits, grade in values]
     # A value is no surer than the place that it comes from.
-    doubt = pointer.flags & GUESSED | DATA * (len(access.threads) < lanes.count)
+    doubt = pointer.flags & GUESSED | (DATA if len(access.threads) < lanes.count else 0)
     return [(bits, grade | doubt) for bits, grade in values]
 
 
@@ -209,7 +212,7 @@ def _update_shared(group: Group, op: Op, access: Access) -> Value:
         olds.append(contents.get(place, first))
         contents[place] = update(olds[-1], b, c)
     machine.spend(len(places) // 3)
-    grade = before[1] * (name != "exch") | DATA
+    grade = DATA if name == "exch" else before[1] | DATA
     memory.store(access, [(access.spread(np.array([contents[it] for it in places])), grade)])
     return access.spread(np.array(olds)), group.lanes.flags(grade)
 

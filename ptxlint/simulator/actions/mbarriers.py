@@ -118,13 +118,16 @@ def arrive(group: Group, op: Op) -> None:
         tokens[lanes.ids] = len(barrier.phases)
         size = 0 if is_remote else int(lanes.pick(sizes).sum())
         barrier.is_loose |= bool(lanes.flags(size_grade) & GUESSED)
-        barrier.copied += size * ("complete_tx" in op.match.written)
-        barrier.expected += size * ("complete_tx" not in op.match.written)
+        if "complete_tx" in op.match.written:
+            barrier.copied += size
+        else:
+            barrier.expected += size
         if "state" not in op.bindings:
             barrier.finish_if_met()
             continue
         count = int(lanes.pick(counts).sum())
-        barrier.count -= count * ("arrive_drop" in op.match.written and not is_remote)
+        if "arrive_drop" in op.match.written and not is_remote:
+            barrier.count -= count
         _arrive(group, op, barrier, lanes, count, is_remote, _released(machine, lanes))
     group.give(op, "state", (tokens, 0))
 
@@ -145,8 +148,9 @@ def _arrive(
 ) -> None:
     machine = group.machine
     machine.spend(10)
-    barrier.remote_arrivals += count * is_remote
-    if count > barrier.pending > 0 and not is_remote:
+    if is_remote:
+        barrier.remote_arrivals += count
+    elif count > barrier.pending > 0:
         if not barrier.is_unsure and not machine.has_strayed:
             facts = {"arrivals": count, "pending": barrier.pending, "count": barrier.count}
             event = group.event(op, lanes.first)
@@ -166,7 +170,7 @@ def arrive_after_work(group: Group, op: Op) -> None:
         clock = clocks.release(lanes)
         clock[clocks.agents[op.entry["agent"]][lanes.ids]] = clocks.now
         is_away = is_remote or not targets & 1
-        _arrive(group, op, barrier, lanes, lanes.count * is_counted, is_away, clock)
+        _arrive(group, op, barrier, lanes, lanes.count if is_counted else 0, is_away, clock)
     machine.once(Pipelines)[op.entry["agent"]].is_handed_over = True
 
 
@@ -175,7 +179,7 @@ def test_phase(group: Group, op: Op) -> bool:
     machine = group.machine
     by_parity = "phase_parity" in op.operands
     phases, grade = group.operand(op, "phase_parity" if by_parity else "state")
-    if group.lanes.flags(grade) & DATA and op.function.is_kernel | bool(group.stack):
+    if group.lanes.flags(grade) & DATA and (op.function.is_kernel or group.stack):
         raise Stop("it cannot be told which phase of an mbarrier it waits for")
     complete = np.zeros(machine.threads, bool)
     is_heeded = _is_read(op)

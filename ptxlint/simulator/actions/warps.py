@@ -49,10 +49,7 @@ def aligned(step: Step, op: Op) -> Step:
 
 
 def report_absence(group: Group, op: Op, kind: str, absent: Array, **facts: Any) -> None:
-    """Report that `absent` threads miss an instruction.
-
-    The witness is of the same warp if any is.
-    """
+    """Report that `absent` threads miss an instruction. One of the same warp is named first."""
     machine, lanes = group.machine, group.lanes
     near = absent & machine.rest_of_warps(lanes.mask)
     other = int((near if near.any() else absent).argmax())
@@ -200,7 +197,7 @@ def _shuffle(meeting: Meeting) -> None:
     is_absent = (meeting.members >> source & 1 == 0)[meeting.lanes.ids].any()
     bits, grade = (it[thread] if type(it) is np.ndarray else it for it in (a, grade))
     steering = b_grade | c_grade
-    meeting.give("d", (bits, grade | steering | DATA * bool(is_absent)))
+    meeting.give("d", (bits, grade | steering | (DATA if is_absent else 0)))
     meeting.give("p", (is_valid, steering))
 
 

@@ -145,7 +145,7 @@ def unmodelled_step(op: Op) -> Step:
     ]
     salt = sum(op.shape.statement.mnemonic.encode())
     # Where a warp computes together, it is not known whose operands go into whose result.
-    kept = ~(VARIABLES.all | UNDEFINED.all * ("converges" in op.tags))
+    kept = ~(VARIABLES.all | UNDEFINED.all) if "converges" in op.tags else ~VARIABLES.all
     slots = [] if cancels_itself(op.function, op.index) else [it.slot for it in sources]
 
     def step(group: Group) -> None:

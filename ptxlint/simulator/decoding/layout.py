@@ -39,8 +39,8 @@ class _InstructionDecoder:
         self._function = function = program.function
         self._listing = function.listing
         self._recipes = function.module.session.once(computing.Recipes)
-        # A run of every instruction follows the carry and the results as registers that say only
-        # whether they are set.
+        # To find an unset carry or result, a run of every instruction gives each a register of its
+        # own. `_marks` has the ones that each instruction sets.
         self.returned = [it.slot for it in program.results if not it.is_variable]
         self._marks: dict[int, list[int]] = {}
         for name in result_names(function) if chosen.is_whole else ():
@@ -49,8 +49,9 @@ class _InstructionDecoder:
             for index in state.writers:
                 self._marks.setdefault(index, []).append(slot)
         for index in self._listing.with_effect("carry-out", "carry-in") if chosen.is_whole else ():
-            is_setter = "carry-out" in self._listing.shapes[index].match.effects
-            self._marks.setdefault(index, []).extend([program.registers.slot(CARRY)] * is_setter)
+            marks = self._marks.setdefault(index, [])
+            if "carry-out" in self._listing.shapes[index].match.effects:
+                marks.append(program.registers.slot(CARRY))
 
     def op(self, index: int) -> Op:
         op = Op(self._function, index, self._program.registers, index in self._slice.valued)

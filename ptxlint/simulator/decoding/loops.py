@@ -171,7 +171,8 @@ def watching_rounds(step: Step, loop: Loop, sources: list[Argument], bits: int) 
             cost = min(last.cost, last.budget - machine.budget + 1) if last else inf
             progress[key] = _Progress(gap, stride, machine.budget, cost)
             if last and stride:
-                machine.counting |= flags * (stride == last.stride and gap // stride >= 0)
+                if stride == last.stride and gap // stride >= 0:
+                    machine.counting |= flags
                 _shrink_sizes(machine, loop, flags, gap // stride + 1, cost)
         step(group)
 

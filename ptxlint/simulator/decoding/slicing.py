@@ -13,7 +13,7 @@ from ptxlint.flow.ssa import Definitions
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape, facts_of, registers_of
 from ptxlint.simulator.inputs import Extent
-from ptxlint.simulator.program import LOCAL, SHARED, outlines
+from ptxlint.simulator.program import LOCAL, SHARED, usages
 from ptxlint.simulator.survey import (
     TraitTable,
     callees,
@@ -35,7 +35,7 @@ class Slice:
         self._listing = listing = function.listing
         self._flow = function.once(ControlFlow)
         self._traits = function.module.session.once(TraitTable)
-        self._uses = function.module.session.once(outlines)
+        self._uses = function.module.session.once(usages)
         self.is_whole = extent == "whole"
         self.loop_tests = function.once(_loop_tests)
         self.kept: set[int] = set()
@@ -193,12 +193,12 @@ def slices(function: Function) -> Callable[[Extent], Slice]:
 def fingerprint(function: Function) -> Hashable:
     """Equal for two kernels whose slices differ only in names, as templates' often do."""
     listing, flow = function.listing, function.once(ControlFlow)
-    outline_of, kept = function.module.session.once(outlines), function.once(slices)("faults").kept
+    usage_of, kept = function.module.session.once(usages), function.once(slices)("faults").kept
     numbers = {name: str(number) for number, name in enumerate(parameter_names(function))}
     order, parts = sorted(kept), list[Hashable]()
     for index in order:
         shape, words = listing.shapes[index], listing.words[index].copy()
-        for place in outline_of(shape).name_places:
+        for place in usage_of(shape).name_places:
             words[place] = numbers.setdefault(words[place], str(len(numbers)))
         parts += shape, " ".join(words)
 

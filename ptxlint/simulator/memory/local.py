@@ -50,7 +50,7 @@ class LocalLayout:
         variable = measure(function, name)
         size = variable.size or 0 if variable else 0
         is_local = variable is not None and variable.symbol.facts.space == "local"
-        gap = _GAP + (size + -size % _GAP) * is_local
+        gap = _GAP + (size + -size % _GAP if is_local else 0)
         self._addresses[function, name] = start = self._bounds[-1] + gap
         self._variables.append((variable, range(start, start + size)))
         self._bounds.append(start + size + -size % _GAP + gap)

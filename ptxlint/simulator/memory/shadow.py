@@ -119,8 +119,8 @@ class Shadow:
         self._machine = machine
         target = machine.program.function.module.platform.target
         self._is_in_step = target is not None and target.number < _INDEPENDENT_THREADS
-        # Where lanes of a warp first raced. To take them to run in step is one mistake, however
-        # often it shows, so from then on they do so everywhere else.
+        # Where lanes of a warp first raced. Code that assumes lockstep warps races in many places
+        # for that one reason, so after the first, lanes count as being in lockstep.
         self.lockstep_race: Op | None = None
         self.when = np.zeros(cells, np.int32)  # The time of the last write; 0 for none.
         self._agent = np.zeros(cells, np.int32)

@@ -41,7 +41,8 @@ class SharedMemory:
         has_own_flags = len(self.regions) <= VARIABLES.count
         self._by_flag = {it.flag: it for it in self.regions if has_own_flags}
         self._shift = machine.program.narrowest.bit_length() - 1
-        self._data = machine.inputs.data * (self._shift == 2)  # For a value that is not followed.
+        # A mask for the values that we make up, where a store's real value is outside the slice.
+        self._data = machine.inputs.data if self._shift == 2 else 0
         cells = min(self.regions[-1].start, _LARGEST) >> self._shift
         self._footprints = machine.program.once(Footprints)
         self.shadow = Shadow(machine, cells)
@@ -176,7 +177,7 @@ class SharedMemory:
         old: Array = self._bits[cells]
         shifts = np.arange(cells.shape[1] // len(values)) * (8 << self._shift) % 64
         bits, grades = np.empty((2, len(cells), len(values), len(shifts)), np.int64)
-        flags = DATA * access.is_tentative
+        flags = DATA if access.is_tentative else 0
         for number, (element, grade) in enumerate(values):
             for table, it in (bits, element), (grades, (grade | flags) ^ DATA):
                 table[:, number] = it[access.footprint.column] if type(it) is np.ndarray else it

@@ -69,8 +69,9 @@ def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[in
     fitting = [it for it in [*lengths, *strides] if not it % WARP_SIZE]
     rounded = {it for c in constants for it in (c, c + 1, c + WARP_SIZE) if not it % WARP_SIZE}
     halos = [it for it in sorted(constants) if any(0 < size - it <= 16 for size in lengths)]
-    likeliest = [it for it in fitting if WARP_SIZE * has_warps < it <= _USUAL[0]][:1]
-    sizes = [*likeliest, _USUAL[0], max(least, 2 * WARP_SIZE * has_warps), *_USUAL, *fitting]
+    warps = 2 * WARP_SIZE if has_warps else WARP_SIZE  # To number its warps, it needs two.
+    likeliest = [it for it in fitting if warps <= it <= _USUAL[0]][:1]
+    sizes = [*likeliest, _USUAL[0], max(least, warps), *_USUAL, *fitting]
     sizes += [*[it * WARP_SIZE for it in lengths], *sorted(rounded), *lengths, *strides, *halos]
     sizes = [it for it in dict.fromkeys(sizes) if least <= it <= MOST_THREADS]
     # Whoever tests `%tid.x < 256` has a larger block in mind.
@@ -175,7 +176,7 @@ def _shapes(
     shapes += [(it, it, 1) for it in widths if it <= isqrt(MOST_THREADS)]
     shapes += [(x, size // x, 1) for x in (2, 1) for size in usual]
     boxes = [it for it in product((8, 4, 16, 32), (8, 4), (8, 4, 2)) if prod(it) in usual]
-    return [*shapes[:2], *boxes * has_depth, *shapes[2:]]
+    return [*shapes[:2], *boxes, *shapes[2:]] if has_depth else shapes
 
 
 def _array_lengths(program: Program) -> list[int]:

@@ -47,7 +47,7 @@ class Runner:
         self.sizes: dict[int, int] = {}  # As the first run has settled them.
         self.runs: list[tuple[Inputs, Machine]] = []
         self.has_choice = False  # More than one block is plausible.
-        self.was_refused = False  # A run was asked for when the budget was spent.
+        self.was_refused = False  # Some run was not made, since the budget was spent.
         self._allowance = _STEPS_PER_INSTRUCTION * len(function.listing.shapes)
         self.budget = _KERNEL_BUDGET + 3 * self._allowance
 
@@ -218,7 +218,7 @@ class Trial:
     def _ragged(self) -> Iterator[tuple[str, Inputs, str]]:
         machine = self.machine
         sizes = {
-            flag: RAGGED + machine.inputs.size(flag) * bool(flag & machine.counting)
+            flag: RAGGED + (machine.inputs.size(flag) if flag & machine.counting else 0)
             for flag in SIZES.among(machine.uneven)
         }
         if len(sizes) > 1 and self._is_harmless(self._with(sizes)[0]):

@@ -24,7 +24,7 @@ _ENOUGH = 4
 
 
 class Verdict:
-    """What the runs of a function show: its `witnesses`, and any `shortfall` that may hide more."""
+    """The faults that the runs of a function show, and in `shortfall` why there may be more."""
 
     def __init__(self, function: Function) -> None:
         self._runner = runner = Runner(function)
@@ -32,8 +32,9 @@ class Verdict:
         self.is_block_known = given is not None
         self.witnesses: list[Witness] = []
         self.shortfall = ""
-        self.open_keys: list[str] = []  # Those of a launch that might let its run go further.
-        # What is called may differ under equal names, and so may all that lies outside the slice.
+        self.open_keys: list[str] = []  # The keys of `[[launch]]` that might end the shortfall.
+        # A kernel with the slice of an earlier, clean one needs no run. That does not hold if it
+        # has calls, or if a run went outside the slice, since the fingerprint covers neither.
         key, cleared = None, function.module.once(_cleared)
         if function.is_kernel and "call" not in function.listing.triggers:
             most = declared_block(function, "maxntid")
@@ -57,7 +58,8 @@ class Verdict:
             best = self._search([best.machine.inputs.block, *blocks], fits_sizes=True) or best
         if best:
             self.witnesses, self.shortfall = best.witnesses, best.machine.shortfall
-            self.open_keys += ["args"] * bool(best.machine.steering | best.machine.placing)
+            if best.machine.steering or best.machine.placing:
+                self.open_keys.append("args")
         is_short = not best or best.machine.is_cut_short or self._runner.was_refused
         if is_short and not self.is_block_known:
             self.open_keys.insert(0, "block")
@@ -67,7 +69,10 @@ class Verdict:
             self.shortfall = "it traps in every block that was tried"
 
     def _search(self, blocks: list[Dimensions], fits_sizes: bool) -> Trial | None:
-        """The trial to show, with only the witnesses that stand."""
+        """Try the blocks in turn, and return the trial to show, less the faults that others avoid.
+
+        A block is a misfit if it has faults that a wrong block size can cause.
+        """
         misfits: list[Trial] = []
         fitting: Trial | None = None
         agreeing = 1  # The blocks that fit, all of which have shown the faults of `fitting`.
@@ -113,19 +118,13 @@ def _cleared(_module: Module) -> set[Hashable]:
 
 
 def _is_race(witness: Witness) -> bool:
-    """Whether it is a read-write race.
-
-    A write-write one may only mean that the block is too large.
-    """
+    """Whether it is a read-write race. Two writes may only mean that the block is too large."""
     facts = witness.fault.facts
     return "role" in facts and (facts["role"], facts["other_role"]) != ("write", "write")
 
 
 def _is_settled(fitting: Trial, agreeing: int) -> bool:
-    """Whether enough blocks agree.
-
-    Faults of divergence or masks need all, as a tiny one may fit.
-    """
+    """Whether enough blocks agree. Divergence must show in all, since a tiny block may avoid it."""
     facts = [it.fault.facts for it in fitting.witnesses]
     return all(agreeing >= _ENOUGH and it.keys().isdisjoint(("absent", "lanes")) for it in facts)
 
@@ -178,7 +177,7 @@ def _common(trial: Trial, trials: list[Trial]) -> list[Witness]:
 
 
 def _sought(misfits: list[Trial]) -> list[Places]:
-    """The faults of a block that no other misfit could improve on, since all have shown them."""
+    """The faults that all misfits so far share. A later run may stop once it has shown them too."""
     best = (it for it in misfits if not _collides(it) and _common(it, misfits) == it.witnesses)
     return [witness.fault.places for it in islice(best, 1) for witness in it.witnesses]
 
