@@ -97,6 +97,8 @@ def _problem(function: Function, witness: "Witness", is_block_known: bool) -> Pr
     conditions = [] if is_block_known or not function.is_kernel else [_block(witness.block)]
     if witness.condition:
         conditions.append(witness.condition)
+    if facts.get("depends_on_data"):
+        conditions.append("for some data")
     message += f" ({', '.join(conditions)})" if conditions else ""
     operand = entry.get("operand") or (
         event.op.addresses[0].name if "size" in facts and event.op.addresses else ""

@@ -161,3 +161,18 @@ def test_kernels_that_differ_only_in_a_jump_table_are_both_run():
     clean, racing = (kernel(body.format(it), ".reqntid 64") for it in "BA")
     assert rules(clean) == []
     assert rules(clean + racing.removeprefix(HEADER).replace(" k(", " other(")) == ["shared-race"]
+
+
+def test_a_kernel_that_reads_the_row_may_have_only_one():
+    body = """.shared .u32 s[64]; mov.u32 %r2, s; mov.u32 %r4, %tid.y;
+        mad.lo.u32 %r2, %r4, 256, %r2; mad.lo.u32 %r3, %r0, 4, %r2; st.shared.u32 [%r3], 0;"""
+    assert rules(kernel(body, ".maxntid 64")) == []
+    assert rules(launched(body, "{ block = [32, 2] }")) == ["out-of-bounds"]
+
+
+@pytest.mark.parametrize(("index", "is_said"), [("ld.global.u32 %r4, [%rd1];", True), ("", False)])
+def test_a_race_at_an_address_that_was_loaded_says_so(index, is_said):
+    body = f"""{SLOTS} mov.u32 %r4, 0; mad.wide.u32 %rd1, %r0, 4, %rd0; {index}
+        mad.lo.u32 %r5, %r4, 4, %r2; ld.shared.u32 %r6, [%r5];"""
+    [found] = lint_string(kernel(body, ".reqntid 64"))
+    assert found.message.endswith("(for some data)") == is_said

@@ -41,3 +41,17 @@ def test_skipped_rounds_do_not_put_a_double_buffer_out_of_step(rounds):
 def test_pointers_that_swap_are_not_counters():
     body = "st.shared.u32 [%r3], %r0; mov.u32 %r5, %r3; mov.u32 %r3, %r4; mov.u32 %r4, %r5;"
     assert list(loop(body, 1000, "add.u32 %r4, %r3, 4096;")) == []
+
+
+@pytest.mark.parametrize(("halo", "found"), [(4, []), (0, ["uninitialized-shared"])])
+def test_a_filter_is_not_taken_to_be_wider_than_its_halo(halo, found):
+    """A parameter gives the number of taps. The loop takes four at a time, after the first."""
+    text = f"""
+        .shared .u32 s[4096]; mov.u32 %r3, s; mad.lo.u32 %r3, %r0, 4, %r3;
+        st.shared.u32 [%r3], 1; st.shared.u32 [%r3+{4 * halo}], 1; bar.sync 0;
+        ld.shared.u32 %r6, [%r3+4];
+        add.u32 %r1, %r1, -1; and.b32 %r1, %r1, -4; setp.eq.u32 %p1, %r1, 0; @%p1 bra END;
+        LOOP: ld.shared.u32 %r5, [%r3+20]; add.u32 %r6, %r6, %r5; add.u32 %r3, %r3, 16;
+        add.u32 %r1, %r1, -4; setp.ne.u32 %p1, %r1, 0; @%p1 bra LOOP;
+        END: st.global.u32 [%rd0], %r6;"""
+    assert [it.rule for it in lint_string(kernel(text, ".reqntid 32"))] == found

@@ -63,6 +63,7 @@ def report_conflict(
     other = earlier.event(machine, conflict.earlier_thread)
     agent = earlier.agent if isinstance(earlier.agent, str) else "mbarrier"
     facts = {**place, "role": access.role, "other_role": earlier.role, "agent": agent}
+    facts["depends_on_data"] = access.is_tentative or earlier.is_tentative
     is_pending = agent == "mbarrier"
     is_pending = is_pending or clocks.done[clocks.agents[agent][other.thread]] < earlier.time
     if conflict.lacks_fence:

@@ -57,7 +57,8 @@ def plausible_blocks(program: Program) -> list[Dimensions]:
     else:
         # A kernel that finds its place in an image by `%ntid` may run in one row or one column.
         lines = [rows[0], (1, sizes[0], 1)] if "%ntid.y" in names else []
-        blocks += [*shaped[:2], *lines, *shaped[2:]] if shaped else rows
+        # One row comes last in any case: a template may use `%tid.y`, and be built for one row.
+        blocks += [*shaped[:2], *lines, *shaped[2:], rows[0]] if shaped else rows
     return list(dict.fromkeys(blocks))
 
 

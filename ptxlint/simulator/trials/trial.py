@@ -173,7 +173,8 @@ class Trial:
 
     def _is_always_unwritten(self, machine: Machine, read: Fault) -> bool:
         """Whether a read finds unwritten memory with other sizes than ours too."""
-        op, counts = read.event.op, SIZES.among(machine.counting)
+        # A size that was shrunk counts rounds too, even if too few are left for that to show.
+        op, counts = read.event.op, {*SIZES.among(machine.counting), *machine.inputs.sizes}
         stores = [it for it in machine.program.shared_ops if it not in machine.visits]
         if _deciding(machine, [it for it in stores if "stores" in it.entry]) & LOADED:
             return False  # What is in global memory has decided to skip a store.
