@@ -178,10 +178,10 @@ def _insert(typed: Operation, field: Bits, a: Bits, start: Bits, length: Bits) -
 
 
 def _permute(_: Operation, a: Bits, b: Bits, selectors: Bits) -> Bits:
-    result = 0
+    result, both = 0, signed(b << 32, 64) | a
     for place in range(4):
         selector = selectors >> 4 * place
-        byte = (b << 32 | a) >> 8 * (selector & 7) & 0xFF
+        byte = both >> 8 * (selector & 7) & 0xFF
         result = result | select((byte >> 7) * 0xFF, byte, selector & 8 != 0) << 8 * place
     return result
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ptxlint.flow.arithmetic import Bits, wrapped
+from ptxlint.flow.arithmetic import Bits, signed, wrapped
 from ptxlint.syntax.constants import WARP_SIZE
 
 Array = NDArray[Any]
@@ -106,7 +106,7 @@ class Words(dict[int, Value]):
         bits, grade = word = self.get(address & -4, UNSET)
         if width == 8:
             high, high_grade = self.get(address + 4, UNSET)
-            return wrapped(bits | high << 32, 64), grade | high_grade
+            return bits | signed(high << 32, 64), grade | high_grade
         if width < 4:
             return wrapped(bits >> 8 * (address & 3), 8 * width), grade
         return word if width == 4 else UNSET

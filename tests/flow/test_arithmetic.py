@@ -1,5 +1,7 @@
 """What the analyses make of arithmetic."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from expectations import kernel
@@ -160,3 +162,14 @@ def test_a_primitive_gives_one_result_on_numbers_and_on_arrays(name, bits, is_si
     assert function(a, b) == expected
     assert function(np.array([a]), np.array([b])).tolist() == [expected]
     assert function(a, np.array([b])).tolist() == function(np.array([a]), b).tolist() == [expected]
+
+
+@pytest.mark.parametrize(
+    ("name", "count"), [("permute", 3), ("field", 3), ("insert", 4), ("reverse", 1), ("top_bit", 1)]
+)
+@settings(max_examples=40, derandomize=True, deadline=None)
+@given(st.lists(edges, min_size=4, max_size=4))
+def test_a_bit_operation_takes_any_mix_of_numbers_and_arrays(name, count, numbers):
+    function, numbers = Operation(name, 32, 32).function, [it % 2**32 for it in numbers[:count]]
+    for arguments in product(*[(it, np.array([it])) for it in numbers]):
+        assert function(*arguments) == function(*numbers)

@@ -1,6 +1,7 @@
 """Where a launch comes from, and what a run says when it falls short."""
 
 import sys
+import tracemalloc
 
 import pytest
 from expectations import HEADER, KERNEL, REGISTERS, kernel
@@ -135,6 +136,16 @@ def test_a_huge_shared_array_costs_no_memory():
     body = ".shared .b8 s[4000000000]; st.shared.u8 [s], 0; st.shared.u8 [s+2000000000], 0;"
     [gap] = lint_string(kernel(body, ".reqntid 1")).gaps
     assert "more shared memory than any GPU has" in gap
+
+
+def test_a_bulk_copy_by_every_thread_is_paid_for_before_it_is_made():
+    body = """.shared .align 16 .b8 s[131072]; .shared .b8 flag; st.shared.u8 [flag], 0;
+        cp.async.bulk.global.shared::cta.bulk_group [%rd0], [s], 131072;"""
+    tracemalloc.start()
+    [gap] = lint_string(kernel(body, ".reqntid 1024")).gaps
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert "too long" in gap and peak < 100e6
 
 
 def test_a_warp_that_only_an_unlikely_block_splits_is_not_blamed():

@@ -165,7 +165,7 @@ def _packing_step(results: list[int], sources: list[Argument], bits: int) -> Ste
 
     def pack(group: Group) -> None:
         values = [group.read(it) for it in sources]
-        parts = [wrapped(it[0], width) << place * width for place, it in enumerate(values)]
+        parts = [signed(wrapped(it[0], width) << at * width, 64) for at, it in enumerate(values)]
         # A part that was left undefined on purpose does not spoil the others.
         undefined = reduce(lambda a, b: a & b, [it[1] for it in values]) & UNDEFINED.all
         grade = _union(values) & ~UNDEFINED.all | undefined

@@ -17,6 +17,8 @@ from ptxlint.simulator.values import DATA, GUESSED, SIZES, UNDEFINED, VARIABLES,
 BLOCK_WINDOW = 1 << 24  # In a cluster, each block's addresses start at a multiple of this.
 _RESERVED = 1024  # As on the hardware, so that no variable is at address 0.
 _LARGEST = 232_448  # The most that a block can have on any target.
+_WIDEST_VECTOR = 32  # The most bytes that one thread loads or stores at once.
+_CELLS_PER_STEP = 256  # Checking this many takes as long as one instruction does.
 
 
 class Region:
@@ -98,6 +100,8 @@ class SharedMemory:
         """Each thread uses `width` bytes from its start. Stray ones are reported and dropped."""
         machine, shift, role, flags = self._machine, self._shift, pointer.role, pointer.flags
         machine.placing |= flags & SIZES.all
+        if width > _WIDEST_VECTOR and not self._admit_bulk(pointer, threads, starts, width):
+            return None
         footprint, base = self._footprints.of(threads, starts, width, shift)
         if base + footprint.high >> 31:  # A negative offset, in a 32-bit register.
             starts = signed(starts, 32)
@@ -123,6 +127,16 @@ class SharedMemory:
             place = self.at(conflict.cell << shift)
             report_conflict(machine, self.shadow, access, conflict, place)
         return access
+
+    def _admit_bulk(self, pointer: Pointer, threads: Array, starts: Bits, width: int) -> bool:
+        """Pay for a wide access before its cells are listed, unless no GPU has room for it."""
+        if width <= _LARGEST:
+            cost = (len(threads) * width >> self._shift) // _CELLS_PER_STEP
+            self._machine.spend(min(cost, self._machine.budget + 1))
+            return True
+        starts = np.broadcast_to(starts, len(threads))
+        self._check(pointer, self.region_of(pointer.flags, int(starts[0])), threads, starts, width)
+        return False
 
     def _grow(self, cells: int) -> None:
         """Dynamic shared memory is tracked only as far as it is used."""
