@@ -159,6 +159,7 @@ class SharedMemory:
             size = region.end - region.start
             machine.report_stray(event, region.variable, offset=offset, width=width, size=size)
             region.may_be_filled = True
+            machine.spend(15)  # A loop that has missed its end strays in every round.
         fits: Array = ~(outside | askew)
         return fits
 
