@@ -9,7 +9,7 @@ from commands import ROOT
 from ptxlint.checks.registry import Registry
 from ptxlint.isa.catalog import Isa
 from ptxlint.resources import load_table
-from ptxlint.simulator.decoding.layout import action_named
+from ptxlint.simulator.decoding.instructions import action_named
 
 ACTIONS, FAULTS = load_table("actions.toml")["instruction"], load_table("faults.toml")
 

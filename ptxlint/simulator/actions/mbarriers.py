@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ptxlint.flow.ssa import Definitions
-from ptxlint.simulator.actions.accesses import locate, poll, use_shared
+from ptxlint.simulator.actions.accesses import locate, use_shared
+from ptxlint.simulator.actions.ordering import poll
 from ptxlint.simulator.actions.warpgroups import WARPGROUP
 from ptxlint.simulator.clocks import MBARRIERS
 from ptxlint.simulator.machine import Group, Machine

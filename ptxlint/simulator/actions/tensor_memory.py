@@ -9,7 +9,8 @@ from ptxlint.simulator.actions.matrices import CHUNK, give_fragment, known_tiles
 from ptxlint.simulator.actions.warpgroups import WARPGROUP, hold
 from ptxlint.simulator.machine import Group, Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
-from ptxlint.simulator.memory.shadow import Access, Footprints, Pointer, Shadow
+from ptxlint.simulator.memory.footprints import Footprints
+from ptxlint.simulator.memory.shadow import Access, Pointer, Shadow
 from ptxlint.simulator.program import Op
 from ptxlint.simulator.record import Event
 from ptxlint.simulator.survey import TraitTable

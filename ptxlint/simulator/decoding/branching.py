@@ -3,7 +3,8 @@
 import numpy as np
 
 from ptxlint.flow.arithmetic import Bits
-from ptxlint.simulator.decoding.loops import Loop, leaves_by_force
+from ptxlint.simulator.decoding.loops import Loop
+from ptxlint.simulator.decoding.rounds import leaves_by_force
 from ptxlint.simulator.machine import Group, Guess, Step
 from ptxlint.simulator.program import Argument, Op
 from ptxlint.simulator.record import Split, Stop

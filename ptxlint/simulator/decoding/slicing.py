@@ -13,7 +13,6 @@ from ptxlint.flow.ssa import Definitions
 from ptxlint.model.module import Function
 from ptxlint.model.shapes import Shape, facts_of, registers_of
 from ptxlint.simulator.inputs import Extent
-from ptxlint.simulator.program import LOCAL, SHARED, usages
 from ptxlint.simulator.survey import (
     TraitTable,
     callees,
@@ -22,6 +21,7 @@ from ptxlint.simulator.survey import (
     own_tags,
     reached_tags,
 )
+from ptxlint.simulator.usage import LOCAL, SHARED, usages
 
 _BOOLS = ("pred", "b16")  # The registers in which compilers keep a `bool`.
 _HOLDERS = ("wgmma", "tensor-load")

@@ -9,7 +9,8 @@ from ptxlint.flow.arithmetic import Bits, scrambled, signed
 from ptxlint.flow.memory_accesses import Variable
 from ptxlint.simulator.machine import Machine
 from ptxlint.simulator.memory.conflicts import report_conflict
-from ptxlint.simulator.memory.shadow import Access, Footprints, Pointer, Shadow, extended
+from ptxlint.simulator.memory.footprints import Footprints
+from ptxlint.simulator.memory.shadow import Access, Pointer, Shadow, extended
 from ptxlint.simulator.program import Op
 from ptxlint.simulator.record import Fault, Stop
 from ptxlint.simulator.values import DATA, GUESSED, SIZES, UNDEFINED, VARIABLES, Array, Value
