@@ -47,6 +47,42 @@ def test_what_some_launch_avoids_is_not_reported(body):
     assert rules(launched(body, "{}")) == []
 
 
+def transposed(threads, items):
+    """Each thread stores a column of the array, and then loads a row."""
+    stores = "".join(f"st.shared.u32 [%r3+{4 * threads * it}], %r0;" for it in range(items))
+    return (
+        f".shared .u32 s[{threads * items}]; mov.u32 %r2, s; mad.lo.u32 %r3, %r0, 4, %r2; {stores}"
+        f"bar.sync 0; mad.lo.u32 %r3, %r0, {4 * items}, %r2;"
+        f"ld.shared.u32 %r4, [%r3+{4 * items - 4}]; st.global.u32 [%rd0], %r4;"
+    )
+
+
+def next_neighbour(threads):
+    """Each thread but the last reads what the next has stored, in an array with room to spare."""
+    return (
+        f".shared .u32 s[{2 * threads}]; mov.u32 %r2, s; mad.lo.u32 %r3, %r0, 4, %r2;"
+        f"st.shared.u32 [%r3], %r0; bar.sync 0; setp.eq.u32 %p0, %r0, {threads - 1};"
+        "@%p0 ret; ld.shared.u32 %r4, [%r3+4]; st.global.u32 [%rd0], %r4;"
+    )
+
+
+@pytest.mark.parametrize("threads", [24, 65, 80, 120, 224])
+@pytest.mark.parametrize("items", [3, 5])
+def test_a_block_that_the_code_never_spells_out_is_found(threads, items):
+    assert rules(launched(transposed(threads, items), "{}")) == []
+    assert rules(launched(transposed(threads, items), f"{{ block = {threads + 1} }}")) != []
+
+
+@pytest.mark.parametrize("threads", [48, 100, 250])
+def test_a_test_for_the_last_thread_gives_the_block(threads):
+    assert rules(launched(next_neighbour(threads), "{}")) == []
+
+
+def test_a_race_stands_in_an_odd_block():
+    body = transposed(80, 3).replace("bar.sync 0;", "")
+    assert "shared-race" in rules(launched(body, "{}"))
+
+
 @pytest.mark.parametrize("directive", [".reqntid 128", ".maxntid 128"])
 def test_a_directive_gives_the_block_unless_a_launch_does(directive):
     assert rules(launched(SLOTS, "{}", directive)) == ["out-of-bounds"]

@@ -1,5 +1,6 @@
 """The blocks with which a kernel may plausibly be launched, the likeliest first."""
 
+from collections.abc import Container
 from itertools import product
 from math import isqrt, prod
 
@@ -62,10 +63,15 @@ def plausible_blocks(program: Program) -> list[Dimensions]:
     return list(dict.fromkeys(blocks))
 
 
+def least_threads(program: Program) -> int:
+    """A warp, or a warpgroup if some instruction needs a whole one."""
+    return WARP_SIZE if program.tags.isdisjoint(("wgmma", "set_register_count")) else WARPGROUP
+
+
 def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[int]:
     """The usual sizes, and those that the kernel's arrays and constants suggest."""
     has_warps = counts_warps(program.function)
-    least = WARP_SIZE if program.tags.isdisjoint(("wgmma", "set_register_count")) else WARPGROUP
+    least = least_threads(program)
     strides = _block_strides(program.function)
     fitting = [it for it in [*lengths, *strides] if not it % WARP_SIZE]
     rounded = {it for c in constants for it in (c, c + 1, c + WARP_SIZE) if not it % WARP_SIZE}
@@ -74,6 +80,7 @@ def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[in
     likeliest = [it for it in fitting if warps <= it <= _USUAL[0]][:1]
     sizes = [*likeliest, _USUAL[0], max(least, warps), *_USUAL, *fitting]
     sizes += [*[it * WARP_SIZE for it in lengths], *sorted(rounded), *lengths, *strides, *halos]
+    sizes += [it + 1 for it in _limits(program, COMPARISONS[:2])]  # It may pick the last thread.
     sizes = [it for it in dict.fromkeys(sizes) if least <= it <= MOST_THREADS]
     # Whoever tests `%tid.x < 256` has a larger block in mind.
     bound = largest_bound(program)
@@ -195,10 +202,15 @@ def _constants(program: Program) -> set[int]:
 
 def largest_bound(program: Program) -> int:
     """The greatest number of threads that a comparison of `%tid.x` picks out."""
-    values = program.function.once(Values)
-    bounds = [
-        limit.source + 1 & -WARP_SIZE
-        for index, limit in program.function.once(_thread_users)["x"]
-        if isinstance(limit.source, int) and values.result(index).operation.name in COMPARISONS[2:]
-    ]
+    bounds = [it + 1 & -WARP_SIZE for it in _limits(program, COMPARISONS[2:])]
     return max([it for it in bounds if it < MOST_THREADS], default=0)
+
+
+def _limits(program: Program, comparisons: Container[str]) -> list[int]:
+    """The constants with which `%tid.x` is compared."""
+    values = program.function.once(Values)
+    return [
+        limit.source
+        for index, limit in program.function.once(_thread_users)["x"]
+        if isinstance(limit.source, int) and values.result(index).operation.name in comparisons
+    ]

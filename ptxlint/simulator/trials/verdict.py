@@ -4,10 +4,9 @@ A block that is too large collides or overruns, and one that is too small leaves
 So a correct kernel shows its own launch, and the search stops there.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
-from itertools import islice
-from operator import ge
+from itertools import chain, islice, takewhile
 
 from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function, Module
@@ -16,6 +15,7 @@ from ptxlint.simulator.decoding.slicing import fingerprint
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.record import Fault, Places
 from ptxlint.simulator.trials.blocks import counts_warps, declared_block, plausible_blocks
+from ptxlint.simulator.trials.narrowing import narrowed, with_cuts
 from ptxlint.simulator.trials.trial import OutOfBudget, Runner, Trial, Witness
 from ptxlint.syntax.constants import WARP_SIZE
 
@@ -55,7 +55,10 @@ class Verdict:
         if best and best.machine.overrun and best.machine.steering:
             # An overrun may come from a size that we chose, so smaller ones must show it too.
             best.witnesses = list(filter(_is_race, best.witnesses))
-            best = self._search([best.machine.inputs.block, *blocks], fits_sizes=True) or best
+            best = (
+                self._search(dict.fromkeys([best.machine.inputs.block, *blocks]), fits_sizes=True)
+                or best
+            )
         if best:
             self.witnesses, self.shortfall = best.witnesses, best.machine.shortfall
             if best.machine.steering or best.machine.placing:
@@ -68,7 +71,7 @@ class Verdict:
         elif best is None:
             self.shortfall = "it traps in every block that was tried"
 
-    def _search(self, blocks: list[Dimensions], fits_sizes: bool) -> Trial | None:
+    def _search(self, blocks: Iterable[Dimensions], fits_sizes: bool) -> Trial | None:
         """Try the blocks in turn, and return the trial to show, less the faults that others avoid.
 
         A block is a misfit if it has faults that a wrong block size can cause.
@@ -76,10 +79,11 @@ class Verdict:
         misfits: list[Trial] = []
         fitting: Trial | None = None
         agreeing = 1  # The blocks that fit, all of which have shown the faults of `fitting`.
+        closer = takewhile(lambda _: not fitting, narrowed(misfits))
+        if self._runner.has_choice:
+            blocks = chain(with_cuts(blocks, misfits), closer)
         with suppress(OutOfBudget):
-            for block in dict.fromkeys(blocks):
-                if any(_overruns_too(block, it) for it in misfits):
-                    continue
+            for block in blocks:
                 sought = [] if fits_sizes else _sought(misfits)
                 trial = Trial(self._runner, block, fits_sizes, sought)
                 if trial.machine.is_rejected:
@@ -135,14 +139,9 @@ def _has_certain_race(misfits: list[Trial]) -> bool:
 
 
 def _are_all_too_large(misfits: list[Trial]) -> bool:
-    """Whether threads collide in each of these blocks, none of which is a single warp."""
-    return all(_collides(it) and it.machine.threads > WARP_SIZE for it in misfits)
-
-
-def _overruns_too(block: Dimensions, trial: Trial) -> bool:
-    """Whether a block has every thread of one that goes out of bounds with its first access."""
-    is_larger = all(map(ge, block, trial.machine.inputs.block))
-    return is_larger and any(it.fault.kind == "outside" for it in trial.witnesses)
+    """Whether each of these blocks has too many threads, and none is a single warp."""
+    has_warps = all(it.machine.threads > WARP_SIZE for it in misfits)
+    return has_warps and all(_collides(it) or _is_crowded(it) for it in misfits)
 
 
 def _collides(trial: Trial) -> bool:
@@ -151,14 +150,18 @@ def _collides(trial: Trial) -> bool:
     return is_crowded or trial.is_too_large
 
 
+def _is_crowded(trial: Trial) -> bool:
+    """Whether it has the faults of too many threads: an overrun, or two stores to one place."""
+    return not all(_is_race(it) or it.fault.kind == "unwritten" for it in trial.misfits)
+
+
 def _is_too_small(trial: Trial, faulty: Trial) -> bool:
     """Whether a block avoids another's faults only for want of threads.
 
     It is one warp where the kernel counts on several; or no thread writes what a race reads; or
     none runs one side of the race, in a kernel that does not adapt to the size of its block.
     """
-    is_crowded = not all(_is_race(it) or it.fault.kind == "unwritten" for it in faulty.misfits)
-    if trial.machine.threads >= faulty.machine.threads or is_crowded:
+    if trial.machine.threads >= faulty.machine.threads or _is_crowded(faulty):
         return False
     if trial.machine.threads <= WARP_SIZE and counts_warps(trial.machine.program.function):
         return True
