@@ -1,0 +1,1 @@
+"""Holds `shared-race` to a trace of random kernels. See docs/internals/differential-tests.md."""
