@@ -1,6 +1,7 @@
 """What a run has seen: who ran which instruction, and the faults among them."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 from ptxlint.flow.memory_accesses import Variable
@@ -58,9 +59,12 @@ class Record(Analysable):
 
     def __init__(self, sought: list[Places] | None) -> None:
         super().__init__()
-        self._sought = sought
+        self._sought = None if sought is None else list(sought)  # Those still to show.
+        self._shown: set[tuple[str, Function, int]] = set()
         self.has_all_sought = False
         self.faults: list[Fault] = []
+        self._reported: defaultdict[str, set[Hashable]] = defaultdict(set)  # By kind of fault.
+        self.conflicting: set[Op] = set()  # Both sides of each conflict among the faults.
         self.visits: defaultdict[Op, list[Lanes]] = defaultdict(list)
         # How often a thread had run an instruction, after each of the visits to that.
         self._rounds: dict[tuple[Op, int], list[int]] = {}
@@ -104,11 +108,21 @@ class Record(Analysable):
         self, kind: str, event: Event, other: Event | None = None, placed_by: int = 0, **facts: Any
     ) -> None:
         """Only the first fault of a kind at an instruction is kept."""
-        if not any(it.kind == kind and it.event.op is event.op for it in self.faults):
-            self.faults.append(Fault(kind, event, other, facts, placed_by))
-            if self._sought is not None and shows_all(self.faults, self._sought):
-                self.has_all_sought = True
-                raise Stop
+        if not self.is_first(kind, event.op):
+            return
+        self.faults.append(fault := Fault(kind, event, other, facts, placed_by))
+        self._shown |= fault.places
+        while self._sought and not self._shown.isdisjoint(self._sought[-1]):
+            self._sought.pop()
+        if self._sought == []:
+            self.has_all_sought = True
+            raise Stop
+
+    def is_first(self, kind: str, subject: Hashable) -> bool:
+        """Take note of a fault with this subject, and say whether it is new."""
+        is_new = subject not in self._reported[kind]
+        self._reported[kind].add(subject)
+        return is_new
 
     @property
     def overrun(self) -> set[Variable | None]:
@@ -116,7 +130,7 @@ class Record(Analysable):
         return {it.facts["variable"] for it in self.faults if it.kind.startswith("outside")}
 
     def has_found(self, kind: str) -> bool:
-        return any(it.kind == kind for it in self.faults)
+        return bool(self._reported[kind])
 
     def report_stray(self, event: Event, variable: Variable | None, **facts: int) -> None:
         """Report an access that is out of bounds or misaligned, once of each for a variable."""

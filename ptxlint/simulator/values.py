@@ -121,7 +121,8 @@ class Words(dict[int, Value]):
             self[address + offset] = UNSET if width > 8 else (bits >> 8 * offset & 2**32 - 1, grade)
 
     def forget(self, addresses: range) -> None:
-        for address in [it for it in self if it in addresses]:
+        fewer, more = (self, addresses) if len(self) < len(addresses) else (addresses, self)
+        for address in [it for it in fewer if it in more]:
             del self[address]
 
 

@@ -132,7 +132,7 @@ def multiply_in_warpgroup(group: Group, op: Op) -> None:
 def _check_fence(group: Group, op: Op, names: set[str]) -> None:
     machine, lanes = group.machine, group.lanes
     registers = machine.once(Registers)
-    if any(it.kind.endswith("wgmma-fence") for it in machine.faults):
+    if machine.has_found("first-wgmma-fence") or machine.has_found("later-wgmma-fence"):
         return
     if (unfenced := lanes.where(~registers.has_fenced)).count and not machine.has_strayed:
         machine.report("first-wgmma-fence", group.event(op, unfenced.first))

@@ -139,8 +139,8 @@ def _gather(group: Group, op: Op, mask: Bits, compute: Callable[[Meeting], None]
     if (excluded := group.lanes.where(mask & own == 0)).count and not group.is_tentative:
         left_out = int(np.bitwise_or.reduce(own[excluded.ids]))
         is_chosen = group.lanes.count == excluded.count or machine.splits_warp(group.lanes)
-        is_new = all(it.facts.get("lanes") != left_out for it in machine.faults)
-        if is_new and (op.function.is_kernel or group.stack or is_chosen):
+        is_fault = op.function.is_kernel or group.stack or is_chosen
+        if is_fault and machine.is_first("excluded", left_out):
             machine.report("excluded", group.event(op, excluded.first), lanes=left_out)
     machine.gather(group, op)
     name = op.shape.statement.mnemonic

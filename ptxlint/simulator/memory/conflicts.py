@@ -1,7 +1,9 @@
 """Names the fault behind two accesses that nothing orders, and mends it so that it is told once."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -47,12 +49,17 @@ class Pipelines(defaultdict[str, Groups]):
 def shortfall_of_wait(machine: Machine, agent: str, time: int, thread: int) -> dict[str, Any]:
     """Why a thread's last wait has not completed the work that it started at this time."""
     groups = machine.once(Pipelines)[agent]
-    waits = [it for it in groups.waits if it[0] > time and it[2].mask[thread]]
+    waits = _since(time, groups.waits, thread)
     if not waits or "tensor" in agent:
         return {}
-    end, wait, _ = waits[-1]
-    commits = sum(time < at < end and lanes.mask[thread] for at, _, lanes in groups.commits)
-    return {"wait": wait, "most_pending": int(commits) - 1}
+    end, wait = waits[-1]
+    commits = sum(at < end for at, _ in _since(time, groups.commits, thread))
+    return {"wait": wait, "most_pending": commits - 1}
+
+
+def _since(time: int, steps: list[tuple[int, Op, Lanes]], thread: int) -> list[tuple[int, Op]]:
+    later = steps[bisect_right(steps, time, key=itemgetter(0)) :]
+    return [(at, op) for at, op, lanes in later if lanes.mask[thread]]
 
 
 def report_conflict(
@@ -77,9 +84,8 @@ def report_conflict(
         kind = "race" if agent in ("thread", "warp") else "race-after-wait"
     if ignored := machine.once(Pipelines).ignored_wait:
         facts["ignored_wait"] = ignored
-    conflicts = [it for it in machine.faults if "role" in it.facts]
-    blamed = {it.op for fault in conflicts for it in (fault.event, fault.other) if it}
-    if access.op not in blamed and earlier.op not in blamed:
+    if machine.conflicting.isdisjoint(ops := (access.op, earlier.op)):
+        machine.conflicting.update(ops)
         roles = access.role, earlier.role
         # If wrong sizes had made two arrays overlap, the stores of both would have met in the cell.
         is_meant = "read" in roles and shadow.has_one_source(conflict.cell)

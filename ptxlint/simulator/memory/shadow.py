@@ -123,15 +123,18 @@ class Shadow:
             self._write(access)
             conflict = conflict or self._within(access) or self._after_reads(access)
         if access.role != "write":
-            # A later read of the same cells by the same threads stands for this one too.
-            self._reads[access.op, access.footprint, access.base] = access
+            # A later read of the same kind, cells and threads stands for this one too.
+            kind = access.op.tags, access.agent, access.is_tentative
+            self._reads[kind, access.footprint, access.base] = access
         return conflict
 
     def has_one_source(self, cell: int) -> bool:
         """Whether one thread of one instruction is all that writes a cell."""
-        near = [it for it in self._writes.values() if it.low <= cell <= it.high]
-        sites = {it.op for it in near if it.role == "write" and cell in it.cells}
-        return len(sites) == 1 and not self._writes[int(self.when[cell])].is_shared_out
+        self._machine.spend(len(self._writes) // 100)
+        near = (it for it in self._writes.values() if it.low <= cell <= it.high)
+        sites = (it.op for it in near if it.role == "write" and cell in it.cells)
+        is_one = (first := next(sites, None)) is not None and all(it is first for it in sites)
+        return is_one and not self._writes[int(self.when[cell])].is_shared_out
 
     def _write(self, access: Access) -> None:
         cells, threads = access.cells, access.footprint.column

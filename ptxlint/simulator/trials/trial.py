@@ -141,6 +141,9 @@ class Trial:
             if is_complete and it.facts["variable"] not in explained
             if not it.placed_by and it.event.op.tags & {"load", "atomic"}
         ]
+        skipped = [it for it in machine.program.shared_ops if reads and it not in machine.visits]
+        if _deciding(machine, [it for it in skipped if "stores" in it.entry]) & LOADED:
+            reads = []  # What is in global memory has decided to skip a store.
         reads = [it for it in reads if self._is_always_unwritten(machine, it)]
         if reads or (memory.shadow.wants_values and not self.is_too_large):
             watched = tuple((it.event.op.function, it.event.op.index) for it in reads)
@@ -175,9 +178,6 @@ class Trial:
         """Whether a read finds unwritten memory with other sizes than ours too."""
         # A size that was shrunk counts rounds too, even if too few are left for that to show.
         op, counts = read.event.op, {*SIZES.among(machine.counting), *machine.inputs.sizes}
-        stores = [it for it in machine.program.shared_ops if it not in machine.visits]
-        if _deciding(machine, [it for it in stores if "stores" in it.entry]) & LOADED:
-            return False  # What is in global memory has decided to skip a store.
         if counts:
             # The compiler's other copies of an unrolled loop may do the reading then.
             other = self._run(machine.inputs.resized(dict.fromkeys(counts, SMALLEST)))
