@@ -69,9 +69,10 @@ def _overrun(access: MemoryAccess, variable: Variable) -> Problem | None:
         return None
     when, offset = "at best, " if access.number.stride else "", low if low > last else high
     side = "before the start" if offset < 0 else "past the end"
+    too_small = f"this access needs a variable of at least {access.size} bytes"
     return Problem(
         access.span,
         f"{when}this {access.size}-byte access at offset {offset} goes {side} of `{variable.name}`",
-        f"offsets count bytes, from 0 to {last} here" if last >= 0 else "use a narrower access",
+        f"offsets count bytes, from 0 to {last} here" if last >= 0 else too_small,
         related=(Related(variable.symbol.span, f"`{variable.name}` has {variable.size} bytes"),),
     )

@@ -15,7 +15,7 @@ from ptxlint.model.listing import Listing
 from ptxlint.model.module import Function
 from ptxlint.model.scopes import written_name
 from ptxlint.model.shapes import registers_of
-from ptxlint.problems import Problem, Related, Span
+from ptxlint.problems import UNFINISHED_ANALYSIS, Problem, Related, Span
 
 _SINGULAR = {"are": "is", "they": "it", "them": "it", "their": "its"}
 _PLURAL = {it: it for it in _SINGULAR}
@@ -67,11 +67,15 @@ def maybe_undefined_read(function: Function) -> Iterator[Problem]:
     """
     doubtful = {it.state.name: it for it in function.once(exposed_registers) if not it.always}
     if not doubtful:
-        return iter(())
+        return
     from ptxlint.simulator.trials.undefined import first_uses
 
     listing, unset = function.listing, []
-    for name, use in first_uses(function, list(doubtful)).items():
+    uses, is_complete = first_uses(function, list(doubtful))
+    if function.header and not is_complete:
+        message = f"`{function.name}` has too many registers that may be unset to check them all"
+        yield Problem(function.header.name.span, message, rule=UNFINISHED_ANALYSIS)
+    for name, use in uses.items():
         state, _, reads = doubtful[name]
         first, read = state.writers[0], _feeding(function, reads, use.op.index)
         skipped = next((it for it in state.writers if it < read and listing.is_guarded(it)), None)
@@ -85,7 +89,7 @@ def maybe_undefined_read(function: Function) -> Iterator[Problem]:
             how = "not written on every path to this read"
             cause = Related(listing.span(first), "a thread can go round this write")
         unset.append(_Unset(read, how, name, cause))
-    return _problems(listing, unset, "give {} a default value beforehand")
+    yield from _problems(listing, unset, "give {} a default value beforehand")
 
 
 @rule("unset-carry", "warning", "function", triggers=["carry-in"], handwritten_only=True)
@@ -170,7 +174,7 @@ def _unset_reads(function: Function, state: State) -> list[int]:
         return exposed.always if exposed else []
     from ptxlint.simulator.trials.undefined import first_uses
 
-    if not (use := first_uses(function, [state.name]).get(state.name)):
+    if not (use := first_uses(function, [state.name])[0].get(state.name)):
         return []
     return [use.op.index if use.op.index in state.readers else state.readers[-1]]
 

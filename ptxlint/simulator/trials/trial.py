@@ -18,7 +18,8 @@ from ptxlint.simulator.program import Op
 from ptxlint.simulator.record import Fault, Places, shows_all
 from ptxlint.simulator.running import run_block
 from ptxlint.simulator.survey import fault_table
-from ptxlint.simulator.values import DATA, SIZES, UNDEFINED
+from ptxlint.simulator.trials.watching import used_among
+from ptxlint.simulator.values import DATA, SIZES
 
 # In steps of a few microseconds: for one run, and for all the runs of a kernel.
 RUN_BUDGET, _KERNEL_BUDGET, _STEPS_PER_INSTRUCTION = 80_000, 200_000, 20
@@ -48,8 +49,8 @@ class Runner:
         self.runs: list[tuple[Inputs, Machine]] = []
         self.has_choice = False  # More than one block is plausible.
         self.was_refused = False  # Some run was not made, since the budget was spent.
-        self._allowance = _STEPS_PER_INSTRUCTION * len(function.listing.shapes)
-        self.budget = _KERNEL_BUDGET + 3 * self._allowance
+        self.allowance = _STEPS_PER_INSTRUCTION * len(function.listing.shapes)
+        self.budget = _KERNEL_BUDGET + 3 * self.allowance
 
     def run(self, inputs: Inputs, sought: list[Places] | None = None) -> Machine:
         for asked, machine in self.runs:
@@ -58,7 +59,7 @@ class Runner:
         if self.budget <= 0:
             self.was_refused = True
             raise OutOfBudget
-        budget = RUN_BUDGET + self._allowance
+        budget = RUN_BUDGET + self.allowance
         machine = run_block(self.parameters, inputs, budget, sought)
         self.budget -= budget - machine.budget
         self.runs.append((inputs, machine))
@@ -146,16 +147,22 @@ class Trial:
             reads = []  # What is in global memory has decided to skip a store.
         reads = [it for it in reads if self._is_always_unwritten(machine, it)]
         if reads or (memory.shadow.wants_values and not self.is_too_large):
-            watched = tuple((it.event.op.function, it.event.op.index) for it in reads)
-            whole = self._run(inputs._replace(extent="whole", watched=watched))
+            whole = self._watch(machine, reads)
             if len(whole.faults) > len(faults):
                 faults, inputs = whole.faults, whole.inputs
-            for number, read in enumerate(reads):
-                use = whole.undefined_uses.get(UNDEFINED.nth(number))
-                if use and read.facts["variable"] not in explained:
-                    explained.add(read.facts["variable"])
-                    faults = [*faults, read._replace(other=use)]
+            for read, use in used_among(
+                reads,
+                lambda some: self._watch(machine, some).undefined_uses,
+                lambda it: it.facts["variable"] not in explained,
+            ):
+                explained.add(read.facts["variable"])
+                faults = [*faults, read._replace(other=use)]
         return self._standing(machine, faults, inputs)
+
+    def _watch(self, machine: Machine, reads: list[Fault]) -> Machine:
+        """The same run with every instruction in it, which follows the values of these reads."""
+        watched = tuple((it.event.op.function, it.event.op.index) for it in reads)
+        return self._run(machine.inputs._replace(extent="whole", watched=watched))
 
     def _standing(self, machine: Machine, faults: list[Fault], inputs: Inputs) -> list[Fault]:
         faults = [it for it in faults if not self._is_outgrown(machine, it)]

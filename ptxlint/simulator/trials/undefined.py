@@ -1,6 +1,7 @@
 """Looks for inputs on which a thread uses a register, a carry or a result that nothing wrote."""
 
-from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
 from math import prod
 
 from ptxlint.flow.arithmetic import COMPARISONS
@@ -8,53 +9,49 @@ from ptxlint.flow.formulas import computing
 from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function
 from ptxlint.simulator.decoding.layout import program_of
-from ptxlint.simulator.inputs import LARGE, LOADED, SMALL_DATA, Inputs, Parameters
-from ptxlint.simulator.machine import Machine
+from ptxlint.simulator.inputs import LARGE, LOADED, SMALL_DATA, Inputs
 from ptxlint.simulator.record import Event
 from ptxlint.simulator.running import run_block
 from ptxlint.simulator.trials.blocks import declared_block, largest_bound, plausible_blocks
-from ptxlint.simulator.trials.trial import RAGGED, RUN_BUDGET
+from ptxlint.simulator.trials.trial import RAGGED, RUN_BUDGET, OutOfBudget, Runner
+from ptxlint.simulator.trials.watching import used_among
 from ptxlint.simulator.values import UNDEFINED
 from ptxlint.syntax.constants import WARP_SIZE
 
 
-def first_uses(function: Function, names: list[str]) -> dict[str, Event]:
+def first_uses(function: Function, names: list[str]) -> tuple[dict[str, Event], bool]:
     """For each of these registers or states, where some run uses it before anything has set it.
 
-    There are only a few flags, so names share them. If one is used, further runs tell them apart.
+    The second result is false if they were too many to check them all.
     """
-    by_flag: dict[int, Event] = {}
-    for machine in _sample_runs(function, names):
-        by_flag = machine.undefined_uses | by_flag
-        if len(by_flag) == min(len(names), UNDEFINED.count):
-            break
-    flags = map(UNDEFINED.nth, range(len(names)))
-    uses = {name: by_flag[it] for name, it in zip(names, flags, strict=True) if it in by_flag}
-    if len(names) > UNDEFINED.count:
-        suspects, uses = list(uses), {}
-        for first in range(0, len(suspects), UNDEFINED.count):
-            uses |= first_uses(function, suspects[first : first + UNDEFINED.count])
-    return uses
-
-
-def _sample_runs(function: Function, watched: list[str]) -> Iterator[Machine]:
-    """Runs of every instruction on likely inputs, until the budget of one run is spent."""
-    parameters, budget = Parameters(function), RUN_BUDGET // 2
+    runner, sizes = Runner(function), _sizes(function)
+    parameters = runner.parameters
     given = parameters.launch.block or declared_block(function, "reqntid")
-    block = given or _smallest_block(function)
-    start = Inputs(block, watched=tuple((function, it) for it in watched), extent="whole")
-    for size in _sizes(function):
-        sized = start._replace(default_size=size, may_resize=size == LARGE)
-        for sizes, data in ({}, SMALL_DATA), ({LOADED: 0}, 0):
-            inputs = sized._replace(sizes=sizes, data=data)
-            machine = run_block(parameters, inputs, budget)
-            yield machine
-            budget = machine.budget
+    first = Inputs(given or _smallest_block(function), extent="whole")
+    if parameters.places.keys() == {LOADED}:  # No parameter is a size.
+        sizes = sizes[:1]
+
+    def sample(watched: list[str]) -> dict[int, Event]:
+        """Run on likely inputs, until each flag is used or the budget of one run is spent."""
+        if runner.budget <= 0:
+            raise OutOfBudget
+        start = first._replace(watched=tuple((function, it) for it in watched))
+        by_flag, budget = dict[int, Event](), RUN_BUDGET // 2 + runner.allowance
+        for size, (loaded, data) in product(sizes, [({}, SMALL_DATA), ({LOADED: 0}, 0)]):
+            sized = start._replace(default_size=size, may_resize=size == LARGE)
+            machine = run_block(parameters, sized._replace(sizes=loaded, data=data), budget)
+            runner.budget -= budget - machine.budget
+            by_flag, budget = machine.undefined_uses | by_flag, machine.budget
             machine.discard()
-            if budget <= 0:
-                return
-        if parameters.places.keys() == {LOADED}:  # No parameter is a size.
-            return
+            if budget <= 0 or len(by_flag) == min(len(watched), UNDEFINED.count):
+                break
+        return by_flag
+
+    uses: dict[str, Event] = {}
+    with suppress(OutOfBudget):
+        uses.update(used_among(names, sample))
+        return uses, True
+    return uses, False
 
 
 def _smallest_block(function: Function) -> Dimensions:
