@@ -54,3 +54,8 @@ def test_each_of_many_unset_registers_is_found():
 def test_unset_registers_past_the_budget_are_a_gap():
     found = maybe_unset(3000)
     assert len(found) > 1000 and "too many registers" in found.gaps[0]
+
+
+def test_unwritten_variables_past_the_budget_are_a_gap():
+    found = unrolled(".shared .u32 v#; ld.shared.u32 %r4, [v#]; st.global.u32 [%rd0], %r4;", 2000)
+    assert len(found) > 100 and len(found.gaps) == 1

@@ -150,13 +150,14 @@ class Trial:
             whole = self._watch(machine, reads)
             if len(whole.faults) > len(faults):
                 faults, inputs = whole.faults, whole.inputs
-            for read, use in used_among(
-                reads,
-                lambda some: self._watch(machine, some).undefined_uses,
-                lambda it: it.facts["variable"] not in explained,
-            ):
-                explained.add(read.facts["variable"])
-                faults = [*faults, read._replace(other=use)]
+            with suppress(OutOfBudget):  # What is found stands, and the runner notes the gap.
+                for read, use in used_among(
+                    reads,
+                    lambda some: self._watch(machine, some).undefined_uses,
+                    lambda it: it.facts["variable"] not in explained,
+                ):
+                    explained.add(read.facts["variable"])
+                    faults = [*faults, read._replace(other=use)]
         return self._standing(machine, faults, inputs)
 
     def _watch(self, machine: Machine, reads: list[Fault]) -> Machine:

@@ -107,7 +107,7 @@ class Verdict:
 
         best = min(misfits, key=rank)
         best.witnesses = _common(best, misfits) or best.witnesses
-        if self._runner.was_refused:
+        if self._runner.was_refused and self._runner.has_choice:
             # A block that was not tried may avoid the others.
             is_sure = len(misfits) > 1 and not _are_all_too_large(misfits)
             best.witnesses = list(filter(_is_race, _common(best, misfits))) if is_sure else []
