@@ -213,11 +213,14 @@ class Trial:
     def vary(self) -> None:
         """Run again with inputs that split a warp, leave a remainder or turn a feature off."""
         machine, kinds = self.machine, self._runner.kinds
+
+        def counts(fault: Fault, key: str) -> bool:
+            return key in kinds[fault.kind] or (key != "ragged" and _is_new(fault, machine))
+
         with suppress(OutOfBudget):
             for key, inputs, condition in chain(self._ragged(), self._covering()):
                 faults = [it for it in self._run(inputs).faults if not it.placed_by]
-                races = [] if key == "ragged" else [it for it in faults if _is_new(it, machine)]
-                self._add([it for it in faults if key in kinds[it.kind]] + races, condition)
+                self._add([it for it in faults if counts(it, key)], condition)
 
     def _with(self, sizes: dict[int, int]) -> tuple[Inputs, str]:
         describe = self._runner.parameters.describe
@@ -249,8 +252,8 @@ class Trial:
         """Inputs that lead to what the main run has passed by."""
         machine = self.machine
         ops = machine.program.ops
-        passed_by = [it for it in ops if "shared" in it.tags and it not in machine.visits]
-        flags = _deciding(machine, passed_by)
+        passed_by = [it for it in ops if it not in machine.visits]
+        flags = _deciding(machine, [it for it in passed_by if it.tags & {"shared", "converges"}])
         if counts := SIZES.among(flags & machine.counting):
             yield "", *self._with({it: machine.inputs.size(it) - 1 for it in counts})
         if not machine.tags.isdisjoint(_PROTOCOLS):  # A wait or a fence may be skipped, too.
@@ -275,9 +278,9 @@ def _meetings(machine: Machine) -> set[tuple[Function, int]]:
 
 
 def _is_new(fault: Fault, machine: Machine) -> bool:
-    """Whether it is a conflict with an access that another run never made."""
-    events = (fault.event, fault.other) if "role" in fault.facts else ()
-    return any(it and it.op not in machine.visits for it in events)
+    """Whether it is a conflict or a divergence, at an instruction that another run never met."""
+    is_new = any(it and it.op not in machine.visits for it in (fault.event, fault.other))
+    return is_new and not fault.facts.keys().isdisjoint(("role", "absent"))
 
 
 def _smaller(size: int) -> int:
