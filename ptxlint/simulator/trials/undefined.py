@@ -28,8 +28,6 @@ def first_uses(function: Function, names: list[str]) -> tuple[dict[str, Event], 
     parameters = runner.parameters
     given = parameters.launch.block or declared_block(function, "reqntid")
     first = Inputs(given or _smallest_block(function), extent="whole")
-    if parameters.places.keys() == {LOADED}:  # No parameter is a size.
-        sizes = sizes[:1]
 
     def sample(watched: list[str]) -> dict[int, Event]:
         """Run on likely inputs, until each flag is used or the budget of one run is spent."""
@@ -38,6 +36,8 @@ def first_uses(function: Function, names: list[str]) -> tuple[dict[str, Event], 
         start = first._replace(watched=tuple((function, it) for it in watched))
         by_flag, budget = dict[int, Event](), RUN_BUDGET // 2 + runner.allowance
         for size, (loaded, data) in product(sizes, [({}, SMALL_DATA), ({LOADED: 0}, 0)]):
+            if size != sizes[0] and parameters.places.keys() == {LOADED}:
+                break  # The runs so far have met no parameter that is a size.
             sized = start._replace(default_size=size, may_resize=size == LARGE)
             machine = run_block(parameters, sized._replace(sizes=loaded, data=data), budget)
             runner.budget -= budget - machine.budget
