@@ -136,7 +136,6 @@ class Record(Analysable):
         """Report an access that is out of bounds or misaligned, once of each for a variable."""
         is_inside = 0 <= facts["offset"] <= facts["size"] - facts["width"]
         kind = "askew" if is_inside else "outside" if event.round == 1 else "outside-later"
-        alike = [it for it in self.faults if it.kind[:5] == kind[:5]]
-        if all(it.facts["variable"] != variable for it in alike):
+        if event.op not in self._reported[kind] and self.is_first("stray", (variable, is_inside)):
             cause = self.last_loop_test if kind == "outside-later" else None
             self.report(kind, event, cause, variable=variable, **facts)
