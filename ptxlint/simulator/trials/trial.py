@@ -142,9 +142,8 @@ class Trial:
             if is_complete and it.facts["variable"] not in explained
             if not it.placed_by and it.event.op.tags & {"load", "atomic"}
         ]
-        skipped = [it for it in machine.program.shared_ops if reads and it not in machine.visits]
-        if _deciding(machine, [it for it in skipped if "stores" in it.entry]) & LOADED:
-            reads = []  # What is in global memory has decided to skip a store.
+        if reads and _data_skipped_a_store(machine):
+            reads = []
         reads = [it for it in reads if self._is_always_unwritten(machine, it)]
         if reads or (memory.shadow.wants_values and not self.is_too_large):
             whole = self._watch(machine, reads)
@@ -271,6 +270,12 @@ def _deciding(machine: Machine, ops: list[Op]) -> int:
         deciders.update((function, it) for it in flow.deciders(blocks))
     steered = machine.steered.items()
     return reduce(or_, [it for op, it in steered if (op.function, op.index) in deciders], 0)
+
+
+def _data_skipped_a_store(machine: Machine) -> bool:
+    """Whether what is in global memory has decided to skip a store to shared memory."""
+    skipped = [it for it in machine.program.shared_ops if it not in machine.visits]
+    return bool(_deciding(machine, [it for it in skipped if "stores" in it.entry]) & LOADED)
 
 
 def _meetings(machine: Machine) -> set[tuple[Function, int]]:

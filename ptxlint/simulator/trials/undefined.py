@@ -1,6 +1,5 @@
 """Looks for inputs on which a thread uses a register, a carry or a result that nothing wrote."""
 
-from contextlib import suppress
 from itertools import product
 from math import prod
 
@@ -48,10 +47,11 @@ def first_uses(function: Function, names: list[str]) -> tuple[dict[str, Event], 
         return by_flag
 
     uses: dict[str, Event] = {}
-    with suppress(OutOfBudget):
+    try:
         uses.update(used_among(names, sample))
-        return uses, True
-    return uses, False
+    except OutOfBudget:
+        return uses, False
+    return uses, True
 
 
 def _smallest_block(function: Function) -> Dimensions:
