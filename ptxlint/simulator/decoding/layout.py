@@ -36,7 +36,9 @@ def forget_programs(function: Function) -> None:
     """Break the programs' reference cycles, to free them while the garbage collector is paused."""
     programs = function.once(_programs)
     while programs:
-        programs.popitem()[1].steps.clear()
+        program = programs.popitem()[1]
+        program.steps.clear()
+        vars(program).clear()
 
 
 class _Layout:
