@@ -1,7 +1,7 @@
 """Work that is done once for a run, a module or a function, and only if it is asked for."""
 
 from collections.abc import Callable
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
 
@@ -16,4 +16,5 @@ class Analysable:
         """The result of an analysis, worked out when it is first asked for."""
         if analysis not in self._results:
             self._results[analysis] = analysis(self)
-        return cast(T, self._results[analysis])
+        result: T = self._results[analysis]
+        return result

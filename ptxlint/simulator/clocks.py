@@ -42,18 +42,18 @@ class Clocks:
         has_proxy = not tags.isdisjoint(("bulk", "wgmma", "tensor-core", "copy_in"))
         twins = [f"fenced {it}" for it in generic] if has_proxy else []
         self.agents: dict[str, Array] = {}  # For each kind, each thread's agent.
-        shifts: list[int] = []
-        owners: list[int] = []
+        shifts: list[Array] = []
+        owners: list[Array] = []
         for kind in [*generic, *twins, *kinds[len(generic) :]]:
             shift = _KINDS[kind.removeprefix("fenced ")]
-            self.agents[kind] = len(owners) + (self._ids >> shift)
-            count = (threads - 1 >> shift) + 1
-            shifts += [shift] * count
-            owners += range(count)
+            self.agents[kind] = sum(map(len, owners)) + (self._ids >> shift)
+            owners.append(self._ids[: (threads - 1 >> shift) + 1])
+            shifts.append(np.full(len(owners[-1]), shift))
         self.twin = int(self.agents["fenced thread"][0]) if has_proxy else 0
-        self.first_mbarrier = len(owners)
-        extra = MBARRIERS if "copy_in" in tags else 0
-        self._shifts, self._owners = np.array(shifts + [0] * extra), np.array(owners + [-1] * extra)
+        self.first_mbarrier = sum(map(len, owners))
+        extra = np.zeros(MBARRIERS if "copy_in" in tags else 0, np.intp)  # No thread owns these.
+        self._shifts = np.concatenate([*shifts, extra])
+        self._owners = np.concatenate([*owners, extra - 1])
         self._own = np.stack(list(self.agents.values()))
         self.now = 1
         # Up to when an agent's own threads know it to be done. Program order needs no wait.

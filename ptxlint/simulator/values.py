@@ -86,9 +86,12 @@ class Lanes:
 
     def by_value(self, bits: Bits) -> list[tuple[int, "Lanes"]]:
         """These threads, sorted by what they hold."""
-        if type(bits) is np.ndarray and len(distinct := set(self.pick(bits).tolist())) > 1:
-            return [(it, self.where(bits == it)) for it in sorted(distinct)]
-        return [(self.of_first(bits), self)] if self.count else []
+        if not self.count:
+            return []
+        first = self.of_first(bits)
+        if type(bits) is not np.ndarray or not np.count_nonzero(self.pick(bits) != first):
+            return [(first, self)]
+        return [(it, self.where(bits == it)) for it in sorted(set(self.pick(bits).tolist()))]
 
     @cached_property
     def leaders(self) -> "Lanes":

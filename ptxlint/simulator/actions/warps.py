@@ -72,7 +72,12 @@ class Meeting:
         self.lanes = lanes
         self.members = members  # For each thread, the lanes that it meets.
         self.thread = np.arange(self.machine.threads)
-        self.lane = self.thread % WARP_SIZE
+        self.lane = self.thread & WARP_SIZE - 1
+
+    @property
+    def leader(self) -> Bits:
+        """For each thread, the lowest lane that it meets."""
+        return count_ones((self.members & -self.members) - 1)
 
     def operand(self, name: str) -> Value:
         value = UNSET
@@ -179,8 +184,7 @@ def _check_skipped(group: Group, op: Op, lanes: Lanes, masks: Array) -> None:
 
 def _sync(meeting: Meeting) -> None:
     lanes = meeting.lanes
-    members = lanes.pick(meeting.members)
-    leaders = lanes.ids - lanes.ids % WARP_SIZE + count_ones((members & -members) - 1)
+    leaders = lanes.pick(meeting.thread - meeting.lane + meeting.leader)
     meeting.machine.spend(10)
     # Masks that disagree give no clear teams; the whole warp then counts as one.
     if type(meeting.members) is not int and (lanes.spread(leaders)[leaders] != leaders).any():
@@ -229,19 +233,18 @@ def _reduce(meeting: Meeting) -> None:
     modifiers, (rows, is_member) = meeting.op.match.modifiers, meeting.table(bits)
     kind = meeting.op.function.module.isa.types[modifiers.get("type", "f32")].kind
     combine = Operation(modifiers["op"], 32, 32, kind).function
-    total = np.zeros(len(rows), np.int64)
-    for lane in range(WARP_SIZE):
-        is_first = meeting.members & (1 << lane) - 1 == 0
-        joined = np.where(is_first, rows[:, lane], combine(total, rows[:, lane]))
-        total = np.where(is_member[:, lane], joined, total)
+    while half := rows.shape[1] // 2:  # Fold each row's upper lanes onto its lower ones.
+        low, high = rows[:, :half], rows[:, half:]
+        has_low, has_high = is_member[:, :half], is_member[:, half:]
+        rows = np.where(has_low, np.where(has_high, combine(low, high), low), high)
+        is_member = has_low | has_high
     meeting.machine.spend(100)
-    meeting.give("dst", (wrapped(total, 32), flags))
+    meeting.give("dst", (wrapped(rows[:, 0], 32), flags))
 
 
 def _elect(meeting: Meeting) -> None:
-    leader = count_ones((meeting.members & -meeting.members) - 1)
-    meeting.give("d", (leader, 0))
-    meeting.give("p", (meeting.lane == leader, 0))
+    meeting.give("d", (meeting.leader, 0))
+    meeting.give("p", (meeting.lane == meeting.leader, 0))
 
 
 def active_lanes(group: Group, op: Op) -> None:

@@ -81,8 +81,8 @@ class Shadow:
         # for that one reason, so after the first, lanes count as being in lockstep.
         self.lockstep_race: Op | None = None
         self.when = np.zeros(cells, np.int32)  # The time of the last write; 0 for none.
-        self._agent = np.zeros(cells, np.int32)
-        self._thread = np.zeros(cells, np.int32)
+        self._agent = np.zeros(cells, np.intp)
+        self._thread = np.zeros(cells, np.intp)
         self._writes: dict[int, Access] = {}
         self._reads: dict[object, Access] = {}
         self._unsettled: list[Access] = []  # The writes that some thread may not be ordered after.
