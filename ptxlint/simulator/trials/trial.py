@@ -76,7 +76,7 @@ class Trial:
     def __init__(
         self, runner: Runner, block: Dimensions, fits_sizes: bool, sought: list[Places]
     ) -> None:
-        self._runner, self._run = runner, runner.run
+        self._runner, self._run, self._fits_sizes = runner, runner.run, fits_sizes
         self.witnesses: list[Witness] = []
         self.machine = machine = runner.run(Inputs(block, runner.sizes), sought or None)
         if machine.has_all_sought:
@@ -93,13 +93,20 @@ class Trial:
         if grid and prod(grid) > 1 and reads_block:
             last = self._run(machine.inputs._replace(is_last_block=True))
             self._add(self._faults(last), "in the grid's last block")
-        if not self.misfits and not (machine.is_cut_short and machine.shortfall):
-            self.vary()
 
     @property
     def misfits(self) -> list[Witness]:
         """The faults that a block of the wrong size can cause."""
         return [it for it in self.witnesses if "by_block" in self._runner.kinds[it.fault.kind]]
+
+    @property
+    def is_unfinished(self) -> bool:
+        return bool(self.machine.is_cut_short and self.machine.shortfall)
+
+    @property
+    def doubts_sizes(self) -> bool:
+        """Whether an overrun may come from a size that we chose, so that smaller ones are due."""
+        return not self._fits_sizes and bool(self.machine.overrun and self.machine.steering)
 
     @property
     def is_too_large(self) -> bool:

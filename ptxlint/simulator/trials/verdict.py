@@ -52,8 +52,7 @@ class Verdict:
     def _decide(self, blocks: list[Dimensions]) -> None:
         self._runner.has_choice = len(blocks) > 1
         best = self._search(blocks, fits_sizes=False)
-        if best and best.machine.overrun and best.machine.steering:
-            # An overrun may come from a size that we chose, so smaller ones must show it too.
+        if best and best.doubts_sizes:
             best.witnesses = list(filter(_is_race, best.witnesses))
             best = (
                 self._search(dict.fromkeys([best.machine.inputs.block, *blocks]), fits_sizes=True)
@@ -88,6 +87,9 @@ class Verdict:
                 trial = Trial(self._runner, block, fits_sizes, sought)
                 if trial.machine.is_rejected:
                     continue
+                is_replaced = trial.doubts_sizes and not fitting  # By one with smaller sizes.
+                if not (trial.misfits or trial.is_unfinished or is_replaced):
+                    trial.vary()
                 if trial.misfits:
                     misfits.append(trial)
                 elif fitting:
@@ -111,7 +113,7 @@ class Verdict:
             # A block that was not tried may avoid the others.
             is_sure = len(misfits) > 1 and not _are_all_too_large(misfits)
             best.witnesses = list(filter(_is_race, _common(best, misfits))) if is_sure else []
-        elif not any(map(_is_race, best.witnesses)):
+        elif not (best.doubts_sizes or any(map(_is_race, best.witnesses))):
             best.vary()
         return best
 
