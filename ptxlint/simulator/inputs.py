@@ -56,14 +56,14 @@ class Parameters:
         self.launch = launch = launch_of(function)
         self.names = parameter_names(function)
         positions = {name: str(position) for position, name in enumerate(self.names)}
-        self._given = {positions.get(key, key): value for key, value in launch.args}
+        self.given = {positions.get(key, key): value for key, value in launch.args}
         self._values: dict[tuple[int, int], Value | int] = {}  # A pointer, or the flag of a size.
         self.places = {LOADED: (-1, 0, 0)}  # For each flag: position, offset and width.
 
     def read(self, inputs: Inputs, position: int, offset: int, width: int, op: Op | None) -> Value:
         word, skipped = (position, offset & -4), 8 * (offset & 3)
-        if str(position) in self._given:
-            return wrapped(self._given[str(position)] >> 8 * offset, 8 * width), 0
+        if str(position) in self.given:
+            return wrapped(self.given[str(position)] >> 8 * offset, 8 * width), 0
         if word not in self._values and op and _loads_pointer(op):
             self._values[word] = GLOBAL_MEMORY + (len(self._values) % 64 << 24), ASSUMED
         elif word not in self._values:

@@ -1,23 +1,16 @@
 """The blocks with which a kernel may plausibly be launched, the likeliest first."""
 
-from collections.abc import Container
 from itertools import product
 from math import isqrt, prod
 
-from ptxlint.flow.arithmetic import COMPARISONS
-from ptxlint.flow.formulas import Formulas, computing
-from ptxlint.flow.ssa import Definitions
-from ptxlint.flow.uniformity import Uniformity
-from ptxlint.flow.value_graph import CONSTANT, SPECIAL, ValueNode, Values
 from ptxlint.model.launches import MOST_THREADS, Dimensions
 from ptxlint.model.module import Function
 from ptxlint.simulator.actions.warpgroups import WARPGROUP
 from ptxlint.simulator.program import Program
+from ptxlint.simulator.trials.indexing import indexing
 from ptxlint.syntax.constants import WARP_SIZE
 
 _USUAL = (256, 128, 64, 512, 1024, 32)
-_WARP_ARITHMETIC = {"and": (31, -32), "shift_right": (5,), "divide": (32,), "remainder": (32,)}
-_LONGEST_THREAD_NUMBER = 32  # In operations and operands.
 _WIDTHS = (32, 16, 8, 64, 4, 128)
 
 
@@ -30,7 +23,7 @@ def declared_block(function: Function, directive: str) -> Dimensions | None:
 def plausible_blocks(program: Program) -> list[Dimensions]:
     """The blocks to try, in order. A `.maxntid` under 1024 is the size, unless `%ntid` is read."""
     most = declared_block(program.function, "maxntid")
-    names = program.specials
+    names, hints = program.specials, program.function.once(indexing)
     axes = {name[-1] for name in names if name.startswith("%tid.")}
     lengths, constants = _array_lengths(program), _constants(program)
     sizes = _sizes(program, lengths, constants)
@@ -41,13 +34,12 @@ def plausible_blocks(program: Program) -> list[Dimensions]:
     blocks = [most] if most and most[0] < prod(most) else []
     rows = [(it, 1, 1) for it in sizes]
     shaped = _shapes(sizes, lengths, constants, "z" in axes) if axes - {"x"} else []
-    function = program.function
-    if function.once(_warp_axes) == {"%tid.y"}:
+    if hints.warp_axes == {"%tid.y"}:
         shaped.insert(0, (1, sizes[0], 1))
-    tiles = [(x, y, 1) for x in _block_strides(function) for y in _block_strides(function, "y")]
+    tiles = [(x, y, 1) for x in hints.block_widths for y in hints.block_heights]
     blocks += [it for it in tiles[:1] if prod(it) in sizes and not prod(it) % WARP_SIZE]
     # Whoever numbers the threads as `32 * %tid.y + %tid.x` has rows of 32 in mind.
-    widths = [it for it in _strides(function, "x", "%tid.y") if it > 1]
+    widths = [it for it in hints.row_widths if it > 1]
     likely = sizes[:1] if most else [it for it in _USUAL if it in sizes and it > WARP_SIZE]
     blocks += [(x, it // x, 1) for it in likely for x in widths[:2] if not it % x]
     shaped = [it for it in shaped if prod(it) <= (prod(most) if most else MOST_THREADS)]
@@ -70,9 +62,8 @@ def least_threads(program: Program) -> int:
 
 def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[int]:
     """The usual sizes, and those that the kernel's arrays and constants suggest."""
-    has_warps = counts_warps(program.function)
-    least = least_threads(program)
-    strides = _block_strides(program.function)
+    hints = program.function.once(indexing)
+    has_warps, strides, least = hints.counts_warps, hints.block_widths, least_threads(program)
     fitting = [it for it in [*lengths, *strides] if not it % WARP_SIZE]
     rounded = {it for c in constants for it in (c, c + 1, c + WARP_SIZE) if not it % WARP_SIZE}
     halos = [it for it in sorted(constants) if any(0 < size - it <= 16 for size in lengths)]
@@ -80,11 +71,10 @@ def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[in
     likeliest = [it for it in fitting if warps <= it <= _USUAL[0]][:1]
     sizes = [*likeliest, _USUAL[0], max(least, warps), *_USUAL, *fitting]
     sizes += [*[it * WARP_SIZE for it in lengths], *sorted(rounded), *lengths, *strides, *halos]
-    sizes += [it + 1 for it in _limits(program, COMPARISONS[:2])]  # It may pick the last thread.
+    sizes += [it + 1 for it in hints.picked_threads]  # It may pick the last thread.
     sizes = [it for it in dict.fromkeys(sizes) if least <= it <= MOST_THREADS]
     # Whoever tests `%tid.x < 256` has a larger block in mind.
-    bound = largest_bound(program)
-    sizes.insert(0, next(it for it in sizes if it > bound))
+    sizes.insert(0, next(it for it in sizes if it > hints.largest_bound))
     is_alone = not any(it.startswith(("%tid", "%lane")) for it in program.specials)
     if is_alone and "converges" not in program.tags:
         return [1, *sizes]
@@ -96,76 +86,6 @@ def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[in
     if not has_warps:
         small += [it for it in (16, 8) if {it * it, it * (it + 1), (it + 1) ** 2} & set(lengths)]
     return [*sizes[:3], *small[:1], *sizes[3:], *small[1:]]
-
-
-def _thread_users(function: Function) -> dict[str, list[tuple[int, ValueNode]]]:
-    """For `x`, each instruction that reads a plain copy of `%tid.x`, with its other argument."""
-    listing, values = function.listing, function.once(Values)
-    readers = function.once(Definitions).readers
-    users: dict[str, list[tuple[int, ValueNode]]] = {axis: [] for axis in "xyz"}
-    for index in listing.where(lambda shape: "%tid" in shape.triggers):
-        for axis in [it for it in users if f"%tid.{it}" in listing.words[index]]:
-            found = [it for name in listing.writes(index) for it in readers.get(name, ())]
-            for user in filter(listing.writes, dict.fromkeys(found)):
-                arguments = values.inputs(values.result(user))
-                others = [it for it in arguments if _copied(values, it) != f"%tid.{axis}"]
-                users[axis] += [(user, others[0])] if len(others) == 1 else []
-    return users
-
-
-def _copied(values: Values, value: ValueNode) -> object:
-    """The constant or the special register that a value is."""
-    return values.inputs(value)[0].source if value.operation.name == "copy" else value.source
-
-
-def _strides(function: Function, axis: str, counter: str) -> list[int]:
-    """Each `n` of a `counter * n + %tid.x` that the function computes, for the axis `x`."""
-    values, strides = function.once(Values), []
-    for index, scaled in function.once(_thread_users)[axis]:
-        if values.result(index).operation.name not in ("add", "or"):
-            continue
-        if scaled.operation.name in ("multiply", "shift_left"):
-            factor, scale = (_copied(values, it) for it in values.inputs(scaled))
-            if factor == counter and isinstance(scale, int):
-                strides.append(scale if scaled.operation.name == "multiply" else 1 << scale % 32)
-        elif _copied(values, scaled) == counter:
-            strides.append(1)
-    return strides
-
-
-def _block_strides(function: Function, axis: str = "x") -> list[int]:
-    return _strides(function, axis, f"%ctaid.{axis}")
-
-
-def counts_warps(function: Function) -> bool:
-    """Whether it works out a thread's warp or lane, which a block of one warp has no need to."""
-    has_registers = not function.listing.triggers.isdisjoint(("%warpid", "%laneid"))
-    return has_registers or bool(function.once(_warp_axes))
-
-
-def _warp_axes(function: Function) -> set[str]:
-    """The parts of `%tid` from which it first works out a warp or a lane."""
-    listing, formulas = function.listing, function.module.session.once(Formulas)
-    for index in computing(function, *_WARP_ARITHMETIC):
-        constant = listing.operand(index, "b")
-        wanted = _WARP_ARITHMETIC[formulas.main(listing.shapes[index])]
-        if constant and constant.kind == "integer" and listing.integer(index, constant) in wanted:
-            value = function.once(Values).named(index, "a")
-            if value and (axes := _thread_axes(function, value)):
-                return axes
-    return set()
-
-
-def _thread_axes(function: Function, value: ValueNode) -> set[str]:
-    """The parts of `%tid` that a value is made of, if it has no input or loop counter in it."""
-    values, pending = function.once(Values), [value]
-    for it in pending:
-        is_plain = it.operation.is_arithmetic or it.operation in (CONSTANT, SPECIAL)
-        if not is_plain or len(pending) > _LONGEST_THREAD_NUMBER:
-            return set()
-        pending += values.inputs(it)
-    is_rising = (function.once(Uniformity).of(value).step or 1) > 0
-    return {str(it.source) for it in pending if is_rising and it.source in ("%tid.x", "%tid.y")}
 
 
 def _shapes(
@@ -198,19 +118,3 @@ def _array_lengths(program: Program) -> list[int]:
 def _constants(program: Program) -> set[int]:
     keys = [key for it in program.reached for key in it.registers.slots]
     return {key[0] for key in keys if isinstance(key, tuple) and 0 < key[0] <= 8 * MOST_THREADS}
-
-
-def largest_bound(program: Program) -> int:
-    """The greatest number of threads that a comparison of `%tid.x` picks out."""
-    bounds = [it + 1 & -WARP_SIZE for it in _limits(program, COMPARISONS[2:])]
-    return max([it for it in bounds if it < MOST_THREADS], default=0)
-
-
-def _limits(program: Program, comparisons: Container[str]) -> list[int]:
-    """The constants with which `%tid.x` is compared."""
-    values = program.function.once(Values)
-    return [
-        limit.source
-        for index, limit in program.function.once(_thread_users)["x"]
-        if isinstance(limit.source, int) and values.result(index).operation.name in comparisons
-    ]

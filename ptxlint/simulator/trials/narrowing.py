@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from operator import ge
 
 from ptxlint.model.launches import MOST_THREADS, Dimensions
-from ptxlint.simulator.trials.blocks import counts_warps, least_threads
+from ptxlint.simulator.trials.blocks import least_threads
+from ptxlint.simulator.trials.indexing import indexing
 from ptxlint.simulator.trials.trial import Trial
 from ptxlint.syntax.constants import WARP_SIZE
 
@@ -39,7 +40,7 @@ def narrowed(misfits: list[Trial]) -> Iterator[Dimensions]:
         size = (least + most) // 2 if most in tried else most
         if not least <= size <= most < MOST_THREADS or size in tried:
             return
-        if size < WARP_SIZE and counts_warps(rows[0].machine.program.function):
+        if size < WARP_SIZE and rows[0].machine.program.function.once(indexing).counts_warps:
             return
         tried.add(size)
         yield size, 1, 1

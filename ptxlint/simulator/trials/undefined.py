@@ -11,7 +11,8 @@ from ptxlint.simulator.decoding.layout import program_of
 from ptxlint.simulator.inputs import LARGE, LOADED, SMALL_DATA, Inputs
 from ptxlint.simulator.record import Event
 from ptxlint.simulator.running import run_block
-from ptxlint.simulator.trials.blocks import declared_block, largest_bound, plausible_blocks
+from ptxlint.simulator.trials.blocks import declared_block, plausible_blocks
+from ptxlint.simulator.trials.indexing import indexing
 from ptxlint.simulator.trials.trial import RAGGED, RUN_BUDGET, OutOfBudget, Runner
 from ptxlint.simulator.trials.watching import used_among
 from ptxlint.simulator.values import UNDEFINED
@@ -60,7 +61,7 @@ def _smallest_block(function: Function) -> Dimensions:
     In a larger one, a warp that is never launched could skip a write.
     """
     program = program_of(function, "whole")
-    least = max(largest_bound(program) + 1, WARP_SIZE)
+    least = max(program.function.once(indexing).largest_bound + 1, WARP_SIZE)
     blocks = plausible_blocks(program)
     return min(blocks, key=lambda it: (prod(it) < least, prod(it)))
 

@@ -12,9 +12,11 @@ from ptxlint.model.launches import Dimensions
 from ptxlint.model.module import Function, Module
 from ptxlint.simulator.decoding.layout import forget_programs, program_of
 from ptxlint.simulator.decoding.slicing import fingerprint
+from ptxlint.simulator.inputs import Parameters
 from ptxlint.simulator.memory.shared import SharedMemory
 from ptxlint.simulator.record import Fault, Places
-from ptxlint.simulator.trials.blocks import counts_warps, declared_block, plausible_blocks
+from ptxlint.simulator.trials.blocks import declared_block, plausible_blocks
+from ptxlint.simulator.trials.indexing import indexing
 from ptxlint.simulator.trials.narrowing import narrowed, with_cuts
 from ptxlint.simulator.trials.trial import OutOfBudget, Runner, Trial, Witness
 from ptxlint.syntax.constants import WARP_SIZE
@@ -33,12 +35,9 @@ class Verdict:
         self.witnesses: list[Witness] = []
         self.shortfall = ""
         self.open_keys: list[str] = []  # The keys of `[[launch]]` that might end the shortfall.
-        # A kernel with the slice of an earlier, clean one needs no run. That does not hold if it
-        # has calls, or if a run went outside the slice, since the fingerprint covers neither.
-        key, cleared = None, function.module.once(_cleared)
-        if function.is_kernel and "call" not in function.listing.triggers:
-            most = declared_block(function, "maxntid")
-            key = runner.parameters.launch, given, most, fingerprint(function)
+        # A twin of an earlier, clean kernel needs no run. That does not hold if a run went outside
+        # the slice, which is all that twins have in common.
+        key, cleared = _twin_key(runner.parameters), function.module.once(_cleared)
         if key in cleared:
             return
         self._decide([given] if given else plausible_blocks(program_of(function)))
@@ -119,8 +118,18 @@ class Verdict:
 
 
 def _cleared(_module: Module) -> set[Hashable]:
-    """The launches and fingerprints of the kernels in which no fault was found."""
+    """The twin keys of the kernels in which no fault was found."""
     return set()
+
+
+def _twin_key(parameters: Parameters) -> Hashable:
+    """Equal for kernels that do the same in any launch. None if calls make that unknown."""
+    function = parameters.function
+    if not (function.is_kernel and function.header) or "call" in function.listing.triggers:
+        return None
+    directives = function.header.directives
+    bounds = tuple((it.name.text, *[each.value for each in it.arguments]) for it in directives)
+    return bounds, parameters.launch, tuple(parameters.given), fingerprint(function)
 
 
 def _is_race(witness: Witness) -> bool:
@@ -165,7 +174,8 @@ def _is_too_small(trial: Trial, faulty: Trial) -> bool:
     """
     if trial.machine.threads >= faulty.machine.threads or _is_crowded(faulty):
         return False
-    if trial.machine.threads <= WARP_SIZE and counts_warps(trial.machine.program.function):
+    counts_warps = trial.machine.program.function.once(indexing).counts_warps
+    if trial.machine.threads <= WARP_SIZE and counts_warps:
         return True
     unwritten = {(it.function, it.index) for it in trial.machine.once(SharedMemory).unwritten_reads}
     races = [it.fault.places for it in faulty.witnesses if _is_race(it)]
