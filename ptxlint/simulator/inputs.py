@@ -36,6 +36,7 @@ class Inputs(NamedTuple):
     watched: tuple[tuple[Function, int | str], ...] = ()
     extent: Extent = "faults"
     boxes: Mapping[Op, int] = {}  # The bytes of each tensor copy, as an earlier run shows them.
+    used_sizes: int = 0  # The flags of those that an earlier run shows to excuse no assertion.
 
     @property
     def watches_registers(self) -> bool:

@@ -189,6 +189,7 @@ class Machine(Record):
         self.is_cut_short = False
         self.has_strayed = not program.function.is_kernel
         self.assertion = 0  # The flags of the last assertion's condition.
+        self.waivers: set[int] = set()  # For each that failed, the unused sizes that excused it.
         # Threads that went on past a join while a group waited for them at an instruction.
         self.skips: list[tuple[Array, Op, Group]] = []
 
@@ -212,6 +213,11 @@ class Machine(Record):
     @property
     def spent(self) -> int:
         return self._first_budget - self.budget
+
+    @property
+    def used_sizes(self) -> int:
+        """The flags of the sizes on which the run depends, or an earlier attempt did."""
+        return self.steering | self.placing | self.inputs.used_sizes
 
     def spend(self, work: int) -> None:
         self.budget -= work

@@ -35,10 +35,13 @@ def run_block(
             inputs, shrunk = inputs.resized(sizes), sizes
         else:
             is_final = inputs.boxes or machine.shortfall or machine.faults
-            if is_final or not (boxes := machine.tensor_starts and tensor_boxes(machine)):
+            if not all(it & ~machine.used_sizes for it in machine.waivers):
+                inputs = inputs._replace(used_sizes=machine.used_sizes)
+            elif not is_final and (boxes := machine.tensor_starts and tensor_boxes(machine)):
+                inputs = inputs._replace(boxes=boxes)
+            else:
                 machine.budget += budget - allowed - wasted
                 return machine
-            inputs = inputs._replace(boxes=boxes)
         wasted += (last_cost := machine.spent)
         machine.discard()
 

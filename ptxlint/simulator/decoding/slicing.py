@@ -50,7 +50,9 @@ class Slice:
             self.kept = self.valued = set(range(len(listing.shapes)))
         elif extent == "faults":
             outputs = [] if function.is_kernel else [SHARED, LOCAL, *result_names(function)]
-            self._grow(self._roots(), outputs)
+            self._grow(self._roots() + self._assertions(), outputs)
+        else:
+            self._grow(self._assertions(), [])
 
     def _is_eventful(self, call: int) -> bool:
         callee = self._function.once(callees).get(call)
@@ -64,7 +66,7 @@ class Slice:
         return reached_tags(function) & {"window"} if function.is_kernel else frozenset({"window"})
 
     def _roots(self) -> list[int]:
-        flow, traits, windows = self._flow, self._traits, self._windows()
+        traits, windows = self._traits, self._windows()
         # Flags in global memory can order accesses to shared memory.
         has_fence = "ordering" in self._function.listing.triggers
         has_flags = has_fence and "shared" in reached_tags(self._function)
@@ -73,12 +75,15 @@ class Slice:
         def is_root(shape: Shape) -> bool:
             return has_events(traits[shape].tags | windows) or bool(traits[shape].tags & flags)
 
-        checks = {it for block in flow.doomed for it in flow.predecessors[block]} - flow.doomed
-        assertions = [flow.last(it) for it in checks if it < flow.exit]
         ends = self._listing.with_effect("exit") if not self._function.is_kernel else []
+        return self._listing.where(is_root) + self.calls + ends + list(self.watchers)
+
+    def _assertions(self) -> list[int]:
+        """They rule out inputs, so every run needs them."""
+        flow = self._flow
+        checks = {it for block in flow.doomed for it in flow.predecessors[block]} - flow.doomed
         guarded_aborts = [it for it in flow.aborts if self._listing.is_guarded(it)]
-        roots = self._listing.where(is_root) + self.calls + assertions + guarded_aborts + ends
-        return roots + list(self.watchers)
+        return [flow.last(it) for it in checks if it < flow.exit] + guarded_aborts
 
     def _register_watchers(self) -> set[int]:
         """The instructions that use a register which asynchronous work reads or writes."""

@@ -224,48 +224,52 @@ class Trial:
             return key in kinds[fault.kind] or (key != "ragged" and _is_new(fault, machine))
 
         with suppress(OutOfBudget):
-            for key, inputs, condition in chain(self._ragged(), self._covering()):
-                faults = [it for it in self._run(inputs).faults if not it.placed_by]
-                self._add([it for it in faults if counts(it, key)], condition)
+            for key, inputs in chain(self._ragged(), self._covering()):
+                other = self._run(inputs)
+                faults = [it for it in other.faults if not it.placed_by and counts(it, key)]
+                self._add(faults, self._condition(inputs, other.inputs))
 
-    def _with(self, sizes: dict[int, int]) -> tuple[Inputs, str]:
-        describe = self._runner.parameters.describe
-        words = " and ".join(f"{describe(flag)} is {size}" for flag, size in sizes.items())
-        return self.machine.inputs.resized(sizes), f"if {words}"
+    def _condition(self, asked: Inputs, settled: Inputs) -> str:
+        """How a run differs from the main one. An assertion may have shrunk a size that it got."""
+        describe, usual = self._runner.parameters.describe, self.machine.inputs
+        if asked.data != usual.data:
+            return "for some data"
+        varied = [flag for flag, size in asked.sizes.items() if size != usual.size(flag)]
+        words = " and ".join(f"{describe(it)} is {settled.size(it)}" for it in varied)
+        return words and f"if {words}"
 
-    def _ragged(self) -> Iterator[tuple[str, Inputs, str]]:
+    def _ragged(self) -> Iterator[tuple[str, Inputs]]:
         machine = self.machine
+        inputs = machine.inputs._replace(extent="control")
         sizes = {
-            flag: RAGGED + (machine.inputs.size(flag) if flag & machine.counting else 0)
+            flag: RAGGED + (inputs.size(flag) if flag & machine.counting else 0)
             for flag in SIZES.among(machine.uneven)
         }
-        if len(sizes) > 1 and self._is_harmless(self._with(sizes)[0]):
+        if len(sizes) > 1 and self._is_harmless(inputs.resized(sizes)):
             sizes = {}
         for flag, size in sizes.items():
-            inputs, condition = self._with({flag: size})
-            yield "ragged", inputs._replace(extent="control"), condition
+            yield "ragged", inputs.resized({flag: size})
         if machine.uneven & DATA:
-            inputs = machine.inputs._replace(data=_WIDE_DATA, extent="control")
-            yield "ragged", inputs, "for some data"
+            yield "ragged", inputs._replace(data=_WIDE_DATA)
 
     def _is_harmless(self, inputs: Inputs) -> bool:
         """Whether threads still meet wherever they did in the main run, and all together."""
-        other = self._run(inputs._replace(extent="control"))
+        other = self._run(inputs)
         diverges = any("ragged" in self._runner.kinds[it.kind] for it in other.faults)
         return not diverges and _meetings(self.machine) <= _meetings(other)
 
-    def _covering(self) -> Iterator[tuple[str, Inputs, str]]:
+    def _covering(self) -> Iterator[tuple[str, Inputs]]:
         """Inputs that lead to what the main run has passed by."""
         machine = self.machine
         ops = machine.program.ops
         passed_by = [it for it in ops if it not in machine.visits]
         flags = _deciding(machine, [it for it in passed_by if it.tags & {"shared", "converges"}])
         if counts := SIZES.among(flags & machine.counting):
-            yield "", *self._with({it: machine.inputs.size(it) - 1 for it in counts})
+            yield "", machine.inputs.resized({it: machine.inputs.size(it) - 1 for it in counts})
         if not machine.tags.isdisjoint(_PROTOCOLS):  # A wait or a fence may be skipped, too.
             flags |= _deciding(machine, [it for it in ops if "event" in it.tags])
         for flag in SIZES.among(flags & ~machine.counting):
-            yield "switched", *self._with({flag: 0})
+            yield "switched", machine.inputs.resized({flag: 0})
 
 
 def _deciding(machine: Machine, ops: list[Op]) -> int:
