@@ -6,14 +6,14 @@ from expectations import kernel
 from ptxlint import lint_string
 
 
-def loop(body, rounds, start=""):
+def loop(body, rounds, start="", end=""):
     """%r2 counts the rounds, and %r3 points at the thread's own word of `s`."""
     text = f"""
         .shared .u32 s[8192];
         mov.u32 %r2, 0; mov.u32 %r3, s; mad.lo.u32 %r3, %r0, 4, %r3; {start}
         LOOP: {body}
         add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, {rounds};
-        @%p1 bra LOOP;"""
+        @%p1 bra LOOP; {end}"""
     return lint_string(kernel(text, ".reqntid 2"))
 
 
@@ -55,3 +55,12 @@ def test_a_filter_is_not_taken_to_be_wider_than_its_halo(halo, found):
         add.u32 %r1, %r1, -4; setp.ne.u32 %p1, %r1, 0; @%p1 bra LOOP;
         END: st.global.u32 [%rd0], %r6;"""
     assert [it.rule for it in lint_string(kernel(text, ".reqntid 32"))] == found
+
+
+def test_threads_that_are_a_round_apart_when_a_loop_is_cut_are_not_blamed():
+    """Thread 0 reads one volatile word again and again, so it is put last as if it polled."""
+    body = """bar.sync 0; setp.ne.u32 %p2, %r0, 0; @%p2 bra REST;
+        ld.volatile.global.u32 %r5, [%rd0]; st.shared.u32 [%r3], %r5; REST:"""
+    found = loop(body, 1_000_000, end="bar.sync 0; st.global.u32 [%rd0], %r0;")
+    assert list(found) == []
+    assert found.gaps

@@ -47,7 +47,7 @@ def underaligned_variable(function: Function) -> Iterator[Problem]:
 
     It works for as long as the variable happens to be placed well, and fails when another
     declaration moves it. In compiler output, a shared variable is reported only if another of the
-    kernel's has a size that can move it.
+    kernel's has a size that can move it, and a wide load of a kernel's parameter is not.
 
     Example:
       - .shared .align 4 .b8 tile[64];
@@ -66,6 +66,9 @@ def _underaligned(function: Function, is_compiled: bool) -> Iterator[Problem]:
             continue
         if access.number.stride % width:
             continue  # The offset may have been chosen to make up for the variable's place.
+        is_argument = variable.symbol.facts.role == "kernel-input" and access.is_direct
+        if is_compiled and is_argument and variable.alignment >= 4:
+            continue  # ptxas knows where a kernel's parameters lie, and splits the load to suit.
         if is_compiled and variable.symbol.facts.space == "shared":
             if width not in odd_sized:
                 shared = function.once(_shared_variables)

@@ -12,12 +12,14 @@ from ptxlint.simulator.actions import warpgroups, warps
 from ptxlint.simulator.decoding import calls, computing
 from ptxlint.simulator.decoding.branching import guarded
 from ptxlint.simulator.decoding.loops import Loop
+from ptxlint.simulator.decoding.plausibility import VETTERS
 from ptxlint.simulator.decoding.rounds import watching_rounds
 from ptxlint.simulator.decoding.slicing import Slice
 from ptxlint.simulator.machine import Action, Group, Step
 from ptxlint.simulator.program import Op, Program
 from ptxlint.simulator.survey import TraitTable, callees
 from ptxlint.simulator.values import ZERO
+from ptxlint.syntax.nodes import Operand
 
 
 def action_named(name: str) -> Action:
@@ -101,6 +103,9 @@ class InstructionDecoder:
                 sources = [registers.source(index, 0)] * 2
             name = self._listing.words[index][result] if isinstance(result, int) else result
             step = computing.formula_step(operation, registers.slot(name), sources, is_whole)
+            last = arguments[-1][0]
+            if operation.name in VETTERS and isinstance(last, Operand) and last.kind == "name":
+                step = VETTERS[operation.name](step, operation, registers.slot(name), sources[-1])
             if index in self._slice.loop_tests and operation.name in COMPARISONS:
                 loop = Loop(self._program, self._slice.kept, index)
                 step = watching_rounds(step, loop, sources, operation.source_bits)

@@ -117,6 +117,9 @@ def leaves_by_force(group: Group, op: Op, loop: Loop, flags: int, stays: bool) -
     is_private = machine.program.is_private and not machine.inputs.watched
     is_idle = is_private and group.is_tentative and flags & DATA
     if is_idle or _is_over(machine, loop, flags, last.number + 1, is_familiar):
+        is_apart = "sync_block" in loop.tags and group.lanes.count < machine.live.count
+        if is_apart and machine.shortfall:
+            raise Stop  # The others may be a round ahead, and would wait for these in vain.
         machine.has_strayed |= bool(loop.tags & _LOUD)
         _forget(group, loop)
         return True
