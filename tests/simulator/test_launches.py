@@ -223,3 +223,19 @@ def test_a_race_at_an_address_that_was_loaded_says_so(index, is_said):
         mad.lo.u32 %r5, %r4, 4, %r2; ld.shared.u32 %r6, [%r5];"""
     [found] = lint_string(kernel(body, ".reqntid 64"))
     assert found.message.endswith("(for some data)") == is_said
+
+
+@pytest.mark.parametrize(
+    ("index", "found"),
+    [
+        ("mov.u32 %r2, %r0;", []),
+        ("mov.u32 %r2, %ntid.x; mov.u32 %r3, %ctaid.x; mad.lo.u32 %r2, %r2, %r3, %r0;", ["race"]),
+        ("shr.u32 %r2, %r0, 5;", ["race"]),
+    ],
+)
+def test_a_kernel_that_only_asks_for_its_lane_may_have_one_warp(index, found):
+    body = f""".shared .u32 sum; and.b32 %r4, %r0, 31; setp.eq.u32 %p1, %r4, 0; {index}
+        setp.eq.u32 %p2, %r0, 0; @%p2 st.shared.u32 [sum], 0; bar.sync 0;
+        @!%p1 bra END; ld.shared.u32 %r5, [sum]; add.u32 %r5, %r5, %r2; st.shared.u32 [sum], %r5;
+        END: bar.sync 0;"""
+    assert rules(kernel(body)) == [f"shared-{it}" for it in found]

@@ -67,7 +67,7 @@ def _sizes(program: Program, lengths: list[int], constants: set[int]) -> list[in
     fitting = [it for it in [*lengths, *strides] if not it % WARP_SIZE]
     rounded = {it for c in constants for it in (c, c + 1, c + WARP_SIZE) if not it % WARP_SIZE}
     halos = [it for it in sorted(constants) if any(0 < size - it <= 16 for size in lengths)]
-    warps = 2 * WARP_SIZE if has_warps else WARP_SIZE  # To number its warps, it needs two.
+    warps = 2 * WARP_SIZE if hints.needs_several_warps else WARP_SIZE
     likeliest = [it for it in fitting if warps <= it <= _USUAL[0]][:1]
     sizes = [*likeliest, _USUAL[0], max(least, warps), *_USUAL, *fitting]
     sizes += [*[it * WARP_SIZE for it in lengths], *sorted(rounded), *lengths, *strides, *halos]

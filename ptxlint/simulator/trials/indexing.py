@@ -1,6 +1,6 @@
 """How a kernel computes with `%tid`, which hints at the block that its author had in mind."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
 from ptxlint.flow.arithmetic import COMPARISONS
@@ -12,7 +12,9 @@ from ptxlint.model.launches import MOST_THREADS
 from ptxlint.model.module import Function
 from ptxlint.syntax.constants import WARP_SIZE
 
-_WARP_ARITHMETIC = {"and": (31, -32), "shift_right": (5,), "divide": (32,), "remainder": (32,)}
+# The operations, with their constants, that give a thread's warp and its lane.
+_WARP = {"and": -32, "shift_right": 5, "divide": 32}
+_LANE = {"and": 31, "remainder": 32}
 _LONGEST_THREAD_NUMBER = 32  # In operations and operands.
 
 
@@ -23,20 +25,26 @@ class Indexing(NamedTuple):
     picked_threads: tuple[int, ...]  # Each `n` of a `%tid.x == n`.
     largest_bound: int  # The most threads, in whole warps, that a `%tid.x < n` picks out.
     warp_axes: frozenset[str]  # The parts of `%tid` from which it works out a warp or a lane.
-    counts_warps: bool  # It uses a thread's warp or lane, which a block of one warp has no need to.
+    counts_warps: bool  # It uses a thread's warp or lane, so its block has whole warps.
+    needs_several_warps: bool
 
 
 def indexing(function: Function) -> Indexing:
     bounds = [it + 1 & -WARP_SIZE for it in _limits(function, COMPARISONS[2:])]
-    axes = frozenset(_warp_axes(function))
+    triggers, widths = function.listing.triggers, _strides(function, "x", "%ctaid.x")
+    warp, lane = _axes_in(function, _WARP), _axes_in(function, _LANE)
+    has_warp, has_lane = bool(warp) or "%warpid" in triggers, bool(lane) or "%laneid" in triggers
+    # Library code asks for the lane in a block of one warp too, so more warps take a second sign.
+    is_wide = "%ntid" in triggers or max(widths, default=0) > WARP_SIZE
     return Indexing(
-        block_widths=_strides(function, "x", "%ctaid.x"),
+        block_widths=widths,
         block_heights=_strides(function, "y", "%ctaid.y"),
         row_widths=_strides(function, "x", "%tid.y"),
         picked_threads=_limits(function, COMPARISONS[:2]),
         largest_bound=max([it for it in bounds if it < MOST_THREADS], default=0),
-        warp_axes=axes,
-        counts_warps=bool(axes or function.listing.triggers & {"%warpid", "%laneid"}),
+        warp_axes=frozenset(warp or lane),
+        counts_warps=has_warp or has_lane,
+        needs_several_warps=has_warp or (has_lane and is_wide),
     )
 
 
@@ -85,13 +93,13 @@ def _limits(function: Function, comparisons: Container[str]) -> tuple[int, ...]:
     )
 
 
-def _warp_axes(function: Function) -> set[str]:
-    """The parts of `%tid` from which it first works out a warp or a lane."""
+def _axes_in(function: Function, operations: Mapping[str, int]) -> set[str]:
+    """The parts of `%tid` to which it first applies one of these operations."""
     listing, formulas = function.listing, function.module.session.once(Formulas)
-    for index in computing(function, *_WARP_ARITHMETIC):
+    for index in computing(function, *operations):
         constant = listing.operand(index, "b")
-        wanted = _WARP_ARITHMETIC[formulas.main(listing.shapes[index])]
-        if constant and constant.kind == "integer" and listing.integer(index, constant) in wanted:
+        wanted = operations[formulas.main(listing.shapes[index])]
+        if constant and constant.kind == "integer" and listing.integer(index, constant) == wanted:
             value = function.once(Values).named(index, "a")
             if value and (axes := _thread_axes(function, value)):
                 return axes

@@ -174,8 +174,8 @@ def _is_too_small(trial: Trial, faulty: Trial) -> bool:
     """
     if trial.machine.threads >= faulty.machine.threads or _is_crowded(faulty):
         return False
-    counts_warps = trial.machine.program.function.once(indexing).counts_warps
-    if trial.machine.threads <= WARP_SIZE and counts_warps:
+    hints = trial.machine.program.function.once(indexing)
+    if trial.machine.threads <= WARP_SIZE and hints.needs_several_warps:
         return True
     unwritten = {(it.function, it.index) for it in trial.machine.once(SharedMemory).unwritten_reads}
     races = [it.fault.places for it in faulty.witnesses if _is_race(it)]
