@@ -239,3 +239,11 @@ def test_a_kernel_that_only_asks_for_its_lane_may_have_one_warp(index, found):
         @!%p1 bra END; ld.shared.u32 %r5, [sum]; add.u32 %r5, %r5, %r2; st.shared.u32 [sum], %r5;
         END: bar.sync 0;"""
     assert rules(kernel(body)) == [f"shared-{it}" for it in found]
+
+
+def test_a_race_that_ends_the_search_does_not_make_the_block_look_too_small():
+    body = """.shared .u32 s[4096]; .shared .u32 flag; mov.u32 %r2, s; mad.lo.u32 %r3, %r0, 4, %r2;
+        st.shared.u32 [%r3], 1; bar.sync 0; ld.shared.u32 %r4, [s+4092]; st.global.u32 [%rd0], %r4;
+        setp.eq.u32 %p1, %r0, 0; @%p1 st.shared.u32 [flag], 1;
+        ld.shared.u32 %r5, [flag]; st.global.u32 [%rd0+4], %r5;"""
+    assert rules(kernel(body)) == ["shared-race"]
