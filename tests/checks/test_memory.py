@@ -17,7 +17,9 @@ def test_an_access_wider_than_its_variable_names_the_size_that_it_needs():
 
 
 @pytest.mark.parametrize(("banner", "found"), [(BANNER, []), ("", ["underaligned-variable"])])
-def test_a_compiler_may_load_two_fields_of_a_parameter_at_once(banner, found):
-    text = kernel("ld.param.v2.b64 {%rd1, %rd2}, [pair]; st.global.u64 [%rd1], %rd2;")
+@pytest.mark.parametrize("base", ["pair", "%rd3"])
+def test_a_compiler_may_load_two_fields_of_a_parameter_at_once(banner, base, found):
+    load = f"mov.u64 %rd3, pair; ld.param.v2.b64 {{%rd1, %rd2}}, [{base}];"
+    text = kernel(f"{load} st.global.u64 [%rd1], %rd2;")
     text = text.replace(".param .u32 n", ".param .u32 n, .param .align 8 .b8 pair[16]")
     assert [it.rule for it in lint_string(banner + text)] == found

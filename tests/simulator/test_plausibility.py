@@ -22,7 +22,8 @@ def test_a_divisor_is_not_tried_as_zero(quotient, found):
     assert rules(f"{quotient} {skipped} END: st.global.u32 [%rd0], %r0;") == found
 
 
-@pytest.mark.parametrize(("distance", "found"), [("%r1", []), ("5", ["shared-race"])])
-def test_a_parameter_that_numbers_a_bit_does_not_shift_all_bits_out(distance, found):
-    slot = f"shr.u32 %r2, %r0, {distance}; mov.u32 %r3, s; mad.lo.u32 %r3, %r2, 4, %r3;"
+@pytest.mark.parametrize("opcode", ["shr.u32", "and.b32"])
+@pytest.mark.parametrize(("bits", "found"), [("%r1", []), ("5", ["shared-race"])])
+def test_a_parameter_that_picks_bits_does_not_clear_them_all(opcode, bits, found):
+    slot = f"{opcode} %r2, %r0, {bits}; mov.u32 %r3, s; mad.lo.u32 %r3, %r2, 4, %r3;"
     assert rules(f".shared .u32 s[32]; {slot} st.shared.u32 [%r3], %r0;") == found

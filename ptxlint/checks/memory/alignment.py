@@ -66,8 +66,8 @@ def _underaligned(function: Function, is_compiled: bool) -> Iterator[Problem]:
             continue
         if access.number.stride % width:
             continue  # The offset may have been chosen to make up for the variable's place.
-        is_argument = variable.symbol.facts.role == "kernel-input" and access.is_direct
-        if is_compiled and is_argument and variable.alignment >= 4:
+        is_argument = variable.symbol.facts.role == "kernel-input" and not access.number.stride
+        if is_compiled and is_argument and access.space == "param" and variable.alignment >= 4:
             continue  # ptxas knows where a kernel's parameters lie, and splits the load to suit.
         if is_compiled and variable.symbol.facts.space == "shared":
             if width not in odd_sized:

@@ -105,7 +105,7 @@ class InstructionDecoder:
             step = computing.formula_step(operation, registers.slot(name), sources, is_whole)
             last = arguments[-1][0]
             if operation.name in VETTERS and isinstance(last, Operand) and last.kind == "name":
-                step = VETTERS[operation.name](step, operation, registers.slot(name), sources[-1])
+                step = VETTERS[operation.name](step, operation, registers.slot(name), sources)
             if index in self._slice.loop_tests and operation.name in COMPARISONS:
                 loop = Loop(self._program, self._slice.kept, index)
                 step = watching_rounds(step, loop, sources, operation.source_bits)

@@ -119,7 +119,7 @@ class SharedMemory:
         if (high := base + footprint.high) > BLOCK_WINDOW:
             raise Stop("it uses more shared memory than any GPU has")
         if high >> shift > len(self._bits):
-            self._grow(min(2 * high, region.end) >> shift)
+            self._grow(min(2 * high, self.regions[-1].end) >> shift)
         access = Access(pointer, footprint, base >> shift)
         if role != "write" and not (region.may_be_filled or machine.has_guessed):
             self._note_unwritten(access)
@@ -148,20 +148,25 @@ class SharedMemory:
         self, pointer: Pointer, region: Region, threads: Array, starts: Array, width: int
     ) -> Array:
         machine, group, flags = self._machine, pointer.group, pointer.flags
-        outside = (starts < region.start) | (starts + width > region.end)
+        # Threads may choose between arrays, and the flags are those of all their choices.
+        regions = [it for flag, it in self._by_flag.items() if flag & flags] or [region]
+        outside = np.all([(starts < it.start) | (starts + width > it.end) for it in regions], 0)
         askew = starts % min(width & -width, 16) != 0
+        fits: Array = ~(outside | askew)
+        if fits.all():
+            return fits
         if flags & GUESSED or group.is_tentative:
             if outside.any() and not flags & DATA:
                 machine.shrink(flags, lambda size: size // 8)
             machine.has_guessed = True
         elif flags & VARIABLES.all:
             row = (outside if outside.any() else askew).argmax()
+            region = self.region_of(flags, int(starts[row]))
             event, offset = group.event(pointer.op, threads[row]), int(starts[row]) - region.start
             size = region.end - region.start
             machine.report_stray(event, region.variable, offset=offset, width=width, size=size)
             region.may_be_filled = True
             machine.spend(15)  # A loop that has missed its end strays in every round.
-        fits: Array = ~(outside | askew)
         return fits
 
     def _note_unwritten(self, access: Access) -> None:
