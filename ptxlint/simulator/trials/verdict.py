@@ -172,7 +172,7 @@ def _is_too_small(trial: Trial, faulty: Trial) -> bool:
     """Whether a block avoids another's faults only for want of threads.
 
     It is one warp where the kernel counts on several; or no thread writes what a race reads; or
-    none runs one side of the race, in a kernel that does not adapt to the size of its block.
+    none runs one side of the race.
     """
     if trial.machine.threads >= faulty.machine.threads or _is_crowded(faulty):
         return False
@@ -182,9 +182,8 @@ def _is_too_small(trial: Trial, faulty: Trial) -> bool:
     unwritten = {(it.function, it.index) for it in trial.machine.once(SharedMemory).unwritten_reads}
     races = [it.fault.places for it in faulty.witnesses if _is_race(it)]
     places = {place[1:] for it in races for place in it}
-    is_fixed = not any(it.startswith("%ntid") for it in trial.machine.program.specials)
     is_unreached = not places <= {(it.function, it.index) for it in trial.machine.visits}
-    return (is_fixed and is_unreached) or not places.isdisjoint(unwritten)
+    return is_unreached or not places.isdisjoint(unwritten)
 
 
 def _common(trial: Trial, trials: list[Trial]) -> list[Witness]:
