@@ -1,4 +1,4 @@
-"""Kernels of one module that differ only in names share a run, and no others do."""
+"""A clean kernel does not stand in for one that differs from it in more than names."""
 
 import pytest
 from expectations import HEADER, KERNEL, REGISTERS

@@ -71,8 +71,10 @@ def branch_step(branch: Branch) -> Step:
         if len(branch.targets) > 1:
             choice, choice_grade = group.operand(op, "index")
             choice, grade = choice % len(branch.targets), grade | choice_grade
-        if branch.aborts_if is not None and _is_waived(group, op, grade, holds == branch.aborts_if):
-            holds, grade = not branch.aborts_if, group.lanes.flags(grade) & DATA
+        if branch.aborts_if is not None:
+            group.machine.assertion = flags = group.use(op, grade)
+            if _passes(group, flags, fails=holds == branch.aborts_if):
+                holds, grade = not branch.aborts_if, flags & DATA
         flags = _steer(group, op, grade) if type(grade) is not int or grade else 0
         if branch.loop:
             stays = bool(group.lanes.of_first(holds)) != branch.leaves_if
@@ -88,14 +90,13 @@ def branch_step(branch: Branch) -> Step:
     return run
 
 
-def _is_waived(group: Group, op: Op, grade: Grade, fails: Bits) -> bool:
-    """Whether an assertion is taken to hold, since some other input would make it hold.
+def _passes(group: Group, flags: int, fails: Bits) -> bool:
+    """Whether an assertion holds, or is taken to since some other input would make it hold.
 
     That is so of data. It is also so of a size that nothing but assertions reads, as the length in
     `assert(index < length)` often is: any value of it would give the same run.
     """
     machine = group.machine
-    machine.assertion = flags = group.use(op, grade)
     if flags & DATA or not group.lanes.where(fails).count:
         return True
     if spare := flags & SIZES.all & ~machine.used_sizes:

@@ -19,12 +19,12 @@ _LONGEST_THREAD_NUMBER = 32  # In operations and operands.
 
 
 class Indexing(NamedTuple):
-    block_widths: tuple[int, ...]  # Each `n` of a `%ctaid.x * n + %tid.x`.
-    block_heights: tuple[int, ...]  # The same for `y`.
-    row_widths: tuple[int, ...]  # Each `n` of a `%tid.y * n + %tid.x`.
-    picked_threads: tuple[int, ...]  # Each `n` of a `%tid.x == n`.
+    block_widths: list[int]  # Each `n` of a `%ctaid.x * n + %tid.x`.
+    block_heights: list[int]  # The same for `y`.
+    row_widths: list[int]  # Each `n` of a `%tid.y * n + %tid.x`.
+    picked_threads: list[int]  # Each `n` of a `%tid.x == n`.
     largest_bound: int  # The most threads, in whole warps, that a `%tid.x < n` picks out.
-    warp_axes: frozenset[str]  # The parts of `%tid` from which it works out a warp or a lane.
+    warp_axes: set[str]  # The parts of `%tid` from which it works out a warp or a lane.
     counts_warps: bool  # It uses a thread's warp or lane, so its block has whole warps.
     needs_several_warps: bool
 
@@ -42,7 +42,7 @@ def indexing(function: Function) -> Indexing:
         row_widths=_strides(function, "x", "%tid.y"),
         picked_threads=_limits(function, COMPARISONS[:2]),
         largest_bound=max([it for it in bounds if it < MOST_THREADS], default=0),
-        warp_axes=frozenset(warp or lane),
+        warp_axes=warp or lane,
         counts_warps=has_warp or has_lane,
         needs_several_warps=has_warp or (has_lane and is_wide),
     )
@@ -68,7 +68,7 @@ def _copied(values: Values, value: ValueNode) -> object:
     return values.inputs(value)[0].source if value.operation.name == "copy" else value.source
 
 
-def _strides(function: Function, axis: str, counter: str) -> tuple[int, ...]:
+def _strides(function: Function, axis: str, counter: str) -> list[int]:
     """Each `n` of a `counter * n + %tid.x` that the function computes, for the axis `x`."""
     values, strides = function.once(Values), []
     for index, scaled in function.once(_thread_users)[axis]:
@@ -80,17 +80,17 @@ def _strides(function: Function, axis: str, counter: str) -> tuple[int, ...]:
                 strides.append(scale if scaled.operation.name == "multiply" else 1 << scale % 32)
         elif _copied(values, scaled) == counter:
             strides.append(1)
-    return tuple(strides)
+    return strides
 
 
-def _limits(function: Function, comparisons: Container[str]) -> tuple[int, ...]:
+def _limits(function: Function, comparisons: Container[str]) -> list[int]:
     """The constants with which `%tid.x` is compared."""
     values = function.once(Values)
-    return tuple(
+    return [
         limit.source
         for index, limit in function.once(_thread_users)["x"]
         if isinstance(limit.source, int) and values.result(index).operation.name in comparisons
-    )
+    ]
 
 
 def _axes_in(function: Function, operations: Mapping[str, int]) -> set[str]:

@@ -61,7 +61,7 @@ def _smallest_block(function: Function) -> Dimensions:
     In a larger one, a warp that is never launched could skip a write.
     """
     program = program_of(function, "whole")
-    least = max(program.function.once(indexing).largest_bound + 1, WARP_SIZE)
+    least = max(function.once(indexing).largest_bound + 1, WARP_SIZE)
     blocks = plausible_blocks(program)
     return min(blocks, key=lambda it: (prod(it) < least, prod(it)))
 

@@ -112,7 +112,8 @@ class Verdict:
             # A block that was not tried may avoid the others.
             is_sure = len(misfits) > 1 and not _are_all_too_large(misfits)
             best.witnesses = list(filter(_is_race, _common(best, misfits))) if is_sure else []
-        elif _has_certain_race(misfits):  # That has ended the search, so the same holds.
+        elif _has_certain_race(misfits):
+            # The race has ended the search, so here too an untried block may avoid the rest.
             best.witnesses = [it for it in best.witnesses if _is_race(it) or it not in best.misfits]
         elif not (best.doubts_sizes or any(map(_is_race, best.witnesses))):
             best.vary()
